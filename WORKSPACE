@@ -1,0 +1,68 @@
+workspace(name = "pgjoust")
+
+load("//tools/bazel:system_library.bzl", "system_library")
+
+# Bazel would download these three. The stand-ins forward to its native rules, so a build needs no network.
+local_repository(
+    name = "rules_cc",
+    path = "tools/bazel/stubs/rules_cc",
+)
+
+local_repository(
+    name = "rules_java",
+    path = "tools/bazel/stubs/rules_java",
+)
+
+local_repository(
+    name = "remote_coverage_tools",
+    path = "tools/bazel/stubs/remote_coverage_tools",
+)
+
+system_library(
+    name = "glib",
+    debian = "libglib2.0-dev",
+    module = "glib-2.0",
+    users = ["//:__subpackages__"],
+)
+
+system_library(
+    name = "jansson",
+    debian = "libjansson-dev",
+    module = "jansson",
+    users = ["//harness:__subpackages__"],
+)
+
+system_library(
+    name = "libarchive",
+    debian = "libarchive-dev",
+    module = "libarchive",
+    users = ["//harness:__subpackages__"],
+)
+
+system_library(
+    name = "libcurl",
+    debian = "libcurl4-openssl-dev",
+    module = "libcurl",
+    users = ["//harness/http:__pkg__"],
+)
+
+system_library(
+    name = "libgit2",
+    debian = "libgit2-dev",
+    module = "libgit2",
+    users = ["//harness/source:__pkg__"],
+)
+
+system_library(
+    name = "libyaml",
+    debian = "libyaml-dev",
+    module = "yaml-0.1",
+    users = ["//harness/matrix:__pkg__"],
+)
+
+system_library(
+    name = "sqlite",
+    debian = "libsqlite3-dev",
+    module = "sqlite3",
+    users = ["//harness/store:__pkg__"],
+)

@@ -1,0 +1,22 @@
+/* Stopping early without inflating the error: results are judged only at planned block counts. */
+#pragma once
+
+/* Enough for any maximum that fits an int. */
+#define STATS_MAX_LOOKS 64
+
+typedef struct {
+    int count;
+    int blocks[STATS_MAX_LOOKS]; /* rising; the last is the maximum */
+} StatsLooks;
+
+/* One look, after all blocks. */
+StatsLooks stats_looks_fixed(int blocks);
+
+/* 4, 6, 9, 14, 20, 28, 40, then half as many again each time, and last the maximum. */
+StatsLooks stats_looks_planned(int max_blocks);
+
+/* The share of the error budget that a look may spend. The shares add up to 1. */
+double stats_look_share(const StatsLooks *looks, int look);
+
+/* The level of each interval at a look, so that a whole table of them is right 95 times in 100. */
+double stats_look_level(const StatsLooks *looks, int look, int comparisons);
