@@ -1,0 +1,284 @@
+/*
+ * The build job. A build is keyed by its source tree's id, its options and its compiler's version. The prefix is the
+ * same on every host and never exists, so equal source gives equal binaries; PostgreSQL finds its files from its own
+ * path.
+ */
+#include "harness/agent/job.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/agent/cache.h"
+#include "harness/agent/facts.h"
+#include "harness/agent/sha256.h"
+#include "harness/agent/tree.h"
+
+#define PREFIX "/nonexistent/pgsql"
+
+typedef struct {
+    Job *job;
+    const char *cc;
+    bool meson;
+    Path compiler, tree, src, install, log;
+    Digest key;
+    Words env;
+    const char *failed_step; /* set when the variant, and not the host, is at fault */
+} Build;
+
+static void choose_paths(Build *build, const char *source_tree)
+{
+    const Message *request = build->job->request;
+    Sha256 options = sha256_start();
+
+    sha256_add_text(&options, build->meson ? "meson" : "make");
+    sha256_add_text(&options, build->cc);
+    sha256_add_text(&options, build->compiler.text);
+    sha256_add_text(&options, message_get(request, "cflags", "(default)"));
+    for (const Field *field = NULL; (field = message_find(request, "option", field));)
+        sha256_add_text(&options, field->value.data);
+
+    Sha256 whole = options;
+    Digest tree = sha256_finish(&options);
+
+    sha256_add_text(&whole, source_tree);
+    build->key = sha256_finish(&whole);
+    build->key.hex[20] = tree.hex[12] = '\0';
+    build->tree = cache_use(build->job->work, "trees", tree.hex);
+    build->src = path_format("%s/src", build->tree.text);
+    build->install = cache_use(build->job->work, "installs", build->key.hex);
+    build->log = path_format("%s/logs/build-%s.log", build->job->work, build->key.hex);
+}
+
+/* ccache stands in for the compiler on PATH: as part of CC it would end up in the binary, through pg_config. */
+static bool use_ccache(Build *build, Fault *fault)
+{
+    Path ccache = process_find("ccache"), folder = path_format("%s/tmp/ccache-bin", build->job->work);
+
+    if (!ccache.text[0] || strchr(build->cc, '/'))
+        return true;
+    if (!folder_make_empty(folder.text, fault))
+        return false;
+    if (symlink(ccache.text, JOIN(folder.text, build->cc)) != 0)
+        return fault_errno(fault, "could not link to ccache");
+
+    Path path = path_format("PATH=%s:%s", folder.text, getenv("PATH"));
+
+    if (path.text[0])
+        words_add(&build->env, path.text);
+    words_add(&build->env, path_format("CCACHE_DIR=%s", cache_use(build->job->work, "ccache", "objects").text).text);
+    words_add(&build->env, "CCACHE_MAXSIZE=2G");
+    return true;
+}
+
+static bool run_step(Build *build, const char *step, const char *const *argv)
+{
+    Command command = {.argv = argv, .env = &build->env, .folder = build->src.text, .out = build->log.text};
+
+    job_note(build->job, step);
+    if (process_run(&command, PROCESS_FOREVER) != 0)
+        build->failed_step = step;
+    return !build->failed_step;
+}
+
+/* The optional libraries are off unless asked for, so a build does not depend on what a host happens to have. */
+static bool configure(Build *build)
+{
+    const char *const *fixed = build->meson ? ARGV("meson", "setup", "../build", "--libdir=lib", "-Doptimization=2",
+                                                   "-Ddebug=false", "-Dauto_features=disabled", "-Drpath=false")
+                                            : ARGV("./configure", "--enable-depend", "--disable-rpath", "--without-icu",
+                                                   "--without-readline", "--without-zlib");
+    Words argv = {0};
+
+    for (; *fixed; fixed++)
+        words_add(&argv, *fixed);
+    words_add_fields(&argv, build->job->request, "option", NULL);
+    words_add(&argv, "--prefix=" PREFIX);
+    bool ok = run_step(build, "configure", (const char *const *)argv.items);
+
+    words_clear(&argv);
+    return ok;
+}
+
+static const char *gnu_make(void)
+{
+    return process_find("gmake").text[0] ? "gmake" : "make";
+}
+
+static bool compile(Build *build, TreeProducts *products, Fault *fault)
+{
+    Path jobs = path_format("-j%d", facts_threads()), mark = path_format("%s/making", build->tree.text);
+
+    if (!file_mark_time(mark.text, fault) || !file_write(JOIN(build->tree.text, "configured"), "", 0, fault))
+        return false;
+    if (run_step(build, "compile",
+                 build->meson ? ARGV("ninja", "-C", "../build", jobs.text) : ARGV(gnu_make(), jobs.text, "world-bin")))
+        return tree_products(build->tree.text, products, fault) && folder_remove(mark.text, fault);
+    /* After a plain compile error the products are whole, and the next build can keep them. */
+    if (job_check_disk(build->job, build->log.text, fault))
+        folder_remove(mark.text, fault);
+    return false;
+}
+
+static bool share_file(const Entry *entry, void *previous, Fault *fault)
+{
+    Path twin = path_format("%s/%s", (const char *)previous, entry->name);
+
+    if (!S_ISREG(entry->stat.st_mode) || !file_equal(entry->path, twin.text))
+        return true;
+    return folder_remove(entry->path, fault) &&
+           (link(twin.text, entry->path) == 0 || file_copy(twin.text, entry->path, true, fault));
+}
+
+static bool install_all(Build *build, const char *to, Path *previous, Fault *fault)
+{
+    /* PostgreSQL's makefiles do not quote every use of DESTDIR, so it is a path that needs no quotes. */
+    Path destination = path_format("%s/tmp/destination", build->job->work);
+    Path alias = path_format("%s/destination", build->job->scratch.text);
+
+    if (!folder_make_empty(destination.text, fault))
+        return false;
+    if (symlink(destination.text, alias.text) != 0)
+        return fault_errno(fault, "could not create %s", alias.text);
+    return run_step(build, "install",
+                    build->meson ? ARGV("meson", "install", "-C", "../build", "--no-rebuild", "--destdir", alias.text)
+                                 : ARGV(gnu_make(), "install-world-bin", path_format("DESTDIR=%s", alias.text).text)) &&
+           file_rename(JOIN(destination.text, PREFIX), to, fault) && folder_remove(JOIN(to, "include"), fault) &&
+           folder_walk(to, share_file, previous->text, fault);
+}
+
+static bool hash_installed(const Entry *entry, void *hash, Fault *fault)
+{
+    Digest digest;
+
+    if (!S_ISREG(entry->stat.st_mode) || strcmp(entry->name, "info") == 0)
+        return true;
+    if (!sha256_file(entry->path, &digest, fault))
+        return false;
+    sha256_add_text(hash, entry->name);
+    sha256_add_text(hash, digest.hex);
+    return true;
+}
+
+static bool describe(const Build *build, const char *root, Message *info, Fault *fault)
+{
+    Sha256 all = sha256_start();
+    Digest binary;
+    Buffer pg_config = {0};
+
+    if (!sha256_file(JOIN(root, "bin/postgres"), &binary, fault) || !folder_walk(root, hash_installed, &all, fault))
+        return false;
+    process_capture(ARGV(JOIN(root, "bin/pg_config")), &pg_config);
+    message_add(info, "key", build->key.hex);
+    message_add(info, "compiler", build->compiler.text);
+    message_add(info, "binary_sha256", binary.hex);
+    message_add(info, "install_sha256", sha256_finish(&all).hex);
+    message_add(info, "pg_config", buffer_text(&pg_config));
+    buffer_clear(&pg_config);
+    return file_save_message(JOIN(root, "info"), info, fault);
+}
+
+/* `installed` names the install that the tree's products last gave, and is absent while they are being changed. */
+static bool make_and_install(Build *build, Fault *fault)
+{
+    Job *job = build->job;
+    Path record = path_format("%s/installed", build->tree.text), root = path_format("%s/tmp/install", job->work);
+    Path previous = path_format("%s/installs/%s", job->work, file_first_line(record.text).text);
+    bool has_previous = file_exists(JOIN(previous.text, "info"));
+    TreeUpdate update;
+    TreeProducts products;
+
+    job_note(job, "unpack");
+    if (!folder_remove(record.text, fault) || !folder_remove(root.text, fault) ||
+        !file_write(build->log.text, "", 0, fault) || !use_ccache(build, fault) ||
+        !tree_update(job, build->tree.text, &update, fault) || (update.clean && !configure(build)) ||
+        !compile(build, &products, fault))
+        return false;
+
+    bool ok;
+
+    if (has_previous && !build->meson && !update.clean && update.only_c && products.only_server)
+        ok = folder_link(previous.text, root.text, fault) &&
+             file_copy(JOIN(build->src.text, "src/backend/postgres"), JOIN(root.text, "bin/postgres"), false, fault);
+    else
+        ok = install_all(build, root.text, &previous, fault);
+    if (!ok || !describe(build, root.text, &job->result, fault) || !folder_remove(build->install.text, fault) ||
+        !file_rename(root.text, build->install.text, fault))
+        return false;
+    message_add(&job->result, "status", update.clean ? "clean" : "incremental");
+    message_add_int(&job->result, "compiled", products.compiled);
+    return file_write(record.text, build->key.hex, strlen(build->key.hex), fault);
+}
+
+/* The first line that names an error, with the two after it; failing that, the last line. */
+static void add_first_error(const Build *build)
+{
+    static const char *const signs[] = {"error:", "ERROR:", "undefined reference", "***"};
+    Buffer log = {0};
+    const char *start = NULL, *end;
+
+    file_read(build->log.text, (size_t)64 << 20, &log);
+    const char *text = buffer_text(&log);
+
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {
+        const char *found = strstr(text, signs[i]);
+
+        if (found && (!start || found < start))
+            start = found;
+    }
+    if (!start)
+        start = text + (log.size ? log.size - 1 : 0);
+    while (start > text && start[-1] != '\n')
+        start--;
+    end = start;
+    for (int line = 0; line < 3 && *end; line++)
+        end += 1 + strcspn(end + 1, "\n");
+    message_add_bytes(&build->job->result, "first_error", start, end - start < 2000 ? (size_t)(end - start) : 2000);
+    buffer_clear(&log);
+}
+
+/* Says which archives the client must send before it asks again. */
+static bool lacks_source(Job *job, const char *base)
+{
+    if (!file_exists(cache_use(job->work, "bases", base).text) && !message_find(job->request, "base_blob", NULL))
+        message_add(&job->result, "need_base", "1");
+    else if (message_find(job->request, "overlay_blob", NULL))
+        return false;
+    message_add(&job->result, "status", "needs-source");
+    return true;
+}
+
+bool job_build(Job *job, Fault *fault)
+{
+    const char *tree = job_id_field(job, "tree", fault), *base = job_id_field(job, "base", fault);
+    const char *cflags = message_get(job->request, "cflags", NULL);
+    Build build = {.job = job,
+                   .cc = message_get(job->request, "cc", "cc"),
+                   .meson = strcmp(message_get(job->request, "system", ""), "meson") == 0};
+
+    if (!tree || !base)
+        return false;
+    build.compiler = process_first_line(ARGV(build.cc, "--version"));
+    choose_paths(&build, tree);
+    if (file_load_message(JOIN(build.install.text, "info"), &job->result)) {
+        message_add(&job->result, "status", "cached");
+        return true;
+    }
+    if (lacks_source(job, base))
+        return true;
+
+    words_add(&build.env, path_format("CC=%s", build.cc).text);
+    if (cflags)
+        words_add(&build.env, path_format("CFLAGS=%s", cflags).text);
+    bool ok = make_and_install(&build, fault);
+
+    words_clear(&build.env);
+    message_add(&job->result, "log", build.log.text);
+    if (ok || !build.failed_step || !job_check_disk(job, build.log.text, fault))
+        return ok;
+    message_add(&job->result, "status", "failed");
+    message_add(&job->result, "step", build.failed_step);
+    add_first_error(&build);
+    return true;
+}

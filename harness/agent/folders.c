@@ -1,0 +1,128 @@
+/* The folder_*() half of files.h. */
+#include "harness/agent/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+bool folder_make(const char *path, Fault *fault)
+{
+    Path parent = path_format("%s", path);
+    char *slash = strrchr(parent.text, '/');
+
+    if (slash && slash != parent.text) {
+        *slash = '\0';
+        if (!file_exists(parent.text) && !folder_make(parent.text, fault))
+            return false;
+    }
+    return mkdir(path, 0700) == 0 || errno == EEXIST || fault_errno(fault, "could not create %s", path);
+}
+
+static int is_child(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static bool walk(const char *folder, size_t root_length, bool deep, Visitor visit, void *context, Fault *fault)
+{
+    struct dirent **names;
+    int count = scandir(folder, &names, is_child, alphasort);
+    bool ok = true;
+
+    if (count < 0)
+        return errno == ENOENT || fault_errno(fault, "could not list %s", folder);
+    for (int i = 0; i < count; i++) {
+        Path path = path_format("%s/%s", folder, names[i]->d_name);
+        Entry entry = {.path = path.text, .name = path.text + root_length + 1};
+
+        if (ok && !path.text[0])
+            ok = fault_set(fault, "a path below %s is too long", folder);
+        if (ok && lstat(path.text, &entry.stat) == 0) {
+            ok = visit(&entry, context, fault);
+            if (ok && deep && S_ISDIR(entry.stat.st_mode))
+                ok = walk(path.text, root_length, deep, visit, context, fault);
+        }
+        free(names[i]);
+    }
+    free(names);
+    return ok;
+}
+
+bool folder_walk(const char *root, Visitor visit, void *context, Fault *fault)
+{
+    return walk(root, strlen(root), true, visit, context, fault);
+}
+
+bool folder_list(const char *root, Visitor visit, void *context, Fault *fault)
+{
+    return walk(root, strlen(root), false, visit, context, fault);
+}
+
+static bool remove_entry(const Entry *entry, void *context, Fault *fault)
+{
+    (void)context;
+    return folder_remove(entry->path, fault);
+}
+
+bool folder_remove(const char *path, Fault *fault)
+{
+    struct stat status;
+
+    if (lstat(path, &status) != 0)
+        return true;
+    if (!S_ISDIR(status.st_mode))
+        return unlink(path) == 0 || fault_errno(fault, "could not remove %s", path);
+    chmod(path, 0700);
+    return folder_list(path, remove_entry, NULL, fault) &&
+           (rmdir(path) == 0 || fault_errno(fault, "could not remove %s", path));
+}
+
+bool folder_make_empty(const char *path, Fault *fault)
+{
+    return folder_remove(path, fault) && folder_make(path, fault);
+}
+
+long long folder_free_mb(const char *path)
+{
+    struct statvfs status;
+
+    if (statvfs(path, &status) != 0)
+        return -1;
+    return (long long)((unsigned long long)status.f_bavail * status.f_frsize >> 20);
+}
+
+typedef struct {
+    const char *to;
+    bool link;
+} Overlay;
+
+static bool lay_entry(const Entry *entry, void *context, Fault *fault)
+{
+    const Overlay *overlay = context;
+    Path to = path_format("%s/%s", overlay->to, entry->name), target = {""};
+    struct stat old;
+
+    if (S_ISDIR(entry->stat.st_mode) && lstat(to.text, &old) == 0 && S_ISDIR(old.st_mode))
+        return true;
+    if (!folder_remove(to.text, fault))
+        return false;
+    if (S_ISDIR(entry->stat.st_mode))
+        return folder_make(to.text, fault);
+    if (S_ISLNK(entry->stat.st_mode))
+        return (readlink(entry->path, target.text, sizeof target.text - 1) > 0 && symlink(target.text, to.text) == 0) ||
+               fault_errno(fault, "could not copy the link %s", entry->path);
+    return (overlay->link && link(entry->path, to.text) == 0) || file_copy(entry->path, to.text, true, fault);
+}
+
+bool folder_link(const char *from, const char *to, Fault *fault)
+{
+    return folder_make(to, fault) && folder_walk(from, lay_entry, &(Overlay){to, true}, fault);
+}
+
+bool folder_copy(const char *from, const char *to, Fault *fault)
+{
+    return folder_make(to, fault) && folder_walk(from, lay_entry, &(Overlay){to, false}, fault);
+}

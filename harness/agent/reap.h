@@ -1,0 +1,16 @@
+/*
+ * Ending what a job started. Every PostgreSQL backend leads its own session, so no process group holds them all, and
+ * one that spins never notices that its postmaster died.
+ */
+#pragma once
+
+#include "harness/protocol/buffer.h"
+
+/* Makes orphaned descendants children of this process, where the system can (Linux). */
+void reap_adopt_orphans(void);
+
+/* Sends SIGQUIT to every descendant, then kills those that stay. */
+void reap_descendants(void);
+
+/* Kills the processes that work below this folder: what is left when agent and supervisor were both killed. */
+bool reap_leftovers(const char *folder, Fault *fault);

@@ -1,0 +1,151 @@
+#include "harness/agent/server.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/agent/cache.h"
+
+/* Huge shared_buffers can take minutes to map. */
+#define START_SECONDS 300
+
+static bool find_install(const Job *job, const char *field, Path *install, Fault *fault)
+{
+    const char *key = job_id_field(job, field, fault);
+
+    if (!key)
+        return false;
+    *install = cache_use(job->work, "installs", key);
+    return file_exists(install->text) || fault_set(fault, "build %s is no longer in the cache", key);
+}
+
+bool server_prepare(Server *server, Job *job, Fault *fault)
+{
+    *server = (Server){.job = job, .folder = path_format("%s/tmp/run", job->work)};
+    server->log = path_format("%s/server.log", server->folder.text);
+    return find_install(job, "server", &server->install, fault) &&
+           find_install(job, "client", &server->client, fault) && folder_make_empty(server->folder.text, fault);
+}
+
+static Words environment(const Server *server, const char *install)
+{
+    const char *inherited = getenv("LD_LIBRARY_PATH");
+    Words env = {0};
+
+    words_add(
+        &env,
+        path_format("LD_LIBRARY_PATH=%s/lib%s%s", install, inherited ? ":" : "", inherited ? inherited : "").text);
+    words_add(&env, path_format("PGHOST=%s", server->job->scratch.text).text);
+    words_add(&env, "PGPORT=5432");
+    words_add(&env, "PGUSER=postgres");
+    words_add(&env, "PGDATABASE=postgres");
+    return env;
+}
+
+/* The postmaster writes its state into its pid file. */
+static bool is_ready(const Server *server)
+{
+    Buffer text = {0};
+
+    file_read(JOIN(server->data.text, "postmaster.pid"), 8192, &text);
+    bool ready = strstr(buffer_text(&text), "\nready") != NULL;
+
+    buffer_clear(&text);
+    return ready;
+}
+
+static void add_settings(Words *argv, const char *const *settings)
+{
+    for (; settings && *settings; settings++) {
+        words_add(argv, "-c");
+        words_add(argv, *settings);
+    }
+}
+
+bool server_start(Server *server, const char *const *settings)
+{
+    Words argv = {0}, env = environment(server, server->install.text);
+
+    words_add(&argv, JOIN(server->install.text, "bin/postgres"));
+    words_add(&argv, "-D");
+    words_add(&argv, server->data.text);
+    words_add_fields(&argv, server->job->request, "setting", "-c");
+    add_settings(&argv, settings);
+    add_settings(&argv, ARGV("listen_addresses=", "port=5432", "restart_after_crash=off", "logging_collector=off",
+                             path_format("unix_socket_directories=%s", server->job->scratch.text).text));
+    server->pid = process_start(&(Command){
+        .argv = (const char *const *)argv.items, .env = &env, .folder = server->folder.text, .out = server->log.text});
+    words_clear(&argv);
+    words_clear(&env);
+
+    for (double start = clock_now(); server_is_alive(server) && clock_now() < start + START_SECONDS;
+         clock_sleep(0.005)) {
+        if (is_ready(server))
+            return true;
+    }
+    return false;
+}
+
+bool server_is_alive(Server *server)
+{
+    if (server->pid != 0 && process_wait(server->pid, 0) != PROCESS_RUNNING)
+        server->pid = 0;
+    return server->pid != 0;
+}
+
+bool server_stop(Server *server, int signal_number)
+{
+    if (!server_is_alive(server))
+        return false;
+    kill(server->pid, signal_number);
+    /* What outlasts SIGQUIT is the supervisor's to kill. */
+    int status = process_wait(server->pid, signal_number == SIGQUIT ? 2 : 3600);
+
+    server->pid = 0;
+    return status == 0;
+}
+
+int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,
+               double seconds)
+{
+    Words words = {0}, env = environment(server, install);
+    Path out = path_format("%s/%s.out", server->folder.text, name),
+         err = path_format("%s/%s.err", server->folder.text, name);
+
+    words_add(&words, path_format("%s/bin/%s", install, argv[0]).text);
+    while (*++argv)
+        words_add(&words, *argv);
+    for (size_t i = 0; more && i < more->count; i++)
+        words_add(&words, more->items[i]);
+    int status = process_run(
+        &(Command){(const char *const *)words.items, &env, server->folder.text, out.text, err.text}, seconds);
+
+    words_clear(&words);
+    words_clear(&env);
+    return status;
+}
+
+void server_attach(const Server *server, const char *field, const char *file, size_t limit)
+{
+    Buffer text = {0};
+
+    file_read(JOIN(server->folder.text, file), limit, &text);
+    message_add_bytes(&server->job->result, field, text.data, text.size);
+    buffer_clear(&text);
+}
+
+bool server_report(const Server *server, const char *status, const char *name, Fault *fault)
+{
+    Path err = path_format("%s.err", name);
+    bool ok = strcmp(status, "ok") == 0;
+
+    if (!ok && !(job_check_disk(server->job, server->log.text, fault) &&
+                 job_check_disk(server->job, JOIN(server->folder.text, err.text), fault)))
+        return false;
+    message_add(&server->job->result, "status", status);
+    message_add(&server->job->result, "step", name);
+    server_attach(server, "stdout", path_format("%s.out", name).text, (size_t)256 << 10);
+    server_attach(server, "stderr", err.text, (size_t)2 << 20);
+    server_attach(server, "server_log", "server.log", ok ? 4096 : 32768);
+    return true;
+}

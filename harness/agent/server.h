@@ -1,0 +1,38 @@
+/* A PostgreSQL server that is this process's child, and listens only on a socket in the job's private folder. */
+#pragma once
+
+#include "harness/agent/job.h"
+
+typedef struct {
+    Job *job;
+    Path install, client; /* whose postgres, and whose pgbench and psql */
+    Path data;            /* the caller sets this */
+    Path folder;          /* for logs and scripts; emptied for each job */
+    Path log;
+    pid_t pid; /* 0 when it is not running */
+} Server;
+
+/* Finds the installs that the request names as "server" and "client". */
+bool server_prepare(Server *server, Job *job, Fault *fault);
+
+/* Starts with the request's "setting" fields and then these, which may be NULL. False: see the log. */
+bool server_start(Server *server, const char *const *settings);
+
+/* Whether it still runs. It is set to exit when any backend crashes. */
+bool server_is_alive(Server *server);
+
+/* SIGINT for a shutdown with a checkpoint, SIGQUIT for one without. Returns whether it ended cleanly. */
+bool server_stop(Server *server, int signal_number);
+
+/*
+ * Runs one of an install's programs, connected to this server, in `folder`. Its output goes to the files NAME.out and
+ * NAME.err there. `more` may be NULL. Returns as process_run() does.
+ */
+int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,
+               double seconds);
+
+/* Adds the end of a file in `folder` to the job's result. */
+void server_attach(const Server *server, const char *field, const char *file, size_t limit);
+
+/* Adds the status, and the logs of the server and of the step NAME. False if a full disk is to blame. */
+bool server_report(const Server *server, const char *status, const char *name, Fault *fault);

@@ -1,0 +1,157 @@
+/* The trial job: identical data, a fresh server, a warm-up, one measurement. The client parses what pgbench printed. */
+#include "harness/agent/job.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "harness/agent/cache.h"
+#include "harness/agent/data.h"
+#include "harness/agent/server.h"
+
+#define MAX_LATENCY_LOG ((size_t)4 << 20)
+
+static const char prewarm_sql[] = "SELECT sum(pg_prewarm(oid)) FROM pg_class "
+                                  "WHERE oid >= 16384 AND relkind IN ('r', 'i', 'm', 't')";
+
+static bool write_scripts(const Server *server, Fault *fault)
+{
+    int number = 0;
+
+    for (const Field *script = NULL; (script = message_find(server->job->request, "script", script));) {
+        Path path = path_format("%s/script-%d.sql", server->folder.text, ++number);
+
+        if (!file_write(path.text, script->value.data, script->value.size, fault))
+            return false;
+    }
+    return true;
+}
+
+/* pgbench's -T is no deadline when the server is stuck, so each run has one of its own. */
+static int run_pgbench(const Server *server, const char *name)
+{
+    const Message *request = server->job->request;
+    Words args = {0};
+
+    words_add_fields(&args, request, path_format("%s_arg", name).text, NULL);
+    if (!args.count)
+        return 0;
+    job_note(server->job, name);
+    int status = server_run(server, server->client.text, name, ARGV("pgbench"), &args,
+                            (double)message_get_int(request, path_format("%s_limit", name).text, 60));
+
+    words_clear(&args);
+    return status;
+}
+
+/* Returns the trial's status, and the step at which it ended. */
+static const char *run_steps(Server *server, bool prewarm_buffers, const char **step)
+{
+    int status = 0;
+
+    *step = "start";
+    if (!server_start(server, NULL))
+        return "not-started";
+    if (prewarm_buffers)
+        status = server_run(server, server->client.text, *step = "prewarm",
+                            ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c",
+                                 "CREATE EXTENSION IF NOT EXISTS pg_prewarm", "-c", prewarm_sql),
+                            NULL, 3600);
+    if (status == 0)
+        status = run_pgbench(server, *step = "warmup");
+    if (status == 0)
+        status = run_pgbench(server, *step = "measure");
+    if (status == PROCESS_RUNNING)
+        return server_is_alive(server) ? "hung" : "crashed";
+    /* After a backend's crash the postmaster needs a moment to exit. */
+    for (int i = 0; status != 0 && i < 25 && server_is_alive(server); i++)
+        clock_sleep(0.02);
+    if (!server_is_alive(server))
+        return "crashed";
+    return status == 0 ? "ok" : "aborted";
+}
+
+static bool log_shows_crash(const Server *server)
+{
+    Buffer log = {0};
+
+    file_read(server->log.text, (size_t)1 << 20, &log);
+    bool crashed = strstr(buffer_text(&log), "terminating any other active server processes") != NULL;
+
+    buffer_clear(&log);
+    return crashed;
+}
+
+typedef struct {
+    long long total_size, stride, line;
+    Buffer text;
+} Latencies;
+
+/* The first pass, with no stride yet, only adds up the sizes. The third column is the time, whatever the flags. */
+static bool gather_latencies(const Entry *entry, void *context, Fault *fault)
+{
+    Latencies *latencies = context;
+    char line[256], value[32];
+
+    if (strncmp(entry->name, "pgbench_log.", 12) != 0)
+        return true;
+    if (!latencies->stride) {
+        latencies->total_size += entry->stat.st_size;
+        return true;
+    }
+    FILE *file = fopen(entry->path, "r");
+
+    if (!file)
+        return fault_errno(fault, "could not open %s", entry->path);
+    while (fgets(line, sizeof line, file)) {
+        if (latencies->line++ % latencies->stride == 0 && sscanf(line, "%*s %*s %30s", value) == 1) {
+            buffer_append(&latencies->text, value, strlen(value));
+            buffer_append(&latencies->text, "\n", 1);
+        }
+    }
+    fclose(file);
+    return true;
+}
+
+static bool attach_latencies(const Server *server, Fault *fault)
+{
+    Latencies latencies = {0};
+    bool ok = folder_list(server->folder.text, gather_latencies, &latencies, fault);
+
+    /* The column is under a third of a line. */
+    latencies.stride = 1 + latencies.total_size / 3 / (long long)MAX_LATENCY_LOG;
+    ok = ok && folder_list(server->folder.text, gather_latencies, &latencies, fault);
+    if (latencies.text.size)
+        message_add_bytes(&server->job->result, "latencies", latencies.text.data, latencies.text.size);
+    buffer_clear(&latencies.text);
+    return ok;
+}
+
+bool job_trial(Job *job, Fault *fault)
+{
+    const char *key = job_id_field(job, "data", fault), *prewarm = message_get(job->request, "prewarm", "os"), *step;
+    double start = clock_now();
+    Server server;
+
+    if (!key || !server_prepare(&server, job, fault) || !write_scripts(&server, fault))
+        return false;
+    Path data_set = cache_use(job->work, "data", key);
+
+    if (!file_exists(data_set.text))
+        return fault_set(fault, "data set %s is no longer in the cache", key);
+    server.data = path_format("%s/live", data_set.text);
+    job_note(job, "restore");
+    if (!data_restore(data_set.text, fault) || !data_set_cached(server.data.text, strcmp(prewarm, "none") != 0, fault))
+        return false;
+
+    const char *status = run_steps(&server, strcmp(prewarm, "buffers") == 0, &step);
+
+    if (log_shows_crash(&server))
+        status = "crashed";
+    /* Read before the stop, so that the log's last lines are about the trial. The data is restored, not recovered. */
+    bool ok = server_report(&server, status, step, fault) && attach_latencies(&server, fault);
+
+    server_stop(&server, SIGQUIT);
+    message_add_int(&job->result, "elapsed_ms", (long long)((clock_now() - start) * 1000));
+    return ok;
+}

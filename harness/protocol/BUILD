@@ -1,0 +1,27 @@
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "protocol",
+    exclude = ["frame_fuzz.c"],
+    users = [
+        "//harness/agent",
+        "//harness/client",
+        "//harness/runner",
+        "//harness/serve",
+    ],
+)
+
+filegroup(
+    name = "sources",
+    srcs = glob(
+        [
+            "*.c",
+            "*.h",
+        ],
+        exclude = [
+            "*_fuzz.c",
+            "*_test.c",
+        ],
+    ),
+    visibility = ["//harness/agent:__pkg__"],
+)
