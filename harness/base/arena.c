@@ -1,0 +1,80 @@
+#include "harness/base/arena.h"
+
+typedef struct {
+    void *thing;
+    GDestroyNotify destroy;
+} Owned;
+
+struct Arena {
+    GArray *owned;
+};
+
+Arena *arena_new(void)
+{
+    Arena *arena = g_new(Arena, 1);
+
+    arena->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
+    return arena;
+}
+
+void arena_free(Arena *arena)
+{
+    if (!arena)
+        return;
+    for (guint i = arena->owned->len; i-- > 0;) {
+        Owned *owned = &g_array_index(arena->owned, Owned, i);
+
+        owned->destroy(owned->thing);
+    }
+    g_array_unref(arena->owned);
+    g_free(arena);
+}
+
+void *arena_own(Arena *arena, void *thing, GDestroyNotify destroy)
+{
+    if (thing)
+        g_array_append_vals(arena->owned, &(Owned){thing, destroy}, 1);
+    return thing;
+}
+
+char *arena_take(Arena *arena, char *text)
+{
+    return arena_own(arena, text, g_free);
+}
+
+char *arena_copy(Arena *arena, const char *text)
+{
+    return arena_take(arena, g_strdup(text));
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *text = g_strdup_vprintf(format, args);
+
+    va_end(args);
+    return arena_take(arena, text);
+}
+
+GPtrArray *arena_list(Arena *arena)
+{
+    return arena_own(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+int list_length(const GPtrArray *list)
+{
+    return list ? (int)list->len : 0;
+}
+
+void *list_at(const GPtrArray *list, int i)
+{
+    g_assert(i >= 0 && i < list_length(list));
+    return list->pdata[i];
+}
+
+void *list_next(const GPtrArray *list, int *position)
+{
+    return *position < list_length(list) ? list->pdata[(*position)++] : NULL;
+}

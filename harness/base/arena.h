@@ -1,0 +1,36 @@
+/* Memory that is freed all at once: a model and everything that it points to. Not for two threads at a time. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Arena Arena;
+
+Arena *arena_new(void);
+void arena_free(Arena *arena);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
+
+/* Hands something to the arena, and returns it. NULL is allowed. */
+void *arena_own(Arena *arena, void *thing, GDestroyNotify destroy);
+
+/* Zeroed. */
+#define ARENA_NEW(arena, Type, count) ((Type *)arena_own((arena), g_new0(Type, (gsize)(count)), g_free))
+
+/* Takes a string from GLib. */
+char *arena_take(Arena *arena, char *text);
+char *arena_copy(Arena *arena, const char *text);
+char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+GPtrArray *arena_list(Arena *arena);
+
+/* Loops over a GPtrArray, which may be NULL, and holds no NULL: EACH (Variant, variant, list) { ... } */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name cannot have them
+#define EACH(Type, item, list)                                                                                         \
+    for (int item##_next = 0; item##_next >= 0; item##_next = -1)                                                      \
+        for (Type * item; (item = list_next((list), &item##_next));)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* EACH's step. */
+void *list_next(const GPtrArray *list, int *position);
+
+/* Element i, which must exist. */
+void *list_at(const GPtrArray *list, int i);
+int list_length(const GPtrArray *list);

@@ -1,0 +1,33 @@
+/*
+ * Errors, as PostgreSQL words them. A message is one line with no full stop. Lines that start with "detail: " or
+ * "hint: " may follow, as whole sentences; any other line is quoted output.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    ERROR_INPUT,       /* the user's command or file is wrong */
+    ERROR_FAILED,      /* trying again will not help */
+    ERROR_TRANSIENT,   /* a link or a host is in trouble, and may recover */
+    ERROR_INTERRUPTED, /* see interrupt_request() */
+} ErrorCode;
+
+/* Both return false. The second starts with "origin: ", such as a file and line, and is always ERROR_INPUT. */
+bool error_set(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool error_at(GError **error, const char *origin, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Adds to the end of an error that is set. Returns false. */
+bool error_append(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+bool error_is(const GError *error, ErrorCode code);
+
+/* Asks all long work in this process to stop. Safe in a signal handler. */
+void interrupt_request(void);
+
+/* False, and ERROR_INTERRUPTED, once that has been asked. */
+bool interrupt_check(GError **error);
+
+/* Sleeps, but no longer than until an interrupt. */
+bool interrupt_sleep(double seconds, GError **error);

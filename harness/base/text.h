@@ -1,0 +1,37 @@
+/* Small jobs on strings. A returned `char *` is the caller's to free. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Edits between two strings; swapping neighbours counts as one. */
+int text_distance(const char *a, const char *b);
+
+/* The nearest of a NULL-terminated array, or NULL if that is empty. */
+const char *text_nearest(const char *text, const char *const *candidates);
+
+/* The strings of a list, with a separator between them. */
+char *text_join(const GPtrArray *list, const char *separator);
+
+char *text_last_lines(const char *text, int count);
+
+/* Valid UTF-8 with no control characters but newline and tab: safe to show, whoever wrote it. */
+char *text_printable(const char *text);
+
+/* One word for a POSIX shell, quoted only if it needs to be. */
+char *text_shell_word(const char *word);
+
+/* Whether text is a name for a variant, host, workload or constant: no more than letters, digits and "._+-". */
+bool text_is_name(const char *text);
+
+/* "s" unless there is one. */
+const char *plural(gint64 count);
+
+/* A URL without the user name and password that it may hold. Other text is copied. */
+char *text_without_credentials(const char *url);
+
+/*
+ * A text file's contents as UTF-8 with plain newlines, from UTF-8 or UTF-16 with or without a byte order mark, or
+ * failing those Windows-1252. NULL if it is not text.
+ */
+char *text_decode(GBytes *bytes);

@@ -1,0 +1,19 @@
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "matrix",
+    users = [
+        "//harness/cli",
+        "//harness/client",
+        "//harness/import",
+        "//harness/runner",
+        "//harness/source",
+        "//harness/store",
+    ],
+    deps = [
+        "//harness/base",
+        "//harness/model",
+        "@jansson",
+        "@libyaml",
+    ],
+)

@@ -1,0 +1,271 @@
+#include "harness/matrix/bind.h"
+
+#include <string.h>
+
+#include "harness/base/files.h"
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+#include "harness/matrix/matrix.h"
+
+bool unknown_word(GError **error, const char *origin, const char *what, const char *word, const char *const *candidates)
+{
+    const char *nearest = text_nearest(word, candidates);
+    g_autofree char *all = g_strjoinv(", ", (char **)candidates);
+
+    error_at(error, origin, "unknown %s \"%s\"", what, word);
+    return nearest && error_append(error, "\ndetail: Valid here: %s.\nhint: Did you mean \"%s\"?", all, nearest);
+}
+
+bool unknown_name(GError **error, const char *origin, const char *what, const char *word, const GPtrArray *list)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    EACH (const char *, item, list)
+        g_ptr_array_add(names, (void *)item[1]); /* after the origin */
+    g_ptr_array_add(names, NULL);
+    return unknown_word(error, origin, what, word, (const char *const *)names->pdata);
+}
+
+static bool expect_scalar(const char *key, const Node *node, GError **error)
+{
+    if (node->kind == NODE_SCALAR)
+        return true;
+    return error_at(error, node->origin,
+                    node->kind == NODE_EMPTY ? "\"%s\" has no value" : "\"%s\" takes a single value here", key);
+}
+
+static bool expect_map(const char *key, Node *node, GError **error)
+{
+    if (node->kind == NODE_EMPTY)
+        node->kind = NODE_MAP;
+    return node->kind == NODE_MAP || error_at(error, node->origin, "\"%s\" takes keys with values", key);
+}
+
+static bool expect_list(Binder *binder, const char *key, Node *node, GError **error)
+{
+    if (node->kind == NODE_SCALAR)
+        node_wrap(binder->arena, node, NULL);
+    return node->kind == NODE_LIST || error_at(error, node->origin, "\"%s\" takes a list, such as [a, b]", key);
+}
+
+static bool parse_whole(const char *text, double *value)
+{
+    gint64 integer = 0;
+    bool ok = parse_integer(text, &integer);
+
+    *value = (double)integer;
+    return ok;
+}
+
+static bool bind_number(const FieldSpec *field, const Node *node, void *target, GError **error)
+{
+    static const struct {
+        bool (*parse)(const char *, double *);
+        const char *wanted, *unit;
+        double scale;
+    } kinds[] = {
+        [FIELD_INTEGER] = {parse_whole, "a whole number", "", 1},
+        [FIELD_NUMBER] = {parse_number, "a number", "", 1},
+        [FIELD_DURATION] = {parse_duration, "a time with its unit, such as 20s or 5m", "s", 1},
+        [FIELD_SIZE] = {parse_size, "a size with its unit, such as 20GB", "B", 1},
+        [FIELD_PERCENT] = {parse_percent, "a percentage, such as 2%", "%", 100},
+    };
+    const char *unit = kinds[field->type].unit;
+    double value, scale = kinds[field->type].scale;
+
+    if (!kinds[field->type].parse(node->text, &value))
+        return error_at(error, node->origin, "\"%s\" must be %s, not \"%s\"", field->name, kinds[field->type].wanted,
+                        node->text);
+    if (value < field->min || value > field->max)
+        return error_at(error, node->origin, "\"%s\" must be from %.10g%s to %.10g%s, not %s", field->name,
+                        field->min * scale, unit, field->max * scale, unit, node->text);
+    if (field->type == FIELD_INTEGER)
+        *(int *)target = (int)value;
+    else
+        *(double *)target = value;
+    return true;
+}
+
+static InputFile *find_file(const GPtrArray *files, const char *path)
+{
+    EACH (InputFile, file, files) {
+        if (strcmp(file->path, path) == 0)
+            return file;
+    }
+    return NULL;
+}
+
+static bool bind_file(Binder *binder, Node *node, InputFile **target, GError **error)
+{
+    Arena *arena = binder->arena;
+    const char *path = node->text = arena_take(arena, files_resolve(node->text, binder->folder));
+    const InputFile *seen = find_file(binder->files, path), *known = seen ? seen : find_file(binder->known, path);
+    GBytes *content = known ? known->content : arena_own(arena, files_read(path, error), (GDestroyNotify)g_bytes_unref);
+
+    if (!content) {
+        g_prefix_error(error, "%s: ", node->origin);
+        return false;
+    }
+    *target = ARENA_NEW(arena, InputFile, 1);
+    **target = (InputFile){node->origin, path,
+                           arena_take(arena, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content)), content};
+    if (!seen)
+        g_ptr_array_add(binder->files, *target);
+    return true;
+}
+
+static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void *target, GError **error)
+{
+    static const char *const booleans[] = {"true", "on", "yes", "false", "off", "no", NULL};
+
+    if (!expect_scalar(field->name, node, error))
+        return false;
+    if (!node->text[0] && strcmp(field->name, "cflags") != 0)
+        return error_at(error, node->origin, "\"%s\" has no value", field->name);
+    if (field->type == FIELD_FILE)
+        return bind_file(binder, node, target, error);
+    if (field->type == FIELD_BOOL) {
+        const char *word = arena_take(binder->arena, g_ascii_strdown(node->text, -1));
+
+        *(bool *)target = !g_strv_contains(booleans + 3, word);
+        return g_strv_contains(booleans, word) ||
+               error_at(error, node->origin, "\"%s\" must be true or false, not \"%s\"", field->name, node->text);
+    }
+    if (field->type != FIELD_TEXT && field->type != FIELD_PATH)
+        return bind_number(field, node, target, error);
+    if (field->choices && !g_strv_contains(field->choices, node->text))
+        return unknown_word(error, node->origin, field->name, node->text, field->choices);
+    if (field->type == FIELD_PATH && !matrix_is_url(node->text))
+        node->text = arena_take(binder->arena, files_resolve(node->text, binder->folder));
+    *(const char **)target = node->text;
+    return true;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp((*(Node *const *)a)->text, (*(Node *const *)b)->text);
+}
+
+static bool expand_folders(Binder *binder, Node *list, GError **error)
+{
+    GPtrArray *expanded = arena_list(binder->arena);
+
+    EACH (Node, item, list->children) {
+        g_autofree char *path = item->text ? files_resolve(item->text, binder->folder) : NULL;
+        g_autoptr(GDir) folder = path ? g_dir_open(path, 0, NULL) : NULL;
+        g_autoptr(GPtrArray) found = g_ptr_array_new();
+
+        for (const char *name; folder && (name = g_dir_read_name(folder));) {
+            if (g_str_has_suffix(name, ".patch") || g_str_has_suffix(name, ".diff"))
+                g_ptr_array_add(found, node_new(binder->arena, NODE_SCALAR, item->origin,
+                                                arena_printf(binder->arena, "%s/%s", path, name)));
+        }
+        if (folder && !found->len)
+            return error_at(error, item->origin, "folder %s has no *.patch or *.diff file", path);
+        if (!folder)
+            g_ptr_array_add(found, item);
+        g_ptr_array_sort(found, by_text);
+        g_ptr_array_extend(expanded, found, NULL, NULL);
+    }
+    list->children = expanded;
+    return true;
+}
+
+static void *bind_item(Binder *binder, const FieldSpec *field, Node *child, GError **error)
+{
+    if (field->type == FIELD_NAMED && !text_is_name(child->name)) {
+        error_at(error, child->origin,
+                 "\"%s\" is no valid name\nhint: Use up to 64 letters, digits and \"._+-\", starting with a letter or "
+                 "digit.",
+                 child->name);
+        return NULL;
+    }
+    if (field->section) {
+        const char **item = arena_own(binder->arena, g_malloc0(field->section->size), g_free);
+
+        if (field->type == FIELD_NAMED)
+            item[1] = child->name;
+        return bind_section(binder, field->section, child, item, error) ? item : NULL;
+    }
+    if (!expect_scalar(child->name ? child->name : field->name, child, error))
+        return NULL;
+    if (field->type == FIELD_WORDS)
+        return (void *)child->text;
+    if (field->type == FIELD_PAIRS) {
+        Pair *pair = ARENA_NEW(binder->arena, Pair, 1);
+
+        *pair = (Pair){child->origin, child->name, child->text};
+        return pair;
+    }
+    InputFile *file = NULL;
+
+    return bind_file(binder, child, &file, error) ? file : NULL;
+}
+
+static bool bind_collection(Binder *binder, const FieldSpec *field, Node *node, GPtrArray *list, GError **error)
+{
+    bool is_map = field->type == FIELD_PAIRS || field->type == FIELD_NAMED;
+
+    if (!(is_map ? expect_map(field->name, node, error) : expect_list(binder, field->name, node, error)) ||
+        (field->type == FIELD_FILES && !expand_folders(binder, node, error)))
+        return false;
+    if (!node->children->len && (field->required || field->fallback))
+        return error_at(error, node->origin, "\"%s\" is empty", field->name);
+    EACH (Node, child, node->children) {
+        void *item = bind_item(binder, field, child, error);
+
+        if (!item)
+            return false;
+        g_ptr_array_add(list, item);
+    }
+    return true;
+}
+
+static void set_origin(Node *node, const char *origin)
+{
+    node->origin = origin;
+    EACH (Node, child, node->children)
+        set_origin(child, origin);
+}
+
+static bool bind_field(Binder *binder, const FieldSpec *field, Node *map, void *target, GError **error)
+{
+    Node *node = node_get(map, field->name);
+
+    if (!node && field->required)
+        return error_at(error, map->origin, "\"%s\" is missing\ndetail: %s", field->name, field->help);
+    if (!node && field->fallback) {
+        node = node_put(binder->arena, map, field->name, node_parse(binder->arena, field->fallback, "", NULL));
+        set_origin(node, map->origin);
+    }
+    if (field->type == FIELD_SECTION)
+        return bind_section(binder, field->section, node ? node : node_new(binder->arena, NODE_MAP, map->origin, NULL),
+                            target, error);
+    if (field->type < FIELD_FILES)
+        return !node || bind_scalar(binder, field, node, target, error);
+    *(GPtrArray **)target = arena_list(binder->arena);
+    return !node || bind_collection(binder, field, node, *(GPtrArray **)target, error);
+}
+
+bool bind_section(Binder *binder, const Section *section, Node *node, void *target, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+
+    *(const char **)target = node->origin;
+    if (section->shorthand && (node->kind == NODE_SCALAR || node->kind == NODE_LIST))
+        node_wrap(binder->arena, node, section->shorthand);
+    if (!expect_map(node->name ? node->name : section->title, node, error))
+        return false;
+    for (const FieldSpec *field = section->fields; field->name; field++)
+        g_ptr_array_add(keys, (void *)field->name);
+    g_ptr_array_add(keys, NULL);
+    EACH (Node, child, node->children) {
+        if (!g_strv_contains((const char *const *)keys->pdata, child->name))
+            return unknown_word(error, child->origin, "key", child->name, (const char *const *)keys->pdata);
+    }
+    for (const FieldSpec *field = section->fields; field->name; field++) {
+        if (!bind_field(binder, field, node, (char *)target + field->offset, error))
+            return false;
+    }
+    return true;
+}

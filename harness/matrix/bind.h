@@ -1,0 +1,29 @@
+/* Fills a Matrix from its document, by the field table. Private to this package. */
+#pragma once
+
+#include "harness/matrix/fields.h"
+#include "harness/matrix/node.h"
+
+typedef struct {
+    Arena *arena;
+    const char *folder;     /* that relative paths start from */
+    const GPtrArray *known; /* InputFile: read these in place of the disk; may be NULL */
+    GPtrArray *files;       /* InputFile: all that were read */
+} Binder;
+
+/* Rewrites the document as it goes: shorthands are spelled out, paths become absolute, and defaults are added. */
+bool bind_section(Binder *binder, const Section *section, Node *node, void *target, GError **error);
+
+/* What the field table cannot say: rules between fields. Also derives what follows from them. */
+bool check_matrix(Arena *arena, Matrix *matrix, GError **error);
+bool check_constants(Arena *arena, Matrix *matrix, GError **error);
+
+/* Lower-cases the names of settings, and refuses those that pgjoust must control. */
+bool check_settings(Arena *arena, GPtrArray *settings, GError **error);
+
+/* Sets an error for a word that is not one of the candidates. `what` is such as "key". */
+bool unknown_word(GError **error, const char *origin, const char *what, const char *word,
+                  const char *const *candidates);
+
+/* The same for a word that should be the name of one of a list's items. */
+bool unknown_name(GError **error, const char *origin, const char *what, const char *word, const GPtrArray *list);

@@ -1,0 +1,163 @@
+/* The rules between a matrix's fields. */
+#include "harness/matrix/bind.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/matrix/matrix.h"
+
+static const char *origin_of(const Matrix *matrix, const char *key)
+{
+    const Node *node = node_get(matrix->document, key);
+
+    return node ? node->origin : matrix->origin;
+}
+
+bool check_settings(Arena *arena, GPtrArray *settings, GError **error)
+{
+    static const char *const reserved[] = {"listen_addresses",
+                                           "port",
+                                           "unix_socket_directories",
+                                           "data_directory",
+                                           "config_file",
+                                           "hba_file",
+                                           "restart_after_crash",
+                                           "logging_collector",
+                                           "log_destination",
+                                           "lc_messages",
+                                           NULL};
+
+    EACH (Pair, pair, settings)
+        pair->name = arena_take(arena, g_strdelimit(g_ascii_strdown(pair->name, -1), "-", '_'));
+    EACH (Pair, pair, settings) {
+        if (!g_regex_match_simple("^[a-z_][a-z0-9_.]*$", pair->name, G_REGEX_DOLLAR_ENDONLY, 0))
+            return error_at(error, pair->origin, "\"%s\" is not the name of a setting", pair->name);
+        if (g_strv_contains(reserved, pair->name))
+            return error_at(error, pair->origin, "setting \"%s\" is controlled by pgjoust", pair->name);
+        if (named_find(settings, pair->name) != pair)
+            return error_at(error, pair->origin, "setting \"%s\" is repeated", pair->name);
+    }
+    return true;
+}
+
+static bool check_variant(Arena *arena, const Matrix *matrix, VariantSpec *variant, GError **error)
+{
+    const BuildOptions *shared = &matrix->build;
+    BuildOptions *build = &variant->build;
+    const char *shared_system = shared->system ? shared->system : "make";
+    GPtrArray *options = arena_list(arena);
+
+    build->system = build->system ? build->system : shared_system;
+    build->cc = build->cc ? build->cc : shared->cc;
+    build->cflags = build->cflags ? build->cflags : shared->cflags;
+    if (strcmp(build->system, shared_system) == 0)
+        g_ptr_array_extend(options, shared->options, NULL, NULL);
+    g_ptr_array_extend(options, build->options, NULL, NULL);
+    build->options = options;
+    if (build->cc && strchr(build->cc, ' '))
+        return error_at(
+            error, build->origin,
+            "\"cc\" must be one program, not \"%s\"\nhint: Put flags in \"cflags\". ccache is used if the host has it.",
+            build->cc);
+    EACH (char, option, options) {
+        if (g_regex_match_simple("^(--|-D)(prefix|exec-prefix|bindir|libdir|datadir|datarootdir)\\b", option, 0, 0))
+            return error_at(error, build->origin, "build option \"%s\" is controlled by pgjoust", option);
+    }
+    return check_settings(arena, variant->settings, error);
+}
+
+static bool check_workload(Arena *arena, Workload *workload, GError **error)
+{
+    if (!!workload->builtin + !!workload->script + !!workload->scripts->len != 1)
+        return error_at(error, workload->origin,
+                        "workload \"%s\" needs exactly one of \"builtin\", \"script\" and \"scripts\"", workload->name);
+    if (!workload->scripts->len) {
+        Script *script = ARENA_NEW(arena, Script, 1);
+
+        *script = (Script){workload->origin, workload->builtin, workload->script, 1};
+        g_ptr_array_add(workload->scripts, script);
+    }
+    EACH (Script, script, workload->scripts) {
+        if (!script->builtin == !script->file)
+            return error_at(error, script->origin, "each of \"scripts\" needs either \"builtin\" or \"script\"");
+        if (script->file && !g_bytes_get_size(script->file->content))
+            return error_at(error, script->file->origin, "script %s is empty", script->file->path);
+    }
+    return check_settings(arena, workload->settings, error);
+}
+
+static bool check_host(const Host *host, GHashTable *seen, GError **error)
+{
+    EACH (char, url, host->urls) {
+        g_autoptr(GError) cause = NULL;
+        g_auto(Address) address = {0};
+
+        if (!address_parse(url, &address, &cause))
+            return error_at(error, host->origin, "%s", cause->message);
+        /* Several allocations of one partition are different machines. */
+        if (address.transport != TRANSPORT_SLURM && !g_hash_table_add(seen, g_strconcat(url, " ", host->work, NULL)))
+            return error_at(error, host->origin, "host %s is named twice", url);
+    }
+    return true;
+}
+
+static bool check_clients(const Matrix *matrix, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+
+    EACH (char, entry, matrix->clients) {
+        if (!clients_resolve(entry, 1))
+            return error_at(error, origin_of(matrix, "clients"),
+                            "\"%s\" is no client count\nhint: Give a list of whole numbers from 1 to 100000, or of "
+                            "multiples of the hardware threads: [8, 0.5x, 4x].",
+                            entry);
+        if (!g_hash_table_add(seen, entry))
+            return error_at(error, origin_of(matrix, "clients"), "client count %s is repeated", entry);
+    }
+    return true;
+}
+
+static bool check_timing(const Matrix *matrix, GError **error)
+{
+    const Blocks *blocks = &matrix->blocks;
+    const char *fractional = fmod(matrix->duration, 1) != 0 ? "duration"
+                             : fmod(matrix->warmup, 1) != 0 ? "warmup"
+                                                            : NULL;
+
+    if (fractional)
+        return error_at(error, origin_of(matrix, fractional), "\"%s\" must be whole seconds, as pgbench counts them",
+                        fractional);
+    if (!blocks->count == !blocks->max || (blocks->count && blocks->precision > 0))
+        return error_at(error, blocks->origin, "\"blocks\" must be a number, or {max: N} with an optional precision");
+    return true;
+}
+
+static void set_default(Arena *arena, Matrix *matrix, const char *key, const char **field, const char *value)
+{
+    if (!*field)
+        *field = node_put(arena, matrix->document, key, node_new(arena, NODE_SCALAR, matrix->origin, value))->text;
+}
+
+bool check_matrix(Arena *arena, Matrix *matrix, GError **error)
+{
+    g_autoptr(GHashTable) urls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool has_rate = false;
+
+    EACH (VariantSpec, variant, matrix->variants) {
+        if (!check_variant(arena, matrix, variant, error))
+            return false;
+    }
+    EACH (Workload, workload, matrix->workloads) {
+        has_rate |= workload->rate > 0;
+        if (!check_workload(arena, workload, error))
+            return false;
+    }
+    EACH (Host, host, matrix->hosts) {
+        if (!check_host(host, urls, error))
+            return false;
+    }
+    set_default(arena, matrix, "name", &matrix->name, "unnamed");
+    set_default(arena, matrix, "metric", &matrix->metric, has_rate ? "latency" : "tps");
+    return check_settings(arena, matrix->settings, error) && check_clients(matrix, error) &&
+           check_timing(matrix, error) && check_constants(arena, matrix, error);
+}

@@ -1,0 +1,119 @@
+/* The field table as a reference for people, and as a schema for their editors. */
+#include <jansson.h>
+#include <string.h>
+
+#include "harness/matrix/fields.h"
+#include "harness/matrix/matrix.h"
+
+static const char *const type_names[] = {
+    [FIELD_TEXT] = "text",     [FIELD_PATH] = "path",      [FIELD_BOOL] = "true, false", [FIELD_INTEGER] = "integer",
+    [FIELD_NUMBER] = "number", [FIELD_DURATION] = "time",  [FIELD_SIZE] = "size",        [FIELD_PERCENT] = "percent",
+    [FIELD_FILE] = "path",     [FIELD_FILES] = "paths",    [FIELD_WORDS] = "list",       [FIELD_PAIRS] = "map",
+    [FIELD_SECTION] = "one",   [FIELD_LIST] = "a list of", [FIELD_NAMED] = "named",
+};
+
+static void describe_field(GString *text, const FieldSpec *field)
+{
+    g_autofree char *choices = field->choices ? g_strjoinv(", ", (char **)field->choices) : NULL;
+    g_autoptr(GString) help = g_string_new(field->help);
+
+    g_string_replace(help, "*", "\\*", 0);
+    g_string_append_printf(text, "| `%s` | %s", field->name, choices ? choices : type_names[field->type]);
+    if (field->section)
+        g_string_append_printf(text, " [%s](#%s)", field->section->title, field->section->title);
+    g_string_append_printf(text, " | %s%s", field->required ? "Required. " : "", help->str);
+    if (field->fallback)
+        g_string_append_printf(text, " Default: `%s`.", field->fallback);
+    g_string_append(text, " |\n");
+}
+
+char *matrix_reference(void)
+{
+    g_autoptr(GPtrArray) sections = g_ptr_array_new();
+    GString *text = g_string_new(NULL);
+
+    g_ptr_array_add(sections, (void *)&matrix_section);
+    EACH (const Section, section, sections) {
+        g_string_append_printf(text, "%s### %s\n\n", text->len ? "\n" : "", section->title);
+        if (section->shorthand)
+            g_string_append_printf(text, "A value that is not a map stands for `%s`.\n\n", section->shorthand);
+        g_string_append(text, "| key | takes | meaning |\n|---|---|---|\n");
+        for (const FieldSpec *field = section->fields; field->name; field++) {
+            describe_field(text, field);
+            if (field->section && !g_ptr_array_find(sections, field->section, NULL))
+                g_ptr_array_add(sections, (void *)field->section);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+static json_t *section_schema(const Section *section);
+
+static json_t *any_scalar(void)
+{
+    return json_pack("{s:[sss]}", "type", "string", "number", "boolean");
+}
+
+static json_t *field_schema(const FieldSpec *field)
+{
+    json_t *choices;
+
+    switch (field->type) {
+    case FIELD_BOOL:
+        return json_pack("{s:[ss]}", "type", "boolean", "string");
+    case FIELD_INTEGER:
+    case FIELD_NUMBER:
+        return json_pack("{s:s,s:f,s:f}", "type", field->type == FIELD_INTEGER ? "integer" : "number", "minimum",
+                         field->min, "maximum", field->max);
+    case FIELD_FILES:
+    case FIELD_WORDS:
+        return json_pack("{s:[o,{s:s,s:o}]}", "anyOf", any_scalar(), "type", "array", "items", any_scalar());
+    case FIELD_PAIRS:
+    case FIELD_NAMED:
+        return json_pack("{s:[ss],s:o}", "type", "object", "null", "additionalProperties",
+                         field->section ? section_schema(field->section) : any_scalar());
+    case FIELD_LIST:
+        return json_pack("{s:s,s:o}", "type", "array", "items", section_schema(field->section));
+    case FIELD_SECTION:
+        return section_schema(field->section);
+    default:
+        if (!field->choices)
+            return any_scalar();
+        choices = json_array();
+        for (const char *const *choice = field->choices; *choice; choice++)
+            json_array_append_new(choices, json_string(*choice));
+        return json_pack("{s:o}", "enum", choices);
+    }
+}
+
+static json_t *section_schema(const Section *section)
+{
+    json_t *properties = json_object(), *required = json_array(), *shorthand = NULL;
+
+    for (const FieldSpec *field = section->fields; field->name; field++) {
+        json_t *schema = field_schema(field);
+
+        json_object_set_new(schema, "description", json_string(field->help));
+        json_object_set_new(properties, field->name, schema);
+        if (field->required)
+            json_array_append_new(required, json_string(field->name));
+        if (g_strcmp0(field->name, section->shorthand) == 0)
+            shorthand = schema;
+    }
+    json_t *map = json_pack("{s:[ss],s:o,s:o,s:b}", "type", "object", "null", "properties", properties, "required",
+                            required, "additionalProperties", 0);
+
+    return shorthand ? json_pack("{s:[o,O]}", "anyOf", map, shorthand) : map;
+}
+
+char *matrix_schema(void)
+{
+    json_t *schema =
+        json_pack("{s:s,s:s}", "$schema", "http://json-schema.org/draft-07/schema#", "title", "pgjoust matrix");
+
+    json_object_update_new(schema, section_schema(&matrix_section));
+    g_autofree char *text = json_dumps(schema, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+
+    json_decref(schema);
+    return g_strconcat(text, "\n", NULL);
+}

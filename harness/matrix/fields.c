@@ -1,0 +1,179 @@
+#include "harness/matrix/fields.h"
+
+#include "harness/model/experiment.h"
+
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define FIELD(Struct, member, kind, ...)                                                                               \
+    {                                                                                                                  \
+#member, FIELD_##kind, offsetof(Struct, member), .help = __VA_ARGS__                                           \
+    }
+#define RENAMED(key, Struct, member, kind, ...)                                                                        \
+    {                                                                                                                  \
+        key, FIELD_##kind, offsetof(Struct, member), .help = __VA_ARGS__                                               \
+    }
+#define BUILTINS CHOICES("tpcb-like", "simple-update", "select-only")
+#define DAY 86400
+
+static const FieldSpec source_fields[] = {
+    FIELD(SourceSpec, repo, PATH, "A git checkout, a git URL, or a release tarball's path or URL.", .required = true),
+    FIELD(SourceSpec, base, TEXT,
+          "The branch, tag or commit that variants start from. Default: the repository's HEAD."),
+    {0},
+};
+static const Section source_section = {"source", sizeof(SourceSpec), source_fields, "repo"};
+
+static const FieldSpec build_fields[] = {
+    FIELD(BuildOptions, system, TEXT, "Default: make. Meson needs release 16 or later.", CHOICES("make", "meson")),
+    FIELD(BuildOptions, cc, TEXT, "The compiler's name or path on the host. Default: cc."),
+    FIELD(BuildOptions, cflags, TEXT, "CFLAGS. With configure they replace -O2, so name it."),
+    FIELD(BuildOptions, options, WORDS,
+          "Arguments of configure or of meson setup. ICU, readline and zlib are off unless turned on here."),
+    {0},
+};
+static const Section build_section = {"build", sizeof(BuildOptions), build_fields, NULL};
+
+static const FieldSpec variant_fields[] = {
+    FIELD(VariantSpec, rev, TEXT, "A branch, tag or commit in place of source.base."),
+    FIELD(VariantSpec, patches, FILES,
+          "Patches, applied in this order. A folder stands for its *.patch and *.diff files."),
+    FIELD(VariantSpec, constants, PAIRS, "Values for constants that the matrix describes."),
+    FIELD(VariantSpec, settings, PAIRS, "Server settings, over the matrix's and the workload's."),
+    FIELD(VariantSpec, build, SECTION,
+          "Build options, over the matrix's. Options are added to the matrix's if both use one system.",
+          .section = &build_section),
+    {0},
+};
+static const Section variant_section = {"variants", sizeof(VariantSpec), variant_fields, NULL};
+
+static const FieldSpec values_fields[] = {
+    FIELD(Values, list, WORDS, "The values, one by one."),
+    FIELD(Values, from, TEXT, "A range's first value. A setting's may have a unit."),
+    FIELD(Values, to, TEXT, "A range's upper end."),
+    FIELD(Values, step, TEXT, "What a range adds each time."),
+    FIELD(Values, factor, NUMBER, "What a range multiplies by each time.", .min = 1.001, .max = 1e6),
+    {0},
+};
+static const Section values_section = {"values", sizeof(Values), values_fields, "list"};
+
+static const FieldSpec constant_fields[] = {
+    FIELD(Constant, file, TEXT, "The source file, from the top of the tree."),
+    FIELD(Constant, define, TEXT, "A macro that the file defines once."),
+    FIELD(Constant, literal, TEXT, "Text that the file has once, with {} in place of the number."),
+    FIELD(Constant, setting, TEXT, "A server setting, in place of a file. It needs no rebuild."),
+    FIELD(Constant, values, SECTION, "What tune tries, besides the present value.", .section = &values_section),
+    RENAMED("default", Constant, present, TEXT, "The present value, where the source does not give it as a number."),
+    {0},
+};
+static const Section constant_section = {"constants", sizeof(Constant), constant_fields, NULL};
+
+static const FieldSpec tune_fields[] = {
+    FIELD(TuneOptions, variant, TEXT, "The variant whose constants are searched. Default: the last."),
+    FIELD(TuneOptions, strategy, TEXT,
+          "race, the default, favours the points that can still win; grid treats all alike.", CHOICES("race", "grid")),
+    FIELD(TuneOptions, budget, TEXT, "For each host, with confirmation: a time such as 2h, or a number of trials."),
+    FIELD(TuneOptions, confirm, INTEGER, "Blocks of confirmation. Default: a share of the budget.", .min = 4,
+          .max = 1000),
+    {0},
+};
+static const Section tune_section = {"tune", sizeof(TuneOptions), tune_fields, NULL};
+
+static const FieldSpec host_fields[] = {
+    RENAMED("url", Host, urls, WORDS,
+            "local, ssh://user@box, an ssh alias, https://box:8432 or slurm://partition. A list is a pool.",
+            .required = true),
+    FIELD(Host, work, TEXT, "The agent's folder on the host. Default: in ~/.cache/pgjoust. An HTTP agent has its own."),
+    FIELD(Host, token_file, PATH, "HTTP: the file with the agent's token. Default: $PGJOUST_TOKEN_FILE."),
+    FIELD(Host, ca_file, PATH, "HTTPS: the certificates to trust, in place of the system's."),
+    FIELD(Host, pin, TEXT, "HTTPS: trust only this public key, as sha256//BASE64."),
+    FIELD(Host, ssh, WORDS, "More arguments for ssh."),
+    FIELD(Host, srun, WORDS, "More arguments for srun."),
+    FIELD(Host, cache_limit, SIZE, "The agent's folder is trimmed to this, except for what the experiment uses.",
+          .fallback = "50GB", .max = 1e18),
+    FIELD(Host, retry, DURATION, "How long to keep trying a host that fails.", .fallback = "30m", .max = 30 * DAY),
+    FIELD(Host, stall, DURATION, "A link that is silent for so long is dropped.", .fallback = "60s", .min = 2,
+          .max = DAY),
+    {0},
+};
+static const Section host_section = {"hosts", sizeof(Host), host_fields, "url"};
+
+static const FieldSpec script_fields[] = {
+    FIELD(Script, builtin, TEXT, "One of pgbench's own scripts.", BUILTINS),
+    RENAMED("script", Script, file, FILE, "A pgbench script."),
+    FIELD(Script, weight, INTEGER, "Its share of the transactions.", .fallback = "1", .min = 1, .max = 1e6),
+    {0},
+};
+static const Section script_section = {"scripts", sizeof(Script), script_fields, "script"};
+
+static const FieldSpec workload_fields[] = {
+    FIELD(Workload, builtin, TEXT, "One of pgbench's own scripts.", BUILTINS),
+    FIELD(Workload, script, FILE, "A pgbench script."),
+    FIELD(Workload, scripts, LIST, "Several scripts, with weights.", .section = &script_section),
+    FIELD(Workload, setup, FILE, "SQL that psql runs once, when the data is made."),
+    FIELD(Workload, scale, INTEGER,
+          "Of pgbench's tables. Default: 10, or for tpcb-like the most clients if that is more; no tables for a setup "
+          "without a built-in script.",
+          .min = 1, .max = 1e6),
+    FIELD(Workload, protocol, TEXT, "pgbench -M.", .fallback = "simple", CHOICES("simple", "extended", "prepared")),
+    FIELD(Workload, threads, INTEGER, "pgbench -j, at most the clients. Default: the host's hardware threads.",
+          .min = 1, .max = 1e5),
+    FIELD(Workload, rate, NUMBER, "pgbench -R: transactions a second. Compare latency with it.", .min = 0.1,
+          .max = 1e9),
+    FIELD(Workload, max_tries, INTEGER, "pgbench --max-tries, for serialization failures and deadlocks.", .min = 1,
+          .max = 1e6),
+    FIELD(Workload, connect, BOOL, "pgbench -C: a new connection for each transaction."),
+    FIELD(Workload, variables, PAIRS, "pgbench -D."),
+    FIELD(Workload, sample, PERCENT, "The transactions that are logged when the metric is a percentile.",
+          .fallback = "10%", .min = 1e-6, .max = 1),
+    FIELD(Workload, settings, PAIRS, "Server settings, over the matrix's."),
+    FIELD(Workload, initdb, WORDS, "More arguments for initdb."),
+    FIELD(Workload, vacuum, BOOL, "VACUUM (ANALYZE) after the setup.", .fallback = "true"),
+    {0},
+};
+static const Section workload_section = {"workloads", sizeof(Workload), workload_fields, "builtin"};
+
+static const FieldSpec blocks_fields[] = {
+    FIELD(Blocks, count, INTEGER, "Exactly so many in each cell.", .min = 1, .max = 10000),
+    FIELD(Blocks, max, INTEGER, "At most so many: a cell stops at the first planned look that gives every verdict.",
+          .min = 4, .max = 10000),
+    FIELD(Blocks, precision, PERCENT, "With max: go on until each interval is also this narrow on either side.",
+          .min = 1e-6, .max = 1),
+    {0},
+};
+static const Section blocks_section = {"blocks", sizeof(Blocks), blocks_fields, "count"};
+
+static const FieldSpec matrix_fields[] = {
+    FIELD(Matrix, name, TEXT, "For reports and lists. Default: the file's name."),
+    FIELD(Matrix, source, SECTION, "Where PostgreSQL comes from.", .required = true, .section = &source_section),
+    FIELD(Matrix, variants, NAMED, "What is compared. The first is the baseline.", .required = true,
+          .section = &variant_section),
+    FIELD(Matrix, constants, NAMED, "What tune searches, and what a variant may set.", .section = &constant_section),
+    FIELD(Matrix, tune, SECTION, "How tune searches.", .section = &tune_section),
+    FIELD(Matrix, hosts, NAMED, "Where trials run.", .fallback = "{local: local}", .section = &host_section),
+    FIELD(Matrix, build, SECTION, "Build options for all variants.", .section = &build_section),
+    FIELD(Matrix, settings, PAIRS, "Server settings for all variants. max_connections is set to fit the clients."),
+    FIELD(Matrix, workloads, NAMED, "What pgbench runs.", .fallback = "{tpcb: tpcb-like}",
+          .section = &workload_section),
+    FIELD(Matrix, clients, WORDS, "Client counts. 4x is four times the hardware threads that the server may use.",
+          .fallback = "[1x, 4x]"),
+    FIELD(Matrix, metric, TEXT, "What verdicts and tuning go by. Default: tps, or latency if a workload has a rate.",
+          .choices = metric_names),
+    FIELD(Matrix, prewarm, TEXT, "Where the data is when a trial starts.", .fallback = "os",
+          CHOICES("os", "buffers", "none")),
+    FIELD(Matrix, warmup, DURATION, "Load before each measurement, in whole seconds.", .fallback = "5s", .max = DAY),
+    FIELD(Matrix, duration, DURATION, "Each measurement, in whole seconds.", .fallback = "20s", .min = 1, .max = DAY),
+    FIELD(Matrix, timeout, DURATION, "A pgbench that overruns by so much has hung.", .fallback = "60s", .min = 1,
+          .max = DAY),
+    FIELD(Matrix, blocks, SECTION, "How often each cell is measured.", .fallback = "6", .section = &blocks_section),
+    FIELD(Matrix, margin, PERCENT, "An interval around zero and inside this is \"same\".", .fallback = "2%",
+          .min = 1e-6, .max = 0.99),
+    FIELD(Matrix, max_gap, DURATION, "A block that was paused for longer is measured again whole.", .fallback = "60s",
+          .max = DAY),
+    FIELD(Matrix, pgbench, TEXT, "Whose pgbench and psql drive a trial. Say variant if the client is what changed.",
+          .fallback = "baseline", CHOICES("baseline", "variant")),
+    FIELD(Matrix, data, TEXT, "Whether variants share data. auto: unless they differ in code that writes it.",
+          .fallback = "auto", CHOICES("auto", "shared", "own")),
+    FIELD(Matrix, seed, INTEGER, "For the order of trials and pgbench's random numbers. Default: a new one.", .min = 0,
+          .max = 2147483647),
+    {0},
+};
+const Section matrix_section = {"matrix", sizeof(Matrix), matrix_fields, NULL};

@@ -1,0 +1,47 @@
+/* The one description of the matrix format. It drives parsing, errors, docs/matrix.md and the JSON Schema. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    FIELD_TEXT,     /* const char *; one of `choices`, if there are any */
+    FIELD_PATH,     /* const char *, made absolute unless it is a URL */
+    FIELD_BOOL,     /* bool */
+    FIELD_INTEGER,  /* int */
+    FIELD_NUMBER,   /* double */
+    FIELD_DURATION, /* double: seconds */
+    FIELD_SIZE,     /* double: bytes */
+    FIELD_PERCENT,  /* double: a fraction */
+    FIELD_FILE,     /* InputFile * */
+    FIELD_FILES,    /* a list of InputFile; a folder stands for its patches */
+    FIELD_WORDS,    /* a list of char */
+    FIELD_PAIRS,    /* a list of Pair */
+    FIELD_SECTION,  /* a struct, in place */
+    FIELD_LIST,     /* a list of structs */
+    FIELD_NAMED,    /* a list of structs, each with its key as its name */
+} FieldType;
+
+typedef struct Section Section;
+
+typedef struct {
+    const char *name;
+    FieldType type;
+    size_t offset;
+    const char *help;
+    const char *fallback; /* YAML */
+    bool required;
+    double min, max; /* for numbers */
+    const char *const *choices;
+    const Section *section;
+} FieldSpec;
+
+/* A struct that starts with its origin, and for FIELD_NAMED its name. */
+struct Section {
+    const char *title;
+    size_t size;
+    const FieldSpec *fields; /* until one without a name */
+    const char *shorthand;   /* the key that a value stands for where it is no map */
+};
+
+extern const Section matrix_section;

@@ -1,0 +1,36 @@
+/* From YAML, or from command-line flags, to a checked Matrix. All that is returned lives in the caller's arena. */
+#pragma once
+
+#include "harness/matrix/node.h"
+#include "harness/model/address.h"
+
+/* Reads a matrix file. Its name is the default for the key "name". */
+Node *matrix_read(Arena *arena, const char *path, GError **error);
+
+/*
+ * Sets a key of a document, such as "source.repo", and makes the maps on the way. Names with a dot in them need
+ * node_put(). Returns the node that now has the key.
+ */
+Node *matrix_put(Arena *arena, Node *document, const char *key, Node *value);
+void matrix_put_text(Arena *arena, Node *document, const char *key, const char *origin, const char *text);
+
+/* Checks a document. Relative paths start from `folder`. Files among `known` (InputFile; may be NULL) are not read. */
+Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtrArray *known, GError **error);
+
+/* Whether a source is to be fetched, as scheme://host/path and git's user@host:path are. */
+bool matrix_is_url(const char *repo);
+
+#define MAX_BUDGET 1000000
+
+/* One of the two, or neither. */
+typedef struct {
+    int trials;
+    double seconds;
+} Budget;
+
+/* NULL gives neither. */
+bool budget_parse(const char *text, Budget *budget);
+
+/* The format as Markdown tables, and as a JSON Schema. For the caller to free. */
+char *matrix_reference(void);
+char *matrix_schema(void);

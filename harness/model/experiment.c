@@ -1,0 +1,199 @@
+#include "harness/model/experiment.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/units.h"
+
+const char *const metric_names[] = {"tps", "latency", "latency_p50", "latency_p95", "latency_p99", NULL};
+
+Experiment *experiment_new(void)
+{
+    Arena *arena = arena_new();
+    Experiment *experiment = ARENA_NEW(arena, Experiment, 1);
+
+    *experiment = (Experiment){
+        .arena = arena,
+        .looks = arena_own(arena, g_array_new(FALSE, FALSE, sizeof(int)), (GDestroyNotify)g_array_unref),
+        .variants = arena_list(arena),
+        .cells = arena_list(arena),
+        .machines = arena_list(arena),
+        .builds = arena_list(arena),
+        .blocks = arena_list(arena),
+        .trials = arena_list(arena),
+        .decisions = arena_list(arena),
+    };
+    return experiment;
+}
+
+void experiment_free(Experiment *experiment)
+{
+    if (experiment)
+        arena_free(experiment->arena);
+}
+
+static void *append(Experiment *experiment, GPtrArray *list, const void *item, gsize size)
+{
+    void *copy = arena_own(experiment->arena, g_memdup2(item, size), g_free);
+
+    g_ptr_array_add(list, copy);
+    return copy;
+}
+
+Variant *experiment_add_variant(Experiment *experiment, const char *name)
+{
+    Variant variant = {.name = arena_copy(experiment->arena, name),
+                       .index = list_length(experiment->variants),
+                       .constants = arena_list(experiment->arena),
+                       .point = NO_POINT};
+
+    return append(experiment, experiment->variants, &variant, sizeof variant);
+}
+
+Cell *experiment_add_cell(Experiment *experiment)
+{
+    return append(experiment, experiment->cells, &(Cell){.index = list_length(experiment->cells)}, sizeof(Cell));
+}
+
+Machine *experiment_add_machine(Experiment *experiment)
+{
+    Machine machine = {.index = list_length(experiment->machines), .facts = arena_list(experiment->arena)};
+
+    return append(experiment, experiment->machines, &machine, sizeof machine);
+}
+
+Block *experiment_add_block(Experiment *experiment, int cell, int size)
+{
+    Block block = {.index = list_length(experiment->blocks),
+                   .cell = cell,
+                   .size = size,
+                   .variants = ARENA_NEW(experiment->arena, int, size),
+                   .attempt = 1};
+
+    return append(experiment, experiment->blocks, &block, sizeof block);
+}
+
+Trial trial_empty(void)
+{
+    Trial trial = {.status = "ok", .attempt = 1};
+
+    for (int i = 0; i < N_METRICS; i++)
+        trial.values[i] = NAN;
+    return trial;
+}
+
+Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
+{
+    Trial *copy = append(experiment, experiment->trials, trial, sizeof *trial);
+
+    copy->status = g_intern_string(trial->status);
+    copy->error = arena_copy(experiment->arena, trial->error);
+    return copy;
+}
+
+bool experiment_is_tuning(const Experiment *experiment)
+{
+    return strcmp(experiment->kind, "tune") == 0;
+}
+
+const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial)
+{
+    const Block *block = list_at(experiment->blocks, trial->block);
+
+    return list_at(experiment->cells, block->cell);
+}
+
+const Machine *experiment_machine(const Experiment *experiment, const char *host)
+{
+    const Machine *latest = NULL;
+
+    EACH (Machine, machine, experiment->machines) {
+        if (strcmp(machine->host, host) == 0)
+            latest = machine;
+    }
+    return latest;
+}
+
+const Build *experiment_build(const Experiment *experiment, const char *host, int variant)
+{
+    const Build *latest = NULL;
+
+    EACH (Build, build, experiment->builds) {
+        if (build->variant == variant &&
+            strcmp(((Machine *)list_at(experiment->machines, build->machine))->host, host) == 0)
+            latest = build;
+    }
+    return latest;
+}
+
+const char *experiment_decision(const Experiment *experiment, const char *host, const char *kind)
+{
+    const char *latest = NULL;
+
+    EACH (Decision, decision, experiment->decisions) {
+        if (strcmp(decision->host, host) == 0 && strcmp(decision->kind, kind) == 0)
+            latest = decision->detail;
+    }
+    return latest;
+}
+
+GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant)
+{
+    const Matrix *matrix = experiment->matrix;
+    const Workload *workload = named_find(matrix->workloads, cell->workload);
+    const GPtrArray *layers[] = {matrix->settings, workload->settings, variant ? variant->spec->settings : NULL};
+    GPtrArray *settings = arena_list(arena);
+    int most = 0;
+
+    /* It sizes shared memory, so it is the same for every variant and cell of a host. */
+    EACH (Cell, other, experiment->cells) {
+        if (strcmp(other->host, cell->host) == 0)
+            most = MAX(most, other->clients);
+    }
+    pairs_set(arena, settings, "max_connections", arena_printf(arena, "%d", MAX(100, most + 10)));
+    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
+        EACH (Pair, pair, layers[i])
+            pairs_set(arena, settings, pair->name, pair->value);
+    }
+    EACH (Pair, pair, variant ? variant->constants : NULL) {
+        const Constant *constant = named_find(matrix->constants, pair->name);
+
+        if (constant->setting)
+            pairs_set(arena, settings, constant->setting, pair->value);
+    }
+    return settings;
+}
+
+bool trial_is_ok(const Trial *trial)
+{
+    return strcmp(trial->status, "ok") == 0;
+}
+
+bool trial_is_current(const Experiment *experiment, const Trial *trial)
+{
+    return trial->attempt == ((Block *)list_at(experiment->blocks, trial->block))->attempt;
+}
+
+const char *machine_fact(const Machine *machine, const char *name)
+{
+    const char *value = machine ? pairs_get(machine->facts, name) : NULL;
+
+    return value ? value : "unknown";
+}
+
+double facts_number(const GPtrArray *facts, const char *name)
+{
+    const char *text = pairs_get(facts, name);
+    double number;
+
+    return text && parse_number(text, &number) ? number : -1;
+}
+
+Metric experiment_metric(const Experiment *experiment)
+{
+    for (int i = 0; metric_names[i]; i++) {
+        if (strcmp(metric_names[i], experiment->matrix->metric) == 0)
+            return (Metric)i;
+    }
+    g_assert_not_reached();
+}

@@ -1,0 +1,130 @@
+/*
+ * An experiment: a matrix, resolved to trees, with all that has been measured. It owns everything through its arena.
+ * Variants, cells, machines and blocks are numbered from 0 by their place in their list.
+ */
+#pragma once
+
+#include "harness/model/matrix.h"
+
+#define PGJOUST_VERSION "0.1.0"
+
+#define NO_POINT (-1)
+
+typedef struct {
+    const char *origin, *name;
+    int index;               /* 0 is the baseline */
+    const VariantSpec *spec; /* NULL if imported */
+    GPtrArray *constants;    /* Pair: the spec's, or a grid point's */
+    int point;               /* its place in the tuner's grid, or NO_POINT */
+    const char *commit;      /* that the patches go on; NULL for a tarball */
+    const char *tree;
+    const char *data_format; /* equal for variants that can share data */
+} Variant;
+
+typedef struct {
+    int index;
+    const char *host, *workload;
+    int clients, threads, scale; /* scale 0: no pgbench tables */
+} Cell;
+
+/* One address of a host, as one agent described it. A new kernel, compiler or Slurm node makes a new machine. */
+typedef struct {
+    int index;
+    const char *host, *address;
+    GPtrArray *facts; /* Pair */
+} Machine;
+
+typedef struct {
+    int machine, variant;
+    const char *status; /* clean, incremental, cached or failed */
+    const char *key, *compiler, *binary_sha256, *install_sha256, *pg_config;
+    const char *error;
+    int compiled;
+    double seconds;
+} Build;
+
+typedef struct {
+    int index, cell;
+    int number; /* within its cell, from 1 */
+    int round;  /* the planner's batch on its host, from 0 */
+    int group;  /* within the round; the cells of a host get the same groups */
+    bool confirmation;
+    int size;
+    int *variants; /* in the order of their trials */
+    int attempt;   /* from 1; only the latest counts */
+    bool done;
+} Block;
+
+typedef enum { METRIC_TPS, METRIC_LATENCY, METRIC_P50, METRIC_P95, METRIC_P99, N_METRICS } Metric;
+
+typedef struct {
+    int block, attempt, variant, machine;
+    const char *status;       /* ok, aborted, hung, crashed or not-started */
+    const char *error;        /* if not ok: the last lines of pgbench and the server */
+    double values[N_METRICS]; /* tps, or milliseconds; NAN if not measured */
+    gint64 transactions, failed, retried;
+    double ended_at, seconds; /* the latter with restore, start and warm-up */
+} Trial;
+
+/* Something that the runner decided or that befell a host, kept because trials do not show it. */
+typedef struct {
+    const char *host, *kind, *detail;
+} Decision;
+
+typedef struct {
+    Arena *arena;
+    const char *id;
+    const char *kind;   /* compare, run, tune or import */
+    const char *state;  /* running, finished, interrupted, cancelled or failed */
+    const char *source; /* for people: "master (0123456789ab)" */
+    double created_at;
+    Matrix *matrix;
+    GArray *looks;   /* int: the block counts at which a cell is judged */
+    int comparisons; /* how many share the table's 95% */
+    bool unpaired;   /* imported without blocks */
+    GPtrArray *variants, *cells, *machines, *builds, *blocks, *trials, *decisions;
+} Experiment;
+
+Experiment *experiment_new(void);
+void experiment_free(Experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
+
+/* Each appends a zeroed item, with its index set. */
+Variant *experiment_add_variant(Experiment *experiment, const char *name);
+Cell *experiment_add_cell(Experiment *experiment);
+Machine *experiment_add_machine(Experiment *experiment);
+Block *experiment_add_block(Experiment *experiment, int cell, int size);
+
+/* A trial that is ok, and has no values yet. */
+Trial trial_empty(void);
+Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
+
+bool experiment_is_tuning(const Experiment *experiment);
+const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial);
+
+/* The host's most recently seen machine, or NULL. */
+const Machine *experiment_machine(const Experiment *experiment, const char *host);
+
+/* The variant's latest build on any machine of the host, or NULL. */
+const Build *experiment_build(const Experiment *experiment, const char *host, int variant);
+
+/* The host's latest decision of this kind, or NULL. */
+const char *experiment_decision(const Experiment *experiment, const char *host, const char *kind);
+
+/* The server's settings in a cell: the matrix's, then the workload's, the variant's and its constants. */
+GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant);
+
+bool trial_is_ok(const Trial *trial);
+
+/* Whether it belongs to its block's latest attempt. */
+bool trial_is_current(const Experiment *experiment, const Trial *trial);
+
+/* A fact, or "unknown". */
+const char *machine_fact(const Machine *machine, const char *name);
+
+/* A fact as a number, or -1. */
+double facts_number(const GPtrArray *facts, const char *name);
+
+/* NULL-terminated, in the order of Metric. */
+extern const char *const metric_names[];
+Metric experiment_metric(const Experiment *experiment);

@@ -1,0 +1,138 @@
+/*
+ * A checked matrix: what the user asked for. harness/matrix makes it, and docs/matrix.md explains each field.
+ * An `origin` is where the user wrote the thing, such as "lwlock.yaml:14". Lists are never NULL.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "harness/base/arena.h"
+
+typedef struct {
+    const char *origin, *name, *value;
+} Pair;
+
+/* A patch or a script, read once and kept, so that an edit during the run changes nothing. */
+typedef struct {
+    const char *origin;
+    const char *path; /* absolute */
+    const char *sha256;
+    GBytes *content;
+} InputFile;
+
+typedef struct {
+    const char *origin;
+    const char *system, *cc, *cflags; /* NULL where not given */
+    GPtrArray *options;               /* char */
+} BuildOptions;
+
+typedef struct {
+    const char *origin, *name;
+    const char *rev;
+    GPtrArray *patches;   /* InputFile */
+    GPtrArray *settings;  /* Pair */
+    GPtrArray *constants; /* Pair */
+    BuildOptions build;   /* with the matrix's own merged in */
+} VariantSpec;
+
+typedef struct {
+    const char *origin;
+    const char *builtin;
+    InputFile *file;
+    int weight;
+} Script;
+
+typedef struct {
+    const char *origin, *name;
+    const char *builtin;
+    InputFile *script;
+    GPtrArray *scripts; /* Script; the two above end up here too */
+    InputFile *setup;
+    int scale, threads, max_tries; /* 0 where not given */
+    double rate, sample;
+    const char *protocol;
+    bool connect, vacuum;
+    GPtrArray *variables, *settings; /* Pair */
+    GPtrArray *initdb;               /* char */
+} Workload;
+
+typedef struct {
+    const char *origin, *name;
+    GPtrArray *urls; /* char; several make a pool */
+    const char *work, *token_file, *ca_file, *pin;
+    GPtrArray *ssh, *srun; /* char */
+    double cache_limit, retry, stall;
+} Host;
+
+typedef struct {
+    const char *origin;
+    GPtrArray *list; /* char; a range is expanded into it */
+    const char *from, *to, *step;
+    double factor;
+} Values;
+
+typedef struct {
+    const char *origin, *name;
+    const char *file, *define, *literal, *setting;
+    Values values;
+    const char *present; /* the key "default" */
+} Constant;
+
+typedef struct {
+    const char *origin;
+    const char *variant, *strategy, *budget;
+    int confirm;
+} TuneOptions;
+
+typedef struct {
+    const char *origin;
+    int count, max;
+    double precision;
+} Blocks;
+
+typedef struct {
+    const char *origin, *repo, *base;
+} SourceSpec;
+
+typedef struct Node Node;
+
+typedef struct {
+    const char *origin, *name;
+    SourceSpec source;
+    GPtrArray *variants, *constants, *hosts, *workloads; /* VariantSpec, Constant, Host, Workload */
+    GPtrArray *settings;                                 /* Pair */
+    GPtrArray *clients;                                  /* char */
+    BuildOptions build;
+    TuneOptions tune;
+    Blocks blocks;
+    const char *metric, *prewarm, *pgbench, *data;
+    double warmup, duration, timeout, max_gap, margin;
+    int seed;
+
+    GPtrArray *files; /* InputFile: all that the above name */
+    Node *document;   /* what it was made from, with absolute paths and the defaults filled in */
+} Matrix;
+
+/* The value with this name, or NULL. */
+const char *pairs_get(const GPtrArray *pairs, const char *name);
+
+/* Replaces or adds. The strings must outlive the list. */
+void pairs_set(Arena *arena, GPtrArray *pairs, const char *name, const char *value);
+
+/* "a=1 b=2", for the caller to free. */
+char *pairs_format(const GPtrArray *pairs, const char *separator);
+
+/* Finds one of the structs above that start with origin and name. NULL if there is none. */
+void *named_find(const GPtrArray *list, const char *name);
+
+/* An entry of `clients` on a host with so many hardware threads. 0 if the entry is malformed. */
+int clients_resolve(const char *entry, int threads);
+
+/* Whether it runs this built-in script, or with NULL any. */
+bool workload_uses(const Workload *workload, const char *builtin);
+
+/* The number that a constant's value stands for, with any unit of size or time multiplied out. */
+bool constant_number(const char *value, double *number);
+
+/* Whether two spellings are one value, as 4MB and 4096kB are. */
+bool constant_equal(const char *a, const char *b);

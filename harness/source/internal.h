@@ -1,0 +1,51 @@
+/* What the files of this package share. */
+#pragma once
+
+#include <git2.h>
+
+#include "harness/source/source.h"
+
+struct Source {
+    Arena *arena;
+    const Notifier *notifier;
+    const char *repo;       /* as it may be shown */
+    const char *url;        /* set until the cache has been fetched */
+    const char *tarball;    /* its SHA-256, if this is one */
+    git_repository *origin; /* the user's, or the cache: for names of revisions */
+    git_repository *store;  /* objects only: reads the origin's, and writes to memory */
+    bool checked_dirty;
+    GMutex lock;
+    GHashTable *whole_archives; /* by tree */
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_index, git_index_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_object, git_object_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb, git_odb_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_reference, git_reference_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_remote, git_remote_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_status_list, git_status_list_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree, git_tree_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree_entry, git_tree_entry_free)
+
+/* True for a libgit2 call that succeeded. Otherwise the error is "could not WHAT: libgit2's reason". */
+bool git_ok(int result, const char *what, GError **error);
+
+const char *source_id(Source *source, const git_oid *oid);
+git_tree *source_tree(Source *source, const char *tree, GError **error);
+
+/* NULL if there is none. */
+git_tree_entry *source_entry(Source *source, const char *tree, const char *path);
+
+/* The tree with one file set, or with a NULL content removed. */
+const char *source_update(Source *source, const char *tree, const char *path, const GString *content,
+                          git_filemode_t mode, GError **error);
+
+/* Opens or makes a bare repository in the cache. */
+bool source_open_cache(Source *source, const char *key, GError **error);
+
+/* Reads a tarball into the cache, unless it is there. Its commit is then refs/tarballs/SHA256. */
+bool source_import_tarball(Source *source, const char *path, GError **error);

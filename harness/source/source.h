@@ -1,0 +1,50 @@
+/*
+ * PostgreSQL's source as git trees. The user's repository is only read: trees that patches and constants give live in
+ * memory, and are made again from the stored patches when an experiment is resumed.
+ *
+ * Trees and commits are hex ids, owned by the Source. Only source_archive() may be called from several threads.
+ */
+#pragma once
+
+#include "harness/base/error.h"
+#include "harness/base/notify.h"
+#include "harness/model/matrix.h"
+
+typedef struct Source Source;
+
+/* `repo` is a checkout, a bare repository, a git URL, or a tarball's path or URL. The notifier must outlive it. */
+Source *source_open(const char *repo, const Notifier *notifier, GError **error);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+typedef struct {
+    const char *commit; /* NULL for a tarball */
+    const char *tree;
+    const char *label; /* for people: "master (0123456789ab)" */
+} Revision;
+
+/* A NULL rev is HEAD. A URL is fetched again first, unless rev is a full commit id that the cache has. */
+bool source_resolve(Source *source, const char *rev, Revision *revision, GError **error);
+
+/* Applies a series (InputFile). A patch that does not fit exactly, or changes nothing, is ERROR_INPUT. */
+const char *source_apply(Source *source, const char *tree, const GPtrArray *patches, GError **error);
+
+/* As `git diff --binary` prints it. */
+GString *source_diff(Source *source, const char *from, const char *to, GError **error);
+
+bool source_has(Source *source, const char *tree, const char *path);
+
+/* A file's contents; NULL if the tree has none at that path. */
+GString *source_read(Source *source, const char *tree, const char *path);
+
+/* The tree with a file's contents replaced. */
+const char *source_write(Source *source, const char *tree, const char *path, const GString *content, GError **error);
+
+/* A fingerprint of the code that decides what a data folder holds. */
+const char *source_data_format(Source *source, const char *tree);
+
+/*
+ * A tar.gz of the files of `tree` that differ from `base`, or with a NULL base of all. The paths that only `base` has
+ * are added to `deleted`, which frees its strings, and may be NULL.
+ */
+GBytes *source_archive(Source *source, const char *base, const char *tree, GPtrArray *deleted, GError **error);

@@ -1,0 +1,138 @@
+/* Reading, changing and comparing trees. */
+#include "harness/source/internal.h"
+
+#include <string.h>
+
+/*
+ * A patch on a mailing list leaves the catalog version alone, so that cannot tell whether data may be shared. These
+ * paths define the catalog and the formats on disk, or decide how loading fills pages and statistics.
+ */
+static const char *const data_paths[] = {
+    "configure",
+    "contrib",
+    "src/backend/access/brin",
+    "src/backend/access/common",
+    "src/backend/access/gin",
+    "src/backend/access/gist",
+    "src/backend/access/hash",
+    "src/backend/access/heap",
+    "src/backend/access/nbtree",
+    "src/backend/access/spgist",
+    "src/backend/access/table",
+    "src/backend/bootstrap",
+    "src/backend/catalog",
+    "src/backend/commands/analyze.c",
+    "src/backend/commands/sequence.c",
+    "src/backend/nodes",
+    "src/backend/statistics",
+    "src/backend/storage/freespace",
+    "src/backend/storage/page",
+    "src/backend/storage/smgr",
+    "src/backend/utils/adt",
+    "src/bin/initdb",
+    "src/common",
+    "src/include/access",
+    "src/include/catalog",
+    "src/include/nodes/parsenodes.h",
+    "src/include/nodes/primnodes.h",
+    "src/include/pg_config_manual.h",
+    "src/include/storage/bufpage.h",
+    "src/include/storage/checksum_impl.h",
+    "src/include/storage/itemid.h",
+    "src/include/storage/itemptr.h",
+    "src/include/varatt.h",
+};
+
+const char *source_id(Source *source, const git_oid *oid)
+{
+    return arena_copy(source->arena, git_oid_tostr_s(oid));
+}
+
+git_tree *source_tree(Source *source, const char *tree, GError **error)
+{
+    git_tree *object = NULL;
+    git_oid id;
+
+    if (git_ok(git_oid_fromstr(&id, tree), "read a tree", error))
+        git_ok(git_tree_lookup(&object, source->store, &id), "read a tree", error);
+    return object;
+}
+
+git_tree_entry *source_entry(Source *source, const char *tree, const char *path)
+{
+    g_autoptr(git_tree) object = source_tree(source, tree, NULL);
+    git_tree_entry *entry = NULL;
+
+    return object && git_tree_entry_bypath(&entry, object, path) == 0 ? entry : NULL;
+}
+
+bool source_has(Source *source, const char *tree, const char *path)
+{
+    g_autoptr(git_tree_entry) entry = source_entry(source, tree, path);
+
+    return entry != NULL;
+}
+
+GString *source_read(Source *source, const char *tree, const char *path)
+{
+    g_autoptr(git_tree_entry) entry = source_entry(source, tree, path);
+    g_autoptr(git_blob) blob = NULL;
+
+    if (!entry || git_blob_lookup(&blob, source->store, git_tree_entry_id(entry)) < 0)
+        return NULL;
+    return g_string_new_len(git_blob_rawcontent(blob), (gssize)git_blob_rawsize(blob));
+}
+
+const char *source_update(Source *source, const char *tree, const char *path, const GString *content,
+                          git_filemode_t mode, GError **error)
+{
+    git_tree_update update = {
+        .action = content ? GIT_TREE_UPDATE_UPSERT : GIT_TREE_UPDATE_REMOVE, .filemode = mode, .path = path};
+    g_autoptr(git_tree) old = source_tree(source, tree, error);
+    g_autofree char *what = g_strconcat("change ", path, NULL);
+    git_oid id;
+
+    if (!old ||
+        (content &&
+         !git_ok(git_blob_create_from_buffer(&update.id, source->store, content->str, content->len), what, error)) ||
+        !git_ok(git_tree_create_updated(&id, source->store, old, 1, &update), what, error))
+        return NULL;
+    return source_id(source, &id);
+}
+
+const char *source_write(Source *source, const char *tree, const char *path, const GString *content, GError **error)
+{
+    g_autoptr(git_tree_entry) entry = source_entry(source, tree, path);
+
+    return source_update(source, tree, path, content, entry ? git_tree_entry_filemode(entry) : GIT_FILEMODE_BLOB,
+                         error);
+}
+
+GString *source_diff(Source *source, const char *from, const char *to, GError **error)
+{
+    git_diff_options options = {
+        .version = GIT_DIFF_OPTIONS_VERSION, .flags = GIT_DIFF_SHOW_BINARY, .context_lines = 3, .id_abbrev = 40};
+    g_autoptr(git_tree) old = source_tree(source, from, error), new = old ? source_tree(source, to, error) : NULL;
+    g_autoptr(git_diff) diff = NULL;
+    git_buf text = {0};
+
+    if (!new || !git_ok(git_diff_tree_to_tree(&diff, source->store, old, new, &options), "compare two trees", error) ||
+        !git_ok(git_diff_to_buf(&text, diff, GIT_DIFF_FORMAT_PATCH), "print a diff", error))
+        return NULL;
+    GString *result = g_string_new_len(text.ptr, (gssize)text.size);
+
+    git_buf_dispose(&text);
+    return result;
+}
+
+const char *source_data_format(Source *source, const char *tree)
+{
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(data_paths); i++) {
+        g_autoptr(git_tree_entry) entry = source_entry(source, tree, data_paths[i]);
+
+        g_checksum_update(hash, (const guchar *)(entry ? git_oid_tostr_s(git_tree_entry_id(entry)) : "-"), -1);
+    }
+    return arena_printf(source->arena, "%.16s", g_checksum_get_string(hash));
+}
