@@ -5,6 +5,7 @@ c_package(
     users = [
         "//harness/analysis",
         "//harness/cli",
+        "//harness/import",
         "//harness/report",
         "//harness/runner",
         "//tuner/benchmark",

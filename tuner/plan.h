@@ -42,5 +42,5 @@ int tuner_default_budget(const TunerPlan *plan);
 
 TunerSplit tuner_split(const TunerPlan *plan);
 
-/* The trials in each cell that measuring this many points once takes: each group repeats a reference point. */
+/* The trials in each cell of the first pass over this many points, in which every group repeats a reference point. */
 int tuner_pass_trials(const TunerPlan *plan, int points);

@@ -1,0 +1,17 @@
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "simulation",
+    exclude = ["main.c"],
+    users = ["//tuner"],
+    deps = [
+        "//stats",
+        "//tuner",
+    ],
+)
+
+cc_binary(
+    name = "benchmark",
+    srcs = ["main.c"],
+    deps = [":simulation"],
+)

@@ -1,0 +1,228 @@
+/* Measures the tuner against known truths. docs/tuner-method.md explains the tables. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tuner/benchmark/rig.h"
+#include "tuner/benchmark/surface.h"
+
+#define GRID_BLOCKS 10
+#define CONFIRM_BLOCKS 10
+
+/* The targets. */
+#define MOST_EXTRA_LOSS 0.2
+#define LEAST_COVERAGE 94
+#define LEAST_KEPT 95
+
+typedef struct {
+    SurfaceShape shape;
+    bool drifting;
+    uint64_t first_seed;
+    int seeds;
+} Series;
+
+static const char *host_name(const Series *series)
+{
+    return series->drifting ? "drifting" : "steady";
+}
+
+/* A fifth of the full grid's trials, or a third when the host drifts. */
+static int race_trials(const Series *series)
+{
+    return GRID_BLOCKS * SURFACE_POINTS / (series->drifting ? 3 : 5);
+}
+
+static double measure(void *surface, int point, int cell)
+{
+    (void)cell;
+    return surface_measure(surface, point);
+}
+
+/* Leaves the rig with its search done. */
+static void search(Rig *rig, Surface *surface, const Series *series, uint64_t seed, TunerStrategy strategy)
+{
+    TunerAxis axis = {SURFACE_VALUES, SURFACE_VALUES / 2, false};
+    TunerPlan plan = {{SURFACE_AXES, {axis, axis, axis}}, strategy, seed, .cells = 1, .hosts = 1, .margin = 0.02};
+    int grid_trials = tuner_pass_trials(&plan, SURFACE_POINTS) + (GRID_BLOCKS - 1) * SURFACE_POINTS;
+
+    plan.confirm_blocks = CONFIRM_BLOCKS;
+    plan.budget = (strategy == TUNER_RACE ? race_trials(series) : grid_trials) + 2 * CONFIRM_BLOCKS;
+    *surface = surface_new(series->shape, seed, series->drifting);
+    rig_init(rig, &plan, measure, surface);
+    rig_search(rig);
+}
+
+static double tuner_loss(const Series *series, uint64_t seed, TunerStrategy strategy)
+{
+    Surface surface;
+    Rig rig;
+    int points[3];
+
+    search(&rig, &surface, series, seed, strategy);
+
+    int n = tuner_confirm_points(&rig.search, 1, points);
+
+    rig_clear(&rig);
+    return surface_loss(&surface, points[0] == SURFACE_DEFAULT ? points[n - 1] : points[0]);
+}
+
+/* What one does without a tuner: shuffled blocks of every point, and the highest mean wins. */
+static double plain_grid_loss(const Series *series, uint64_t seed)
+{
+    Surface surface = surface_new(series->shape, seed, series->drifting);
+    double sums[SURFACE_POINTS] = {0};
+    int order[SURFACE_POINTS], best = 0;
+
+    for (int point = 0; point < SURFACE_POINTS; point++)
+        order[point] = point;
+    for (int block = 0; block < GRID_BLOCKS; block++) {
+        stats_random_shuffle(&surface.random, order, SURFACE_POINTS);
+        for (int i = 0; i < SURFACE_POINTS; i++)
+            sums[order[i]] += log(surface_measure(&surface, order[i]));
+    }
+    for (int point = 0; point < SURFACE_POINTS; point++)
+        if (sums[point] > sums[best])
+            best = point;
+    return surface_loss(&surface, best);
+}
+
+static const char *target(bool met)
+{
+    return met ? "met" : "MISSED";
+}
+
+static void print_loss(const Series *series)
+{
+    double race = 0, plain = 0, grid = 0, percent = 100.0 / series->seeds;
+
+    for (int i = 0; i < series->seeds; i++) {
+        uint64_t seed = series->first_seed + (uint64_t)i;
+
+        race += percent * tuner_loss(series, seed, TUNER_RACE);
+        plain += percent * plain_grid_loss(series, seed);
+        grid += percent * tuner_loss(series, seed, TUNER_GRID);
+    }
+    printf("%-9s %-8s %6d %6.2f %11.2f %-6s %11.2f %s\n", host_name(series), surface_name(series->shape),
+           race_trials(series), race, plain, target(race <= plain + MOST_EXTRA_LOSS), grid,
+           target(race <= grid + MOST_EXTRA_LOSS));
+}
+
+typedef struct {
+    int intervals, covered, kept, misplaced;
+} Tally;
+
+/* Whether any point is put in a class that it does not belong to. */
+static bool misplaces(const TunerHostResult *host, const Surface *surface, double margin)
+{
+    for (int point = 0; point < SURFACE_POINTS; point++) {
+        double change = expm1(surface->truth[point] - surface->truth[host->winner]);
+        TunerStanding standing = host->points[point].standing;
+
+        if ((standing == TUNER_WORSE && change >= 0) || (standing == TUNER_WITHIN_MARGIN && change < -margin))
+            return true;
+    }
+    return false;
+}
+
+static void tally_seed(const Series *series, uint64_t seed, Tally *tally)
+{
+    Surface surface;
+    Rig rig;
+
+    search(&rig, &surface, series, seed, TUNER_RACE);
+    rig_confirm(&rig, 1);
+
+    TunerResult *result = rig_conclude(&rig, 1);
+    const TunerHostResult *host = result->hosts;
+    double truth = expm1(surface.truth[host->winner] - surface.truth[SURFACE_DEFAULT]);
+
+    /* When the default wins there is no gain to cover, and counting that as a hit would flatter the figure. */
+    if (host->winner != SURFACE_DEFAULT) {
+        tally->intervals++;
+        tally->covered += host->gain.over_default.low <= truth && truth <= host->gain.over_default.high;
+    }
+    tally->kept += host->keep_default;
+    tally->misplaced += misplaces(host, &surface, rig.search.plan.margin);
+    tuner_result_free(result);
+    rig_clear(&rig);
+}
+
+static void print_coverage(const Series *series)
+{
+    Tally tally = {0};
+
+    for (int i = 0; i < series->seeds; i++)
+        tally_seed(series, series->first_seed + (uint64_t)i, &tally);
+
+    double covered = 100.0 * tally.covered / tally.intervals, kept = 100.0 * tally.kept / series->seeds;
+
+    printf("%-9s %-8s %7.1f %-6s %12.1f %-6s %9.1f\n", host_name(series), surface_name(series->shape), covered,
+           target(covered >= LEAST_COVERAGE), kept, series->shape == SURFACE_FLAT ? target(kept >= LEAST_KEPT) : "",
+           100.0 * tally.misplaced / series->seeds);
+}
+
+static void print_cases(const Series *series)
+{
+    for (int i = 0; i < series->seeds; i++) {
+        uint64_t seed = series->first_seed + (uint64_t)i;
+        Surface surface = surface_new(series->shape, seed, series->drifting);
+
+        printf("%s,%s,%llu,%d,%g,%g,%g,%.9g", host_name(series), surface_name(series->shape), (unsigned long long)seed,
+               race_trials(series), surface.noise, surface.drift, SURFACE_MEMORY, tuner_loss(series, seed, TUNER_RACE));
+        for (int point = 0; point < SURFACE_POINTS; point++)
+            printf(",%.9g", surface.truth[point]);
+        putchar('\n');
+    }
+}
+
+typedef struct {
+    const char *name, *heading;
+    void (*print)(const Series *series);
+    bool with_flat;  /* every point of the flat surface is the best, so it has no loss to compare */
+    bool with_truth; /* there is a column for each point */
+} Table;
+
+static const Table tables[] = {
+    {"loss", "host      surface  trials   race  plain grid        tuner's grid", print_loss, false, false},
+    {"coverage", "host      surface  covered        kept default        misplaced", print_coverage, true, false},
+    {"cases", "host,surface,seed,budget,noise,drift,memory,race_loss", print_cases, false, true},
+};
+
+static void print_table(const Table *table, Series series)
+{
+    fputs(table->heading, stdout);
+    for (int point = 0; table->with_truth && point < SURFACE_POINTS; point++)
+        printf(",p%d", point);
+    putchar('\n');
+    for (int drifting = 0; drifting < 2; drifting++) {
+        series.drifting = drifting;
+        for (series.shape = 0; series.shape < SURFACE_SHAPES; series.shape++)
+            if (series.shape != SURFACE_FLAT || table->with_flat)
+                table->print(&series);
+    }
+}
+
+/* 0 unless the text is a number from 1 to a billion. */
+static int parse_count(const char *text)
+{
+    char *end;
+    long count = strtol(text, &end, 10);
+
+    return *end == '\0' && count > 0 && count <= 1000000000 ? (int)count : 0;
+}
+
+int main(int argc, char **argv)
+{
+    int seeds = argc == 3 || argc == 4 ? parse_count(argv[2]) : 0, first = argc == 4 ? parse_count(argv[3]) : 1;
+
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    for (size_t i = 0; seeds > 0 && first > 0 && i < sizeof(tables) / sizeof(*tables); i++) {
+        if (strcmp(argv[1], tables[i].name) == 0) {
+            print_table(&tables[i], (Series){.first_seed = (uint64_t)first, .seeds = seeds});
+            return 0;
+        }
+    }
+    fputs("usage: benchmark loss|coverage|cases SEEDS [FIRST_SEED]\n", stderr);
+    return 2;
+}

@@ -1,0 +1,134 @@
+/* Group effects are eliminated by centring each group, which leaves one equation for each point. */
+#include "tuner/fit.h"
+
+#include <math.h>
+
+#include "stats/distribution.h"
+#include "stats/matrix.h"
+
+static int group_size(const TunerSamples *samples, int first)
+{
+    int end = first;
+
+    while (end < samples->count && samples->items[end].group == samples->items[first].group)
+        end++;
+    return end - first;
+}
+
+static int find_island(int *island, int point)
+{
+    while (island[point] != point)
+        point = island[point] = island[island[point]];
+    return point;
+}
+
+static double mean_error(const TunerFit *fit, const TunerSample *group, int size)
+{
+    double sum = 0;
+
+    for (int i = 0; i < size; i++)
+        sum += group[i].score - fit->score[group[i].point];
+    return sum / size;
+}
+
+/* Adds a group to the normal equations. A replay is one huge group, so the work goes by points, not by samples. */
+static void add_group(TunerFit *fit, const TunerSample *group, int size, double *totals, int *counts)
+{
+    int members[TUNER_MAX_POINTS], n_members = 0;
+    double mean = mean_error(fit, group, size);
+
+    for (int i = 0; i < size; i++) {
+        totals[group[i].point] += group[i].score - mean;
+        if (counts[group[i].point]++ == 0)
+            members[n_members++] = group[i].point;
+    }
+    for (int i = 0; i < n_members; i++) {
+        int point = members[i], island = find_island(fit->island, members[0]);
+        double *row = &fit->covariance[point * fit->n];
+
+        fit->island[find_island(fit->island, point)] = island;
+        row[point] += counts[point];
+        for (int j = 0; j < n_members; j++)
+            row[members[j]] -= (double)counts[point] * counts[members[j]] / size;
+    }
+    for (int i = 0; i < n_members; i++)
+        counts[members[i]] = 0;
+}
+
+/* Fixes each island's level, which the data leave open, and returns how many there are. */
+static int anchor_islands(TunerFit *fit)
+{
+    int islands = 0;
+
+    for (int point = 0; point < fit->n; point++) {
+        fit->island[point] = find_island(fit->island, point);
+        if (fit->island[point] == point) {
+            fit->covariance[point * fit->n + point] += 1;
+            islands++;
+        }
+    }
+    return islands;
+}
+
+static void estimate_noise(TunerFit *fit, const TunerSamples *samples, int islands)
+{
+    double squares = 0;
+
+    fit->df = islands - fit->n;
+    for (int first = 0, size; first < samples->count; first += size) {
+        const TunerSample *group = &samples->items[first];
+
+        size = group_size(samples, first);
+
+        double mean = mean_error(fit, group, size);
+
+        for (int i = 0; i < size; i++)
+            squares += pow(group[i].score - fit->score[group[i].point] - mean, 2);
+        fit->df += size - 1;
+    }
+    /* The floor keeps rounding from passing for a difference when there is no noise at all. */
+    fit->noise = fit->df > 0 ? fmax(squares / fit->df, 1e-18) : NAN;
+}
+
+TunerFit tuner_fit(TunerArena **arena, int n_points, const TunerSamples *samples)
+{
+    TunerFit fit = {
+        .n = n_points,
+        .score = TUNER_NEW(arena, double, n_points),
+        .covariance = tuner_alloc(arena, (size_t)n_points * (size_t)n_points, sizeof(double)),
+        .island = TUNER_NEW(arena, int, n_points),
+    };
+    double *totals = TUNER_NEW(arena, double, n_points);
+    int *counts = TUNER_NEW(arena, int, n_points);
+
+    for (int point = 0; point < n_points; point++)
+        fit.island[point] = point;
+    for (int first = 0, size; first < samples->count; first += size) {
+        size = group_size(samples, first);
+        add_group(&fit, &samples->items[first], size, totals, counts);
+    }
+
+    int islands = anchor_islands(&fit);
+
+    stats_invert(fit.covariance, (size_t)n_points, TUNER_NEW(arena, double, n_points));
+    for (int point = 0; point < n_points; point++)
+        for (int other = 0; other < n_points; other++)
+            fit.score[point] += fit.covariance[point * n_points + other] * totals[other];
+    estimate_noise(&fit, samples, islands);
+    return fit;
+}
+
+StatsEstimate tuner_fit_difference(const TunerFit *fit, int point, int base)
+{
+    const double *a = &fit->covariance[point * fit->n], *b = &fit->covariance[base * fit->n];
+
+    if (fit->island[point] != fit->island[base])
+        return (StatsEstimate){NAN, NAN, 0};
+    return (StatsEstimate){fit->score[point] - fit->score[base], sqrt(fit->noise * (a[point] + b[base] - 2 * a[base])),
+                           fit->df};
+}
+
+double tuner_fit_critical(const TunerFit *fit, double claims)
+{
+    return fit->df > 0 ? stats_t_quantile(1 - 0.025 / fmax(claims, 1), fit->df) : NAN;
+}

@@ -1,0 +1,21 @@
+/* Internal: the least-squares fit of score = point + group. It assumes nothing about the surface's shape. */
+#pragma once
+
+#include "tuner/samples.h"
+
+typedef struct {
+    int n;
+    double *score;      /* for each point; only differences within an island mean anything */
+    double *covariance; /* n by n, in units of the noise's variance */
+    int *island;        /* the same for points that a chain of shared groups links */
+    double noise, df;   /* the variance of one sample, pooled over the points; NAN and 0 if nothing was repeated */
+} TunerFit;
+
+/* Needs samples in order of group, and none of TUNER_MASTER. */
+TunerFit tuner_fit(TunerArena **arena, int n_points, const TunerSamples *samples);
+
+/* point's score less base's. All is unknown if they are on different islands. */
+StatsEstimate tuner_fit_difference(const TunerFit *fit, int point, int base);
+
+/* The t value at which each of so many one-sided claims may be made, for all to share 2.5%. NAN if df is 0. */
+double tuner_fit_critical(const TunerFit *fit, double claims);

@@ -1,0 +1,66 @@
+/* Budgets are worked out for one cell, since every group runs in every cell. */
+#include "tuner/plan.h"
+
+#include <math.h>
+
+#include "tuner/number.h"
+
+/* What a race needs beyond its first pass to be one: three finalists, twice. */
+#define LEAST_RACE 6
+
+int tuner_pass_trials(const TunerPlan *plan, int points)
+{
+    if (plan->unblocked || points <= TUNER_MAX_GROUP)
+        return points;
+    return points - 1 + (points - 2) / (TUNER_MAX_GROUP - 1) + 1;
+}
+
+static int confirm_points(const TunerPlan *plan)
+{
+    int candidates = plan->hosts + (plan->hosts > 1);
+
+    return tuner_min(candidates + 1, tuner_points(&plan->grid)) + plan->with_master;
+}
+
+static int least_search(const TunerPlan *plan)
+{
+    int points = tuner_points(&plan->grid);
+
+    return tuner_pass_trials(plan, points) + (plan->strategy == TUNER_RACE ? tuner_min(points, LEAST_RACE) : 0);
+}
+
+/* With few points there is little to search, and confirmation is what decides. */
+static double confirm_share(const TunerPlan *plan)
+{
+    return fmax(0.2, 4.0 / (4 + tuner_points(&plan->grid)));
+}
+
+static int blocks_within(const TunerPlan *plan, double trials)
+{
+    if (plan->confirm_blocks > 0)
+        return plan->confirm_blocks;
+    return (int)fmax(TUNER_MIN_BLOCKS, fmin(trials / confirm_points(plan), TUNER_MAX_BLOCKS));
+}
+
+int tuner_minimum_budget(const TunerPlan *plan)
+{
+    return plan->cells * (least_search(plan) + blocks_within(plan, 0) * confirm_points(plan));
+}
+
+int tuner_default_budget(const TunerPlan *plan)
+{
+    int points = tuner_points(&plan->grid), passes = plan->strategy == TUNER_RACE ? 3 : 4;
+    int search = tuner_pass_trials(plan, points) + tuner_max((passes - 1) * points, tuner_min(5 * points, 50));
+    double share = confirm_share(plan);
+
+    return plan->cells * (search + blocks_within(plan, search * share / (1 - share)) * confirm_points(plan));
+}
+
+TunerSplit tuner_split(const TunerPlan *plan)
+{
+    int trials = plan->budget / plan->cells;
+    int blocks = blocks_within(plan, fmin(trials * confirm_share(plan), trials - least_search(plan)));
+    int confirm = blocks * confirm_points(plan);
+
+    return (TunerSplit){tuner_max(trials - confirm, 0) * plan->cells, confirm * plan->cells, blocks};
+}

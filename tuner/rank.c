@@ -1,0 +1,62 @@
+/* The objective and each cell are smoothed separately: the first orders the points, the others guard them. */
+#include "tuner/rank.h"
+
+#include <math.h>
+
+#include "tuner/smooth.h"
+
+/* Smaller leads than this are rounding, and must not unseat the default. */
+#define TIE 1e-9
+
+double tuner_merit(const TunerBelief *belief, double optimism)
+{
+    return belief->excess > 0 ? -belief->excess : belief->gain + optimism * belief->doubt;
+}
+
+bool tuner_acceptable(const TunerBelief *belief)
+{
+    return belief->eligible && belief->excess == 0;
+}
+
+static void guard_cells(TunerArena **arena, const TunerPlan *plan, TunerRanking *ranking)
+{
+    int n = tuner_points(&plan->grid), standard = tuner_default_point(&plan->grid);
+    double margin = tuner_score_margin(plan);
+
+    for (int cell = 0; cell < plan->cells; cell++) {
+        const double *score = tuner_smooth(arena, &plan->grid, &ranking->samples, cell).score;
+
+        for (int point = 0; point < n; point++)
+            ranking->points[point].excess =
+                fmax(ranking->points[point].excess, score[standard] - score[point] - margin);
+    }
+}
+
+TunerRanking tuner_rank(TunerArena **arena, const TunerSearch *search)
+{
+    const TunerPlan *plan = &search->plan;
+    int n = tuner_points(&plan->grid), standard = tuner_default_point(&plan->grid);
+    TunerRanking ranking = {tuner_samples(arena, search, false), TUNER_NEW(arena, TunerBelief, n), TUNER_NO_POINT};
+    TunerSmooth smooth = tuner_smooth(arena, &plan->grid, &ranking.samples, TUNER_ALL_CELLS);
+
+    for (int point = 0; point < n; point++)
+        ranking.points[point] = (TunerBelief){smooth.score[point] - smooth.score[standard], smooth.doubt[point], 0, 0};
+    for (int i = 0; i < ranking.samples.count; i++) {
+        int point = ranking.samples.items[i].point;
+
+        ranking.points[point].eligible = tuner_drop(search, point) != TUNER_DROPPED_IN_SEARCH;
+    }
+    if (ranking.points[standard].eligible) {
+        ranking.winner = standard;
+        /* With one cell, whatever beats the default keeps the guard. */
+        if (plan->cells > 1)
+            guard_cells(arena, plan, &ranking);
+    }
+    for (int point = 0; point < n; point++) {
+        double best = ranking.winner >= 0 ? tuner_merit(&ranking.points[ranking.winner], 0) : -INFINITY;
+
+        if (ranking.points[point].eligible && tuner_merit(&ranking.points[point], 0) > best + TIE)
+            ranking.winner = point;
+    }
+    return ranking;
+}
