@@ -226,17 +226,17 @@ static bool apply_file(Applier *applier, bool in_series, GError **error)
            patch_error(error, file, 1, "the patch changes nothing\ndetail: The files are the same after it.");
 }
 
-const char *source_apply(Source *source, const char *tree, const GPtrArray *patches, GError **error)
+const char *source_apply(Source *source, const Revision *base, const GPtrArray *patches, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    Applier applier = {source, arena, NULL, tree, tree};
+    Applier applier = {source, arena, NULL, base->tree, base->tree};
 
     EACH (InputFile, file, patches) {
         applier.file = file;
         if (!apply_file(&applier, patches->len > 1, error))
             return NULL;
     }
-    if (applier.file && strcmp(applier.tree, tree) == 0) {
+    if (applier.file && strcmp(applier.tree, base->tree) == 0) {
         patch_error(error, applier.file, 1, "the series changes nothing\ndetail: The files are the same after it.");
         return NULL;
     }

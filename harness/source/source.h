@@ -27,7 +27,7 @@ typedef struct {
 bool source_resolve(Source *source, const char *rev, Revision *revision, GError **error);
 
 /* Applies a series (InputFile). A patch that does not fit exactly, or changes nothing, is ERROR_INPUT. */
-const char *source_apply(Source *source, const char *tree, const GPtrArray *patches, GError **error);
+const char *source_apply(Source *source, const Revision *base, const GPtrArray *patches, GError **error);
 
 /* As `git diff --binary` prints it. */
 GString *source_diff(Source *source, const char *from, const char *to, GError **error);
