@@ -138,9 +138,12 @@ static int on_credentials(git_credential **out, const char *url, const char *use
     return git_credential_ssh_key_from_agent(out, user ? user : "git");
 }
 
-static bool fetch(Source *source, GError **error)
+/* With a NULL branch, all branches and tags. */
+static bool fetch(Source *source, const char *branch, GError **error)
 {
-    char *specs[] = {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"};
+    g_autofree char *heads =
+        g_strdup_printf("+refs/heads/%s:refs/heads/%s", branch ? branch : "*", branch ? branch : "*");
+    char *specs[] = {heads, "+refs/tags/*:refs/tags/*"};
     g_autofree char *lock_path = cache_path("git", source->repo, ".lock"),
                     *what = g_strconcat("fetch ", source->repo, NULL);
     g_autoptr(FileLock) lock = files_lock(lock_path, LOCK_MODE_WAIT, error);
@@ -154,14 +157,17 @@ static bool fetch(Source *source, GError **error)
     git_fetch_options_init(&options, GIT_FETCH_OPTIONS_VERSION);
     options.prune = GIT_FETCH_PRUNE;
     options.update_fetchhead = 0;
+    options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
     options.proxy_opts.type = GIT_PROXY_AUTO;
     options.callbacks.transfer_progress = on_transfer;
     options.callbacks.credentials = on_credentials;
     options.callbacks.payload = &(Fetch){source->notifier, 0};
     if (!git_ok(git_remote_create_anonymous(&remote, source->origin, source->url), what, error) ||
-        !git_ok(git_remote_fetch(remote, &(git_strarray){specs, G_N_ELEMENTS(specs)}, &options, NULL), what, error))
+        !git_ok(git_remote_fetch(remote, &(git_strarray){specs, branch ? 1 : 2}, &options, NULL), what, error))
         return error_append(error, "\nhint: libgit2 lacks some of git's TLS versions and ssh keys. If git can clone "
                                    "it, give the clone's path.");
+    if (branch)
+        return true;
     if (git_remote_default_branch(&head, remote) == 0)
         git_repository_set_head(source->origin, head.ptr);
     git_buf_dispose(&head);
@@ -211,6 +217,13 @@ static const char *describe(Source *source, const char *rev, const char *commit)
     return arena_printf(source->arena, "%s (%.12s)", rev, commit);
 }
 
+static void describe_commit(Source *source, const char *name, const git_commit *commit, Revision *revision)
+{
+    revision->commit = source->tarball ? NULL : source_id(source, git_commit_id(commit));
+    revision->tree = source_id(source, git_commit_tree_id(commit));
+    revision->label = describe(source, name, revision->commit);
+}
+
 bool source_resolve(Source *source, const char *rev, Revision *revision, GError **error)
 {
     if (source->tarball && rev)
@@ -222,13 +235,39 @@ bool source_resolve(Source *source, const char *rev, Revision *revision, GError 
     g_autoptr(git_commit) commit =
         g_regex_match_simple("^[0-9a-f]{40}$", name, 0, 0) ? find_commit(source, name) : NULL;
 
-    if (!commit && source->url && !fetch(source, error))
+    if (!commit && source->url && !fetch(source, NULL, error))
         return false;
     if (!commit && !(commit = find_commit(source, name)))
         return error_set(error, ERROR_INPUT, "%s has no revision \"%s\"", source->repo, name);
     warn_if_dirty(source, commit);
-    revision->commit = source->tarball ? NULL : source_id(source, git_commit_id(commit));
-    revision->tree = source_id(source, git_commit_tree_id(commit));
-    revision->label = describe(source, rev, revision->commit);
+    describe_commit(source, rev, commit, revision);
     return true;
+}
+
+/* cfbot commits the patches on master, and merges them into that same commit with --no-ff, as "[CF N] title". */
+bool source_commitfest(Source *source, int entry, Revision *base, Revision *tip, GError **error)
+{
+    g_autofree char *branch = g_strdup_printf("cf/%d", entry), *mark = g_strdup_printf("[CF %d]", entry);
+    g_autoptr(git_commit) merge = NULL, master = NULL;
+
+    if (source->url && !fetch(source, branch, error))
+        return false;
+    if (!(merge = find_commit(source, branch)))
+        return error_set(error, ERROR_INPUT,
+                         "%s has no branch %s\nhint: The number is the one in the entry's URL, after \"patch/\". cfbot "
+                         "makes a branch only once the patches have applied.",
+                         source->repo, branch);
+    if (git_commit_parentcount(merge) != 2 || !g_str_has_prefix(git_commit_message(merge), mark) ||
+        git_graph_descendant_of(source->origin, git_commit_parent_id(merge, 1), git_commit_parent_id(merge, 0)) != 1)
+        return error_set(
+            error, ERROR_INPUT,
+            "branch %s of %s is not as cfbot makes it\ndetail: Its tip should be a merge, titled \"%s\", of "
+            "the patches into the commit that they sit on.\nhint: Name both revisions in a matrix.",
+            branch, source->repo, mark);
+    if (!git_ok(git_commit_parent(&master, merge, 0), "read the branch's base", error))
+        return false;
+    describe_commit(source, "master", master, base);
+    describe_commit(source, branch, merge, tip);
+    return strcmp(base->tree, tip->tree) != 0 ||
+           error_set(error, ERROR_INPUT, "branch %s of %s changes nothing", branch, source->repo);
 }

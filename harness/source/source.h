@@ -26,6 +26,14 @@ typedef struct {
 /* A NULL rev is HEAD. A URL is fetched again first, unless rev is a full commit id that the cache has. */
 bool source_resolve(Source *source, const char *rev, Revision *revision, GError **error);
 
+#define COMMITFEST_REMOTE "https://github.com/postgresql-cfbot/postgresql.git"
+
+/*
+ * cfbot's branch for a commitfest entry, and the master commit that it sits on. The Source is opened on the remote, of
+ * which only that branch is fetched. source_resolve() finds both commit ids afterwards without fetching.
+ */
+bool source_commitfest(Source *source, int entry, Revision *base, Revision *tip, GError **error);
+
 /* Applies a series (InputFile). A patch that does not fit exactly, or changes nothing, is ERROR_INPUT. */
 const char *source_apply(Source *source, const Revision *base, const GPtrArray *patches, GError **error);
 
