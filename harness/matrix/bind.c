@@ -232,6 +232,10 @@ static bool bind_field(Binder *binder, const FieldSpec *field, Node *map, void *
 {
     Node *node = node_get(map, field->name);
 
+    if (field->type == FIELD_OVERLAY) {
+        node_remove(map, field->name);
+        return true;
+    }
     if (!node && field->required)
         return error_at(error, map->origin, "\"%s\" is missing\ndetail: %s", field->name, field->help);
     if (!node && field->fallback) {

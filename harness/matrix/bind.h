@@ -18,6 +18,9 @@ bool bind_section(Binder *binder, const Section *section, Node *node, void *targ
 bool check_matrix(Arena *arena, Matrix *matrix, GError **error);
 bool check_constants(Arena *arena, Matrix *matrix, GError **error);
 
+bool expand_ablation(Arena *arena, Matrix *matrix, GError **error);
+bool expand_sweeps(Arena *arena, Matrix *matrix, GError **error);
+
 /* Lower-cases the names of settings, and refuses those that pgjoust must control. */
 bool check_settings(Arena *arena, GPtrArray *settings, GError **error);
 

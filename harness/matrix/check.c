@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/matrix/matrix.h"
+#include "harness/model/metric.h"
 
 static const char *origin_of(const Matrix *matrix, const char *key)
 {
@@ -66,12 +67,54 @@ static bool check_variant(Arena *arena, const Matrix *matrix, VariantSpec *varia
     return check_settings(arena, variant->settings, error);
 }
 
+static bool check_placement(const Placement *placement, GError **error)
+{
+    const char *const lists[] = {placement->server, placement->driver};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_autoptr(GArray) numbers = lists[i] ? cpu_list_parse(lists[i]) : NULL;
+
+        if (lists[i] && !numbers)
+            return error_at(error, placement->origin, "\"%s\" is no list such as 0-3,8", lists[i]);
+    }
+    return true;
+}
+
+static bool check_sysbench(const Workload *workload, GError **error)
+{
+    static const char *const reserved = "^(pgsql[-_].*|db[-_]driver|threads|time|events|rate|report[-_].*|percentile)$";
+
+    if (!g_regex_match_simple("^[a-z][a-z0-9_]*$", workload->sysbench, G_REGEX_DOLLAR_ENDONLY, 0))
+        return error_at(error, workload->origin, "\"%s\" is not the name of a sysbench test", workload->sysbench);
+    if (workload->scale || workload->threads || workload->max_tries || workload->connect ||
+        strcmp(workload->protocol, "simple") != 0)
+        return error_at(error, workload->origin,
+                        "sysbench takes no \"scale\", \"threads\", \"protocol\", \"max_tries\" or \"connect\"\nhint: "
+                        "Give its own options as \"variables\", such as {tables: 4, table-size: 100000}.");
+    EACH (Pair, pair, workload->variables) {
+        if (g_regex_match_simple(reserved, pair->name, 0, 0))
+            return error_at(error, pair->origin, "sysbench option \"%s\" is controlled by pgjoust", pair->name);
+    }
+    return true;
+}
+
 static bool check_workload(Arena *arena, Workload *workload, GError **error)
 {
-    if (!!workload->builtin + !!workload->script + !!workload->scripts->len != 1)
+    const Background *background = &workload->background;
+
+    if (!!workload->builtin + !!workload->script + !!workload->scripts->len + !!workload->sysbench != 1)
         return error_at(error, workload->origin,
-                        "workload \"%s\" needs exactly one of \"builtin\", \"script\" and \"scripts\"", workload->name);
-    if (!workload->scripts->len) {
+                        "workload \"%s\" needs exactly one of \"builtin\", \"script\", \"scripts\" and \"sysbench\"",
+                        workload->name);
+    if (!background->script && (background->clients || background->rate > 0))
+        return error_at(error, background->origin, "\"background\" needs a \"script\"");
+    if ((workload->cpus.server && workload->numa.server) || (workload->cpus.driver && workload->numa.driver))
+        return error_at(error, workload->numa.origin, "a program is pinned by \"cpus\" or by \"numa\", not by both");
+    if (!check_placement(&workload->cpus, error) || !check_placement(&workload->numa, error) ||
+        (workload->sysbench && !check_sysbench(workload, error)))
+        return false;
+    workload->background.clients = background->script ? MAX(background->clients, 1) : 0;
+    if (!workload->scripts->len && !workload->sysbench) {
         Script *script = ARENA_NEW(arena, Script, 1);
 
         *script = (Script){workload->origin, workload->builtin, workload->script, 1};
@@ -132,6 +175,29 @@ static bool check_timing(const Matrix *matrix, GError **error)
     return true;
 }
 
+/* Better now than after a night of trials that lack it. */
+static bool check_metric(const Matrix *matrix, GError **error)
+{
+    Metric metric = metric_find(matrix->metric);
+    bool probed = matrix->probes;
+
+    EACH (VariantSpec, variant, matrix->variants)
+        probed &= !variant->bare;
+    if (!probed && ((metric >= METRIC_CPU && metric <= METRIC_WAL_BYTES) || metric == METRIC_SWITCHES))
+        return error_at(error, origin_of(matrix, "metric"), "metric %s needs the probes", matrix->metric);
+    EACH (Workload, workload, matrix->workloads) {
+        if ((workload->sysbench && (metric == METRIC_P50 || metric == METRIC_P99)) ||
+            (!workload->background.script && metric == METRIC_BACKGROUND))
+            return error_at(error, origin_of(matrix, "metric"), "workload \"%s\" does not give metric %s",
+                            workload->name, matrix->metric);
+    }
+    EACH (char, share, matrix->shares) {
+        if (!g_regex_match_simple("^\\S+ in \\S+$", share, 0, 0))
+            return error_at(error, origin_of(matrix, "shares"), "\"%s\" is not of the form \"F in G\"", share);
+    }
+    return true;
+}
+
 static void set_default(Arena *arena, Matrix *matrix, const char *key, const char **field, const char *value)
 {
     if (!*field)
@@ -159,5 +225,6 @@ bool check_matrix(Arena *arena, Matrix *matrix, GError **error)
     set_default(arena, matrix, "name", &matrix->name, "unnamed");
     set_default(arena, matrix, "metric", &matrix->metric, has_rate ? "latency" : "tps");
     return check_settings(arena, matrix->settings, error) && check_clients(matrix, error) &&
-           check_timing(matrix, error) && check_constants(arena, matrix, error);
+           check_timing(matrix, error) && check_metric(matrix, error) && check_constants(arena, matrix, error) &&
+           expand_sweeps(arena, matrix, error) && expand_ablation(arena, matrix, error);
 }

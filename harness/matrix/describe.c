@@ -9,7 +9,7 @@ static const char *const type_names[] = {
     [FIELD_TEXT] = "text",     [FIELD_PATH] = "path",      [FIELD_BOOL] = "true, false", [FIELD_INTEGER] = "integer",
     [FIELD_NUMBER] = "number", [FIELD_DURATION] = "time",  [FIELD_SIZE] = "size",        [FIELD_PERCENT] = "percent",
     [FIELD_FILE] = "path",     [FIELD_FILES] = "paths",    [FIELD_WORDS] = "list",       [FIELD_PAIRS] = "map",
-    [FIELD_SECTION] = "one",   [FIELD_LIST] = "a list of", [FIELD_NAMED] = "named",
+    [FIELD_SECTION] = "one",   [FIELD_LIST] = "a list of", [FIELD_NAMED] = "named",      [FIELD_OVERLAY] = "map",
 };
 
 static void describe_field(GString *text, const FieldSpec *field)
@@ -72,6 +72,8 @@ static json_t *field_schema(const FieldSpec *field)
     case FIELD_NAMED:
         return json_pack("{s:[ss],s:o}", "type", "object", "null", "additionalProperties",
                          field->section ? section_schema(field->section) : any_scalar());
+    case FIELD_OVERLAY:
+        return json_pack("{s:s}", "type", "object");
     case FIELD_LIST:
         return json_pack("{s:s,s:o}", "type", "array", "items", section_schema(field->section));
     case FIELD_SECTION:

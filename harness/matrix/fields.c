@@ -41,6 +41,7 @@ static const FieldSpec variant_fields[] = {
     FIELD(VariantSpec, build, SECTION,
           "Build options, over the matrix's. Options are added to the matrix's if both use one system.",
           .section = &build_section),
+    FIELD(VariantSpec, bare, BOOL, "Run its trials without probes, to measure what those cost."),
     {0},
 };
 static const Section variant_section = {"variants", sizeof(VariantSpec), variant_fields, NULL};
@@ -104,10 +105,33 @@ static const FieldSpec script_fields[] = {
 };
 static const Section script_section = {"scripts", sizeof(Script), script_fields, "script"};
 
+static const FieldSpec background_fields[] = {
+    FIELD(Background, script, FILE, "A pgbench script that runs beside the load. Its rate is reported apart."),
+    FIELD(Background, clients, INTEGER, "Its sessions. Default: 1.", .min = 1, .max = 1e4),
+    FIELD(Background, rate, NUMBER, "Its transactions a second. Default: as many as it can.", .min = 0.1, .max = 1e9),
+    {0},
+};
+static const Section background_section = {"background", sizeof(Background), background_fields, "script"};
+
+static const FieldSpec placement_fields[] = {
+    FIELD(Placement, server, TEXT, "Where the server runs: a list such as 0-3,8."),
+    FIELD(Placement, driver, TEXT, "Where pgbench or sysbench runs."),
+    {0},
+};
+static const Section placement_section = {"placement", sizeof(Placement), placement_fields, "server"};
+
+static const FieldSpec sweep_fields[] = {
+    FIELD(Sweep, over, TEXT, "A server setting, or scale."),
+    FIELD(Sweep, values, WORDS, "Each gives a workload of its own."),
+    {0},
+};
+static const Section sweep_section = {"sweep", sizeof(Sweep), sweep_fields, NULL};
+
 static const FieldSpec workload_fields[] = {
     FIELD(Workload, builtin, TEXT, "One of pgbench's own scripts.", BUILTINS),
     FIELD(Workload, script, FILE, "A pgbench script."),
     FIELD(Workload, scripts, LIST, "Several scripts, with weights.", .section = &script_section),
+    FIELD(Workload, sysbench, TEXT, "One of sysbench's tests, such as oltp_read_only, in place of pgbench."),
     FIELD(Workload, setup, FILE, "SQL that psql runs once, when the data is made."),
     FIELD(Workload, scale, INTEGER,
           "Of pgbench's tables. Default: 10, or for tpcb-like the most clients if that is more; no tables for a setup "
@@ -121,12 +145,17 @@ static const FieldSpec workload_fields[] = {
     FIELD(Workload, max_tries, INTEGER, "pgbench --max-tries, for serialization failures and deadlocks.", .min = 1,
           .max = 1e6),
     FIELD(Workload, connect, BOOL, "pgbench -C: a new connection for each transaction."),
-    FIELD(Workload, variables, PAIRS, "pgbench -D."),
-    FIELD(Workload, sample, PERCENT, "The transactions that are logged when the metric is a percentile.",
-          .fallback = "10%", .min = 1e-6, .max = 1),
+    FIELD(Workload, variables, PAIRS, "pgbench -D, or sysbench's options, such as table-size."),
+    FIELD(Workload, sample, PERCENT, "The transactions that pgbench logs for percentiles.", .fallback = "10%",
+          .min = 1e-6, .max = 1),
     FIELD(Workload, settings, PAIRS, "Server settings, over the matrix's."),
     FIELD(Workload, initdb, WORDS, "More arguments for initdb."),
     FIELD(Workload, vacuum, BOOL, "VACUUM (ANALYZE) after the setup.", .fallback = "true"),
+    FIELD(Workload, background, SECTION, "Sessions that run beside the load.", .section = &background_section),
+    FIELD(Workload, cpus, SECTION, "Pins to CPUs, with taskset.", .section = &placement_section),
+    FIELD(Workload, numa, SECTION, "Pins to NUMA nodes and their memory, with numactl.", .section = &placement_section),
+    FIELD(Workload, sweep, SECTION, "One more axis.", .section = &sweep_section),
+    FIELD(Workload, exceeds_buffers, BOOL, "The data is meant to be larger than shared_buffers: warn if it is not."),
     {0},
 };
 static const Section workload_section = {"workloads", sizeof(Workload), workload_fields, "builtin"};
@@ -151,7 +180,7 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, hosts, NAMED, "Where trials run.", .fallback = "{local: local}", .section = &host_section),
     FIELD(Matrix, build, SECTION, "Build options for all variants.", .section = &build_section),
     FIELD(Matrix, settings, PAIRS, "Server settings for all variants. max_connections is set to fit the clients."),
-    FIELD(Matrix, workloads, NAMED, "What pgbench runs.", .fallback = "{tpcb: tpcb-like}",
+    FIELD(Matrix, workloads, NAMED, "What the clients run.", .fallback = "{tpcb: tpcb-like}",
           .section = &workload_section),
     FIELD(Matrix, clients, WORDS, "Client counts. 4x is four times the hardware threads that the server may use.",
           .fallback = "[1x, 4x]"),
@@ -174,6 +203,12 @@ static const FieldSpec matrix_fields[] = {
           .fallback = "auto", CHOICES("auto", "shared", "own")),
     FIELD(Matrix, seed, INTEGER, "For the order of trials and pgbench's random numbers. Default: a new one.", .min = 0,
           .max = 2147483647),
+    FIELD(Matrix, check, BOOL, "Each variant must pass make check in an assert build before anything is measured."),
+    FIELD(Matrix, ablate, BOOL, "Also measure each patch of the last variant alone, and left out."),
+    FIELD(Matrix, probes, BOOL, "Sample wait events, latencies, CPU time and WAL during trials.", .fallback = "true"),
+    FIELD(Matrix, profile, BOOL, "One more trial of each variant in each cell, under perf."),
+    FIELD(Matrix, shares, WORDS, "For a profile: entries \"F in G\", for the share of function F within G."),
+    {"small", FIELD_OVERLAY, .help = "Keys that --small changes. Maps are merged, and a key with no value is removed."},
     {0},
 };
 const Section matrix_section = {"matrix", sizeof(Matrix), matrix_fields, NULL};

@@ -20,6 +20,7 @@ typedef enum {
     FIELD_SECTION,  /* a struct, in place */
     FIELD_LIST,     /* a list of structs */
     FIELD_NAMED,    /* a list of structs, each with its key as its name */
+    FIELD_OVERLAY,  /* a map that is taken out of the document before it is bound */
 } FieldType;
 
 typedef struct Section Section;

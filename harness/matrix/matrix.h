@@ -14,6 +14,9 @@ Node *matrix_read(Arena *arena, const char *path, GError **error);
 Node *matrix_put(Arena *arena, Node *document, const char *key, Node *value);
 void matrix_put_text(Arena *arena, Node *document, const char *key, const char *origin, const char *text);
 
+/* Lays the document's "small" over the rest of it. */
+bool matrix_shrink(Arena *arena, Node *document, GError **error);
+
 /* Checks a document. Relative paths start from `folder`. Files among `known` (InputFile; may be NULL) are not read. */
 Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtrArray *known, GError **error);
 

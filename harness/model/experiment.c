@@ -5,8 +5,6 @@
 
 #include "harness/base/units.h"
 
-const char *const metric_names[] = {"tps", "latency", "latency_p50", "latency_p95", "latency_p99", NULL};
-
 Experiment *experiment_new(void)
 {
     Arena *arena = arena_new();
@@ -15,6 +13,7 @@ Experiment *experiment_new(void)
     *experiment = (Experiment){
         .arena = arena,
         .looks = arena_own(arena, g_array_new(FALSE, FALSE, sizeof(int)), (GDestroyNotify)g_array_unref),
+        .axes = arena_list(arena),
         .variants = arena_list(arena),
         .cells = arena_list(arena),
         .machines = arena_list(arena),
@@ -88,7 +87,18 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
 
     copy->status = g_intern_string(trial->status);
     copy->error = arena_copy(experiment->arena, trial->error);
+    copy->settings = arena_copy(experiment->arena, trial->settings);
+    copy->profile = arena_copy(experiment->arena, trial->profile);
+    if (trial->probes)
+        arena_own(experiment->arena, g_array_ref(trial->probes), (GDestroyNotify)g_array_unref);
     return copy;
+}
+
+void experiment_add_decision(Experiment *experiment, const char *host, const char *kind, const char *detail)
+{
+    Decision decision = {g_intern_string(host), g_intern_string(kind), arena_copy(experiment->arena, detail)};
+
+    append(experiment, experiment->decisions, &decision, sizeof decision);
 }
 
 bool experiment_is_tuning(const Experiment *experiment)
@@ -150,7 +160,8 @@ GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const
         if (strcmp(other->host, cell->host) == 0)
             most = MAX(most, other->clients);
     }
-    pairs_set(arena, settings, "max_connections", arena_printf(arena, "%d", MAX(100, most + 10)));
+    pairs_set(arena, settings, "max_connections",
+              arena_printf(arena, "%d", MAX(100, most + workload->background.clients + 10)));
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
         EACH (Pair, pair, layers[i])
             pairs_set(arena, settings, pair->name, pair->value);
@@ -167,6 +178,25 @@ GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const
 bool trial_is_ok(const Trial *trial)
 {
     return strcmp(trial->status, "ok") == 0;
+}
+
+double trial_probe(const Trial *trial, const char *name)
+{
+    for (guint i = 0; trial->probes && i < trial->probes->len; i++) {
+        const Probe *probe = &g_array_index(trial->probes, Probe, i);
+
+        if (strcmp(probe->name, name) == 0)
+            return probe->value;
+    }
+    return NAN;
+}
+
+void trial_add_probe(Trial *trial, const char *name, double value)
+{
+    Probe probe = {g_intern_string(name), value};
+
+    if (isfinite(value))
+        g_array_append_val(trial->probes, probe);
 }
 
 bool trial_is_current(const Experiment *experiment, const Trial *trial)
@@ -191,9 +221,5 @@ double facts_number(const GPtrArray *facts, const char *name)
 
 Metric experiment_metric(const Experiment *experiment)
 {
-    for (int i = 0; metric_names[i]; i++) {
-        if (strcmp(metric_names[i], experiment->matrix->metric) == 0)
-            return (Metric)i;
-    }
-    g_assert_not_reached();
+    return metric_find(experiment->matrix->metric);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "harness/model/matrix.h"
+#include "harness/model/metric.h"
 
 #define PGJOUST_VERSION "0.1.0"
 
@@ -43,25 +44,38 @@ typedef struct {
     double seconds;
 } Build;
 
+/* Trials of a profile block run under perf, and count toward no metric. */
+typedef enum { BLOCK_MEASURE, BLOCK_CONFIRM, BLOCK_PROFILE } BlockPurpose;
+
 typedef struct {
     int index, cell;
     int number; /* within its cell, from 1 */
     int round;  /* the planner's batch on its host, from 0 */
     int group;  /* within the round; the cells of a host get the same groups */
-    bool confirmation;
+    BlockPurpose purpose;
     int size;
     int *variants; /* in the order of their trials */
     int attempt;   /* from 1; only the latest counts */
     bool done;
 } Block;
 
-typedef enum { METRIC_TPS, METRIC_LATENCY, METRIC_P50, METRIC_P95, METRIC_P99, N_METRICS } Metric;
+/* A figure that explains a trial or tests its soundness; docs/database.md lists them. The name is interned. */
+typedef struct {
+    const char *name;
+    double value;
+} Probe;
+
+/* Starts the name of a probe that gives the mean number of sessions in a wait event. */
+#define WAIT_PREFIX "wait:"
 
 typedef struct {
     int block, attempt, variant, machine;
     const char *status;       /* ok, aborted, hung, crashed or not-started */
     const char *error;        /* if not ok: the last lines of pgbench and the server */
-    double values[N_METRICS]; /* tps, or milliseconds; NAN if not measured */
+    double values[N_METRICS]; /* NAN if not measured */
+    GArray *probes;           /* Probe; may be NULL */
+    const char *settings;     /* pg_settings as name=value lines, in a variant's first good trial of a cell */
+    const char *profile;      /* folded stacks, or NULL */
     gint64 transactions, failed, retried;
     double ended_at, seconds; /* the latter with restore, start and warm-up */
 } Trial;
@@ -82,6 +96,7 @@ typedef struct {
     GArray *looks;   /* int: the block counts at which a cell is judged */
     int comparisons; /* how many share the table's 95% */
     bool unpaired;   /* imported without blocks */
+    GPtrArray *axes; /* Constant: what is tuned, each with its present value among its values, in the grid's order */
     GPtrArray *variants, *cells, *machines, *builds, *blocks, *trials, *decisions;
 } Experiment;
 
@@ -97,6 +112,8 @@ Block *experiment_add_block(Experiment *experiment, int cell, int size);
 
 /* A trial that is ok, and has no values yet. */
 Trial trial_empty(void);
+
+/* Copies the trial's strings, and takes a reference to its probes. */
 Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
 
 bool experiment_is_tuning(const Experiment *experiment);
@@ -108,6 +125,8 @@ const Machine *experiment_machine(const Experiment *experiment, const char *host
 /* The variant's latest build on any machine of the host, or NULL. */
 const Build *experiment_build(const Experiment *experiment, const char *host, int variant);
 
+void experiment_add_decision(Experiment *experiment, const char *host, const char *kind, const char *detail);
+
 /* The host's latest decision of this kind, or NULL. */
 const char *experiment_decision(const Experiment *experiment, const char *host, const char *kind);
 
@@ -115,6 +134,12 @@ const char *experiment_decision(const Experiment *experiment, const char *host, 
 GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant);
 
 bool trial_is_ok(const Trial *trial);
+
+/* NAN if the trial has no such probe. */
+double trial_probe(const Trial *trial, const char *name);
+
+/* Ignores a value that is not finite. `probes` must exist. */
+void trial_add_probe(Trial *trial, const char *name, double value);
 
 /* Whether it belongs to its block's latest attempt. */
 bool trial_is_current(const Experiment *experiment, const Trial *trial);
@@ -125,6 +150,4 @@ const char *machine_fact(const Machine *machine, const char *name);
 /* A fact as a number, or -1. */
 double facts_number(const GPtrArray *facts, const char *name);
 
-/* NULL-terminated, in the order of Metric. */
-extern const char *const metric_names[];
 Metric experiment_metric(const Experiment *experiment);

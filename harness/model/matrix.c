@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 
 #define MAX_CLIENTS 100000
@@ -62,6 +63,55 @@ int clients_resolve(const char *entry, int threads)
     if (!parse_quantity(entry, &number, &unit) || strcmp(unit, "x") != 0 || number <= 0 || number > 1000)
         return 0;
     return (int)CLAMP(round(number * threads), 1, MAX_CLIENTS);
+}
+
+GArray *cpu_list_parse(const char *text)
+{
+    bool listed[10000] = {0};
+
+    if (!g_regex_match_simple("^(\\d{1,4}(-\\d{1,4})?)(,(?1))*$", text, G_REGEX_DOLLAR_ENDONLY, 0))
+        return NULL;
+    for (char *at = (char *)text; *at; at += *at == ',') {
+        gint64 first = g_ascii_strtoll(at, &at, 10), last = *at == '-' ? g_ascii_strtoll(at + 1, &at, 10) : first;
+
+        if (last < first)
+            return NULL;
+        while (first <= last)
+            listed[first++] = true;
+    }
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(int));
+
+    for (int i = 0; i < (int)G_N_ELEMENTS(listed); i++) {
+        if (listed[i])
+            g_array_append_val(numbers, i);
+    }
+    return numbers;
+}
+
+char *build_options_format(const BuildOptions *build)
+{
+    GString *text = g_string_new(build->system);
+    const char *const variables[][2] = {{"CC", build->cc}, {"CFLAGS", build->cflags}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        g_autofree char *word = variables[i][1] ? text_shell_word(variables[i][1]) : NULL;
+
+        if (word)
+            g_string_append_printf(text, " %s=%s", variables[i][0], word);
+    }
+    EACH (char, option, build->options) {
+        g_autofree char *word = text_shell_word(option);
+
+        g_string_append_printf(text, " %s", word);
+    }
+    return g_string_free(text, FALSE);
+}
+
+bool build_options_equal(const BuildOptions *a, const BuildOptions *b)
+{
+    g_autofree char *first = build_options_format(a), *second = build_options_format(b);
+
+    return strcmp(first, second) == 0;
 }
 
 bool workload_uses(const Workload *workload, const char *builtin)

@@ -33,6 +33,9 @@ typedef struct {
     GPtrArray *settings;  /* Pair */
     GPtrArray *constants; /* Pair */
     BuildOptions build;   /* with the matrix's own merged in */
+    bool bare;
+    int part;   /* in an ablation, the patch of the series that this is about, from 1; otherwise 0 */
+    bool alone; /* it has only that patch, and not all but that */
 } VariantSpec;
 
 typedef struct {
@@ -43,15 +46,37 @@ typedef struct {
 } Script;
 
 typedef struct {
+    const char *origin;
+    InputFile *script; /* NULL if there is no background load */
+    int clients;
+    double rate;
+} Background;
+
+/* Lists of CPUs or of NUMA nodes, such as "0-3,8"; NULL for anywhere. */
+typedef struct {
+    const char *origin;
+    const char *server, *driver;
+} Placement;
+
+typedef struct {
+    const char *origin;
+    const char *over;
+    GPtrArray *values; /* char */
+} Sweep;
+
+typedef struct {
     const char *origin, *name;
-    const char *builtin;
+    const char *builtin, *sysbench;
     InputFile *script;
     GPtrArray *scripts; /* Script; the two above end up here too */
     InputFile *setup;
     int scale, threads, max_tries; /* 0 where not given */
     double rate, sample;
     const char *protocol;
-    bool connect, vacuum;
+    bool connect, vacuum, exceeds_buffers;
+    Background background;
+    Placement cpus, numa;
+    Sweep sweep;                     /* the matrix has a workload for each of its values, in place of this one */
     GPtrArray *variables, *settings; /* Pair */
     GPtrArray *initdb;               /* char */
 } Workload;
@@ -108,6 +133,9 @@ typedef struct {
     const char *metric, *prewarm, *pgbench, *data;
     double warmup, duration, timeout, max_gap, margin;
     int seed;
+    bool check, ablate, probes, profile;
+    GPtrArray *shares;         /* char: "F in G" */
+    const VariantSpec *series; /* that is ablated, or NULL */
 
     GPtrArray *files; /* InputFile: all that the above name */
     Node *document;   /* what it was made from, with absolute paths and the defaults filled in */
@@ -127,6 +155,15 @@ void *named_find(const GPtrArray *list, const char *name);
 
 /* An entry of `clients` on a host with so many hardware threads. 0 if the entry is malformed. */
 int clients_resolve(const char *entry, int threads);
+
+/* The numbers (int) of a list such as "0-3,8", rising, for the caller to free. NULL if it is malformed. */
+GArray *cpu_list_parse(const char *text);
+
+/* Whether two variants are built in the same way. */
+bool build_options_equal(const BuildOptions *a, const BuildOptions *b);
+
+/* Such as "make CFLAGS=-O3 --with-lz4", for the caller to free. */
+char *build_options_format(const BuildOptions *build);
 
 /* Whether it runs this built-in script, or with NULL any. */
 bool workload_uses(const Workload *workload, const char *builtin);
