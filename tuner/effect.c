@@ -16,22 +16,6 @@ typedef struct {
     double margin, critical, line_critical;
 } Lines;
 
-/* Groups are in order of round, so the balanced samples come first. */
-static TunerFit fit_balanced(TunerArena **arena, const TunerHost *host)
-{
-    TunerSamples samples = host->ranking.samples;
-
-    while (host->search->plan.strategy == TUNER_RACE && samples.count > 0 && samples.items[samples.count - 1].round > 0)
-        samples.count--;
-
-    TunerFit fit = tuner_fit(arena, host->fit.n, &samples);
-
-    /* One pass repeats nothing, so the noise is known only from all the trials. */
-    fit.noise = host->fit.noise;
-    fit.df = host->fit.df;
-    return fit;
-}
-
 /* A line's points must be comparable with each other, which they are not if drift can hide between them. */
 static bool line_is_whole(const Lines *lines, const bool *usable, int start)
 {
@@ -149,23 +133,22 @@ void tuner_judge_effects(TunerArena **memory, const TunerHost *host)
 {
     const TunerPlan *plan = &host->search->plan;
     const TunerGrid *grid = &plan->grid;
-    TunerArena *arena = NULL;
-    TunerFit fit = fit_balanced(&arena, host);
+    const TunerFit *fit = &host->balanced;
     bool usable[TUNER_MAX_POINTS] = {0};
     double pairs = 0, line_pairs = 0;
 
-    for (int point = 0; point < fit.n; point++)
+    for (int point = 0; point < fit->n; point++)
         usable[point] = host->ranking.points[point].eligible;
     for (int axis = 0; axis < grid->n_axes; axis++) {
         pairs += grid->axes[axis].values * (grid->axes[axis].values - 1) / 2.0;
-        line_pairs += fit.n * (grid->axes[axis].values - 1) / 2.0;
+        line_pairs += fit->n * (grid->axes[axis].values - 1) / 2.0;
     }
 
-    double critical = tuner_fit_critical(&fit, pairs), line_critical = tuner_fit_critical(&fit, line_pairs);
+    double critical = tuner_fit_critical(fit, pairs), line_critical = tuner_fit_critical(fit, line_pairs);
 
     for (int axis = 0; axis < grid->n_axes; axis++) {
         Lines lines = {
-            .fit = &fit,
+            .fit = fit,
             .axis = &grid->axes[axis],
             .stride = tuner_stride(grid, axis),
             .margin = tuner_score_margin(plan),
@@ -176,5 +159,4 @@ void tuner_judge_effects(TunerArena **memory, const TunerHost *host)
         find_lines(&lines, grid, axis, usable);
         host->result->effects[axis] = describe(memory, plan, &lines);
     }
-    tuner_arena_free(arena);
 }

@@ -28,7 +28,7 @@ static Loss loss_on(const Contest *contest, const TunerHost *host, int point, in
 
     if (!fresh) {
         /* The search picked both points, so the interval must hold for any pair that it might have picked. */
-        gain = tuner_fit_difference(&host->fit, point, best);
+        gain = tuner_compare(host, point, best).difference;
         level = 1 - 0.05 / contest->n_hosts / fmax(1, host->fit.n * (host->fit.n - 1) / 2.0);
     }
 
@@ -59,7 +59,7 @@ static bool add_host(const Contest *contest, int index, TunerChoice *choice)
         return false;
     if (!loss.fresh && !tuner_acceptable(&host->ranking.points[point]))
         return false;
-    if (choice->worst_host < 0 || loss.interval.change > choice->loss.change)
+    if (loss.interval.change > choice->loss.change)
         choice->worst_host = index;
     choice->loss.change = higher(choice->loss.change, loss.interval.change);
     choice->loss.low = higher(choice->loss.low, loss.interval.low);
@@ -72,11 +72,12 @@ static bool add_host(const Contest *contest, int index, TunerChoice *choice)
 
 static void challenge(const Contest *contest, const bool *member, int point, TunerChoice *best)
 {
-    TunerChoice choice = {point, {0, 0, 0}, -1, true, TUNER_GUARD_HELD};
+    TunerChoice choice = {point, {-INFINITY, 0, 0}, 0, true, TUNER_GUARD_HELD};
 
     for (int host = 0; host < contest->n_hosts; host++)
         if (member[host] && !add_host(contest, host, &choice))
             return;
+    choice.loss.change = higher(0, choice.loss.change);
     if (best->point == TUNER_NO_POINT || choice.loss.change < best->loss.change)
         *best = choice;
 }
@@ -126,6 +127,13 @@ static const TunerClassResult *find_class(const TunerResult *result, int class_i
     return NULL;
 }
 
+/* A default that was kept for want of evidence does not show that the host has nothing better. */
+static bool may_hide_gain(const Contest *contest, const TunerHost *host, int portable)
+{
+    return host->result->outcome == TUNER_NO_GAIN_SHOWN &&
+           !(loss_on(contest, host, portable, host->result->winner).interval.high <= host->search->plan.margin);
+}
+
 static TunerWorth judge_worth(const Contest *contest, const TunerResult *result)
 {
     TunerWorth worth = TUNER_WORTH_NO;
@@ -139,7 +147,8 @@ static TunerWorth judge_worth(const Contest *contest, const TunerResult *result)
 
         if (loss.low > host->search->plan.margin)
             return TUNER_WORTH_YES;
-        if (!(loss.high <= host->search->plan.margin))
+        if (!(loss.high <= host->search->plan.margin) ||
+            (result->n_classes > 1 && may_hide_gain(contest, host, result->portable.point)))
             worth = TUNER_WORTH_UNCLEAR;
     }
     return worth;

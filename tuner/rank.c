@@ -8,6 +8,10 @@
 /* Smaller leads than this are rounding, and must not unseat the default. */
 #define TIE 1e-9
 
+/* A point is out of contention if it is this far below the best, both in score and in units of the noise. */
+#define FAR_SCORE 0.1
+#define FAR_NOISES 2.0
+
 double tuner_merit(const TunerBelief *belief, double optimism)
 {
     return belief->excess > 0 ? -belief->excess : belief->gain + optimism * belief->doubt;
@@ -32,12 +36,56 @@ static void guard_cells(TunerArena **arena, const TunerPlan *plan, TunerRanking 
     }
 }
 
+static TunerSamples select_contenders(TunerArena **arena, const TunerSamples *samples, const TunerSmooth *smooth)
+{
+    TunerSamples kept = {.items = TUNER_NEW(arena, TunerSample, samples->count)};
+    double best = -INFINITY;
+
+    for (int i = 0; i < samples->count; i++)
+        best = fmax(best, smooth->score[samples->items[i].point]);
+    for (int i = 0, group = -1; i < samples->count; i++) {
+        TunerSample sample = samples->items[i];
+
+        if (best - smooth->score[sample.point] > fmax(FAR_SCORE, FAR_NOISES * smooth->noise))
+            continue;
+        kept.n_groups += sample.group != group;
+        group = sample.group;
+        sample.group = kept.n_groups - 1;
+        kept.items[kept.count++] = sample;
+    }
+    return kept;
+}
+
+/* Points at the foot of a cliff would drag down those on its edge, so the contenders are smoothed again without them.
+ */
+static TunerSmooth smooth_objective(TunerArena **arena, const TunerGrid *grid, const TunerSamples *samples)
+{
+    TunerSmooth whole = tuner_smooth(arena, grid, samples, TUNER_ALL_CELLS);
+    TunerSamples contenders = select_contenders(arena, samples, &whole);
+
+    if (contenders.count == samples->count)
+        return whole;
+
+    TunerSmooth top = tuner_smooth(arena, grid, &contenders, TUNER_ALL_CELLS);
+    double shift = 0;
+
+    for (int i = 0; i < contenders.count; i++)
+        shift += (whole.score[contenders.items[i].point] - top.score[contenders.items[i].point]) / contenders.count;
+    for (int i = 0; i < contenders.count; i++) {
+        int point = contenders.items[i].point;
+
+        whole.score[point] = top.score[point] + shift;
+        whole.doubt[point] = top.doubt[point];
+    }
+    return whole;
+}
+
 TunerRanking tuner_rank(TunerArena **arena, const TunerSearch *search)
 {
     const TunerPlan *plan = &search->plan;
     int n = tuner_points(&plan->grid), standard = tuner_default_point(&plan->grid);
     TunerRanking ranking = {tuner_samples(arena, search, false), TUNER_NEW(arena, TunerBelief, n), TUNER_NO_POINT};
-    TunerSmooth smooth = tuner_smooth(arena, &plan->grid, &ranking.samples, TUNER_ALL_CELLS);
+    TunerSmooth smooth = smooth_objective(arena, &plan->grid, &ranking.samples);
 
     for (int point = 0; point < n; point++)
         ranking.points[point] = (TunerBelief){smooth.score[point] - smooth.score[standard], smooth.doubt[point], 0, 0};

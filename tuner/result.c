@@ -5,24 +5,6 @@
 
 #include "tuner/host.h"
 
-static TunerFit fit_everything(TunerArena **arena, const TunerHost *host)
-{
-    const TunerSamples *searched = &host->ranking.samples;
-    TunerSamples all = {.items = TUNER_NEW(arena, TunerSample, searched->count + host->fresh.count)};
-
-    for (int i = 0; i < searched->count; i++)
-        all.items[all.count++] = searched->items[i];
-    for (int i = 0; i < host->fresh.count; i++) {
-        TunerSample sample = host->fresh.items[i];
-
-        if (!host->search->plan.unblocked)
-            sample.group += searched->n_groups;
-        if (sample.point != TUNER_MASTER)
-            all.items[all.count++] = sample;
-    }
-    return tuner_fit(arena, tuner_points(&host->search->plan.grid), &all);
-}
-
 TunerResult *tuner_conclude(const TunerSearch *hosts, int n_hosts)
 {
     TunerArena *memory = NULL, *scratch = NULL;
@@ -38,7 +20,7 @@ TunerResult *tuner_conclude(const TunerSearch *hosts, int n_hosts)
         host->ranking = tuner_rank(&scratch, host->search);
         if (host->search->finished)
             host->fresh = tuner_samples(&scratch, host->search, true);
-        host->fit = fit_everything(&scratch, host);
+        tuner_fit_host(&scratch, host);
         host->result = &result->hosts[i];
         host->result->search_trials = tuner_trials_spent(host->search, false);
         host->result->confirm_trials = tuner_trials_spent(host->search, true);

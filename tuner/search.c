@@ -76,6 +76,8 @@ static bool add_pass(Draft *draft, int reference)
         return false;
     tuner_deal(&draft->round, &plan->grid, draft->field, draft->n_field, reference, &draft->random);
     draft->left -= cost;
+    if (reference != TUNER_NO_POINT)
+        draft->room[reference] -= cost - draft->n_field;
     for (int i = 0; i < draft->n_field; i++)
         draft->room[draft->field[i]]--;
     drop_exhausted(draft);

@@ -201,7 +201,7 @@ TunerSmooth tuner_smooth(TunerArena **arena, const TunerGrid *grid, const TunerS
 {
     static const double steps[] = {1.5, 1, 0.5};
     int n = tuner_points(grid);
-    TunerSmooth smooth = {TUNER_NEW(arena, double, n), TUNER_NEW(arena, double, n)};
+    TunerSmooth smooth = {TUNER_NEW(arena, double, n), TUNER_NEW(arena, double, n), 0};
     TunerArena *scratch = NULL;
     Model model = {
         .samples = samples,
@@ -230,6 +230,7 @@ TunerSmooth tuner_smooth(TunerArena **arena, const TunerGrid *grid, const TunerS
         }
         solve(&model, 1e-3);
         estimate_doubt(&model, spread, smooth.doubt);
+        smooth.noise = spread * sqrt(model.spectrum.noise);
         for (int point = 0; point < n; point++)
             smooth.score[point] *= spread;
     }

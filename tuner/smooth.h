@@ -6,6 +6,7 @@
 typedef struct {
     double *score; /* for each point, up to a constant; all 0 if there is nothing to go on */
     double *doubt; /* roughly the standard error of each */
+    double noise;  /* the standard deviation of one sample */
 } TunerSmooth;
 
 /* cell may be TUNER_ALL_CELLS. */

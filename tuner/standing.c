@@ -1,14 +1,14 @@
 /*
- * Each point against the winner. The winner was picked for looking best, which flatters it. That makes "worse" easy
- * to claim falsely, so the claim must hold up among all ordered pairs of points, whichever of them had won. It makes
- * "within the margin" harder to claim, so there the winner's own comparisons are enough.
+ * Each point against the winner. The winner was picked for looking best, so the trials that picked it flatter it. A
+ * claim of "worse" that rests on them must hold up among all ordered pairs of points, whichever of them had won. For
+ * any other claim the winner's own comparisons are enough.
  */
 #include <math.h>
 
 #include "tuner/host.h"
 
 typedef struct {
-    double within, worse;
+    double own, all_pairs;
 } Critical;
 
 static TunerStanding standing(const TunerHost *host, int point, Critical critical)
@@ -22,12 +22,18 @@ static TunerStanding standing(const TunerHost *host, int point, Critical critica
     if (point == winner)
         return host->result->gain.guard == TUNER_GUARD_BROKEN ? TUNER_WORSE : TUNER_WITHIN_MARGIN;
 
-    StatsEstimate loss = tuner_fit_difference(&host->fit, winner, point);
+    TunerComparison comparison = tuner_compare(host, point, winner);
+    double loss = -comparison.difference.mean, error = comparison.difference.error;
 
-    if (loss.mean + critical.within * loss.error < tuner_score_margin(&host->search->plan) &&
+    if (loss + critical.own * error < tuner_score_margin(&host->search->plan) &&
         tuner_acceptable(&host->ranking.points[point]))
         return TUNER_WITHIN_MARGIN;
-    return loss.mean - critical.worse * loss.error > 0 ? TUNER_WORSE : TUNER_NOT_MEASURED_ENOUGH;
+    /* Whether the winner beats the default is for confirmation alone to say. */
+    if (host->result->keep_default && point == host->result->recommended)
+        return TUNER_NOT_MEASURED_ENOUGH;
+    if (loss > (comparison.flatters_base ? critical.all_pairs : critical.own) * error)
+        return TUNER_WORSE;
+    return TUNER_NOT_MEASURED_ENOUGH;
 }
 
 void tuner_judge_points(TunerArena **memory, const TunerHost *host)

@@ -44,15 +44,15 @@ compare <- function(cases) {
   )
   lead <- 100 * (irace - cases$race_loss)
   cat(sprintf(
-    "%-9s %-8s %5d %6.2f %6.2f %6.2f +-%4.2f  %s\n",
+    "%-9s %-8s %5d %6.2f %6.2f %6.2f %6.2f  %s\n",
     cases$host[1], cases$surface[1], nrow(cases),
     100 * mean(cases$race_loss), 100 * mean(irace), mean(lead),
-    qt(0.975, length(lead) - 1) * sd(lead) / sqrt(length(lead)),
+    sd(lead) / sqrt(length(lead)),
     if (mean(lead) >= 0) "met" else "MISSED"
   ))
 }
 
 cases <- read.csv(commandArgs(trailingOnly = TRUE)[1])
 kind <- paste(cases$host, cases$surface)
-cat("host      surface  seeds   race  irace  race's lead  target\n")
+cat("host      surface  seeds   race  irace   lead  error  target\n")
 for (one in unique(kind)) compare(cases[kind == one, ])

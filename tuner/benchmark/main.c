@@ -109,8 +109,13 @@ static void print_loss(const Series *series)
 }
 
 typedef struct {
-    int intervals, covered, kept, misplaced;
+    int intervals, covered, kept, misplaced, effects;
 } Tally;
+
+static bool covers(StatsInterval interval, double truth)
+{
+    return interval.low <= truth && truth <= interval.high;
+}
 
 /* Whether any point is put in a class that it does not belong to. */
 static bool misplaces(const TunerHostResult *host, const Surface *surface, double margin)
@@ -123,6 +128,31 @@ static bool misplaces(const TunerHostResult *host, const Surface *surface, doubl
             return true;
     }
     return false;
+}
+
+/* The truth that a TunerEffect estimates. */
+static double true_effect(const TunerGrid *grid, const Surface *surface, int axis, int value, int base)
+{
+    double sum = 0;
+
+    for (int point = 0; point < SURFACE_POINTS; point++) {
+        int own = tuner_value(grid, point, axis);
+
+        sum += ((own == value) - (own == base)) * surface->truth[point];
+    }
+    return expm1(sum * SURFACE_VALUES / SURFACE_POINTS);
+}
+
+static bool covers_effects(const TunerResult *result, const Surface *surface)
+{
+    for (int axis = 0; axis < SURFACE_AXES; axis++) {
+        const TunerEffect *effect = &result->hosts->effects[axis];
+
+        for (int value = 0; value < SURFACE_VALUES; value++)
+            if (!covers(effect->changes[value], true_effect(&result->grid, surface, axis, value, effect->base_value)))
+                return false;
+    }
+    return true;
 }
 
 static void tally_seed(const Series *series, uint64_t seed, Tally *tally)
@@ -140,10 +170,11 @@ static void tally_seed(const Series *series, uint64_t seed, Tally *tally)
     /* When the default wins there is no gain to cover, and counting that as a hit would flatter the figure. */
     if (host->winner != SURFACE_DEFAULT) {
         tally->intervals++;
-        tally->covered += host->gain.over_default.low <= truth && truth <= host->gain.over_default.high;
+        tally->covered += covers(host->gain.over_default, truth);
     }
     tally->kept += host->keep_default;
     tally->misplaced += misplaces(host, &surface, rig.search.plan.margin);
+    tally->effects += covers_effects(result, &surface);
     tuner_result_free(result);
     rig_clear(&rig);
 }
@@ -157,9 +188,9 @@ static void print_coverage(const Series *series)
 
     double covered = 100.0 * tally.covered / tally.intervals, kept = 100.0 * tally.kept / series->seeds;
 
-    printf("%-9s %-8s %7.1f %-6s %12.1f %-6s %9.1f\n", host_name(series), surface_name(series->shape), covered,
+    printf("%-9s %-8s %7.1f %-6s %12.1f %-6s %9.1f %8.1f\n", host_name(series), surface_name(series->shape), covered,
            target(covered >= LEAST_COVERAGE), kept, series->shape == SURFACE_FLAT ? target(kept >= LEAST_KEPT) : "",
-           100.0 * tally.misplaced / series->seeds);
+           100.0 * tally.misplaced / series->seeds, 100.0 * tally.effects / series->seeds);
 }
 
 static void print_cases(const Series *series)
@@ -185,11 +216,13 @@ typedef struct {
 
 static const Table tables[] = {
     {"loss", "host      surface  trials   race  plain grid        tuner's grid", print_loss, false, false},
-    {"coverage", "host      surface  covered        kept default        misplaced", print_coverage, true, false},
+    {"coverage", "host      surface  covered        kept default        misplaced  effects", print_coverage, true,
+     false},
     {"cases", "host,surface,seed,budget,noise,drift,memory,race_loss", print_cases, false, true},
 };
 
-static void print_table(const Table *table, Series series)
+/* only is one shape, or SURFACE_SHAPES for all. */
+static void print_table(const Table *table, Series series, SurfaceShape only)
 {
     fputs(table->heading, stdout);
     for (int point = 0; table->with_truth && point < SURFACE_POINTS; point++)
@@ -198,7 +231,7 @@ static void print_table(const Table *table, Series series)
     for (int drifting = 0; drifting < 2; drifting++) {
         series.drifting = drifting;
         for (series.shape = 0; series.shape < SURFACE_SHAPES; series.shape++)
-            if (series.shape != SURFACE_FLAT || table->with_flat)
+            if (series.shape == only || (only == SURFACE_SHAPES && (series.shape != SURFACE_FLAT || table->with_flat)))
                 table->print(&series);
     }
 }
@@ -212,17 +245,29 @@ static int parse_count(const char *text)
     return *end == '\0' && count > 0 && count <= 1000000000 ? (int)count : 0;
 }
 
+/* SURFACE_SHAPES if there is none of that name. */
+static SurfaceShape parse_shape(const char *text)
+{
+    SurfaceShape shape = 0;
+
+    while (shape < SURFACE_SHAPES && strcmp(text, surface_name(shape)) != 0)
+        shape++;
+    return shape;
+}
+
 int main(int argc, char **argv)
 {
-    int seeds = argc == 3 || argc == 4 ? parse_count(argv[2]) : 0, first = argc == 4 ? parse_count(argv[3]) : 1;
+    int seeds = argc > 2 ? parse_count(argv[2]) : 0, first = argc > 3 ? parse_count(argv[3]) : 1;
+    SurfaceShape only = argc == 5 ? parse_shape(argv[4]) : SURFACE_SHAPES;
+    bool valid = seeds > 0 && first > 0 && (argc < 5 || only != SURFACE_SHAPES);
 
     setvbuf(stdout, NULL, _IOLBF, 0);
-    for (size_t i = 0; seeds > 0 && first > 0 && i < sizeof(tables) / sizeof(*tables); i++) {
+    for (size_t i = 0; valid && i < sizeof(tables) / sizeof(*tables); i++) {
         if (strcmp(argv[1], tables[i].name) == 0) {
-            print_table(&tables[i], (Series){.first_seed = (uint64_t)first, .seeds = seeds});
+            print_table(&tables[i], (Series){.first_seed = (uint64_t)first, .seeds = seeds}, only);
             return 0;
         }
     }
-    fputs("usage: benchmark loss|coverage|cases SEEDS [FIRST_SEED]\n", stderr);
+    fputs("usage: benchmark loss|coverage|cases SEEDS [FIRST_SEED [peak|plateau|ridge|cliff|flat]]\n", stderr);
     return 2;
 }
