@@ -1,13 +1,8 @@
 /* What pgbench and sysbench print. */
 #pragma once
 
-#include "harness/base/arena.h"
 #include "harness/base/error.h"
-
-typedef struct {
-    double second, tps;
-    double latency; /* milliseconds; NAN if not given */
-} ProgressPoint;
+#include "harness/model/experiment.h"
 
 /* One run. What the output does not give is NAN, or 0 for a count. */
 typedef struct {

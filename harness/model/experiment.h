@@ -80,6 +80,12 @@ typedef struct {
     double ended_at, seconds; /* the latter with restore, start and warm-up */
 } Trial;
 
+/* One second of a trial. */
+typedef struct {
+    double second, tps;
+    double latency; /* milliseconds; NAN if not given */
+} ProgressPoint;
+
 /* Something that the runner decided or that befell a host, kept because trials do not show it. */
 typedef struct {
     const char *host, *kind, *detail;

@@ -1,0 +1,30 @@
+load("//tools/bazel:embed.bzl", "embed")
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "store",
+    srcs = [
+        ":queries_sql",
+        ":schema_sql",
+    ],
+    users = [
+        "//harness/runner",
+        "//harness/cli",
+    ],
+    deps = [
+        "//harness/base",
+        "//harness/matrix",
+        "//harness/model",
+        "@sqlite",
+    ],
+)
+
+embed(
+    name = "queries_sql",
+    src = "queries.sql",
+)
+
+embed(
+    name = "schema_sql",
+    src = "schema.sql",
+)

@@ -1,0 +1,94 @@
+-- Each statement follows its name. Unless it says otherwise, ?1 is the experiment's key.
+
+-- begin
+BEGIN;
+-- begin_write
+BEGIN IMMEDIATE;
+-- commit
+COMMIT;
+-- rollback
+ROLLBACK;
+-- format
+SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version;
+
+-- add_experiment
+INSERT INTO experiment VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11);
+-- set_state
+UPDATE experiment SET state = ?2 WHERE key = ?1;
+-- set_comparisons
+UPDATE experiment SET comparisons = ?2 WHERE key = ?1;
+-- delete_experiment
+DELETE FROM experiment WHERE key = ?1;
+-- add_content
+INSERT OR IGNORE INTO content VALUES (?1, ?2);
+-- add_file
+INSERT INTO file VALUES (?1, ?2, ?3);
+-- add_variant
+INSERT INTO variant VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9);
+-- add_ingredient
+INSERT INTO ingredient VALUES (?1, ?2, ?3, ?4, ?5, ?6);
+-- add_axis
+INSERT INTO axis VALUES (?1, ?2, ?3, ?4, ?5, ?6);
+-- add_machine
+INSERT INTO machine VALUES (?1, ?2, ?3, ?4);
+-- add_fact
+INSERT INTO fact VALUES (?1, ?2, ?3, ?4);
+-- add_cell
+INSERT INTO cell VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7);
+-- add_build
+INSERT INTO build VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12);
+-- put_block
+INSERT OR REPLACE INTO block VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10);
+-- add_trial
+INSERT INTO trial VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12);
+-- add_measure
+INSERT OR REPLACE INTO measure VALUES (?1, ?2, ?3);
+-- add_progress
+INSERT OR REPLACE INTO progress VALUES (?1, ?2, ?3, ?4);
+-- add_output
+INSERT INTO output VALUES (?1, ?2, ?3);
+-- add_decision
+INSERT INTO decision VALUES (NULL, ?1, ?2, ?3, ?4, ?5);
+
+-- key_of
+SELECT key FROM experiment WHERE id = ?1;
+-- find
+SELECT id, id = ?1 OR name = ?1 FROM experiment
+WHERE (?1 IS NULL OR substr(id, 1, length(?1)) = ?1 OR name = ?1) AND (?2 IS NULL OR kind = ?2)
+ORDER BY id = ?1 DESC, name = ?1 DESC, created_at DESC, key DESC LIMIT 2;
+-- list
+SELECT id, name, kind, state, created_at, (SELECT count(*) FROM trial WHERE experiment = e.key)
+FROM experiment e ORDER BY created_at DESC, key DESC LIMIT ?1;
+-- state
+SELECT state FROM experiment WHERE key = ?1;
+-- experiment
+SELECT id, kind, state, created_at, source, matrix, looks, comparisons FROM experiment WHERE key = ?1;
+-- files
+SELECT path, sha256, bytes FROM file JOIN content USING (sha256) WHERE experiment = ?1;
+-- variants
+SELECT name, spec, point, commit_id, tree_id, data_format FROM variant WHERE experiment = ?1 ORDER BY number;
+-- constants
+SELECT variant, name, value FROM ingredient WHERE experiment = ?1 AND kind = 'constant' ORDER BY variant, position;
+-- axes
+SELECT constant, value, is_present FROM axis WHERE experiment = ?1 ORDER BY number, position;
+-- machines
+SELECT host, address FROM machine WHERE experiment = ?1 ORDER BY number;
+-- facts
+SELECT machine, name, value FROM fact WHERE experiment = ?1;
+-- cells
+SELECT host, workload, clients, threads, scale FROM cell WHERE experiment = ?1 ORDER BY number;
+-- builds
+SELECT machine, variant, status, cache_key, compiler, binary_sha256, install_sha256, pg_config, error, compiled, seconds
+FROM build WHERE experiment = ?1 ORDER BY key;
+-- blocks
+SELECT cell, number_in_cell, round, number_in_round, purpose, variants, attempt, done
+FROM block WHERE experiment = ?1 ORDER BY number;
+-- trials
+SELECT key, block, attempt, variant, machine, status, error, transactions, failed, retried, ended_at, seconds,
+       (SELECT text FROM output WHERE trial = t.key AND name = 'settings'),
+       (SELECT text FROM output WHERE trial = t.key AND name = 'profile')
+FROM trial t WHERE experiment = ?1 ORDER BY key;
+-- measures_of_trial
+SELECT name, value FROM measure WHERE trial = ?1;
+-- decisions
+SELECT host, kind, detail FROM decision WHERE experiment = ?1 ORDER BY key;

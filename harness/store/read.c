@@ -1,0 +1,304 @@
+/* People may edit the file with SQL, so every number that points at another row is checked. */
+#include "harness/store/sql.h"
+
+#include <string.h>
+
+#include "harness/matrix/matrix.h"
+
+typedef struct {
+    Store *store;
+    Experiment *experiment;
+    Arena *arena;
+    sqlite3_stmt *row;
+    GPtrArray *files; /* InputFile */
+} Loader;
+
+static const char *text(const Loader *loader, int column)
+{
+    return sql_text(loader->arena, loader->row, column);
+}
+
+static int number(const Loader *loader, int column)
+{
+    return sqlite3_column_int(loader->row, column);
+}
+
+static bool intact(const Loader *loader, bool condition)
+{
+    if (!condition && !loader->store->error)
+        error_set(&loader->store->error, ERROR_FAILED,
+                  "database %s is damaged\ndetail: Experiment %s refers to a row that is missing.", loader->store->path,
+                  loader->experiment->id);
+    return condition;
+}
+
+static bool points_into(const Loader *loader, int index, const GPtrArray *list)
+{
+    return intact(loader, index >= 0 && index < list_length(list));
+}
+
+static void split_numbers(const char *words, GArray *numbers)
+{
+    for (char *end; words; words = end) {
+        int value = (int)g_ascii_strtoll(words, &end, 10);
+
+        if (end == words)
+            return;
+        g_array_append_val(numbers, value);
+    }
+}
+
+static void read_file(Loader *loader)
+{
+    InputFile *file = ARENA_NEW(loader->arena, InputFile, 1);
+    const void *bytes = sqlite3_column_blob(loader->row, 2);
+
+    file->path = text(loader, 0);
+    file->sha256 = text(loader, 1);
+    file->content = arena_own(loader->arena, g_bytes_new(bytes, (gsize)sqlite3_column_bytes(loader->row, 2)),
+                              (GDestroyNotify)g_bytes_unref);
+    g_ptr_array_add(loader->files, file);
+}
+
+static void read_experiment(Loader *loader)
+{
+    Experiment *experiment = loader->experiment;
+    GError **error = &loader->store->error;
+
+    experiment->kind = text(loader, 1);
+    experiment->state = true_state(loader->store, experiment->id, text(loader, 2));
+    experiment->created_at = sqlite3_column_double(loader->row, 3);
+    experiment->source = text(loader, 4);
+    split_numbers(text(loader, 6), experiment->looks);
+    experiment->comparisons = number(loader, 7);
+
+    Node *document =
+        node_parse(loader->arena, text(loader, 5), arena_printf(loader->arena, "experiment %s", experiment->id), error);
+
+    experiment->matrix = document ? matrix_bind(loader->arena, document, "/", loader->files, error) : NULL;
+}
+
+static void read_variant(Loader *loader)
+{
+    Variant *variant = experiment_add_variant(loader->experiment, text(loader, 0));
+
+    variant->spec = named_find(loader->experiment->matrix->variants, text(loader, 1));
+    variant->point = number(loader, 2);
+    variant->commit = text(loader, 3);
+    variant->tree = text(loader, 4);
+    variant->data_format = text(loader, 5);
+    intact(loader, variant->spec);
+}
+
+static void read_constant(Loader *loader)
+{
+    const Experiment *experiment = loader->experiment;
+
+    if (points_into(loader, number(loader, 0), experiment->variants) &&
+        intact(loader, named_find(experiment->matrix->constants, text(loader, 1))))
+        pairs_set(loader->arena, ((Variant *)list_at(experiment->variants, number(loader, 0)))->constants,
+                  text(loader, 1), text(loader, 2));
+}
+
+static void read_axis(Loader *loader)
+{
+    const char *name = text(loader, 0), *value = text(loader, 1);
+    const Constant *described = named_find(loader->experiment->matrix->constants, name);
+    Constant *axis = named_find(loader->experiment->axes, name);
+
+    if (!intact(loader, described))
+        return;
+    if (!axis) {
+        g_ptr_array_add(loader->experiment->axes, axis = ARENA_NEW(loader->arena, Constant, 1));
+        *axis = *described;
+        axis->values.list = arena_list(loader->arena);
+    }
+    g_ptr_array_add(axis->values.list, (void *)value);
+    if (number(loader, 2))
+        axis->present = value;
+}
+
+static void read_machine(Loader *loader)
+{
+    Machine *machine = experiment_add_machine(loader->experiment);
+
+    machine->host = text(loader, 0);
+    machine->address = text(loader, 1);
+}
+
+static void read_fact(Loader *loader)
+{
+    const GPtrArray *machines = loader->experiment->machines;
+
+    if (points_into(loader, number(loader, 0), machines))
+        pairs_set(loader->arena, ((Machine *)list_at(machines, number(loader, 0)))->facts, text(loader, 1),
+                  text(loader, 2));
+}
+
+static void read_cell(Loader *loader)
+{
+    const Matrix *matrix = loader->experiment->matrix;
+    Cell *cell = experiment_add_cell(loader->experiment);
+
+    *cell =
+        (Cell){cell->index, text(loader, 0), text(loader, 1), number(loader, 2), number(loader, 3), number(loader, 4)};
+    intact(loader, named_find(matrix->hosts, cell->host) && named_find(matrix->workloads, cell->workload));
+}
+
+static void read_build(Loader *loader)
+{
+    Build *build = ARENA_NEW(loader->arena, Build, 1);
+
+    *build = (Build){number(loader, 0),
+                     number(loader, 1),
+                     text(loader, 2),
+                     text(loader, 3),
+                     text(loader, 4),
+                     text(loader, 5),
+                     text(loader, 6),
+                     text(loader, 7),
+                     text(loader, 8),
+                     number(loader, 9),
+                     sqlite3_column_double(loader->row, 10)};
+    if (points_into(loader, build->machine, loader->experiment->machines) &&
+        points_into(loader, build->variant, loader->experiment->variants))
+        g_ptr_array_add(loader->experiment->builds, build);
+}
+
+static void read_block(Loader *loader)
+{
+    g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(int));
+
+    split_numbers((const char *)sqlite3_column_text(loader->row, 5), variants);
+    Block *block = experiment_add_block(loader->experiment, number(loader, 0), (int)variants->len);
+
+    points_into(loader, block->cell, loader->experiment->cells);
+    for (int i = 0; i < block->size; i++)
+        points_into(loader, block->variants[i] = g_array_index(variants, int, i), loader->experiment->variants);
+    for (size_t i = 0; i < G_N_ELEMENTS(purpose_names); i++) {
+        if (strcmp(purpose_names[i], (const char *)sqlite3_column_text(loader->row, 4)) == 0)
+            block->purpose = (BlockPurpose)i;
+    }
+    block->number = number(loader, 1);
+    block->round = number(loader, 2);
+    block->group = number(loader, 3);
+    block->attempt = number(loader, 6);
+    block->done = number(loader, 7);
+}
+
+static void read_trial(Loader *loader)
+{
+    Experiment *experiment = loader->experiment;
+    sqlite3_stmt *row = loader->row;
+    sqlite3_stmt *measure = sql_query(loader->store, "measures_of_trial", "l", (gint64)sqlite3_column_int64(row, 0));
+    g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
+    Trial trial = trial_empty();
+
+    trial.block = number(loader, 1);
+    trial.attempt = number(loader, 2);
+    trial.variant = number(loader, 3);
+    trial.machine = number(loader, 4);
+    trial.status = (const char *)sqlite3_column_text(row, 5);
+    trial.error = (const char *)sqlite3_column_text(row, 6);
+    trial.transactions = sqlite3_column_int64(row, 7);
+    trial.failed = sqlite3_column_int64(row, 8);
+    trial.retried = sqlite3_column_int64(row, 9);
+    trial.ended_at = sqlite3_column_double(row, 10);
+    trial.seconds = sqlite3_column_double(row, 11);
+    trial.settings = (const char *)sqlite3_column_text(row, 12);
+    trial.profile = (const char *)sqlite3_column_text(row, 13);
+    trial.probes = probes;
+    while (sql_step(loader->store, measure)) {
+        const char *name = (const char *)sqlite3_column_text(measure, 0);
+        Metric metric = metric_find(name);
+
+        if (metric < N_METRICS)
+            trial.values[metric] = sqlite3_column_double(measure, 1);
+        else
+            trial_add_probe(&trial, name, sqlite3_column_double(measure, 1));
+    }
+    if (points_into(loader, trial.block, experiment->blocks) &&
+        points_into(loader, trial.variant, experiment->variants) &&
+        points_into(loader, trial.machine, experiment->machines))
+        experiment_add_trial(experiment, &trial);
+}
+
+static void read_decision(Loader *loader)
+{
+    experiment_add_decision(loader->experiment, text(loader, 0), text(loader, 1), text(loader, 2));
+}
+
+static const char *find(Store *store, Arena *arena, const char *which, const char *kind)
+{
+    sqlite3_stmt *row = sql_query(store, "find", "ss", which, kind);
+    bool found = sql_step(store, row), exact = !which || (found && sqlite3_column_int(row, 1));
+    const char *id = found ? sql_text(arena, row, 0) : NULL;
+
+    if (found && !exact && sql_step(store, row))
+        error_set(&store->error, ERROR_INPUT, "several experiments start with \"%s\"\nhint: See \"pgjoust list\".",
+                  which);
+    if (!found && !store->error && which)
+        error_set(&store->error, ERROR_INPUT, "%s has no experiment \"%s\"\nhint: See \"pgjoust list\".", store->path,
+                  which);
+    if (!found && !store->error)
+        error_set(&store->error, ERROR_INPUT, "%s has no experiment yet\nhint: Start one with \"pgjoust %s\".",
+                  store->path, kind ? kind : "compare");
+    return id;
+}
+
+Experiment *store_load(Store *store, const char *which, const char *kind, GError **error)
+{
+    static const struct {
+        const char *query;
+        void (*read)(Loader *);
+    } tables[] = {
+        {"files", read_file},       {"experiment", read_experiment},
+        {"variants", read_variant}, {"constants", read_constant},
+        {"axes", read_axis},        {"machines", read_machine},
+        {"facts", read_fact},       {"cells", read_cell},
+        {"builds", read_build},     {"blocks", read_block},
+        {"trials", read_trial},     {"decisions", read_decision},
+    };
+    g_autoptr(Experiment) experiment = experiment_new();
+    Loader loader = {store, experiment, experiment->arena, NULL, arena_list(experiment->arena)};
+
+    sql_begin(store, false, NULL);
+    experiment->id = find(store, experiment->arena, which, kind);
+    gint64 key = sql_key(store, experiment->id);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (loader.row = sql_query(store, tables[i].query, "l", key); sql_step(store, loader.row);)
+            tables[i].read(&loader);
+    }
+    intact(&loader, list_length(experiment->variants) > 0);
+    return sql_end(store, error) ? g_steal_pointer(&experiment) : NULL;
+}
+
+GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error)
+{
+    GPtrArray *list = arena_list(arena);
+
+    sql_begin(store, false, NULL);
+    for (sqlite3_stmt *row = sql_query(store, "list", "i", limit); sql_step(store, row);) {
+        Summary *summary = ARENA_NEW(arena, Summary, 1);
+        const char *id = sql_text(arena, row, 0);
+
+        *summary = (Summary){id,
+                             sql_text(arena, row, 1),
+                             sql_text(arena, row, 2),
+                             true_state(store, id, sql_text(arena, row, 3)),
+                             sqlite3_column_double(row, 4),
+                             sqlite3_column_int(row, 5)};
+        g_ptr_array_add(list, summary);
+    }
+    return sql_end(store, error) ? list : NULL;
+}
+
+bool store_is_cancelled(Store *store, const char *id)
+{
+    gint64 key = sql_begin(store, false, id);
+    sqlite3_stmt *row = sql_query(store, "state", "l", key);
+    bool cancelled = sql_step(store, row) && strcmp((const char *)sqlite3_column_text(row, 0), "cancelled") == 0;
+
+    return sql_end(store, NULL) && cancelled;
+}

@@ -1,0 +1,59 @@
+/*
+ * The results database; docs/database.md describes it. Each function is one transaction, so a process that is killed
+ * leaves whole things or nothing. One thread uses a Store at a time. Several processes may share the file.
+ */
+#pragma once
+
+#include "harness/base/error.h"
+#include "harness/base/files.h"
+#include "harness/model/experiment.h"
+
+typedef struct Store Store;
+
+/* A foreign or newer file is ERROR_INPUT, and is not touched. Unless `create`, a missing one reads as empty. */
+Store *store_open(const char *path, bool create, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* With its matrix, files, variants, axes and decisions. */
+bool store_add_experiment(Store *store, const Experiment *experiment, GError **error);
+bool store_delete_experiment(Store *store, const char *id, GError **error);
+bool store_set_state(Store *store, const char *id, const char *state, GError **error);
+
+bool store_add_machine(Store *store, const Experiment *experiment, const Machine *machine, GError **error);
+bool store_add_build(Store *store, const Experiment *experiment, const Build *build, GError **error);
+bool store_add_decision(Store *store, const Experiment *experiment, const Decision *decision, GError **error);
+
+/* The experiment's cells from `first` on, and its number of comparisons. */
+bool store_add_cells(Store *store, const Experiment *experiment, int first, GError **error);
+
+/* Adds or updates `count` of the experiment's blocks. */
+bool store_put_blocks(Store *store, const Experiment *experiment, int first, int count, GError **error);
+
+/* With its raw output (Pair) and its seconds (ProgressPoint). */
+bool store_add_trial(Store *store, const Experiment *experiment, const Trial *trial, const GPtrArray *outputs,
+                     const GPtrArray *progress, GError **error);
+
+/*
+ * `which` is an id, the start of one, or a name for its newest experiment; NULL is the newest of all. `kind`, if not
+ * NULL, limits the choice. The caller frees the experiment.
+ */
+Experiment *store_load(Store *store, const char *which, const char *kind, GError **error);
+
+typedef struct {
+    const char *id, *name, *kind, *state;
+    double created_at;
+    int trials;
+} Summary;
+
+/* The newest first, and at most `limit`, or with -1 all. */
+GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error);
+
+/* Whether someone has set the state to "cancelled". */
+bool store_is_cancelled(Store *store, const char *id);
+
+/*
+ * The right to run an experiment. While nobody has it, one that is stored as running is loaded and listed as
+ * interrupted. ERROR_TRANSIENT if another process has it.
+ */
+FileLock *store_claim(Store *store, const char *id, GError **error);

@@ -1,0 +1,175 @@
+#include "harness/store/sql.h"
+
+#include "harness/base/units.h"
+#include "harness/matrix/node.h"
+
+static char *join_numbers(const int *numbers, int count)
+{
+    GString *text = g_string_new(NULL);
+
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(text, "%s%d", i ? " " : "", numbers[i]);
+    return g_string_free(text, FALSE);
+}
+
+static void add_ingredients(Store *store, gint64 key, const Variant *variant, const char *kind, const GPtrArray *pairs)
+{
+    for (int i = 0; i < list_length(pairs); i++) {
+        const Pair *pair = list_at(pairs, i);
+
+        SQL_RUN(store, "add_ingredient", "lisiss", key, variant->index, kind, i, pair->name, pair->value);
+    }
+}
+
+static void add_variant(Store *store, gint64 key, const Variant *variant)
+{
+    const VariantSpec *spec = variant->spec;
+    g_autofree char *build = build_options_format(&spec->build);
+
+    SQL_RUN(store, "add_variant", "lississss", key, variant->index, variant->name, spec->name, variant->point,
+            variant->commit, variant->tree, variant->data_format, build);
+    add_ingredients(store, key, variant, "constant", variant->constants);
+    add_ingredients(store, key, variant, "setting", spec->settings);
+    for (int i = 0; i < list_length(spec->patches); i++) {
+        const InputFile *patch = list_at(spec->patches, i);
+
+        SQL_RUN(store, "add_ingredient", "lisiss", key, variant->index, "patch", i, patch->path, patch->sha256);
+    }
+}
+
+static void add_decision(Store *store, gint64 key, const Decision *decision)
+{
+    SQL_RUN(store, "add_decision", "ldsss", key, clock_epoch(), decision->host, decision->kind, decision->detail);
+}
+
+bool store_add_experiment(Store *store, const Experiment *experiment, GError **error)
+{
+    const Matrix *matrix = experiment->matrix;
+    g_autofree char *yaml = node_to_yaml(matrix->document);
+    g_autofree char *looks = join_numbers((int *)experiment->looks->data, (int)experiment->looks->len);
+
+    sql_begin(store, true, NULL);
+    SQL_RUN(store, "add_experiment", "ssssdsssisi", experiment->id, matrix->name, experiment->kind, experiment->state,
+            experiment->created_at, PGJOUST_VERSION, experiment->source, yaml, matrix->seed, looks,
+            experiment->comparisons);
+    gint64 key = sqlite3_last_insert_rowid(store->db);
+
+    EACH (InputFile, file, matrix->files) {
+        SQL_RUN(store, "add_content", "sb", file->sha256, file->content);
+        SQL_RUN(store, "add_file", "lss", key, file->path, file->sha256);
+    }
+    EACH (Variant, variant, experiment->variants)
+        add_variant(store, key, variant);
+    for (int number = 0; number < list_length(experiment->axes); number++) {
+        const Constant *axis = list_at(experiment->axes, number);
+
+        for (int i = 0; i < list_length(axis->values.list); i++) {
+            const char *value = list_at(axis->values.list, i);
+
+            SQL_RUN(store, "add_axis", "liissi", key, number, i, axis->name, value, g_str_equal(value, axis->present));
+        }
+    }
+    EACH (Decision, decision, experiment->decisions)
+        add_decision(store, key, decision);
+    return sql_end(store, error);
+}
+
+bool store_delete_experiment(Store *store, const char *id, GError **error)
+{
+    gint64 key = sql_begin(store, true, id);
+
+    SQL_RUN(store, "delete_experiment", "l", key);
+    return sql_end(store, error);
+}
+
+bool store_set_state(Store *store, const char *id, const char *state, GError **error)
+{
+    gint64 key = sql_begin(store, true, id);
+
+    SQL_RUN(store, "set_state", "ls", key, state);
+    return sql_end(store, error);
+}
+
+bool store_add_machine(Store *store, const Experiment *experiment, const Machine *machine, GError **error)
+{
+    gint64 key = sql_begin(store, true, experiment->id);
+
+    SQL_RUN(store, "add_machine", "liss", key, machine->index, machine->host, machine->address);
+    EACH (Pair, fact, machine->facts)
+        SQL_RUN(store, "add_fact", "liss", key, machine->index, fact->name, fact->value);
+    return sql_end(store, error);
+}
+
+bool store_add_build(Store *store, const Experiment *experiment, const Build *build, GError **error)
+{
+    gint64 key = sql_begin(store, true, experiment->id);
+
+    SQL_RUN(store, "add_build", "liisssssssid", key, build->machine, build->variant, build->status, build->key,
+            build->compiler, build->binary_sha256, build->install_sha256, build->pg_config, build->error,
+            build->compiled, build->seconds);
+    return sql_end(store, error);
+}
+
+bool store_add_decision(Store *store, const Experiment *experiment, const Decision *decision, GError **error)
+{
+    add_decision(store, sql_begin(store, true, experiment->id), decision);
+    return sql_end(store, error);
+}
+
+bool store_add_cells(Store *store, const Experiment *experiment, int first, GError **error)
+{
+    gint64 key = sql_begin(store, true, experiment->id);
+
+    for (int i = first; i < list_length(experiment->cells); i++) {
+        const Cell *cell = list_at(experiment->cells, i);
+
+        SQL_RUN(store, "add_cell", "lissiii", key, i, cell->host, cell->workload, cell->clients, cell->threads,
+                cell->scale);
+    }
+    SQL_RUN(store, "set_comparisons", "li", key, experiment->comparisons);
+    return sql_end(store, error);
+}
+
+bool store_put_blocks(Store *store, const Experiment *experiment, int first, int count, GError **error)
+{
+    gint64 key = sql_begin(store, true, experiment->id);
+
+    for (int i = first; i < first + count; i++) {
+        const Block *block = list_at(experiment->blocks, i);
+        g_autofree char *variants = join_numbers(block->variants, block->size);
+
+        SQL_RUN(store, "put_block", "liiiiissii", key, i, block->cell, block->number, block->round, block->group,
+                purpose_names[block->purpose], variants, block->attempt, block->done);
+    }
+    return sql_end(store, error);
+}
+
+bool store_add_trial(Store *store, const Experiment *experiment, const Trial *trial, const GPtrArray *outputs,
+                     const GPtrArray *progress, GError **error)
+{
+    gint64 experiment_key = sql_begin(store, true, experiment->id);
+
+    SQL_RUN(store, "add_trial", "liiiissllldd", experiment_key, trial->block, trial->attempt, trial->variant,
+            trial->machine, trial->status, trial->error, trial->transactions, trial->failed, trial->retried,
+            trial->ended_at, trial->seconds);
+    gint64 key = sqlite3_last_insert_rowid(store->db);
+
+    for (int i = 0; i < N_METRICS; i++) {
+        if (trial->values[i] > 0)
+            SQL_RUN(store, "add_measure", "lsd", key, metric_names[i], trial->values[i]);
+    }
+    for (guint i = 0; trial->probes && i < trial->probes->len; i++) {
+        const Probe *probe = &g_array_index(trial->probes, Probe, i);
+
+        SQL_RUN(store, "add_measure", "lsd", key, probe->name, probe->value);
+    }
+    EACH (ProgressPoint, point, progress)
+        SQL_RUN(store, "add_progress", "lddd", key, point->second, point->tps, point->latency);
+    EACH (Pair, output, outputs)
+        SQL_RUN(store, "add_output", "lss", key, output->name, output->value);
+    if (trial->settings)
+        SQL_RUN(store, "add_output", "lss", key, "settings", trial->settings);
+    if (trial->profile)
+        SQL_RUN(store, "add_output", "lss", key, "profile", trial->profile);
+    return sql_end(store, error);
+}
