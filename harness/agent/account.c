@@ -44,7 +44,9 @@ static bool can_reach(const struct passwd *user, const char *folder)
 
 static bool resolve(Path *folder, Fault *fault)
 {
-    char *real = folder_make(folder->text, fault) ? realpath(folder->text, NULL) : NULL;
+    if (!folder_make(folder->text, fault))
+        return false;
+    char *real = realpath(folder->text, NULL);
 
     if (!real)
         return fault_errno(fault, "could not use %s as the work folder", folder->text);
@@ -120,7 +122,12 @@ static void set_limits(void)
 
 bool account_enter(const char *wanted, const char *user, Path *work, Fault *fault)
 {
-    *work = wanted ? path_format("%s", wanted) : default_folder();
+    const char *home = getenv("HOME");
+
+    if (wanted && home && strncmp(wanted, "~/", 2) == 0)
+        *work = path_format("%s%s", home, wanted + 1);
+    else
+        *work = wanted ? path_format("%s", wanted) : default_folder();
     umask(022);
     set_limits();
     if (!(geteuid() == 0 ? leave_root(work, user, fault) : resolve(work, fault) && claim(work, fault)))

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef PLATFORM_LINUX
 #include <sys/prctl.h>
@@ -62,11 +63,15 @@ static _Noreturn void work(Job *job, JobFunction function)
 {
     Fault fault;
 
+#ifdef PLATFORM_LINUX
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* if the supervisor is killed, the agent sees the job end, and cleans up */
+#endif
     setenv("TMPDIR", job->scratch.text, 1);
     if (!reap_leftovers(job->work, &fault) || !function(job, &fault)) {
         message_clear(&job->result);
         message_add(&job->result, "fault", fault.text);
     }
+    message_add_int(&job->result, "ended_at", (long long)time(NULL));
     send_report(job, &job->result);
     _exit(0);
 }

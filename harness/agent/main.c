@@ -1,68 +1,11 @@
-/* pgjoust-agent: builds PostgreSQL and runs trials for pgjoust. docs/hosts.md describes it. */
-#include "harness/agent/platform.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "harness/agent/account.h"
-#include "harness/agent/session.h"
-
-static const char usage[] = "Usage: pgjoust-agent stdio [OPTION...]\n"
-                            "\n"
-                            "Builds PostgreSQL and runs trials for pgjoust, which starts it by itself.\n"
-                            "\n"
-                            "  --work DIR      where builds and data are kept (default: in ~/.cache/pgjoust)\n"
-                            "  --lock FILE     the host's lock (default: $PGJOUST_LOCK, or /tmp/pgjoust.lock)\n"
-                            "  --user NAME     whom root becomes (default: $PGJOUST_USER, or nobody)\n"
-                            "  --idle SECONDS  end when the client is silent for so long (default: 60)\n";
-
-static int fail(int status, const char *message)
-{
-    fprintf(stderr, "pgjoust-agent: error: %s\n", message);
-    return status;
-}
-
-static const char *env_or(const char *name, const char *fallback)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : fallback;
-}
+/* The agent that pgjoust carries and puts on hosts. harness/serve has the one that is installed, which adds HTTP. */
+#include "harness/agent/command.h"
 
 int main(int argc, char **argv)
 {
-    const char *wanted = NULL, *idle = "60", *user = env_or("PGJOUST_USER", "nobody");
-    SessionOptions options = {.lock_file = env_or("PGJOUST_LOCK", "/tmp/pgjoust.lock")};
-    const struct {
-        const char *flag, **value;
-    } flags[] = {{"--work", &wanted}, {"--lock", &options.lock_file}, {"--user", &user}, {"--idle", &idle}};
-    const size_t n_flags = sizeof flags / sizeof *flags;
-    Fault fault;
-    Path work;
-
-    if (argc > 1 && strcmp(argv[argc - 1], "--help") == 0)
-        return fputs(usage, stdout) < 0;
-    if (argc == 2 && strcmp(argv[1], "--version") == 0)
-        return printf("pgjoust-agent, protocol %d\n", PROTOCOL_VERSION) < 0;
-    if (argc < 2 || strcmp(argv[1], "stdio") != 0) {
-        fputs(usage, stderr);
-        return 2;
-    }
-    for (int i = 2; i < argc; i += 2) {
-        size_t flag = 0;
-
-        while (flag < n_flags && strcmp(argv[i], flags[flag].flag) != 0)
-            flag++;
-        if (flag == n_flags || i + 1 == argc)
-            return fail(2, path_format("%s is no option, or lacks its value", argv[i]).text);
-        *flags[flag].value = argv[i + 1];
-    }
-    options.idle_seconds = strtod(idle, NULL);
-    if (!(options.idle_seconds > 0))
-        return fail(2, "--idle needs a number of seconds");
-    if (!account_enter(wanted, user, &work, &fault))
-        return fail(1, fault.text);
-    options.work = work.text;
-    return session_run(&options, &fault) ? 0 : fail(1, fault.text);
+    return command_main(argc, argv,
+                        "Usage: pgjoust-agent stdio [OPTION...]\n"
+                        "\n"
+                        "Builds PostgreSQL and runs trials for pgjoust, which starts it by itself.\n"
+                        "\n" COMMAND_OPTIONS_HELP);
 }

@@ -1,5 +1,6 @@
 /*
- * Each request gets one reply. A reply with "error" says that the request was refused; the session goes on.
+ * The requests of docs/protocol.md. Each gets one reply: "error" refuses it, "fault" says that the host is in trouble,
+ * and either way the session goes on.
  * Every request may be repeated: the client picks a job's id, and a result stays until job.cancel, on disk too.
  */
 #include "harness/agent/platform.h"
@@ -91,6 +92,18 @@ static bool handle_hello(Session *session, const Message *request, Message *repl
     return true;
 }
 
+static bool handle_ping(Session *session, const Message *request, Message *reply, Fault *fault)
+{
+    (void)session, (void)request, (void)reply, (void)fault;
+    return true;
+}
+
+static bool refuse(Message *reply, const char *why, const char *what)
+{
+    message_add(reply, "error", path_format("%s \"%.100s\"", why, what).text);
+    return true;
+}
+
 static bool handle_lock(Session *session, const Message *request, Message *reply, Fault *fault)
 {
     const SessionOptions *options = session->options;
@@ -98,8 +111,12 @@ static bool handle_lock(Session *session, const Message *request, Message *reply
 
     if (session->lock.host_fd < 0 &&
         !lock_try(&session->lock, options->lock_file, options->work, message_get(request, "owner", ""),
-                  message_get(request, "token", ""), &holder, fault))
-        return false;
+                  message_get(request, "token", ""), &holder, fault)) {
+        bool full = strstr(fault->text, strerror(ENOSPC)) || strstr(fault->text, strerror(EDQUOT));
+
+        message_add(reply, full ? "fault" : "error", fault->text);
+        return true;
+    }
     if (session->lock.host_fd < 0) {
         message_add(reply, "holder", holder.text);
         return true;
@@ -131,7 +148,6 @@ static bool handle_job_start(Session *session, const Message *request, Message *
     } kinds[] = {{"build", job_build}, {"data", job_data}, {"trial", job_trial}, {"clean", job_clean}};
     const char *id = message_get(request, "id", ""), *kind = message_get(request, "kind", "");
 
-    (void)reply;
     if (strcmp(id, session->job_id.text) == 0 || file_exists(result_path(session, id).text))
         return true;
     if (session->job.supervisor)
@@ -145,12 +161,12 @@ static bool handle_job_start(Session *session, const Message *request, Message *
         session->job_id = path_format("%s", id);
         return true;
     }
-    return fault_set(fault, "unknown kind of job \"%s\"", kind);
+    return refuse(reply, "unknown kind of job", kind);
 }
 
 static bool handle_job_wait(Session *session, const Message *request, Message *reply, Fault *fault)
 {
-    const char *id = message_get(request, "id", "");
+    const char *id = message_get(request, "id", ""), *seen = message_get(request, "note", NULL);
     long long wait_ms = message_get_int(request, "wait_ms", 0);
     double end = clock_now() + (double)(wait_ms < MAX_WAIT_MS ? wait_ms : MAX_WAIT_MS) / 1000;
 
@@ -161,13 +177,17 @@ static bool handle_job_wait(Session *session, const Message *request, Message *r
         message_add(reply, "state", kept ? "done" : "unknown");
         return true;
     }
-    while (session->job.supervisor && !session->input_ended && !session->input.size && !terminated && clock_now() < end)
+    while (session->job.supervisor && !session->input_ended && !session->input.size && !terminated &&
+           clock_now() < end && (!seen || strcmp(seen, session->job.note.text) == 0))
         pump(session);
     message_add(reply, "state", session->job.supervisor ? "running" : "done");
     if (session->job.supervisor)
         message_add(reply, "note", session->job.note.text);
     else
         message_add_all(reply, &session->job.result);
+    /* A fault is told once, so that the same job can be started again. */
+    if (message_find(reply, "fault", NULL))
+        end_job(session);
     return true;
 }
 
@@ -188,10 +208,10 @@ static bool dispatch(Session *session, const Message *request, Message *reply, F
         bool (*handle)(Session *, const Message *, Message *, Fault *);
         bool works; /* needs the lock, and an id */
     } handlers[] = {
-        {"hello", handle_hello, false},          {"lock", handle_lock, false},
-        {"blob.has", handle_blob_has, true},     {"blob.put", handle_blob_put, true},
-        {"job.start", handle_job_start, true},   {"job.wait", handle_job_wait, true},
-        {"job.cancel", handle_job_cancel, true},
+        {"hello", handle_hello, false},      {"ping", handle_ping, false},
+        {"lock", handle_lock, false},        {"blob.has", handle_blob_has, true},
+        {"blob.put", handle_blob_put, true}, {"job.start", handle_job_start, true},
+        {"job.wait", handle_job_wait, true}, {"job.cancel", handle_job_cancel, true},
     };
     const char *op = message_get(request, "op", "");
 
@@ -199,12 +219,12 @@ static bool dispatch(Session *session, const Message *request, Message *reply, F
         if (strcmp(op, handlers[i].op) != 0)
             continue;
         if (handlers[i].works && !session->ready)
-            return fault_set(fault, "%s needs the host's lock", op);
+            return refuse(reply, "the host's lock is needed for", op);
         if (handlers[i].works && !protocol_is_id(message_get(request, "id", NULL)))
-            return fault_set(fault, "%s needs a valid id", op);
+            return refuse(reply, "a valid id is needed for", op);
         return handlers[i].handle(session, request, reply, fault);
     }
-    return fault_set(fault, "unknown request \"%s\"", op);
+    return refuse(reply, "unknown request", op);
 }
 
 /* In pieces that cannot block: on a stalled link the agent must still notice SIGTERM and its idle limit. */
@@ -232,7 +252,7 @@ static bool answer(Session *session, const Message *request)
 
     if (!dispatch(session, request, &reply, &fault)) {
         message_clear(&reply);
-        message_add(&reply, "error", fault.text);
+        message_add(&reply, "fault", fault.text);
     }
     message_encode(&reply, &frame);
     bool sent = send_bytes(session, frame.data, frame.size);

@@ -220,3 +220,12 @@ bool protocol_is_id(const char *text)
     return length > 0 && length <= 128 && text[0] != '-' &&
            strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-") == length;
 }
+
+bool protocol_is_token(const char *text)
+{
+    size_t length = 0;
+
+    while (text[length] > ' ' && text[length] <= '~')
+        length++;
+    return !text[length] && length >= 16 && length <= 256;
+}

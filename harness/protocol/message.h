@@ -1,5 +1,5 @@
 /*
- * The messages between pgjoust and its agent; docs/architecture.md lists them.
+ * The messages between pgjoust and its agent; docs/protocol.md lists them.
  *
  * A message is an ordered list of named byte strings, and a name may repeat. On the wire it is one frame:
  *
@@ -60,3 +60,7 @@ FrameStatus protocol_read_greeting(Buffer *in, int *version, Fault *fault);
 
 /* Whether text may name a job, a blob or a cache entry, and so a file. */
 bool protocol_is_id(const char *text);
+
+/* Whether text may be an HTTP agent's token: too long to guess, and safe in a header. */
+bool protocol_is_token(const char *text);
+#define PROTOCOL_TOKEN_RULE "A token is one line of 16 to 256 printable ASCII characters, with no space."
