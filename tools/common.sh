@@ -27,6 +27,32 @@ project_files() {
         sort
 }
 
+# Sorts the files given, or else all of the project's, into arrays by language, and goes to the root.
+select_files() {
+    local files file first
+
+    for file; do
+        [[ -f $file ]] || die "$file is not a file"
+    done
+    if [[ $# -gt 0 ]]; then
+        mapfile -t files < <(realpath --relative-to="$root" -- "$@")
+    else
+        mapfile -t files < <(project_files)
+    fi
+    cd "$root" || exit
+    c_files=() bazel_files=() shell_files=() python_files=() r_files=()
+    for file in "${files[@]}"; do
+        read -r -n 80 first <"$file" || true
+        case "/$file $first" in
+        *.[ch]" $first") c_files+=("$file") ;;
+        */BUILD" $first" | */WORKSPACE" $first" | *.bzl" $first") bazel_files+=("$file") ;;
+        *.sh" $first" | *' #!'*sh) shell_files+=("$file") ;;
+        *.py" $first" | *' #!'*python3) python_files+=("$file") ;;
+        *.R" $first") r_files+=("$file") ;;
+        esac
+    done
+}
+
 # Prints the flags that every C file is compiled with, one a line: those of .bazelrc, and WORKSPACE's libraries' headers.
 c_flags() {
     sed -n 's/^build //p' "$root/.bazelrc" | tr ' ' '\n' | sed -n 's/^--c\(only\)\?opt=//p'
