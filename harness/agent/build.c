@@ -43,6 +43,8 @@ static void choose_paths(Build *build, const char *source_tree)
     Digest tree = sha256_finish(&options);
 
     sha256_add_text(&whole, source_tree);
+    if (message_find(request, "check", NULL))
+        sha256_add_text(&whole, "check");
     build->key = sha256_finish(&whole);
     build->key.hex[20] = tree.hex[12] = '\0';
     build->tree = cache_use(build->job->work, "trees", tree.hex);
@@ -121,6 +123,16 @@ static bool compile(Build *build, TreeProducts *products, Fault *fault)
     return false;
 }
 
+/* Only a build that passes is installed, so a cached one has passed. */
+static bool check(Build *build)
+{
+    return !message_find(build->job->request, "check", NULL) ||
+           run_step(build, "check",
+                    build->meson ? ARGV("meson", "test", "-C", "../build", "--print-errorlogs", "--suite", "setup",
+                                        "--suite", "regress")
+                                 : ARGV(gnu_make(), "check"));
+}
+
 static bool share_file(const Entry *entry, void *previous, Fault *fault)
 {
     Path twin = path_format("%s/%s", (const char *)previous, entry->name);
@@ -193,7 +205,7 @@ static bool make_and_install(Build *build, Fault *fault)
     if (!folder_remove(record.text, fault) || !folder_remove(root.text, fault) ||
         !file_write(build->log.text, "", 0, fault) || !use_ccache(build, fault) ||
         !tree_update(job, build->tree.text, &update, fault) || (update.clean && !configure(build)) ||
-        !compile(build, &products, fault))
+        !compile(build, &products, fault) || !check(build))
         return false;
 
     bool ok;
@@ -214,7 +226,7 @@ static bool make_and_install(Build *build, Fault *fault)
 /* The first line that names an error, with the two after it; failing that, the last line. */
 static void add_first_error(const Build *build)
 {
-    static const char *const signs[] = {"error:", "ERROR:", "undefined reference", "***"};
+    static const char *const signs[] = {"error:", "ERROR:", "undefined reference", "***", "not ok ", "... FAILED"};
     Buffer log = {0};
     const char *start = NULL, *end;
 

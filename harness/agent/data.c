@@ -116,6 +116,11 @@ static const char *fill(Server *server)
     if (scale &&
         server_run(server, client, "load", ARGV("pgbench", "-i", "-q", "-s", scale), NULL, PROCESS_FOREVER) != 0)
         return "load";
+    words_add_fields(&options, request, "sysbench_arg", NULL);
+    status = options.count ? server_run(server, client, "load", ARGV("sysbench"), &options, PROCESS_FOREVER) : 0;
+    words_clear(&options);
+    if (status != 0)
+        return "load";
     /* The seed makes random() give the same rows on every host, and for variants that cannot share data. */
     if (message_find(request, "setup", NULL) &&
         server_run(server, client, "setup",

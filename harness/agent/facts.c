@@ -84,6 +84,20 @@ static void add_distinct(Message *message, const char *name, const char *pattern
     globfree(&files);
 }
 
+/* numa_cpus_0, numa_cpus_1 ... */
+static void add_nodes(Message *message)
+{
+    static const char prefix[] = "/sys/devices/system/node/node";
+    glob_t files;
+
+    if (glob(path_format("%s[0-9]*/cpulist", prefix).text, 0, NULL, &files) != 0)
+        return;
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        add_known(message, path_format("numa_cpus_%ld", strtol(files.gl_pathv[i] + strlen(prefix), NULL, 10)).text,
+                  file_first_line(files.gl_pathv[i]).text);
+    globfree(&files);
+}
+
 static void add_linux_facts(Message *message)
 {
     Path no_turbo = file_first_line("/sys/devices/system/cpu/intel_pstate/no_turbo");
@@ -94,6 +108,9 @@ static void add_linux_facts(Message *message)
     add_distinct(message, "sockets", "/sys/devices/system/cpu/cpu[0-9]*/topology/physical_package_id");
     add_distinct(message, "cores", "/sys/devices/system/cpu/cpu[0-9]*/topology/thread_siblings_list");
     add_distinct(message, "numa_nodes", "/sys/devices/system/node/node[0-9]*/cpulist");
+    add_nodes(message);
+    add_known(message, "cpus", keyed_value("/proc/self/status", "Cpus_allowed_list").text);
+    add_known(message, "perf_event_paranoid", file_first_line("/proc/sys/kernel/perf_event_paranoid").text);
     add_known(message, "governor", file_first_line("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor").text);
     if (no_turbo.text[0] || boost.text[0])
         message_add(message, "turbo", no_turbo.text[0] == '0' || boost.text[0] == '1' ? "on" : "off");
@@ -106,8 +123,8 @@ static void add_linux_facts(Message *message)
 
 static void add_tools(Message *message)
 {
-    static const char *const tools[] = {"cc",  "make", "gmake", "bison", "flex",  "perl",
-                                        "tar", "gzip", "meson", "ninja", "ccache"};
+    static const char *const tools[] = {"cc",    "make",  "gmake",  "bison",    "flex",    "perl",    "tar", "gzip",
+                                        "meson", "ninja", "ccache", "sysbench", "numactl", "taskset", "perf"};
     Buffer found = {0};
 
     for (size_t i = 0; i < sizeof tools / sizeof *tools; i++) {

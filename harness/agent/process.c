@@ -112,7 +112,7 @@ int process_wait(pid_t pid, double seconds)
     }
 }
 
-static int wait_or_kill(pid_t pid, double seconds)
+int process_finish(pid_t pid, double seconds)
 {
     int status = process_wait(pid, seconds);
 
@@ -125,7 +125,7 @@ static int wait_or_kill(pid_t pid, double seconds)
 
 int process_run(const Command *command, double seconds)
 {
-    return wait_or_kill(process_start(command), seconds);
+    return process_finish(process_start(command), seconds);
 }
 
 bool process_pipe(int fds[2])
@@ -154,7 +154,7 @@ bool process_capture(const char *const *argv, Buffer *out)
             break;
     }
     close(fds[0]);
-    return wait_or_kill(pid, 5) == 0;
+    return process_finish(pid, 5) == 0;
 }
 
 Path process_first_line(const char *const *argv)

@@ -42,7 +42,8 @@ pid_t process_start(const Command *command);
 /* PROCESS_RUNNING if the time runs out. */
 int process_wait(pid_t pid, double seconds);
 
-/* Kills the program and returns PROCESS_RUNNING if the time runs out. */
+/* Both kill the program and return PROCESS_RUNNING if the time runs out. */
+int process_finish(pid_t pid, double seconds);
 int process_run(const Command *command, double seconds);
 
 /* Runs a short program, and appends what it prints. Returns whether it succeeded. */

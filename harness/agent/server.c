@@ -66,6 +66,7 @@ bool server_start(Server *server, const char *const *settings)
 {
     Words argv = {0}, env = environment(server, server->install.text);
 
+    words_add_fields(&argv, server->job->request, "server_prefix", NULL);
     words_add(&argv, JOIN(server->install.text, "bin/postgres"));
     words_add(&argv, "-D");
     words_add(&argv, server->data.text);
@@ -105,24 +106,36 @@ bool server_stop(Server *server, int signal_number)
     return status == 0;
 }
 
-int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,
-               double seconds)
+pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
+                   const Words *more)
 {
     Words words = {0}, env = environment(server, install);
     Path out = path_format("%s/%s.out", server->folder.text, name),
          err = path_format("%s/%s.err", server->folder.text, name);
 
-    words_add(&words, path_format("%s/bin/%s", install, argv[0]).text);
+    words_add_fields(&words, server->job->request, "driver_prefix", NULL);
+    if (strcmp(argv[0], "sysbench") == 0) {
+        words_add(&words, argv[0]);
+        words_add(&words, path_format("--pgsql-host=%s", server->job->scratch.text).text);
+    } else {
+        words_add(&words, path_format("%s/bin/%s", install, argv[0]).text);
+    }
     while (*++argv)
         words_add(&words, *argv);
     for (size_t i = 0; more && i < more->count; i++)
         words_add(&words, more->items[i]);
-    int status = process_run(
-        &(Command){(const char *const *)words.items, &env, server->folder.text, out.text, err.text}, seconds);
+    pid_t pid =
+        process_start(&(Command){(const char *const *)words.items, &env, server->folder.text, out.text, err.text});
 
     words_clear(&words);
     words_clear(&env);
-    return status;
+    return pid;
+}
+
+int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,
+               double seconds)
+{
+    return process_finish(server_spawn(server, install, name, argv, more), seconds);
 }
 
 void server_attach(const Server *server, const char *field, const char *file, size_t limit)
@@ -145,7 +158,7 @@ bool server_report(const Server *server, const char *status, const char *name, F
     message_add(&server->job->result, "status", status);
     message_add(&server->job->result, "step", name);
     server_attach(server, "stdout", path_format("%s.out", name).text, (size_t)256 << 10);
-    server_attach(server, "stderr", err.text, (size_t)2 << 20);
+    server_attach(server, "stderr", err.text, (size_t)1 << 20);
     server_attach(server, "server_log", "server.log", ok ? 4096 : 32768);
     return true;
 }

@@ -25,9 +25,13 @@ bool server_is_alive(Server *server);
 bool server_stop(Server *server, int signal_number);
 
 /*
- * Runs one of an install's programs, connected to this server, in `folder`. Its output goes to the files NAME.out and
- * NAME.err there. `more` may be NULL. Returns as process_run() does.
+ * Starts one of an install's programs, or the host's sysbench, connected to this server, in `folder`, behind the
+ * request's "driver_prefix". Its output goes to the files NAME.out and NAME.err there. `more` may be NULL.
  */
+pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
+                   const Words *more);
+
+/* The same, and waits as process_run() does. */
 int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,
                double seconds);
 

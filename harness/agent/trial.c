@@ -7,9 +7,10 @@
 
 #include "harness/agent/cache.h"
 #include "harness/agent/data.h"
-#include "harness/agent/server.h"
+#include "harness/agent/perf.h"
+#include "harness/agent/probe.h"
 
-#define MAX_LATENCY_LOG ((size_t)4 << 20)
+#define MAX_LATENCY_LOG ((size_t)2 << 20)
 
 static const char prewarm_sql[] = "SELECT sum(pg_prewarm(oid)) FROM pg_class "
                                   "WHERE oid >= 16384 AND relkind IN ('r', 'i', 'm', 't')";
@@ -27,20 +28,59 @@ static bool write_scripts(const Server *server, Fault *fault)
     return true;
 }
 
-/* pgbench's -T is no deadline when the server is stuck, so each run has one of its own. */
-static int run_pgbench(const Server *server, const char *name)
+/* Starts a driver with the request's NAME_arg fields. Returns 0 if there are none. */
+static pid_t start_driver(const Server *server, const char *program, const char *name)
 {
-    const Message *request = server->job->request;
     Words args = {0};
 
-    words_add_fields(&args, request, path_format("%s_arg", name).text, NULL);
-    if (!args.count)
-        return 0;
-    job_note(server->job, name);
-    int status = server_run(server, server->client.text, name, ARGV("pgbench"), &args,
-                            (double)message_get_int(request, path_format("%s_limit", name).text, 60));
+    words_add_fields(&args, server->job->request, path_format("%s_arg", name).text, NULL);
+    pid_t pid = args.count ? server_spawn(server, server->client.text, name, ARGV(program), &args) : 0;
 
     words_clear(&args);
+    return pid;
+}
+
+/*
+ * The load, with any background sessions beside it. Sets `step` to the one whose status it returns. pgbench's -T is no
+ * deadline when the server is stuck, so each run has one of its own.
+ */
+static int run_load(const Server *server, const char *name, const char *background_name, Probes *probes,
+                    const char **step)
+{
+    const Message *request = server->job->request;
+    double limit = (double)message_get_int(request, path_format("%s_limit", name).text, 60);
+
+    job_note(server->job, *step = name);
+    pid_t background = start_driver(server, "pgbench", background_name);
+    pid_t driver = start_driver(server, message_get(request, "driver", "pgbench"), name);
+    int status = driver ? process_finish(driver, limit) : 0;
+
+    if (status == 0)
+        probes_stop(probes, server);
+    if (status != 0 || !background)
+        return status;
+    long long cpu = probe_children_cpu();
+
+    status = process_finish(background, limit);
+    if (status != 0)
+        *step = background_name;
+    if (probes->enabled)
+        message_add_int(&server->job->result, "background_cpu_us", probe_children_cpu() - cpu);
+    return status;
+}
+
+static int measure(const Server *server, const char **step)
+{
+    Probes probes;
+
+    probes_start(&probes, server);
+    pid_t perf = perf_start(server);
+    int status = run_load(server, "measure", "background", &probes, step);
+
+    if (status == 0) {
+        perf_stop(server, perf);
+        server_attach(server, "background", "background.out", 65536);
+    }
     return status;
 }
 
@@ -58,9 +98,9 @@ static const char *run_steps(Server *server, bool prewarm_buffers, const char **
                                  "CREATE EXTENSION IF NOT EXISTS pg_prewarm", "-c", prewarm_sql),
                             NULL, 3600);
     if (status == 0)
-        status = run_pgbench(server, *step = "warmup");
+        status = run_load(server, "warmup", "warmup_background", &(Probes){0}, step);
     if (status == 0)
-        status = run_pgbench(server, *step = "measure");
+        status = measure(server, step);
     if (status == PROCESS_RUNNING)
         return server_is_alive(server) ? "hung" : "crashed";
     /* After a backend's crash the postmaster needs a moment to exit. */

@@ -16,6 +16,7 @@ bool bind_section(Binder *binder, const Section *section, Node *node, void *targ
 
 /* What the field table cannot say: rules between fields. Also derives what follows from them. */
 bool check_matrix(Arena *arena, Matrix *matrix, GError **error);
+bool check_budget(const Matrix *matrix, const char *section, const char *text, GError **error);
 bool check_constants(Arena *arena, Matrix *matrix, GError **error);
 
 bool expand_ablation(Arena *arena, Matrix *matrix, GError **error);

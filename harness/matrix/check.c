@@ -170,9 +170,10 @@ static bool check_timing(const Matrix *matrix, GError **error)
     if (fractional)
         return error_at(error, origin_of(matrix, fractional), "\"%s\" must be whole seconds, as pgbench counts them",
                         fractional);
-    if (!blocks->count == !blocks->max || (blocks->count && blocks->precision > 0))
-        return error_at(error, blocks->origin, "\"blocks\" must be a number, or {max: N} with an optional precision");
-    return true;
+    if (!blocks->count == !blocks->max || (blocks->count && (blocks->precision > 0 || blocks->budget)))
+        return error_at(error, blocks->origin,
+                        "\"blocks\" must be a number, or {max: N} with an optional precision and budget");
+    return check_budget(matrix, "blocks", blocks->budget, error);
 }
 
 /* Better now than after a night of trials that lack it. */

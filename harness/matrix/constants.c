@@ -140,10 +140,18 @@ bool budget_parse(const char *text, Budget *budget)
     return trials > 0 && trials <= MAX_BUDGET;
 }
 
+bool check_budget(const Matrix *matrix, const char *section, const char *text, GError **error)
+{
+    Budget budget;
+
+    return budget_parse(text, &budget) ||
+           error_at(error, node_get(node_get(matrix->document, section), "budget")->origin,
+                    "the budget must be a time such as 2h, or up to %d trials, not \"%s\"", MAX_BUDGET, text);
+}
+
 bool check_constants(Arena *arena, Matrix *matrix, GError **error)
 {
     const TuneOptions *tune = &matrix->tune;
-    Budget budget;
 
     EACH (Constant, constant, matrix->constants) {
         if (!check_place(arena, constant, error) || !check_values(arena, constant, error))
@@ -168,7 +176,5 @@ bool check_constants(Arena *arena, Matrix *matrix, GError **error)
     }
     if (tune->variant && !named_find(matrix->variants, tune->variant))
         return unknown_name(error, tune->origin, "variant", tune->variant, matrix->variants);
-    return budget_parse(tune->budget, &budget) ||
-           error_at(error, node_get(node_get(matrix->document, "tune"), "budget")->origin,
-                    "the budget must be a time such as 2h, or up to %d trials, not \"%s\"", MAX_BUDGET, tune->budget);
+    return check_budget(matrix, "tune", tune->budget, error);
 }

@@ -166,6 +166,7 @@ static const FieldSpec blocks_fields[] = {
           .min = 4, .max = 10000),
     FIELD(Blocks, precision, PERCENT, "With max: go on until each interval is also this narrow on either side.",
           .min = 1e-6, .max = 1),
+    FIELD(Blocks, budget, TEXT, "With max: start no look that would take a host past this time, or number of trials."),
     {0},
 };
 static const Section blocks_section = {"blocks", sizeof(Blocks), blocks_fields, "count"};

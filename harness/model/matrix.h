@@ -113,6 +113,7 @@ typedef struct {
     const char *origin;
     int count, max;
     double precision;
+    const char *budget;
 } Blocks;
 
 typedef struct {
