@@ -124,8 +124,9 @@ static void test_shuffle_is_even(void)
         for (int place = 0; place < 3; place++)
             counts[place][items[place]]++;
     }
-    for (int i = 0; i < 9; i++)
-        g_assert_cmpfloat_with_epsilon(counts[i / 3][i % 3], 3000, 180);
+    for (int place = 0; place < 3; place++)
+        for (int item = 0; item < 3; item++)
+            g_assert_cmpfloat_with_epsilon(counts[place][item], 3000, 180);
 }
 
 int main(int argc, char **argv)
