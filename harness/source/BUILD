@@ -2,6 +2,11 @@ load("//tools/bazel:package.bzl", "c_package")
 
 c_package(
     name = "source",
+    exclude = [
+        "*_fuzz.c",
+        "fixture.c",
+    ],
+    test_deps = [":fixture"],
     users = [
         "//harness/cli",
         "//harness/runner",
@@ -14,4 +19,11 @@ c_package(
         "@libarchive",
         "@libgit2",
     ],
+)
+
+cc_library(
+    name = "fixture",
+    testonly = True,
+    srcs = ["fixture.c"],
+    deps = [":source"],
 )
