@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "harness/base/text.h"
+#include "harness/base/units.h"
 
 #define MAX_FILE_SIZE ((gsize)256 << 20)
 
@@ -30,18 +31,25 @@ char *files_resolve(const char *path, const char *folder)
 
 GBytes *files_read(const char *path, GError **error)
 {
+    return files_read_at_most(path, MAX_FILE_SIZE, error);
+}
+
+GBytes *files_read_at_most(const char *path, gsize limit, GError **error)
+{
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     g_autoptr(GByteArray) data = g_byte_array_new();
     guint8 chunk[65536];
 
-    for (size_t size; file && data->len <= MAX_FILE_SIZE && (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
+    for (size_t size; file && data->len <= limit && (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
         g_byte_array_append(data, chunk, (guint)size);
-    int cause = !file || ferror(file) ? errno : data->len > MAX_FILE_SIZE ? EFBIG : 0;
+    int cause = !file || ferror(file) ? errno : data->len > limit ? EFBIG : 0;
 
     if (file && file != stdin)
         fclose(file);
     if (cause) {
         error_set(error, ERROR_INPUT, "could not read %s: %s", path, g_strerror(cause));
+        if (cause == EFBIG)
+            error_append(error, "\ndetail: The limit is %s.", format_size((double)limit).text);
         return NULL;
     }
     return g_byte_array_free_to_bytes(g_steal_pointer(&data));

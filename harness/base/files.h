@@ -13,7 +13,10 @@ char *files_resolve(const char *path, const char *folder);
 /* A user's file, or standard input for "-". Failure is ERROR_INPUT. */
 GBytes *files_read(const char *path, GError **error);
 
-/* The same through text_decode(). */
+/* The same, but it gives up on a file that is larger than `limit` bytes. */
+GBytes *files_read_at_most(const char *path, gsize limit, GError **error);
+
+/* files_read() through text_decode(). */
 char *files_read_text(const char *path, GError **error);
 
 bool files_make_parent(const char *path, GError **error);

@@ -9,8 +9,9 @@ typedef struct {
     double factor;
 } Unit;
 
-static const Unit time_units[] = {{"us", 1e-6}, {"ms", 1e-3}, {"s", 1},     {"sec", 1}, {"m", 60},
-                                  {"min", 60},  {"h", 3600},  {"d", 86400}, {NULL, 0}};
+static const Unit time_units[] = {{"us", 1e-6}, {"ms", 1e-3},   {"s", 1},       {"sec", 1},  {"second", 1},
+                                  {"m", 60},    {"min", 60},    {"minute", 60}, {"h", 3600}, {"hour", 3600},
+                                  {"d", 86400}, {"day", 86400}, {NULL, 0}};
 static const Unit size_units[] = {{"B", 1}, {"kB", 0x1p10}, {"MB", 0x1p20}, {"GB", 0x1p30}, {"TB", 0x1p40}, {NULL, 0}};
 
 bool parse_integer(const char *text, gint64 *value)
@@ -37,6 +38,19 @@ bool parse_number(const char *text, double *value)
     return parse_quantity(text, value, &unit) && !*unit;
 }
 
+/* A lone letter must have the right case: 16M is no time. A word may have a plural, and MB may be written MiB. */
+static bool is_unit(const char *word, size_t length, const char *name)
+{
+    size_t size = strlen(name);
+
+    if (size == 1)
+        return length == 1 && word[0] == name[0];
+    if (name[1] == 'B' && length == 3)
+        return g_ascii_strncasecmp(word, name, 1) == 0 && g_ascii_strncasecmp(word + 1, "iB", 2) == 0;
+    return (length == size || (size > 2 && length == size + 1 && word[size] == 's')) &&
+           g_ascii_strncasecmp(word, name, size) == 0;
+}
+
 /* A sum of numbers that each have a unit. */
 static bool parse_with_units(const char *text, const Unit *units, double *total)
 {
@@ -52,14 +66,14 @@ static bool parse_with_units(const char *text, const Unit *units, double *total)
             return false;
         while (g_ascii_isalpha(text[length]))
             length++;
-        while (unit->name && (strlen(unit->name) != length || strncmp(unit->name, text, length) != 0))
+        while (unit->name && !is_unit(text, length, unit->name))
             unit++;
         if (!unit->name)
             return false;
         *total += value * unit->factor;
         text += length + strspn(text + length, " ");
     } while (*text);
-    return true;
+    return isfinite(*total);
 }
 
 bool parse_duration(const char *text, double *seconds)

@@ -12,7 +12,7 @@ bool parse_number(const char *text, double *value);
 /* A number and whatever follows it, without the space between: "16 MB" gives 16 and "MB". */
 bool parse_quantity(const char *text, double *value, const char **unit);
 
-/* Such as 500ms, 20s, 5min or 1h30m, in seconds. A bare number is refused, except 0. */
+/* Such as 500ms, 20s, 5 minutes or 1h30m, in seconds. A bare number is refused, except 0. */
 bool parse_duration(const char *text, double *seconds);
 
 /* Such as 512MB or 20GB, in bytes, with PostgreSQL's binary units. A bare number is refused, except 0. */

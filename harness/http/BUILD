@@ -4,6 +4,7 @@ c_package(
     name = "http",
     users = [
         "//harness/client",
+        "//harness/matrix",
         "//harness/source",
     ],
     deps = [

@@ -142,6 +142,29 @@ GBytes *http_send(HttpClient *client, const HttpRequest *request, long *status, 
     return g_byte_array_free_to_bytes(g_steal_pointer(&body));
 }
 
+GBytes *http_get(const char *url, size_t limit, GError **error)
+{
+    g_autoptr(GByteArray) body = g_byte_array_new();
+    g_autofree char *shown = text_without_credentials(url);
+    HttpClient *client = http_client_new(&(HttpOptions){0});
+    Sink sink = {body, limit};
+
+    curl_easy_setopt(client->curl, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(client->curl, CURLOPT_MAXREDIRS, 10L);
+    curl_easy_setopt(client->curl, CURLOPT_REDIR_PROTOCOLS_STR, "https");
+    curl_easy_setopt(client->curl, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(client->curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)limit);
+    curl_easy_setopt(client->curl, CURLOPT_WRITEFUNCTION, on_data);
+    curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, &sink);
+    bool ok = perform(client, url, 60, error);
+
+    http_client_free(client);
+    if (ok)
+        return g_byte_array_free_to_bytes(g_steal_pointer(&body));
+    g_prefix_error(error, "could not download %s: ", shown);
+    return NULL;
+}
+
 bool http_download(const char *url, const char *path, GError **error)
 {
     g_autofree char *partial = g_strdup_printf("%s.%d", path, (int)getpid()), *shown = text_without_credentials(url);

@@ -27,5 +27,8 @@ typedef struct {
 /* Any HTTP status is a success here. The reply's body is the caller's. */
 GBytes *http_send(HttpClient *client, const HttpRequest *request, long *status, GError **error);
 
+/* A document of at most `limit` bytes. It follows redirects, but only to https. */
+GBytes *http_get(const char *url, size_t limit, GError **error);
+
 /* The file appears whole or not at all. */
 bool http_download(const char *url, const char *path, GError **error);

@@ -2,6 +2,7 @@ load("//tools/bazel:package.bzl", "c_package")
 
 c_package(
     name = "matrix",
+    exclude = ["*_fuzz.c"],
     users = [
         "//harness/cli",
         "//harness/client",
@@ -12,6 +13,7 @@ c_package(
     ],
     deps = [
         "//harness/base",
+        "//harness/http",
         "//harness/model",
         "@jansson",
         "@libyaml",

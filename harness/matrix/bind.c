@@ -45,6 +45,8 @@ static bool expect_list(Binder *binder, const char *key, Node *node, GError **er
 {
     if (node->kind == NODE_SCALAR)
         node_wrap(binder->arena, node, NULL);
+    if (node->kind == NODE_EMPTY)
+        return error_at(error, node->origin, "\"%s\" has no value", key);
     return node->kind == NODE_LIST || error_at(error, node->origin, "\"%s\" takes a list, such as [a, b]", key);
 }
 
@@ -57,6 +59,12 @@ static bool parse_whole(const char *text, double *value)
     return ok;
 }
 
+/* A bare number is seconds, as in pgbench. */
+static bool parse_time(const char *text, double *seconds)
+{
+    return parse_number(text, seconds) || parse_duration(text, seconds);
+}
+
 static bool bind_number(const FieldSpec *field, const Node *node, void *target, GError **error)
 {
     static const struct {
@@ -66,7 +74,7 @@ static bool bind_number(const FieldSpec *field, const Node *node, void *target, 
     } kinds[] = {
         [FIELD_INTEGER] = {parse_whole, "a whole number", "", 1},
         [FIELD_NUMBER] = {parse_number, "a number", "", 1},
-        [FIELD_DURATION] = {parse_duration, "a time with its unit, such as 20s or 5m", "s", 1},
+        [FIELD_DURATION] = {parse_time, "a time, such as 20s or 5min", "s", 1},
         [FIELD_SIZE] = {parse_size, "a size with its unit, such as 20GB", "B", 1},
         [FIELD_PERCENT] = {parse_percent, "a percentage, such as 2%", "%", 100},
     };
@@ -86,34 +94,6 @@ static bool bind_number(const FieldSpec *field, const Node *node, void *target, 
     return true;
 }
 
-static InputFile *find_file(const GPtrArray *files, const char *path)
-{
-    EACH (InputFile, file, files) {
-        if (strcmp(file->path, path) == 0)
-            return file;
-    }
-    return NULL;
-}
-
-static bool bind_file(Binder *binder, Node *node, InputFile **target, GError **error)
-{
-    Arena *arena = binder->arena;
-    const char *path = node->text = arena_take(arena, files_resolve(node->text, binder->folder));
-    const InputFile *seen = find_file(binder->files, path), *known = seen ? seen : find_file(binder->known, path);
-    GBytes *content = known ? known->content : arena_own(arena, files_read(path, error), (GDestroyNotify)g_bytes_unref);
-
-    if (!content) {
-        g_prefix_error(error, "%s: ", node->origin);
-        return false;
-    }
-    *target = ARENA_NEW(arena, InputFile, 1);
-    **target = (InputFile){node->origin, path,
-                           arena_take(arena, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content)), content};
-    if (!seen)
-        g_ptr_array_add(binder->files, *target);
-    return true;
-}
-
 static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void *target, GError **error)
 {
     static const char *const booleans[] = {"true", "on", "yes", "false", "off", "no", NULL};
@@ -123,7 +103,7 @@ static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void
     if (!node->text[0] && strcmp(field->name, "cflags") != 0)
         return error_at(error, node->origin, "\"%s\" has no value", field->name);
     if (field->type == FIELD_FILE)
-        return bind_file(binder, node, target, error);
+        return (*(InputFile **)target = bind_file(binder, node, error)) != NULL;
     if (field->type == FIELD_BOOL) {
         const char *word = arena_take(binder->arena, g_ascii_strdown(node->text, -1));
 
@@ -138,36 +118,6 @@ static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void
     if (field->type == FIELD_PATH && !matrix_is_url(node->text))
         node->text = arena_take(binder->arena, files_resolve(node->text, binder->folder));
     *(const char **)target = node->text;
-    return true;
-}
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp((*(Node *const *)a)->text, (*(Node *const *)b)->text);
-}
-
-static bool expand_folders(Binder *binder, Node *list, GError **error)
-{
-    GPtrArray *expanded = arena_list(binder->arena);
-
-    EACH (Node, item, list->children) {
-        g_autofree char *path = item->text ? files_resolve(item->text, binder->folder) : NULL;
-        g_autoptr(GDir) folder = path ? g_dir_open(path, 0, NULL) : NULL;
-        g_autoptr(GPtrArray) found = g_ptr_array_new();
-
-        for (const char *name; folder && (name = g_dir_read_name(folder));) {
-            if (g_str_has_suffix(name, ".patch") || g_str_has_suffix(name, ".diff"))
-                g_ptr_array_add(found, node_new(binder->arena, NODE_SCALAR, item->origin,
-                                                arena_printf(binder->arena, "%s/%s", path, name)));
-        }
-        if (folder && !found->len)
-            return error_at(error, item->origin, "folder %s has no *.patch or *.diff file", path);
-        if (!folder)
-            g_ptr_array_add(found, item);
-        g_ptr_array_sort(found, by_text);
-        g_ptr_array_extend(expanded, found, NULL, NULL);
-    }
-    list->children = expanded;
     return true;
 }
 
@@ -191,24 +141,21 @@ static void *bind_item(Binder *binder, const FieldSpec *field, Node *child, GErr
         return NULL;
     if (field->type == FIELD_WORDS)
         return (void *)child->text;
-    if (field->type == FIELD_PAIRS) {
-        Pair *pair = ARENA_NEW(binder->arena, Pair, 1);
 
-        *pair = (Pair){child->origin, child->name, child->text};
-        return pair;
-    }
-    InputFile *file = NULL;
+    Pair *pair = ARENA_NEW(binder->arena, Pair, 1);
 
-    return bind_file(binder, child, &file, error) ? file : NULL;
+    *pair = (Pair){child->origin, child->name, child->text};
+    return pair;
 }
 
 static bool bind_collection(Binder *binder, const FieldSpec *field, Node *node, GPtrArray *list, GError **error)
 {
     bool is_map = field->type == FIELD_PAIRS || field->type == FIELD_NAMED;
 
-    if (!(is_map ? expect_map(field->name, node, error) : expect_list(binder, field->name, node, error)) ||
-        (field->type == FIELD_FILES && !expand_folders(binder, node, error)))
+    if (!(is_map ? expect_map(field->name, node, error) : expect_list(binder, field->name, node, error)))
         return false;
+    if (field->type == FIELD_FILES)
+        return bind_patches(binder, node, list, error);
     if (!node->children->len && (field->required || field->fallback))
         return error_at(error, node->origin, "\"%s\" is empty", field->name);
     EACH (Node, child, node->children) {

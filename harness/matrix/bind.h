@@ -14,6 +14,12 @@ typedef struct {
 /* Rewrites the document as it goes: shorthands are spelled out, paths become absolute, and defaults are added. */
 bool bind_section(Binder *binder, const Section *section, Node *node, void *target, GError **error);
 
+/* Reads the file that a scalar names. */
+InputFile *bind_file(Binder *binder, Node *node, GError **error);
+
+/* Reads a list of patches into `files`. In the document, a folder gives way to the files that were taken from it. */
+bool bind_patches(Binder *binder, Node *list, GPtrArray *files, GError **error);
+
 /* What the field table cannot say: rules between fields. Also derives what follows from them. */
 bool check_matrix(Arena *arena, Matrix *matrix, GError **error);
 bool check_budget(const Matrix *matrix, const char *section, const char *text, GError **error);

@@ -114,6 +114,7 @@ char *matrix_schema(void)
         json_pack("{s:s,s:s}", "$schema", "http://json-schema.org/draft-07/schema#", "title", "pgjoust matrix");
 
     json_object_update_new(schema, section_schema(&matrix_section));
+    json_object_set_new(schema, "patternProperties", json_pack("{s:b}", "^x-", 1));
     g_autofree char *text = json_dumps(schema, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
 
     json_decref(schema);

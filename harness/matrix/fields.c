@@ -35,7 +35,7 @@ static const Section build_section = {"build", sizeof(BuildOptions), build_field
 static const FieldSpec variant_fields[] = {
     FIELD(VariantSpec, rev, TEXT, "A branch, tag or commit in place of source.base."),
     FIELD(VariantSpec, patches, FILES,
-          "Patches, applied in this order. A folder stands for its *.patch and *.diff files."),
+          "Patches, applied in this order. Each is a file, a mail, a folder or tarball of a series, or an https URL."),
     FIELD(VariantSpec, constants, PAIRS, "Values for constants that the matrix describes."),
     FIELD(VariantSpec, settings, PAIRS, "Server settings, over the matrix's and the workload's."),
     FIELD(VariantSpec, build, SECTION,

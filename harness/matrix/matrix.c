@@ -3,14 +3,18 @@
 #include <string.h>
 
 #include "harness/base/files.h"
+#include "harness/base/text.h"
 #include "harness/matrix/bind.h"
 
 Node *matrix_read(Arena *arena, const char *path, GError **error)
 {
-    g_autofree char *yaml = files_read_text(path, error), *name = g_path_get_basename(path);
+    g_autoptr(GBytes) bytes = files_read_at_most(path, MAX_YAML_SIZE, error);
+    g_autofree char *yaml = bytes ? text_decode(bytes) : NULL, *name = g_path_get_basename(path);
     Node *document = yaml ? node_parse(arena, yaml, path, error) : NULL;
     char *dot = strrchr(name, '.');
 
+    if (bytes && !yaml)
+        error_set(error, ERROR_INPUT, "%s is not a text file", path);
     if (document && document->kind != NODE_MAP) {
         error_at(error, document->origin,
                  "this is not a matrix\ndetail: A matrix is a YAML map with \"source\" and \"variants\".");
@@ -53,6 +57,13 @@ Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtr
     Matrix *matrix = ARENA_NEW(arena, Matrix, 1);
     Binder binder = {arena, folder, known, arena_list(arena)};
 
+    /* These keys are only there to hold anchors. */
+    for (guint i = document->children->len; i-- > 0;) {
+        const Node *child = document->children->pdata[i];
+
+        if (child->name && g_str_has_prefix(child->name, "x-"))
+            g_ptr_array_remove_index(document->children, i);
+    }
     matrix->document = document;
     matrix->files = binder.files;
     return bind_section(&binder, &matrix_section, document, matrix, error) && check_matrix(arena, matrix, error)

@@ -16,7 +16,9 @@ struct Node {
 
 Node *node_new(Arena *arena, NodeKind kind, const char *origin, const char *text);
 
-/* `file` is for origins. A repeated key is an error. */
+#define MAX_YAML_SIZE (1 << 20)
+
+/* `file` is for origins. Aliases are copied and merge keys are resolved. A repeated key is an error. */
 Node *node_parse(Arena *arena, const char *yaml, const char *file, GError **error);
 
 /* For the caller to free. */

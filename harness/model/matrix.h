@@ -15,9 +15,10 @@ typedef struct {
 /* A patch or a script, read once and kept, so that an edit during the run changes nothing. */
 typedef struct {
     const char *origin;
-    const char *path; /* absolute */
+    const char *path; /* absolute; for a patch also a URL, or "-" for standard input */
     const char *sha256;
     GBytes *content;
+    const char *note; /* what the user should know about how it was chosen, or NULL */
 } InputFile;
 
 typedef struct {
