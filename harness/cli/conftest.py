@@ -73,7 +73,8 @@ def processes_in(folder: Path) -> dict[int, str]:
     found = {}
     for entry in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if f"{folder}/".encode() in os.fsencode(os.readlink(entry / "cwd")) + b"/" + (entry / "environ").read_bytes():
+            paths = os.fsencode(os.readlink(entry / "cwd")) + b"/" + (entry / "environ").read_bytes()
+            if f"{folder}/".encode() in paths:
                 found[int(entry.name)] = (entry / "cmdline").read_text(errors="replace").replace("\0", " ").strip()
     return found
 
@@ -148,7 +149,8 @@ class Pgjoust:
         self.started: list[subprocess.Popen[str]] = []
         self.env = {name: value for name, value in os.environ.items() if name == "PATH" or "SAN_OPTIONS" in name}
         self.env.update(HOME=f"{folder}/home", PGJOUST_LOCK=f"{folder}/host.lock", LANG="C.UTF-8")
-        self.env.update({f"XDG_{kind.upper()}_HOME": f"{folder}/{kind}" for kind in ("cache", "config", "data", "state")})
+        for kind in ("cache", "config", "data", "state"):
+            self.env[f"XDG_{kind.upper()}_HOME"] = f"{folder}/{kind}"
         # The agent would make these for root alone, and then have to work elsewhere.
         for name in ("home", "cache/pgjoust"):
             (folder / name).mkdir(parents=True)
@@ -166,8 +168,8 @@ class Pgjoust:
     def start(self, *args: object, log: str = "log") -> "subprocess.Popen[str]":
         """Starts it in the background. Both its outputs are added to the file `log` in the folder."""
         with open(self.folder / log, "a") as out:
-            self.started.append(subprocess.Popen([str(PROGRAM), *map(str, args)], env=self.env, cwd=self.folder, text=True,
-                                                 stdin=subprocess.DEVNULL, stdout=out, stderr=out))
+            self.started.append(subprocess.Popen([str(PROGRAM), *map(str, args)], env=self.env, cwd=self.folder,
+                                                 text=True, stdin=subprocess.DEVNULL, stdout=out, stderr=out))
         return self.started[-1]
 
     def write(self, name: str, text: str) -> Path:
