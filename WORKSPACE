@@ -54,6 +54,13 @@ system_library(
 )
 
 system_library(
+    name = "libmicrohttpd",
+    debian = "libmicrohttpd-dev",
+    module = "libmicrohttpd",
+    users = ["//harness/serve:__pkg__"],
+)
+
+system_library(
     name = "libyaml",
     debian = "libyaml-dev",
     module = "yaml-0.1",

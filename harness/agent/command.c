@@ -11,7 +11,8 @@
 
 int command_fail(int status, const char *message)
 {
-    fprintf(stderr, "pgjoust-agent: error: %s\n", message);
+    /* The HTTP front passes on what its agents said. */
+    fprintf(stderr, "%s%s\n", strstr(message, PROTOCOL_ERROR) == message ? "" : PROTOCOL_ERROR, message);
     return status;
 }
 

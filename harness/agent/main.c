@@ -7,5 +7,5 @@ int main(int argc, char **argv)
                         "Usage: pgjoust-agent stdio [OPTION...]\n"
                         "\n"
                         "Builds PostgreSQL and runs trials for pgjoust, which starts it by itself.\n"
-                        "\n" COMMAND_OPTIONS_HELP);
+                        "\n" COMMAND_OPTIONS_HELP COMMAND_STDIO_HELP);
 }

@@ -5,21 +5,19 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 
-#define AGENT_ERROR "pgjoust-agent: error: "
-
 /* The child has gone. What it last said tells whether to try again. */
 static bool explain_end(Stream *stream, GError **error)
 {
     child_stop(stream->child, 2);
     g_autofree char *said = g_strstrip(text_printable(child_errors(stream->child)));
     g_autofree char *last = g_strchomp(text_last_lines(said, 3));
-    const char *own = strstr(said, AGENT_ERROR);
+    const char *own = strstr(said, PROTOCOL_ERROR);
 
     if (own) {
         bool full = strstr(own, "No space left") || strstr(own, "uota exceeded");
 
         return error_set(error, stream->link.version || full ? ERROR_TRANSIENT : ERROR_FAILED, "%s",
-                         own + strlen(AGENT_ERROR));
+                         own + strlen(PROTOCOL_ERROR));
     }
     for (const Refusal *refusal = stream->refusals; refusal && refusal->sign; refusal++) {
         if (strstr(said, refusal->sign))

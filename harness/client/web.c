@@ -108,6 +108,8 @@ Link *link_open_http(const ClientOptions *options, const Address *address, GErro
         (protocol_read_greeting(&greeting, &web->link.version, &fault) == FRAME_OK ||
          error_set(error, ERROR_FAILED, "what answers at %s is no pgjoust-agent", options->url)))
         return &web->link;
+    if (error && strstr((*error)->message, "certificate is not trusted"))
+        error_append(error, "\nhint: The host's \"pin\" or \"ca_file\" must match the agent's --cert.");
     close_web(&web->link, true);
     return NULL;
 }

@@ -104,6 +104,9 @@ static bool perform(HttpClient *client, const char *url, double stall, GError **
     case CURLE_SSL_CACERT_BADFILE:
         return error_set(error, ERROR_FAILED, "the server's certificate is not trusted\ndetail: %s.", cause);
     default:
+        /* OpenSSL's words for an answer in plain HTTP. */
+        if (strstr(cause, "wrong version number"))
+            return error_set(error, ERROR_FAILED, "the server does not speak TLS");
         return error_set(error, ERROR_TRANSIENT, "%s", cause);
     }
 }

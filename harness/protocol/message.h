@@ -16,6 +16,9 @@
 /* An agent's first line, followed by its version. Whatever comes before it is a login banner. */
 #define PROTOCOL_GREETING "pgjoust-agent speaks protocol "
 
+/* Starts what an agent writes to standard error when it gives up. */
+#define PROTOCOL_ERROR "pgjoust-agent: error: "
+
 #define PROTOCOL_MAX_FRAME ((size_t)8 << 20)
 #define PROTOCOL_MAX_FIELDS 65536
 #define PROTOCOL_BLOB_CHUNK ((size_t)256 << 10)
