@@ -6,6 +6,9 @@
 #include "stats/distribution.h"
 #include "stats/matrix.h"
 
+/* Normal noise seldom takes a residual further than this many standard deviations. */
+#define USUAL_ERRORS 2.5
+
 static int group_size(const TunerSamples *samples, int first)
 {
     int end = first;
@@ -72,7 +75,7 @@ static int anchor_islands(TunerFit *fit)
 
 static void estimate_noise(TunerFit *fit, const TunerSamples *samples, int islands)
 {
-    double squares = 0;
+    double squares = 0, worst = 0;
 
     fit->df = islands - fit->n;
     for (int first = 0, size; first < samples->count; first += size) {
@@ -82,12 +85,18 @@ static void estimate_noise(TunerFit *fit, const TunerSamples *samples, int islan
 
         double mean = mean_error(fit, group, size);
 
-        for (int i = 0; i < size; i++)
-            squares += pow(group[i].score - fit->score[group[i].point] - mean, 2);
+        for (int i = 0; i < size; i++) {
+            double error = group[i].score - fit->score[group[i].point] - mean;
+
+            squares += error * error;
+            worst = fmax(worst, fabs(error));
+        }
         fit->df += size - 1;
     }
     /* The floor keeps rounding from passing for a difference when there is no noise at all. */
     fit->noise = fit->df > 0 ? fmax(squares / fit->df, 1e-18) : NAN;
+    /* Twice the excess, since the fit leans towards a stalled sample, and the stall has swollen the noise. */
+    fit->stall = 2 * fmax(0, worst - USUAL_ERRORS * sqrt(fit->noise));
 }
 
 TunerFit tuner_fit(TunerArena **arena, int n_points, const TunerSamples *samples)

@@ -9,6 +9,7 @@ typedef struct {
     double *covariance; /* n by n, in units of the noise's variance */
     int *island;        /* the same for points that a chain of shared groups links */
     double noise, df;   /* the variance of one sample, pooled over the points; NAN and 0 if nothing was repeated */
+    double stall;       /* how far one sample may be out, beyond what that noise explains; mostly 0 */
 } TunerFit;
 
 /* Needs samples in order of group, and none of TUNER_MASTER. */

@@ -72,16 +72,21 @@ StatsEstimate tuner_fresh_difference(const TunerHost *host, int point, int base,
     return estimate.df > 0 && isfinite(estimate.mean) ? estimate : unknown;
 }
 
+static double cell_level(const TunerPlan *plan)
+{
+    return 1 - 0.05 / plan->hosts / plan->cells;
+}
+
 static TunerGuard guard_cell(const TunerHost *host, int point, int cell)
 {
     const TunerPlan *plan = &host->search->plan;
     StatsEstimate gain = tuner_fresh_difference(host, point, tuner_default_point(&plan->grid), cell);
-    StatsInterval bounds = stats_interval(gain, 0.90); /* each is one-sided at 95% */
     double lowest = expm1(-tuner_score_margin(plan));
 
-    if (bounds.high < lowest)
+    /* Any one cell can break the guard, so they share the error. All must hold it, so each gets a one-sided 95%. */
+    if (stats_interval(gain, cell_level(plan)).high < lowest)
         return TUNER_GUARD_BROKEN;
-    return bounds.low >= lowest ? TUNER_GUARD_HELD : TUNER_GUARD_NOT_SHOWN;
+    return stats_interval(gain, 0.90).low >= lowest ? TUNER_GUARD_HELD : TUNER_GUARD_NOT_SHOWN;
 }
 
 TunerGuard tuner_fresh_guard(const TunerHost *host, int point, int cell)
@@ -155,7 +160,7 @@ void tuner_judge_winner(TunerArena **memory, const TunerHost *host)
     result->gain = measure_gain(host, TUNER_ALL_CELLS, result->level);
     result->cells = TUNER_NEW(memory, TunerGain, plan->cells);
     for (int cell = 0; cell < plan->cells; cell++)
-        result->cells[cell] = measure_gain(host, cell, 1 - 0.05 / plan->hosts / plan->cells);
+        result->cells[cell] = measure_gain(host, cell, cell_level(plan));
     result->default_over_master =
         tuner_change(plan, tuner_fresh_difference(host, standard, TUNER_MASTER, TUNER_ALL_CELLS), result->level);
 

@@ -138,7 +138,8 @@ static TunerWorth judge_worth(const Contest *contest, const TunerResult *result)
 {
     TunerWorth worth = TUNER_WORTH_NO;
 
-    if (result->portable.point == TUNER_NO_POINT)
+    /* One class of hosts says nothing about any other. */
+    if (result->portable.point == TUNER_NO_POINT || result->n_classes < 2)
         return TUNER_WORTH_UNCLEAR;
     for (int i = 0; i < contest->n_hosts; i++) {
         const TunerHost *host = &contest->hosts[i];
@@ -147,8 +148,7 @@ static TunerWorth judge_worth(const Contest *contest, const TunerResult *result)
 
         if (loss.low > host->search->plan.margin)
             return TUNER_WORTH_YES;
-        if (!(loss.high <= host->search->plan.margin) ||
-            (result->n_classes > 1 && may_hide_gain(contest, host, result->portable.point)))
+        if (!(loss.high <= host->search->plan.margin) || may_hide_gain(contest, host, result->portable.point))
             worth = TUNER_WORTH_UNCLEAR;
     }
     return worth;

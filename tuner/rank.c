@@ -8,7 +8,10 @@
 /* Smaller leads than this are rounding, and must not unseat the default. */
 #define TIE 1e-9
 
-/* A point is out of contention if it is this far below the best, both in score and in units of the noise. */
+/* A surface whose scores span this much may have a cliff. */
+#define CLIFF_SCORE 0.15
+
+/* There a point is out of contention if it is this far below the best, both in score and in units of the noise. */
 #define FAR_SCORE 0.1
 #define FAR_NOISES 2.0
 
@@ -39,14 +42,20 @@ static void guard_cells(TunerArena **arena, const TunerPlan *plan, TunerRanking 
 static TunerSamples select_contenders(TunerArena **arena, const TunerSamples *samples, const TunerSmooth *smooth)
 {
     TunerSamples kept = {.items = TUNER_NEW(arena, TunerSample, samples->count)};
-    double best = -INFINITY;
+    double best = -INFINITY, worst = INFINITY;
 
-    for (int i = 0; i < samples->count; i++)
+    for (int i = 0; i < samples->count; i++) {
         best = fmax(best, smooth->score[samples->items[i].point]);
+        worst = fmin(worst, smooth->score[samples->items[i].point]);
+    }
+    if (best - worst < CLIFF_SCORE)
+        return *samples;
     for (int i = 0, group = -1; i < samples->count; i++) {
         TunerSample sample = samples->items[i];
+        /* Smoothing blurs the edge, so a point's own samples get an equal say in which side it is on. */
+        double height = smooth->score[sample.point] + smooth->miss[sample.point] / 2;
 
-        if (best - smooth->score[sample.point] > fmax(FAR_SCORE, FAR_NOISES * smooth->noise))
+        if (best - height > fmax(FAR_SCORE, FAR_NOISES * smooth->noise))
             continue;
         kept.n_groups += sample.group != group;
         group = sample.group;
@@ -56,8 +65,7 @@ static TunerSamples select_contenders(TunerArena **arena, const TunerSamples *sa
     return kept;
 }
 
-/* Points at the foot of a cliff would drag down those on its edge, so the contenders are smoothed again without them.
- */
+/* Points at the foot of a cliff would drag down those on its edge, so the contenders are smoothed again alone. */
 static TunerSmooth smooth_objective(TunerArena **arena, const TunerGrid *grid, const TunerSamples *samples)
 {
     TunerSmooth whole = tuner_smooth(arena, grid, samples, TUNER_ALL_CELLS);

@@ -54,6 +54,12 @@ int tuner_replay_minimum_budget(const TunerPlan *plan, const TunerRow *rows, siz
     return tuner_minimum_budget(&own) - absent;
 }
 
+/* A single fresh trial gives no interval, so it is not worth holding back. */
+static int rows_held_back(int rows, int blocks)
+{
+    return rows < 3 ? 0 : tuner_min(blocks, tuner_max(rows / 2, 2));
+}
+
 /* Queues the host's rows, and sets the budget and the limits that they allow. */
 static void load(TunerArena **arena, Tape *tape, size_t n_rows, int host)
 {
@@ -77,7 +83,7 @@ static void load(TunerArena **arena, Tape *tape, size_t n_rows, int host)
         plan->budget = tuner_max(total, tuner_minimum_budget(plan));
     plan->confirm_blocks = tuner_split(plan).confirm_blocks;
     for (int point = 0; point < n; point++)
-        limits[point] -= tuner_min(plan->confirm_blocks, limits[point] / 2);
+        limits[point] -= rows_held_back(limits[point], plan->confirm_blocks);
     tape->search->limits = limits;
     tape->search->trials = tape->trials = TUNER_NEW(arena, TunerTrial, total);
 }

@@ -13,7 +13,7 @@ typedef struct {
 
 /*
  * Each row is used at most once, in the order given for its host and point. The search leaves every point enough
- * rows to be confirmed, up to half of them; a winner or default with under four rows can give TUNER_TOO_FEW_TRIALS.
+ * rows to be confirmed: half at most, or two of three. With fewer, a winner or default gives TUNER_TOO_FEW_TRIALS.
  *
  * The plan gives the grid, strategy, seed, direction, margin, confirm_blocks and each host's budget. With a budget of
  * 0, only the rows limit the search. class_ids has one id for each host; NULL puts each in a class of its own.

@@ -89,7 +89,10 @@ typedef struct {
     TunerHostResult *hosts;    /* in the order given */
     TunerClassResult *classes; /* in order of first appearance */
     TunerChoice portable;
-    /* Yes if some class's point is shown to beat the portable one by more than the margin; no if none can. */
+    /*
+     * Yes if some class's point is shown to beat the portable one by more than the margin; no if none can.
+     * Unclear with only one class.
+     */
     TunerWorth per_class;
     struct TunerArena *memory;
 } TunerResult;

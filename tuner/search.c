@@ -105,7 +105,7 @@ static int pick_reference(const Draft *draft)
 
 static void draft_first(Draft *draft)
 {
-    int passes = (int)(FIRST_ROUND_SHARE * draft->left / draft->n_field);
+    int passes = (int)(FIRST_ROUND_SHARE * draft->left / tuner_max(draft->n_field, 1));
 
     if (add_pass(draft, pick_reference(draft)) && draft->search->plan.strategy == TUNER_RACE)
         add_passes(draft, passes - 1);
@@ -166,7 +166,7 @@ TunerRound tuner_next_round(const TunerSearch *search)
     };
 
     open_field(&draft);
-    if (search->rounds == 0 && draft.n_field > 0)
+    if (search->rounds == 0)
         draft_first(&draft);
     else if (plan->strategy == TUNER_RACE && search->rounds <= RACE_CUTS)
         draft_cut(&draft, search->rounds - 1);

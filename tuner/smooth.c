@@ -201,7 +201,7 @@ TunerSmooth tuner_smooth(TunerArena **arena, const TunerGrid *grid, const TunerS
 {
     static const double steps[] = {1.5, 1, 0.5};
     int n = tuner_points(grid);
-    TunerSmooth smooth = {TUNER_NEW(arena, double, n), TUNER_NEW(arena, double, n), 0};
+    TunerSmooth smooth = {TUNER_NEW(arena, double, n), TUNER_NEW(arena, double, n), TUNER_NEW(arena, double, n), 0};
     TunerArena *scratch = NULL;
     Model model = {
         .samples = samples,
@@ -231,8 +231,11 @@ TunerSmooth tuner_smooth(TunerArena **arena, const TunerGrid *grid, const TunerS
         solve(&model, 1e-3);
         estimate_doubt(&model, spread, smooth.doubt);
         smooth.noise = spread * sqrt(model.spectrum.noise);
-        for (int point = 0; point < n; point++)
+        gather_misses(&model, smooth.miss);
+        for (int point = 0; point < n; point++) {
             smooth.score[point] *= spread;
+            smooth.miss[point] *= spread / fmax(model.count[point], 1);
+        }
     }
     tuner_arena_free(scratch);
     return smooth;

@@ -6,6 +6,7 @@
 typedef struct {
     double *score; /* for each point, up to a constant; all 0 if there is nothing to go on */
     double *doubt; /* roughly the standard error of each */
+    double *miss;  /* how far the mean of each point's own samples lies above its score */
     double noise;  /* the standard deviation of one sample */
 } TunerSmooth;
 

@@ -17,20 +17,22 @@
 
 typedef struct {
     SurfaceShape shape;
-    bool drifting;
+    SurfaceHost host;
     uint64_t first_seed;
     int seeds;
 } Series;
 
 static const char *host_name(const Series *series)
 {
-    return series->drifting ? "drifting" : "steady";
+    static const char *const names[] = {"steady", "drifting", "stalling"};
+
+    return names[series->host];
 }
 
 /* A fifth of the full grid's trials, or a third when the host drifts. */
 static int race_trials(const Series *series)
 {
-    return GRID_BLOCKS * SURFACE_POINTS / (series->drifting ? 3 : 5);
+    return GRID_BLOCKS * SURFACE_POINTS / (series->host == SURFACE_DRIFTING ? 3 : 5);
 }
 
 static double measure(void *surface, int point, int cell)
@@ -48,7 +50,7 @@ static void search(Rig *rig, Surface *surface, const Series *series, uint64_t se
 
     plan.confirm_blocks = CONFIRM_BLOCKS;
     plan.budget = (strategy == TUNER_RACE ? race_trials(series) : grid_trials) + 2 * CONFIRM_BLOCKS;
-    *surface = surface_new(series->shape, seed, series->drifting);
+    *surface = surface_new(series->shape, seed, series->host);
     rig_init(rig, &plan, measure, surface);
     rig_search(rig);
 }
@@ -70,7 +72,7 @@ static double tuner_loss(const Series *series, uint64_t seed, TunerStrategy stra
 /* What one does without a tuner: shuffled blocks of every point, and the highest mean wins. */
 static double plain_grid_loss(const Series *series, uint64_t seed)
 {
-    Surface surface = surface_new(series->shape, seed, series->drifting);
+    Surface surface = surface_new(series->shape, seed, series->host);
     double sums[SURFACE_POINTS] = {0};
     int order[SURFACE_POINTS], best = 0;
 
@@ -110,6 +112,7 @@ static void print_loss(const Series *series)
 
 typedef struct {
     int intervals, covered, kept, misplaced, effects;
+    double loss; /* of the recommended points */
 } Tally;
 
 static bool covers(StatsInterval interval, double truth)
@@ -172,6 +175,7 @@ static void tally_seed(const Series *series, uint64_t seed, Tally *tally)
         tally->intervals++;
         tally->covered += covers(host->gain.over_default, truth);
     }
+    tally->loss += surface_loss(&surface, host->recommended);
     tally->kept += host->keep_default;
     tally->misplaced += misplaces(host, &surface, rig.search.plan.margin);
     tally->effects += covers_effects(result, &surface);
@@ -188,16 +192,17 @@ static void print_coverage(const Series *series)
 
     double covered = 100.0 * tally.covered / tally.intervals, kept = 100.0 * tally.kept / series->seeds;
 
-    printf("%-9s %-8s %7.1f %-6s %12.1f %-6s %9.1f %8.1f\n", host_name(series), surface_name(series->shape), covered,
-           target(covered >= LEAST_COVERAGE), kept, series->shape == SURFACE_FLAT ? target(kept >= LEAST_KEPT) : "",
-           100.0 * tally.misplaced / series->seeds, 100.0 * tally.effects / series->seeds);
+    printf("%-9s %-8s %7.1f %-6s %12.1f %-6s %9.1f %8.1f %6.2f\n", host_name(series), surface_name(series->shape),
+           covered, target(covered >= LEAST_COVERAGE), kept,
+           series->shape == SURFACE_FLAT ? target(kept >= LEAST_KEPT) : "", 100.0 * tally.misplaced / series->seeds,
+           100.0 * tally.effects / series->seeds, 100 * tally.loss / series->seeds);
 }
 
 static void print_cases(const Series *series)
 {
     for (int i = 0; i < series->seeds; i++) {
         uint64_t seed = series->first_seed + (uint64_t)i;
-        Surface surface = surface_new(series->shape, seed, series->drifting);
+        Surface surface = surface_new(series->shape, seed, series->host);
 
         printf("%s,%s,%llu,%d,%g,%g,%g,%.9g", host_name(series), surface_name(series->shape), (unsigned long long)seed,
                race_trials(series), surface.noise, surface.drift, SURFACE_MEMORY, tuner_loss(series, seed, TUNER_RACE));
@@ -210,15 +215,20 @@ static void print_cases(const Series *series)
 typedef struct {
     const char *name, *heading;
     void (*print)(const Series *series);
+    SurfaceHost first_host, last_host;
     bool with_flat;  /* every point of the flat surface is the best, so it has no loss to compare */
     bool with_truth; /* there is a column for each point */
 } Table;
 
+#define LOSS_HEADING "host      surface  trials   race  plain grid        tuner's grid"
+#define COVERAGE_HEADING "host      surface  covered        kept default        misplaced  effects   loss"
+#define CASES_HEADING "host,surface,seed,budget,noise,drift,memory,race_loss"
+
 static const Table tables[] = {
-    {"loss", "host      surface  trials   race  plain grid        tuner's grid", print_loss, false, false},
-    {"coverage", "host      surface  covered        kept default        misplaced  effects", print_coverage, true,
-     false},
-    {"cases", "host,surface,seed,budget,noise,drift,memory,race_loss", print_cases, false, true},
+    {"loss", LOSS_HEADING, print_loss, SURFACE_STEADY, SURFACE_DRIFTING, false, false},
+    {"coverage", COVERAGE_HEADING, print_coverage, SURFACE_STEADY, SURFACE_DRIFTING, true, false},
+    {"stalls", COVERAGE_HEADING, print_coverage, SURFACE_STALLING, SURFACE_STALLING, true, false},
+    {"cases", CASES_HEADING, print_cases, SURFACE_STEADY, SURFACE_DRIFTING, false, true},
 };
 
 /* only is one shape, or SURFACE_SHAPES for all. */
@@ -228,8 +238,7 @@ static void print_table(const Table *table, Series series, SurfaceShape only)
     for (int point = 0; table->with_truth && point < SURFACE_POINTS; point++)
         printf(",p%d", point);
     putchar('\n');
-    for (int drifting = 0; drifting < 2; drifting++) {
-        series.drifting = drifting;
+    for (series.host = table->first_host; series.host <= table->last_host; series.host++) {
         for (series.shape = 0; series.shape < SURFACE_SHAPES; series.shape++)
             if (series.shape == only || (only == SURFACE_SHAPES && (series.shape != SURFACE_FLAT || table->with_flat)))
                 table->print(&series);
@@ -268,6 +277,6 @@ int main(int argc, char **argv)
             return 0;
         }
     }
-    fputs("usage: benchmark loss|coverage|cases SEEDS [FIRST_SEED [peak|plateau|ridge|cliff|flat]]\n", stderr);
+    fputs("usage: benchmark loss|coverage|stalls|cases SEEDS [FIRST_SEED [peak|plateau|ridge|cliff|flat]]\n", stderr);
     return 2;
 }

@@ -54,9 +54,13 @@ static const struct {
     double (*height)(const double *x, const double *spot);
 } shapes[] = {{"peak", peak}, {"plateau", plateau}, {"ridge", ridge}, {"cliff", cliff}, {"flat", flat}};
 
-Surface surface_new(SurfaceShape shape, uint64_t seed, bool drifting)
+Surface surface_new(SurfaceShape shape, uint64_t seed, SurfaceHost host)
 {
-    Surface surface = {.noise = 0.01 * (double)(1 + seed % 5), .drift = drifting ? SURFACE_DRIFT : 0};
+    Surface surface = {
+        .noise = 0.01 * (double)(1 + seed % 5),
+        .drift = host == SURFACE_DRIFTING ? SURFACE_DRIFT : 0,
+        .stalls = host == SURFACE_STALLING,
+    };
     double spot[SURFACE_AXES], x[SURFACE_AXES];
 
     /* A stream far from the small ones that the tuner draws its groups from. */
@@ -80,9 +84,12 @@ const char *surface_name(SurfaceShape shape)
 double surface_measure(Surface *surface, int point)
 {
     double step = surface->drift * sqrt(1 - SURFACE_MEMORY * SURFACE_MEMORY);
+    bool stalled = surface->stalls && stats_random_uniform(&surface->random) < SURFACE_STALL_RATE;
+    double level = stalled ? 1000 * (1 - SURFACE_STALL_LOSS) : 1000;
 
     surface->offset = SURFACE_MEMORY * surface->offset + step * stats_random_normal(&surface->random);
-    return 1000 * exp(surface->truth[point] + surface->offset + surface->noise * stats_random_normal(&surface->random));
+    return level *
+           exp(surface->truth[point] + surface->offset + surface->noise * stats_random_normal(&surface->random));
 }
 
 double surface_loss(const Surface *surface, int point)

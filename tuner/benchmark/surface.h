@@ -16,17 +16,24 @@
 #define SURFACE_DRIFT 0.03
 #define SURFACE_MEMORY 0.95
 
+/* A stalling host is steady, but one of its trials in fifty loses a quarter of its speed. */
+#define SURFACE_STALL_RATE 0.02
+#define SURFACE_STALL_LOSS 0.25
+
+typedef enum { SURFACE_STEADY, SURFACE_DRIFTING, SURFACE_STALLING } SurfaceHost;
+
 typedef enum { SURFACE_PEAK, SURFACE_PLATEAU, SURFACE_RIDGE, SURFACE_CLIFF, SURFACE_FLAT, SURFACE_SHAPES } SurfaceShape;
 
 typedef struct {
     double truth[SURFACE_POINTS]; /* ln tps */
     double noise;                 /* of one trial */
     double drift, offset;
+    bool stalls;
     StatsRandom random;
 } Surface;
 
 /* The seed places the optimum, and picks a noise of 1%, 2%, 3%, 4% or 5% in turn. */
-Surface surface_new(SurfaceShape shape, uint64_t seed, bool drifting);
+Surface surface_new(SurfaceShape shape, uint64_t seed, SurfaceHost host);
 
 const char *surface_name(SurfaceShape shape);
 
