@@ -127,6 +127,14 @@ static const TunerClassResult *find_class(const TunerResult *result, int class_i
     return NULL;
 }
 
+/* Hosts can agree by chance, which is no evidence if confirmation could not have seen a gain as large as the margin. */
+static bool too_noisy(const TunerHost *host)
+{
+    double error = sqrt(2 * host->fit.noise / host->result->blocks);
+
+    return !(tuner_fit_critical(&host->fit, 1) * error <= tuner_score_margin(&host->search->plan));
+}
+
 /* A default that was kept for want of evidence does not show that the host has nothing better. */
 static bool may_hide_gain(const Contest *contest, const TunerHost *host, int portable)
 {
@@ -148,7 +156,8 @@ static TunerWorth judge_worth(const Contest *contest, const TunerResult *result)
 
         if (loss.low > host->search->plan.margin)
             return TUNER_WORTH_YES;
-        if (!(loss.high <= host->search->plan.margin) || may_hide_gain(contest, host, result->portable.point))
+        if (!(loss.high <= host->search->plan.margin) || too_noisy(host) ||
+            may_hide_gain(contest, host, result->portable.point))
             worth = TUNER_WORTH_UNCLEAR;
     }
     return worth;
