@@ -8,14 +8,14 @@ def c_package(name, users, deps = [], srcs = [], exclude = [], linkopts = [], te
       users: the packages that may depend on it.
       deps: what it depends on.
       srcs: generated sources.
-      exclude: C files that are not part of the library, such as a program's main.
+      exclude: C files besides tests and fuzz targets that are not part of the library, such as a program's main.
       linkopts: linker flags.
       test_deps: what the tests need besides the library and GLib.
       test_data: files that the tests read.
     """
     native.cc_library(
         name = name,
-        srcs = native.glob(["*.c"], exclude = ["*_test.c"] + exclude) + srcs,
+        srcs = native.glob(["*.c"], exclude = ["*_fuzz.c", "*_test.c"] + exclude) + srcs,
         hdrs = native.glob(["*.h"]),
         linkopts = linkopts,
         visibility = [user + ":__pkg__" for user in users],
