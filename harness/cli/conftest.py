@@ -146,6 +146,7 @@ class Pgjoust:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.numbers = itertools.count(1)
+        self.servers: list[Any] = []  # each is stopped when the test ends
         self.started: list[subprocess.Popen[str]] = []
         self.env = {name: value for name, value in os.environ.items() if name == "PATH" or "SAN_OPTIONS" in name}
         self.env.update(HOME=f"{folder}/home", PGJOUST_LOCK=f"{folder}/host.lock", LANG="C.UTF-8")
@@ -213,6 +214,8 @@ def pgjoust() -> Iterator[Pgjoust]:
         for process in program.started:
             process.kill()
             process.wait()
+        for server in reversed(program.servers):
+            server.stop()
         strays = program.strays()
         for pid in strays:
             with contextlib.suppress(ProcessLookupError):
