@@ -1,5 +1,7 @@
 #include "harness/agent/account.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -72,7 +74,14 @@ static bool claim(Path *folder, Fault *fault)
     /* An agent that starts at the same moment may write the mark first. */
     if (!folder_list(folder->text, refuse_entry, folder->text, fault))
         return file_exists(mark.text);
-    return file_write(mark.text, tag, strlen(tag), fault);
+    /* Exclusively, so that root follows no link that the folder's owner has put there. */
+    int fd = open(mark.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+
+    if (fd < 0)
+        return errno == EEXIST || fault_errno(fault, "could not create %s", mark.text);
+    file_write_all(fd, tag, strlen(tag));
+    close(fd);
+    return true;
 }
 
 static bool hand_over(Path *folder, const struct passwd *user, Fault *fault)

@@ -15,6 +15,7 @@
 #include "harness/agent/reap.h"
 
 #define FULL_DISK_MB 32
+#define SCRATCH_PREFIX "/tmp/pgjoust."
 
 static void send_report(const Job *job, const Message *message)
 {
@@ -59,6 +60,19 @@ bool job_check_disk(const Job *job, const char *log, Fault *fault)
     return !full || fault_set(fault, "the disk of %s is full", job->work);
 }
 
+/*
+ * Slurm's time limit and a shutdown signal every process, one by one. The pause lets the signal reach this one before
+ * it blames a variant for what the signal did to make, the server or pgbench.
+ */
+static void hold_back_blame(const Job *job)
+{
+    const char *status = message_get(&job->result, "status", "");
+
+    if (!strcmp(status, "failed") || !strcmp(status, "crashed") || !strcmp(status, "aborted") ||
+        !strcmp(status, "not-started"))
+        clock_sleep(0.5);
+}
+
 static _Noreturn void work(Job *job, JobFunction function)
 {
     Fault fault;
@@ -66,12 +80,14 @@ static _Noreturn void work(Job *job, JobFunction function)
 #ifdef PLATFORM_LINUX
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* if the supervisor is killed, the agent sees the job end, and cleans up */
 #endif
+    signal(SIGTERM, SIG_DFL);
     setenv("TMPDIR", job->scratch.text, 1);
     if (!reap_leftovers(job->work, &fault) || !function(job, &fault)) {
         message_clear(&job->result);
         message_add(&job->result, "fault", fault.text);
     }
     message_add_int(&job->result, "ended_at", (long long)time(NULL));
+    hold_back_blame(job);
     send_report(job, &job->result);
     _exit(0);
 }
@@ -99,6 +115,17 @@ static void run_worker(Job *job, JobFunction function, int lifeline_fd)
         process_wait(worker, 1);
 }
 
+/* A link in the work folder names it, so that the next job can remove what a killed supervisor left. */
+static void remove_scratch(const Job *job)
+{
+    Path link = path_format("%s/scratch", job->work), old = {""};
+    Fault fault;
+
+    if (readlink(link.text, old.text, sizeof old.text - 1) > 0 && strstr(old.text, SCRATCH_PREFIX) == old.text)
+        folder_remove(old.text, &fault);
+    unlink(link.text);
+}
+
 static _Noreturn void supervise(Job *job, JobFunction function, int lifeline_fd)
 {
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -115,16 +142,18 @@ static _Noreturn void supervise(Job *job, JobFunction function, int lifeline_fd)
     dup2(null, STDOUT_FILENO);
     reap_adopt_orphans();
 
-    job->scratch = path_format("/tmp/pgjoust.XXXXXX");
-    if (!mkdtemp(job->scratch.text)) {
-        fault_errno(&fault, "could not create a folder in /tmp");
+    remove_scratch(job);
+    job->scratch = path_format(SCRATCH_PREFIX "XXXXXX");
+    if (!mkdtemp(job->scratch.text) || symlink(job->scratch.text, JOIN(job->work, "scratch")) != 0) {
+        fault_errno(&fault, "could not create a folder in /tmp, or a link to it in %s", job->work);
+        rmdir(job->scratch.text);
         message_add(&job->result, "fault", fault.text);
         send_report(job, &job->result);
         _exit(1);
     }
     run_worker(job, function, lifeline_fd);
     reap_descendants();
-    folder_remove(job->scratch.text, &fault);
+    remove_scratch(job);
     _exit(0);
 }
 

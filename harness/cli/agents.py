@@ -3,7 +3,6 @@
 import io
 import itertools
 import json
-import os
 import struct
 import subprocess
 import tarfile
@@ -13,7 +12,7 @@ from typing import IO, Any, Optional
 
 from conftest import ROOT, Pgjoust, Repository
 
-DRIVER = Path(os.environ.get("PGJOUST_DRIVER", ROOT / "bazel-bin/harness/client/driver")).resolve()
+DRIVER = (ROOT / "bazel-bin/harness/client/driver").resolve()
 
 
 def frame(**fields: object) -> bytes:

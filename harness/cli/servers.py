@@ -47,7 +47,7 @@ class Server:
         self.folder.mkdir()
         self.work = self.folder / "work"
         self.log = self.folder / "log"
-        self.env = {**pgjoust.env, "PGJOUST_LOCK": f"{self.folder}/lock", "XDG_CACHE_HOME": f"{self.folder}/cache"}
+        self.env = {**pgjoust.env, "PGJOUST_LOCK": f"{self.folder}.lock", "XDG_CACHE_HOME": f"{self.folder}/cache"}
         self.host: dict[str, Any] = {"url": "local", "work": str(self.work)}
         self.daemons: list[subprocess.Popen[bytes]] = []
         pgjoust.servers.append(self)
@@ -59,8 +59,8 @@ class Server:
             daemon = subprocess.Popen(list(map(str, argv)), env=self.env, cwd=self.folder, stdin=subprocess.DEVNULL,
                                       stdout=log, stderr=log)
         self.daemons.append(daemon)
-        wait_until(lambda: re.search(ready, self.log.read_text()[seen:]) or daemon.poll() is not None)
-        found = re.search(ready, self.log.read_text()[seen:])
+        wait_until(lambda: re.search(ready, self.log.read_bytes()[seen:].decode()) or daemon.poll() is not None)
+        found = re.search(ready, self.log.read_bytes()[seen:].decode())
         assert found, self.log.read_text()
         return found
 
@@ -111,7 +111,8 @@ class Sshd(Server):
                 IdentitiesOnly yes
                 IdentityAgent none
             """)
-        self.host.update(url=f"ssh://{getpass.getuser()}@127.0.0.1:{self.port}", ssh=["-F", f"{self.folder}/ssh_config"])
+        self.host.update(url=f"ssh://{getpass.getuser()}@127.0.0.1:{self.port}",
+                         ssh=["-F", f"{self.folder}/ssh_config"])
 
     def make_key(self, name: str) -> None:
         (self.folder / name).unlink(missing_ok=True)
@@ -166,13 +167,14 @@ class Slurm(Server):
             SlurmdSpoolDir={self.folder}/spool
             SlurmctldPidFile={self.folder}/slurmctld.pid
             SlurmdPidFile={self.folder}/slurmd.pid
+            SelectType=select/cons_tres
             ProctrackType=proctrack/linuxproc
             SlurmdParameters=config_overrides
             SchedulerParameters=sched_interval=1,sched_min_interval=0
             MailProg=/bin/true
             ReturnToService=2
             KillWait=5
-            NodeName={node} NodeAddr={address} CPUs=1
+            NodeName={node} NodeAddr={address} CPUs=4
             PartitionName=bench Nodes={node} Default=YES
             """)
         self.host["url"] = "slurm://bench"
@@ -182,7 +184,8 @@ class Slurm(Server):
 
     def start(self) -> None:
         files = [f"--{kind}-file={self.folder}/munge.{kind}" for kind in ("key", "pid", "seed")]
-        self.launch("/usr/sbin/munged", "-F", "--force", f"--socket={self.folder}/munge.socket", *files, ready="work thread")
+        self.launch("/usr/sbin/munged", "-F", "--force", f"--socket={self.folder}/munge.socket", *files,
+                    ready="work thread")
         self.launch("/usr/sbin/slurmctld", "-D", "-i", ready="Running as primary")
         self.launch("/usr/sbin/slurmd", "-D", ready="slurmd started")
         wait_until(lambda: self.run("sinfo", "-h", "-o", "%t") == "idle")

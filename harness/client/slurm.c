@@ -1,5 +1,4 @@
-/* A whole node from Slurm, for as long as the link lasts. A time limit or pre-emption ends srun, as a lost link does.
- */
+/* A whole node from Slurm, for as long as the link lasts. A time limit or pre-emption is a lost link. */
 #include "harness/client/deploy.h"
 
 #define REFUSED "Slurm refused the job"
@@ -23,8 +22,11 @@ static const Refusal refusals[] = {
 
 Link *link_open_slurm(const ClientOptions *options, const Address *address, GError **error)
 {
-    /* Without --unbuffered, Slurm holds output back until a newline comes. */
-    static char *const fixed[] = {"srun",         "--exclusive",     "--nodes=1",         "--ntasks=1",
+    /*
+     * Without --unbuffered, Slurm holds output back until a newline comes. With --ntasks=1 the step would get one CPU
+     * of the node, and a cgroup would keep it there. If other options make more tasks, those get no input, and end.
+     */
+    static char *const fixed[] = {"srun",         "--exclusive",     "--nodes=1",         "--input=0",
                                   "--unbuffered", "--cpu-bind=none", "--job-name=pgjoust"};
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_autofree char *partition = g_strconcat("--partition=", address->name, NULL);
