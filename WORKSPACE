@@ -40,6 +40,13 @@ system_library(
 )
 
 system_library(
+    name = "libcsv",
+    debian = "libcsv-dev",
+    linkopts = ["-lcsv"],
+    users = ["//harness/import:__pkg__"],
+)
+
+system_library(
     name = "libcurl",
     debian = "libcurl4-openssl-dev",
     module = "libcurl",

@@ -10,5 +10,6 @@ c_package(
         "//harness/base",
         "//harness/model",
         "//tuner",
+        "@libcsv",
     ],
 )

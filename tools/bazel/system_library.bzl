@@ -11,6 +11,8 @@ cc_library(
 """
 
 def _pkg_config(ctx, flag):
+    if ctx.attr.linkopts:
+        return ctx.attr.linkopts if flag == "--libs" else []
     result = ctx.execute(["pkg-config", flag, ctx.attr.module])
     if result.return_code != 0:
         fail("pkg-config does not find {}. On Debian: apt-get install pkg-config {}".format(
@@ -35,7 +37,8 @@ system_library = repository_rule(
     implementation = _system_library,
     attrs = {
         "debian": attr.string(mandatory = True, doc = "The package to name when the library is missing."),
-        "module": attr.string(mandatory = True, doc = "pkg-config's name for the library."),
+        "linkopts": attr.string_list(doc = "In place of module, for a library that pkg-config does not know."),
+        "module": attr.string(doc = "pkg-config's name for the library."),
         "users": attr.string_list(mandatory = True, doc = "The packages that may depend on it."),
     },
     environ = ["PKG_CONFIG_PATH"],

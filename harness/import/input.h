@@ -1,0 +1,38 @@
+/* A file of results as text, and the limits on such files. docs/analyze.md lists them. */
+#pragma once
+
+#include "harness/base/arena.h"
+#include "harness/base/error.h"
+
+#define MAX_BYTES (16 << 20)
+#define MAX_LINES 250000
+#define MAX_LINE_BYTES 65536
+#define MAX_COLUMNS 256
+#define MAX_FIELDS 2000000
+#define MAX_PROSE_BYTES 262144 /* in a file of tables, the text around them */
+#define MAX_TRIALS 100000
+#define MAX_VARIANTS 100
+#define MAX_CELLS 1000
+#define MAX_FILES 10000
+#define MAX_DEPTH 8
+
+typedef struct {
+    const char *path; /* for messages */
+    const char *text;
+    const char *variant; /* for results that do not say whose they are */
+    bool named;          /* the user gave that name, so the file may hold no other variant */
+    bool alone;          /* it is the only file, so it has to hold all the variants */
+} Input;
+
+/* "-" is standard input. */
+GBytes *input_read(const char *path, GError **error);
+
+/* UTF-8 with plain newlines, spaces and minus signs, and no control characters. NULL and no error if it is not text. */
+char *input_decode(GBytes *bytes, const char *path, GError **error);
+
+/* A path as messages show it. It lives in the arena. */
+const char *input_label(Arena *arena, const char *path);
+
+/* Both return false. The second puts file and line before an error that is set. */
+bool input_error(GError **error, const char *path, int line, const char *format, ...) G_GNUC_PRINTF(4, 5);
+bool input_locate(GError **error, const char *path, int line);

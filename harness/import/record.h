@@ -1,0 +1,38 @@
+/* One record of a table, split into fields. */
+#pragma once
+
+#include "harness/base/error.h"
+
+/* A dialect is the character between fields. These two are for columns that are aligned with white space. */
+#define DIALECT_GAPS '_'  /* a tab, or two spaces or more: a field may have several words */
+#define DIALECT_WORDS ' ' /* any white space */
+
+typedef struct {
+    GPtrArray *fields; /* char, trimmed; there are at most MAX_COLUMNS + 1 */
+    GStringChunk *strings;
+    const char *end; /* where the next record starts */
+    int lines;       /* more than one if a quoted field has a line break */
+    bool malformed;  /* its quotes do not match */
+} Record;
+
+Record *record_new(void);
+void record_free(Record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+
+/* Replaces the record's contents with the one that starts the text. A mail's quoting is dropped. */
+void record_split(Record *record, const char *text, char dialect);
+
+/* The same, but no further than the end of the line. */
+void record_split_line(Record *record, const char *text, char dialect);
+
+/* "" past the last one. */
+const char *record_field(const Record *record, int i);
+
+/* How many fields pass the test. */
+int record_count(const Record *record, bool (*test)(const char *field));
+
+bool dialect_is_aligned(char dialect);
+
+/* The line's start, after any quoting and indentation; and the next line's. */
+const char *line_content(const char *line);
+const char *line_next(const char *line);
