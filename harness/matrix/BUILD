@@ -4,6 +4,7 @@ c_package(
     name = "matrix",
     exclude = ["*_fuzz.c"],
     users = [
+        "//harness/analysis",
         "//harness/cli",
         "//harness/client",
         "//harness/import",

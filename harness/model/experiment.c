@@ -180,6 +180,11 @@ bool trial_is_ok(const Trial *trial)
     return strcmp(trial->status, "ok") == 0;
 }
 
+bool trial_is_fatal(const Trial *trial)
+{
+    return strcmp(trial->status, "crashed") == 0 || strcmp(trial->status, "hung") == 0;
+}
+
 double trial_probe(const Trial *trial, const char *name)
 {
     for (guint i = 0; trial->probes && i < trial->probes->len; i++) {

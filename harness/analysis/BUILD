@@ -1,0 +1,27 @@
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "analysis",
+    exclude = ["fixture.c"],
+    test_deps = [":fixture"],
+    users = [
+        "//harness/cli",
+        "//harness/report",
+        "//harness/runner",
+    ],
+    deps = [
+        "//harness/base",
+        "//harness/matrix",
+        "//harness/model",
+        "//stats",
+        "//tuner",
+    ],
+)
+
+cc_library(
+    name = "fixture",
+    testonly = True,
+    srcs = ["fixture.c"],
+    visibility = ["//harness:__subpackages__"],
+    deps = [":analysis"],
+)

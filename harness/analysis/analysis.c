@@ -1,0 +1,166 @@
+#include "harness/analysis/analysis.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/analysis/validity.h"
+#include "harness/base/text.h"
+
+bool cells_share_table(const Cell *a, const Cell *b)
+{
+    return strcmp(a->host, b->host) == 0 && strcmp(a->workload, b->workload) == 0;
+}
+
+const char *analysis_place(const Analysis *analysis, const Cell *cell, bool clients)
+{
+    bool imported = strcmp(analysis->experiment->kind, "import") == 0;
+    bool workload = !imported || strcmp(cell->workload, "default") != 0;
+    bool host = !imported || strcmp(cell->host, "local") != 0;
+    const char *place = arena_printf(analysis->arena, "%s%s%s", workload ? cell->workload : "",
+                                     workload && host ? " on " : "", host ? cell->host : "");
+
+    if (clients && cell->clients)
+        return arena_printf(analysis->arena, "%s%s%d client%s", place, *place ? ", " : "", cell->clients,
+                            plural(cell->clients));
+    return *place || !clients ? place : "the table";
+}
+
+/* Cells are stored in the order in which their hosts answered. */
+static GPtrArray *ordered_cells(Arena *arena, const Experiment *experiment)
+{
+    GPtrArray *cells = arena_list(arena);
+
+    EACH (Host, host, experiment->matrix->hosts) {
+        EACH (Cell, cell, experiment->cells) {
+            if (strcmp(cell->host, host->name) == 0)
+                g_ptr_array_add(cells, cell);
+        }
+    }
+    return cells->len ? cells : experiment->cells;
+}
+
+static Comparison *keep(Analysis *analysis, GPtrArray *list, const Comparison *comparison)
+{
+    Comparison *copy = ARENA_NEW(analysis->arena, Comparison, 1);
+
+    *copy = *comparison;
+    g_ptr_array_add(list, copy);
+    return copy;
+}
+
+static void compare_cell(Analysis *analysis, const Cell *cell, const Variant *variant)
+{
+    const Experiment *experiment = analysis->experiment;
+
+    for (Metric metric = 0; metric < N_METRICS; metric++) {
+        Comparison comparison = compare_pair(analysis->sheet, cell, variant, list_at(experiment->variants, 0), metric,
+                                             experiment->comparisons);
+
+        if (metric == analysis->metric)
+            waits_compare(analysis->arena, analysis->sheet, keep(analysis, analysis->comparisons, &comparison),
+                          analysis->waits);
+        else if (comparison.n > 0)
+            keep(analysis, analysis->others, &comparison);
+    }
+}
+
+static void compare_table(Analysis *analysis, const GPtrArray *cells)
+{
+    EACH (Variant, variant, analysis->experiment->variants) {
+        EACH (Cell, cell, variant_is_compared(variant) ? cells : NULL)
+            compare_cell(analysis, cell, variant);
+    }
+    EACH (Cell, cell, cells)
+        compare_parts(analysis->arena, analysis->sheet, cell, analysis->metric, analysis->parts);
+}
+
+static void compare_all(Analysis *analysis)
+{
+    g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *tables = arena_list(analysis->arena);
+
+    EACH (Cell, cell, analysis->cells) {
+        char *place = g_strconcat(cell->host, "\n", cell->workload, NULL);
+        GPtrArray *table = g_hash_table_lookup(by_place, place);
+
+        if (!table)
+            g_ptr_array_add(tables, table = arena_list(analysis->arena));
+        g_hash_table_insert(by_place, place, table);
+        g_ptr_array_add(table, cell);
+    }
+    EACH (GPtrArray, table, tables)
+        compare_table(analysis, table);
+}
+
+static Overview *summarise(const Analysis *analysis, const Variant *variant)
+{
+    const Matrix *matrix = analysis->experiment->matrix;
+    Overview *overview = ARENA_NEW(analysis->arena, Overview, 1);
+    bool bounded = true;
+
+    *overview = (Overview){.variant = variant, .loss_bound = -INFINITY};
+    EACH (Comparison, comparison, analysis->comparisons) {
+        const Comparison **best = &overview->best[comparison->verdict];
+        double size = fabs(comparison->interval.change);
+
+        if (comparison->variant != variant)
+            continue;
+        overview->cells++;
+        overview->verdicts[comparison->verdict]++;
+        if (!*best || size > fabs((*best)->interval.change))
+            *best = comparison;
+        bounded &= !isnan(comparison->loss_bound);
+        overview->loss_bound = fmax(overview->loss_bound, comparison->loss_bound);
+        overview->regresses |= comparison->verdict == STATS_SLOWER && size > matrix->margin;
+    }
+    EACH (Host, host, matrix->hosts)
+        bounded &= experiment_machine(analysis->experiment, host->name) != NULL;
+    if (!bounded || !overview->cells)
+        overview->loss_bound = NAN;
+    return overview;
+}
+
+static void count_failure(Analysis *analysis, const Trial *trial)
+{
+    const Cell *cell = experiment_cell_of(analysis->experiment, trial);
+    const Variant *variant = list_at(analysis->experiment->variants, trial->variant);
+    Failure *failure = NULL;
+
+    EACH (Failure, known, analysis->failures) {
+        if (known->cell == cell && known->variant == variant && strcmp(known->status, trial->status) == 0)
+            failure = known;
+    }
+    if (!failure)
+        g_ptr_array_add(analysis->failures, failure = ARENA_NEW(analysis->arena, Failure, 1));
+    *failure = (Failure){cell, variant, trial->status, trial->error, failure->count + 1};
+}
+
+Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric)
+{
+    Analysis *analysis = ARENA_NEW(arena, Analysis, 1);
+
+    *analysis = (Analysis){.arena = arena,
+                           .experiment = experiment,
+                           .sheet = sheet_new(arena, experiment),
+                           .metric = metric,
+                           .cells = ordered_cells(arena, experiment),
+                           .comparisons = arena_list(arena),
+                           .others = arena_list(arena),
+                           .overviews = arena_list(arena),
+                           .parts = arena_list(arena),
+                           .waits = arena_list(arena),
+                           .profiles = profiles_read(arena, experiment),
+                           .failures = arena_list(arena),
+                           .warnings = arena_list(arena)};
+    compare_all(analysis);
+    EACH (Variant, variant, experiment->variants) {
+        if (variant_is_compared(variant))
+            g_ptr_array_add(analysis->overviews, summarise(analysis, variant));
+    }
+    EACH (Trial, trial, experiment->trials) {
+        if (!trial_is_ok(trial))
+            count_failure(analysis, trial);
+    }
+    validity_check(analysis);
+    return analysis;
+}

@@ -1,0 +1,53 @@
+/* All that an experiment's trials show. Nothing here is stored: each report computes it anew. */
+#pragma once
+
+#include "harness/analysis/comparison.h"
+#include "harness/analysis/profile.h"
+#include "harness/analysis/waits.h"
+
+typedef struct {
+    const char *check; /* a stable name, for scripts */
+    const char *text;
+    const char *remedy; /* may be NULL */
+} Warning;
+
+/* The trials of a variant in a cell that ended in one way. */
+typedef struct {
+    const Cell *cell;
+    const Variant *variant;
+    const char *status;
+    const char *error; /* the latest's */
+    int count;
+} Failure;
+
+/* One variant over all hosts, workloads and client counts. */
+typedef struct {
+    const Variant *variant;
+    int cells;
+    int verdicts[4];           /* by StatsVerdict */
+    const Comparison *best[4]; /* the largest change with that verdict */
+    double loss_bound;         /* a worse loss is ruled out in every cell at once; NAN if none is */
+    bool regresses;            /* a "slower" cell's change is beyond the margin */
+} Overview;
+
+/* The lists keep the matrix's order: host, workload, variant, clients. */
+typedef struct {
+    Arena *arena;
+    const Experiment *experiment;
+    const Sheet *sheet;
+    Metric metric;
+    GPtrArray *cells;       /* Cell */
+    GPtrArray *comparisons; /* Comparison, in the verdicts' metric */
+    GPtrArray *others;      /* Comparison, in every other metric that was measured. Each has its own 95%. */
+    GPtrArray *overviews, *parts, *waits, *profiles; /* Overview, PartEffect, WaitChange, Profile */
+    GPtrArray *failures, *warnings;                  /* Failure, Warning */
+} Analysis;
+
+/* It lives in the arena, and borrows the experiment. */
+Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric);
+
+/* Such as "tpcb on icelake"; with `clients`, "tpcb on icelake, 8 clients". What the data does not say is left out. */
+const char *analysis_place(const Analysis *analysis, const Cell *cell, bool clients);
+
+/* Whether two cells have one host and workload, and so one table. */
+bool cells_share_table(const Cell *a, const Cell *b);

@@ -1,0 +1,166 @@
+#include "harness/analysis/comparison.h"
+
+#include <math.h>
+
+/* Fills in all that follows from the estimate. */
+static void judge(Comparison *comparison, const Sheet *sheet, StatsEstimate estimate, int family)
+{
+    double margin = sheet_experiment(sheet)->matrix->margin;
+    bool lower_is_better = metric_info[comparison->metric].lower_is_better;
+    Look look = sheet_look(sheet, comparison->cell);
+    StatsInterval one_sided = stats_interval(estimate, 1 - 0.1 * look.share);
+
+    comparison->level = 1 - 0.05 * look.share / MAX(family, 1);
+    comparison->interval = stats_interval(estimate, comparison->level);
+    comparison->early = !look.reached;
+    comparison->loss_bound = NAN;
+    if (comparison->early || comparison->broken)
+        return;
+    comparison->verdict = stats_verdict(comparison->interval, margin, lower_is_better);
+    comparison->loss_bound = lower_is_better ? one_sided.high : -one_sided.low;
+    if (comparison->verdict != STATS_UNCLEAR || comparison->n == 0)
+        return;
+    if (comparison->n == 1)
+        estimate = (StatsEstimate){estimate.mean, ASSUMED_NOISE, 1};
+    comparison->needed = stats_samples_to_settle(estimate, (size_t)MAX(comparison->n, 2), comparison->level, margin);
+}
+
+/* The first term is the variant's, and the second the baseline's. */
+static Comparison compare_terms(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, Metric metric,
+                                int family)
+{
+    g_autofree double *means = g_new(double, (gsize)n_terms);
+    g_autoptr(GArray) sums = sheet_contrast(sheet, cell, terms, n_terms, trial_log_metric, &metric, means);
+    Comparison comparison = {cell,
+                             terms[0].variant,
+                             terms[1].variant,
+                             metric,
+                             .variant_mean = exp(means[0]),
+                             .baseline_mean = exp(means[1])};
+
+    comparison.n = comparison.n_variant = comparison.n_baseline = (int)sums->len;
+    for (int i = 0; i < n_terms; i++)
+        comparison.broken += sheet_broken(sheet, cell, terms[i].variant);
+    judge(&comparison, sheet, stats_mean((const double *)(void *)sums->data, sums->len), family);
+    return comparison;
+}
+
+static double *values_of(const GPtrArray *trials, Metric metric, int *count)
+{
+    double *values = g_new(double, (gsize)list_length(trials) + 1);
+
+    *count = 0;
+    EACH (Trial, trial, trials) {
+        if (trial->values[metric] > 0)
+            values[(*count)++] = trial->values[metric];
+    }
+    return values;
+}
+
+Comparison compare_pair(const Sheet *sheet, const Cell *cell, const Variant *variant, const Variant *baseline,
+                        Metric metric, int family)
+{
+    if (!sheet_experiment(sheet)->unpaired)
+        return compare_terms(sheet, cell, (Term[]){{variant, 1}, {baseline, -1}}, 2, metric, family);
+
+    Comparison comparison = {.cell = cell, .variant = variant, .baseline = baseline, .metric = metric};
+    g_autofree double *base = values_of(sheet_trials(sheet, cell, baseline), metric, &comparison.n_baseline);
+    g_autofree double *other = values_of(sheet_trials(sheet, cell, variant), metric, &comparison.n_variant);
+
+    comparison.n = MIN(comparison.n_baseline, comparison.n_variant);
+    comparison.baseline_mean = stats_geometric_mean(base, (size_t)comparison.n_baseline);
+    comparison.variant_mean = stats_geometric_mean(other, (size_t)comparison.n_variant);
+    judge(&comparison, sheet, stats_welch(base, (size_t)comparison.n_baseline, other, (size_t)comparison.n_variant),
+          family);
+    return comparison;
+}
+
+bool variant_is_compared(const Variant *variant)
+{
+    return variant->index > 0 && variant->point == NO_POINT && !(variant->spec && variant->spec->part);
+}
+
+/* NULL if it does not apply. */
+static const Variant *find_part(const Experiment *experiment, int part, bool alone)
+{
+    if (!alone && experiment->matrix->series->patches->len == 2)
+        return find_part(experiment, 3 - part, true);
+    EACH (Variant, variant, experiment->variants) {
+        if (variant->spec->part == part && variant->spec->alone == alone)
+            return variant;
+    }
+    return NULL;
+}
+
+static void add_effect(Arena *arena, GPtrArray *effects, EffectKind kind, int part, Comparison comparison)
+{
+    PartEffect *effect = ARENA_NEW(arena, PartEffect, 1);
+
+    *effect = (PartEffect){kind, part, comparison};
+    g_ptr_array_add(effects, effect);
+}
+
+void compare_parts(Arena *arena, const Sheet *sheet, const Cell *cell, Metric metric, GPtrArray *effects)
+{
+    const Experiment *experiment = sheet_experiment(sheet);
+    const VariantSpec *spec = experiment->matrix->series;
+    const Variant *series = spec ? named_find(experiment->variants, spec->name) : NULL;
+    const Variant *base = list_at(experiment->variants, 0);
+    int compared = 0, n_terms = 2;
+
+    if (!series)
+        return;
+    EACH (Variant, variant, experiment->variants)
+        compared += variant_is_compared(variant);
+
+    int parts = list_length(spec->patches), family = (2 * parts + 1) * experiment->comparisons / MAX(compared, 1);
+    Term *terms = ARENA_NEW(arena, Term, parts + 2);
+
+    terms[0] = (Term){series, 1};
+    terms[1] = (Term){base, parts - 1};
+    for (int part = 1; part <= parts; part++) {
+        const Variant *alone = find_part(experiment, part, true), *without = find_part(experiment, part, false);
+
+        if (alone) {
+            add_effect(arena, effects, EFFECT_ALONE, part, compare_pair(sheet, cell, alone, base, metric, family));
+            terms[n_terms++] = (Term){alone, -1};
+        }
+        if (without)
+            add_effect(arena, effects, EFFECT_ADDED, part, compare_pair(sheet, cell, series, without, metric, family));
+    }
+    if (n_terms == parts + 2)
+        add_effect(arena, effects, EFFECT_TOGETHER, 0, compare_terms(sheet, cell, terms, n_terms, metric, family));
+}
+
+static bool is_settled(const Comparison *comparison, double precision)
+{
+    const StatsInterval *interval = &comparison->interval;
+
+    if (comparison->broken || (comparison->n == 0 && !comparison->early))
+        return true;
+    return comparison->verdict != STATS_UNCLEAR &&
+           (precision <= 0 || (interval->high - interval->low) / 2 <= precision);
+}
+
+bool cell_is_settled(const Sheet *sheet, const Cell *cell)
+{
+    const Experiment *experiment = sheet_experiment(sheet);
+    Metric metric = experiment_metric(experiment);
+    double precision = experiment->matrix->blocks.precision;
+    g_autoptr(Arena) arena = arena_new();
+    GPtrArray *effects = arena_list(arena);
+    bool settled = true;
+
+    EACH (Variant, variant, experiment->variants) {
+        if (!variant_is_compared(variant))
+            continue;
+        Comparison comparison =
+            compare_pair(sheet, cell, variant, list_at(experiment->variants, 0), metric, experiment->comparisons);
+
+        settled &= is_settled(&comparison, precision);
+    }
+    compare_parts(arena, sheet, cell, metric, effects);
+    EACH (PartEffect, effect, effects)
+        settled &= is_settled(&effect->comparison, precision);
+    return settled;
+}

@@ -1,0 +1,49 @@
+/* Variants against each other in one cell. docs/statistics.md gives the method. */
+#pragma once
+
+#include "harness/analysis/sheet.h"
+#include "stats/interval.h"
+
+/* The noise of one run that `needed` assumes, when there is only one run a side. */
+#define ASSUMED_NOISE 0.02
+
+typedef struct {
+    const Cell *cell;
+    const Variant *variant, *baseline;
+    Metric metric;
+    int n;                              /* pairs; or if unpaired, the runs on the side that has fewer */
+    int n_variant, n_baseline;          /* differ only if unpaired */
+    double variant_mean, baseline_mean; /* geometric, of the trials that give the change */
+    double level;
+    StatsInterval interval;
+    StatsVerdict verdict;
+    double loss_bound; /* a worse loss is ruled out, one-sided at 95%; NAN if none is */
+    int broken;        /* trials of either that crashed or hung, which forbid a verdict */
+    bool early;        /* the cell has not reached its first look, which forbids one too */
+    int needed;        /* if unclear: the blocks that would probably settle it; 0 if unknown */
+} Comparison;
+
+/* One of `family` comparisons that share a 95%. */
+Comparison compare_pair(const Sheet *sheet, const Cell *cell, const Variant *variant, const Variant *baseline,
+                        Metric metric, int family);
+
+/* Whether the main table has it. The baseline, grid points and an ablation's parts have no row there. */
+bool variant_is_compared(const Variant *variant);
+
+typedef enum {
+    EFFECT_ALONE,    /* the part alone, against the baseline */
+    EFFECT_ADDED,    /* the series, against the series without the part */
+    EFFECT_TOGETHER, /* the series, against the product of the parts alone: "same" means that they add up */
+} EffectKind;
+
+typedef struct {
+    EffectKind kind;
+    int part; /* from 1; 0 for EFFECT_TOGETHER */
+    Comparison comparison;
+} PartEffect;
+
+/* Appends a cell's PartEffects, if the experiment is an ablation. They all share a 95% of their own. */
+void compare_parts(Arena *arena, const Sheet *sheet, const Cell *cell, Metric metric, GPtrArray *effects);
+
+/* Whether more blocks are pointless: every verdict is there, as narrow as the matrix asks, or can never come. */
+bool cell_is_settled(const Sheet *sheet, const Cell *cell);

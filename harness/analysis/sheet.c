@@ -1,0 +1,133 @@
+#include "harness/analysis/sheet.h"
+
+#include <math.h>
+
+#include "stats/looks.h"
+
+typedef struct {
+    GPtrArray *trials;
+    int broken;
+} Square;
+
+struct Sheet {
+    const Experiment *experiment;
+    Square *squares;
+    int *done; /* for each cell, how many of its first blocks are done */
+};
+
+static Square *square(const Sheet *sheet, int cell, int variant)
+{
+    return &sheet->squares[cell * list_length(sheet->experiment->variants) + variant];
+}
+
+static int by_block(const void *a, const void *b)
+{
+    return (*(Trial *const *)a)->block - (*(Trial *const *)b)->block;
+}
+
+Sheet *sheet_new(Arena *arena, const Experiment *experiment)
+{
+    int n_squares = list_length(experiment->cells) * list_length(experiment->variants);
+    Sheet *sheet = ARENA_NEW(arena, Sheet, 1);
+
+    *sheet =
+        (Sheet){experiment, ARENA_NEW(arena, Square, n_squares), ARENA_NEW(arena, int, list_length(experiment->cells))};
+    EACH (Block, block, experiment->blocks) {
+        if (block->done && block->purpose == BLOCK_MEASURE && block->number == sheet->done[block->cell] + 1)
+            sheet->done[block->cell]++;
+    }
+    EACH (Trial, trial, experiment->trials) {
+        const Block *block = list_at(experiment->blocks, trial->block);
+        Square *place = square(sheet, block->cell, trial->variant);
+
+        place->broken += trial_is_fatal(trial);
+        if (!trial_is_ok(trial) || !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE)
+            continue;
+        if (!place->trials)
+            place->trials = arena_list(arena);
+        g_ptr_array_add(place->trials, trial);
+    }
+    for (int i = 0; i < n_squares; i++) {
+        if (sheet->squares[i].trials)
+            g_ptr_array_sort(sheet->squares[i].trials, by_block);
+    }
+    return sheet;
+}
+
+const Experiment *sheet_experiment(const Sheet *sheet)
+{
+    return sheet->experiment;
+}
+
+const GPtrArray *sheet_trials(const Sheet *sheet, const Cell *cell, const Variant *variant)
+{
+    return square(sheet, cell->index, variant->index)->trials;
+}
+
+int sheet_broken(const Sheet *sheet, const Cell *cell, const Variant *variant)
+{
+    return square(sheet, cell->index, variant->index)->broken;
+}
+
+Look sheet_look(const Sheet *sheet, const Cell *cell)
+{
+    const GArray *planned = sheet->experiment->looks;
+    StatsLooks looks = {.count = (int)MIN(planned->len, STATS_MAX_LOOKS)};
+    int last = -1;
+
+    if (!looks.count)
+        return (Look){true, G_MAXINT, 1};
+    for (int i = 0; i < looks.count; i++) {
+        looks.blocks[i] = g_array_index(planned, int, i);
+        if (looks.blocks[i] <= sheet->done[cell->index])
+            last = i;
+    }
+    return (Look){last >= 0, looks.blocks[MAX(last, 0)], stats_look_share(&looks, MAX(last, 0))};
+}
+
+/* Moves a place in a list on to this block, and returns the trial there, or NULL. */
+static const Trial *seek(const GPtrArray *trials, int *place, int block)
+{
+    for (; *place < list_length(trials); ++*place) {
+        const Trial *trial = list_at(trials, *place);
+
+        if (trial->block >= block)
+            return trial->block == block ? trial : NULL;
+    }
+    return NULL;
+}
+
+GArray *sheet_contrast(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, TrialFigure figure,
+                       const void *context, double *means)
+{
+    GArray *sums = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autofree int *places = g_new0(int, (gsize)n_terms);
+    g_autofree double *figures = g_new(double, (gsize)n_terms), *totals = g_new0(double, (gsize)n_terms);
+    int last = sheet_look(sheet, cell).blocks;
+
+    EACH (Trial, first, sheet_trials(sheet, cell, terms[0].variant)) {
+        double sum = 0;
+
+        for (int i = 0; i < n_terms; i++) {
+            const Trial *trial = seek(sheet_trials(sheet, cell, terms[i].variant), &places[i], first->block);
+
+            figures[i] = trial ? figure(trial, context) : NAN;
+            sum += terms[i].weight * figures[i];
+        }
+        if (!isfinite(sum) || ((Block *)list_at(sheet->experiment->blocks, first->block))->number > last)
+            continue;
+        g_array_append_val(sums, sum);
+        for (int i = 0; i < n_terms; i++)
+            totals[i] += figures[i];
+    }
+    for (int i = 0; means && i < n_terms; i++)
+        means[i] = sums->len ? totals[i] / sums->len : NAN;
+    return sums;
+}
+
+double trial_log_metric(const Trial *trial, const void *metric)
+{
+    double value = trial->values[*(const Metric *)metric];
+
+    return value > 0 ? log(value) : NAN;
+}

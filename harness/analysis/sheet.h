@@ -1,0 +1,43 @@
+/* An experiment's trials by cell and variant, and how far each cell has got. It lives in the caller's arena. */
+#pragma once
+
+#include "harness/model/experiment.h"
+
+typedef struct Sheet Sheet;
+
+Sheet *sheet_new(Arena *arena, const Experiment *experiment);
+const Experiment *sheet_experiment(const Sheet *sheet);
+
+/* The trials that count (Trial): ok, in their block's latest attempt, and not profiled. By block; may be NULL. */
+const GPtrArray *sheet_trials(const Sheet *sheet, const Cell *cell, const Variant *variant);
+
+/* Trials that crashed or hung, in any attempt. */
+int sheet_broken(const Sheet *sheet, const Cell *cell, const Variant *variant);
+
+/* Where a cell stands in the experiment's plan of looks. */
+typedef struct {
+    bool reached; /* false before the first look: there may be an interval, but no verdict */
+    int blocks;   /* later blocks do not count yet */
+    double share; /* of the error budget */
+} Look;
+
+Look sheet_look(const Sheet *sheet, const Cell *cell);
+
+/* One term of a weighted sum over variants. */
+typedef struct {
+    const Variant *variant;
+    double weight;
+} Term;
+
+/* A figure of a trial; NAN if it has none. */
+typedef double (*TrialFigure)(const Trial *trial, const void *context);
+
+/*
+ * The sum (double) in each block, up to the cell's look, that has a figure for every term. Unless it is NULL, `means`
+ * gets each term's mean figure over those blocks. The caller frees the array.
+ */
+GArray *sheet_contrast(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, TrialFigure figure,
+                       const void *context, double *means);
+
+/* A TrialFigure: the logarithm of the Metric that `metric` points to. */
+double trial_log_metric(const Trial *trial, const void *metric);

@@ -1,0 +1,77 @@
+#include "harness/analysis/waits.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "stats/distribution.h"
+
+/* Of the clients. */
+#define RARE 0.005
+#define WORTH_NAMING 0.01
+
+/* An event that a sampled trial lacks was never seen in it. */
+static double sessions(const Trial *trial, const void *name)
+{
+    double value = trial_probe(trial, name);
+
+    return isnan(value) && trial_probe(trial, "samples") > 0 ? 0 : value;
+}
+
+static void collect_events(const GPtrArray *trials, GPtrArray *names)
+{
+    EACH (Trial, trial, trials) {
+        for (guint i = 0; trial->probes && i < trial->probes->len; i++) {
+            const char *name = g_array_index(trial->probes, Probe, i).name;
+
+            if (g_str_has_prefix(name, WAIT_PREFIX) && !g_ptr_array_find(names, name, NULL))
+                g_ptr_array_add(names, (void *)name);
+        }
+    }
+}
+
+static int by_growth(const void *a, const void *b)
+{
+    const WaitChange *first = *(WaitChange *const *)a, *second = *(WaitChange *const *)b;
+
+    if (first->change.change != second->change.change)
+        return first->change.change > second->change.change ? -1 : 1;
+    return strcmp(first->event, second->event);
+}
+
+void waits_compare(Arena *arena, const Sheet *sheet, const Comparison *comparison, GPtrArray *changes)
+{
+    const Cell *cell = comparison->cell;
+    const Term terms[] = {{comparison->variant, 1}, {comparison->baseline, -1}};
+    GPtrArray *names = arena_list(arena), *found = arena_list(arena);
+    g_autoptr(GArray) estimates = g_array_new(FALSE, FALSE, sizeof(StatsEstimate));
+
+    collect_events(sheet_trials(sheet, cell, comparison->baseline), names);
+    collect_events(sheet_trials(sheet, cell, comparison->variant), names);
+    EACH (const char, name, names) {
+        double means[2];
+        g_autoptr(GArray) differences = sheet_contrast(sheet, cell, terms, 2, sessions, name, means);
+        StatsEstimate estimate = stats_mean((const double *)(void *)differences->data, differences->len);
+
+        if (!(fmax(means[0], means[1]) >= RARE * cell->clients))
+            continue;
+        WaitChange *change = ARENA_NEW(arena, WaitChange, 1);
+
+        *change =
+            (WaitChange){cell, comparison->variant, name + strlen(WAIT_PREFIX), means[1], .variant_mean = means[0]};
+        g_ptr_array_add(found, change);
+        g_array_append_val(estimates, estimate);
+    }
+    /* The events share their comparison's part of the 95%. */
+    for (guint i = 0; i < found->len; i++) {
+        WaitChange *change = found->pdata[i];
+        StatsEstimate estimate = g_array_index(estimates, StatsEstimate, i);
+        double tail = (1 - comparison->level) / found->len / 2;
+        double width = estimate.df > 0 ? stats_t_quantile(1 - tail, estimate.df) * estimate.error : NAN;
+
+        change->change = (StatsInterval){estimate.mean, estimate.mean - width, estimate.mean + width};
+        change->clear = !comparison->early && !comparison->broken && fabs(estimate.mean) > width &&
+                        fabs(estimate.mean) >= WORTH_NAMING * cell->clients;
+    }
+    g_ptr_array_sort(found, by_growth);
+    g_ptr_array_extend(changes, found, NULL, NULL);
+}
