@@ -94,16 +94,17 @@ static void test_gain_is_from_fresh_trials(void)
 
 static void test_slower_winner_is_not_best(void)
 {
-    Terrain terrain = hill(1, 0.04);
+    Terrain terrain = hill(1, 0.005);
 
-    terrain_set(&terrain, 1, 0.075);
+    terrain.noise = 0.002;
 
-    g_autoptr(TunerResult) result = tune_with_surprise(&terrain, 0, 0, -0.012);
+    g_autoptr(TunerResult) result = tune_with_surprise(&terrain, 0, 0, -0.005);
 
     assert_default_kept(result, TUNER_NO_GAIN_SHOWN);
     g_assert_cmpint(result->hosts->winner, ==, 0);
     g_assert_cmpint(result->hosts->points[0].standing, ==, TUNER_WORSE);
     g_assert_cmpint(result->hosts->points[1].standing, !=, TUNER_WITHIN_MARGIN);
+    g_assert_cmpint(result->hosts->points[4].standing, ==, TUNER_WITHIN_MARGIN);
 }
 
 static void test_default_wins(void)

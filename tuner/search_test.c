@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "tuner/benchmark/surface.h"
 #include "tuner/benchmark/terrain.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TunerResult, tuner_result_free)
@@ -154,21 +155,20 @@ static void test_race_finds_a_needle(void)
 
 static void test_race_finds_a_cliff_edge(void)
 {
-    int found = 0;
+    double loss = 0;
 
-    for (uint64_t seed = 0; seed < 20; seed++) {
-        Terrain terrain = terrain_new(3, 5, 0.02, seed);
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        Surface cliff = surface_new(SURFACE_CLIFF, seed, SURFACE_STEADY);
+        Terrain terrain = terrain_new(SURFACE_AXES, SURFACE_VALUES, 0.03, seed);
 
-        terrain_hill(&terrain, 93, 0.02);
-        for (int point = 0; point < 125; point++)
-            if (point / 25 == 4 || point / 5 % 5 == 4 || point % 5 == 4)
-                terrain_set(&terrain, point, -0.4);
+        terrain.plan.budget = 300;
+        memcpy(terrain.height[0], cliff.truth, sizeof(cliff.truth));
 
         g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
 
-        found += result->hosts->recommended == 93;
+        loss += surface_loss(&cliff, result->hosts->winner) / 100;
     }
-    g_assert_cmpint(found, >=, 19);
+    g_assert_cmpfloat(loss, <, 0.004);
 }
 
 /* The host loses half its speed during the search, so late trials of the best point lose to early ones of any. */
