@@ -12,10 +12,10 @@ static const char *const role_words[N_ROLES] = {
     [ROLE_HOST] = " host hostname machine ",
     [ROLE_WORKLOAD] = " workload test benchmark script query testcase test_case ",
     [ROLE_STATUS] = " status ",
-    [ROLE_SETTING] = " scale scale_factor scaling_factor sf protocol mode query_mode size rows duration ",
+    [ROLE_SETTING] = " scale scale_factor scaling_factor sf protocol mode query_mode size rows ",
     [ROLE_DERIVED] = " change diff difference delta ratio gain improvement factor relative min max error err ci cv ",
     [ROLE_REMARK] = " run runs rep repeat repetition iteration iter trial round sample n no id index date time "
-                    "timestamp started_at ended_at note notes comment comments remark remarks unnamed_0 ",
+                    "timestamp duration started_at ended_at note notes comment comments remark remarks unnamed_0 ",
 };
 
 /* These make a heading derived wherever in it they stand. */

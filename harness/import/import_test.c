@@ -52,9 +52,9 @@ static char *describe(const Experiment *experiment)
 
 static void put(const char *path, const char *text)
 {
-    /* A new file needs no fsync. */
     g_unlink(path);
-    g_assert_true(files_write(path, text, strlen(text), 0644, NULL));
+    g_assert_true(files_make_parent(path, NULL));
+    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
 }
 
 static bool gives(const char *arguments, const ImportOptions *options, const char *expected)
@@ -104,6 +104,7 @@ static void test_long(void)
           {"variant,clients,tps\na,8,1500\ntps,clients,variant\n1650,8,b\n", PLAIN},
           {"variant,threads,tps,latency,failed,tps stddev\na,8,1500,,0,3\nb,8,1650,2,0,4\n", PLAIN},
           {"variant,clients,tps,note\na,8,1500,\"one, and\ntwo\"\nb,8,1650\nb,8,0,\n", "error: f:5: \"0\" is not*"},
+          {"version,variant,clients,duration,tps\n17,a,8,9.9,1500\n17,b,8,10.1,1650\n", PLAIN},
           {"patch,clients,ktps\na,8,1.5\nb,8,1.65\n", PLAIN},
           {"variant,tps\nMain,1\nbranch,2\nMAIN,3\n", "0: Main=1 branch=2 Main=3"},
           {"variant,clients,tps\na,64,3\nb,64,4\na,8,1\nb,8,2\n", "8: a=1 b=2 | 64: a=3 b=4"},
@@ -135,6 +136,7 @@ static void test_wide(void)
           {"clients,a,a stddev,b,b max\n8,1500,20,1650,1700\n", PLAIN},
           {"clients,a,branch\n8,1,2\n", "8: a=1 branch=2"}, {"clients,16,patched\n8,1,2\n", "8: 16=1 patched=2"},
           {"a,b\n1,2\n3,\n", "0: a=1 b=2 a=3 ! f:3: \"b\" has no result here."},
+          {"n,a,b\n1,1,2\n2,3,4\n", "0: a=1 b=2 a=3 b=4"}, {"n,a,b\n1,1,2\n8,3,4\n", "n 1/0: a=1 b=2 | n 8/0: a=3 b=4"},
           {"case,a,b\nx,1,2\ny,3,4\n", "x/0: a=1 b=2 | y/0: a=3 b=4"},
           {"clients,8,16\na,1,3\nb,2,4\nspeedup,2,1.33\n", "8: a=1 b=2 | 16: a=3 b=4"},
           {"variant,8,16\na,1,3\nb,2,4\n", "8: a=1 b=2 | 16: a=3 b=4 ! *taken as client counts."},
@@ -187,7 +189,8 @@ static void test_numbers(void)
 {
     CHECK({"a;b\n1500,5;1.650,25\n", "0: a=1500.5 b=1650.25"}, {"a,b\n\"1,500.5\",\"1,650\"\n", "0: a=1500.5 b=1650"},
           {"a;b\n1\u00a0500;1'650\n", "0: a=1500 b=1650"}, {"a;b\n0,801;1,234\n", "0: a=0.801 b=1.234"},
-          {"a;b\n1.500;1.650,5\n", "0: a=1500 b=1650.5"}, {"a,b\n1.500,1.650\n", "0: a=1.5 b=1.65"},
+          {"a;b\n1.500;1.650,5\n", "0: a=1500 b=1650.5"},
+          {"a,b\n1.500,1.650\n", "0: a=1.5 b=1.65 ! f:2: the point in \"1.500\" is taken as a decimal point."},
           {"a\tb\n1,234,567\t12,34,568\n", "0: a=1234567 b=1234568"},
           {"clients  a  b  gain\n1,024  1,500  1,650  1.10x\n", "1024: a=1500 b=1650"},
           {"a\tb\n1,234\t1,250\n", "error: f:2: \"1,234\" is ambiguous: it could be 1234 or 1.234\nhint: *"},
@@ -218,6 +221,7 @@ static void test_metrics(void)
           {"Latency\nclients a b\n8 2 1\n", "error: f:3: it is unclear whether \"2\" is tps or a time*"},
           {"Latency\nclients a b\n8 2 1\n", "8: a=2 b=1 [latency]", "latency"},
           {"Latency\nsome more words\nclients a b\n8 2 1\n", "error: f:4: it is unclear*"},
+          {"Latency was flat.\nIn TPS:\nclients a b\n8 1500 1650\n", PLAIN},
           {"variant,value\na,2\nb,1\n", "error: f:1: no column holds results*"},
           {"variant,tps\na,2\nb,1\n", "error: f:1: the table has tps, but no column for latency", "latency"},
           {"variant,p50,p99\na,2,3\nb,1,3\n", "error: f:1: the table has several metrics*"},
@@ -236,7 +240,12 @@ static void test_refusals(void)
           {"variant,clients,tps\na,8,1\n,8,2\n", "error: f:3: the column \"variant\" is empty in this row"},
           {"variant,clients,tps\na,8,1\nb,8.5,2\n", "error: f:3: \"8.5\" is not a number of clients"},
           {"variant,tps\na,1\n\"b,2\nb,3\n", "error: f:3: a quoted field does not end"},
-          {"variant,branch,tps\na,b,1\n", "error: f:1: the columns \"variant\" and \"branch\" mean the same*"},
+          {"variant,tps,note\na,1,\"x\nb,2,y\nb,3,\"z\"\n", "error: f:2: a quoted field does not end"},
+          {"build,branch,tps\na,b,1\n", "error: f:1: the columns \"build\" and \"branch\" mean the same*"},
+          {"clients,a,b\n#REF!,1,2\n8,1,2\n", "error: f:2: \"#REF!\" is not a number of clients"},
+          {"variant,tps\n,1\n,2\n", "error: f:2: the column \"variant\" is empty*"},
+          {"variant,tps\n\033[1;32ma\033[0m,1\n**b**,2\n", "0: a=1 b=2"},
+          {"variant,tps\nr\u00e9,1\nb,2\nRE\u0301,3\n", "0: r\u00e9=1 b=2 r\u00e9=3"},
           {"variant,tps\na,1\n\033[2Jb,2\n", "0: a=1 ?[2Jb=2"});
 }
 
@@ -277,7 +286,7 @@ static void test_logs(void)
     CHECK({"a.log:tps = 10.000000 (without initial connection time)\n"
            "b.log:tps = 11.000000 (without initial connection time)\n",
            "0: a=10 b=11"},
-          {"a:\n" READ(8, 100) READ(8, 101) "\nb:\n" READ(8, 110), "select-only/8: a=100 a=101 b=110"});
+          {"a:\n" READ(8, 100) READ(8, 101) "\nb: \n" READ(8, 110), "select-only/8: a=100 a=101 b=110"});
 }
 
 static void test_arguments(void)
@@ -389,7 +398,9 @@ static bool write_table(GRand *random, GString *text, GString *truth)
     }
     /* Where every number is like 1.234 and nothing else speaks for a decimal comma, the point is a decimal one. */
     if (!decimals && *group == '.' && least >= 1000000 && *gap != ';')
-        g_string_assign(truth, "*");
+        g_string_assign(truth, "* is taken as a decimal point.");
+    else if (decimals == 3)
+        g_string_append_c(truth, '*');
     return decimals == 3 || (!decimals && (*group == '.' || *group == ','));
 }
 

@@ -11,9 +11,10 @@ static const struct {
     gunichar first, last;
     const char *plain;
 } substitutes[] = {
-    {0x00a0, 0x00a0, " "}, {0x2002, 0x200a, " "}, {0x202f, 0x202f, " "}, {0x200b, 0x200f, ""},  {0xfeff, 0xfeff, ""},
-    {0x2010, 0x2015, "-"}, {0x2212, 0x2212, "-"}, {0x2019, 0x2019, "'"}, {0x00d7, 0x00d7, "x"}, {0x03bc, 0x03bc, "µ"},
-    {0x2502, 0x2503, "|"}, {0x2551, 0x2551, "|"}, {0x2500, 0x257f, "-"}, {0x001a, 0x001a, ""},  {0x000c, 0x000c, ""},
+    {0x00a0, 0x00a0, " "}, {0x2002, 0x200a, " "}, {0x202f, 0x202f, " "}, {0x200b, 0x200b, ""},
+    {0x200e, 0x200f, ""},  {0xfeff, 0xfeff, ""},  {0x2010, 0x2015, "-"}, {0x2212, 0x2212, "-"},
+    {0x2019, 0x2019, "'"}, {0x00d7, 0x00d7, "x"}, {0x03bc, 0x03bc, "µ"}, {0x2502, 0x2503, "|"},
+    {0x2551, 0x2551, "|"}, {0x2500, 0x257f, "-"}, {0x001a, 0x001a, ""},  {0x000c, 0x000c, ""},
 };
 
 GBytes *input_read(const char *path, GError **error)
@@ -60,6 +61,14 @@ static const char *substitute_for(gunichar c)
     return g_unichar_iscntrl(c) ? "?" : NULL;
 }
 
+/* The length of the terminal's colour code that starts the text, or 0. */
+static size_t colour_code(const char *text)
+{
+    size_t length = text[0] == '\033' && text[1] == '[' ? 2 + strspn(text + 2, "0123456789;") : 0;
+
+    return length && (text[length] == 'm' || text[length] == 'K') ? length + 1 : 0;
+}
+
 /* In place, since no substitute is longer than what it replaces. */
 static void make_plain(char *text)
 {
@@ -67,9 +76,10 @@ static void make_plain(char *text)
 
     for (const char *at = text, *next; *at; at = next) {
         bool ordinary = g_ascii_isprint(*at) || *at == '\n' || *at == '\t';
-        const char *plain = ordinary ? NULL : substitute_for(g_utf8_get_char(at));
+        size_t code = colour_code(at);
+        const char *plain = ordinary ? NULL : code ? "" : substitute_for(g_utf8_get_char(at));
 
-        next = g_utf8_next_char(at);
+        next = code ? at + code : g_utf8_next_char(at);
         for (const char *from = plain ? plain : at; plain ? *from != '\0' : from < next;)
             *out++ = *from++;
     }

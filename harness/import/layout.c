@@ -62,6 +62,42 @@ static bool is_misnamed_variant(const Table *table, const Column *column)
     return true;
 }
 
+/* Of two columns for one role, such as "variant" and "version", the one with our own word for it wins. */
+static bool set_key(Finder *finder, Role role, Column *column, GError **error)
+{
+    static const char *const words[N_ROLES] = {
+        [ROLE_VARIANT] = "variant", [ROLE_CLIENTS] = "clients",   [ROLE_THREADS] = "threads", [ROLE_BLOCK] = "block",
+        [ROLE_HOST] = "host",       [ROLE_WORKLOAD] = "workload", [ROLE_STATUS] = "status"};
+    Layout *layout = finder->layout;
+    const Column *rival = layout->keys[role];
+    bool wins = g_ascii_strcasecmp(column->text, words[role]) == 0;
+
+    if (rival && wins == (g_ascii_strcasecmp(rival->text, words[role]) == 0))
+        return input_error(error, finder->path, finder->table->header->line,
+                           "the columns \"%s\" and \"%s\" mean the same\nhint: Remove or rename one.", rival->text,
+                           column->text);
+    if (rival)
+        g_ptr_array_add(layout->unknown, wins ? (Column *)rival : column);
+    if (!rival || wins)
+        layout->keys[role] = column;
+    return true;
+}
+
+/* "n" may number the runs, or be what the test varied. */
+static bool is_numbering(const Table *table, const Column *column)
+{
+    int previous = 0;
+
+    EACH (Row, row, table->rows) {
+        int number = number_clients(row->fields[column->index]);
+
+        if (number > 1 && number != previous && number != previous + 1)
+            return false;
+        previous = number;
+    }
+    return true;
+}
+
 static bool place_column(Finder *finder, Column *column, GError **error)
 {
     Layout *layout = finder->layout;
@@ -70,6 +106,8 @@ static bool place_column(Finder *finder, Column *column, GError **error)
         column->heading.role = ROLE_VALUES;
         g_strlcpy(column->heading.name, column->text, sizeof column->heading.name);
     }
+    if (g_ascii_strcasecmp(column->text, "n") == 0 && !is_numbering(finder->table, column))
+        column->heading.role = ROLE_SETTING;
     Role role = column->heading.role;
 
     if (role == ROLE_VALUES && column->heading.metric == N_METRICS &&
@@ -84,14 +122,8 @@ static bool place_column(Finder *finder, Column *column, GError **error)
         g_ptr_array_add(finder->open, column);
     else if (role == ROLE_SETTING && table_varies(finder->table, column->index))
         g_ptr_array_add(layout->settings, column);
-    if (role < ROLE_VARIANT || role > ROLE_STATUS || !column->filled)
-        return true;
-    if (layout->keys[role])
-        return input_error(error, finder->path, finder->table->header->line,
-                           "the columns \"%s\" and \"%s\" mean the same\nhint: Remove or rename one.",
-                           layout->keys[role]->text, column->text);
-    layout->keys[role] = column;
-    return true;
+    return role < ROLE_VARIANT || role > ROLE_STATUS || (!column->filled && role != ROLE_VARIANT) ||
+           set_key(finder, role, column, error);
 }
 
 /* tps if there is such a column, or else the one metric that the headings name. N_METRICS if they name none. */

@@ -166,11 +166,13 @@ bool lists_read(Samples *samples, const Input *input, bool *found, GError **erro
                      .run_together = compile(arena, "^[\\d.]{3,}(,[\\d.]{3,})+$")};
 
     for (const char *at = input->text; *at; at = line_next(at)) {
+        reader.next.line++;
+        if (line_is_empty(at))
+            continue;
         const char *start = line_content(at);
         char *line = g_strchomp(arena_take(arena, g_strndup(start, strcspn(start, "\n"))));
 
-        reader.next.line++;
-        if (*line && !take_list(&reader, line))
+        if (!take_list(&reader, line))
             take_prose(&reader, line);
     }
     /* A stray number in a text is no result. */

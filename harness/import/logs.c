@@ -45,9 +45,9 @@ static const char *caption_of(Arena *arena, Cursor *cursor, const DriverRun *run
         g_autofree char *name = g_strndup(start, length);
 
         /* sysbench has such lines of its own. */
-        if (g_str_has_prefix(start + length, ":\n") && length <= 32 && g_ascii_isalpha(*name) &&
-            !strstr(name, "statistics") && !strstr(name, "fairness") && !strstr(name, "performed") &&
-            !strstr(name, "atenc"))
+        if (start[length] == ':' && start[length + 1 + strspn(start + length + 1, " \t")] == '\n' && length <= 32 &&
+            g_ascii_isalpha(*name) && !strstr(name, "statistics") && !strstr(name, "fairness") &&
+            !strstr(name, "performed") && !strstr(name, "atenc"))
             cursor->caption = arena_copy(arena, name);
     }
     if (!run->label || !g_ascii_isalpha(*run->label) || run->script)

@@ -41,6 +41,11 @@ static void add_field(Record *record, const char *text, size_t length)
 {
     if (record->fields->len > MAX_COLUMNS)
         return;
+    /* Markdown's bold. */
+    if (length > 4 && strncmp(text, "**", 2) == 0 && strncmp(text + length - 2, "**", 2) == 0) {
+        text += 2;
+        length -= 4;
+    }
     char *field = g_string_chunk_insert_len(record->strings, length ? text : "", (gssize)length);
 
     g_ptr_array_add(record->fields, g_strstrip(g_strdelimit(field, "\n\t", ' ')));
@@ -83,10 +88,10 @@ static void split_delimited(Record *record, const char *text, char delimiter, bo
         record->lines++;
         csv_parse(&parser, at, (size_t)(record->end - at), on_field, on_record_end, record);
         at = record->end;
-    } while (record->malformed && *at && !one_line && at - text < MAX_LINE_BYTES);
-    /* A stray quote inside a field is fine, but one that is never closed is not. */
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    if (record->malformed)
+        /* A stray quote within a line is fine, but it must not swallow the lines below. */
+        csv_set_opts(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
+    } while (record->malformed && *at && !one_line && !csv_error(&parser) && at - text < MAX_LINE_BYTES);
+    if (record->malformed && !csv_error(&parser))
         record->malformed = csv_fini(&parser, on_field, NULL, record) != 0;
     csv_free(&parser);
 }
@@ -156,4 +161,10 @@ int record_count(const Record *record, bool (*test)(const char *field))
     EACH (char, field, record->fields)
         count += test(field);
     return count;
+}
+
+bool line_is_empty(const char *line)
+{
+    line += strspn(line, "> \t,;|\"-=+:_*~");
+    return !*line || *line == '\n';
 }

@@ -36,3 +36,6 @@ bool dialect_is_aligned(char dialect);
 /* The line's start, after any quoting and indentation; and the next line's. */
 const char *line_content(const char *line);
 const char *line_next(const char *line);
+
+/* Empty, only delimiters, or a rule. */
+bool line_is_empty(const char *line);

@@ -28,7 +28,9 @@ const char *samples_name(Samples *samples, const char *kind, const char *name)
 {
     if (!name)
         return NULL;
-    g_autofree char *folded = g_str_is_ascii(name) ? g_ascii_strdown(name, -1) : g_utf8_casefold(name, -1);
+    g_autofree char *normal =
+        g_str_is_ascii(name) || strlen(name) > MAX_NAME ? NULL : g_utf8_normalize(name, -1, G_NORMALIZE_ALL);
+    g_autofree char *folded = normal ? g_utf8_casefold(normal, -1) : g_ascii_strdown(name, -1);
     g_autofree char *key = g_strconcat(kind, " ", folded, NULL);
     char *known = g_hash_table_lookup(samples->names, key);
 
@@ -56,7 +58,7 @@ bool samples_add(Samples *samples, const Sample *sample, Metric metric, GError *
 
     if (samples->metric != N_METRICS && metric != samples->metric)
         return input_error(error, sample->path, sample->line,
-                           "this result is %s, but the comparison is of %s\nhint: Choose one with --metric.",
+                           "this result is %s, but the comparison is of %s\nhint: Keep the results of one metric.",
                            metric_names[metric], metric_names[samples->metric]);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (names[i] && strlen(names[i]) > MAX_NAME)
@@ -104,6 +106,12 @@ bool samples_add_text(Samples *samples, Sample *sample, const char *text, const 
     /* A unit or a multiplier on the number itself overrides the heading's. */
     sample->value = number.value * (g_ascii_isalpha(text[strlen(text) - 1]) ? 1 : factor);
     sample->doubtful = number.doubtful;
+    if (number.doubtful && !notation->point && !notation->comma && metric == METRIC_TPS && !samples->doubted &&
+        sample->value == number.value && number.value < 1000) {
+        samples_warn(samples, "%s:%d: the point in \"%s\" is taken as a decimal point.", sample->path, sample->line,
+                     text);
+        samples->doubted = true;
+    }
     return samples_add(samples, sample, metric, error);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *variants; /* char, in the order first seen */
     GPtrArray *warnings; /* char */
     int n_warnings;      /* with those that were too many to keep */
+    bool doubted;        /* one of them is about a decimal point */
     GHashTable *names;
 } Samples;
 

@@ -57,11 +57,16 @@ static bool is_figure(const char *field)
     return number_is(field) || number_is_change(field) || number_clients(field);
 }
 
-/* Empty, only delimiters, or a rule. */
-static bool is_empty_line(const char *line)
+/* A spreadsheet's errors, such as #REF! and #N/A, start no comment. Nor does a run's number. */
+static bool is_comment(const char *line)
 {
-    line += strspn(line, "> \t,;|\"-=+:_*~");
-    return !*line || *line == '\n';
+    line = line_content(line);
+    if (*line != '#')
+        return false;
+    size_t code = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+
+    return !g_ascii_isdigit(line[1]) && !g_str_has_prefix(line, "#N/A") &&
+           !(code && (line[1 + code] == '!' || line[1 + code] == '?'));
 }
 
 static Row *new_row(Finder *finder, int width)
@@ -156,14 +161,14 @@ static const char *next_filled(const char *line, bool skip_comments)
 {
     do
         line = line_next(line);
-    while (*line && (is_empty_line(line) || (skip_comments && *line_content(line) == '#')));
+    while (*line && (line_is_empty(line) || (skip_comments && is_comment(line))));
     return line;
 }
 
 /* The line that would be the first row, were the current one a header. A subtitle may stand between them. */
 static const char *first_row(Finder *finder)
 {
-    const char *below = next_filled(finder->at, *line_content(finder->at) != '#');
+    const char *below = next_filled(finder->at, !is_comment(finder->at));
     Record *words = finder->below;
 
     record_split(words, below, DIALECT_WORDS);
@@ -244,7 +249,7 @@ static bool is_row(Finder *finder)
     Record *record = finder->record;
     int width = finder->shape.width;
 
-    if (!finder->shape.header || (*line_content(finder->at) == '#' && !g_ascii_isdigit(line_content(finder->at)[1])))
+    if (!finder->shape.header || is_comment(finder->at))
         return false;
     if (dialect_is_aligned(finder->dialect))
         split_to_fit(record, finder->at, width, finder->shape.header->fields[width - 1]);
@@ -332,6 +337,8 @@ static void take_prose(Finder *finder)
     finder->prose->fields[0] = g_strdelimit(g_string_chunk_insert_len(finder->strings, start, end - start), "\t", ' ');
     if (heading_speaks_of_time(finder->prose->fields[0]))
         finder->of_time = finder->prose->fields[0];
+    else if (heading_parse(finder->prose->fields[0]).metric == METRIC_TPS)
+        finder->of_time = NULL;
     finder->table = NULL;
 }
 
@@ -340,7 +347,7 @@ static bool take_line(Finder *finder, GError **error)
     const char *next = line_next(finder->at);
     int lines = 1;
 
-    if (is_empty_line(finder->at)) {
+    if (line_is_empty(finder->at)) {
         /* Nothing to take. */
     } else if (is_row(finder) || (!finder->shape.header && guess_header(finder) && is_row(finder))) {
         next = finder->record->end;
