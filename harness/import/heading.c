@@ -13,13 +13,14 @@ static const char *const role_words[N_ROLES] = {
     [ROLE_WORKLOAD] = " workload test benchmark script query testcase test_case ",
     [ROLE_STATUS] = " status ",
     [ROLE_SETTING] = " scale scale_factor scaling_factor sf protocol mode query_mode size rows ",
-    [ROLE_DERIVED] = " change diff difference delta ratio gain improvement factor relative min max error err ci cv ",
+    [ROLE_DERIVED] = " change diff difference delta ratio gain factor min max error err ci cv ",
     [ROLE_REMARK] = " run runs rep repeat repetition iteration iter trial round sample n no id index date time "
                     "timestamp duration started_at ended_at note notes comment comments remark remarks unnamed_0 ",
 };
 
 /* These make a heading derived wherever in it they stand. */
-static const char derived_words[] = " speedup vs pct percent percentage stddev stdev std sd stderr variance ";
+static const char derived_words[] =
+    " speedup vs relative improvement pct percent percentage stddev stdev std sd stderr variance ";
 static const char filler_words[] = " number num of count name id no ";
 static const char average_words[] = " avg average mean median in ";
 static const char repeat_words[] = " run rep trial try iteration iter round sample tps ";
@@ -167,11 +168,15 @@ Heading heading_parse(const char *text)
         return heading;
     split_name(&heading, text);
     heading.repeat = is_repeat(text) || is_repeat(heading.name);
-    /* Such as "max latency", "tps diff" or "master min". */
+    /* Such as "max latency", "tps diff" or "master min", but not "with change". */
+    Word first = {.end = text};
     const char *last = strrchr(key, '_');
 
+    next_word(&first);
+
     if ((heading.metric != N_METRICS && role_of(heading.name) == ROLE_DERIVED) ||
-        (last && strchr(text, ' ') && is_among(last + 1, role_words[ROLE_DERIVED])))
+        (last && strchr(text, ' ') && !is_among(first.lower, " with without w no before after ") &&
+         is_among(last + 1, role_words[ROLE_DERIVED])))
         heading.role = ROLE_DERIVED;
     return heading;
 }

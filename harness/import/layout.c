@@ -32,18 +32,25 @@ static Column *survey(Arena *arena, const Table *table, int index)
     return column;
 }
 
+static bool has_heading(const Table *table, const char *text)
+{
+    for (int i = 0; *text && i < table->width; i++) {
+        if (g_ascii_strcasecmp(table->header->fields[i], text) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Such as "patched/master" or "patched - master". */
 static bool combines_columns(const Table *table, const Column *column)
 {
-    int named = 0;
+    for (const char *sign = column->heading.name; (sign = strpbrk(sign, "/-")); sign++) {
+        g_autofree char *left = g_strndup(column->heading.name, (gsize)(sign - column->heading.name));
 
-    for (int i = 0; strpbrk(column->text, "/-") && i < table->width; i++) {
-        const char *other = table->header->fields[i];
-
-        named += i != column->index && *other &&
-                 (g_str_has_prefix(column->text, other) || g_str_has_suffix(column->text, other));
+        if (has_heading(table, g_strchomp(left)) && has_heading(table, sign + 1 + strspn(sign + 1, " ")))
+            return true;
     }
-    return named >= 2 && (strchr(column->text, '/') || strstr(column->text, " - "));
+    return false;
 }
 
 /* In "clients,master,branch" the last word is a variant's name. */

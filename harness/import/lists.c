@@ -11,6 +11,7 @@ typedef struct {
     const char *context; /* the last of them that speaks of time */
     Heading heading;     /* its name is empty for bare numbers */
     GStrv values;
+    bool wrapped; /* it continues the list on the line above */
 } Series;
 
 typedef struct {
@@ -19,8 +20,8 @@ typedef struct {
     GPtrArray *lists;
     GRegex *clients, *separators, *spaces, *run_together;
     Notation notation;
-    Series next; /* what the next list inherits */
-    int n_long, n_named;
+    Series next;                 /* what the next list inherits */
+    int n_long, n_named, n_rows; /* lists with several numbers; with a name; with several and no label */
 } Reader;
 
 static GRegex *compile(Arena *arena, const char *pattern)
@@ -72,12 +73,19 @@ static bool take_list(Reader *reader, const char *line)
                  (!*series.heading.name && series.heading.metric == N_METRICS) || number_is(name)))
         return false;
     series.values = arena_own(reader->arena, split_values(reader, rest), (GDestroyNotify)g_strfreev);
-    if (!is_list(series.values, g_regex_match(reader->separators, rest, 0, NULL)) || (!mark && series.values[1]))
+    if (!is_list(series.values, g_regex_match(reader->separators, rest, 0, NULL)))
         return false;
+    const Series *above = reader->lists->len ? list_at(reader->lists, list_length(reader->lists) - 1) : NULL;
+
+    if (!mark && above && above->line == series.line - 1 && *above->heading.name) {
+        series.heading = above->heading;
+        series.wrapped = true;
+    }
     for (GStrv value = series.values; *value; value++)
         notation_learn(&reader->notation, *value);
-    reader->n_long += series.values[1] != NULL;
-    reader->n_named += *series.heading.name != '\0';
+    reader->n_long += series.values[1] && !series.wrapped;
+    reader->n_named += *series.heading.name && !series.wrapped;
+    reader->n_rows += !mark && series.values[1];
     g_ptr_array_add(reader->lists, arena_own(reader->arena, g_memdup2(&series, sizeof series), g_free));
     return true;
 }
@@ -101,7 +109,9 @@ static const char *reason_to_skip(const Reader *reader, const Series *series)
 {
     if (!*series->heading.name && reader->n_named)
         return "it names no variant";
-    return !series->values[1] && reader->n_long >= 2 ? "it has one number, where the others have several" : NULL;
+    return !series->values[1] && !series->wrapped && reader->n_long >= 2
+               ? "it has one number, where the others have several"
+               : NULL;
 }
 
 static bool check_list(const Reader *reader, const Series *series, const char *variant, GHashTable *seen,
@@ -175,7 +185,9 @@ bool lists_read(Samples *samples, const Input *input, bool *found, GError **erro
         if (!take_list(&reader, line))
             take_prose(&reader, line);
     }
-    /* A stray number in a text is no result. */
+    /* A stray number in a text is no result, and a table that has lost its header is no list. */
+    if (!reader.n_named && reader.n_rows && (reader.lists->len > 1 || reader.next.section))
+        return true;
     *found = reader.n_named >= 2 || reader.n_long || (reader.lists->len && !reader.n_named && reader.next.section <= 1);
     return !*found || add_lists(&reader, samples, error);
 }

@@ -48,6 +48,11 @@ static void add_field(Record *record, const char *text, size_t length)
     }
     char *field = g_string_chunk_insert_len(record->strings, length ? text : "", (gssize)length);
 
+    char *spread = g_ascii_isdigit(*field) ? strstr(field, "±") : NULL;
+
+    /* "1500 ± 20" is one value: how many runs are behind it is unknown. */
+    if (spread)
+        *spread = '\0';
     g_ptr_array_add(record->fields, g_strstrip(g_strdelimit(field, "\n\t", ' ')));
 }
 
@@ -111,6 +116,8 @@ static bool is_attached(const char *previous, const char *word)
         if (strlen(units[i]) == length && strncmp(word, units[i], length) == 0)
             return true;
     }
+    if (strncmp(word, "±", 2) == 0 || (word - previous > 2 && strncmp(word - 3, "±", 2) == 0))
+        return true;
     return *word == '(' && g_ascii_isalpha(word[1]);
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     const Input *input;
     const Table *table;
     const Layout *layout;
-    const char *title;     /* that sets the table apart from others in the file, or NULL */
+    const char *title; /* that sets the table apart from others in the file, or NULL */
+    bool some_titled;
     const char *own_name;  /* the first variant that a named file gives itself */
     GHashTable *pools;     /* a variant and cell -> its first Row */
     GPtrArray *unverified; /* Column: unknown ones that have not yet differed within a pool */
@@ -29,6 +30,8 @@ static const char *reason_to_skip(const Sheet *sheet, const Row *row)
     const char *status = key_field(sheet, row, ROLE_STATUS), *variant = key_field(sheet, row, ROLE_VARIANT);
     g_autofree char *lower = status ? g_ascii_strdown(status, -1) : NULL;
 
+    if (sheet->title && heading_is_summary(sheet->title))
+        return "it sums up other rows";
     if (lower && !g_strv_contains(good, lower))
         return "its status is not \"ok\"";
     if (variant && !sheet->layout->wide && ((Column *)list_at(sheet->layout->values, 0))->clients &&
@@ -147,7 +150,7 @@ static bool read_row(Sheet *sheet, const Row *row, GError **error)
 
     if (variant && variant[1] && g_str_has_suffix(variant, ":"))
         variant[strlen(variant) - 1] = '\0';
-    sample.workload = workload;
+    sample.workload = workload || titled_variant || !sheet->some_titled ? workload : "default";
     if (!read_keys(sheet, row, &sample, error))
         return false;
     EACH (Column, column, layout->values) {
@@ -203,6 +206,8 @@ bool sheets_read(Samples *samples, const Input *input, bool *found, GError **err
     *found = tables->len > 0;
     EACH (Row, row, *found ? skipped : NULL)
         samples_warn(samples, "%s:%d: the line is in no table, and is left out.", input->path, row->line);
+    EACH (Table, table, tables)
+        sheet.some_titled |= tables->len > 1 && table->title;
     EACH (Table, table, tables) {
         sheet.table = table;
         sheet.title = tables->len > 1 && table->title && *table->title ? table->title : NULL;

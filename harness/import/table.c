@@ -25,8 +25,8 @@ typedef struct {
 
     Table shape; /* of the next table: its header is NULL until one is found */
     char dialect;
-    Table *table; /* that takes the next row; NULL after prose or a new header */
-    Row *prose;   /* the last line of it since the last row */
+    Table *table;      /* that takes the next row; NULL after prose or a new header */
+    const char *title; /* the last line of it since the last row */
     const char *of_time;
 } Finder;
 
@@ -114,13 +114,17 @@ static bool runs_across(const Record *record)
     return counts == record_count(record, is_filled) - 1 && heading_is_known(record_field(record, 0));
 }
 
-static bool is_aligned_header(Record *header, Record *below, const char *next_line)
+static bool is_aligned_header(Record *header, Record *below, const char *next_line, bool last_chance)
 {
     int width = list_length(header->fields);
     const char *last = record_field(header, width - 1);
     bool known = record_count(header, heading_is_known) > 0, across = runs_across(header);
 
     split_to_fit(below, next_line, width, last);
+    /* The first row may be the faulty one. */
+    if (last_chance && heading_is_known(record_field(header, 0)) && width > 2 && below->fields->len > 1 &&
+        record_count(below, is_figure) == list_length(below->fields))
+        return true;
     /* The first column may have no heading. */
     if (list_length(below->fields) != width && !known) {
         g_ptr_array_insert(header->fields, 0, "");
@@ -196,8 +200,9 @@ static char find_header(Finder *finder)
         /* Versions, as in "clients 16 17 patched", may be headings; but only after one that we know. */
         if (numbers && !heading_is_known(record_field(header, 0)))
             continue;
-        if (dialect_is_aligned(dialects[i]) ? is_aligned_header(header, finder->below, below)
-                                            : is_delimited_header(header, finder->below, below, dialects[i]))
+        if (dialect_is_aligned(dialects[i])
+                ? is_aligned_header(header, finder->below, below, dialects[i] == DIALECT_WORDS)
+                : is_delimited_header(header, finder->below, below, dialects[i]))
             return dialects[i];
     }
     return 0;
@@ -298,28 +303,24 @@ static bool take_row(Finder *finder, GError **error)
         return error_at(error, finder->input->path, "more fields than the limit of %d", MAX_FIELDS);
     if (!finder->table) {
         finder->table = arena_own(finder->arena, g_memdup2(&finder->shape, sizeof(Table)), g_free);
-        finder->table->title = finder->prose ? finder->prose->fields[0] : NULL;
+        finder->table->title = finder->title;
         finder->table->rows = arena_list(finder->arena);
         finder->table->of_time = finder->of_time;
-        finder->prose = NULL;
+        finder->title = NULL;
         g_ptr_array_add(finder->tables, finder->table);
     }
     g_ptr_array_add(finder->table->rows, new_row(finder, finder->shape.width));
     return true;
 }
 
-/* The last line of prose has turned out to be no title. */
-static void drop_prose(Finder *finder)
+static bool is_mostly_figures(Finder *finder, const char *text)
 {
-    const char *text = finder->prose ? finder->prose->fields[0] : "";
     g_autofree char *words = g_strdelimit(g_strdup(text), ",;|", ' ');
 
     record_split(finder->below, words, DIALECT_WORDS);
-    int figures = record_count(finder->below, is_figure);
+    int figures = record_count(finder->below, number_is);
 
-    if (figures >= 2 && 2 * figures >= list_length(finder->below->fields))
-        g_ptr_array_add(finder->skipped, finder->prose);
-    finder->prose = NULL;
+    return figures >= 2 && 2 * figures >= list_length(finder->below->fields);
 }
 
 static void take_prose(Finder *finder)
@@ -332,13 +333,19 @@ static void take_prose(Finder *finder)
         return;
     for (start += strspn(start, trim); end > start && strchr(trim, end[-1]);)
         end--;
-    drop_prose(finder);
-    finder->prose = new_row(finder, 1);
-    finder->prose->fields[0] = g_strdelimit(g_string_chunk_insert_len(finder->strings, start, end - start), "\t", ' ');
-    if (heading_speaks_of_time(finder->prose->fields[0]))
-        finder->of_time = finder->prose->fields[0];
-    else if (heading_parse(finder->prose->fields[0]).metric == METRIC_TPS)
+    Row *prose = new_row(finder, 1);
+    const char *text = g_strdelimit(g_string_chunk_insert_len(finder->strings, start, end - start), "\t", ' ');
+
+    prose->fields[0] = text;
+    if (is_mostly_figures(finder, text)) {
+        g_ptr_array_add(finder->skipped, prose);
+        return;
+    }
+    if (heading_speaks_of_time(text))
+        finder->of_time = text;
+    else if (heading_parse(text).metric == METRIC_TPS)
         finder->of_time = NULL;
+    finder->title = text;
     finder->table = NULL;
 }
 
@@ -394,6 +401,6 @@ GPtrArray *tables_find(Arena *arena, const Input *input, GPtrArray *skipped, GEr
         if (!take_line(&finder, error))
             return NULL;
     }
-    drop_prose(&finder);
+
     return finder.tables;
 }

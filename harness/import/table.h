@@ -20,7 +20,7 @@ typedef struct {
 
 /*
  * The tables (Table), in order; none if the text has none. A line of text between rows starts a new table with the
- * same header. `skipped` gets a Row with one field for each line that has figures, but is no title and in no table.
+ * same header. `skipped` gets a Row with one field for each line that is mostly figures, but in no table.
  * All of it lives in the arena.
  */
 GPtrArray *tables_find(Arena *arena, const Input *input, GPtrArray *skipped, GError **error);
