@@ -55,13 +55,12 @@ static int run_load(const Server *server, const char *name, const char *backgrou
     pid_t driver = start_driver(server, message_get(request, "driver", "pgbench"), name);
     int status = driver ? process_finish(driver, limit) : 0;
 
-    if (status == 0)
-        probes_stop(probes, server);
-    if (status != 0 || !background)
+    if (status != 0)
         return status;
+    probes_stop(probes, server);
     long long cpu = probe_children_cpu();
 
-    status = process_finish(background, limit);
+    status = background ? process_finish(background, limit) : 0;
     if (status != 0)
         *step = background_name;
     if (probes->enabled)

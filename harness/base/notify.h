@@ -5,6 +5,7 @@
 
 typedef enum {
     NOTICE_STATUS, /* what is going on just now; a log leaves it out */
+    NOTICE_TRIAL,  /* one has ended; a terminal leaves it to the progress bar */
     NOTICE_EVENT,
     NOTICE_WARNING,
 } NoticeKind;

@@ -1,0 +1,35 @@
+/* How a workload runs on a machine: its cells, and its command lines. A list of words (char) lives in the arena. */
+#pragma once
+
+#include "harness/model/experiment.h"
+
+/* Adds a host's cells. Entries of `clients` that come to the same count give one cell. */
+void load_add_cells(Experiment *experiment, const Machine *machine);
+
+/* The hardware threads that a program may use; either list may be NULL. 0 if the machine lacks one that is listed. */
+int load_threads(const GPtrArray *facts, const char *cpus, const char *nodes);
+
+/* taskset or numactl with its arguments, or nothing. */
+GPtrArray *load_prefix(Arena *arena, const char *cpus, const char *nodes);
+
+const char *load_driver(const Workload *workload);
+
+/* The scripts (InputFile) that a trial needs, the background's last. */
+GPtrArray *load_scripts(Arena *arena, const Workload *workload);
+
+typedef struct {
+    const Workload *workload;
+    const Cell *cell;
+    int seconds;
+    int seed;       /* -1 for none */
+    bool log;       /* a sample of the transactions, for percentiles */
+    bool for_agent; /* scripts have the names that the agent gives them, and not their own */
+} Load;
+
+GPtrArray *load_arguments(Arena *arena, const Load *load);
+
+/* pgbench's. Empty if the workload has no background sessions. */
+GPtrArray *load_background_arguments(Arena *arena, const Load *load);
+
+/* What makes sysbench's tables. Empty for pgbench. */
+GPtrArray *load_prepare_arguments(Arena *arena, const Workload *workload);

@@ -1,0 +1,34 @@
+load("//tools/bazel:embed.bzl", "embed")
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "runner",
+    srcs = [
+        ":sample_sql",
+        ":settings_sql",
+        ":snapshot_sql",
+    ],
+    test_deps = ["//harness/analysis:fixture"],
+    users = ["//harness/cli"],
+    deps = [
+        "//harness/analysis",
+        "//harness/base",
+        "//harness/client",
+        "//harness/import",
+        "//harness/matrix",
+        "//harness/model",
+        "//harness/source",
+        "//harness/store",
+        "//stats",
+        "//tuner",
+    ],
+)
+
+[embed(
+    name = name + "_sql",
+    src = name + ".sql",
+) for name in [
+    "sample",
+    "settings",
+    "snapshot",
+]]

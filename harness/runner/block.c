@@ -1,0 +1,247 @@
+/*
+ * Measures one block. A trial's job id follows from its place, so a result that was never fetched is found again, and
+ * none is stored twice. Trials are paired only if they ran on one machine without a long gap; if not, the block starts
+ * again as a new attempt.
+ */
+#include "harness/runner/run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/units.h"
+#include "harness/runner/harvest.h"
+#include "harness/runner/planner.h"
+#include "harness/runner/request.h"
+
+/* After so many failures in a row, a variant is not tried again in that cell. */
+#define FAILURES_ENOUGH 3
+
+/* What the runner itself may take between two trials, whatever the matrix says. */
+#define LEAST_GAP 2.0
+
+typedef struct {
+    Worker *worker;
+    Experiment *experiment;
+    Block *block;
+    const Cell *cell;
+    const Trial *last; /* of this attempt */
+    bool *measured;    /* by variant, in this attempt */
+    int seed;
+} Attempt;
+
+static void read_attempt(Attempt *attempt)
+{
+    WITH_LOCK(attempt->worker->run);
+
+    attempt->cell = list_at(attempt->experiment->cells, attempt->block->cell);
+    attempt->seed = (int)planner_block_seed(attempt->experiment, attempt->block);
+    attempt->last = NULL;
+    memset(attempt->measured, 0, sizeof(bool) * attempt->experiment->variants->len);
+    EACH (Trial, trial, attempt->experiment->trials) {
+        if (trial->block == attempt->block->index && trial->attempt == attempt->block->attempt) {
+            attempt->last = trial;
+            attempt->measured[trial->variant] = true;
+        }
+    }
+}
+
+typedef struct {
+    int failures_in_a_row;
+    bool has_settings, fatal;
+} Record;
+
+/* How a variant has done in this cell; `fatal` is about the whole host. */
+static Record record_of(const Attempt *attempt, int variant)
+{
+    Record record = {0};
+    WITH_LOCK(attempt->worker->run);
+
+    EACH (Trial, trial, attempt->experiment->trials) {
+        const Cell *cell = trial->variant == variant ? experiment_cell_of(attempt->experiment, trial) : NULL;
+
+        record.fatal |= cell && trial_is_fatal(trial) && strcmp(cell->host, attempt->cell->host) == 0;
+        if (cell == attempt->cell) {
+            record.failures_in_a_row = trial_is_ok(trial) ? 0 : record.failures_in_a_row + 1;
+            record.has_settings |= trial->settings != NULL;
+        }
+    }
+    return record;
+}
+
+static bool is_wanted(const Attempt *attempt, const Variant *variant)
+{
+    const Build *build = attempt->worker->builds[variant->index];
+    Record record = record_of(attempt, variant->index);
+
+    if (attempt->measured[variant->index] || record.failures_in_a_row >= FAILURES_ENOUGH)
+        return false;
+    if (experiment_is_tuning(attempt->experiment))
+        return variant->point == NO_POINT || !(record.fatal || (build && build->error));
+    return record_of(attempt, 0).failures_in_a_row < FAILURES_ENOUGH;
+}
+
+/* NULL when the attempt is whole. */
+static const Variant *next_variant(const Attempt *attempt)
+{
+    for (int i = 0; i < attempt->block->size; i++) {
+        const Variant *variant = list_at(attempt->experiment->variants, attempt->block->variants[i]);
+
+        if (is_wanted(attempt, variant))
+            return variant;
+    }
+    return NULL;
+}
+
+/* Everything is built and loaded first, so that the trials can follow each other at once. */
+static bool prepare(Attempt *attempt, GError **error)
+{
+    g_autofree bool *in_block = g_new0(bool, attempt->experiment->variants->len);
+
+    for (int i = 0; i < attempt->block->size; i++)
+        in_block[attempt->block->variants[i]] = true;
+    EACH (Variant, variant, attempt->experiment->variants) {
+        g_auto(Message) unused = {0};
+
+        if (!in_block[variant->index])
+            continue;
+        const Build *build = prepare_build(attempt->worker, variant, error);
+
+        if (!build || (!build->error && !prepare_trial(attempt->worker, attempt->cell, variant, &unused, error)))
+            return false;
+    }
+    return true;
+}
+
+static char *job_id(const Attempt *attempt, const Variant *variant)
+{
+    return g_strdup_printf("%s-%d-%d-%d", attempt->experiment->id, attempt->block->index, attempt->block->attempt,
+                           variant->index);
+}
+
+static const char *describe(Arena *arena, const Attempt *attempt, const Variant *variant)
+{
+    static const char *const purposes[] = {"block", "confirming block", "profiled block"};
+
+    return arena_printf(arena, "%s, %d clients, %s %d: %s", attempt->cell->workload, attempt->cell->clients,
+                        purposes[attempt->block->purpose], attempt->block->number, variant->name);
+}
+
+static bool store_trial(Attempt *attempt, const Variant *variant, const Message *result, double ended_at,
+                        GError **error)
+{
+    Worker *worker = attempt->worker;
+    g_autoptr(Arena) arena = arena_new();
+    Harvest harvested = harvest(arena, result, attempt->cell);
+    Trial *trial = &harvested.trial;
+    WITH_LOCK(worker->run);
+
+    trial->block = attempt->block->index;
+    trial->attempt = attempt->block->attempt;
+    trial->variant = variant->index;
+    trial->machine = worker->machine->index;
+    trial->ended_at = ended_at;
+    if (!store_add_trial(worker->run->store, attempt->experiment, trial, harvested.outputs, harvested.progress, error))
+        return false;
+    attempt->last = experiment_add_trial(attempt->experiment, trial);
+    attempt->measured[variant->index] = true;
+    worker->healthy_at = clock_seconds();
+    if (trial_is_ok(trial))
+        notify(worker->run->notifier, NOTICE_TRIAL, "%s: %s: %.0f tps", worker->options.label,
+               describe(arena, attempt, variant), trial->values[METRIC_TPS]);
+    else
+        notify(worker->run->notifier, NOTICE_WARNING, "%s: %s: %s\n%s", worker->options.label,
+               describe(arena, attempt, variant), trial->status, trial->error);
+    return true;
+}
+
+static bool follows(const Attempt *attempt, double start)
+{
+    return !attempt->last || (attempt->last->machine == attempt->worker->machine->index &&
+                              start - attempt->last->ended_at <= fmax(attempt->experiment->matrix->max_gap, LEAST_GAP));
+}
+
+static bool save_block(Attempt *attempt, int number, bool done, GError **error)
+{
+    Block *block = attempt->block, before = *block;
+    WITH_LOCK(attempt->worker->run);
+
+    block->attempt = number;
+    block->done = done;
+    if (store_put_blocks(attempt->worker->run->store, attempt->experiment, block->index, 1, error))
+        return true;
+    block->attempt = before.attempt;
+    block->done = before.done;
+    return false;
+}
+
+static bool start_again(Attempt *attempt, GError **error)
+{
+    notify(attempt->worker->run->notifier, NOTICE_EVENT, "%s: %s, %d clients, block %d was broken, and starts again",
+           attempt->worker->options.label, attempt->cell->workload, attempt->cell->clients, attempt->block->number);
+    if (!save_block(attempt, attempt->block->attempt + 1, false, error))
+        return false;
+    read_attempt(attempt);
+    return true;
+}
+
+/* A trial that ended on this machine while nobody listened. Only the host's clock knows when. */
+static bool recover(Attempt *attempt, GError **error)
+{
+    const Variant *variant = next_variant(attempt);
+    g_autofree char *id = variant ? job_id(attempt, variant) : NULL;
+    g_auto(Message) result = {0};
+
+    if (!id || !client_find_job(attempt->worker->client, id, &result, error))
+        return !id;
+    if (!result.count)
+        return true;
+    double ended_at = fmin((double)message_get_int(&result, "ended_at", 0), clock_epoch());
+    bool paired = follows(attempt, ended_at - (double)message_get_int(&result, "elapsed_ms", 0) / 1000);
+
+    if (message_find(&result, "fault", NULL))
+        return client_forget_job(attempt->worker->client, id, error);
+    return store_trial(attempt, variant, &result, ended_at, error) && (paired || start_again(attempt, error)) &&
+           client_forget_job(attempt->worker->client, id, error);
+}
+
+/* A link may stall before the trial or after it, so each end of a gap is taken at its worst. */
+static bool measure(Attempt *attempt, const Variant *variant, GError **error)
+{
+    Worker *worker = attempt->worker;
+    g_autoptr(Arena) arena = arena_new();
+    const char *id = arena_take(arena, job_id(attempt, variant));
+    g_auto(Message) request = {0}, result = {0};
+
+    if (!prepare_trial(worker, attempt->cell, variant, &request, error))
+        return false;
+    request_add_load(&request,
+                     &(TrialOrder){attempt->experiment->matrix, attempt->cell, variant,
+                                   MAX((int)facts_number(worker->machine->facts, "threads"), 1), attempt->seed,
+                                   attempt->block->purpose == BLOCK_PROFILE,
+                                   variant->point == NO_POINT && !record_of(attempt, variant->index).has_settings});
+    double sent = clock_epoch();
+
+    if (!client_run_job(worker->client, id, "trial", &request, describe(arena, attempt, variant), &result, error))
+        return false;
+    double seconds = (double)message_get_int(&result, "elapsed_ms", 0) / 1000;
+    bool paired = follows(attempt, clock_epoch() - seconds);
+
+    return store_trial(attempt, variant, &result, fmin(sent + seconds, clock_epoch()), error) &&
+           (paired || start_again(attempt, error)) && client_forget_job(worker->client, id, error);
+}
+
+bool block_run(Worker *worker, Block *block, GError **error)
+{
+    Experiment *experiment = worker->run->experiment;
+    g_autofree bool *measured = g_new0(bool, experiment->variants->len);
+    Attempt attempt = {worker, experiment, block, .measured = measured};
+
+    read_attempt(&attempt);
+    if (!prepare(&attempt, error) || !recover(&attempt, error))
+        return false;
+    for (const Variant *variant; (variant = next_variant(&attempt));) {
+        if (!(follows(&attempt, clock_epoch()) ? measure(&attempt, variant, error) : start_again(&attempt, error)))
+            return false;
+    }
+    return save_block(&attempt, block->attempt, true, error);
+}

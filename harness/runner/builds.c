@@ -1,0 +1,198 @@
+/* Gets variants built on a worker's machine. */
+#include "harness/runner/run.h"
+
+#include <string.h>
+
+#include "harness/analysis/tuning.h"
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+
+static bool attach_archive(Worker *worker, const char *field, GBytes *archive, Message *request, GError **error)
+{
+    g_autofree char *id = archive ? client_upload(worker->client, archive, error) : NULL;
+
+    message_add(request, field, id);
+    return id != NULL;
+}
+
+static GBytes *base_archive(Run *run, GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->archive_lock);
+
+    if (!run->base_archive)
+        run->base_archive = source_archive(run->trees->source, NULL, run->trees->base, NULL, error);
+    return run->base_archive;
+}
+
+static bool attach_source(Worker *worker, const Variant *variant, bool with_base, Message *request, GError **error)
+{
+    const Trees *trees = worker->run->trees;
+    g_autoptr(GPtrArray) deleted = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GBytes) overlay = source_archive(trees->source, trees->base, variant->tree, deleted, error);
+
+    EACH (char, path, deleted)
+        message_add(request, "delete", path);
+    return attach_archive(worker, "overlay_blob", overlay, request, error) &&
+           (!with_base || attach_archive(worker, "base_blob", base_archive(worker->run, error), request, error));
+}
+
+/* The first request carries no source, and the answer says what is missing. */
+static bool run_build(Worker *worker, const Variant *variant, bool check, Message *result, GError **error)
+{
+    const BuildOptions *options = &variant->spec->build;
+    g_autofree char *doing = g_strdup_printf("%s %s", check ? "checking" : "building", variant->name);
+    g_auto(Message) request = {0};
+
+    message_add(&request, "tree", variant->tree);
+    message_add(&request, "base", worker->run->trees->base);
+    message_add(&request, "system", options->system);
+    message_add(&request, "cc", options->cc);
+    message_add(&request, "cflags", options->cflags);
+    EACH (char, option, options->options)
+        message_add(&request, "option", option);
+    if (check) {
+        message_add(&request, "check", "1");
+        message_add(&request, "option", strcmp(options->system, "meson") == 0 ? "-Dcassert=true" : "--enable-cassert");
+    }
+    if (!worker_job(worker, "build", &request, doing, result, error))
+        return false;
+    if (strcmp(message_get(result, "status", ""), "needs-source") != 0)
+        return true;
+
+    bool with_base = message_find(result, "need_base", NULL);
+
+    message_clear(result);
+    notify(worker->run->notifier, NOTICE_EVENT, "%s: %s", worker->options.label, doing);
+    return attach_source(worker, variant, with_base, &request, error) &&
+           worker_job(worker, "build", &request, doing, result, error);
+}
+
+/* NULL if it was built. */
+static char *failure_text(const Variant *variant, const Message *result)
+{
+    g_autofree char *first = text_printable(message_get(result, "first_error", ""));
+    const char *step = message_get(result, "step", "build");
+
+    if (message_find(result, "key", NULL))
+        return NULL;
+    return g_strdup_printf("variant \"%s\" failed %s %s\n%s\nhint: The log is %s on the host.", variant->name,
+                           strcmp(step, "check") == 0 ? "make" : "to", step, g_strchomp(first),
+                           message_get(result, "log", "missing"));
+}
+
+/* One that the experiment has for this machine is not stored again. */
+static const Build *record_build(Worker *worker, const Variant *variant, const Message *result, double seconds,
+                                 GError **error)
+{
+    Experiment *experiment = worker->run->experiment;
+    g_autofree char *failure = failure_text(variant, result);
+    WITH_LOCK(worker->run);
+
+    EACH (Build, known, failure ? NULL : experiment->builds) {
+        if (known->machine == worker->machine->index && known->variant == variant->index &&
+            g_strcmp0(known->key, message_get(result, "key", "")) == 0)
+            return known;
+    }
+    Build *build = ARENA_NEW(experiment->arena, Build, 1);
+    const struct {
+        const char *name, **text;
+    } fields[] = {{"status", &build->status},
+                  {"key", &build->key},
+                  {"compiler", &build->compiler},
+                  {"binary_sha256", &build->binary_sha256},
+                  {"install_sha256", &build->install_sha256},
+                  {"pg_config", &build->pg_config}};
+
+    *build = (Build){worker->machine->index, variant->index, .error = arena_copy(experiment->arena, failure),
+                     .compiled = (int)message_get_int(result, "compiled", 0), .seconds = seconds};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        *fields[i].text = arena_copy(experiment->arena, message_get(result, fields[i].name, i ? NULL : "failed"));
+    if (!store_add_build(worker->run->store, experiment, build, error))
+        return NULL;
+    g_ptr_array_add(experiment->builds, build);
+    return build;
+}
+
+const Build *prepare_build(Worker *worker, const Variant *variant, GError **error)
+{
+    const Notifier *notifier = worker->run->notifier;
+    g_auto(Message) result = {0};
+    double start = clock_seconds();
+    const Build *build = worker->builds[variant->index];
+
+    if (build)
+        return build;
+    if (!run_build(worker, variant, false, &result, error) ||
+        !(build = record_build(worker, variant, &result, clock_seconds() - start, error)))
+        return NULL;
+    if (build->error && variant->point == NO_POINT) {
+        error_set(error, ERROR_FAILED, "%s", build->error);
+        return NULL;
+    }
+    if (build->error) {
+        notify(notifier, NOTICE_WARNING, "%s: %s", worker->options.label, build->error);
+    } else if (strcmp(message_get(&result, "status", ""), "cached") != 0) {
+        worker->healthy_at = clock_seconds();
+        notify(notifier, NOTICE_EVENT, "%s: built %s: %d file%s compiled in %s", worker->options.label, variant->name,
+               build->compiled, plural(build->compiled), format_duration(build->seconds).text);
+    }
+    return worker->builds[variant->index] = build;
+}
+
+/* Along one axis from the default, until a value makes a difference. */
+static bool check_axis(Worker *worker, const TunerGrid *grid, int axis, GError **error)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const Constant *constant = list_at(experiment->axes, axis);
+    int centre = tuner_default_point(grid);
+    const Build *present = prepare_build(worker, list_at(experiment->variants, centre + 1), error);
+
+    if (!present || (present->error && !error_set(error, ERROR_FAILED, "%s", present->error)))
+        return false;
+    if (constant->setting)
+        return true;
+    for (int value = 0; value < grid->axes[axis].values; value++) {
+        int point = centre + (value - grid->axes[axis].default_value) * tuner_stride(grid, axis);
+        const Build *build = prepare_build(worker, list_at(experiment->variants, point + 1), error);
+
+        if (!build || g_strcmp0(build->install_sha256, present->install_sha256) != 0)
+            return build;
+    }
+    return error_at(error, constant->origin,
+                    "constant \"%s\" changes nothing that is installed on %s\ndetail: All its values give identical "
+                    "files.\nhint: The code may be unused, or not compiled on this host with these options.",
+                    constant->name, worker->options.label);
+}
+
+static bool check_variant(Worker *worker, const Variant *variant, GError **error)
+{
+    g_auto(Message) result = {0};
+
+    if (!run_build(worker, variant, true, &result, error))
+        return false;
+    g_autofree char *failure = failure_text(variant, &result);
+
+    if (failure)
+        return error_set(error, ERROR_FAILED, "%s", failure);
+    notify(worker->run->notifier, NOTICE_EVENT, "%s: %s passes make check", worker->options.label, variant->name);
+    return true;
+}
+
+bool prepare_checks(Worker *worker, GError **error)
+{
+    const Experiment *experiment = worker->run->experiment;
+    TunerGrid grid = tuning_grid(experiment->axes);
+
+    EACH (Variant, variant, experiment->matrix->check ? experiment->variants : NULL) {
+        if ((variant->point == NO_POINT || variant->point == tuner_default_point(&grid)) &&
+            !check_variant(worker, variant, error))
+            return false;
+    }
+    if (!prepare_build(worker, list_at(experiment->variants, 0), error))
+        return false;
+    for (int axis = 0; axis < grid.n_axes; axis++) {
+        if (!check_axis(worker, &grid, axis, error))
+            return false;
+    }
+    return true;
+}

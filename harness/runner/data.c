@@ -1,0 +1,132 @@
+/* Which data a trial starts from, and getting it made. */
+#include "harness/runner/run.h"
+
+#include <string.h>
+
+#include "harness/base/units.h"
+#include "harness/model/load.h"
+#include "harness/runner/harvest.h"
+#include "harness/runner/request.h"
+
+/* Settings that shape what is loaded. Variants that differ in any other can share data. */
+static const char *const data_settings[] = {"wal_level",
+                                            "default_table_access_method",
+                                            "default_toast_compression",
+                                            "default_statistics_target",
+                                            "default_tablespace",
+                                            "track_commit_timestamp",
+                                            "shared_preload_libraries",
+                                            "search_path",
+                                            NULL};
+
+static void describe_contents(Arena *arena, const Workload *workload, const Cell *cell, Message *request)
+{
+    if (cell->scale)
+        message_add_int(request, "scale", cell->scale);
+    if (workload->setup)
+        request_add_file(request, "setup", workload->setup);
+    message_add_int(request, "vacuum", workload->vacuum && (workload->setup || workload->sysbench));
+    request_add_words(request, "initdb_option", workload->initdb);
+    request_add_words(request, "sysbench_arg", load_prepare_arguments(arena, workload));
+}
+
+static char *data_key(const Message *contents, const Variant *maker, const GPtrArray *settings, bool own)
+{
+    g_autofree char *options = build_options_format(&maker->spec->build);
+    g_auto(Message) all = {0};
+    Buffer bytes = {0};
+
+    message_add_all(&all, contents);
+    message_add(&all, "format", own ? maker->tree : maker->data_format);
+    message_add(&all, "build", options);
+    EACH (Pair, setting, settings) {
+        if (own || g_strv_contains(data_settings, setting->name))
+            message_add(&all, setting->name, setting->value);
+    }
+    message_encode(&all, &bytes);
+    char *key = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes.data, bytes.size);
+
+    buffer_clear(&bytes);
+    key[20] = '\0';
+    return key;
+}
+
+static bool add_programs(Worker *worker, const Variant *variant, Message *request, GError **error)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const Variant *driver =
+        strcmp(experiment->matrix->pgbench, "variant") == 0 ? variant : list_at(experiment->variants, 0);
+    const Build *client = prepare_build(worker, driver, error);
+    const Build *server = client ? prepare_build(worker, variant, error) : NULL;
+
+    if (!server)
+        return false;
+    message_add(request, "server", server->key);
+    message_add(request, "client", client->key);
+    return true;
+}
+
+static GPtrArray *settings_of(Arena *arena, Worker *worker, const Cell *cell, const Variant *variant)
+{
+    WITH_LOCK(worker->run);
+
+    return experiment_settings(arena, worker->run->experiment, cell, variant);
+}
+
+static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, const Message *request, GError **error)
+{
+    g_autofree char *doing = g_strdup_printf("making the data of %s", cell->workload);
+    g_auto(Message) result = {0};
+    double start = clock_seconds();
+
+    if (!worker_job(worker, "data", request, doing, &result, error))
+        return false;
+    const char *status = message_get(&result, "status", ""), *step = message_get(&result, "step", "");
+
+    if (strcmp(status, "ok") == 0)
+        notify(worker->run->notifier, NOTICE_EVENT, "%s: made the data of %s in %s", worker->options.label,
+               cell->workload, format_duration(clock_seconds() - start).text);
+    if (strcmp(status, "ok") == 0 || strcmp(status, "cached") == 0)
+        return true;
+
+    g_autofree char *lines = harvest_last_lines(&result);
+
+    return error_set(error, strcmp(step, "setup") == 0 ? ERROR_INPUT : ERROR_FAILED,
+                     "variant \"%s\" could not make the data of workload \"%s\", at step \"%s\"\n%s", maker->name,
+                     cell->workload, step, lines);
+}
+
+static bool ensure_data(Worker *worker, const Cell *cell, const Variant *variant, char **key, GError **error)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const Variant *baseline = list_at(experiment->variants, 0);
+    const Variant *maker = strcmp(experiment->matrix->data, "shared") == 0 ? baseline : variant;
+    bool own = strcmp(experiment->matrix->data, "own") == 0;
+    g_autoptr(Arena) arena = arena_new();
+    g_auto(Message) request = {0};
+
+    describe_contents(arena, named_find(experiment->matrix->workloads, cell->workload), cell, &request);
+    *key = data_key(&request, maker, settings_of(arena, worker, cell, maker), own);
+    if (g_hash_table_contains(worker->data_sets, *key))
+        return true;
+    /* Data that the baseline shares is made by the baseline, whichever variant needs it first. */
+    if (strcmp(*key,
+               arena_take(arena, data_key(&request, baseline, settings_of(arena, worker, cell, baseline), own))) == 0)
+        maker = baseline;
+    message_add(&request, "data", *key);
+    request_add_settings(&request, settings_of(arena, worker, cell, maker));
+    return add_programs(worker, maker, &request, error) && make_data(worker, cell, maker, &request, error) &&
+           g_hash_table_add(worker->data_sets, g_strdup(*key));
+}
+
+bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Message *request, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autofree char *key = NULL;
+
+    if (!add_programs(worker, variant, request, error) || !ensure_data(worker, cell, variant, &key, error))
+        return false;
+    message_add(request, "data", key);
+    request_add_settings(request, settings_of(arena, worker, cell, variant));
+    return true;
+}

@@ -1,0 +1,93 @@
+#include "harness/runner/doctor.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+#include "harness/model/experiment.h"
+#include "harness/runner/preflight.h"
+
+static void add(Arena *arena, GPtrArray *list, const char *check, Health health, const char *found, const char *remedy)
+{
+    Diagnosis *diagnosis = ARENA_NEW(arena, Diagnosis, 1);
+
+    *diagnosis = (Diagnosis){check, health, arena_copy(arena, found), health == HEALTH_OK ? NULL : remedy};
+    g_ptr_array_add(list, diagnosis);
+}
+
+static void add_tools(Arena *arena, GPtrArray *list, const GPtrArray *facts, const char *check,
+                      const char *const *tools, Health without)
+{
+    GPtrArray *missing = arena_list(arena);
+    const char *line = arena_take(arena, preflight_install_line(facts, tools, missing));
+
+    add(arena, list, check, line ? without : HEALTH_OK,
+        line ? arena_printf(arena, "lacks %s", arena_take(arena, text_join(missing, ", "))) : "all there", line);
+}
+
+static void add_limits(Arena *arena, GPtrArray *list, const GPtrArray *facts)
+{
+    double disk = facts_number(facts, "disk_free_mb"), files = facts_number(facts, "open_files");
+    double load = facts_number(facts, "load_percent") / 100;
+
+    add(arena, list, "disk", disk < 0 || disk >= 10240 ? HEALTH_OK : (disk >= 1024 ? HEALTH_WARNING : HEALTH_BAD),
+        disk < 0 ? "unknown" : arena_printf(arena, "%s free", format_size(disk * (1 << 20)).text),
+        "Run pgjoust clean, or give the host a \"work\" folder with 10 GB or more.");
+    add(arena, list, "open files", files < 0 || files >= 4096 ? HEALTH_OK : HEALTH_WARNING,
+        files < 0 ? "unlimited" : pairs_get(facts, "open_files"),
+        "Each client needs one. Raise \"nofile\" in /etc/security/limits.conf.");
+    add(arena, list, "other load", load <= MAX(0.5, 0.05 * facts_number(facts, "threads")) ? HEALTH_OK : HEALTH_WARNING,
+        load < 0 ? "unknown" : arena_printf(arena, "load average %.2f", load),
+        "Stop other work, and wait a minute for the average to fall.");
+}
+
+static void add_kernel(Arena *arena, GPtrArray *list, const GPtrArray *facts)
+{
+    static const struct {
+        const char *check, *fact, *bad, *remedy;
+    } rules[] = {
+        {"governor", "governor", "^(?!performance$)", "sudo cpupower frequency-set -g performance"},
+        {"turbo", "turbo", "^on$",
+         "The clock then depends on heat and load. Write 1 to /sys/devices/system/cpu/intel_pstate/no_turbo, or 0 to "
+         "/sys/devices/system/cpu/cpufreq/boost."},
+        {"huge pages", "huge_pages", "^0$",
+         "With gigabytes of shared_buffers, reserve enough with sysctl vm.nr_hugepages, and set huge_pages: on."},
+        {"transparent huge pages", "transparent_huge_pages", "^always$",
+         "Compaction adds noise. Write madvise to /sys/kernel/mm/transparent_hugepage/enabled."},
+        {"perf_event_paranoid", "perf_event_paranoid", "^[3-9]$",
+         "For --profile: sudo sysctl kernel.perf_event_paranoid=1"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        const char *value = pairs_get(facts, rules[i].fact);
+
+        add(arena, list, rules[i].check,
+            value && g_regex_match_simple(rules[i].bad, value, 0, 0) ? HEALTH_WARNING : HEALTH_OK,
+            value ? value : "not exposed", rules[i].remedy);
+    }
+}
+
+GPtrArray *doctor_diagnose(Arena *arena, const GPtrArray *facts)
+{
+    static const char *const optional[] = {"ccache", "sysbench", "numactl", "perf", NULL};
+    GPtrArray *list = arena_list(arena);
+
+    add_tools(arena, list, facts, "build tools", build_tools, HEALTH_BAD);
+    add_tools(arena, list, facts, "optional tools", optional, HEALTH_WARNING);
+    add_limits(arena, list, facts);
+    add_kernel(arena, list, facts);
+    return list;
+}
+
+bool doctor_trim(Client *client, double limit, double *freed, GError **error)
+{
+    g_autofree char *id = g_strdup_printf("clean-%08x", g_random_int());
+    g_auto(Message) request = {0}, result = {0};
+
+    message_add_int(&request, "limit_mb", (long long)(limit / (1 << 20)));
+    if (!client_lock(client, "pgjoust clean", id, error) ||
+        !client_run_job(client, id, "clean", &request, "trimming the cache", &result, error))
+        return false;
+    *freed = (double)(message_get_int(&result, "before_bytes", 0) - message_get_int(&result, "after_bytes", 0));
+    return client_forget_job(client, id, error);
+}

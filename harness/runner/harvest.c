@@ -1,0 +1,237 @@
+#include "harness/runner/harvest.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+#include "harness/import/driver.h"
+
+#define DRIVER_LINES 3
+#define SERVER_LINES 6
+
+/* A percentile needs so many samples beyond it. */
+#define TAIL_SAMPLES 3
+
+static void append_last(GString *out, const char *text, int count)
+{
+    g_autoptr(GRegex) noise = g_regex_new(
+        "^((progress: |\\[ \\d+s \\] |pgbench \\(|pgbench: setting random seed).*)?\\n", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *safe = text_printable(text), *rest = g_regex_replace_literal(noise, safe, -1, 0, "", 0, NULL);
+    g_autofree char *last = text_last_lines(rest, count);
+
+    if (*g_strchomp(last))
+        g_string_append_printf(out, "%s%s", out->len ? "\n" : "", last);
+}
+
+char *harvest_last_lines(const Message *result)
+{
+    GString *text = g_string_new(NULL);
+
+    append_last(text, message_get(result, "stderr", ""), DRIVER_LINES);
+    if (!text->len) /* sysbench has its errors here */
+        append_last(text, message_get(result, "stdout", ""), DRIVER_LINES);
+    append_last(text, message_get(result, "server_log", ""), SERVER_LINES);
+    return g_string_free(text, FALSE);
+}
+
+/* NULL unless the text has exactly one run, and that is whole. */
+static const DriverRun *whole_run(Arena *arena, const char *text)
+{
+    const GPtrArray *runs = driver_runs(arena, text);
+    const DriverRun *run = runs->len == 1 ? list_at(runs, 0) : NULL;
+
+    return run && !run->aborted && run->tps > 0 && run->transactions > 0 ? run : NULL;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* One time in microseconds a line. A failed or skipped transaction has a word there. */
+static void add_percentiles(Trial *trial, const char *text)
+{
+    static const struct {
+        Metric metric;
+        double rank;
+    } percentiles[] = {{METRIC_P50, 0.5}, {METRIC_P95, 0.95}, {METRIC_P99, 0.99}};
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+
+    for (const char *line = text; *line; line += strcspn(line, "\n"), line += *line != '\0') {
+        double time = g_ascii_isdigit(*line) ? g_ascii_strtod(line, NULL) : -1;
+
+        if (time >= 0)
+            g_array_append_val(times, time);
+    }
+    g_array_sort(times, by_value);
+    for (size_t i = 0; i < G_N_ELEMENTS(percentiles); i++) {
+        if (times->len * (1 - percentiles[i].rank) >= TAIL_SAMPLES)
+            trial->values[percentiles[i].metric] =
+                fmax(g_array_index(times, double, (guint)ceil(times->len * percentiles[i].rank) - 1), 1) / 1000;
+    }
+}
+
+static void add_trend(Trial *trial, const GPtrArray *progress)
+{
+    int count = list_length(progress);
+    double first = 0, last = 0;
+
+    for (int i = 0; i < count / 3; i++) {
+        first += ((ProgressPoint *)list_at(progress, i))->tps;
+        last += ((ProgressPoint *)list_at(progress, count - 1 - i))->tps;
+    }
+    if (first > 0 && last > 0)
+        trial_add_probe(trial, "trend", log(last / first));
+}
+
+/* Adds each word NAME=NUMBER of the text to `sums`, which has a Probe for each name. */
+static void add_words(GArray *sums, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, " \n", -1);
+
+    for (char **word = words; *word; word++) {
+        char *equals = strrchr(*word, '=');
+        Probe probe;
+        guint i = 0;
+
+        if (!equals || !parse_number(equals + 1, &probe.value))
+            continue;
+        *equals = '\0';
+        probe.name = g_intern_string(*word);
+        while (i < sums->len && g_array_index(sums, Probe, i).name != probe.name)
+            i++;
+        if (i < sums->len)
+            g_array_index(sums, Probe, i).value += probe.value;
+        else
+            g_array_append_val(sums, probe);
+    }
+}
+
+static Trial counters_of(Arena *arena, const char *text)
+{
+    Trial counters = {.probes =
+                          arena_own(arena, g_array_new(FALSE, FALSE, sizeof(Probe)), (GDestroyNotify)g_array_unref)};
+
+    add_words(counters.probes, text);
+    return counters;
+}
+
+/* Samples from before the first client connected, or after the last one left, say nothing. */
+static Trial add_waits(Arena *arena, Trial *trial, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    Trial sums = counters_of(arena, "");
+    double samples = 0;
+
+    for (char **line = lines; *line && line[1]; line++) {
+        if (g_str_has_prefix(*line, "sample ") && strstr(*line, WAIT_PREFIX)) {
+            add_words(sums.probes, *line);
+            samples++;
+        }
+    }
+    for (guint i = 0; i < sums.probes->len; i++) {
+        const Probe *sum = &g_array_index(sums.probes, Probe, i);
+
+        if (g_str_has_prefix(sum->name, WAIT_PREFIX))
+            trial_add_probe(trial, sum->name, sum->value / samples);
+    }
+    if (samples > 0)
+        trial_add_probe(trial, "samples", samples);
+    return sums;
+}
+
+static void add_counters(Arena *arena, Trial *trial, const Message *result, const DriverRun *run)
+{
+    Trial sampled = add_waits(arena, trial, message_get(result, "samples", ""));
+    Trial before = counters_of(arena, message_get(result, "before", ""));
+    Trial after = counters_of(arena, message_get(result, "after", ""));
+    double wal = trial_probe(&after, "wal") - trial_probe(&before, "wal"), transactions = (double)run->transactions;
+    const char *const events[] = {"checkpoint", "autovacuum"};
+
+    /* A read-only load writes a few records too, and a ratio of those would be noise. */
+    if (wal >= transactions) {
+        trial->values[METRIC_WAL_BYTES] = wal / transactions;
+        trial->values[METRIC_WAL_RATE] = wal / transactions * run->tps;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
+        double ended = trial_probe(&after, events[i]) - trial_probe(&before, events[i]);
+
+        if (!isnan(ended))
+            trial_add_probe(trial, events[i], ended > 0 || trial_probe(&sampled, events[i]) > 0);
+    }
+    trial_add_probe(trial, "data_per_buffers", trial_probe(&before, "data") / trial_probe(&before, "buffers"));
+}
+
+static double figure(const Message *result, const char *name)
+{
+    return message_find(result, name, NULL) ? (double)message_get_int(result, name, 0) : NAN;
+}
+
+static void add_usage(Trial *trial, const Message *result, const Cell *cell)
+{
+    double wall = figure(result, "wall_us"), total = figure(result, "host_total_us");
+    double server = figure(result, "server_cpu_us"), driver = figure(result, "driver_cpu_us");
+    double probes = figure(result, "probe_cpu_us"), transactions = (double)trial->transactions;
+    double other = figure(result, "host_busy_us") - server - driver - probes - figure(result, "background_cpu_us");
+
+    trial->values[METRIC_CPU] = server > 0 ? server / 1000 / transactions : NAN;
+    trial->values[METRIC_SWITCHES] = figure(result, "host_switches") / transactions;
+    trial_add_probe(trial, "driver_load", driver / wall / cell->threads);
+    trial_add_probe(trial, "other_load", other < 0 ? 0 : other / total);
+    trial_add_probe(trial, "steal", figure(result, "host_steal_us") / total);
+    trial_add_probe(trial, "probe_share", probes / (server + driver + probes));
+    trial_add_probe(trial, "disk_read_rate", figure(result, "server_read_bytes") / wall * 1e6);
+}
+
+static void add_figures(Arena *arena, Harvest *harvested, const Message *result, const DriverRun *run)
+{
+    const DriverRun *background = whole_run(arena, message_get(result, "background", ""));
+    Trial *trial = &harvested->trial;
+
+    trial->transactions = run->transactions;
+    trial->failed = run->failed;
+    trial->retried = run->retried;
+    trial->values[METRIC_TPS] = run->tps;
+    trial->values[METRIC_LATENCY] = run->latency;
+    trial->values[METRIC_P95] = run->p95;
+    trial->values[METRIC_FAILED] = 1 + (double)(run->failed + run->retried) / (double)run->transactions;
+    trial->values[METRIC_BACKGROUND] = background ? background->tps : NAN;
+    trial->settings = message_get(result, "settings", NULL);
+    trial->profile = message_get(result, "profile", NULL);
+    if (message_find(result, "profile_error", NULL)) {
+        g_autofree char *safe = text_printable(message_get(result, "profile_error", ""));
+
+        trial->error = arena_printf(arena, "%.200s", g_strstrip(g_strdelimit(safe, "\n", ' ')));
+    }
+    add_percentiles(trial, message_get(result, "latencies", ""));
+    add_trend(trial, harvested->progress);
+    add_counters(arena, trial, result, run);
+}
+
+Harvest harvest(Arena *arena, const Message *result, const Cell *cell)
+{
+    static const char *const kept[] = {"stdout", "stderr", "server_log", "background"};
+    const char *output =
+        arena_printf(arena, "%s%s", message_get(result, "stderr", ""), message_get(result, "stdout", ""));
+    const DriverRun *run = whole_run(arena, output);
+    Harvest harvested = {trial_empty(), arena_list(arena), driver_progress(arena, output)};
+    Trial *trial = &harvested.trial;
+
+    trial->probes = counters_of(arena, "").probes;
+    trial->status = message_get(result, "status", "not-started");
+    trial->seconds = (double)message_get_int(result, "elapsed_ms", 0) / 1000;
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
+        if (*message_get(result, kept[i], ""))
+            pairs_set(arena, harvested.outputs, kept[i], message_get(result, kept[i], ""));
+    }
+    if (trial_is_ok(trial) && !run)
+        trial->status = "aborted";
+    if (!trial_is_ok(trial)) {
+        trial->error = arena_take(arena, harvest_last_lines(result));
+        return harvested;
+    }
+    add_figures(arena, &harvested, result, run);
+    add_usage(trial, result, cell);
+    return harvested;
+}

@@ -1,0 +1,27 @@
+/* Chooses a host's next blocks. It looks only at the experiment, so a resumed one goes on as if it had never stopped.
+ */
+#pragma once
+
+#include "harness/base/error.h"
+#include "harness/model/experiment.h"
+
+typedef enum {
+    PLANNER_ADDED,
+    PLANNER_WAIT, /* for other hosts to end their searches */
+    PLANNER_DONE,
+} PlannerStep;
+
+/* Call when all of the host's blocks are done. It may append blocks and decisions. */
+PlannerStep planner_extend(Experiment *experiment, const Host *host);
+
+/* ERROR_INPUT if the budget cannot pay for the least that a host with so many cells needs. */
+bool planner_check_budget(const Experiment *experiment, int cells, GError **error);
+
+/* The fewest and the most trials of a host with so many cells. */
+void planner_trials(const Experiment *experiment, int cells, int *least, int *most);
+
+/* A trial's length with all that goes with it: the host's mean so far, or else a guess. */
+double planner_trial_seconds(const Experiment *experiment, const char *host);
+
+/* For the order of a block's trials, and for the driver's random numbers. */
+guint32 planner_block_seed(const Experiment *experiment, const Block *block);

@@ -1,0 +1,198 @@
+#include "harness/runner/resolve.h"
+
+#include <string.h>
+
+#include "harness/analysis/comparison.h"
+#include "harness/analysis/tuning.h"
+#include "harness/base/units.h"
+#include "harness/runner/axes.h"
+#include "harness/source/constant.h"
+#include "stats/looks.h"
+
+/* A variant before its constants are replaced. */
+typedef struct {
+    const VariantSpec *spec;
+    Revision revision;
+    const char *tree;
+} Patched;
+
+void trees_clear(Trees *trees)
+{
+    g_clear_pointer(&trees->source, source_free);
+}
+
+static bool patch(Source *source, Patched *patched, GError **error)
+{
+    const VariantSpec *spec = patched->spec;
+    bool meson = strcmp(spec->build.system, "meson") == 0;
+
+    patched->tree =
+        spec->patches->len ? source_apply(source, &patched->revision, spec->patches, error) : patched->revision.tree;
+    if (!patched->tree || source_has(source, patched->tree, meson ? "meson.build" : "configure"))
+        return patched->tree;
+    return error_at(error, spec->origin, "the source of variant \"%s\" has no %s", spec->name,
+                    meson ? "meson.build\nhint: Meson needs release 16 or later."
+                          : "configure script\nhint: The repository must be PostgreSQL's; see --repo.");
+}
+
+static const char *with_constants(Source *source, const Matrix *matrix, const char *tree, const Variant *variant,
+                                  GError **error)
+{
+    if (!variant->constants->len)
+        return tree;
+    return constant_replace(source, tree, matrix->constants, variant->constants, NULL, variant->spec->name, error);
+}
+
+static bool add_variant(Experiment *experiment, Source *source, const Patched *patched, int point, GError **error)
+{
+    Arena *arena = experiment->arena;
+    const GPtrArray *values = point == NO_POINT ? NULL : tuning_values(arena, experiment->axes, point);
+    g_autofree char *name = values ? pairs_format(values, " ") : g_strdup(patched->spec->name);
+    Variant *variant = experiment_add_variant(experiment, name);
+
+    variant->spec = patched->spec;
+    variant->point = point;
+    variant->commit = arena_copy(arena, patched->revision.commit);
+    EACH (Pair, pair, patched->spec->constants)
+        pairs_set(arena, variant->constants, pair->name, pair->value);
+    EACH (Pair, pair, values)
+        pairs_set(arena, variant->constants, pair->name, pair->value);
+    variant->tree = arena_copy(arena, with_constants(source, experiment->matrix, patched->tree, variant, error));
+    if (!variant->tree)
+        return false;
+    variant->data_format = arena_copy(arena, source_data_format(source, variant->tree));
+    return interrupt_check(error);
+}
+
+static bool add_grid(Experiment *experiment, Trees *trees, const Patched *patched, GError **error)
+{
+    trees->tuned = patched->tree;
+    if (!axes_resolve(experiment, trees->source, patched->tree, patched->spec, error))
+        return false;
+    TunerGrid grid = tuning_grid(experiment->axes);
+
+    for (int point = 0; point < tuner_points(&grid); point++) {
+        if (!add_variant(experiment, trees->source, patched, point, error))
+            return false;
+    }
+    return true;
+}
+
+/* Each name is resolved once, so that a branch that moves meanwhile cannot give two variants different bases. */
+static bool find_revision(Source *source, const Matrix *matrix, GHashTable *known, Patched *patched, GError **error)
+{
+    const char *rev = patched->spec->rev ? patched->spec->rev : matrix->source.base;
+    const Revision *found = g_hash_table_lookup(known, rev ? rev : "");
+
+    if (found)
+        patched->revision = *found;
+    else if (source_resolve(source, rev, &patched->revision, error))
+        g_hash_table_insert(known, (void *)(rev ? rev : ""), g_memdup2(&patched->revision, sizeof(Revision)));
+    else
+        return false;
+    return true;
+}
+
+/* A part of a series may need the parts before it. */
+static bool skip_part(Experiment *experiment, const VariantSpec *spec, const Notifier *notifier, GError **error)
+{
+    if (!spec->part || !error_is(*error, ERROR_INPUT))
+        return false;
+    const char *text = arena_printf(experiment->arena, "Variant %s is not measured, since it does not apply: %.*s.",
+                                    spec->name, (int)strcspn((*error)->message, "\n"), (*error)->message);
+
+    experiment_add_decision(experiment, "", "warning", text);
+    notify(notifier, NOTICE_WARNING, "%s", text);
+    g_clear_error(error);
+    return true;
+}
+
+static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *notifier, GError **error)
+{
+    const Matrix *matrix = experiment->matrix;
+    const VariantSpec *baseline = list_at(matrix->variants, 0), *tuned = NULL;
+    g_autoptr(GHashTable) revisions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+
+    if (experiment_is_tuning(experiment))
+        tuned = matrix->tune.variant ? named_find(matrix->variants, matrix->tune.variant)
+                                     : list_at(matrix->variants, list_length(matrix->variants) - 1);
+    EACH (VariantSpec, spec, matrix->variants) {
+        Patched patched = {.spec = spec};
+
+        if (tuned && spec != tuned && spec != baseline)
+            continue;
+        if (!find_revision(trees->source, matrix, revisions, &patched, error))
+            return false;
+        if (!patch(trees->source, &patched, error)) {
+            if (skip_part(experiment, spec, notifier, error))
+                continue;
+            return false;
+        }
+        if (spec == baseline) {
+            trees->base = patched.revision.tree;
+            experiment->source = arena_copy(experiment->arena, patched.revision.label);
+        }
+        if (((!tuned || spec == baseline) && !add_variant(experiment, trees->source, &patched, NO_POINT, error)) ||
+            (spec == tuned && !add_grid(experiment, trees, &patched, error)))
+            return false;
+    }
+    return true;
+}
+
+void resolve_comparisons(Experiment *experiment, int cells)
+{
+    experiment->comparisons = 0;
+    EACH (Variant, variant, experiment->variants)
+        experiment->comparisons += variant_is_compared(variant) ? cells : 0;
+}
+
+bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)
+{
+    const Matrix *matrix = experiment->matrix;
+    const Blocks *blocks = &matrix->blocks;
+    StatsLooks looks = blocks->max ? stats_looks_planned(blocks->max) : stats_looks_fixed(blocks->count);
+
+    if (!experiment_is_tuning(experiment) && matrix->variants->len < 2)
+        return error_at(error, matrix->origin, "a comparison needs at least two variants");
+    if (experiment_is_tuning(experiment) && (matrix->ablate || matrix->profile))
+        return error_at(error, matrix->origin, "tune can neither ablate nor profile\nhint: Use \"pgjoust run\".");
+    if (!(trees->source = source_open(matrix->source.repo, notifier, error)) ||
+        !add_variants(experiment, trees, notifier, error))
+        return false;
+    experiment->id = arena_printf(experiment->arena, "%08x", g_random_int());
+    experiment->state = "running";
+    experiment->created_at = clock_epoch();
+    g_array_append_vals(experiment->looks, looks.blocks, (guint)looks.count);
+    resolve_comparisons(experiment, (int)(matrix->hosts->len * matrix->workloads->len * matrix->clients->len));
+    return true;
+}
+
+bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)
+{
+    Patched patched = {0};
+
+    if (!(trees->source = source_open(experiment->matrix->source.repo, notifier, error)))
+        return false;
+    EACH (Variant, variant, experiment->variants) {
+        if (patched.spec != variant->spec) {
+            patched.spec = variant->spec;
+            if (!source_resolve(trees->source, variant->commit, &patched.revision, error) ||
+                !patch(trees->source, &patched, error))
+                return false;
+        }
+        const char *tree = with_constants(trees->source, experiment->matrix, patched.tree, variant, error);
+
+        if (!tree)
+            return false;
+        if (strcmp(tree, variant->tree) != 0)
+            return error_set(error, ERROR_INPUT,
+                             "the source of variant \"%s\" is no longer what experiment %s measured\nhint: Start a new "
+                             "experiment.",
+                             variant->name, experiment->id);
+        if (variant->index == 0)
+            trees->base = patched.revision.tree;
+        if (variant->point != NO_POINT)
+            trees->tuned = patched.tree;
+    }
+    return true;
+}

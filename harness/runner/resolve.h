@@ -1,0 +1,23 @@
+/* From a matrix to an experiment's variants, each with its git tree. Nothing is built, and nothing is stored. */
+#pragma once
+
+#include "harness/model/experiment.h"
+#include "harness/source/source.h"
+
+typedef struct {
+    Source *source;
+    const char *base;  /* the tree that a host gets whole; every variant is sent as its difference from it */
+    const char *tuned; /* the tuned variant's tree before any constant is replaced, or NULL */
+} Trees;
+
+void trees_clear(Trees *trees);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trees, trees_clear)
+
+/* For an experiment that has only its kind and its matrix. The notifier must outlive the trees. */
+bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error);
+
+/* Makes a stored experiment's trees again, from its commits and its stored patches. */
+bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error);
+
+/* Sets how many comparisons share the 95%, for so many cells over all hosts. */
+void resolve_comparisons(Experiment *experiment, int cells);

@@ -1,0 +1,73 @@
+/*
+ * Internal: a running experiment. Each address of each host has a thread, its Worker.
+ *
+ * `lock` guards the experiment's growing lists, the store and the sites. The matrix and the variants never change, and
+ * a block that a worker has taken is that worker's alone. Nothing waits for a host while it holds the lock.
+ */
+#pragma once
+
+#include "harness/client/client.h"
+#include "harness/runner/runner.h"
+
+typedef struct {
+    Experiment *experiment;
+    const Trees *trees;
+    Store *store;
+    const Notifier *notifier;
+    GMutex lock, archive_lock;
+    GCond changed;
+    GBytes *base_archive; /* made when the first host needs it; under archive_lock */
+} Run;
+
+/* A host, which may be a pool. */
+typedef struct {
+    const Host *host;
+    GQueue open; /* Block: not done, and not taken */
+    int taken, workers;
+    bool has_cells, done;
+    GError *error; /* why its last worker gave up */
+} Site;
+
+typedef struct {
+    Run *run;
+    Site *site;
+    ClientOptions options;
+    const char *token;
+    GThread *thread;
+    bool connecting, ended; /* under the lock */
+    bool has_connected;
+    double healthy_at; /* when it last got something done */
+
+    /* These last for one connection, which holds the host's lock, so that nothing leaves the cache. */
+    Client *client;
+    const Machine *machine;
+    const Build **builds;  /* for each variant */
+    GHashTable *data_sets; /* keys */
+} Worker;
+
+#define WITH_LOCK(run) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(run)->lock)
+
+/* The thread's function. */
+void *worker_main(void *worker);
+
+/* Under the lock. Adds a decision, and stores it. */
+bool run_decide(Run *run, const char *host, const char *kind, const char *detail, GError **error);
+
+/* Stores what the agent says of its machine, and with the host's first machine its cells. Checks that it is fit. */
+bool machine_admit(Worker *worker, GError **error);
+
+/* Runs a job whose result nobody needs after this connection. */
+bool worker_job(Worker *worker, const char *kind, const Message *request, const char *doing, Message *result,
+                GError **error);
+
+/* What must be known before any trial: that the constants do something, and that the variants pass their tests. */
+bool prepare_checks(Worker *worker, GError **error);
+
+/* Builds a variant unless it is there. A grid point may fail to build: then its Build has an error. */
+const Build *prepare_build(Worker *worker, const Variant *variant, GError **error);
+
+/* Builds what a variant's trials need, and makes their data. Adds the fields that name all that to a request. */
+bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Message *request, GError **error);
+
+/* Measures what the block still lacks. */
+bool block_run(Worker *worker, Block *block, GError **error);

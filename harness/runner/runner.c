@@ -1,0 +1,190 @@
+/* Starts the workers, and watches them. */
+#include "harness/runner/run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/analysis/tuning.h"
+#include "harness/base/text.h"
+#include "harness/runner/planner.h"
+
+bool run_decide(Run *run, const char *host, const char *kind, const char *detail, GError **error)
+{
+    Experiment *experiment = run->experiment;
+
+    experiment_add_decision(experiment, host, kind, detail);
+    return store_add_decision(run->store, experiment,
+                              list_at(experiment->decisions, list_length(experiment->decisions) - 1), error);
+}
+
+static bool site_has(const Run *run, const Site *site, const Block *block)
+{
+    return strcmp(((Cell *)list_at(run->experiment->cells, block->cell))->host, site->host->name) == 0;
+}
+
+static bool open_site(Run *run, Site *site, GError **error)
+{
+    const char *failure = experiment_decision(run->experiment, site->host->name, "failed");
+
+    EACH (Cell, cell, run->experiment->cells)
+        site->has_cells |= strcmp(cell->host, site->host->name) == 0;
+    EACH (Block, block, run->experiment->blocks) {
+        if (!block->done && site_has(run, site, block))
+            g_queue_push_tail(&site->open, block);
+    }
+    site->workers = list_length(site->host->urls);
+    return !failure || !*failure || run_decide(run, site->host->name, "failed", "", error);
+}
+
+static void add_workers(Arena *arena, Run *run, Site *site, GPtrArray *workers)
+{
+    const Host *host = site->host;
+
+    for (int i = 0; i < list_length(host->urls); i++) {
+        Worker *worker = ARENA_NEW(arena, Worker, 1);
+        const char *label = host->urls->len > 1 ? arena_printf(arena, "%s#%d", host->name, i + 1) : host->name;
+
+        *worker = (Worker){run,
+                           site,
+                           {host, list_at(host->urls, i), label, run->notifier},
+                           .token = arena_printf(arena, "%s-%u", run->experiment->id, workers->len)};
+        g_ptr_array_add(workers, worker);
+    }
+}
+
+/* The trials that a site still has to run, as far as is known. */
+static int trials_left(const Run *run, const Site *site, const int *finished_in_block)
+{
+    const Experiment *experiment = run->experiment;
+    g_autoptr(Arena) arena = arena_new();
+    int left = 0, planned = 0;
+    bool searching = experiment_is_tuning(experiment) && site->has_cells;
+
+    if (site->done || site->error)
+        return 0;
+    EACH (Block, block, experiment->blocks) {
+        if (!site_has(run, site, block))
+            continue;
+        planned += block->size;
+        left += block->done ? 0 : block->size - finished_in_block[block->index];
+        searching &= block->purpose != BLOCK_CONFIRM;
+    }
+    if (searching)
+        left += MAX(tuning_search(arena, experiment, site->host->name).plan.budget - planned, 0);
+    return left;
+}
+
+static void show_progress(const Run *run, const GPtrArray *sites)
+{
+    const Experiment *experiment = run->experiment;
+    g_autofree int *finished = g_new0(int, experiment->blocks->len + 1);
+    int done = list_length(experiment->trials), total = done;
+    double seconds = 0;
+
+    EACH (Trial, trial, experiment->trials)
+        finished[trial->block] += trial_is_current(experiment, trial);
+    EACH (Site, site, sites) {
+        int left = trials_left(run, site, finished);
+
+        total += left;
+        seconds = fmax(seconds, left * planner_trial_seconds(experiment, site->host->name) / MAX(site->workers, 1));
+    }
+    if (run->notifier && run->notifier->progress && total > 0)
+        run->notifier->progress(run->notifier->context, done, total, seconds);
+}
+
+/* Returns whether the experiment was cancelled. */
+static bool watch(Run *run, const GPtrArray *sites, const GPtrArray *workers)
+{
+    WITH_LOCK(run);
+    gint64 next_look = 0;
+    guint shown = G_MAXUINT;
+    bool cancelled = false;
+
+    for (;;) {
+        int alive = 0, needless = 0;
+
+        EACH (Worker, worker, workers) {
+            alive += !worker->ended;
+            needless += !worker->ended && worker->connecting && worker->site->done;
+        }
+        if (!alive)
+            return cancelled;
+        if (g_get_monotonic_time() >= next_look) {
+            next_look = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
+            cancelled = cancelled || store_is_cancelled(run->store, run->experiment->id);
+            if (shown != run->experiment->trials->len + run->experiment->blocks->len)
+                show_progress(run, sites);
+            shown = run->experiment->trials->len + run->experiment->blocks->len;
+        }
+        /* A pool's member may still be in Slurm's queue when the others have done all the work. */
+        if (cancelled || alive == needless)
+            interrupt_request();
+        g_cond_wait_until(&run->changed, &run->lock, next_look);
+    }
+}
+
+static bool conclude(Run *run, const GPtrArray *sites, bool cancelled, GError **error)
+{
+    Experiment *experiment = run->experiment;
+    g_autoptr(GError) failure = NULL;
+    bool done = true;
+
+    EACH (Site, site, sites) {
+        done &= site->done;
+        if (!site->done && !failure && site->error)
+            failure = g_error_copy(site->error);
+    }
+    if (!done && (cancelled || !interrupt_check(NULL))) {
+        g_clear_error(&failure);
+        error_set(&failure, ERROR_INTERRUPTED, "experiment %s was %s", experiment->id,
+                  cancelled ? "cancelled" : "interrupted");
+    }
+    experiment->state = done                                   ? "finished"
+                        : cancelled                            ? "cancelled"
+                        : error_is(failure, ERROR_INTERRUPTED) ? "interrupted"
+                                                               : "failed";
+    if (!store_set_state(run->store, experiment->id, experiment->state, failure ? NULL : error) && !failure)
+        return false;
+    if (failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return done;
+}
+
+bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const Notifier *notifier, GError **error)
+{
+    Run run = {experiment, trees, store, .notifier = notifier};
+    g_autoptr(Arena) arena = arena_new();
+    GPtrArray *sites = arena_list(arena), *workers = arena_list(arena);
+    bool ok = store_set_state(store, experiment->id, experiment->state = "running", error);
+
+    EACH (Host, host, experiment->matrix->hosts) {
+        Site *site = ARENA_NEW(arena, Site, 1);
+
+        site->host = host;
+        g_ptr_array_add(sites, site);
+        ok = ok && open_site(&run, site, error);
+        add_workers(arena, &run, site, workers);
+    }
+    g_mutex_init(&run.lock);
+    g_mutex_init(&run.archive_lock);
+    g_cond_init(&run.changed);
+    if (ok) {
+        EACH (Worker, worker, workers)
+            worker->thread = g_thread_new("host", worker_main, worker);
+        bool cancelled = watch(&run, sites, workers);
+
+        EACH (Worker, worker, workers)
+            g_thread_join(worker->thread);
+        ok = conclude(&run, sites, cancelled, error);
+    }
+    EACH (Site, site, sites) {
+        g_queue_clear(&site->open);
+        g_clear_error(&site->error);
+    }
+    g_clear_pointer(&run.base_archive, g_bytes_unref);
+    g_cond_clear(&run.changed);
+    g_mutex_clear(&run.archive_lock);
+    g_mutex_clear(&run.lock);
+    return ok;
+}
