@@ -14,8 +14,8 @@ static const char *const role_words[N_ROLES] = {
     [ROLE_STATUS] = " status ",
     [ROLE_SETTING] = " scale scale_factor scaling_factor sf protocol mode query_mode size rows ",
     [ROLE_DERIVED] = " change diff difference delta ratio gain factor min max error err ci cv ",
-    [ROLE_REMARK] = " run runs rep repeat repetition iteration iter trial round sample n no id index date time "
-                    "timestamp duration started_at ended_at note notes comment comments remark remarks unnamed_0 ",
+    [ROLE_REMARK] = (" run runs rep repeat repetition iteration iter trial round sample n no id index date time "
+                     "timestamp duration started_at ended_at note notes comment comments remark remarks unnamed_0 "),
 };
 
 /* These make a heading derived wherever in it they stand. */

@@ -191,7 +191,7 @@ static void warn_of_oddities(Samples *samples)
         const DriverRun *run = entry->run;
 
         timed = timed || isnan(run->duration) ? timed : entry;
-        if (!other_length && !isnan(run->duration) && run->duration != timed->run->duration)
+        if (timed && !other_length && !isnan(run->duration) && run->duration != timed->run->duration)
             other_length = entry;
         throttled = throttled || !run->throttled ? throttled : entry;
         failing = failing || !run->failed ? failing : entry;
