@@ -26,6 +26,13 @@ system_library(
 )
 
 system_library(
+    name = "gmime",
+    debian = "libgmime-3.0-dev",
+    module = "gmime-3.0",
+    users = ["//harness/source:__pkg__"],
+)
+
+system_library(
     name = "jansson",
     debian = "libjansson-dev",
     module = "jansson",

@@ -16,6 +16,7 @@ c_package(
         "//harness/http",
         "//harness/matrix",
         "//harness/model",
+        "@gmime",
         "@libarchive",
         "@libgit2",
     ],

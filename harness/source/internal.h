@@ -16,6 +16,7 @@ struct Source {
     bool checked_dirty;
     GMutex lock;
     GHashTable *whole_archives; /* by tree */
+    GHashTable *said;           /* the notes on patches so far */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
@@ -40,9 +41,8 @@ git_tree *source_tree(Source *source, const char *tree, GError **error);
 /* NULL if there is none. */
 git_tree_entry *source_entry(Source *source, const char *tree, const char *path);
 
-/* The tree with one file set, or with a NULL content removed. */
-const char *source_update(Source *source, const char *tree, const char *path, const GString *content,
-                          git_filemode_t mode, GError **error);
+/* The contents of the one blob whose id starts so, for the caller to free; or NULL. */
+GBytes *source_blob(Source *source, const char *id);
 
 /* Opens or makes a bare repository in the cache. */
 bool source_open_cache(Source *source, const char *key, GError **error);

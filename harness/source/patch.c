@@ -1,280 +1,331 @@
-#include "harness/source/patch.h"
-
+/* Reads a patch's headers, as git, diff, CVS and Subversion write them, and passes over the prose between. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/source/parser.h"
 
-typedef struct {
-    Arena *arena;
-    const InputFile *file;
-    GPtrArray *lines;
-    int next; /* the index of the next line, and so the number of the last one */
-} Parser;
+#define EMPTY_BLOB_ID "e69de29"
 
-bool patch_error(GError **error, const InputFile *file, int line, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    g_autofree char *text = g_strdup_vprintf(format, args);
-
-    va_end(args);
-    return error_set(error, ERROR_INPUT, "%s:%d: %s", file->path, line, text);
-}
-
-GPtrArray *patch_split_lines(Arena *arena, const char *text, size_t size)
-{
-    GPtrArray *lines = arena_own(arena, g_ptr_array_new_with_free_func(g_free), (GDestroyNotify)g_ptr_array_unref);
-
-    for (size_t at = 0, length; at < size; at += length) {
-        const char *newline = memchr(text + at, '\n', size - at);
-
-        length = newline ? (size_t)(newline - text) + 1 - at : size - at;
-        g_ptr_array_add(lines, g_strndup(text + at, length));
-    }
-    return lines;
-}
-
-static const char *peek(const Parser *parser, int ahead)
-{
-    return parser->next + ahead < list_length(parser->lines) ? parser->lines->pdata[parser->next + ahead] : "";
-}
-
-/* If the next line starts with the prefix, takes it, and gives the rest without the newline. */
+/* If the next line starts with the prefix, takes it, and gives the rest. */
 static const char *take(Parser *parser, const char *prefix)
 {
-    const char *line = peek(parser, 0);
+    const char *line = parser_peek(parser, 0);
 
-    if (!g_str_has_prefix(line, prefix))
+    if (!parser_sees(parser, 0, prefix))
         return NULL;
     parser->next++;
-    line += strlen(prefix);
-    return arena_take(parser->arena, g_strndup(line, strcspn(line, "\n")));
+    return line + strlen(prefix);
 }
 
-/* Drops diff's date, and undoes git's quoting. */
-static const char *parse_path(Parser *parser, const char *text)
+/* Undoes git's quoting, which is C's. */
+static char *unquote(Parser *parser, const char *text, size_t length)
 {
-    g_autofree char *path = g_strchomp(g_strndup(text, strcspn(text, "\t")));
-    size_t length = strlen(path);
+    static const char letters[] = "abfnrtv", controls[] = "\a\b\f\n\r\t\v";
+    char *name = arena_take(parser->arena, g_strndup(text, length)), *out = name;
 
-    if (length < 2 || path[0] != '"' || path[length - 1] != '"')
-        return arena_copy(parser->arena, path);
-    path[length - 1] = '\0';
-    return arena_take(parser->arena, g_strcompress(path + 1));
-}
-
-static int capture_number(const GMatchInfo *match, int group, int fallback)
-{
-    g_autofree char *text = g_match_info_fetch(match, group);
-
-    return text && *text ? (int)strtol(text, NULL, 10) : fallback;
-}
-
-static void add_hunk_line(Parser *parser, Hunk *hunk, char kind, const char *text, bool *changed)
-{
-    size_t length = strcspn(text, "\n");
-    bool ends_file = peek(parser, 1)[0] == '\\'; /* "\ No newline at end of file" */
-    char *line = arena_printf(parser->arena, "%.*s%s", (int)length, text, ends_file ? "" : "\n");
-
-    parser->next += 1 + ends_file;
-    if (kind != '+')
-        g_ptr_array_add(hunk->old, line);
-    if (kind != '-')
-        g_ptr_array_add(hunk->new, line);
-    *changed |= kind != ' ';
-    hunk->leading += !*changed;
-    hunk->trailing = kind == ' ' ? hunk->trailing + 1 : 0;
-}
-
-/* Whether a line after a hunk's end looks like more of it: dropping that would build something else than was meant. */
-static bool continues_hunk(const Parser *parser)
-{
-    const char *line = peek(parser, 0);
-
-    if (g_str_has_prefix(line, "--- ") && g_str_has_prefix(peek(parser, 1), "+++ "))
-        return false;
-    return *line && strchr("+- ", *line) &&
-           !g_regex_match_simple("^(--|\\s)\\s*$|^--[-=_]*[0-9A-Za-z=_.-]{8,}", line, G_REGEX_RAW, 0);
-}
-
-static bool parse_hunk(Parser *parser, FilePatch *patch, GError **error)
-{
-    g_autoptr(GRegex) header =
-        g_regex_new("^@@ -(\\d{1,9})(?:,(\\d{1,9}))? \\+\\d+(?:,(\\d{1,9}))? @@", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    Hunk *hunk = ARENA_NEW(parser->arena, Hunk, 1);
-    bool changed = false;
-
-    if (!g_regex_match(header, peek(parser, 0), 0, &match))
-        return patch_error(error, parser->file, parser->next + 1, "malformed hunk header");
-    *hunk =
-        (Hunk){++parser->next, capture_number(match, 1, 0), 0, 0, arena_list(parser->arena), arena_list(parser->arena)};
-    g_ptr_array_add(patch->hunks, hunk);
-
-    int n_old = capture_number(match, 2, 1), n_new = capture_number(match, 3, 1);
-
-    while (list_length(hunk->old) < n_old || list_length(hunk->new) < n_new) {
-        const char *line = peek(parser, 0);
-
-        if (!*line || !strchr("+- \n", *line))
-            return patch_error(error, parser->file, parser->next + 1,
-                               "the hunk of line %d ends early\n"
-                               "hint: The patch is cut off, or a mail program changed its white space.",
-                               hunk->line);
-        /* Editors and mail programs drop the space of an empty context line. */
-        if (*line == '\n')
-            add_hunk_line(parser, hunk, ' ', line, &changed);
-        else
-            add_hunk_line(parser, hunk, *line, line + 1, &changed);
+    if (length < 2 || text[0] != '"' || text[length - 1] != '"')
+        return name;
+    for (const char *at = text + 1, *end = text + length - 1; at < end; at++) {
+        if (*at != '\\' || ++at == end) {
+            *out++ = *at;
+        } else if (strspn(at, "01234567") >= 3 && strncmp(at, "000", 3) > 0 && *at <= '3') {
+            *out++ = (char)((at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0'));
+            at += 2;
+        } else {
+            *out++ = strchr(letters, *at) ? controls[strchr(letters, *at) - letters] : *at;
+        }
     }
-    if (list_length(hunk->old) != n_old || list_length(hunk->new) != n_new || continues_hunk(parser))
-        return patch_error(error, parser->file, hunk->line,
-                           "the hunk has other lines than its header counts\n"
-                           "hint: Was the patch edited by hand? Make it again with git diff.");
-    return true;
+    *out = '\0';
+    return name;
 }
 
-static bool parse_extended_header(Parser *parser, FilePatch *patch)
+/* A name, and then perhaps a date. NULL for /dev/null. diff -N dates a file that is not there in 1970. */
+static const char *parse_name(Parser *parser, const char *text, bool *absent)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    int length = (int)strcspn(text, "\t");
+
+    /* The tab may have become spaces. */
+    if (!text[length] && parser_match(parser,
+                                      " +(\\d{4}[-/]\\d\\d[-/]\\d\\d |\\d+ \\w{3} \\d{4} |\\w{3} \\w{3} +\\d+ \\d\\d:|"
+                                      "\\((revision|working|nonexistent)|$)",
+                                      text, &match))
+        g_match_info_fetch_pos(match, 0, &length, NULL);
+
+    char *name = unquote(parser, text, (size_t)length);
+
+    *absent =
+        parser_match(parser, "1970-01-01|1969-12-31|(Jan +1|Dec 31) .* 19(69|70)|1 Jan 1970|nonexistent|revision 0",
+                     text + length, NULL);
+    if (*text != '"' && !strchr(name, '/'))
+        g_strdelimit(name, "\\", '/');
+    return strcmp(name, "/dev/null") == 0 ? NULL : name;
+}
+
+/* "a/NAME b/NAME", where NAME may have spaces, and the prefixes may be others or none. */
+static void parse_git_names(Parser *parser, Section *section, const char *names)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    Parser trial = {.arena = scratch};
+    size_t length = strlen(names);
+
+    /* Prefixes differ little in length, so the space between the names is near the middle. */
+    for (size_t at = length / 2 - MIN(length / 2, 8); at < MIN(length, length / 2 + 8); at++) {
+        if (names[at] != ' ')
+            continue;
+
+        const char *old = unquote(&trial, names, at), *new = unquote(&trial, names + at + 1, length - at - 1);
+        const char *old_rest = strchr(old, '/'), *new_rest = strchr(new, '/');
+        bool bare = strcmp(old, new) == 0;
+
+        if (bare || (old_rest && new_rest && strcmp(old_rest, new_rest) == 0)) {
+            section->old_path = section->new_path = arena_copy(parser->arena, bare ? new : new_rest + 1);
+            section->names[NAME_NEW] = arena_copy(parser->arena, new);
+            return;
+        }
+    }
+}
+
+static void parse_ids(Parser *parser, Section *section, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+
+    if (!parser_match(parser, "^([0-9a-f]{7,40}) ?\\.\\. ?([0-9a-f]{7,40})\\b", text, &match))
+        return;
+    section->old_id = arena_take(parser->arena, g_match_info_fetch(match, 1));
+    section->new_id = arena_take(parser->arena, g_match_info_fetch(match, 2));
+}
+
+static bool parse_git_header(Parser *parser, Section *section)
 {
     const char *rest;
 
-    patch->renames |= g_str_has_prefix(peek(parser, 0), "rename ");
-    patch->copies |= g_str_has_prefix(peek(parser, 0), "copy ");
-    if ((rest = take(parser, "new file mode ")))
-        patch->creates = true;
-    if (rest || (rest = take(parser, "new mode ")))
-        patch->new_mode = (unsigned)strtoul(rest, NULL, 8);
+    section->renames |= parser_sees(parser, 0, "rename from ");
+    section->copies |= parser_sees(parser, 0, "copy from ");
+    section->creates |= parser_sees(parser, 0, "new file mode ");
+    if ((rest = take(parser, "new file mode ")) || (rest = take(parser, "new mode ")))
+        section->new_mode = (unsigned)strtoul(rest, NULL, 8);
     else if (take(parser, "deleted file mode "))
-        patch->deletes = true;
+        section->deletes = true;
     else if ((rest = take(parser, "index ")))
-        patch->old_id = arena_take(parser->arena, g_strndup(rest, strcspn(rest, ".")));
+        parse_ids(parser, section, rest);
     else if ((rest = take(parser, "rename from ")) || (rest = take(parser, "copy from ")))
-        patch->old_path = arena_printf(parser->arena, "a/%s", parse_path(parser, rest));
+        section->old_path = unquote(parser, rest, strlen(rest));
     else if ((rest = take(parser, "rename to ")) || (rest = take(parser, "copy to ")))
-        patch->new_path = arena_printf(parser->arena, "b/%s", parse_path(parser, rest));
+        section->new_path = unquote(parser, rest, strlen(rest));
     else
         return take(parser, "old mode ") || take(parser, "similarity index ") || take(parser, "dissimilarity index ");
     return true;
 }
 
-static void parse_binary(Parser *parser, FilePatch *patch)
+/* The change comes first, and then its reverse. */
+static void parse_binary(Parser *parser, Section *section)
 {
-    GString *section = g_string_new(NULL);
-
-    while (g_str_has_prefix(peek(parser, 0), "literal ") || g_str_has_prefix(peek(parser, 0), "delta ")) {
-        while (*peek(parser, 0) && !take(parser, "\n"))
-            parser->next++;
-    }
-    for (int i = patch->line - 1; i < parser->next; i++)
-        g_string_append(section, parser->lines->pdata[i]);
-    patch->binary = arena_take(parser->arena, g_string_free(section, FALSE));
+    section->binary = arena_list(parser->arena);
+    for (; *parser_peek(parser, 0); parser->next++)
+        g_ptr_array_add(section->binary, (void *)parser_peek(parser, 0));
 }
 
-static bool parse_section(Parser *parser, FilePatch *patch, GError **error)
+static bool parse_text_change(Parser *parser, Section *section, GError **error)
 {
-    const char *names = take(parser, "diff --git "), *old, *new;
+    bool context = parser_sees_context(parser), old_absent, new_absent;
+    const Line *header = line_at(parser->lines, parser->next + 1);
+    const char *old = section->names[NAME_OLD] = parse_name(parser, parser_peek(parser, 0) + 4, &old_absent);
+    const char *new = section->names[NAME_NEW] = parse_name(parser, parser_peek(parser, 1) + 4, &new_absent);
 
-    /* "a/NAME b/NAME", where NAME may have spaces. If the two differ, later lines give them. */
-    if (names && *names)
-        patch->old_path = patch->new_path = parse_path(parser, names + strlen(names) / 2 + 1);
-    while (names && parse_extended_header(parser, patch))
-        continue;
-    if (take(parser, "GIT binary patch")) {
-        parse_binary(parser, patch);
-    } else if (g_str_has_prefix(peek(parser, 1), "+++ ") && (old = take(parser, "--- ")) &&
-               (new = take(parser, "+++ "))) {
-        patch->creates |= strcmp(old = parse_path(parser, old), "/dev/null") == 0;
-        patch->deletes |= strcmp(new = parse_path(parser, new), "/dev/null") == 0;
-        if (!patch->renames && !patch->copies)
-            patch->old_path = patch->new_path = patch->deletes ? old : new;
-        do {
-            if (!parse_hunk(parser, patch, error))
-                return false;
-        } while (g_str_has_prefix(peek(parser, 0), "@@ "));
-    } else if (!patch->creates && !patch->deletes && !patch->renames && !patch->copies && !patch->new_mode &&
-               !g_str_has_prefix(peek(parser, 0), "Binary files ")) {
-        return patch_error(error, parser->file, patch->line,
-                           "this file's change is missing\nhint: The patch is cut off.");
-    }
-    return patch->new_path || patch_error(error, parser->file, patch->line, "the change names no file");
-}
+    if ((section->old_path && old && !g_str_has_suffix(old, section->old_path)) ||
+        (section->new_path && new && !g_str_has_suffix(new, section->new_path)))
+        return patch_error(error, parser->text, section->line, "the header names different files");
+    parser->crlf = header->text[header->length - 1] == '\r';
+    parser->next += 2;
+    if (!(context ? parse_context_hunks : parse_unified_hunks)(parser, section, error))
+        return false;
 
-/* Mail and Windows add a byte order mark, carriage returns or UTF-16. A patch of a file that has CRs keeps them. */
-static GPtrArray *read_lines(Arena *arena, const InputFile *file)
-{
-    gsize size;
-    const char *data = g_bytes_get_data(file->content, &size);
+    const Hunk *first = list_at(section->hunks, 0);
+    bool whole = section->hunks->len == 1 && first->start == 0;
 
-    if (size && memchr(data, '\0', size)) {
-        if (!(data = arena_take(arena, text_decode(file->content))))
-            return NULL;
-        size = strlen(data);
-    }
-    size_t mark = size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    GPtrArray *lines = patch_split_lines(arena, size ? data + mark : "", size - mark);
-    bool crlf = false;
-
-    EACH (char, line, lines)
-        crlf |= (g_str_has_prefix(line, "+++ ") || g_str_has_prefix(line, "diff ")) && g_str_has_suffix(line, "\r\n");
-    EACH (char, line, crlf ? lines : NULL) {
-        if (g_str_has_suffix(line, "\r\n"))
-            memcpy(line + strlen(line) - 2, "\n", 2);
-    }
-    return lines;
-}
-
-/* Text between sections is a commit message, unless it is a change in a form that would be skipped unseen. */
-static bool check_stray_line(const Parser *parser, GError **error)
-{
-    static const struct {
-        const char *pattern, *message;
-    } strays[] = {
-        {"^@@ -\\d+(,\\d+)? \\+\\d", "this hunk belongs to no file\nhint: A mail program may have changed the patch."},
-        {"^\\*\\*\\* \\d+(,\\d+)? \\*\\*\\*\\*$",
-         "context diffs are not supported\nhint: Apply it with patch, and use what git diff prints."},
-        {"^Binary files .* differ$", "the patch lacks a binary file's contents\nhint: Make it with git diff --binary."},
-        {"^diff --(cc|combined) ", "a merge's combined diff cannot be applied"},
-        {"^Content-Transfer-Encoding: (base64|quoted-printable)",
-         "the patch is inside an encoded mail\nhint: Save the attachment, or use git am."},
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(strays); i++) {
-        if (g_regex_match_simple(strays[i].pattern, peek(parser, 0), G_REGEX_RAW, 0))
-            return patch_error(error, parser->file, parser->next + 1, "%s", strays[i].message);
-    }
+    section->may_create = whole && !hunk_count_except(first, '+');
+    /* The script with which PostgreSQL's hackers had git write context diffs says "new file mode" of every file. */
+    section->creates &= !context || section->may_create;
+    section->creates |= !old || (old_absent && section->may_create);
+    section->deletes |= !new || (new_absent && whole && !hunk_count_except(first, '-'));
     return true;
 }
 
-GPtrArray *patch_parse(Arena *arena, const InputFile *file, GError **error)
+static bool check_section(const Parser *parser, const Section *section, GError **error)
 {
-    Parser parser = {arena, file, read_lines(arena, file), 0};
-    GPtrArray *patches = arena_list(arena);
-    bool starts_commit = true;
+    unsigned type = section->new_mode & ~0777U;
 
-    if (!parser.lines) {
-        patch_error(error, file, 1, "this is not a text file\nhint: If the patch is compressed, unpack it first.");
-        return NULL;
+    if (section->creates + section->deletes + section->renames + section->copies > 1)
+        return patch_error(error, parser->text, section->line, "the header contradicts itself");
+    if (section->new_mode && type != 0100000 && type != 0120000)
+        return patch_error(error, parser->text, section->line, "mode %o is not a file's", section->new_mode);
+    if (!section->old_path != !section->new_path || ((section->renames || section->copies) && !section->new_path) ||
+        (!section->new_path && !section->names[NAME_NEW] && !section->names[NAME_OLD]))
+        return patch_error(error, parser->text, section->line, "the change names no file");
+    return parser->patch->sections->len <= MAX_SECTIONS ||
+           patch_error(error, parser->text, section->line, "a patch may change at most %d files", MAX_SECTIONS);
+}
+
+static bool needs_contents(const Section *section)
+{
+    if (section->deletes)
+        return false;
+    if (section->new_id)
+        return !section->creates || !g_str_has_prefix(section->new_id, EMPTY_BLOB_ID);
+    return !section->renames && !section->copies && !section->new_mode;
+}
+
+static bool parse_section(Parser *parser, Section *section, GError **error)
+{
+    const char *names = take(parser, "diff --git ");
+
+    section->line = parser->next + !names;
+    if (names && strlen(names) < 8 * MAX_PATH_LENGTH)
+        parse_git_names(parser, section, names);
+    while (names && parse_git_header(parser, section))
+        continue;
+    if (take(parser, "GIT binary patch")) {
+        parse_binary(parser, section);
+    } else if (parser_sees_unified(parser) || parser_sees_context(parser)) {
+        if (!parse_text_change(parser, section, error))
+            return false;
+    } else if (parser_sees(parser, 0, "Binary files ")) {
+        /* A blob's id is enough to delete it, or to find it in the repository. */
+        section->binary = arena_list(parser->arena);
+        parser->next++;
+    } else if (needs_contents(section)) {
+        return patch_error(error, parser->text, section->line,
+                           "this file's change is missing\nhint: The patch is cut off.");
     }
-    while (parser.next < list_length(parser.lines)) {
-        const char *line = peek(&parser, 0);
+    return check_section(parser, section, error);
+}
 
-        if (g_str_has_prefix(line, "diff --git ") ||
-            (g_str_has_prefix(line, "--- ") && g_str_has_prefix(peek(&parser, 1), "+++ "))) {
-            FilePatch *patch = ARENA_NEW(arena, FilePatch, 1);
+/* Text between sections is a commit message, unless it is a change in a form that would be skipped unseen. */
+static bool check_prose(Parser *parser, GError **error)
+{
+    static const char orphan[] = "this hunk belongs to no file\nhint: A mail program may have changed the patch.";
+    static const struct {
+        const char *prefix, *pattern, *message;
+    } strays[] = {
+        {"@@ -", "^@@ -\\d+(,\\d+)? \\+\\d", orphan},
+        {"*** ", "^\\*\\*\\* \\d+(,\\d+)? \\*\\*\\*\\*$", orphan},
+        {"Binary files ", " differ$",
+         "the patch lacks a binary file's contents\nhint: Make it with git diff --binary."},
+        {"Files ", " and .*/.* differ$", "the patch lacks a file's contents\nhint: Make it with git diff --binary."},
+        {"File ", " is a .* while file ", "the patch lacks a change of a file's type\nhint: Make it with git diff."},
+        {"Symbolic links ", " differ$", "the patch lacks a change of a link\nhint: Make it with git diff."},
+        {"diff --c", "^diff --(cc|combined) ", "a merge's combined diff cannot be applied"},
+    };
+    const char *line = parser_peek(parser, 0);
 
-            *patch = (FilePatch){.line = parser.next + 1, .starts_commit = starts_commit, .hunks = arena_list(arena)};
-            starts_commit = false;
-            g_ptr_array_add(patches, patch);
-            if (!parse_section(&parser, patch, error))
+    for (size_t i = 0; i < G_N_ELEMENTS(strays); i++) {
+        if (*line == *strays[i].prefix && parser_sees(parser, 0, strays[i].prefix) &&
+            parser_match(parser, strays[i].pattern, line, NULL))
+            return patch_error(error, parser->text, parser->next + 1, "%s", strays[i].message);
+    }
+    if (g_ascii_isdigit(*line) && (parser_sees(parser, 1, "<") || parser_sees(parser, 1, ">")) &&
+        parser_match(parser, "^[\\d,]+[acd][\\d,]+$", line, NULL))
+        return patch_error(error, parser->text, parser->next + 1,
+                           "this diff has no context\nhint: Make it with diff -u or git diff.");
+    return true;
+}
+
+/* Takes a line between sections, and keeps what it says about the next. */
+static void take_prose(Parser *parser, Section *next, int *only_in)
+{
+    const char *rest;
+
+    if ((rest = take(parser, "Index: ")))
+        next->names[NAME_INDEX] = rest;
+    else if ((rest = take(parser, "RCS file: ")) && g_str_has_suffix(rest, ",v"))
+        next->names[NAME_RCS] = arena_take(parser->arena, g_strndup(rest, strlen(rest) - 2));
+    else if (rest)
+        return;
+    else if ((rest = take(parser, "base-commit: ")))
+        parser->patch->base_commit = arena_take(parser->arena, g_strndup(rest, strspn(rest, "0123456789abcdef")));
+    else if (take(parser, "From ") || take(parser, "commit "))
+        next->starts_commit = true;
+    else if ((rest = take(parser, "Only in ")) && strstr(rest, ": ") && !(*only_in)++)
+        g_ptr_array_add(parser->patch->warnings,
+                        arena_printf(parser->arena,
+                                     "%s:%d: the patch leaves out files that only one side has\n"
+                                     "detail: The first is in %s.\nhint: If they matter, make it with diff -N.",
+                                     parser->text->name, parser->text->lines_before + parser->next, rest));
+    else if (!rest)
+        parser->next++;
+}
+
+/* Windows adds a byte order mark, or writes UTF-16. Any other bytes stay as they are, since a file's must match. */
+static bool decode(Parser *parser, size_t *size, GError **error)
+{
+    const char *data = parser->text->size ? parser->text->data : "";
+
+    *size = parser->text->size;
+    if (memchr(data, '\0', *size) || !memchr(data, '\n', *size)) {
+        g_autoptr(GBytes) bytes = g_bytes_new_static(data, *size);
+
+        if (!(data = arena_take(parser->arena, text_decode(bytes))))
+            return patch_error(error, parser->text, 1, "this is not a patch\ndetail: It is not text.");
+        *size = strlen(data);
+    }
+    size_t mark = *size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+
+    parser->data = data + mark;
+    *size -= mark;
+    return true;
+}
+
+static bool read_lines(Parser *parser, GError **error)
+{
+    size_t size, count = 0;
+
+    if (!decode(parser, &size, error))
+        return false;
+    parser->copy = arena_take(parser->arena, g_strndup(parser->data, size));
+    for (char *at = parser->copy; count <= MAX_PATCH_LINES && (at = strchr(at, '\n')); count++) {
+        if (at > parser->copy && at[-1] == '\r')
+            at[-1] = '\0';
+        *at++ = '\0';
+    }
+    if (count > MAX_PATCH_LINES)
+        return patch_error(error, parser->text, MAX_PATCH_LINES, "a patch may have at most %d lines", MAX_PATCH_LINES);
+    if (g_ascii_strncasecmp(parser->copy, "<!doctype html", 14) == 0 ||
+        g_ascii_strncasecmp(parser->copy, "<html", 5) == 0)
+        return patch_error(error, parser->text, 1, "this is a web page\nhint: Give the attachment, or the raw mail.");
+    parser->lines = lines_split(parser->data, size);
+    return true;
+}
+
+Patch *patch_parse(Arena *arena, const PatchText *text, GError **error)
+{
+    g_autoptr(GHashTable) regexes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_regex_unref);
+    Parser parser = {.arena = arena, .text = text, .regexes = regexes, .patch = ARENA_NEW(arena, Patch, 1)};
+    Section next = {.text = text, .starts_commit = true};
+    int only_in = 0;
+
+    *parser.patch = (Patch){arena_list(arena), NULL, arena_list(arena)};
+    if (!read_lines(&parser, error))
+        return NULL;
+
+    g_autoptr(GArray) lines = parser.lines;
+
+    while (!parser_at_end(&parser)) {
+        if (parser_sees(&parser, 0, "diff --git ") || parser_sees_unified(&parser) || parser_sees_context(&parser)) {
+            Section *section = ARENA_NEW(arena, Section, 1);
+
+            *section = next;
+            section->hunks = arena_list(arena);
+            next = (Section){.text = text};
+            g_ptr_array_add(parser.patch->sections, section);
+            if (!parse_section(&parser, section, error))
                 return NULL;
-        } else if (check_stray_line(&parser, error)) {
-            starts_commit |= g_str_has_prefix(line, "From ") || g_str_has_prefix(line, "commit ");
-            parser.next++;
+        } else if (check_prose(&parser, error)) {
+            take_prose(&parser, &next, &only_in);
         } else {
             return NULL;
         }
     }
-    return patches;
+    return parser.patch;
 }

@@ -1,35 +1,74 @@
 /*
- * A patch file, parsed. libgit2's own reader takes no hunk at an offset and no plain `diff -u`, says nothing of where a
- * patch fails, and accepts some that do not fit, so only binary changes are left to it.
+ * A patch, parsed. libgit2's own reader takes no hunk at an offset and no plain `diff -u`, says nothing of where a
+ * patch fails, and accepts some that do not fit. Everything here lives in the caller's arena.
  */
 #pragma once
 
+#include "harness/base/arena.h"
 #include "harness/base/error.h"
-#include "harness/model/matrix.h"
+
+#define MAX_PATCH_LINES 1000000
+#define MAX_SECTIONS 20000
+#define MAX_PATH_LENGTH 1024
+
+/* What is left of a patch once it is unpacked. */
+typedef struct {
+    const char *name; /* for messages */
+    int lines_before; /* in the file of that name */
+    const char *data;
+    size_t size;
+} PatchText;
 
 typedef struct {
-    int line;              /* in the patch */
-    int old_start;         /* from 1; for an empty old side, the line before */
-    int leading, trailing; /* context lines */
-    GPtrArray *old, *new;  /* char: lines, each with its newline if it has one */
+    const char *text; /* not terminated */
+    int length;       /* without the newline */
+    bool newline;
+    char kind; /* in a hunk: ' ', '-' or '+' */
+} Line;
+
+typedef struct {
+    int line;      /* in the patch */
+    int start;     /* the index in the old file of its first line */
+    GArray *lines; /* Line */
+    bool damaged;  /* context lines have lost their marks */
+    int dashes;    /* so many of its '-' lines are context lines that start with a dash */
 } Hunk;
 
+/* The change to one file. */
 typedef struct {
+    const PatchText *text;
     int line;
     bool starts_commit;
-    const char *old_path, *new_path; /* as written, with any prefix */
+    const char *names[4];            /* as written, or NULL: see below */
+    const char *old_path, *new_path; /* from the top of the tree; NULL where only locating can tell */
     bool creates, deletes, renames, copies;
-    unsigned new_mode;  /* 0 if it stays */
-    const char *old_id; /* the start of the blob id that it was made against, or NULL */
-    const char *binary; /* the whole section, for a binary change */
-    GPtrArray *hunks;   /* Hunk */
-} FilePatch;
+    bool may_create;             /* it adds to nothing, which is either an empty file or none */
+    unsigned new_mode;           /* 0 if it stays */
+    const char *old_id, *new_id; /* the starts of the blob ids, or NULL */
+    GPtrArray *hunks;            /* Hunk */
+    GPtrArray *binary;           /* char: a binary change's lines, from "literal" or "delta" on; or NULL */
+} Section;
 
-/* The FilePatch of each section, in order; none for a cover letter. Lives in the arena. */
-GPtrArray *patch_parse(Arena *arena, const InputFile *file, GError **error);
+enum { NAME_NEW, NAME_OLD, NAME_INDEX, NAME_RCS };
 
-/* Splits text into lines that keep their newlines. */
-GPtrArray *patch_split_lines(Arena *arena, const char *text, size_t size);
+typedef struct {
+    GPtrArray *sections;     /* none for a cover letter */
+    const char *base_commit; /* as `git format-patch --base` names it, or NULL */
+    GPtrArray *warnings;     /* char */
+} Patch;
+
+Patch *patch_parse(Arena *arena, const PatchText *text, GError **error);
 
 /* Sets ERROR_INPUT, with the patch's name and a line of it. */
-bool patch_error(GError **error, const InputFile *file, int line, const char *format, ...) G_GNUC_PRINTF(4, 5);
+bool patch_error(GError **error, const PatchText *text, int line, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* Line, pointing into the text. For the caller to free. */
+GArray *lines_split(const char *text, size_t size);
+
+static inline Line *line_at(const GArray *lines, int i)
+{
+    return (Line *)(void *)lines->data + i;
+}
+
+/* The number of a hunk's lines that are not of this kind: '+' gives the old side's length. */
+int hunk_count_except(const Hunk *hunk, char kind);

@@ -100,6 +100,7 @@ Source *source_open(const char *repo, const Notifier *notifier, GError **error)
     source->notifier = notifier;
     source->repo = arena_take(source->arena, text_without_credentials(repo));
     source->whole_archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    source->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return open_origin(source, repo, error) && open_store(source, error) ? g_steal_pointer(&source) : NULL;
 }
 
@@ -110,6 +111,7 @@ void source_free(Source *source)
     git_repository_free(source->store);
     git_repository_free(source->origin);
     g_hash_table_unref(source->whole_archives);
+    g_hash_table_unref(source->said);
     g_mutex_clear(&source->lock);
     arena_free(source->arena);
     g_free(source);

@@ -96,6 +96,10 @@ static void test_tarball(Fixture *f)
                    "a tarball has no revision \"master\"\nhint: Leave it out, or use a git repository.");
     g_assert_false(open_source(f, path_of(f, "cut.tar.gz"), NULL));
     g_assert_true(g_str_has_prefix(take_error(f), "cut.tar.gz is "));
+    sh(f, "truncate -s 64M big; tar cSf ../big.tar big");
+    ASSERT_REFUSED(
+        f, open_source(f, path_of(f, "big.tar"), NULL),
+        "big.tar is too large when unpacked\ndetail: The limits are 100000 files, 64 MB each and 2048 MB in all.");
 }
 
 static bool commitfest(Fixture *f, const char *remote, int entry, Revision *tip)

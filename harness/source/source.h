@@ -34,8 +34,8 @@ bool source_resolve(Source *source, const char *rev, Revision *revision, GError 
  */
 bool source_commitfest(Source *source, int entry, Revision *base, Revision *tip, GError **error);
 
-/* Applies a series (InputFile). A patch that does not fit exactly, or changes nothing, is ERROR_INPUT. */
-const char *source_apply(Source *source, const Revision *base, const GPtrArray *patches, GError **error);
+/* Applies a series (InputFile) in any form of docs/patches.md. One that is refused is ERROR_INPUT. */
+const char *source_apply(Source *source, const Revision *base, const GPtrArray *files, GError **error);
 
 /* As `git diff --binary` prints it. */
 GString *source_diff(Source *source, const char *from, const char *to, GError **error);

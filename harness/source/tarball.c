@@ -5,6 +5,11 @@
 #include <archive_entry.h>
 #include <string.h>
 
+/* A release has some 7,000 files, the largest of 3 MB, and 140 MB in all. */
+#define MAX_FILES 100000
+#define MAX_FILE_MB 64
+#define MAX_TOTAL_MB 2048
+
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
 
@@ -47,9 +52,17 @@ static bool read_members(Source *source, const char *path, git_index *index, GEr
     archive_read_support_filter_all(archive);
     archive_read_support_format_tar(archive);
     int status = archive_read_open_filename(archive, path, 65536);
+    gint64 files = 0, total = 0;
 
     while (status >= ARCHIVE_WARN && (status = archive_read_next_header(archive, &member)) != ARCHIVE_EOF &&
            status >= ARCHIVE_WARN) {
+        gint64 size = archive_entry_size(member);
+
+        if (++files > MAX_FILES || size >> 20 >= MAX_FILE_MB || (total += size) >> 20 >= MAX_TOTAL_MB)
+            return error_set(
+                error, ERROR_INPUT,
+                "%s is too large when unpacked\ndetail: The limits are %d files, %d MB each and %d MB in all.",
+                source->repo, MAX_FILES, MAX_FILE_MB, MAX_TOTAL_MB);
         if (!add_member(source, archive, member, index, error))
             return false;
     }

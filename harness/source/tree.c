@@ -83,29 +83,32 @@ GString *source_read(Source *source, const char *tree, const char *path)
     return g_string_new_len(git_blob_rawcontent(blob), (gssize)git_blob_rawsize(blob));
 }
 
-const char *source_update(Source *source, const char *tree, const char *path, const GString *content,
-                          git_filemode_t mode, GError **error)
+GBytes *source_blob(Source *source, const char *id)
 {
-    git_tree_update update = {
-        .action = content ? GIT_TREE_UPDATE_UPSERT : GIT_TREE_UPDATE_REMOVE, .filemode = mode, .path = path};
-    g_autoptr(git_tree) old = source_tree(source, tree, error);
-    g_autofree char *what = g_strconcat("change ", path, NULL);
-    git_oid id;
+    git_blob *blob = NULL;
+    git_oid start;
 
-    if (!old ||
-        (content &&
-         !git_ok(git_blob_create_from_buffer(&update.id, source->store, content->str, content->len), what, error)) ||
-        !git_ok(git_tree_create_updated(&id, source->store, old, 1, &update), what, error))
+    if (git_oid_fromstrp(&start, id) < 0 || git_blob_lookup_prefix(&blob, source->store, &start, strlen(id)) < 0)
         return NULL;
-    return source_id(source, &id);
+    return g_bytes_new_with_free_func(git_blob_rawcontent(blob), (gsize)git_blob_rawsize(blob),
+                                      (GDestroyNotify)git_blob_free, blob);
 }
 
 const char *source_write(Source *source, const char *tree, const char *path, const GString *content, GError **error)
 {
     g_autoptr(git_tree_entry) entry = source_entry(source, tree, path);
+    git_tree_update update = {.action = GIT_TREE_UPDATE_UPSERT,
+                              .filemode = entry ? git_tree_entry_filemode(entry) : GIT_FILEMODE_BLOB,
+                              .path = path};
+    g_autoptr(git_tree) old = source_tree(source, tree, error);
+    g_autofree char *what = g_strconcat("change ", path, NULL);
+    git_oid id;
 
-    return source_update(source, tree, path, content, entry ? git_tree_entry_filemode(entry) : GIT_FILEMODE_BLOB,
-                         error);
+    if (!old ||
+        !git_ok(git_blob_create_from_buffer(&update.id, source->store, content->str, content->len), what, error) ||
+        !git_ok(git_tree_create_updated(&id, source->store, old, 1, &update), what, error))
+        return NULL;
+    return source_id(source, &id);
 }
 
 GString *source_diff(Source *source, const char *from, const char *to, GError **error)

@@ -1,0 +1,148 @@
+#include "harness/source/fixture.h"
+
+#define NAME_THEM "\nhint: Name the files that you want, in their order."
+
+/*
+ * Writes two versions of a series, in which each patch needs the one before, to ../s. Gives the second's tree. The
+ * text has what quoted-printable and flowed mails must escape.
+ */
+static const char *make_series(Fixture *f)
+{
+    return sh_line(
+        f, "echo 0 >a; commit; git checkout -qb topic; echo old >>a; commit One; git format-patch -qo ../s -v1 -1\n"
+           "git reset -q --hard master; echo 'a = \303\251' >>a; commit One; seq -s' ' 60 >>a; commit Two\n"
+           "git format-patch -qo ../s -v2 --cover-letter master; git checkout -q master; git rev-parse topic:");
+}
+
+/* `part FILE [base64]` and `mail SUBJECT` write a mail, which `end` closes. */
+static const char *apply_output(Fixture *f, const char *script)
+{
+    sh(f,
+       arena_printf(f->arena,
+                    "mail() { printf 'From a@example.org Mon Jan  1 10:00:00 2024\\nSubject: %%s\\n"
+                    "Content-Type: multipart/mixed;\\n boundary=B\\n\\n--B\\n\\nHello,\\n> @@ -1 +1 @@\\n' \"$1\"; }\n"
+                    "part() { printf '\\n--B\\nContent-Disposition: attachment; filename=%%s\\n"
+                    "Content-Transfer-Encoding: %%s\\n\\n' $1 ${2:-8bit}; ${2:-cat} $1; }\n"
+                    "end() { printf '\\n--B--\\n\\n'; }\n"
+                    "series() { git -C ../repo format-patch --stdout \"$@\" master..topic; }\n"
+                    "cd ../s; (%s) >../p",
+                    script));
+    return apply_files(f, "p");
+}
+
+static void test_containers(Fixture *f)
+{
+    static const char *const scripts[] = {
+        "cat v2*",
+        "cat v2-0002* v2-0001*",
+        "cat v1* v2*",
+        "series | gzip",
+        "gzip -c v2*",
+        "series | bzip2",
+        "series | xz",
+        "series --attach",
+        "series --inline | sed 's/$/\\r/'",
+        "tar c .",
+        "tar cz -C .. s",
+        "tar cJ v2-0002* v2-0001*",
+        "mkdir -p q/sub; cp v2-0001* q/sub/z; cp v2-0002* q/a; printf 'sub/z\\na\\n' >q/series; tar cj q; rm -r q",
+        "mail Spin; part v2-0002*; part v2-0001*; end",
+        "(mail Spin; part v2-0002* base64; part v2-0001* base64; end) | sed '1d; s/$/\\r/'",
+        "mail Spin; part v1-*; end; mail 'Re: Spin'; part v2-0001*; part v2-0002* base64; end; mail 'Re: Spin'; end",
+        "tar czf ../all.tgz v2*; mail Spin; part ../all.tgz base64; end",
+        "series >../all.txt; mail Spin; part ../all.txt; end",
+        "printf 'Content-Type: message/rfc822\\n\\n'; (mail Spin; part v2-0001* base64; part v2-0002* base64; end) | "
+        "sed 1d",
+        "printf 'From a Mon Jan  1 10:00:00 2024\\nContent-Transfer-Encoding: quoted-printable\\n\\n'\n"
+        "series | perl -MMIME::QuotedPrint -pe '$_ = encode_qp($_)'",
+        "printf 'Content-Type: text/plain; format=flowed\\n\\n'; series | sed 's/^ /  /; s/ 30 /&\\n/'",
+    };
+    const char *tree = make_series(f);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+        const char *result = apply_output(f, scripts[i]);
+
+        g_test_message("%s", scripts[i]);
+        g_assert_cmpstr(take_error(f), ==, NULL);
+        g_assert_cmpstr(result, ==, tree);
+    }
+    g_assert_cmpstr(apply_files(f, "s/v2-0000-cover-letter.patch s/v2-0001-One.patch s/v2-0002-Two.patch"), ==, tree);
+}
+
+static void test_choices_are_told(Fixture *f)
+{
+    static const char *const cases[][2] = {
+        {"tar c v1* v2-0001*", "p: took the newest version\ndetail: Taken: v2-0001-One.patch.\n"
+                               "detail: Left out: v1-0001-One.patch.\n"},
+        {"cat v1* v2*", "p: left out mail 1, \"[PATCH v1] One\", which is an older version\n"},
+        {"cat v2-0001*; sed 's/^Subject:/& Re:/' v2-0002*",
+         "p: left out mail 2, \"Re: [PATCH v2 2/2] Two\", which is a reply\n"},
+        {"series | sed 's|/2]|/3]|'", "p: this has only 2 of the series' 3 patches\n"},
+        {"cp v2-0002* ../more.txt; mail Spin; part v2-0001*; part ../more.txt; end",
+         "p: left out the diff in ../more.txt\n"},
+    };
+
+    make_series(f);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_assert_nonnull(apply_output(f, cases[i][0]));
+        g_assert_cmpstr(take_notes(f), ==, cases[i][1]);
+    }
+}
+
+static void test_refusals(Fixture *f)
+{
+    static const char *const cases[][2] = {
+        {"series | gzip | head -c -4", "p: this gzip file is damaged or incomplete"},
+        {"series | gzip | head -c -8; printf 12345678", "p: this gzip file is damaged or incomplete"},
+        {"tar c -C ../repo a", "p: this holds no *.patch or *.diff file"},
+        {"mkdir q; echo none >q/series; tar c q; rm -r q", "p: q/none of the series is missing"},
+        {"ln -s v2-0001* a.patch; tar c a.patch; rm a.patch", "p: a.patch of the series is a link"},
+        {"mail Spin; part v2-0001*", "p: mail 1 is cut off"},
+        {"mail Spin; end", "p:1: the patch changes nothing\ndetail: It holds no diff."},
+        {"cp v1* a.diff; cp v1* b.diff; mail Spin; part a.diff; end; mail Other; part b.diff; end; rm ?.diff",
+         "p: mails 1 and 2 both have patches, and their names do not say which is newer\n"
+         "hint: Save the one mail that you want."},
+        {"mail Spin; part v1*; end; mail 'Re: Spin'; part v1*; end",
+         "p: the order of the patches is unclear\n"
+         "detail: v1-0001-One.patch has the same place as v1-0001-One.patch." NAME_THEM},
+        {"printf '\\0\\0\\0\\0\\1'", "p:1: this is not a patch\ndetail: It is not text."},
+    };
+
+    make_series(f);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        ASSERT_REFUSED(f, apply_output(f, cases[i][0]), cases[i][1]);
+}
+
+static void test_limits(Fixture *f)
+{
+    static const char too_large[] =
+        "p: this is too large when unpacked\ndetail: The limits are 32 MB a file and 64 MB in all.";
+    static const char *const cases[][2] = {
+        {"head -c 33M /dev/zero | gzip -1", too_large},
+        {"truncate -s 1G big.patch; tar cS big.patch; rm big.patch", too_large},
+        {"series | gzip | gzip | gzip | gzip | gzip | gzip | gzip", "p: this is packed more than 6 times"},
+        {"yes '' | head -1000001", "p: a series may have at most 1000000 lines"},
+        {"mail Spin; yes -- --B | head -30000; end", "p: mail 1 has too many parts or headers"},
+        {"seq 20001 | sed 's|.*|diff --git a/& b/&\\nnew file mode 100644|'",
+         "p:40001: a patch may change at most 20000 files"},
+    };
+
+    make_series(f);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        ASSERT_REFUSED(f, apply_output(f, cases[i][0]), cases[i][1]);
+    sh(f, "head -c 1M /dev/zero >big; commit");
+    ASSERT_REFUSED(f, apply_output(f, "seq 200 | sed 's|.*|diff --git a/big b/&\\ncopy from big\\ncopy to &|'"),
+                   "p:286: the series changes too much\n"
+                   "detail: The limits are files of 96 MB, or 384 MB if a file counts each time that it is changed.");
+}
+
+int main(int argc, char **argv)
+{
+    fixture_init(&argc, &argv);
+    g_test_set_nonfatal_assertions();
+    fixture_add("/unpack/containers", test_containers);
+    fixture_add("/unpack/choices", test_choices_are_told);
+    fixture_add("/unpack/refusals", test_refusals);
+    fixture_add("/unpack/limits", test_limits);
+    return g_test_run();
+}
