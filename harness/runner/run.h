@@ -48,7 +48,7 @@ typedef struct {
 #define WITH_LOCK(run) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(run)->lock)
 
 /* The thread's function. */
-void *worker_main(void *worker);
+void *worker_main(void *context);
 
 /* Under the lock. Adds a decision, and stores it. */
 bool run_decide(Run *run, const char *host, const char *kind, const char *detail, GError **error);
