@@ -2,7 +2,7 @@ load("//tools/bazel:package.bzl", "c_package")
 
 c_package(
     name = "matrix",
-    exclude = ["*_fuzz.c"],
+    test_deps = ["//tools/bazel:library_leaks"],
     users = [
         "//harness/analysis",
         "//harness/cli",

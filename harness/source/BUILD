@@ -6,7 +6,10 @@ c_package(
         "*_fuzz.c",
         "fixture.c",
     ],
-    test_deps = [":fixture"],
+    test_deps = [
+        ":fixture",
+        "//tools/bazel:library_leaks",
+    ],
     users = [
         "//harness/cli",
         "//harness/runner",
