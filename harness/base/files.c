@@ -25,7 +25,7 @@ char *files_data_path(const char *name)
 char *files_resolve(const char *path, const char *folder)
 {
     if (path[0] == '~' && (path[1] == '/' || !path[1]))
-        return g_build_filename(g_get_home_dir(), path + 1, NULL);
+        return g_canonicalize_filename(path + 1 + strspn(path + 1, "/"), g_get_home_dir());
     return g_canonicalize_filename(path, folder);
 }
 

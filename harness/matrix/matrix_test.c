@@ -95,7 +95,8 @@ static void test_round_trip(void)
         "variants:\n  master:\n  patched: {patches: in/s\xc3\xa9rie 1, constants: {cap: 8}, settings: {a.b: 'null'}}\n"
         "constants:\n  cap: {file: a.c, literal: 'Min(a, {})', values: {from: 64, to: 512, factor: 2}}\n"
         "  memory: {setting: work_mem, values: {from: 512MB, to: 1GB, step: 256MB}}\n"
-        "workloads: {q: {script: in/q.sql, sweep: {over: scale, values: [1, 2]}}}\nblocks: {max: 30, precision: 1%}\n");
+        "workloads: {q: {script: ~//in/./q.sql, sweep: {over: scale, values: [1, 2]}}}\nblocks: {max: 30, precision: "
+        "1%}\n");
     g_autofree char *yaml = node_to_yaml(first->document);
 
     files_remove(path_of("in"), NULL);

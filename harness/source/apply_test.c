@@ -216,6 +216,10 @@ static void test_last_fit(Fixture *f)
                                 sh(f, "git rev-parse @~4"), sh(f, "git rev-parse @~3"), sh(f, "git rev-parse @~4")));
 }
 
+#define DOUBT(line)                                                                                                    \
+    "p:1: the hunk of line 3 might be meant for another place in a\ndetail: The text at line " #line                   \
+    " is much the same.\nhint: Check it with pgjoust diff.\n"
+
 static void test_notes(Fixture *f)
 {
     sh(f, "(echo; echo; seq 3) >a; commit");
@@ -223,6 +227,12 @@ static void test_notes(Fixture *f)
     g_assert_cmpstr(take_notes(f), ==,
                     "p:1: 1 hunk of a moved by 2 lines\np:1: repaired the white space of 1 hunk of a\n"
                     "hint: Added lines may differ from the author's in theirs. pgjoust diff shows them.\n");
+    sh(f, "(seq 3; seq 3) >a; commit");
+    apply_text(f, "--- a\n+++ a\n" CHANGE);
+    g_assert_cmpstr(take_notes(f), ==, DOUBT(4));
+    sh(f, "sed -i 1s/1/one/ a; commit");
+    apply_text(f, "--- a\n+++ a\n" CHANGE);
+    g_assert_cmpstr(take_notes(f), ==, "p:1: 1 hunk of a moved by 3 lines\n" DOUBT(1));
 }
 
 int main(int argc, char **argv)

@@ -45,11 +45,11 @@ static void note_placing(Attempt *attempt, const Section *section, const char *p
         add_note(attempt, attempt->notes, section, "%d hunk%s of %s moved by %s%d line%s", placing->moved,
                  plural(placing->moved), path, placing->moved > 1 ? "up to " : "", placing->farthest,
                  plural(placing->farthest));
-    if (placing->repeated && section->old_id)
+    if (placing->doubtful)
         add_note(attempt, attempt->warnings, section,
-                 "the hunk at line %d fits in several places of %s, and was placed by its line number\n"
-                 "detail: The file has changed since the patch was made.\nhint: Check it with pgjoust diff.",
-                 section->text->lines_before + placing->repeated->line, path);
+                 "the hunk of line %d might be meant for another place in %s\n"
+                 "detail: The text at line %d is much the same.\nhint: Check it with pgjoust diff.",
+                 section->text->lines_before + placing->doubtful->line, path, placing->rival + 1);
 }
 
 static GBytes *refuse_applied(Attempt *attempt, const Section *section, const char *path, GError **error)

@@ -86,7 +86,7 @@ static bool refuse_misfit(const Placer *placer, const Spot *spot, GError **error
     if (result.count && spot->new->len && (has_context(spot) || result.count == 1))
         return refuse_applied(placer, spot, result.at[0], error);
 
-    int at = search_nearest(placer->search, spot->old, spot->hunk->start), i = 0;
+    int at = search_nearest(placer->search, spot->old, spot->hunk->start, -1).at, i = 0;
 
     while (i < (int)spot->old->len - 1 && at + i < (int)placer->lines->len &&
            (spot->hunk->damaged ? placer->loosely : line_equal)(line_at(spot->old, i), line_at(placer->lines, at + i)))
@@ -141,8 +141,31 @@ static bool choose_place(const Placer *placer, Spot *spot, GError **error)
     if (placer->trust == TRUST_CONTEXT_ONLY || !has_context(spot) || !fits(placer, spot, spot->at) ||
         (after != before && (before || fits(placer, spot, start + after))))
         return refuse_ambiguous(placer, spot, error);
-    placer->placing->repeated = spot->hunk;
+    placer->placing->doubtful = spot->hunk;
+    placer->placing->rival = spot->matches.at[spot->matches.at[0] == spot->at];
     return true;
+}
+
+static bool is_vouched_for(const Spot *spot)
+{
+    int shift = spot->at - spot->hunk->start;
+
+    return !shift || shift == shift_of(spot->before) || shift == shift_of(spot->after);
+}
+
+/* If the hunk's own place has changed, what it fits now may be a twin. Nothing in the patch can tell. */
+static void look_for_rival(const Placer *placer, const Spot *spot)
+{
+    if (placer->trust != TRUST_UNKNOWN || is_vouched_for(spot))
+        return;
+
+    int start = spot->hunk->start;
+    Likeness other = search_nearest(placer->search, spot->old, start, spot->at);
+
+    if (2 * other.lines >= (int)spot->old->len && abs(other.at - start) < abs(spot->at - start)) {
+        placer->placing->doubtful = spot->hunk;
+        placer->placing->rival = other.at;
+    }
 }
 
 /* Context that is missing on one side means that the file ends there. */
@@ -166,7 +189,6 @@ static bool check_ends(const Placer *placer, const Spot *spot, GError **error)
 static bool check_not_applied(const Placer *placer, const Spot *spot, GError **error)
 {
     int growth = (int)spot->new->len - (int)spot->old->len, shift = spot->at - spot->hunk->start;
-    bool vouched = !shift || shift == shift_of(spot->before) || shift == shift_of(spot->after);
 
     if (placer->trust == TRUST_LINE_NUMBERS || !spot->new->len || (!has_context(spot) && !shift && growth <= 0))
         return true;
@@ -174,7 +196,7 @@ static bool check_not_applied(const Placer *placer, const Spot *spot, GError **e
         if (search_fits(placer->search, spot->new, at, line_equal))
             return refuse_applied(placer, spot, at, error);
     }
-    Matches result = vouched ? (Matches){0} : search_find(placer->search, spot->new, line_equal);
+    Matches result = is_vouched_for(spot) ? (Matches){0} : search_find(placer->search, spot->new, line_equal);
 
     for (int i = 0; i < result.count; i++) {
         if (result.at[i] < spot->at || result.at[i] > spot->at - growth)
@@ -211,6 +233,7 @@ static bool place_all(Placer *placer, Spot *spots, int count, GError **error)
         if (!choose_place(placer, spot, error) || !check_not_applied(placer, spot, error) ||
             !check_ends(placer, spot, error))
             return false;
+        look_for_rival(placer, spot);
         placer->placing->moved += spot->at != spot->hunk->start;
         placer->placing->farthest = MAX(placer->placing->farthest, abs(spot->at - spot->hunk->start));
     }

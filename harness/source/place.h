@@ -14,8 +14,9 @@ typedef enum { MISFIT_OTHER, MISFIT_AMBIGUOUS, MISFIT_APPLIED } Misfit;
 typedef struct {
     int moved, farthest; /* hunks, and lines */
     int repaired;
-    const Hunk *repeated; /* one that stayed at its line, and would fit elsewhere too */
-    Misfit misfit;        /* after a failure */
+    const Hunk *doubtful; /* one that might have been meant for `rival` */
+    int rival;
+    Misfit misfit; /* after a failure */
 } Placing;
 
 /* The new text, for the caller to free. `path` is for messages. */

@@ -133,10 +133,10 @@ Matches search_find(Search *search, const GArray *wanted, LineMatch *match)
     return matches;
 }
 
-int search_nearest(Search *search, const GArray *wanted, int near)
+Likeness search_nearest(Search *search, const GArray *wanted, int near, int except)
 {
-    g_autofree int *votes = g_new0(int, search->lines->len + 1);
-    int best = CLAMP(near, 0, MAX((int)search->lines->len - (int)wanted->len, 0));
+    g_autoptr(GHashTable) votes = g_hash_table_new(NULL, NULL);
+    Likeness best = {CLAMP(near, 0, MAX((int)search->lines->len - (int)wanted->len, 0)), 0};
 
     make_table(search);
     for (int i = 0; i < (int)wanted->len; i++) {
@@ -144,11 +144,15 @@ int search_nearest(Search *search, const GArray *wanted, int near)
 
         for (int at = bucket.first, left = bucket.count <= MAX_TELLING ? bucket.count : 0; left-- > 0;
              at = search->next[at]) {
-            if (at < i || !line_equal(line_at(wanted, i), line_at(search->lines, at)))
+            if (at < i || (except >= 0 && at >= except && at < except + (int)wanted->len) ||
+                !line_equal(line_at(wanted, i), line_at(search->lines, at)))
                 continue;
-            if (++votes[at - i] > votes[best] ||
-                (votes[at - i] == votes[best] && abs(at - i - near) < abs(best - near)))
-                best = at - i;
+
+            Likeness here = {at - i, GPOINTER_TO_INT(g_hash_table_lookup(votes, GINT_TO_POINTER(at - i))) + 1};
+
+            g_hash_table_insert(votes, GINT_TO_POINTER(here.at), GINT_TO_POINTER(here.lines));
+            if (here.lines > best.lines || (here.lines == best.lines && abs(here.at - near) < abs(best.at - near)))
+                best = here;
         }
     }
     return best;

@@ -22,8 +22,13 @@ typedef struct {
 bool search_fits(Search *search, const GArray *wanted, int at, LineMatch *match);
 Matches search_find(Search *search, const GArray *wanted, LineMatch *match);
 
-/* Where most of the wanted lines are, and of such places the nearest to `near`. */
-int search_nearest(Search *search, const GArray *wanted, int near);
+typedef struct {
+    int at;
+    int lines; /* that are equal there, not counting very common ones */
+} Likeness;
+
+/* Where most of the wanted lines are, and of such places the nearest to `near`. `except` is a match to skip, or -1. */
+Likeness search_nearest(Search *search, const GArray *wanted, int near, int except);
 
 /* Whether the file is so repetitive that a search was given up. No answer since then counts. */
 bool search_gave_up(const Search *search);
