@@ -1,0 +1,44 @@
+/* What a report says, apart from how a format shows it. All text is plain: each format escapes it in its own way. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "harness/base/arena.h"
+
+typedef enum {
+    PART_HEADING,
+    PART_PARAGRAPH,
+    PART_TABLE, /* its text is the caption, and may be NULL */
+    PART_FIELD, /* a label and its text */
+    PART_ITEM,  /* of a list */
+    PART_QUOTE, /* a program's output, line by line */
+} PartKind;
+
+typedef struct {
+    PartKind kind;
+    const char *text, *label;
+    const char *align; /* a table's: l or r for each column */
+    GPtrArray *rows;   /* a table's, the header first: each a GPtrArray of char */
+} Part;
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *parts;
+} Document;
+
+Document *document_new(Arena *arena);
+Part *document_add(Document *document, PartKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void document_field(Document *document, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The caption may be NULL. Its first row is its header. */
+Part *document_table(Document *document, const char *caption, const char *align);
+
+/* Copies one text for each of the table's columns. */
+void document_row(Document *document, Part *table, const char *const *texts);
+#define DOCUMENT_ROW(document, table, ...) document_row((document), (table), (const char *const[]){__VA_ARGS__})
+
+/* Each is for the caller to free. Text is ASCII in 72 columns. CSV and JSON have only the tables' rows. */
+char *document_text(const Document *document);
+char *document_markdown(const Document *document);
+char *document_csv(const Document *document);
+char *document_json(const Document *document);

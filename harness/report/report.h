@@ -1,0 +1,38 @@
+/* One report model under every command and format. */
+#pragma once
+
+#include "harness/analysis/analysis.h"
+#include "harness/analysis/tuning.h"
+#include "harness/report/document.h"
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *analyses;  /* Analysis; empty for a replay */
+    const Tuning *tuning; /* NULL for a comparison */
+    bool recommendation;  /* of a tuning: only the values for each architecture */
+    bool portable;        /* a header has one set of values for all */
+    bool details;         /* every metric and wait event */
+    bool ratio;           /* 1.23, and not +23% */
+} Report;
+
+typedef struct {
+    const char *name;
+    char *(*report)(const Report *report); /* NULL: report_document() through the next */
+    char *(*document)(const Document *document);
+} Format;
+
+/* Ends with a zeroed entry. */
+extern const Format formats[];
+
+/* NULL if there is none of that name. */
+const Format *format_find(const char *name);
+
+/* For the caller to free. */
+char *report_render(const Report *report, const Format *format);
+
+Document *report_document(const Report *report);
+char *report_csv(const Report *report);
+char *report_json(const Report *report);
+
+/* Whether a "slower" cell's change is beyond the margin. */
+bool report_regresses(const Report *report);

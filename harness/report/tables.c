@@ -1,0 +1,190 @@
+/* The conclusion, and the tables of verdicts. */
+#include "harness/report/sections.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+
+static const StatsVerdict verdict_order[] = {STATS_FASTER, STATS_SLOWER, STATS_SAME, STATS_UNCLEAR};
+
+static const char *verdict_phrase(const Report *report, const Overview *overview, StatsVerdict verdict)
+{
+    static const char *const phrases[] = {
+        [STATS_FASTER] = "faster", [STATS_SLOWER] = "slower", [STATS_SAME] = "the same", [STATS_UNCLEAR] = "unclear"};
+    int count = overview->verdicts[verdict];
+    const char *size = "", *cells = "";
+
+    if (verdict == STATS_FASTER || verdict == STATS_SLOWER)
+        size = arena_printf(report->arena, " (%s%s)", count > 1 ? "up to " : "",
+                            format_change(overview->best[verdict]->interval.change).text);
+    if (overview->cells > 1)
+        cells = count == overview->cells ? arena_printf(report->arena, " in all %d cells", count)
+                                         : arena_printf(report->arena, " in %d of %d cells", count, overview->cells);
+    return arena_printf(report->arena, "%s%s%s", phrases[verdict], cells, size);
+}
+
+static const char *regression_phrase(const Report *report, const Analysis *analysis, const Overview *overview)
+{
+    const char *where = overview->cells > 1 ? " in every cell" : "";
+
+    if (overview->verdicts[STATS_SLOWER] || isnan(overview->loss_bound))
+        return "";
+    if (overview->loss_bound <= 0)
+        return arena_printf(report->arena, "; any loss is ruled out%s", where);
+    if (overview->loss_bound < analysis->experiment->matrix->margin)
+        return arena_printf(report->arena, "; no regression: a loss above %s is ruled out%s",
+                            words_bound(overview->loss_bound).text, where);
+    return arena_printf(report->arena, "; a loss of up to %s is not ruled out", words_bound(overview->loss_bound).text);
+}
+
+static void conclude_one(Document *document, const Report *report, const Analysis *analysis, const Overview *overview)
+{
+    const Variant *baseline = list_at(analysis->experiment->variants, 0);
+    GPtrArray *phrases = arena_list(report->arena);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(verdict_order); i++) {
+        if (overview->verdicts[verdict_order[i]])
+            g_ptr_array_add(phrases, (void *)verdict_phrase(report, overview, verdict_order[i]));
+    }
+    document_add(document, PART_PARAGRAPH, "Against %s, by %s, %s is %s%s.", baseline->name,
+                 metric_names[analysis->metric], overview->variant->name,
+                 phrases->len ? words_list(report->arena, phrases) : "not measured yet",
+                 regression_phrase(report, analysis, overview));
+}
+
+static void add_overview_row(Document *document, Part *table, const char *name, const Overview *overview)
+{
+    DOCUMENT_ROW(document, table, name, words_count(overview->verdicts[STATS_FASTER]).text,
+                 words_count(overview->verdicts[STATS_SLOWER]).text, words_count(overview->verdicts[STATS_SAME]).text,
+                 words_count(overview->verdicts[STATS_UNCLEAR]).text,
+                 isnan(overview->loss_bound) ? "unknown"
+                 : overview->loss_bound <= 0 ? "none"
+                                             : words_bound(overview->loss_bound).text);
+}
+
+static void conclude_several(Document *document, const Report *report)
+{
+    bool several = list_length(report->analyses) > 1;
+    GPtrArray *names[2] = {arena_list(report->arena), arena_list(report->arena)};
+    Part *sentence = document_add(document, PART_PARAGRAPH, "No variant is shown to be faster or slower.");
+    Part *table = document_table(document, "Cells by verdict, and the worst loss that is not ruled out", "lrrrrr");
+
+    DOCUMENT_ROW(document, table, "variant", "faster", "slower", "same", "unclear", "worst loss");
+    EACH (Analysis, analysis, report->analyses) {
+        EACH (Overview, overview, analysis->overviews) {
+            const Experiment *experiment = analysis->experiment;
+            const char *name = several ? arena_printf(report->arena, "%s of %s (%s)", overview->variant->name,
+                                                      experiment->matrix->name, experiment->id)
+                                       : overview->variant->name;
+
+            add_overview_row(document, table, name, overview);
+            for (int i = 0; i < 2; i++) {
+                if (overview->verdicts[verdict_order[i]])
+                    g_ptr_array_add(names[i], (void *)name);
+            }
+        }
+    }
+    if (names[0]->len || names[1]->len)
+        sentence->text = arena_take(
+            report->arena,
+            text_printable(arena_printf(report->arena, "Faster in at least one cell: %s; slower in at least one: %s.",
+                                        names[0]->len ? words_list(report->arena, names[0]) : "no variant",
+                                        names[1]->len ? words_list(report->arena, names[1]) : "no variant")));
+}
+
+void section_conclusion(Document *document, const Report *report)
+{
+    const Analysis *first = list_at(report->analyses, 0);
+
+    if (list_length(report->analyses) == 1 && list_length(first->overviews) == 1)
+        conclude_one(document, report, first, list_at(first->overviews, 0));
+    else
+        conclude_several(document, report);
+}
+
+static const char *sample_sizes(const Report *report, const Analysis *analysis, const GPtrArray *rows)
+{
+    int least = G_MAXINT, most = 0;
+
+    EACH (Comparison, row, rows) {
+        least = MIN(least, row->n);
+        most = MAX(most, MAX(row->n_baseline, row->n_variant));
+    }
+    return arena_printf(report->arena, "%s%d %s%s%s", least < most ? arena_printf(report->arena, "%d to ", least) : "",
+                        most, analysis->experiment->unpaired ? "run" : "block", plural(most),
+                        analysis->experiment->unpaired ? " a side" : "");
+}
+
+static const char *caption(const Report *report, const Analysis *analysis, const GPtrArray *rows)
+{
+    const Comparison *first = list_at(rows, 0);
+    const Machine *machine = experiment_machine(analysis->experiment, first->cell->host);
+    const char *place = analysis_place(analysis, first->cell, false);
+    bool named = list_length(analysis->overviews) > 1 || !words_column(first->variant, NULL) ||
+                 !words_column(first->baseline, NULL);
+
+    if (machine && machine->facts->len)
+        place = arena_printf(report->arena, "%s (%s)", place, words_machine(report->arena, machine));
+    return arena_printf(
+        report->arena, "%s%s%s%s, %s",
+        named ? arena_printf(report->arena, "%s against %s: ", first->variant->name, first->baseline->name) : "", place,
+        *place ? ", " : "", metric_info[analysis->metric].title, sample_sizes(report, analysis, rows));
+}
+
+/* NULL if the row speaks for itself. */
+static const char *why_unclear(const Report *report, const Analysis *analysis, const Comparison *row)
+{
+    const char *unit = analysis->experiment->unpaired ? "runs a side" : "blocks";
+
+    if (row->broken)
+        return arena_printf(report->arena, "%d trial%s crashed or hung", row->broken, plural(row->broken));
+    if (row->early)
+        return "unfinished";
+    if (row->n == 0)
+        return "no pair of good trials";
+    if (row->n == 1 && row->needed)
+        return arena_printf(report->arena, "one value has no interval; at %g%% noise, about %d %s would settle it",
+                            100 * ASSUMED_NOISE, row->needed, unit);
+    return row->needed ? arena_printf(report->arena, "about %d %s would settle it", row->needed, unit) : NULL;
+}
+
+static void add_table(Document *document, const Report *report, const Analysis *analysis, const GPtrArray *rows)
+{
+    const Comparison *first = list_at(rows, 0);
+    Part *table = document_table(document, caption(report, analysis, rows), "rrrrrl");
+    GPtrArray *notes = arena_list(report->arena);
+
+    DOCUMENT_ROW(document, table, "clients", words_column(first->baseline, "baseline"),
+                 words_column(first->variant, "variant"), report->ratio ? "ratio" : "change", "95% interval",
+                 "verdict");
+    EACH (Comparison, row, rows) {
+        const char *why = why_unclear(report, analysis, row);
+        int clients = row->cell->clients;
+
+        DOCUMENT_ROW(document, table, clients ? words_count(clients).text : "-", words_value(row->baseline_mean).text,
+                     words_value(row->variant_mean).text, words_change(report, row->interval.change).text,
+                     words_interval(report, row->interval), stats_verdict_name(row->verdict));
+        if (why)
+            g_ptr_array_add(notes, clients ? arena_printf(report->arena, "at %d, %s", clients, why) : (void *)why);
+    }
+    if (notes->len)
+        document_add(document, PART_PARAGRAPH, "Unclear: %s.", arena_take(report->arena, text_join(notes, "; ")));
+}
+
+void section_tables(Document *document, const Report *report, const Analysis *analysis)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+
+    EACH (Comparison, row, analysis->comparisons) {
+        const Comparison *first = rows->len ? list_at(rows, 0) : row;
+
+        if (first->variant != row->variant || !cells_share_table(first->cell, row->cell)) {
+            add_table(document, report, analysis, rows);
+            g_ptr_array_set_size(rows, 0);
+        }
+        g_ptr_array_add(rows, row);
+    }
+    if (rows->len)
+        add_table(document, report, analysis, rows);
+}

@@ -1,0 +1,34 @@
+/* How a report words its figures. Returned text lives in the arena. */
+#pragma once
+
+#include "harness/base/units.h"
+#include "harness/report/report.h"
+
+/* A measured value, with the digits that matter; "-" for NAN. */
+Label words_value(double value);
+Label words_count(gint64 count);
+
+/* A size with no sign, such as 5.8%. */
+Label words_percent(double fraction);
+
+/* A bound on a loss, rounded up, so that it never claims more than was shown. */
+Label words_bound(double fraction);
+
+/* In the report's layout; "-" if unknown. */
+Label words_change(const Report *report, double change);
+const char *words_interval(const Report *report, StatsInterval interval);
+
+/* "Xeon 8358, 2 sockets, 128 threads" */
+const char *words_machine(Arena *arena, const Machine *machine);
+
+/* "a", "a and b", "a, b and c" */
+const char *words_list(Arena *arena, const GPtrArray *texts);
+
+/* "cap=256 delay=100" */
+const char *words_point(Arena *arena, const Tuning *tuning, int point);
+
+/* The file's name, without its folder. */
+const char *words_file(Arena *arena, const InputFile *file);
+
+/* A variant's name if that fits a column of numbers, and otherwise the fallback. */
+const char *words_column(const Variant *variant, const char *fallback);
