@@ -1,0 +1,5 @@
+cc_binary(
+    name = "pgjoust",
+    srcs = ["//harness/cli:main.c"],
+    deps = ["//harness/cli"],
+)

@@ -95,7 +95,7 @@ static void add_confirmation(const Page *page)
     if (challenger)
         add_gain(page, table, arena_printf(arena, "winner against %s", master), result->gain.over_master);
     add_gain(page, table, arena_printf(arena, "default against %s", master), result->default_over_master);
-    if (challenger && list_length(page->host->cells) > 1)
+    if (challenger && result->blocks > 1)
         document_add(page->document, PART_PARAGRAPH,
                      "The guard, that no cell is more than %g%% slower than with the default, %s.",
                      100 * page->tuning->margin, guards[result->gain.guard]);

@@ -3,7 +3,7 @@
 #include "harness/source/constant.h"
 #include "tuner/grid.h"
 
-bool axes_wanted(const Matrix *matrix)
+static bool axes_wanted(const Matrix *matrix)
 {
     EACH (Constant, constant, matrix->constants) {
         if (constant->values.list->len)

@@ -4,8 +4,5 @@
 #include "harness/model/experiment.h"
 #include "harness/source/source.h"
 
-/* Whether a constant has values to search. */
-bool axes_wanted(const Matrix *matrix);
-
 /* Fills experiment->axes from the constants that have values, and from what `tree` and `spec` give them now. */
 bool axes_resolve(Experiment *experiment, Source *source, const char *tree, const VariantSpec *spec, GError **error);

@@ -1,0 +1,148 @@
+/* Reads a command line. */
+#include "harness/cli/command.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/model/matrix.h"
+
+GPtrArray *command_flags(Arena *arena, const Command *command)
+{
+    g_auto(GStrv) names = g_strsplit(command->flags, " ", -1);
+    GPtrArray *list = arena_list(arena);
+
+    for (char **name = names; *name; name++) {
+        const Flag *flag = flags;
+
+        while (flag->name && strcmp(flag->name, *name) != 0)
+            flag++;
+        g_assert(flag->name);
+        g_ptr_array_add(list, (void *)flag);
+    }
+    return list;
+}
+
+static bool unknown(const Call *call, const char *kind, const char *prefix, const char *word, GPtrArray *known,
+                    GError **error)
+{
+    g_ptr_array_add(known, NULL);
+    const char *nearest = text_nearest(word, (const char *const *)known->pdata);
+
+    error_set(error, ERROR_INPUT, "%s has no %s \"%s%s\"\nhint: ", call->command ? call->command->name : "pgjoust",
+              kind, prefix, word);
+    if (nearest && text_distance(word, nearest) <= 2)
+        return error_append(error, "Did you mean \"%s%s\"?", prefix, nearest);
+    return error_append(error, "See \"pgjoust %s%s--help\".", call->command ? call->command->name : "",
+                        call->command ? " " : "");
+}
+
+static bool find_command(Call *call, const char *name, GError **error)
+{
+    GPtrArray *names = arena_list(call->arena);
+
+    for (const Command *command = commands; command->name; command++) {
+        g_ptr_array_add(names, (void *)command->name);
+        if (strcmp(command->name, name) == 0)
+            call->command = command;
+    }
+    return call->command || unknown(call, "command", "", name, names, error);
+}
+
+static gboolean take_flag(const char *spelling, const char *value, void *context, GError **error)
+{
+    Call *call = context;
+    Pair *pair = ARENA_NEW(call->arena, Pair, 1);
+
+    (void)error;
+    *pair =
+        (Pair){arena_copy(call->arena, spelling), arena_copy(call->arena, spelling[1] == '-' ? spelling + 2 : "help"),
+               arena_copy(call->arena, value ? value : "true")};
+    g_ptr_array_add(call->given, pair);
+    return TRUE;
+}
+
+static GOptionContext *make_parser(Call *call, const GPtrArray *own)
+{
+    GOptionContext *parser = g_option_context_new(NULL);
+    GOptionGroup *group = g_option_group_new("", "", "", call, NULL);
+    GOptionEntry *entries = ARENA_NEW(call->arena, GOptionEntry, own->len + 2), *entry = entries;
+
+    /* As file names, values are not converted from the locale's encoding. */
+    EACH (Flag, flag, own)
+        *entry++ = (GOptionEntry){flag->name, 0, flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+                                  G_OPTION_ARG_CALLBACK, .arg_data = take_flag};
+    *entry = (GOptionEntry){"help", 'h', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = take_flag};
+    g_option_group_add_entries(group, entries);
+    g_option_context_set_main_group(parser, group);
+    g_option_context_set_help_enabled(parser, FALSE);
+    g_option_context_set_ignore_unknown_options(parser, TRUE);
+    return parser;
+}
+
+/* What the parser left: arguments, and flags that it does not know. */
+static bool take_arguments(Call *call, char **words, const GPtrArray *own, GError **error)
+{
+    GPtrArray *names = arena_list(call->arena);
+    bool flags_ended = false;
+
+    EACH (Flag, flag, own) {
+        g_ptr_array_add(names, (void *)flag->name);
+        if (!flag->repeats && call_values(call, flag->name)->len > 1)
+            return error_set(error, ERROR_INPUT, "--%s is given twice", flag->name);
+    }
+    for (; *words; words++) {
+        const char *name = *words + strspn(*words, "-");
+
+        if (!flags_ended && strcmp(*words, "--") == 0)
+            flags_ended = true;
+        else if (!flags_ended && name != *words && *name)
+            return unknown(call, "flag", "--", arena_take(call->arena, g_strndup(name, strcspn(name, "="))), names,
+                           error);
+        else
+            g_ptr_array_add(call->arguments, arena_copy(call->arena, *words));
+    }
+    return true;
+}
+
+bool call_parse(Call *call, char **argv, GError **error)
+{
+    call->arguments = arena_list(call->arena);
+    call->given = arena_list(call->arena);
+    if (!find_command(call, argv[0], error))
+        return false;
+
+    const Command *command = call->command;
+    const GPtrArray *own = command_flags(call->arena, command);
+    g_autoptr(GOptionContext) parser = make_parser(call, own);
+    g_auto(GStrv) words = g_strdupv(argv);
+    g_autoptr(GError) cause = NULL;
+
+    if (!g_option_context_parse_strv(parser, &words, &cause))
+        return error_set(error, ERROR_INPUT, "%c%s", g_ascii_tolower(*cause->message), cause->message + 1);
+    if (call_flag(call, "help"))
+        return true;
+    if (!take_arguments(call, words + 1, own, error))
+        return false;
+
+    int count = list_length(call->arguments);
+
+    return (count >= command->least && (command->most < 0 || count <= command->most)) ||
+           error_set(error, ERROR_INPUT, "too %s arguments\nhint: Usage: pgjoust %s %s",
+                     count < command->least ? "few" : "many", command->name, command->arguments);
+}
+
+const char *call_flag(const Call *call, const char *name)
+{
+    return pairs_get(call->given, name);
+}
+
+GPtrArray *call_values(const Call *call, const char *name)
+{
+    GPtrArray *values = arena_list(call->arena);
+
+    EACH (Pair, pair, call->given) {
+        if (strcmp(pair->name, name) == 0)
+            g_ptr_array_add(values, (void *)pair->value);
+    }
+    return values;
+}

@@ -1,0 +1,14 @@
+/* From a command line to an experiment that has its kind and its matrix. The call's arena owns the experiment. */
+#pragma once
+
+#include "harness/cli/command.h"
+#include "harness/model/experiment.h"
+
+/* From the arguments as a series of patches, or from --commitfest. */
+Experiment *design_comparison(Call *call, GError **error);
+
+/* From a matrix file, with the flags laid over it. A NULL kind is "tune" if it has a grid, and otherwise "run". */
+Experiment *design_from_file(Call *call, const char *path, const char *kind, GError **error);
+
+/* The host that the first argument names, by its address or from --matrix. Without one, the local host. */
+const Host *design_host(Call *call, GError **error);

@@ -1,0 +1,152 @@
+#include "harness/cli/output.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/base/files.h"
+#include "harness/base/text.h"
+#include "harness/cli/constants.h"
+#include "harness/cli/terminal.h"
+#include "harness/report/flame.h"
+
+static const char *format_name(const Call *call)
+{
+    return call_flag(call, "format") ? call_flag(call, "format") : "text";
+}
+
+static const char *output_path(const Call *call)
+{
+    return g_strcmp0(call_flag(call, "output"), "-") == 0 ? NULL : call_flag(call, "output");
+}
+
+bool output_check(const Call *call, bool constants, GError **error)
+{
+    const char *path = output_path(call);
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    GPtrArray *names = arena_list(call->arena);
+
+    for (const Format *format = formats; format->name; format++)
+        g_ptr_array_add(names, (void *)format->name);
+    if (!format_find(format_name(call)) && !(constants && constants_is_format(format_name(call))))
+        return error_set(error, ERROR_INPUT, "there is no format \"%s\" for this\nhint: Use %s%s.", format_name(call),
+                         arena_take(call->arena, text_join(names, ", ")), constants ? ", header, patch" : "");
+    if (path && g_file_test(path, G_FILE_TEST_IS_DIR))
+        return error_set(error, ERROR_INPUT, "cannot write %s: it is a folder", path);
+    if (path && access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) != 0)
+        return error_set(error, ERROR_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+    return true;
+}
+
+/* Not by a rename, since the path may be a device or a pipe. */
+bool output_bytes(const Call *call, const char *data, gsize size, GError **error)
+{
+    const char *path = output_path(call);
+    FILE *file = path ? fopen(path, "w") : stdout;
+
+    terminal_clear();
+    bool ok = file && fwrite(data, 1, size, file) == size && fflush(file) == 0;
+    int cause = errno;
+
+    if (path && file)
+        fclose(file);
+    return ok || cause == EPIPE ||
+           error_set(error, ERROR_FAILED, "could not write %s: %s", path ? path : "the output", g_strerror(cause));
+}
+
+bool output_text(const Call *call, const char *text, GError **error)
+{
+    return output_bytes(call, text, strlen(text), error);
+}
+
+bool output_document(const Call *call, const Document *document, GError **error)
+{
+    return output_check(call, false, error) &&
+           output_text(call, arena_take(call->arena, format_find(format_name(call))->document(document)), error);
+}
+
+Report *output_new_report(const Call *call)
+{
+    Report *report = ARENA_NEW(call->arena, Report, 1);
+
+    *report = (Report){call->arena, arena_list(call->arena), .portable = call_flag(call, "portable"),
+                       .details = call_flag(call, "details"), .ratio = call_flag(call, "ratio")};
+    return report;
+}
+
+static bool choose_metric(const Call *call, const Experiment *experiment, Metric *metric, GError **error)
+{
+    const char *name = call_flag(call, "metric");
+    g_autofree char *names = g_strjoinv(", ", (char **)metric_names);
+
+    *metric = name ? metric_find(name) : experiment_metric(experiment);
+    if (*metric == N_METRICS)
+        return error_set(error, ERROR_INPUT, "there is no metric \"%s\"\nhint: Use %s.", name, names);
+    return *metric == experiment_metric(experiment) || !experiment_is_tuning(experiment) ||
+           error_set(error, ERROR_INPUT, "a search is reported by the metric that steered it, %s",
+                     experiment->matrix->metric);
+}
+
+Report *output_analyse(const Call *call, const GPtrArray *experiments, GError **error)
+{
+    const Experiment *first = list_at(experiments, 0);
+    Report *report = output_new_report(call);
+    Metric metric;
+
+    EACH (Experiment, experiment, experiments) {
+        if (experiment_is_tuning(experiment) != experiment_is_tuning(first)) {
+            error_set(error, ERROR_INPUT,
+                      "of experiments %s and %s, only one is a search, so they have no common report", first->id,
+                      experiment->id);
+            return NULL;
+        }
+        if (!choose_metric(call, experiment, &metric, error))
+            return NULL;
+        g_ptr_array_add(report->analyses, analysis_new(call->arena, experiment, metric));
+    }
+    if (experiment_is_tuning(first) && !(report->tuning = tuning_conclude(call->arena, experiments, error)))
+        return NULL;
+    return report;
+}
+
+/* A run that made profiles always writes them, and by default not into the folder that it runs in. */
+static bool write_flames(const Call *call, const Analysis *analysis, GError **error)
+{
+    const char *folder = call_flag(call, "flamegraphs");
+    int count = 0;
+
+    if (!folder && call->command->run == command_report)
+        return true;
+    if (!folder && analysis->profiles->len)
+        folder = arena_take(call->arena,
+                            files_data_path(arena_printf(call->arena, "profiles/%s", analysis->experiment->id)));
+    if (folder && !flame_write_all(analysis, folder, &count, error))
+        return false;
+    if (count)
+        notify(call->notifier, NOTICE_EVENT, "flame graphs and folded stacks are in %s", folder);
+    else if (call_flag(call, "flamegraphs"))
+        notify(call->notifier, NOTICE_WARNING, "experiment %s has no profile; see --profile", analysis->experiment->id);
+    return true;
+}
+
+bool output_report(Call *call, const Report *report, GError **error)
+{
+    const char *format = format_name(call);
+
+    if (!output_check(call, report->tuning != NULL, error))
+        return false;
+    const char *text = constants_is_format(format)
+                           ? constants_render(call, report, format, error)
+                           : arena_take(call->arena, report_render(report, format_find(format)));
+
+    if (!text || !output_text(call, text, error))
+        return false;
+    EACH (Analysis, analysis, report->analyses) {
+        if (!write_flames(call, analysis, error))
+            return false;
+    }
+    if (call_flag(call, "fail-on-regression") && report_regresses(report))
+        call->status = EXIT_REGRESSION;
+    return true;
+}

@@ -1,0 +1,21 @@
+/* Results, to standard output or --output, in --format. */
+#pragma once
+
+#include "harness/cli/command.h"
+#include "harness/report/report.h"
+
+/* Finds a bad --format or --output before the work, and not after it. `constants` allows header and patch. */
+bool output_check(const Call *call, bool constants, GError **error);
+
+bool output_bytes(const Call *call, const char *data, gsize size, GError **error);
+bool output_text(const Call *call, const char *text, GError **error);
+bool output_document(const Call *call, const Document *document, GError **error);
+
+/* An empty report with the layout that the flags ask for. */
+Report *output_new_report(const Call *call);
+
+/* Also writes flame graphs, and sets the exit code for a regression. */
+bool output_report(Call *call, const Report *report, GError **error);
+
+/* The report of these experiments (Experiment), which must be all comparisons or all searches. */
+Report *output_analyse(const Call *call, const GPtrArray *experiments, GError **error);

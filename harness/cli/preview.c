@@ -1,0 +1,125 @@
+/* The commands that say what would happen: plan and diff. */
+#include "harness/cli/command.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/cli/design.h"
+#include "harness/cli/output.h"
+#include "harness/report/words.h"
+#include "harness/runner/planner.h"
+#include "harness/runner/resolve.h"
+#include "stats/looks.h"
+
+/* Measured with release 18, gcc 12 and two cores. */
+#define COLD_BUILD_CPU_SECONDS 480
+
+bool command_diff(Call *call, GError **error)
+{
+    Experiment *experiment = design_comparison(call, error);
+    g_auto(Trees) trees = {0};
+
+    if (!experiment || !output_check(call, false, error) || !resolve_new(experiment, call->notifier, &trees, error))
+        return false;
+    g_autoptr(GString) diff =
+        source_diff(trees.source, trees.base, ((Variant *)list_at(experiment->variants, 1))->tree, error);
+
+    return diff && output_bytes(call, diff->str, diff->len, error);
+}
+
+static void add_builds(Document *document, const Experiment *experiment)
+{
+    g_autoptr(GHashTable) builds = g_hash_table_new(g_str_hash, g_str_equal),
+                          setups = g_hash_table_new(g_str_hash, g_str_equal);
+    Part *table = document_table(document, NULL, "lll");
+    Arena *arena = document->arena;
+
+    DOCUMENT_ROW(document, table, "variant", "tree", "build");
+    EACH (Variant, variant, experiment->variants) {
+        char *options = arena_take(arena, build_options_format(&variant->spec->build));
+
+        g_hash_table_add(setups, options);
+        g_hash_table_add(builds, arena_printf(arena, "%s %s", variant->tree, options));
+        if (variant->point == NO_POINT)
+            DOCUMENT_ROW(document, table, variant->name, arena_printf(arena, "%.12s", variant->tree), options);
+    }
+    EACH (Constant, axis, experiment->axes)
+        document_field(document, axis->name, "%s (now %s)", arena_take(arena, text_join(axis->values.list, ", ")),
+                       axis->present);
+    document_field(document, "Builds",
+                   "%u on each host unless cached, %u of them from scratch, at about %d CPU-minutes each%s",
+                   g_hash_table_size(builds), g_hash_table_size(setups), COLD_BUILD_CPU_SECONDS / 60,
+                   experiment->matrix->check ? "; and assert builds for make check" : "");
+}
+
+static const char *span(Arena *arena, const char *least, const char *most)
+{
+    return strcmp(least, most) == 0 ? arena_copy(arena, most) : arena_printf(arena, "%s to %s", least, most);
+}
+
+static void add_trials(Document *document, const Experiment *experiment, int cells)
+{
+    Arena *arena = document->arena;
+    g_autofree char *clients = text_join(experiment->matrix->clients, ", ");
+    int least, most;
+
+    planner_trials(experiment, cells, &least, &most);
+    if (experiment_is_tuning(experiment)) {
+        document_field(document, "Grid", "%d points; the least budget is %d trials",
+                       list_length(experiment->variants) - 1, least);
+        least = most;
+    }
+    EACH (Workload, workload, experiment->matrix->workloads)
+        document_field(document, "Workload", "%s, with %s clients", workload->name, clients);
+    EACH (Host, host, experiment->matrix->hosts) {
+        double each = planner_trial_seconds(experiment, NULL) / host->urls->len;
+
+        document_field(document, "Host", "%s: %d cell%s, %s trials, about %s without builds and data", host->name,
+                       cells, plural(cells), span(arena, words_count(least).text, words_count(most).text),
+                       span(arena, format_duration(least * each).text, format_duration(most * each).text));
+    }
+}
+
+static void add_widths(Document *document, const Experiment *experiment)
+{
+    static const double noises[] = {0.01, 0.02, 0.05, 0.1};
+    int blocks = g_array_index(experiment->looks, int, experiment->looks->len - 1);
+    StatsLooks looks = experiment->matrix->blocks.max ? stats_looks_planned(blocks) : stats_looks_fixed(blocks);
+    GPtrArray *widths = arena_list(document->arena);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(noises) && blocks > 1; i++) {
+        double width =
+            stats_expected_width(noises[i], blocks, stats_look_level(&looks, looks.count - 1, experiment->comparisons));
+
+        g_ptr_array_add(widths,
+                        arena_printf(document->arena, "+-%s at %g%%", words_percent(width).text, 100 * noises[i]));
+    }
+    if (blocks > 1)
+        document_field(document, "Intervals", "after %d blocks, with %d comparison%s, expect %s noise in a trial",
+                       blocks, experiment->comparisons, plural(experiment->comparisons),
+                       words_list(document->arena, widths));
+    else
+        document_field(document, "Intervals", "none, from one block");
+}
+
+bool command_plan(Call *call, GError **error)
+{
+    Experiment *experiment = design_from_file(call, list_at(call->arguments, 0), NULL, error);
+    Document *document = document_new(call->arena);
+    g_auto(Trees) trees = {0};
+
+    if (!experiment || !resolve_new(experiment, call->notifier, &trees, error))
+        return false;
+    const Matrix *matrix = experiment->matrix;
+    int cells = list_length(matrix->workloads) * list_length(matrix->clients);
+
+    if (!planner_check_budget(experiment, cells, error))
+        return false;
+    document_add(document, PART_PARAGRAPH, "pgjoust %s would measure %s, on %s.", experiment->kind, matrix->name,
+                 experiment->source);
+    add_builds(document, experiment);
+    add_trials(document, experiment, cells);
+    if (!experiment_is_tuning(experiment))
+        add_widths(document, experiment);
+    return output_document(call, document, error);
+}

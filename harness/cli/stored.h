@@ -1,0 +1,13 @@
+/* The database that --db names. The call's arena owns what is returned. */
+#pragma once
+
+#include "harness/cli/command.h"
+#include "harness/store/store.h"
+
+Store *stored_open(const Call *call, bool create, GError **error);
+
+/* As store_load(). */
+Experiment *stored_load(const Call *call, Store *store, const char *which, const char *kind, GError **error);
+
+/* "pgjoust VERB ID", with the call's --db. */
+const char *stored_command(const Call *call, const char *verb, const Experiment *experiment);
