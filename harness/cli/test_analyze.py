@@ -1,0 +1,230 @@
+"""`analyze` against SciPy and on real programs' output, and `tune --replay` on surfaces whose best point is known."""
+
+import glob
+import itertools
+import math
+import os
+import random
+import re
+import shutil
+import subprocess
+from typing import Any
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from conftest import open_folder
+
+MARGIN = 2
+CELLS = {"one cell": [("local", "default", 8)],
+         "several cells": list(itertools.product(["x86", "arm"], ["read", "write"], [4, 64]))}
+
+
+def csv_text(header, rows):
+    return "".join(",".join(map(str, row)) + "\n" for row in [header, *rows])
+
+
+def simulate(rng, cells, variants):
+    """{(host, workload, clients): {variant: {block: value}}}, with drift, unequal noise and some trials missing."""
+    results: dict[Any, Any] = {}
+    for cell in cells:
+        drift = [rng.gauss(0, rng.choice([0.001, 0.03])) for _ in range(rng.randint(4, 12))]
+        results[cell] = {}
+        for variant in variants:
+            level, noise = 900 * cell[2] * rng.choice([1, 1, 1.01, 0.85, 1.3]), rng.choice([0.002, 0.004, 0.04])
+            missing = rng.randrange(3 * len(drift))
+            results[cell][variant] = {block: round(level * math.exp(shift + rng.gauss(0, noise)), 2)
+                                      for block, shift in enumerate(drift) if block != missing}
+    return results
+
+
+def scipy_interval(base, other, paired, level):
+    """n, then the change and its bounds in percent."""
+    if paired:
+        d = [math.log(other[block] / base[block]) for block in base if block in other]
+        n, mean, bounds = len(d), np.mean(d), stats.ttest_1samp(d, 0).confidence_interval(level)
+    else:
+        a, b = np.log(list(base.values())), np.log(list(other.values()))
+        n, mean, test = min(len(a), len(b)), b.mean() - a.mean(), stats.ttest_ind(b, a, equal_var=False)
+        va, vb = stats.sem(a) ** 2, stats.sem(b) ** 2
+        df = (va + vb) ** 2 / (va ** 2 / (len(a) - 1) + vb ** 2 / (len(b) - 1))
+        # Older SciPy gives no interval for Welch's test, but its p-value vouches for the degrees of freedom.
+        assert 2 * stats.t.sf(abs(test.statistic), df) == pytest.approx(test.pvalue)
+        bounds = stats.t.interval(level, df, mean, math.sqrt(va + vb))
+    return n, [100 * math.expm1(x) for x in (mean, *bounds)]
+
+
+def verdict_of(low, high, metric):
+    if low > 0 or high < 0:
+        return "faster" if (low > 0) == (metric == "tps") else "slower"
+    return "same" if -MARGIN < low and high < MARGIN else "unclear"
+
+
+@pytest.mark.parametrize("metric", ["tps", "latency"])
+@pytest.mark.parametrize("cells", CELLS)
+@pytest.mark.parametrize("paired", [True, False], ids=["paired", "unpaired"])
+def test_intervals_match_scipy(pgjoust, paired, cells, metric):
+    verdicts = set()
+    for seed in range(40 if cells == "one cell" else 6):
+        rng = random.Random(seed)
+        variants = ["master", "v1", "v2"][:rng.randint(2, 3)]
+        results = simulate(rng, CELLS[cells], variants)
+        rows = [(*cell, variant, block, value) for cell, sides in results.items()
+                for variant, values in sides.items() for block, value in values.items()]
+        rng.shuffle(rows)
+        header = ["host", "workload", "clients", "variant", "block" if paired else "run", metric]
+        table = pgjoust.json("analyze", pgjoust.write("r.csv", csv_text(header, rows)), "--baseline", "master")
+        found = {(row["host"], row["workload"], row["clients"], row["variant"]): row for row in table["comparisons"]}
+        assert len(table["comparisons"]) == len(found) == len(results) * (len(variants) - 1)
+        for (*cell, variant), row in found.items():
+            sides = results[tuple(cell)]
+            n, expected = scipy_interval(sides["master"], sides[variant], paired, 1 - 0.05 / len(found))
+            assert [row["change_pct"], row["low_pct"], row["high_pct"]] == pytest.approx(expected, rel=1e-4, abs=1e-4)
+            assert (row["n"], row["baseline"], row["metric"]) == (n, "master", metric)
+            assert row["verdict"] == verdict_of(expected[1], expected[2], metric)
+            verdicts.add(row["verdict"])
+    assert verdicts >= {"faster", "slower", "unclear"}
+
+
+def test_a_change_inside_the_margin_is_the_same(pgjoust):
+    path = pgjoust.write("r.txt", "a: 1000, 1004, 996, 1001\nb: 1002, 997, 1003, 999\n")
+    assert pgjoust.json("analyze", path)["comparisons"][0]["verdict"] == "same"
+    assert pgjoust.json("analyze", path, "--margin", "0.1%")["comparisons"][0]["verdict"] == "unclear"
+
+
+def test_every_form_gives_the_same_table(pgjoust):
+    pairs = [(2010.5, 2400), (1990, 2380.5), (2000, 2420)]
+    long = csv_text(["variant", "clients", "tps"], [(v, 16, x) for pair in pairs for v, x in zip(["a", "b"], pair)])
+    wide = csv_text(["clients", "a", "b"], [(16, *pair) for pair in pairs])
+    sheet = pgjoust.folder / "sheet.csv"
+    sheet.write_text("Title;;\r\n" + wide.replace(",", ";").replace(".", ",").replace("\n", "\r\n"), encoding="utf-16")
+    mail = re.sub("(?m)^(?=.)", "> ", wide.replace(",", "   "))
+    lists = "16 clients\na: 2010.5, 1990, 2000\nb: 2400, 2380.5, 2420\n"
+    [expected] = pgjoust.json("analyze", pgjoust.write("long.csv", long))["comparisons"]
+    assert expected["verdict"] == "faster"
+    assert pgjoust.json("analyze", sheet)["comparisons"] == [expected]
+    for text in (wide, mail, lists):
+        assert pgjoust.json("analyze", "-", input=text)["comparisons"] == [expected]
+    assert not list(pgjoust.folder.glob("data/*"))
+
+
+def test_one_value_a_side_gives_no_interval(pgjoust):
+    path = pgjoust.write("mail.txt", "clients  master  patched\n32  150k  165k  +10%\n")
+    [row] = pgjoust.json("analyze", path)["comparisons"]
+    assert row["change_pct"] == pytest.approx(10)
+    assert (row["n"], row["low_pct"], row["high_pct"], row["verdict"]) == (1, None, None, "unclear")
+    assert re.search(r"\d+\s+(runs|trials)", pgjoust("analyze", path).stdout)
+
+
+def test_a_regression_can_fail_the_command(pgjoust):
+    path = pgjoust.write("r.txt", "a: 1000, 1004, 996\nb: 900, 903, 899\n")
+    assert "slower" in pgjoust("analyze", path, "--fail-on-regression", status=3).stdout
+    assert "faster" in pgjoust("analyze", path, "--fail-on-regression", "--baseline", "b").stdout
+
+
+@pytest.mark.parametrize("value, cause", [("0", "not above zero"), ("NaN", "not a finite"), ("1,234", "ambiguous")])
+def test_a_bad_value_is_refused_with_its_line(pgjoust, value, cause):
+    pgjoust.write("r.csv", f"a;b\n1200;1300\n1210;{value}\n")
+    done = pgjoust("analyze", "r.csv", status=2)
+    assert re.search(f"error: r.csv:3: .*{cause}", done.stderr)
+    assert done.stdout == ""
+
+
+class Client:
+    """Runs PostgreSQL's programs against a server in `folder`, and returns all that they print."""
+
+    def __init__(self, folder):
+        programs = os.path.dirname(sorted(glob.glob("/usr/lib/postgresql/*/bin/pgbench"))[-1])
+        self.folder = folder
+        self.env = {"PATH": f"{programs}:{os.environ['PATH']}", "PGHOST": str(folder), "PGUSER": "bench",
+                    "PGDATABASE": "postgres"}
+
+    def __call__(self, *command, check=True):
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=check, text=True,
+                              env=self.env, cwd=self.folder, user=None if os.geteuid() else "nobody").stdout
+
+
+@pytest.fixture(scope="module")
+def client():
+    with open_folder() as folder:
+        run = Client(folder)
+        run("initdb", "-N", "-U", "bench", "data")
+        run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", f"-k {folder} -h '' -F")
+        yield run
+        run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+
+
+def check_logs(pgjoust, logs, pattern, extra=""):
+    """Compares the report on the logs with SciPy on the rates that the pattern finds in them."""
+    rates = [{i: float(re.findall(pattern, log)[0]) for i, log in enumerate(side)} for side in logs]
+    arguments = ["analyze", f"old={pgjoust.write('1.log', ''.join(logs[0]))}",
+                 f"new={pgjoust.write('2.log', logs[1][0] + extra + ''.join(logs[1][1:]))}"]
+    [row] = pgjoust.json(*arguments)["comparisons"]
+    n, expected = scipy_interval(rates[0], rates[1], False, 0.95)
+    assert [row["change_pct"], row["low_pct"], row["high_pct"]] == pytest.approx(expected, rel=1e-4, abs=1e-4)
+    assert (row["baseline"], row["variant"], row["clients"], row["n"]) == ("old", "new", 2, n)
+    return " ".join(pgjoust(*arguments).stdout.split())
+
+
+def test_real_pgbench_output(pgjoust, client):
+    (client.folder / "divide.sql").write_text("\\set n :n - 1\nSELECT 1 / :n;\n")
+
+    def pgbench(start, check=True):
+        return client("pgbench", "-n", "-c2", "-t50", "-r", "-f", "divide.sql", "-D", f"n={start}", check=check)
+
+    logs = [[pgbench(100) for _ in range(3)] for _ in range(2)]
+    aborted = pgbench(30, check=False)
+    assert "tps = " in aborted
+    report = check_logs(pgjoust, logs, r"tps = ([\d.]+)", aborted)
+    assert re.search(r'2\.log:\d+: this run of "new" was aborted', report)
+
+
+def test_real_sysbench_output(pgjoust, client):
+    assert shutil.which("sysbench"), "sysbench is not installed: run tools/packages studies"
+    command = ["sysbench", "oltp_point_select", "--db-driver=pgsql", f"--pgsql-host={client.folder}",
+               "--pgsql-user=bench", "--pgsql-db=postgres", "--table-size=100", "--threads=2", "--events=200"]
+    client(*command, "prepare")
+    check_logs(pgjoust, [[client(*command, "run") for _ in range(3)] for _ in range(2)],
+               r"transactions: +\d+ +\(([\d.]+)")
+
+
+def recording(pgjoust, peaks, cost=0.04, metric="tps"):
+    """16 trials of each point of a 4 x 4 grid, for each host. `peaks` maps hosts to their best cap and delay."""
+    rng = random.Random(1)
+    rows = []
+    for (host, peak), _, point in itertools.product(peaks.items(), range(16),
+                                                    itertools.product([64, 128, 256, 512], [100, 200, 400, 800])):
+        distance = sum(math.log2(value / best) ** 2 for value, best in zip(point, peak))
+        speed = math.exp(-cost * distance + rng.gauss(0, 0.005))
+        rows.append((host, *point, f"{50000 * speed if metric == 'tps' else 2 / speed:.4f}"))
+    return pgjoust.write("grid.csv", csv_text(["host", "cap", "delay", metric], rows))
+
+
+@pytest.mark.parametrize("metric", ["tps", "latency"])
+def test_replay_finds_the_peak(pgjoust, metric):
+    path = recording(pgjoust, {"local": (256, 200)}, metric=metric)
+    tuning = pgjoust.json("tune", "--replay", path, "--budget", 120)["tuning"]
+    assert tuning["recommended"] == {"cap": 256, "delay": 200}
+    assert tuning["recommended"] in tuning["best_set"]
+    assert not tuning["keep_default"]
+    assert 16 < tuning["trials"] <= 120
+
+
+def test_replay_keeps_a_default_that_nothing_beats(pgjoust):
+    for cost, default in [(0.04, ["--default", "cap=256,delay=200"]), (0, [])]:
+        path = recording(pgjoust, {"local": (256, 200)}, cost)
+        tuning = pgjoust.json("tune", "--replay", path, "--seed", 1, *default)["tuning"]
+        assert tuning["keep_default"]
+        assert tuning["recommended"] == ({"cap": 256, "delay": 200} if default else {"cap": 64, "delay": 100})
+
+
+def test_replay_gives_the_portable_point(pgjoust):
+    path = recording(pgjoust, {"x86": (128, 400), "arm": (512, 400)})
+    assert pgjoust.json("tune", "--replay", path)["tuning"]["recommended"] == {"cap": 256, "delay": 400}
+
+
+def test_replay_refuses_what_it_cannot_do(pgjoust):
+    path = recording(pgjoust, {"local": (256, 200)})
+    assert "no row has cap=100" in pgjoust("tune", "--replay", path, "--default", "cap=100", status=2).stderr
+    assert "budget" in pgjoust("tune", "--replay", path, "--budget", 3, status=2).stderr
