@@ -1,0 +1,12 @@
+# What the default probes cost: one binary, with and without them.
+name: probe-cost
+source: {repo: ~/src/postgres}
+variants:
+  bare: {bare: true}
+  probed: {}
+workloads:
+  select: {builtin: select-only, scale: 4, protocol: prepared}
+clients: [4]
+warmup: 0
+duration: 3s
+blocks: 30
