@@ -133,12 +133,32 @@ static bool add_patch(Binder *binder, const Node *item, GPtrArray *files, GError
     return file != NULL;
 }
 
+/* Files that are named one by one are taken as they are, but `*.patch` easily takes in too many. */
+static void note_mixed_versions(Arena *arena, const Node *list, InputFile *first)
+{
+    GPtrArray *names = arena_list(arena);
+
+    EACH (Node, item, list->children) {
+        if (series_is_patch(item->text))
+            g_ptr_array_add(names, arena_take(arena, g_path_get_basename(item->text)));
+    }
+    const char *older = series_find_older(arena, names);
+
+    if (older && !first->note)
+        first->note = arena_printf(arena,
+                                   "%s is of an older version than other patches of its series\n"
+                                   "hint: Give the folder to take only the newest.",
+                                   older);
+}
+
 bool bind_patches(Binder *binder, Node *list, GPtrArray *files, GError **error)
 {
     EACH (Node, item, list->children) {
         if (!add_patch(binder, item, files, error))
             return false;
     }
+    if (files->len > 1 && files->len <= MAX_SERIES_FILES)
+        note_mixed_versions(binder->arena, list, list_at(files, 0));
     list->children = arena_list(binder->arena);
     EACH (InputFile, file, files)
         g_ptr_array_add(list->children, node_new(binder->arena, NODE_SCALAR, file->origin, file->path));

@@ -271,6 +271,14 @@ static void test_folders(void)
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_assert_cmpstr(choose(cases[i][0]), ==, cases[i][1]);
+    choose("v1-0001-a.patch v2-0001-a.patch");
+
+    const Matrix *named = accept_matrix("source: pg\nvariants: {a: {patches: [d/v2-0001-a.patch, d/v1-0001-a.patch]}}");
+
+    g_assert_cmpint(list_length(named->files), ==, 2);
+    g_assert_cmpstr(((InputFile *)list_at(named->files, 0))->note, ==,
+                    "v1-0001-a.patch is of an older version than other patches of its series\n"
+                    "hint: Give the folder to take only the newest.");
 }
 
 int main(int argc, char **argv)

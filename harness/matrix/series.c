@@ -166,6 +166,14 @@ GPtrArray *series_choose(Arena *arena, const char *where, const GPtrArray *names
     return chosen;
 }
 
+const char *series_find_older(Arena *arena, const GPtrArray *names)
+{
+    GPtrArray *older = arena_list(arena);
+
+    newest_members(arena, names, older);
+    return older->len ? list_at(older, 0) : NULL;
+}
+
 GPtrArray *series_read_quilt(Arena *arena, const char *where, GBytes *content, GError **error)
 {
     g_autofree char *text = text_decode(content);

@@ -17,5 +17,8 @@ bool series_is_patch(const char *name);
  */
 GPtrArray *series_choose(Arena *arena, const char *where, const GPtrArray *names, const char **note, GError **error);
 
+/* One of these names that is of an older version than another, or NULL. */
+const char *series_find_older(Arena *arena, const GPtrArray *names);
+
 /* The names (char) in quilt's file "series", which starts messages as `where`. */
 GPtrArray *series_read_quilt(Arena *arena, const char *where, GBytes *content, GError **error);
