@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "harness/agent/cache.h"
@@ -164,6 +165,15 @@ static bool handle_job_start(Session *session, const Message *request, Message *
     return refuse(reply, "unknown kind of job", kind);
 }
 
+/* The client's clock may differ from the host's. */
+static void add_age(Message *result)
+{
+    long long ended_at = message_get_int(result, "ended_at", 0);
+
+    if (ended_at)
+        message_add_int(result, "age", (long long)time(NULL) - ended_at);
+}
+
 static bool handle_job_wait(Session *session, const Message *request, Message *reply, Fault *fault)
 {
     const char *id = message_get(request, "id", ""), *seen = message_get(request, "note", NULL);
@@ -175,6 +185,7 @@ static bool handle_job_wait(Session *session, const Message *request, Message *r
         bool kept = file_load_message(result_path(session, id).text, reply);
 
         message_add(reply, "state", kept ? "done" : "unknown");
+        add_age(reply);
         return true;
     }
     while (session->job.supervisor && !session->input_ended && !session->input.size && !terminated &&
@@ -185,6 +196,7 @@ static bool handle_job_wait(Session *session, const Message *request, Message *r
         message_add(reply, "note", session->job.note.text);
     else
         message_add_all(reply, &session->job.result);
+    add_age(reply);
     /* A fault is told once, so that the same job can be started again. */
     if (message_find(reply, "fault", NULL))
         end_job(session);

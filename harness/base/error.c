@@ -4,7 +4,7 @@
 
 #include "harness/base/units.h"
 
-static atomic_bool interrupted;
+static atomic_bool interrupted, recalled;
 
 static GQuark domain(void)
 {
@@ -56,14 +56,20 @@ void interrupt_request(void)
     interrupted = true;
 }
 
+void interrupt_recall(bool on)
+{
+    recalled = on;
+}
+
 bool interrupt_check(GError **error)
 {
-    return !interrupted || error_set(error, ERROR_INTERRUPTED, "interrupted");
+    return !(interrupted || recalled) || error_set(error, ERROR_INTERRUPTED, "interrupted");
 }
 
 bool interrupt_sleep(double seconds, GError **error)
 {
-    for (double end = clock_seconds() + seconds, left = seconds; left > 0 && !interrupted; left = end - clock_seconds())
+    for (double end = clock_seconds() + seconds, left = seconds; left > 0 && interrupt_check(NULL);
+         left = end - clock_seconds())
         g_usleep((gulong)(MIN(left, 0.1) * G_USEC_PER_SEC));
     return interrupt_check(error);
 }

@@ -26,6 +26,9 @@ bool error_is(const GError *error, ErrorCode code);
 /* Asks all long work in this process to stop. Safe in a signal handler. */
 void interrupt_request(void);
 
+/* The same, but only until it is turned off again: for calling back threads that are no longer needed. */
+void interrupt_recall(bool on);
+
 /* False, and ERROR_INTERRUPTED, once that has been asked. */
 bool interrupt_check(GError **error);
 

@@ -128,6 +128,8 @@ class HttpAgent(Server):
     def __init__(self, pgjoust: Pgjoust, name: str, tls: bool = True) -> None:
         super().__init__(pgjoust, name)
         self.port = 0
+        self.program = self.folder / "pgjoust-agent"
+        self.program.symlink_to(AGENT)
         self.token = secrets.token_hex(32)
         token_file = self.folder / "token"
         token_file.touch(0o600)
@@ -139,7 +141,8 @@ class HttpAgent(Server):
             self.flags += ["--cert", self.cert, "--key", key]
 
     def start(self) -> None:
-        found = self.launch(AGENT, "serve", "--port", self.port, *self.flags, ready=r"listening on (.*:(\d+))\n")
+        found = self.launch(self.program, "serve", "--port", self.port, *self.flags,
+                            ready=r"listening on (.*:(\d+))\n")
         self.host["url"], self.port = found[1], int(found[2])
 
 
@@ -204,6 +207,15 @@ def start_server(pgjoust: Pgjoust, transport: str, name: str = "box", **options:
     server = SERVERS[transport](pgjoust, name, **options)
     server.start()
     return server
+
+
+def start_pool(pgjoust: Pgjoust, size: int) -> tuple[list[HttpAgent], dict[str, Any]]:
+    """HTTP agents with one token and certificate, and their entry for a matrix."""
+    members = [HttpAgent(pgjoust, f"member-{number}") for number in range(size)]
+    for member in members:
+        member.flags = [*members[0].flags, "--work", member.work]
+        member.start()
+    return members, {**members[0].host, "url": [member.host["url"] for member in members]}
 
 
 class Wire:

@@ -50,7 +50,9 @@ def test_blobs_and_jobs(pgjoust, server, sim):
 
     # The result outlives the session, and asking again measures nothing.
     client.open()
-    assert client("find", job) == client("run", job, "trial") == result
+    time.sleep(1)
+    for again in (client("find", job), client("run", job, "trial")):
+        assert int(again["age"]) >= 1 and {**again, "age": result["age"]} == result
     assert len((server.work / "sim.finished").read_text().split()) == 1
     client("forget", job)
     assert client("find", job) == {}

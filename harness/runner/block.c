@@ -184,7 +184,7 @@ static bool start_again(Attempt *attempt, GError **error)
     return true;
 }
 
-/* A trial that ended on this machine while nobody listened. Only the host's clock knows when. */
+/* A trial that ended on this machine while nobody listened. Only the host knows how long ago. */
 static bool recover(Attempt *attempt, GError **error)
 {
     const Variant *variant = next_variant(attempt);
@@ -195,7 +195,7 @@ static bool recover(Attempt *attempt, GError **error)
         return !id;
     if (!result.count)
         return true;
-    double ended_at = fmin((double)message_get_int(&result, "ended_at", 0), clock_epoch());
+    double ended_at = clock_epoch() - fmax((double)message_get_int(&result, "age", 0), 0);
     bool paired = follows(attempt, ended_at - (double)message_get_int(&result, "elapsed_ms", 0) / 1000);
 
     if (message_find(&result, "fault", NULL))

@@ -82,8 +82,14 @@ static bool check_disk(Worker *worker, double needed, GError **error)
     if (preflight_disk(facts, needed, 0, NULL))
         return true;
     message_add_int(&request, "limit_mb", G_MAXINT);
-    return worker_job(worker, "clean", &request, "measuring the cache", &result, error) &&
-           preflight_disk(facts, needed, (double)message_get_int(&result, "before_bytes", 0), error);
+    if (!worker_job(worker, "clean", &request, "measuring the cache", &result, error))
+        return false;
+    if (preflight_disk(facts, needed, (double)message_get_int(&result, "before_bytes", 0), error))
+        return true;
+    /* A disk that had room earlier in this run may have it again. */
+    if (worker->healthy_at > 0 && error)
+        (*error)->code = ERROR_TRANSIENT;
+    return false;
 }
 
 static bool record(Worker *worker, double *disk, GError **error)

@@ -117,9 +117,11 @@ static bool watch(Run *run, const GPtrArray *sites, const GPtrArray *workers)
                 show_progress(run, sites);
             shown = run->experiment->trials->len + run->experiment->blocks->len;
         }
-        /* A pool's member may still be in Slurm's queue when the others have done all the work. */
-        if (cancelled || alive == needless)
+        if (cancelled)
             interrupt_request();
+        /* A pool's member may still be in Slurm's queue when the others have done all the work. */
+        if (alive == needless)
+            interrupt_recall(true);
         g_cond_wait_until(&run->changed, &run->lock, next_look);
     }
 }
@@ -176,6 +178,7 @@ bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const 
 
         EACH (Worker, worker, workers)
             g_thread_join(worker->thread);
+        interrupt_recall(false);
         ok = conclude(&run, sites, cancelled, error);
     }
     EACH (Site, site, sites) {
