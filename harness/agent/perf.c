@@ -11,17 +11,17 @@ pid_t perf_start(const Server *server)
 {
     const char *hz = message_get(server->job->request, "profile_hz", NULL);
     Path data = path_format("%s/perf.data", server->folder.text);
-    /* From level 2, an unprivileged user may not sample the kernel. */
+    /* From level 2, an unprivileged user may ask neither for samples nor for call chains of the kernel. */
     bool kernel = strtol(file_first_line("/proc/sys/kernel/perf_event_paranoid").text, NULL, 10) < 2;
     struct stat status = {0};
 
     if (!hz)
         return 0;
-    pid_t perf = process_start(
-        &(Command){.argv = ARGV("perf", "record", "--no-buildid", "--no-bpf-event", "-e",
-                                kernel ? "cpu-clock" : "cpu-clock:u", "-F", hz, "--call-graph", "dwarf,16384", "-o",
-                                data.text, "-p", path_format("%d", (int)server->pid).text),
-                   .out = JOIN(server->folder.text, "perf.log")});
+    pid_t perf = process_start(&(Command){
+        .argv = ARGV("perf", "record", "--no-buildid", "--no-bpf-event", "-e", kernel ? "cpu-clock" : "cpu-clock:u",
+                     kernel ? "--no-buildid-cache" : "--user-callchains", "-F", hz, "--call-graph", "dwarf,16384", "-o",
+                     data.text, "-p", path_format("%d", (int)server->pid).text),
+        .out = JOIN(server->folder.text, "perf.log")});
 
     /* It writes the file's header once its events are open. */
     for (double start = clock_now(); status.st_size == 0 && clock_now() < start + 10; stat(data.text, &status)) {

@@ -131,6 +131,27 @@ static void query(const Server *server, const char *field, const char *name)
         server_attach(server, name, path_format("%s.out", name).text, (size_t)256 << 10);
 }
 
+/* Its first line is its backend's process id. Its start-up is over, and out of the measurement, with the second. */
+static void start_sampler(Probes *probes, const Server *server)
+{
+    Buffer text = {0};
+
+    probes->sampler =
+        server_spawn(server, server->client.text, "samples", ARGV("psql", "-X", "-A", "-t", "-f", "sample.sql"), NULL);
+    for (double end = clock_now() + 1; probes->sampler > 0 && clock_now() < end;) {
+        buffer_clear(&text);
+        file_read(JOIN(server->folder.text, "samples.out"), 4096, &text);
+        if (strstr(buffer_text(&text), "\nsample"))
+            break;
+        if (process_wait(probes->sampler, 0.002) != PROCESS_RUNNING)
+            probes->sampler = -1;
+    }
+    probes->sampler_backend = (pid_t)strtol(buffer_text(&text), NULL, 10);
+    probes->sampler_cpu = process_cpu(probes->sampler);
+    probes->sampler_backend_cpu = process_cpu(probes->sampler_backend);
+    buffer_clear(&text);
+}
+
 void probes_start(Probes *probes, const Server *server)
 {
     const Field *sql = message_find(server->job->request, "sample_sql", NULL);
@@ -142,20 +163,20 @@ void probes_start(Probes *probes, const Server *server)
     if (!probes->enabled)
         return;
     query(server, "snapshot_sql", "before");
-    probes->sampler =
-        server_spawn(server, server->client.text, "samples", ARGV("psql", "-X", "-A", "-t", "-f", "sample.sql"), NULL);
+    start_sampler(probes, server);
     probes->start = read_usage(server);
 }
 
-/* The sampler's first line is its backend's process id. Returns that backend's CPU time. */
+/* Returns the CPU time of the sampler's backend. */
 static long long stop_sampler(const Probes *probes, const Server *server)
 {
-    long long backend = process_cpu(strtoll(file_first_line(JOIN(server->folder.text, "samples.out")).text, NULL, 10));
+    long long backend = process_cpu(probes->sampler_backend) - probes->sampler_backend_cpu;
+    long long client = process_cpu(probes->sampler) - probes->sampler_cpu;
 
-    message_add_int(&server->job->result, "probe_cpu_us", backend + process_cpu(probes->sampler));
+    message_add_int(&server->job->result, "probe_cpu_us", backend < 0 || client < 0 ? 0 : backend + client);
     process_finish(probes->sampler, 0);
     server_attach(server, "samples", "samples.out", (size_t)1 << 20);
-    return backend;
+    return backend < 0 ? 0 : backend;
 }
 
 void probes_stop(Probes *probes, const Server *server)

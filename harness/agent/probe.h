@@ -11,7 +11,8 @@ typedef struct {
 
 typedef struct {
     bool enabled;
-    pid_t sampler;
+    pid_t sampler, sampler_backend;
+    long long sampler_cpu, sampler_backend_cpu; /* at the start */
     Usage start;
 } Probes;
 

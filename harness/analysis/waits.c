@@ -45,6 +45,9 @@ void waits_compare(Arena *arena, const Sheet *sheet, const Comparison *compariso
     GPtrArray *names = arena_list(arena), *found = arena_list(arena);
     g_autoptr(GArray) estimates = g_array_new(FALSE, FALSE, sizeof(StatsEstimate));
 
+    double samples[2];
+
+    g_array_unref(sheet_contrast(sheet, cell, terms, 2, sessions, "samples", samples));
     collect_events(sheet_trials(sheet, cell, comparison->baseline), names);
     collect_events(sheet_trials(sheet, cell, comparison->variant), names);
     EACH (const char, name, names) {
@@ -58,6 +61,9 @@ void waits_compare(Arena *arena, const Sheet *sheet, const Comparison *compariso
 
         *change =
             (WaitChange){cell, comparison->variant, name + strlen(WAIT_PREFIX), means[1], .variant_mean = means[0]};
+        /* Few samples give coarse figures, which can agree exactly by chance. One sample more or less is the least
+         * doubt. */
+        estimate.error = fmax(estimate.error, 1 / samples[0] / sqrt(differences->len));
         g_ptr_array_add(found, change);
         g_array_append_val(estimates, estimate);
     }

@@ -9,6 +9,7 @@
 
 #define DRIVER_LINES 3
 #define SERVER_LINES 6
+#define LEAST_WAL_RECORD 24
 
 /* A percentile needs so many samples beyond it. */
 #define TAIL_SAMPLES 3
@@ -150,7 +151,7 @@ static void add_counters(Arena *arena, Trial *trial, const Message *result, cons
     const char *const events[] = {"checkpoint", "autovacuum"};
 
     /* A read-only load writes a few records too, and a ratio of those would be noise. */
-    if (wal >= transactions) {
+    if (wal >= LEAST_WAL_RECORD * transactions) {
         trial->values[METRIC_WAL_BYTES] = wal / transactions;
         trial->values[METRIC_WAL_RATE] = wal / transactions * run->tps;
     }
@@ -202,7 +203,9 @@ static void add_figures(Arena *arena, Harvest *harvested, const Message *result,
     if (message_find(result, "profile_error", NULL)) {
         g_autofree char *safe = text_printable(message_get(result, "profile_error", ""));
 
-        trial->error = arena_printf(arena, "%.200s", g_strstrip(g_strdelimit(safe, "\n", ' ')));
+        char *stop = strstr(g_strstrip(g_strdelimit(safe, "\n", ' ')), ". ");
+
+        trial->error = arena_take(arena, g_strndup(safe, stop ? (gsize)(stop - safe) : strlen(safe)));
     }
     add_percentiles(trial, message_get(result, "latencies", ""));
     add_trend(trial, harvested->progress);
