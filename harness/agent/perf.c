@@ -10,21 +10,21 @@
 pid_t perf_start(const Server *server)
 {
     const char *hz = message_get(server->job->request, "profile_hz", NULL);
-    Path data = path_format("%s/perf.data", server->folder.text);
     /* From level 2, an unprivileged user may ask neither for samples nor for call chains of the kernel. */
     bool kernel = strtol(file_first_line("/proc/sys/kernel/perf_event_paranoid").text, NULL, 10) < 2;
-    struct stat status = {0};
 
     if (!hz)
         return 0;
     pid_t perf = process_start(&(Command){
         .argv = ARGV("perf", "record", "--no-buildid", "--no-bpf-event", "-e", kernel ? "cpu-clock" : "cpu-clock:u",
                      kernel ? "--no-buildid-cache" : "--user-callchains", "-F", hz, "--call-graph", "dwarf,16384", "-o",
-                     data.text, "-p", path_format("%d", (int)server->pid).text),
+                     "perf.data", "-p", path_format("%d", (int)server->pid).text, "--", "sh", "-c",
+                     ": > perf.ready; exec sleep 999999"),
+        .folder = server->folder.text,
         .out = JOIN(server->folder.text, "perf.log")});
 
-    /* It writes the file's header once its events are open. */
-    for (double start = clock_now(); status.st_size == 0 && clock_now() < start + 10; stat(data.text, &status)) {
+    /* It starts its command once it is recording. A backend that is forked any sooner has no symbols. */
+    for (double end = clock_now() + 30; !file_exists(JOIN(server->folder.text, "perf.ready")) && clock_now() < end;) {
         if (process_wait(perf, 0.01) != PROCESS_RUNNING)
             return -1;
     }
@@ -39,13 +39,12 @@ static void end_stack(Words *frames, Words *stacks)
         buffer_append(&stack, frames->items[i], strlen(frames->items[i]));
         buffer_append(&stack, ";", i ? 1 : 0);
     }
-    if (stack.size)
-        words_add(stacks, stack.data);
+    words_add(stacks, stack.size ? stack.data : "[unknown]");
     buffer_clear(&stack);
     words_clear(frames);
 }
 
-/* A sample is a line for each frame, the innermost first, and then an empty line. */
+/* A sample is its thread's id, a line for each frame with the innermost first, and an empty line. */
 static void read_stacks(const char *path, Words *stacks)
 {
     FILE *file = fopen(path, "r");
@@ -55,10 +54,10 @@ static void read_stacks(const char *path, Words *stacks)
     while (file && fgets(line, sizeof line, file)) {
         if (sscanf(line, "%*s %255[^;\n]", symbol) == 1)
             words_add(&frames, symbol);
-        else
+        else if (line[0] == '\n')
             end_stack(&frames, stacks);
     }
-    end_stack(&frames, stacks);
+    words_clear(&frames);
     if (file)
         fclose(file);
 }
@@ -92,7 +91,7 @@ void perf_stop(const Server *server, pid_t perf)
         return;
     job_note(server->job, "profile");
     if (perf > 0 && kill(perf, SIGINT) == 0 && process_finish(perf, 120) != PROCESS_RUNNING)
-        process_run(&(Command){.argv = ARGV("perf", "script", "--no-inline", "-F", "ip,sym", "-i", "perf.data"),
+        process_run(&(Command){.argv = ARGV("perf", "script", "--no-inline", "-F", "tid,ip,sym", "-i", "perf.data"),
                                .folder = server->folder.text,
                                .out = script.text,
                                .err = JOIN(server->folder.text, "perf.log")},
