@@ -152,6 +152,9 @@ bool server_report(const Server *server, const char *status, const char *name, F
     Path err = path_format("%s.err", name);
     bool ok = strcmp(status, "ok") == 0;
 
+    /* On a full disk pgbench succeeds, with its output cut short. */
+    if (!job_check_disk(server->job, "/dev/null", fault))
+        return false;
     if (!ok && !(job_check_disk(server->job, server->log.text, fault) &&
                  job_check_disk(server->job, JOIN(server->folder.text, err.text), fault)))
         return false;

@@ -10,6 +10,7 @@ import hashlib
 import os
 import re
 import secrets
+import shutil
 import socket
 import subprocess
 import threading
@@ -113,6 +114,15 @@ class Sshd(Server):
             """)
         self.host.update(url=f"ssh://{getpass.getuser()}@127.0.0.1:{self.port}",
                          ssh=["-F", f"{self.folder}/ssh_config"])
+
+    def restrict_tools(self, *tools: str) -> Path:
+        """From now on the host's PATH is the returned folder, which has only these programs."""
+        folder = self.folder / "bin"
+        folder.mkdir()
+        for tool in tools:
+            (folder / tool).symlink_to(shutil.which(tool) or tool)
+        self.login.write_text(f"export PATH={folder}")
+        return folder
 
     def make_key(self, name: str) -> None:
         (self.folder / name).unlink(missing_ok=True)

@@ -4,7 +4,6 @@ import contextlib
 import http.client
 import io
 import os
-import shutil
 import socket
 import subprocess
 from pathlib import Path
@@ -21,15 +20,13 @@ def refusal(pgjoust, host, **changes):
     return str(caught.value)
 
 
-def pose_as_another_platform(server, tools=None):
+def pose_as_another_platform(server, *tools):
     """With `tools`, the host has no others."""
-    folder = server.folder / "bin"
-    folder.mkdir()
+    folder = server.restrict_tools(*tools)
     (folder / "uname").write_text("#!/bin/sh\necho other\n")
     (folder / "uname").chmod(0o755)
-    for tool in tools or []:
-        (folder / tool).symlink_to(shutil.which(tool))
-    server.login.write_text(f"export PATH={folder}" + ("" if tools else ":$PATH"))
+    if not tools:
+        server.login.write_text(f"export PATH={folder}:$PATH")
 
 
 def test_ssh_copies_the_agent_once_and_mends_it(pgjoust):
@@ -64,7 +61,7 @@ def test_ssh_compiles_the_agent_on_another_platform(pgjoust, sim):
 
 def test_ssh_names_the_package_that_is_missing(pgjoust):
     server = start_server(pgjoust, "ssh")
-    pose_as_another_platform(server, ["mkdir", "rm", "apt-get"])
+    pose_as_another_platform(server, "mkdir", "rm", "apt-get")
     assert refusal(pgjoust, server.host) == ("failed: the host has no C compiler, which the agent and PostgreSQL need\n"
                                              "hint: Run there: sudo apt-get install build-essential")
 

@@ -128,6 +128,17 @@ def test_a_wait_in_slurms_queue_is_shown_and_can_be_interrupted(pgjoust, sim):
     wait_until(lambda: not server.run("squeue", "-h"), 20)
 
 
+def test_doctor_names_what_a_host_lacks_and_the_remedy(pgjoust, sim):
+    server = start_server(pgjoust, "ssh")
+    server.restrict_tools("uname", "mkdir", "rm", "head", "wc", "chmod", "mv", "cc", "make", "perl", "tar", "gzip")
+    server.login.write_text(server.login.read_text() + "\nulimit -n 256")
+    matrix = pgjoust.matrix(sim, hosts={"box": server.host})
+    report = " ".join(pgjoust("doctor", "box", "--matrix", matrix, status=1).stdout.split())
+    for text in ("lacks bison, flex", "sudo apt-get install bison flex", "open files warning 256", "limits.conf"):
+        assert text in report
+    assert "sudo apt-get install bison flex" in pgjoust("run", matrix, status=1).stderr
+
+
 def test_a_hosts_cache_is_trimmed_to_its_limit(pgjoust, sim):
     for speed in (110, 120):
         sim.commit(SPEED_PERCENT=speed)

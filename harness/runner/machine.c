@@ -87,7 +87,7 @@ static bool check_disk(Worker *worker, double needed, GError **error)
     if (preflight_disk(facts, needed, (double)message_get_int(&result, "before_bytes", 0), error))
         return true;
     /* A disk that had room earlier in this run may have it again. */
-    if (worker->healthy_at > 0 && error)
+    if (worker->was_admitted && error)
         (*error)->code = ERROR_TRANSIENT;
     return false;
 }
@@ -114,5 +114,8 @@ bool machine_admit(Worker *worker, GError **error)
 {
     double disk = 0;
 
-    return record(worker, &disk, error) && check_disk(worker, disk, error);
+    if (!record(worker, &disk, error) || !check_disk(worker, disk, error))
+        return false;
+    worker->was_admitted = true;
+    return true;
 }

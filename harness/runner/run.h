@@ -35,7 +35,7 @@ typedef struct {
     const char *token;
     GThread *thread;
     bool connecting, ended; /* under the lock */
-    bool has_connected;
+    bool has_connected, was_admitted;
     double healthy_at; /* when it last got something done */
 
     /* These last for one connection, which holds the host's lock, so that nothing leaves the cache. */

@@ -160,7 +160,7 @@ static bool serve_patiently(Worker *worker, GError **error)
         if (!error_is(*error, ERROR_TRANSIENT) || clock_seconds() + pause > failing_since + patience)
             return false;
         notify(worker->run->notifier, NOTICE_WARNING, "%s: %.*s; trying again in %s", worker->options.label,
-               (int)strcspn((*error)->message, "\n"), (*error)->message, format_duration(pause).text);
+               (int)strcspn((*error)->message, "\n"), (*error)->message, format_duration(ceil(pause)).text);
         g_clear_error(error);
         set_connecting(worker, true);
         if (!interrupt_sleep(pause, error))
