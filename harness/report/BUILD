@@ -1,7 +1,12 @@
+load("//tools/bazel:embed.bzl", "embed")
 load("//tools/bazel:package.bzl", "c_package")
 
 c_package(
     name = "report",
+    srcs = [
+        ":page_css",
+        ":page_html",
+    ],
     test_deps = ["//harness/analysis:fixture"],
     users = ["//harness/cli"],
     deps = [
@@ -12,4 +17,14 @@ c_package(
         "//tuner",
         "@jansson",
     ],
+)
+
+embed(
+    name = "page_css",
+    src = "page.css",
+)
+
+embed(
+    name = "page_html",
+    src = "page.html",
 )

@@ -8,7 +8,7 @@ Document *document_new(Arena *arena)
 {
     Document *document = ARENA_NEW(arena, Document, 1);
 
-    *document = (Document){arena, arena_list(arena)};
+    *document = (Document){arena, .parts = arena_list(arena)};
     return document;
 }
 
@@ -50,6 +50,15 @@ Part *document_table(Document *document, const char *caption, const char *align)
     table->align = arena_copy(document->arena, align);
     table->rows = arena_list(document->arena);
     return table;
+}
+
+Part *document_plot(Document *document, const char *name, const struct Plot *plot)
+{
+    Part *figure = add_part(document, PART_FIGURE, NULL);
+
+    figure->label = arena_copy(document->arena, name);
+    figure->plot = plot;
+    return figure;
 }
 
 void document_row(Document *document, Part *table, const char *const *texts)

@@ -8,22 +8,27 @@
 typedef enum {
     PART_HEADING,
     PART_PARAGRAPH,
-    PART_TABLE, /* its text is the caption, and may be NULL */
-    PART_FIELD, /* a label and its text */
-    PART_ITEM,  /* of a list */
-    PART_QUOTE, /* a program's output, line by line */
+    PART_TABLE,  /* its text is the caption, and may be NULL */
+    PART_FIELD,  /* a label and its text */
+    PART_ITEM,   /* of a list */
+    PART_QUOTE,  /* a program's output, line by line */
+    PART_FIGURE, /* only HTML shows it; its label is a name for its file */
 } PartKind;
 
 typedef struct {
     PartKind kind;
     const char *text, *label;
-    const char *align; /* a table's: l or r for each column */
-    GPtrArray *rows;   /* a table's, the header first: each a GPtrArray of char */
+    const char *align;       /* a table's: l or r for each column */
+    GPtrArray *rows;         /* a table's, the header first: each a GPtrArray of char */
+    const char *link;        /* in HTML the text links to this path, relative to the page; may be NULL */
+    const struct Plot *plot; /* a figure has this, or the next */
+    const char *svg;
 } Part;
 
 typedef struct {
     Arena *arena;
     GPtrArray *parts;
+    const char *title; /* only HTML shows it; may be NULL */
 } Document;
 
 Document *document_new(Arena *arena);
@@ -37,8 +42,12 @@ Part *document_table(Document *document, const char *caption, const char *align)
 void document_row(Document *document, Part *table, const char *const *texts);
 #define DOCUMENT_ROW(document, table, ...) document_row((document), (table), (const char *const[]){__VA_ARGS__})
 
+/* It borrows the plot. */
+Part *document_plot(Document *document, const char *name, const struct Plot *plot);
+
 /* Each is for the caller to free. Text is ASCII in 72 columns. CSV and JSON have only the tables' rows. */
 char *document_text(const Document *document);
 char *document_markdown(const Document *document);
+char *document_html(const Document *document);
 char *document_csv(const Document *document);
 char *document_json(const Document *document);

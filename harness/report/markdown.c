@@ -58,6 +58,8 @@ char *document_markdown(const Document *document)
     const Part *previous = NULL;
 
     EACH (Part, part, document->parts) {
+        if (part->kind == PART_FIGURE)
+            continue;
         if (previous && !(previous->kind == part->kind && (part->kind == PART_FIELD || part->kind == PART_ITEM)))
             g_string_append_c(out, '\n');
         if (part->kind == PART_TABLE) {

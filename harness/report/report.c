@@ -3,11 +3,8 @@
 #include <string.h>
 
 const Format formats[] = {
-    {"text", NULL, document_text},
-    {"markdown", NULL, document_markdown},
-    {"csv", report_csv, document_csv},
-    {"json", report_json, document_json},
-    {0},
+    {"text", NULL, document_text},        {"markdown", NULL, document_markdown}, {"csv", report_csv, document_csv},
+    {"json", report_json, document_json}, {"html", NULL, document_html},         {0},
 };
 
 const Format *format_find(const char *name)

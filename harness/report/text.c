@@ -113,6 +113,8 @@ static void write_table(Arena *arena, GString *out, const Part *table)
 static void write_part(Arena *arena, GString *out, const Part *part)
 {
     switch (part->kind) {
+    case PART_FIGURE:
+        break;
     case PART_HEADING:
         write_wrapped(arena, out, "", 0, part->text);
         g_string_append_printf(out, "%s\n",
@@ -144,6 +146,8 @@ char *document_text(const Document *document)
     const Part *previous = NULL;
 
     EACH (Part, part, document->parts) {
+        if (part->kind == PART_FIGURE)
+            continue;
         /* Fields, items and quotes follow their heading and each other without a gap. */
         if (previous && (part->kind < PART_FIELD || previous->kind == PART_PARAGRAPH || previous->kind == PART_TABLE))
             g_string_append_c(out, '\n');

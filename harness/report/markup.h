@@ -1,0 +1,19 @@
+/* Internal: text in HTML and SVG. Sizes are in pixels. */
+#pragma once
+
+#include "harness/base/arena.h"
+
+/* Escapes any bytes, for an element or a quoted attribute. */
+void markup_append(GString *out, const char *text);
+
+/* <tag>text</tag> */
+void markup_element(GString *out, const char *tag, const char *text);
+
+/* No font is embedded, so this errs on the wide side: it goes by DejaVu Sans, the widest of the usual ones. */
+double markup_width(const char *text, double size);
+
+/* The text, or if that is too wide its two ends around an ellipsis. */
+const char *markup_fit(Arena *arena, const char *text, double size, double width);
+
+/* Lines (char) that fit, broken at spaces where there are any. */
+GPtrArray *markup_wrap(Arena *arena, const char *text, double size, double width);
