@@ -105,6 +105,7 @@ static void test_long(void)
           {"variant,threads,tps,latency,failed,tps stddev\na,8,1500,,0,3\nb,8,1650,2,0,4\n", PLAIN},
           {"variant,clients,tps,note\na,8,1500,\"one, and\ntwo\"\nb,8,1650\nb,8,0,\n", "error: f:5: \"0\" is not*"},
           {"version,variant,clients,duration,tps\n17,a,8,9.9,1500\n17,b,8,10.1,1650\n", PLAIN},
+          {"variant,clients,tps\nbranch,8,1\nb,8,2\n", "8: branch=1 b=2"},
           {"patch,clients,ktps\na,8,1.5\nb,8,1.65\n", PLAIN},
           {"variant,tps\nMain,1\nbranch,2\nMAIN,3\n", "0: Main=1 branch=2 Main=3"},
           {"variant,clients,tps\na,64,3\nb,64,4\na,8,1\nb,8,2\n", "8: a=1 b=2 | 64: a=3 b=4"},
@@ -335,6 +336,21 @@ static void test_experiment(void)
     g_assert_nonnull(experiment_machine(experiment, "local"));
 }
 
+static void test_baseline_outlasts_its_first_result(void)
+{
+    static const char *const texts[] = {"variant,tps\na,\nb,2\na,1\n", "variant,tps,status\na,5,hung\nb,2,ok\na,1,ok\n",
+                                        "clients,a,b\n8,-,2\n8,1,2\n",
+                                        "a:\n" READ(8, 0) "b:\n" READ(8, 2) "a:\n" READ(8, 1)};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        put("f", texts[i]);
+        g_autoptr(Experiment) experiment = import_results((const char *[]){"f", NULL}, &(ImportOptions){0}, NULL);
+
+        g_assert_nonnull(experiment);
+        g_assert_cmpstr(((Variant *)list_at(experiment->variants, 0))->name, ==, "a");
+    }
+}
+
 /* `piece` may have a %d, for its number. */
 static void check_repeated(const char *start, const char *piece, int count, const char *end, const char *expected)
 {
@@ -356,6 +372,7 @@ static void test_limits(void)
     check_repeated("\n", "x", MAX_LINE_BYTES + 1, "", "error: f:2: the line is longer than the limit*");
     check_repeated("variant,tps", ",c%d", MAX_COLUMNS, "\na,1\n", "error: f:1: more columns than the limit*");
     check_repeated("a,b\n", "1,2\n", MAX_TRIALS / 2 + 1, "", "error: f:50002: more results than the limit*");
+    check_repeated("a,b\n", "1,2\n", MAX_TRIALS + 1, "", "error: f: more rows than the limit*");
     check_repeated("variant,tps\n", "v%d,1\n", MAX_VARIANTS + 1, "", "error: f:102: more variants than the limit*");
     check_repeated("clients,a,b\n", "%d,1,2\n", MAX_CELLS + 1, "", "error: f:1002: more cells than the limit*");
     check_repeated("clients,a,b\n", "%d,1,2\n", MAX_CELLS, "", "1: a=1 b=2 | * | 1000: a=1 b=2");
@@ -449,6 +466,7 @@ int main(int argc, char **argv)
     g_test_add_func("/import/logs", test_logs);
     g_test_add_func("/import/arguments", test_arguments);
     g_test_add_func("/import/experiment", test_experiment);
+    g_test_add_func("/import/baseline", test_baseline_outlasts_its_first_result);
     g_test_add_func("/import/limits", test_limits);
     g_test_add_func("/import/any-style", test_any_style);
     int status = g_test_run();

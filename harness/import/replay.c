@@ -355,8 +355,6 @@ static bool read_table(Reader *reader, const char *default_point, GError **error
 {
     const Table *table = reader->table;
 
-    if (table->rows->len > MAX_TRIALS)
-        return error_at(error, reader->path, "more results than the limit of %d", MAX_TRIALS);
     if (!find_values(reader, error))
         return false;
     for (int i = 0; i < table->width; i++) {

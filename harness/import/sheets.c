@@ -32,8 +32,11 @@ static const char *reason_to_skip(const Sheet *sheet, const Row *row)
 
     if (sheet->title && heading_is_summary(sheet->title))
         return "it sums up other rows";
-    if (lower && !g_strv_contains(good, lower))
+    if (lower && !g_strv_contains(good, lower)) {
+        if (variant && !sheet->input->named)
+            samples_variant(sheet->samples, variant);
         return "its status is not \"ok\"";
+    }
     if (variant && !sheet->layout->wide && ((Column *)list_at(sheet->layout->values, 0))->clients &&
         heading_parse(variant).role == ROLE_DERIVED)
         return "";
@@ -159,8 +162,8 @@ static bool read_row(Sheet *sheet, const Row *row, GError **error)
         sample.clients = column->clients ? column->clients : sample.clients;
         if (!set_variant(sheet, layout->wide ? column->variant : variant, &sample, error))
             return false;
-        if (layout->wide)
-            samples_variant(sheet->samples, sample.variant);
+        /* The baseline is the first variant, even if its first result is missing. */
+        samples_variant(sheet->samples, sample.variant);
         if (field_is_blank(field))
             samples_warn(sheet->samples, "%s:%d: \"%s\" has no result here.", sample.path, row->line, sample.variant);
         else if (!samples_add_text(sheet->samples, &sample, field, &layout->notation, column->heading.metric,
@@ -189,6 +192,9 @@ static bool read_table(Sheet *sheet, GError **error)
     EACH (Row, row, table->rows) {
         if (!read_row(sheet, row, error))
             return false;
+        if (sheet->samples->variants->len > MAX_VARIANTS)
+            return input_error(error, sheet->input->path, row->line, "more variants than the limit of %d",
+                               MAX_VARIANTS);
     }
     return true;
 }

@@ -21,7 +21,7 @@ typedef struct {
     Record *record, *below;
     const char *at;
     int line;
-    size_t prose_bytes, fields;
+    size_t prose_bytes, fields, rows;
 
     Table shape; /* of the next table: its header is NULL until one is found */
     char dialect;
@@ -114,6 +114,14 @@ static bool runs_across(const Record *record)
     return counts == record_count(record, is_filled) - 1 && heading_is_known(record_field(record, 0));
 }
 
+/* Unlike "branch,8,1500", which may be a row. */
+static bool surely_runs_across(const Record *record)
+{
+    Role first = runs_across(record) ? heading_parse(record_field(record, 0)).role : ROLE_VALUES;
+
+    return first == ROLE_CLIENTS || first == ROLE_THREADS;
+}
+
 static bool is_aligned_header(Record *header, Record *below, const char *next_line, bool last_chance)
 {
     int width = list_length(header->fields);
@@ -155,7 +163,7 @@ static bool is_delimited_header(const Record *header, Record *below, const char 
         }
     }
     if (record_count(header, heading_is_known) && !(runs_across(header) && filled == 2))
-        return list_length(below->fields) >= 2 && !runs_across(below) &&
+        return list_length(below->fields) >= 2 && !surely_runs_across(below) &&
                (record_count(below, is_figure) || !record_count(below, heading_is_known));
     return record_count(below, is_figure) >= MAX(2, filled - 1) && !strchr(record_field(below, 0), ':') &&
            list_length(below->fields) == list_length(header->fields);
@@ -262,12 +270,13 @@ static bool is_row(Finder *finder)
         record_split(record, finder->at, finder->dialect);
     int length = list_length(record->fields), figures = record_count(record, is_figure);
 
-    Role first = runs_across(record) ? heading_parse(record_field(record, 0)).role : ROLE_VALUES;
-
-    if (repeats_header(finder) || first == ROLE_CLIENTS || first == ROLE_THREADS)
+    if (repeats_header(finder) || surely_runs_across(record))
         return false;
     if (dialect_is_aligned(finder->dialect))
         return figures && (length == width || 2 * figures >= length);
+    /* Under "variant,tps", "a," is a row that lacks its result, and no title. */
+    if (length == 2 && width == 2 && heading_parse(finder->shape.header->fields[0]).role == ROLE_VARIANT)
+        return figures || !record_count(record, heading_is_known);
     return figures || record->malformed ||
            (length == width && record_count(record, is_filled) > 1 && !record_count(record, heading_is_known));
 }
@@ -301,6 +310,8 @@ static bool take_row(Finder *finder, GError **error)
         return false;
     if (finder->fields > MAX_FIELDS)
         return error_at(error, finder->input->path, "more fields than the limit of %d", MAX_FIELDS);
+    if (++finder->rows > MAX_TRIALS)
+        return error_at(error, finder->input->path, "more rows than the limit of %d", MAX_TRIALS);
     if (!finder->table) {
         finder->table = arena_own(finder->arena, g_memdup2(&finder->shape, sizeof(Table)), g_free);
         finder->table->title = finder->title;
