@@ -5,6 +5,7 @@ c_package(
     exclude = ["fixture.c"],
     test_deps = [":fixture"],
     users = [
+        "//harness/sweep",
         "//harness/cli",
         "//harness/report",
         "//harness/runner",

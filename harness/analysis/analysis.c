@@ -53,8 +53,8 @@ static void compare_cell(Analysis *analysis, const Cell *cell, const Variant *va
     const Experiment *experiment = analysis->experiment;
 
     for (Metric metric = 0; metric < N_METRICS; metric++) {
-        Comparison comparison = compare_pair(analysis->sheet, cell, variant, list_at(experiment->variants, 0), metric,
-                                             experiment->comparisons);
+        Comparison comparison = compare_pair(analysis->sheet, cell, variant, experiment_baseline(experiment, variant),
+                                             metric, experiment->comparisons);
 
         if (metric == analysis->metric)
             waits_compare(analysis->arena, analysis->sheet, keep(analysis, analysis->comparisons, &comparison),

@@ -132,21 +132,24 @@ void compare_parts(Arena *arena, const Sheet *sheet, const Cell *cell, Metric me
         add_effect(arena, effects, EFFECT_TOGETHER, 0, compare_terms(sheet, cell, terms, n_terms, metric, family));
 }
 
-static bool is_settled(const Comparison *comparison, double precision)
+static bool is_settled(const Comparison *comparison, const Blocks *blocks)
 {
     const StatsInterval *interval = &comparison->interval;
 
     if (comparison->broken || (comparison->n == 0 && !comparison->early))
         return true;
-    return comparison->verdict != STATS_UNCLEAR &&
-           (precision <= 0 || (interval->high - interval->low) / 2 <= precision);
+    double size = blocks->threshold;
+    bool placed = interval->low > size || interval->high < -size || (interval->low > -size && interval->high < size);
+
+    return (size > 0 ? placed && !comparison->early : comparison->verdict != STATS_UNCLEAR) &&
+           (blocks->precision <= 0 || (interval->high - interval->low) / 2 <= blocks->precision);
 }
 
 bool cell_is_settled(const Sheet *sheet, const Cell *cell)
 {
     const Experiment *experiment = sheet_experiment(sheet);
     Metric metric = experiment_metric(experiment);
-    double precision = experiment->matrix->blocks.precision;
+    const Blocks *blocks = &experiment->matrix->blocks;
     g_autoptr(Arena) arena = arena_new();
     GPtrArray *effects = arena_list(arena);
     bool settled = true;
@@ -154,13 +157,13 @@ bool cell_is_settled(const Sheet *sheet, const Cell *cell)
     EACH (Variant, variant, experiment->variants) {
         if (!variant_is_compared(variant))
             continue;
-        Comparison comparison =
-            compare_pair(sheet, cell, variant, list_at(experiment->variants, 0), metric, experiment->comparisons);
+        Comparison comparison = compare_pair(sheet, cell, variant, experiment_baseline(experiment, variant), metric,
+                                             experiment->comparisons);
 
-        settled &= is_settled(&comparison, precision);
+        settled &= is_settled(&comparison, blocks);
     }
     compare_parts(arena, sheet, cell, metric, effects);
     EACH (PartEffect, effect, effects)
-        settled &= is_settled(&effect->comparison, precision);
+        settled &= is_settled(&effect->comparison, blocks);
     return settled;
 }

@@ -4,6 +4,7 @@ c_package(
     name = "base",
     linkopts = ["-lm"],
     users = [
+        "//harness/sweep",
         "//harness/analysis",
         "//harness/cli",
         "//harness/client",

@@ -20,6 +20,7 @@ struct Child {
     int socket; /* not a pipe, so that writing to a dead program raises no SIGPIPE */
     int errors_fd;
     GString *errors;
+    int status;
 };
 
 typedef struct {
@@ -70,7 +71,7 @@ Child *child_start(const char *const *argv, GError **error)
     Child *child = g_new(Child, 1);
     Launch order = {argv, ends[1], child, NULL, done};
 
-    *child = (Child){0, ends[0], -1, g_string_new("")};
+    *child = (Child){0, ends[0], -1, g_string_new(""), -1};
     g_thread_pool_push(g_once(&launcher, start_launcher, NULL), &order, NULL);
     g_async_queue_pop(done);
     close(ends[1]);
@@ -147,9 +148,14 @@ const char *child_errors(const Child *child)
 
 bool child_has_ended(Child *child)
 {
-    if (child->pid && waitpid(child->pid, NULL, WNOHANG) != 0)
+    if (child->pid && waitpid(child->pid, &child->status, WNOHANG) != 0)
         child->pid = 0;
     return !child->pid;
+}
+
+bool child_succeeded(Child *child)
+{
+    return child_has_ended(child) && child->status == 0;
 }
 
 static bool await_end(Child *child, double seconds)

@@ -22,6 +22,9 @@ const char *child_errors(const Child *child);
 
 bool child_has_ended(Child *child);
 
+/* Whether it has ended with exit status 0. */
+bool child_succeeded(Child *child);
+
 /* Ends its input, gives it so many seconds to exit, then ends it by signals. May be repeated. */
 void child_stop(Child *child, double grace);
 

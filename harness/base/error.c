@@ -5,6 +5,7 @@
 #include "harness/base/units.h"
 
 static atomic_bool interrupted, recalled;
+static atomic_llong deadline_usec;
 
 static GQuark domain(void)
 {
@@ -61,9 +62,17 @@ void interrupt_recall(bool on)
     recalled = on;
 }
 
+void interrupt_at(double deadline)
+{
+    deadline_usec = (long long)(deadline * G_USEC_PER_SEC);
+}
+
 bool interrupt_check(GError **error)
 {
-    return !(interrupted || recalled) || error_set(error, ERROR_INTERRUPTED, "interrupted");
+    double deadline = (double)deadline_usec / G_USEC_PER_SEC;
+
+    return !(interrupted || recalled || (deadline > 0 && clock_seconds() >= deadline)) ||
+           error_set(error, ERROR_INTERRUPTED, "interrupted");
 }
 
 bool interrupt_sleep(double seconds, GError **error)

@@ -29,6 +29,9 @@ void interrupt_request(void);
 /* The same, but only until it is turned off again: for calling back threads that are no longer needed. */
 void interrupt_recall(bool on);
 
+/* The same, from this clock_seconds() on. 0 turns it off. */
+void interrupt_at(double deadline);
+
 /* False, and ERROR_INTERRUPTED, once that has been asked. */
 bool interrupt_check(GError **error);
 

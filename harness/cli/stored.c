@@ -111,6 +111,8 @@ bool command_show(Call *call, GError **error)
     Node *document = experiment->matrix->document;
 
     node_remove(document, "small");
+    if (experiment->matrix->reference)
+        node_get(document, "reference")->text = ((Variant *)list_at(experiment->variants, 0))->commit;
     EACH (Variant, variant, experiment->variants) {
         Node *node = variant->spec->rev ? node_get(node_get(document, "variants"), variant->spec->name) : NULL;
 

@@ -98,7 +98,7 @@ Link *link_open_http(const ClientOptions *options, const Address *address, GErro
 
     *web = (Web){
         {exchange, close_web, 0},
-        http_client_new(&(HttpOptions){token, host->ca_file, host->pin}),
+        http_client_new(&(HttpOptions){token, host->ca_file, .pin = host->pin}),
         g_strconcat(options->url, g_str_has_suffix(options->url, "/") ? "" : "/", "sessions/", session, NULL),
         host->stall,
     };

@@ -46,6 +46,8 @@ HttpClient *http_client_new(const HttpOptions *options)
     CURL *curl = client->curl = curl_easy_init();
 
     client->headers = curl_slist_append(NULL, "Expect:");
+    if (options->json)
+        client->headers = curl_slist_append(client->headers, "Content-Type: application/json");
     if (options->token) {
         g_autofree char *header = g_strconcat("Authorization: Bearer ", options->token, NULL);
 

@@ -7,6 +7,7 @@ typedef struct {
     const char *token;   /* sent as a bearer token; may be NULL */
     const char *ca_file; /* may be NULL */
     const char *pin;     /* sha256//BASE64 of the one public key to trust, whoever signed it; may be NULL */
+    bool json;           /* request bodies are JSON */
 } HttpOptions;
 
 /* Keeps its connection between requests. It never follows a redirect, which could take the token elsewhere. */

@@ -4,6 +4,7 @@ c_package(
     name = "matrix",
     test_deps = ["//tools/bazel:library_leaks"],
     users = [
+        "//harness/sweep",
         "//harness/analysis",
         "//harness/cli",
         "//harness/client",

@@ -26,6 +26,7 @@ bool check_budget(const Matrix *matrix, const char *section, const char *text, G
 bool check_constants(Arena *arena, Matrix *matrix, GError **error);
 
 bool expand_ablation(Arena *arena, Matrix *matrix, GError **error);
+bool expand_reference(Arena *arena, Matrix *matrix, GError **error);
 bool expand_sweeps(Arena *arena, Matrix *matrix, GError **error);
 
 /* Lower-cases the names of settings, and refuses those that pgjoust must control. */

@@ -170,7 +170,8 @@ static bool check_timing(const Matrix *matrix, GError **error)
     if (fractional)
         return error_at(error, origin_of(matrix, fractional), "\"%s\" must be whole seconds, as pgbench counts them",
                         fractional);
-    if (!blocks->count == !blocks->max || (blocks->count && (blocks->precision > 0 || blocks->budget)))
+    if (!blocks->count == !blocks->max ||
+        (blocks->count && (blocks->precision > 0 || blocks->threshold > 0 || blocks->budget)))
         return error_at(error, blocks->origin,
                         "\"blocks\" must be a number, or {max: N} with an optional precision and budget");
     return check_budget(matrix, "blocks", blocks->budget, error);
@@ -227,5 +228,6 @@ bool check_matrix(Arena *arena, Matrix *matrix, GError **error)
     set_default(arena, matrix, "metric", &matrix->metric, has_rate ? "latency" : "tps");
     return check_settings(arena, matrix->settings, error) && check_clients(matrix, error) &&
            check_timing(matrix, error) && check_metric(matrix, error) && check_constants(arena, matrix, error) &&
-           expand_sweeps(arena, matrix, error) && expand_ablation(arena, matrix, error);
+           expand_sweeps(arena, matrix, error) && expand_ablation(arena, matrix, error) &&
+           expand_reference(arena, matrix, error);
 }

@@ -1,4 +1,4 @@
-/* Keys that stand for more variants or workloads: ablate, sweep and small. */
+/* Keys that stand for more variants or workloads: ablate, reference, sweep and small. */
 #include "harness/matrix/bind.h"
 
 #include <string.h>
@@ -50,6 +50,24 @@ bool expand_ablation(Arena *arena, Matrix *matrix, GError **error)
         if (!add_part(arena, matrix, part, true, error) || (parts > 2 && !add_part(arena, matrix, part, false, error)))
             return false;
     }
+    return true;
+}
+
+bool expand_reference(Arena *arena, Matrix *matrix, GError **error)
+{
+    if (!matrix->reference)
+        return true;
+    VariantSpec *variant = ARENA_NEW(arena, VariantSpec, 1);
+
+    *variant = *(VariantSpec *)list_at(matrix->variants, 0);
+    variant->origin = node_get(matrix->document, "reference")->origin;
+    variant->name = "reference";
+    variant->rev = matrix->reference;
+    if (named_find(matrix->variants, variant->name))
+        return error_at(error, variant->origin, "the reference needs the variant name \"reference\" for itself");
+    if (matrix->ablate)
+        return error_at(error, variant->origin, "an ablation takes no reference");
+    g_ptr_array_insert(matrix->variants, 0, variant);
     return true;
 }
 

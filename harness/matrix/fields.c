@@ -166,6 +166,9 @@ static const FieldSpec blocks_fields[] = {
           .min = 4, .max = 10000),
     FIELD(Blocks, precision, PERCENT, "With max: go on until each interval is also this narrow on either side.",
           .min = 1e-6, .max = 1),
+    FIELD(Blocks, threshold, PERCENT,
+          "With max: stop a cell not at a verdict, but once each change is shown to be larger or smaller than this.",
+          .min = 1e-6, .max = 1e6),
     FIELD(Blocks, budget, TEXT, "With max: start no look that would take a host past this time, or number of trials."),
     {0},
 };
@@ -176,6 +179,9 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, source, SECTION, "Where PostgreSQL comes from.", .required = true, .section = &source_section),
     FIELD(Matrix, variants, NAMED, "What is compared. The first is the baseline.", .required = true,
           .section = &variant_section),
+    FIELD(
+        Matrix, reference, TEXT,
+        "A fixed tag or commit. The first variant is also built from it, as \"reference\", and is compared with that."),
     FIELD(Matrix, constants, NAMED, "What tune searches, and what a variant may set.", .section = &constant_section),
     FIELD(Matrix, tune, SECTION, "How tune searches.", .section = &tune_section),
     FIELD(Matrix, hosts, NAMED, "Where trials run.", .fallback = "{local: local}", .section = &host_section),

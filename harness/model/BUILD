@@ -3,6 +3,7 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "model",
     users = [
+        "//harness/sweep",
         "//harness/analysis",
         "//harness/cli",
         "//harness/client",

@@ -101,6 +101,11 @@ void experiment_add_decision(Experiment *experiment, const char *host, const cha
     append(experiment, experiment->decisions, &decision, sizeof decision);
 }
 
+const Variant *experiment_baseline(const Experiment *experiment, const Variant *variant)
+{
+    return list_at(experiment->variants, experiment->matrix->reference && variant->index > 1);
+}
+
 bool experiment_is_tuning(const Experiment *experiment)
 {
     return strcmp(experiment->kind, "tune") == 0;

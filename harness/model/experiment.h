@@ -94,7 +94,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const char *id;
-    const char *kind;   /* compare, run, tune or import */
+    const char *kind;   /* compare, run, tune, nightly, confirm, bisect or import */
     const char *state;  /* running, finished, interrupted, cancelled or failed */
     const char *source; /* for people: "master (0123456789ab)" */
     double created_at;
@@ -121,6 +121,9 @@ Trial trial_empty(void);
 
 /* Copies the trial's strings, and takes a reference to its probes. */
 Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
+
+/* What a variant is compared with: the first, or with a reference the one that the matrix lists first. */
+const Variant *experiment_baseline(const Experiment *experiment, const Variant *variant);
 
 bool experiment_is_tuning(const Experiment *experiment);
 const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial);

@@ -113,7 +113,7 @@ typedef struct {
 typedef struct {
     const char *origin;
     int count, max;
-    double precision;
+    double precision, threshold;
     const char *budget;
 } Blocks;
 
@@ -126,6 +126,7 @@ typedef struct Node Node;
 typedef struct {
     const char *origin, *name;
     SourceSpec source;
+    const char *reference;                               /* if set, the first of `variants` is made from it */
     GPtrArray *variants, *constants, *hosts, *workloads; /* VariantSpec, Constant, Host, Workload */
     GPtrArray *settings;                                 /* Pair */
     GPtrArray *clients;                                  /* char */

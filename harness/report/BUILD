@@ -8,7 +8,10 @@ c_package(
         ":page_html",
     ],
     test_deps = ["//harness/analysis:fixture"],
-    users = ["//harness/cli"],
+    users = [
+        "//harness/sweep",
+        "//harness/cli",
+    ],
     deps = [
         "//harness/analysis",
         "//harness/base",

@@ -40,7 +40,7 @@ static const char *regression_phrase(const Report *report, const Analysis *analy
 
 static void conclude_one(Document *document, const Report *report, const Analysis *analysis, const Overview *overview)
 {
-    const Variant *baseline = list_at(analysis->experiment->variants, 0);
+    const Variant *baseline = experiment_baseline(analysis->experiment, overview->variant);
     GPtrArray *phrases = arena_list(report->arena);
 
     for (size_t i = 0; i < G_N_ELEMENTS(verdict_order); i++) {

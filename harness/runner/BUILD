@@ -9,7 +9,10 @@ c_package(
         ":snapshot_sql",
     ],
     test_deps = ["//harness/analysis:fixture"],
-    users = ["//harness/cli"],
+    users = [
+        "//harness/sweep",
+        "//harness/cli",
+    ],
     deps = [
         "//harness/analysis",
         "//harness/base",

@@ -156,6 +156,8 @@ bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees,
         return error_at(error, matrix->origin, "a comparison needs at least two variants");
     if (experiment_is_tuning(experiment) && (matrix->ablate || matrix->profile))
         return error_at(error, matrix->origin, "tune can neither ablate nor profile\nhint: Use \"pgjoust run\".");
+    if (experiment_is_tuning(experiment) && matrix->reference)
+        return error_at(error, matrix->origin, "tune takes no reference\nhint: Watch it in a matrix of its own.");
     if (!(trees->source = source_open(matrix->source.repo, notifier, error)) ||
         !add_variants(experiment, trees, notifier, error))
         return false;

@@ -117,10 +117,8 @@ static bool watch(Run *run, const GPtrArray *sites, const GPtrArray *workers)
                 show_progress(run, sites);
             shown = run->experiment->trials->len + run->experiment->blocks->len;
         }
-        if (cancelled)
-            interrupt_request();
         /* A pool's member may still be in Slurm's queue when the others have done all the work. */
-        if (alive == needless)
+        if (cancelled || alive == needless)
             interrupt_recall(true);
         g_cond_wait_until(&run->changed, &run->lock, next_look);
     }

@@ -11,6 +11,7 @@ c_package(
         "//tools/bazel:library_leaks",
     ],
     users = [
+        "//harness/sweep",
         "//harness/cli",
         "//harness/runner",
     ],

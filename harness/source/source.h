@@ -26,6 +26,16 @@ typedef struct {
 /* A NULL rev is HEAD. A URL is fetched again first, unless rev is a full commit id that the cache has. */
 bool source_resolve(Source *source, const char *rev, Revision *revision, GError **error);
 
+typedef struct {
+    const char *id, *subject;
+} Commit;
+
+/*
+ * The Commits that lead to `last` by first parents, the oldest first, from the newest that `first` contains. That is
+ * `first` itself, unless it is on another branch. Both are commit ids. The Source owns the list.
+ */
+const GPtrArray *source_commits(Source *source, const char *first, const char *last, GError **error);
+
 #define COMMITFEST_REMOTE "https://github.com/postgresql-cfbot/postgresql.git"
 
 /*

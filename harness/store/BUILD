@@ -8,6 +8,7 @@ c_package(
         ":schema_sql",
     ],
     users = [
+        "//harness/sweep",
         "//harness/runner",
         "//harness/cli",
     ],
