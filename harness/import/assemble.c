@@ -232,6 +232,8 @@ static bool add_cell(Assembly *assembly, const Group *group, GError **error)
     int machine = machine_of(experiment, cell->host);
 
     experiment->comparisons += n_variants - 1;
+    if (experiment->comparisons > MAX_COMPARISONS)
+        return error_set(error, ERROR_INPUT, "more comparisons than the limit of %d", MAX_COMPARISONS);
     for (int i = 0; experiment->unpaired && i < list_length(group->samples); i++)
         add_block(assembly, cell, machine, i + 1, (Sample **)&group->samples->pdata[i], 1);
     return check_spread(assembly->samples, group, error) &&

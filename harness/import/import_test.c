@@ -376,6 +376,7 @@ static void test_limits(void)
     check_repeated("variant,tps\n", "v%d,1\n", MAX_VARIANTS + 1, "", "error: f:102: more variants than the limit*");
     check_repeated("clients,a,b\n", "%d,1,2\n", MAX_CELLS + 1, "", "error: f:1002: more cells than the limit*");
     check_repeated("clients,a,b\n", "%d,1,2\n", MAX_CELLS, "", "1: a=1 b=2 | * | 1000: a=1 b=2");
+    check_repeated("clients,a,b,c,d\n", "%d,1,2,3,4\n", MAX_COMPARISONS / 3 + 1, "", "error: more comparisons than*");
     check_repeated("", "Nothing to see.\n", MAX_PROSE_BYTES / 16 + 1, "", "error: f:*text is in no table");
     check_repeated("variant,tps\n", "v", 201, ",1\n", "error: f:2: a name is longer than the limit*");
     check_repeated("a,b\n1,2\n", "1,\n", 103, "", "* ! 3 more warnings are not listed.");
