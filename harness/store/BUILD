@@ -7,6 +7,7 @@ c_package(
         ":queries_sql",
         ":schema_sql",
     ],
+    test_deps = ["//harness/analysis:fixture"],
     users = [
         "//harness/sweep",
         "//harness/runner",

@@ -1,0 +1,83 @@
+"""Builds PostgreSQL from source, once, and looks for the planted effects in it. -O0 makes that build short."""
+
+import json
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from conftest import ROOT, Pgjoust, open_folder
+
+pytestmark = pytest.mark.serial
+
+PATCHES = ROOT / "matrices/patches"
+
+
+class Postgres:
+    def __init__(self, program, source):
+        self.program, self.source = program, source
+
+    def run(self, variants, command="run", flags=(), **keys):
+        matrix = {"source": self.source, "build": {"cflags": "-O0"}, "clients": [4], "warmup": 0, "duration": 1,
+                  "workloads": {"select": {"builtin": "select-only", "scale": 1, "protocol": "prepared"}},
+                  "variants": {name: {"patches": [f"{PATCHES}/{patch}.patch" for patch in patches.split()]}
+                               for name, patches in variants.items()}, **keys}
+        return self.program.json(command, self.program.write("matrix.yaml", json.dumps(matrix)), *flags, timeout=1800)
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    source = subprocess.check_output([ROOT / "tools/fetch-source", "18"], text=True).strip()
+    with open_folder() as folder:
+        program = Pgjoust(folder)
+        yield Postgres(program, source)
+        assert not program.strays()
+
+
+def builds(report):
+    return {build["variant"]: build for build in report["experiments"][0]["builds"]}
+
+
+def test_planted_effects_are_found_and_explained(postgres):
+    flames = postgres.program.folder / "flames"
+    report = postgres.run({"master": "", "same": "", "busy": "busy-loop", "sleepy": "sleep-under-lock"}, profile=True,
+                          blocks={"max": 9}, margin="50%", shares=["planted_busy_loop in PortalRun"],
+                          flags=("--flamegraphs", flames))
+    rows = {row["variant"]: row for row in report["comparisons"]}
+    assert rows["busy"]["verdict"] == rows["sleepy"]["verdict"] == "slower"
+    # One honest table in twenty has a false verdict, but not one of this size.
+    assert rows["same"]["low_pct"] < 5 and rows["same"]["high_pct"] > -5
+    assert [(build["status"], build["compiled"]) for build in map(builds(report).get, ("same", "busy"))] == [
+        ("cached", 0), ("incremental", 1)]
+    assert "unoptimised" in [warning["check"] for warning in report["warnings"]]
+    assert next(row for row in report["wait_events"] if row["variant"] == "sleepy")["event"] == "LWLock/ProcArray"
+    [profile] = [row for row in report["profiles"] if row["variant"] == "busy"]
+    assert profile["functions"][0]["name"] == "planted_busy_loop"
+    assert profile["shares"][0]["baseline_pct"] == 0 and profile["shares"][0]["variant_pct"] > 30
+    assert "planted_busy_loop" in "".join(ElementTree.parse(flames / "local_select_4_busy.diff.svg").getroot().itertext())
+
+
+def test_the_tuner_finds_the_known_best(postgres):
+    constants = {name: {"file": "src/backend/tcop/pquery.c", "define": f"KNOWN_COST_{name.upper()}", "values": values}
+                 for name, values in (("x", [3]), ("y", [2]))}
+    report = postgres.run({"patched": "known-cost"}, "tune", constants=constants, clients=[1], tune={"budget": 20})
+    assert report["tuning"]["recommended"] == {"x": 3, "y": 2}
+
+
+def test_an_incremental_build_equals_a_clean_one(postgres):
+    warm = builds(postgres.run({"master": "", "busy": "busy-loop"}, blocks=1))
+    assert {build["status"] for build in warm.values()} == {"cached"} or warm["busy"]["status"] == "incremental"
+    for folder in ("trees", "installs"):
+        shutil.rmtree(postgres.program.work / folder)
+    cold = builds(postgres.run({"busy": "busy-loop", "master": ""}, blocks=1))
+    assert cold["busy"]["status"] == "clean"
+    assert {name: build["binary_sha256"] for name, build in cold.items()} == {
+        name: build["binary_sha256"] for name, build in warm.items()}
+    assert warm["busy"]["binary_sha256"] != warm["master"]["binary_sha256"]
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "matrices").glob("*.yaml")))
+def test_every_matrix_fits_the_source(postgres, name):
+    path = ROOT / "matrices" / name
+    flags = ["--small"] if "\nsmall:" in path.read_text() else []
+    assert " trials, about " in postgres.program("plan", path, "--repo", postgres.source, *flags).stdout
