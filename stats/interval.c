@@ -98,11 +98,14 @@ int stats_samples_to_settle(StatsEstimate estimate, size_t n, double level, doub
 {
     if (estimate.df == 0)
         return 0;
+    /* An interval gives a verdict once it reaches neither zero, or else neither end of the margin. */
+    double room = fmax(fabs(estimate.mean), fmin(estimate.mean - log1p(-margin), log1p(margin) - estimate.mean));
+
     for (int more = (int)n + 1; more <= 10000; more += 1 + more / 20) {
         double growth = more / (double)n;
-        StatsEstimate future = {estimate.mean, estimate.error / sqrt(growth), (estimate.df + 1) * growth - 1};
+        double t = fmin(room * sqrt(growth) / estimate.error, 1e100);
 
-        if (stats_verdict(stats_interval(future, level), margin, false) != STATS_UNCLEAR)
+        if (stats_t_cdf(-t, (estimate.df + 1) * growth - 1) < (1 - level) / 2)
             return more;
     }
     return 0;

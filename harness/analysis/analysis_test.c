@@ -189,7 +189,7 @@ static void test_wait_events(void)
     fixture_measure(experiment, 6, (double[]){100, 50}, 0.001, 1);
     EACH (Trial, trial, experiment->trials) {
         fixture_probe(trial, "wait:CPU", trial->variant ? 2 : 7);
-        fixture_probe(trial, "wait:Client/ClientRead", 1 + 0.5 * ((trial->block + trial->variant) % 2));
+        fixture_probe(trial, trial->variant ? "wait:IO/WalWrite" : "wait:IO/WALWrite", 1 + 0.5 * ((trial->block + trial->variant) % 2));
         fixture_probe(trial, "wait:IO/Rare", 0.01);
         if (trial->variant)
             fixture_probe(trial, "wait:LWLock/ProcArray", 5);

@@ -9,12 +9,20 @@
 #define RARE 0.005
 #define WORTH_NAMING 0.01
 
+/* Release 17 changed the case of some names, such as IO/WALWrite. */
+static gboolean same_event(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
 /* An event that a sampled trial lacks was never seen in it. */
 static double sessions(const Trial *trial, const void *name)
 {
-    double value = trial_probe(trial, name);
-
-    return isnan(value) && trial_probe(trial, "samples") > 0 ? 0 : value;
+    for (guint i = 0; trial->probes && i < trial->probes->len; i++) {
+        if (same_event(g_array_index(trial->probes, Probe, i).name, name))
+            return g_array_index(trial->probes, Probe, i).value;
+    }
+    return trial_probe(trial, "samples") > 0 ? 0 : NAN;
 }
 
 static void collect_events(const GPtrArray *trials, GPtrArray *names)
@@ -23,7 +31,7 @@ static void collect_events(const GPtrArray *trials, GPtrArray *names)
         for (guint i = 0; trial->probes && i < trial->probes->len; i++) {
             const char *name = g_array_index(trial->probes, Probe, i).name;
 
-            if (g_str_has_prefix(name, WAIT_PREFIX) && !g_ptr_array_find(names, name, NULL))
+            if (g_str_has_prefix(name, WAIT_PREFIX) && !g_ptr_array_find_with_equal_func(names, name, same_event, NULL))
                 g_ptr_array_add(names, (void *)name);
         }
     }

@@ -126,6 +126,8 @@ Label format_size(double bytes)
 
 Label format_change(double fraction)
 {
+    fraction = fabs(fraction) < 1e-12 ? 0 : fraction; /* a rounding error has no sign */
+
     double percent = fabs(fraction * 100);
     int digits = percent >= 1000 ? 0 : percent >= 0.05 || percent == 0 ? 1 : percent >= 0.005 ? 2 : 3;
     Label label = {"?"};

@@ -40,6 +40,8 @@ static bool conclude(Call *call, Experiment *experiment, GError *failure, GError
     if (!failure)
         return printed && check_measured(report, error);
     g_propagate_error(error, failure);
+    if (error_is(*error, ERROR_FAILED) && !experiment->trials->len)
+        return false;
     return error_append(error, "\nhint: To go on: %s", stored_command(call, "resume", experiment));
 }
 

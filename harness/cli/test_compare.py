@@ -23,7 +23,7 @@ def test_compare_finds_a_change_and_leaves_the_checkout_alone(pgjoust, sim):
     before = {path: path.read_bytes() for path in sim.path.rglob("*") if path.is_file()}
     done = pgjoust("compare", patch, *SHORT, "--seed", 5, cwd=sim)
     assert {path: path.read_bytes() for path in sim.path.rglob("*") if path.is_file()} == before
-    assert "patched is faster in all 2 cells" in done.stdout and "\033" not in done.stderr
+    assert "patched is faster in both cells" in done.stdout and "\033" not in done.stderr
     assert max(map(len, done.stdout.splitlines())) <= 72
     rows = pgjoust.json("report")["comparisons"]
     assert [(row["clients"], row["n"], round(row["change_pct"])) for row in rows] == [(1, 4, 10), (2, 4, 10)]
@@ -65,7 +65,7 @@ def test_show_repeats_an_experiment_after_everything_has_moved(pgjoust, sim):
     orders = pgjoust.query("SELECT group_concat(variants) FROM block GROUP BY experiment")
     assert orders[0] == orders[1]
     assert [row["id"] for row in pgjoust.json("list")] == [second["id"], first["id"]]
-    assert pgjoust("report", first["id"], second["id"]).stdout.count("patched of sim-1") == 4
+    assert pgjoust("report", first["id"], second["id"]).stdout.count("\npatched of sim-1") == 2
 
 
 @pytest.mark.parametrize("keys, message", [
@@ -115,7 +115,9 @@ def test_a_failed_trial_is_reported_and_never_averaged(pgjoust, sim, fault, stat
     assert (failure["status"], failure["count"]) == (status, statuses(pgjoust).count(status))
     assert (row["n"], row["verdict"]) == (7 - failure["count"], verdict)
     assert row["change_pct"] == pytest.approx(100, abs=2)
-    assert failure["error"].split()[-1] in pgjoust("report").stdout
+    text = " ".join(pgjoust("report").stdout.split())
+    assert f'ended as "{status}"' in text and " ".join(failure["error"].split()) in text
+    assert failure["error"] or fault == "hang"
 
 
 def test_a_variant_that_never_starts_is_given_up_and_fails_the_command(pgjoust, sim):

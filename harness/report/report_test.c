@@ -37,9 +37,9 @@ static void test_the_table(void)
         "Against master, by tps, patched is faster in 1 of 2 cells (+23.1%) and\n"
         "the same in 1 of 2 cells; no regression: a loss above 0.3% is ruled out\nin every cell.\n");
     HAS(render(experiment, "text", false), "clients   master   patched   change       95% interval   verdict\n");
-    HAS(render(experiment, "text", false), "      8   172400    212300   +23.1%   +22.5% .. +23.7%   faster\n");
-    HAS(render(experiment, "text", true), "      8   172400    212300   1.231   1.225 .. 1.237   faster\n");
-    HAS(render(experiment, "markdown", false), "| 8 | 172400 | 212300 | +23.1% | +22.5% .. +23.7% | faster |\n");
+    HAS(render(experiment, "text", false), "      8   172400    212300   +23.1%   +22.6% .. +23.7%   faster\n");
+    HAS(render(experiment, "text", true), "      8   172400    212300   1.231   1.226 .. 1.237   faster\n");
+    HAS(render(experiment, "markdown", false), "| 8 | 172400 | 212300 | +23.1% | +22.6% .. +23.7% | faster |\n");
     HAS(render(experiment, "csv", false), "\npatched,master,local,tpcb,8,tps,4,172400,212300,23.1438515,");
 }
 

@@ -18,9 +18,10 @@ static const char *verdict_phrase(const Report *report, const Overview *overview
     if (verdict == STATS_FASTER || verdict == STATS_SLOWER)
         size = arena_printf(report->arena, " (%s%s)", count > 1 ? "up to " : "",
                             format_change(overview->best[verdict]->interval.change).text);
-    if (overview->cells > 1)
-        cells = count == overview->cells ? arena_printf(report->arena, " in all %d cells", count)
-                                         : arena_printf(report->arena, " in %d of %d cells", count, overview->cells);
+    if (count < overview->cells)
+        cells = arena_printf(report->arena, " in %d of %d cells", count, overview->cells);
+    else if (count > 1)
+        cells = count == 2 ? " in both cells" : arena_printf(report->arena, " in all %d cells", count);
     return arena_printf(report->arena, "%s%s%s", phrases[verdict], cells, size);
 }
 
@@ -63,34 +64,49 @@ static void add_overview_row(Document *document, Part *table, const char *name, 
                                              : words_bound(overview->loss_bound).text);
 }
 
+static const char *overview_name(const Report *report, const Analysis *analysis, const Overview *overview)
+{
+    const Experiment *experiment = analysis->experiment;
+
+    if (list_length(report->analyses) == 1)
+        return overview->variant->name;
+    return arena_printf(report->arena, "%s of %s (%s)", overview->variant->name, experiment->matrix->name, experiment->id);
+}
+
+static const char *who_is(const Report *report, StatsVerdict verdict)
+{
+    GPtrArray *names = arena_list(report->arena);
+
+    EACH (Analysis, analysis, report->analyses) {
+        EACH (Overview, overview, analysis->overviews) {
+            if (overview->verdicts[verdict])
+                g_ptr_array_add(names, (void *)overview_name(report, analysis, overview));
+        }
+    }
+    if (!names->len)
+        return arena_printf(report->arena, "no variant is shown to be %s", stats_verdict_name(verdict));
+    return arena_printf(report->arena, "%s %s %s in at least one cell", words_list(report->arena, names),
+                        names->len > 1 ? "are" : "is", stats_verdict_name(verdict));
+}
+
 static void conclude_several(Document *document, const Report *report)
 {
+    const Analysis *first = list_at(report->analyses, 0);
     bool several = list_length(report->analyses) > 1;
-    GPtrArray *names[2] = {arena_list(report->arena), arena_list(report->arena)};
-    Part *sentence = document_add(document, PART_PARAGRAPH, "No variant is shown to be faster or slower.");
-    Part *table = document_table(document, "Cells by verdict, and the worst loss that is not ruled out", "lrrrrr");
+
+    document_add(document, PART_PARAGRAPH, "Against %s, %s, and %s.",
+                 several ? "each experiment's baseline" : ((Variant *)list_at(first->experiment->variants, 0))->name,
+                 who_is(report, STATS_FASTER), who_is(report, STATS_SLOWER));
+    Part *table = document_table(document,
+                                 arena_printf(report->arena, "Cells by verdict, and the worst loss that is not ruled out%s",
+                                              several ? "; each experiment has a 95% of its own" : ""),
+                                 "lrrrrr");
 
     DOCUMENT_ROW(document, table, "variant", "faster", "slower", "same", "unclear", "worst loss");
     EACH (Analysis, analysis, report->analyses) {
-        EACH (Overview, overview, analysis->overviews) {
-            const Experiment *experiment = analysis->experiment;
-            const char *name = several ? arena_printf(report->arena, "%s of %s (%s)", overview->variant->name,
-                                                      experiment->matrix->name, experiment->id)
-                                       : overview->variant->name;
-
-            add_overview_row(document, table, name, overview);
-            for (int i = 0; i < 2; i++) {
-                if (overview->verdicts[verdict_order[i]])
-                    g_ptr_array_add(names[i], (void *)name);
-            }
-        }
+        EACH (Overview, overview, analysis->overviews)
+            add_overview_row(document, table, overview_name(report, analysis, overview), overview);
     }
-    if (names[0]->len || names[1]->len)
-        sentence->text = arena_take(
-            report->arena,
-            text_printable(arena_printf(report->arena, "Faster in at least one cell: %s; slower in at least one: %s.",
-                                        names[0]->len ? words_list(report->arena, names[0]) : "no variant",
-                                        names[1]->len ? words_list(report->arena, names[1]) : "no variant")));
 }
 
 void section_conclusion(Document *document, const Report *report)
@@ -166,7 +182,7 @@ static void add_table(Document *document, const Report *report, const Analysis *
                      words_value(row->variant_mean).text, words_change(report, row->interval.change).text,
                      words_interval(report, row->interval), stats_verdict_name(row->verdict));
         if (why)
-            g_ptr_array_add(notes, clients ? arena_printf(report->arena, "at %d, %s", clients, why) : (void *)why);
+            g_ptr_array_add(notes, clients ? arena_printf(report->arena, "at %d client%s, %s", clients, plural(clients), why) : (void *)why);
     }
     if (notes->len)
         document_add(document, PART_PARAGRAPH, "Unclear: %s.", arena_take(report->arena, text_join(notes, "; ")));
