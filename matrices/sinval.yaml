@@ -3,9 +3,9 @@
 name: sinval
 source: {repo: ~/src/postgres}
 variants:
-  master: {}
-  atomic: {patches: [patches/sinval-atomic.patch]}
-  optimistic: {patches: [patches/sinval-optimistic.patch]}
+  master: {patches: [patches/keep-bind-frame.patch]}
+  atomic: {patches: [patches/keep-bind-frame.patch, patches/sinval-atomic.patch]}
+  optimistic: {patches: [patches/keep-bind-frame.patch, patches/sinval-optimistic.patch]}
 settings: {shared_buffers: 4GB}
 workloads:
   select:

@@ -1,6 +1,7 @@
 #include "harness/analysis/analysis.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "harness/analysis/fixture.h"
 
@@ -189,7 +190,8 @@ static void test_wait_events(void)
     fixture_measure(experiment, 6, (double[]){100, 50}, 0.001, 1);
     EACH (Trial, trial, experiment->trials) {
         fixture_probe(trial, "wait:CPU", trial->variant ? 2 : 7);
-        fixture_probe(trial, trial->variant ? "wait:IO/WalWrite" : "wait:IO/WALWrite", 1 + 0.5 * ((trial->block + trial->variant) % 2));
+        fixture_probe(trial, trial->variant ? "wait:IO/WalWrite" : "wait:IO/WALWrite",
+                      1 + 0.5 * ((trial->block + trial->variant) % 2));
         fixture_probe(trial, "wait:IO/Rare", 0.01);
         if (trial->variant)
             fixture_probe(trial, "wait:LWLock/ProcArray", 5);
@@ -220,6 +222,9 @@ static void test_profiles(void)
 
     g_assert_cmpstr(first->function, ==, "spin");
     CLOSE(first->variant, 0.6);
+    g_assert_true(first->clear);
+    EACH (FunctionShare, share, profile_changes(experiment->arena, list_at(profiles, 0), list_at(profiles, 1)))
+        g_assert_true(strcmp(share->function, "bind") != 0 || !share->clear);
     CLOSE(profile_share(list_at(profiles, 0), "lock in bind"), 0.25);
     CLOSE(profile_share(list_at(profiles, 1), "lock in bind"), 0.75);
     g_assert_true(isnan(profile_share(list_at(profiles, 1), "lock in nothing")));

@@ -5,6 +5,9 @@
 
 #include "harness/base/units.h"
 
+/* High, because a profile has hundreds of functions. */
+#define CLEAR_ERRORS 4
+
 static void read_stacks(Arena *arena, Profile *profile)
 {
     g_auto(GStrv) lines = g_strsplit(profile->folded, "\n", -1);
@@ -19,9 +22,9 @@ static void read_stacks(Arena *arena, Profile *profile)
 
         *space = '\0';
         *stack = (Stack){arena_own(arena, g_strsplit(*line, ";", -1), (GDestroyNotify)g_strfreev), samples};
-        /* gcc's clones, such as f.part.0 and f.isra.0, are f. */
+        /* gcc's clones, such as f.part.0 and f.isra.0, are f, and so is a versioned f@GLIBC_2.34. */
         for (char **frame = stack->frames; *frame; frame++)
-            (*frame)[**frame ? 1 + strcspn(*frame + 1, ".") : 0] = '\0';
+            (*frame)[**frame ? 1 + strcspn(*frame + 1, ".@") : 0] = '\0';
         g_ptr_array_add(profile->stacks, stack);
         profile->samples += samples;
     }
@@ -84,6 +87,13 @@ GPtrArray *profile_changes(Arena *arena, const Profile *baseline, const Profile 
             }
             *(side ? &share->variant : &share->baseline) += stack->samples / sides[side]->samples;
         }
+    }
+    EACH (FunctionShare, share, shares) {
+        double pooled = (share->baseline * baseline->samples + share->variant * variant->samples) /
+                        (baseline->samples + variant->samples);
+        double error = sqrt(pooled * (1 - pooled) * (1 / baseline->samples + 1 / variant->samples));
+
+        share->clear = fabs(share->variant - share->baseline) > CLEAR_ERRORS * error;
     }
     g_ptr_array_sort(shares, by_change);
     return shares;

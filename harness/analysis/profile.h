@@ -27,6 +27,7 @@ const Profile *profile_find(const GPtrArray *profiles, const Cell *cell, int var
 typedef struct {
     const char *function;
     double baseline, variant;
+    bool clear; /* the change is beyond the error of sampling, which says nothing of another trial */
 } FunctionShare;
 
 /* FunctionShares, the largest change first. */

@@ -2,6 +2,7 @@
 #include "harness/report/sections.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "harness/base/text.h"
 
@@ -125,6 +126,27 @@ static void add_share(Document *document, Part *table, const char *name, double 
                  isnan(variant - baseline) ? "-" : arena_printf(document->arena, "%+.1f", 100 * (variant - baseline)));
 }
 
+static void add_profile(Document *document, const Analysis *analysis, const Profile *base, const Profile *other)
+{
+    Part *table = start_table(document, analysis, other->cell, other->variant, "function", NULL);
+
+    table->text =
+        arena_printf(document->arena, "%s; %.0f and %.0f samples", table->text, base->samples, other->samples);
+    EACH (FunctionShare, share, profile_changes(document->arena, base, other)) {
+        if (list_length(table->rows) <= FUNCTIONS_SHOWN)
+            add_share(document, table, arena_printf(document->arena, share->clear ? "%s" : "(%s)", share->function),
+                      share->baseline, share->variant);
+    }
+    EACH (char, share, analysis->experiment->matrix->shares) {
+        double before = profile_share(base, share), after = profile_share(other, share);
+
+        add_share(document, table, share, before, after);
+        if (isnan(before - after))
+            document_add(document, PART_PARAGRAPH, "No sample was within %s. It may be inlined: mark it pg_noinline.",
+                         strrchr(share, ' ') + 1);
+    }
+}
+
 void section_profiles(Document *document, const Analysis *analysis)
 {
     bool first = true;
@@ -135,21 +157,13 @@ void section_profiles(Document *document, const Analysis *analysis)
 
         if (!base || !other)
             continue;
-        if (first)
-            document_add(document, PART_HEADING, "Profiles: shares of samples, from one extra trial each");
-        first = false;
-
-        const GPtrArray *changes = profile_changes(document->arena, base, other);
-        Part *table = start_table(document, analysis, row->cell, row->variant, "function", NULL);
-
-        table->text =
-            arena_printf(document->arena, "%s; %.0f and %.0f samples", table->text, base->samples, other->samples);
-        for (int i = 0; i < MIN(list_length(changes), FUNCTIONS_SHOWN); i++) {
-            const FunctionShare *share = list_at(changes, i);
-
-            add_share(document, table, share->function, share->baseline, share->variant);
+        if (first) {
+            document_add(document, PART_HEADING, "Profiles");
+            document_add(document, PART_PARAGRAPH,
+                         "Shares of the samples of one extra trial each. A function is in parentheses if the error of "
+                         "sampling alone could explain its change.");
         }
-        EACH (char, share, analysis->experiment->matrix->shares)
-            add_share(document, table, share, profile_share(base, share), profile_share(other, share));
+        first = false;
+        add_profile(document, analysis, base, other);
     }
 }

@@ -12,4 +12,4 @@ warmup: 0
 duration: 2s
 blocks: 6
 profile: true
-shares: [planted_busy_loop in exec_execute_message]
+shares: [planted_busy_loop in PortalRun]
