@@ -165,6 +165,23 @@ static const char *describe_search(Arena *arena, const Experiment *experiment)
     return arena_take(arena, g_string_free(text, FALSE));
 }
 
+/* The tuner takes this for granted, but a database can be edited, and an export can be anyone's. */
+static bool fits_grid(const Experiment *experiment)
+{
+    EACH (Constant, axis, experiment->axes) {
+        if (!axis->present)
+            return false;
+    }
+    TunerGrid grid = tuning_grid(experiment->axes);
+    int points = tuner_points(&grid);
+
+    EACH (Trial, trial, experiment->trials) {
+        if (trial->variant == 0 && ((Block *)list_at(experiment->blocks, trial->block))->purpose == BLOCK_MEASURE)
+            return false;
+    }
+    return points > 0 && list_length(experiment->variants) == points + 1;
+}
+
 static TunerResult *conclude(Arena *arena, const GPtrArray *hosts, TunerSearch *searches, bool by_model)
 {
     const int *ids = tuning_classes(arena, hosts, by_model);
@@ -184,6 +201,11 @@ Tuning *tuning_conclude(Arena *arena, const GPtrArray *experiments, GError **err
         (Tuning){first->axes, experiment_metric(first), first->matrix->margin,
                  first->matrix->tune.strategy ? first->matrix->tune.strategy : "race", .hosts = arena_list(arena)};
     EACH (Experiment, experiment, experiments) {
+        if (!fits_grid(experiment)) {
+            error_set(error, ERROR_INPUT,
+                      "experiment %s is damaged\ndetail: Its variants or trials do not fit its grid.", experiment->id);
+            return NULL;
+        }
         const char *ours = describe_search(arena, experiment), *theirs = describe_search(arena, first);
 
         if (strcmp(ours, theirs) != 0) {

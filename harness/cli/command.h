@@ -73,6 +73,8 @@ bool command_recommend(Call *call, GError **error);
 bool command_list(Call *call, GError **error);
 bool command_show(Call *call, GError **error);
 bool command_cancel(Call *call, GError **error);
+bool command_export(Call *call, GError **error);
+bool command_import(Call *call, GError **error);
 bool command_doctor(Call *call, GError **error);
 bool command_clean(Call *call, GError **error);
 bool command_describe(Call *call, GError **error);

@@ -2,7 +2,7 @@
 
 #define ANY (-1)
 #define OUTPUT " format output"
-#define REPORT OUTPUT " details ratio fail-on-regression"
+#define REPORT OUTPUT " plots details ratio fail-on-regression"
 #define MATRIX " repo base host workload clients scale protocol set duration warmup metric margin seed name check"
 #define BLOCKS " blocks max-blocks budget ablate profile share"
 
@@ -18,7 +18,7 @@ const Command commands[] = {
     {"plan", command_plan, "MATRIX", 1, 1, "Check a matrix, list its builds and trials, and estimate the time.",
      "small" MATRIX BLOCKS " strategy" OUTPUT, "pgjoust plan lwlock.yaml --blocks 10"},
     {"tune", command_tune, "MATRIX", 0, 1, "Search a grid of constants, and confirm the winner.",
-     "small" MATRIX " budget strategy replay default db" OUTPUT " ratio portable",
+     "small" MATRIX " budget strategy replay default db" OUTPUT " plots ratio portable",
      "pgjoust tune matrices/spin-constants.yaml --repo ~/src/postgres --budget 8h\n"
      "pgjoust tune --replay sweep.csv --default cap=256,delay=100"},
     {"report", command_report, "[ID...]", 0, ANY, "Print an experiment's report, or one overview of several.",
@@ -37,6 +37,10 @@ const Command commands[] = {
      "pgjoust resume 3fa9"},
     {"cancel", command_cancel, "ID", 1, 1, "Stop a running experiment. Its trials are kept.", "db",
      "pgjoust cancel 3fa9"},
+    {"export", command_export, "ID", 1, 1, "Write an experiment as one file, for another database.", "db output",
+     "pgjoust export 3fa9 --output icelake.pgjoust"},
+    {"import", command_import, "FILE", 1, 1, "Add an exported experiment, and print its id. It runs nothing.", "db",
+     "pgjoust import graviton.pgjoust\nssh graviton pgjoust export lwlock | pgjoust import -"},
     {"doctor", command_doctor, "[HOST]", 0, 1, "Say whether a host is fit to measure on.", "matrix" OUTPUT,
      "pgjoust doctor ssh://bench@icelake\npgjoust doctor graviton --matrix lwlock.yaml"},
     {"clean", command_clean, "[HOST]", 0, 1, "Remove cached source, builds and data. Results stay.", "matrix keep",
@@ -87,6 +91,7 @@ const Flag flags[] = {
     {"db", "FILE", .help = "The results database. Default: ~/.local/share/pgjoust/results.db."},
     {"format", "FORMAT", .help = "text, markdown, csv, json or html. Recommended constants also: header or patch."},
     {"output", "FILE", .help = "Write there, and not to standard output."},
+    {"plots", "FOLDER", .help = "Where to write each plot as an SVG file."},
     {"details", NULL, .help = "Also show every other metric and wait event."},
     {"ratio", NULL, .help = "Show 1.231, and not +23.1%."},
     {"fail-on-regression", NULL, .help = "Exit with 3 if a \"slower\" cell's change is beyond the margin."},

@@ -35,6 +35,9 @@ static const char *render_patch(const Call *call, const Report *report, GError *
     const Experiment *experiment = ((TunedHost *)list_at(report->tuning->hosts, 0))->experiment;
     g_auto(Trees) trees = {0};
 
+    /* Only an experiment that was measured here says where the source is. */
+    EACH (TunedHost, host, report->tuning->hosts)
+        experiment = experiment && experiment_is_foreign(experiment) ? host->experiment : experiment;
     if (!experiment) {
         error_set(error, ERROR_INPUT, "a replay has no source to patch\nhint: Use --format header.");
         return NULL;

@@ -8,7 +8,9 @@
 #include "harness/base/files.h"
 #include "harness/base/text.h"
 #include "harness/cli/constants.h"
+#include "harness/cli/stored.h"
 #include "harness/cli/terminal.h"
+#include "harness/report/figures.h"
 #include "harness/report/flame.h"
 
 static const char *format_name(const Call *call)
@@ -23,7 +25,7 @@ static const char *output_path(const Call *call)
 
 bool output_check(const Call *call, bool constants, GError **error)
 {
-    const char *path = output_path(call);
+    const char *path = output_path(call), *plots = call_flag(call, "plots");
     g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
     GPtrArray *names = arena_list(call->arena);
 
@@ -36,6 +38,8 @@ bool output_check(const Call *call, bool constants, GError **error)
         return error_set(error, ERROR_INPUT, "cannot write %s: it is a folder", path);
     if (path && access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) != 0)
         return error_set(error, ERROR_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+    if (plots && (!*plots || (g_file_test(plots, G_FILE_TEST_EXISTS) && !g_file_test(plots, G_FILE_TEST_IS_DIR))))
+        return error_set(error, ERROR_INPUT, "cannot write plots into \"%s\": it is not a folder", plots);
     return true;
 }
 
@@ -130,17 +134,51 @@ static bool write_flames(const Call *call, const Analysis *analysis, GError **er
     return true;
 }
 
+/* Only plots show the seconds of trials. Other tools' results are not stored, and have none. */
+static const Report *with_progress(const Call *call, const Report *report, GError **error)
+{
+    if (!call_flag(call, "plots") && strcmp(format_name(call), "html") != 0)
+        return report;
+    Report *whole = ARENA_NEW(call->arena, Report, 1);
+    Store *store = NULL;
+
+    *whole = *report;
+    whole->progress = arena_own(call->arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
+    EACH (Analysis, analysis, report->analyses) {
+        if (strcmp(analysis->experiment->kind, "import") == 0)
+            continue;
+        store = store ? store : stored_open(call, false, error);
+        if (!store || !store_load_progress(store, call->arena, analysis->experiment, whole->progress, error))
+            return NULL;
+    }
+    return whole;
+}
+
+static bool write_plots(const Call *call, const Report *report, GError **error)
+{
+    const char *folder = call_flag(call, "plots");
+    int count = 0;
+
+    if (folder && !figures_write(report, folder, &count, error))
+        return false;
+    if (count)
+        notify(call->notifier, NOTICE_EVENT, "wrote %d plot%s into %s", count, plural(count), folder);
+    else if (folder)
+        notify(call->notifier, NOTICE_WARNING, "there is nothing to plot");
+    return true;
+}
+
 bool output_report(Call *call, const Report *report, GError **error)
 {
     const char *format = format_name(call);
 
-    if (!output_check(call, report->tuning != NULL, error))
+    if (!output_check(call, report->tuning != NULL, error) || !(report = with_progress(call, report, error)))
         return false;
     const char *text = constants_is_format(format)
                            ? constants_render(call, report, format, error)
                            : arena_take(call->arena, report_render(report, format_find(format)));
 
-    if (!text || !output_text(call, text, error))
+    if (!text || !output_text(call, text, error) || !write_plots(call, report, error))
         return false;
     EACH (Analysis, analysis, report->analyses) {
         if (!write_flames(call, analysis, error))

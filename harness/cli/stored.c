@@ -110,6 +110,11 @@ bool command_show(Call *call, GError **error)
         return false;
     Node *document = experiment->matrix->document;
 
+    if (experiment_is_foreign(experiment))
+        notify(call->notifier, NOTICE_WARNING,
+               "experiment %s was imported\nhint: Its matrix can run any command as you. Read it, its patches and its "
+               "scripts before you run it.",
+               experiment->id);
     node_remove(document, "small");
     if (experiment->matrix->reference)
         node_get(document, "reference")->text = ((Variant *)list_at(experiment->variants, 0))->commit;

@@ -52,6 +52,8 @@ static InputFile *load(Binder *binder, const char *origin, const char *place, GE
     *file = (InputFile){.origin = origin, .path = path};
     if (known)
         file->content = g_bytes_ref(known->content);
+    else if (binder->known)
+        error_set(error, ERROR_INPUT, "%s is not among the stored files", path);
     else
         file->content =
             is_web_address(place) ? download(place, error) : files_read_at_most(path, MAX_PATCH_SIZE, error);
@@ -123,7 +125,7 @@ static bool add_patch(Binder *binder, const Node *item, GPtrArray *files, GError
                             ? item->text
                             : arena_take(binder->arena, files_resolve(item->text, binder->folder));
 
-    if (place[0] == '/' && !find_file(binder->known, place) && g_file_test(place, G_FILE_TEST_IS_DIR))
+    if (place[0] == '/' && !binder->known && g_file_test(place, G_FILE_TEST_IS_DIR))
         return add_folder(binder, item->origin, place, files, error);
 
     InputFile *file = load(binder, item->origin, place, error);

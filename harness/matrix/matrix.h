@@ -17,7 +17,8 @@ void matrix_put_text(Arena *arena, Node *document, const char *key, const char *
 /* Lays the document's "small" over the rest of it. */
 bool matrix_shrink(Arena *arena, Node *document, GError **error);
 
-/* Checks a document. Relative paths start from `folder`. Files among `known` (InputFile; may be NULL) are not read. */
+/* Checks a document. Relative paths start from `folder`. Unless `known` (InputFile) is NULL, files come from it alone.
+ */
 Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtrArray *known, GError **error);
 
 /* Whether a source is to be fetched, as scheme://host/path and git's user@host:path are. */

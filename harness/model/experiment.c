@@ -111,6 +111,11 @@ bool experiment_is_tuning(const Experiment *experiment)
     return strcmp(experiment->kind, "tune") == 0;
 }
 
+bool experiment_is_foreign(const Experiment *experiment)
+{
+    return experiment_decision(experiment, "", DECISION_IMPORTED) != NULL;
+}
+
 const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial)
 {
     const Block *block = list_at(experiment->blocks, trial->block);

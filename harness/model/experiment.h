@@ -126,6 +126,12 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
 const Variant *experiment_baseline(const Experiment *experiment, const Variant *variant);
 
 bool experiment_is_tuning(const Experiment *experiment);
+
+/* Whether it came by "pgjoust import". Then its matrix is someone else's, and nothing that it names may be run or read.
+ */
+#define DECISION_IMPORTED "imported"
+bool experiment_is_foreign(const Experiment *experiment);
+
 const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial);
 
 /* The host's most recently seen machine, or NULL. */

@@ -4,7 +4,6 @@
 #include "harness/report/markup.h"
 #include "harness/report/ruler.h"
 
-#define FONT 12.0
 #define LINE 16.0
 #define BAR 9.0
 

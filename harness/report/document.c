@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/report/plot.h"
 
 Document *document_new(Arena *arena)
 {
@@ -52,13 +53,23 @@ Part *document_table(Document *document, const char *caption, const char *align)
     return table;
 }
 
-Part *document_plot(Document *document, const char *name, const struct Plot *plot)
+Part *document_figure(Document *document, const char *name, Figure figure)
 {
-    Part *figure = add_part(document, PART_FIGURE, NULL);
+    Part *part = add_part(document, PART_FIGURE, NULL);
 
-    figure->label = arena_copy(document->arena, name);
-    figure->plot = plot;
-    return figure;
+    part->label = arena_copy(document->arena, name);
+    part->figure = figure;
+    return part;
+}
+
+static char *draw_plot(const void *plot, int width, bool file)
+{
+    return plot_svg(plot, width, file);
+}
+
+Part *document_plot(Document *document, const char *name, const Plot *plot)
+{
+    return document_figure(document, name, (Figure){draw_plot, plot, plot->wide});
 }
 
 void document_row(Document *document, Part *table, const char *const *texts)

@@ -15,14 +15,22 @@ typedef enum {
     PART_FIGURE, /* only HTML shows it; its label is a name for its file */
 } PartKind;
 
+struct Plot;
+
+/* Something that can be drawn as SVG at any width: for a page, or as a `file`. The caller frees the drawing. */
+typedef struct {
+    char *(*draw)(const void *subject, int width, bool file);
+    const void *subject;
+    bool wide; /* on a large screen it takes a row of its own */
+} Figure;
+
 typedef struct {
     PartKind kind;
     const char *text, *label;
-    const char *align;       /* a table's: l or r for each column */
-    GPtrArray *rows;         /* a table's, the header first: each a GPtrArray of char */
-    const char *link;        /* in HTML the text links to this path, relative to the page; may be NULL */
-    const struct Plot *plot; /* a figure has this, or the next */
-    const char *svg;
+    const char *align; /* a table's: l or r for each column */
+    GPtrArray *rows;   /* a table's, the header first: each a GPtrArray of char */
+    const char *link;  /* in HTML the text links to this path, relative to the page; may be NULL */
+    Figure figure;
 } Part;
 
 typedef struct {
@@ -42,7 +50,8 @@ Part *document_table(Document *document, const char *caption, const char *align)
 void document_row(Document *document, Part *table, const char *const *texts);
 #define DOCUMENT_ROW(document, table, ...) document_row((document), (table), (const char *const[]){__VA_ARGS__})
 
-/* It borrows the plot. */
+/* Each borrows what it shows. The plot must be complete. */
+Part *document_figure(Document *document, const char *name, Figure figure);
 Part *document_plot(Document *document, const char *name, const struct Plot *plot);
 
 /* Each is for the caller to free. Text is ASCII in 72 columns. CSV and JSON have only the tables' rows. */

@@ -5,10 +5,10 @@
 
 #include "harness/base/files.h"
 #include "harness/base/text.h"
+#include "harness/report/markup.h"
 
 #define WIDTH 1200
-#define MARGIN 10
-#define TOP 52
+#define MARGIN 8
 #define ROW 16
 #define LETTER 6.7
 #define THINNEST 0.5
@@ -43,21 +43,21 @@ static void add_stacks(Arena *arena, Frame *root, const Profile *profile, int si
     }
 }
 
-static double pixels(double share)
-{
-    return share * (WIDTH - 2 * MARGIN);
-}
-
 typedef struct {
     GString *out;
     bool difference;
-    int depth;
+    int width, top, depth;
     double largest_change;
 } Drawing;
 
+static double pixels(const Drawing *drawing, double share)
+{
+    return share * (drawing->width - 2 * MARGIN);
+}
+
 static void measure(Drawing *drawing, const Frame *frame, int depth)
 {
-    if (pixels(frame->total[0]) < THINNEST)
+    if (pixels(drawing, frame->total[0]) < THINNEST)
         return;
     drawing->depth = MAX(drawing->depth, depth);
     drawing->largest_change = fmax(drawing->largest_change, fabs(frame->own[0] - frame->own[1]));
@@ -87,16 +87,17 @@ static void append_text(GString *out, const char *text, glong letters)
 {
     g_autofree char *safe = text_printable(text);
     bool cut = g_utf8_strlen(safe, -1) > letters;
-    g_autofree char *escaped =
-        g_markup_escape_text(safe, cut ? g_utf8_offset_to_pointer(safe, letters - 2) - safe : -1);
 
-    g_string_append_printf(out, "%s%s", escaped, cut ? ".." : "");
+    if (cut)
+        *g_utf8_offset_to_pointer(safe, letters - 2) = '\0';
+    markup_append(out, safe);
+    g_string_append(out, cut ? ".." : "");
 }
 
 static void draw(const Drawing *drawing, const Frame *frame, double x, int depth)
 {
-    double width = pixels(frame->total[0]);
-    int y = TOP + (drawing->depth - depth) * ROW;
+    double width = pixels(drawing, frame->total[0]);
+    int y = drawing->top + (drawing->depth - depth) * ROW;
     glong letters = (glong)((width - 4) / LETTER);
     GString *out = drawing->out;
 
@@ -118,37 +119,56 @@ static void draw(const Drawing *drawing, const Frame *frame, double x, int depth
     g_ptr_array_sort(frame->children, by_name);
     EACH (Frame, child, frame->children) {
         draw(drawing, child, x, depth + 1);
-        x += pixels(child->total[0]);
+        x += pixels(drawing, child->total[0]);
     }
+}
+
+static void add_lines(Arena *arena, Drawing *drawing, const char *text, int size)
+{
+    const GPtrArray *lines = markup_wrap(arena, text, size, drawing->width - 2 * MARGIN);
+
+    EACH (char, line, lines) {
+        g_string_append_printf(drawing->out, "<text x=\"%d\" y=\"%d\" font-size=\"%d\">", MARGIN, drawing->top + size,
+                               size);
+        markup_append(drawing->out, line);
+        g_string_append(drawing->out, "</text>\n");
+        drawing->top += size + 5;
+    }
+}
+
+char *flame_draw(const void *subject, int width, bool file)
+{
+    static const char key[] =
+        " Orange: the function's own share grew. Blue: it shrank. Code that only the baseline ran is not drawn.";
+    const Flame *flame = subject;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GString) body = g_string_new(NULL);
+    Frame root = {"all", .children = arena_list(arena)};
+    Drawing drawing = {body, flame->baseline != NULL, width, MARGIN, .largest_change = 0.01};
+
+    add_stacks(arena, &root, flame->profile, 0);
+    if (flame->baseline)
+        add_stacks(arena, &root, flame->baseline, 1);
+    measure(&drawing, &root, 0);
+    add_lines(arena, &drawing, flame->title, 14);
+    add_lines(arena, &drawing,
+              arena_printf(arena, "%.0f samples.%s", flame->profile->samples, flame->baseline ? key : ""), 11);
+    g_string_append(body, "<g font-family=\"monospace\" font-size=\"11\" fill=\"#111\">\n");
+    draw(&drawing, &root, MARGIN, 0);
+    g_string_append(body, "</g>\n");
+    return markup_svg(body->str, flame->title, width, drawing.top + (drawing.depth + 1) * ROW + MARGIN, file);
 }
 
 char *flame_svg(const char *title, const Profile *profile, const Profile *baseline)
 {
-    g_autoptr(Arena) arena = arena_new();
-    Frame root = {"all", .children = arena_list(arena)};
-    Drawing drawing = {g_string_new(NULL), baseline != NULL, .largest_change = 0.01};
+    return flame_draw(&(Flame){title, profile, baseline}, WIDTH, true);
+}
 
-    add_stacks(arena, &root, profile, 0);
-    if (baseline)
-        add_stacks(arena, &root, baseline, 1);
-    measure(&drawing, &root, 0);
-
-    int height = TOP + (drawing.depth + 1) * ROW + MARGIN;
-
-    g_string_append_printf(drawing.out,
-                           "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
-                           "font-family=\"monospace\" font-size=\"11\" fill=\"#111\">\n<rect width=\"100%%\" "
-                           "height=\"100%%\" fill=\"#fff\"/>\n<text x=\"%d\" y=\"22\" font-size=\"15\">",
-                           WIDTH, height, WIDTH, height, MARGIN);
-    append_text(drawing.out, title, 125);
-    g_string_append_printf(drawing.out, "</text>\n<text x=\"%d\" y=\"40\">%.0f samples.%s</text>\n", MARGIN,
-                           profile->samples,
-                           baseline ? " Orange: the function's own share grew. Blue: it shrank. Code that only the "
-                                      "baseline ran is not drawn."
-                                    : "");
-    draw(&drawing, &root, MARGIN, 0);
-    g_string_append(drawing.out, "</svg>\n");
-    return g_string_free(drawing.out, FALSE);
+const char *flame_title(const Analysis *analysis, const Profile *profile, const Profile *baseline)
+{
+    return arena_printf(analysis->arena, "%s in %s%s%s", profile->variant->name,
+                        analysis_place(analysis, profile->cell, true), baseline ? ", against " : "",
+                        baseline ? baseline->variant->name : "");
 }
 
 static bool write_file(const char *stem, const char *suffix, const char *text, int *count, GError **error)
@@ -169,18 +189,18 @@ bool flame_write_all(const Analysis *analysis, const char *folder, int *count, G
             arena_printf(arena, "%s_%s_%d_%s", cell->host, cell->workload, cell->clients, profile->variant->name);
         const char *stem = arena_printf(arena, "%s/%s", folder,
                                         g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._+-=", '_'));
-        const char *title =
-            arena_printf(arena, "%s in %s", profile->variant->name, analysis_place(analysis, cell, true));
 
         if (!profile->folded)
             continue;
         if (!write_file(stem, ".folded", profile->folded, count, error) ||
-            !write_file(stem, ".svg", arena_take(arena, flame_svg(title, profile, NULL)), count, error))
+            !write_file(stem, ".svg", arena_take(arena, flame_svg(flame_title(analysis, profile, NULL), profile, NULL)),
+                        count, error))
             return false;
         if (!base || base == profile)
             continue;
-        title = arena_printf(arena, "%s, against %s", title, base->variant->name);
-        if (!write_file(stem, ".diff.svg", arena_take(arena, flame_svg(title, profile, base)), count, error))
+        if (!write_file(stem, ".diff.svg",
+                        arena_take(arena, flame_svg(flame_title(analysis, profile, base), profile, base)), count,
+                        error))
             return false;
     }
     return true;

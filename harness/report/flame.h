@@ -4,8 +4,20 @@
 #include "harness/analysis/analysis.h"
 #include "harness/base/error.h"
 
-/* With a baseline, frames are coloured by how their own share changed. For the caller to free. */
+typedef struct {
+    const char *title;
+    const Profile *profile;
+    const Profile *baseline; /* unless it is NULL, frames are coloured by how their own share changed */
+} Flame;
+
+/* A Figure's way to draw a Flame. */
+char *flame_draw(const void *subject, int width, bool file);
+
+/* As a file, for the caller to free. */
 char *flame_svg(const char *title, const Profile *profile, const Profile *baseline);
+
+/* In the analysis' arena. The baseline may be NULL. */
+const char *flame_title(const Analysis *analysis, const Profile *profile, const Profile *baseline);
 
 /* For each profile its folded stacks, its graph, and its difference from the baseline's. Counts the files. */
 bool flame_write_all(const Analysis *analysis, const char *folder, int *count, GError **error);

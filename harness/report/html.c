@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "harness/report/markup.h"
-#include "harness/report/plot.h"
 
 #define SMALL_PLOT 400
 #define LARGE_PLOT 1100
@@ -66,22 +65,18 @@ static void write_table(GString *out, const char *tag, const Part *table)
     g_string_append(out, "</table></div></div>\n");
 }
 
-static void write_plot(GString *out, const char *tag, const char *class, const Plot *plot, int width)
+static void write_drawing(GString *out, const char *tag, const char *class, const Figure *figure, int width)
 {
-    g_autofree char *svg = plot_svg(plot, width, false);
+    g_autofree char *svg = figure->draw(figure->subject, width, false);
 
     g_string_append_printf(out, "<%s class=\"%s\">%s</%s>\n", tag, class, svg, tag);
 }
 
-static void write_figure(GString *out, const char *tag, const Part *figure)
+static void write_figure(GString *out, const char *tag, const Part *part)
 {
-    if (figure->svg) {
-        g_string_append_printf(out, "<%s class=\"picture\">%s</%s>\n", tag, figure->svg, tag);
-        return;
-    }
-    write_plot(out, tag, figure->plot->wide ? "small" : "plot", figure->plot, SMALL_PLOT);
-    if (figure->plot->wide)
-        write_plot(out, tag, "large", figure->plot, LARGE_PLOT);
+    write_drawing(out, tag, part->figure.wide ? "small" : "plot", &part->figure, SMALL_PLOT);
+    if (part->figure.wide)
+        write_drawing(out, tag, "large", &part->figure, LARGE_PLOT);
 }
 
 /* Neighbours of one kind share what opens and closes them. */

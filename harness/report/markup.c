@@ -24,6 +24,24 @@ void markup_element(GString *out, const char *tag, const char *text)
     g_string_append_printf(out, "</%s>", tag);
 }
 
+char *markup_svg(const char *body, const char *label, int width, int height, bool file)
+{
+    GString *out = g_string_new(NULL);
+
+    g_string_append_printf(out,
+                           "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
+                           "font-family=\"Helvetica, Arial, sans-serif\" font-size=\"%g\" fill=\"currentColor\" "
+                           "role=\"img\" aria-label=\"",
+                           width, height, width, height, FONT);
+    markup_append(out, label);
+    g_string_append_printf(out, "\">\n%s%s</svg>\n",
+                           file ? "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n" : "", body);
+    /* Not every program that reads SVG files knows currentColor. No text has a bare quote, so none is changed. */
+    if (file)
+        g_string_replace(out, "\"currentColor\"", "\"#111\"", 0);
+    return g_string_free(out, FALSE);
+}
+
 static double letter_width(const char *at, double size)
 {
     static const struct {

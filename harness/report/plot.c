@@ -33,6 +33,17 @@ PlotPoint *plot_point(PlotSeries *series, double x, double y)
     return &g_array_index(series->points, PlotPoint, series->points->len - 1);
 }
 
+bool plot_has_points(const Plot *plot)
+{
+    EACH (PlotSeries, series, plot->series) {
+        for (guint i = 0; i < series->points->len; i++) {
+            if (isfinite(g_array_index(series->points, PlotPoint, i).y))
+                return true;
+        }
+    }
+    return false;
+}
+
 void plot_marker(Plot *plot, double x, const char *text)
 {
     PlotMarker *marker = ARENA_NEW(plot->arena, PlotMarker, 1);

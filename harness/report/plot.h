@@ -20,7 +20,8 @@ typedef struct {
     PlotScale scale;
     GPtrArray *names; /* char */
     bool from_zero;
-    double limit; /* unless 0: a bound further from zero does not widen the axis, but runs off its end */
+    double least, most; /* unless they are equal, it takes in at least these */
+    double limit;       /* unless 0: a bound further from zero does not widen the axis, but runs off its end */
 } PlotAxis;
 
 typedef enum {
@@ -69,6 +70,8 @@ PlotSeries *plot_series(Plot *plot, SeriesKind kind, const char *name);
 
 /* With no bounds. The result is for setting the rest, and is good until the series' next point. */
 PlotPoint *plot_point(PlotSeries *series, double x, double y);
+
+bool plot_has_points(const Plot *plot);
 
 /* A dashed upright line, with a number that the legend explains. */
 void plot_marker(Plot *plot, double x, const char *text);

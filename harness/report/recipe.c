@@ -164,6 +164,8 @@ void section_recipe(Document *document, const Analysis *analysis)
             add_workload(document, analysis, list_at(analysis->cells, i));
     }
     add_method(document, experiment);
+    if (experiment_is_foreign(experiment))
+        document_field(document, "", "imported from another database");
 }
 
 void section_troubles(Document *document, const Analysis *analysis)

@@ -4,7 +4,7 @@
 
 const Format formats[] = {
     {"text", NULL, document_text},        {"markdown", NULL, document_markdown}, {"csv", report_csv, document_csv},
-    {"json", report_json, document_json}, {"html", NULL, document_html},         {0},
+    {"json", report_json, document_json}, {"html", report_html, document_html},  {0},
 };
 
 const Format *format_find(const char *name)
@@ -21,6 +21,24 @@ char *report_render(const Report *report, const Format *format)
     return format->report ? format->report(report) : format->document(report_document(report));
 }
 
+char *report_html(const Report *report)
+{
+    Report illustrated = *report;
+    GPtrArray *names = arena_list(report->arena);
+
+    illustrated.figures = true;
+    Document *document = report_document(&illustrated);
+
+    EACH (Analysis, analysis, report->analyses) {
+        const char *name = analysis->experiment->matrix->name;
+
+        if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, (void *)name);
+    }
+    document->title = names->len ? words_list(report->arena, names) : NULL;
+    return document_html(document);
+}
+
 bool report_regresses(const Report *report)
 {
     EACH (Analysis, analysis, report->analyses) {
@@ -35,7 +53,7 @@ bool report_regresses(const Report *report)
 Document *report_document(const Report *report)
 {
     Document *document = document_new(report->arena);
-    bool several = list_length(report->analyses) > 1;
+    bool several = list_length(report->analyses) > 1, plots = report->figures && !report->recommendation;
 
     if (report->tuning)
         section_tuning(document, report);
@@ -45,11 +63,15 @@ Document *report_document(const Report *report)
         if (several)
             document_add(document, PART_HEADING, "%s (%s)", analysis->experiment->matrix->name,
                          analysis->experiment->id);
+        if (plots)
+            section_client_plots(document, report, analysis);
         section_tables(document, report, analysis);
         section_ablation(document, report, analysis);
         section_metrics(document, report, analysis);
         section_waits(document, report, analysis);
         section_profiles(document, analysis);
+        if (plots)
+            section_trial_plots(document, report, analysis);
         if (!report->recommendation)
             section_recipe(document, analysis);
         section_troubles(document, analysis);

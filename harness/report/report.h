@@ -13,6 +13,8 @@ typedef struct {
     bool portable;        /* a header has one set of values for all */
     bool details;         /* every metric and wait event */
     bool ratio;           /* 1.23, and not +23% */
+    bool figures;         /* the document has plots */
+    GHashTable *progress; /* from a Trial to its ProgressPoints, for plots; may be NULL */
 } Report;
 
 typedef struct {
@@ -31,6 +33,7 @@ const Format *format_find(const char *name);
 char *report_render(const Report *report, const Format *format);
 
 Document *report_document(const Report *report);
+char *report_html(const Report *report);
 char *report_csv(const Report *report);
 char *report_json(const Report *report);
 

@@ -56,6 +56,10 @@ static void include_plot(Arena *arena, Ruler *ruler, const Plot *plot, const Plo
         include(ruler, upright ? NAN : marker->x);
     if (axis->from_zero || axis->scale == SCALE_CHANGE || axis->scale == SCALE_RATIO)
         include(ruler, 0);
+    if (axis->least != axis->most) {
+        include_bound(ruler, axis, axis->least);
+        include_bound(ruler, axis, axis->most);
+    }
     if (upright && plot->margin > 0) {
         include(ruler, -plot->margin);
         include(ruler, plot->margin);

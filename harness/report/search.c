@@ -8,6 +8,7 @@
 
 #define POINTS_SHOWN 12
 #define COLUMNS_SHOWN 7
+#define TILES_WITH_FIGURES 5
 
 typedef struct {
     Document *document;
@@ -189,6 +190,9 @@ static void add_pairs(const Page *page)
 
     for (int down = 0; down < grid->n_axes; down++) {
         for (int across = down + 1; across < grid->n_axes; across++) {
+            /* On a phone, only a narrow heat map has room for its figures. */
+            if (page->report->figures && grid->axes[across].values <= TILES_WITH_FIGURES)
+                continue;
             for (int first = 0; first < grid->axes[across].values; first += COLUMNS_SHOWN)
                 add_pair(page, down, across, first);
         }
@@ -210,6 +214,10 @@ static void add_host(const Page *page)
     add_confirmation(page);
     add_standings(page);
     add_effects(page);
+    if (page->report->figures) {
+        section_effect_plots(page->document, page->report, page->index);
+        section_heat_maps(page->document, page->report, page->index);
+    }
     add_pairs(page);
 }
 

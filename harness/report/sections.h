@@ -14,3 +14,9 @@ void section_waits(Document *document, const Report *report, const Analysis *ana
 void section_profiles(Document *document, const Analysis *analysis);
 void section_recipe(Document *document, const Analysis *analysis);
 void section_troubles(Document *document, const Analysis *analysis);
+
+/* Plots. A host is an index into the tuning's. */
+void section_client_plots(Document *document, const Report *report, const Analysis *analysis);
+void section_trial_plots(Document *document, const Report *report, const Analysis *analysis);
+void section_effect_plots(Document *document, const Report *report, int host);
+void section_heat_maps(Document *document, const Report *report, int host);

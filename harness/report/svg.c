@@ -155,25 +155,6 @@ static void add_markers(Canvas *canvas)
     }
 }
 
-static char *wrap_up(const Canvas *canvas, bool file)
-{
-    GString *out = g_string_new(NULL);
-    double height = ceil(canvas->bottom + EDGE);
-
-    g_string_append_printf(out,
-                           "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%g\" height=\"%g\" viewBox=\"0 0 %g %g\" "
-                           "font-family=\"Helvetica, Arial, sans-serif\" font-size=\"%g\" fill=\"currentColor\" "
-                           "role=\"img\" aria-label=\"",
-                           canvas->width, height, canvas->width, height, FONT);
-    markup_append(out, canvas->plot->title);
-    g_string_append_printf(out, "\">\n%s%s</svg>\n",
-                           file ? "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n" : "", canvas->out->str);
-    /* Not every program that reads SVG files knows currentColor. No text has a bare quote, so none is changed. */
-    if (file)
-        g_string_replace(out, "\"currentColor\"", "\"#111\"", 0);
-    return g_string_free(out, FALSE);
-}
-
 char *plot_svg(const Plot *plot, int width, bool file)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -193,5 +174,5 @@ char *plot_svg(const Plot *plot, int width, bool file)
     add_markers(&canvas);
     if (plot->note)
         add_lines(&canvas, plot->note, FONT - 1, FAINT " font-size=\"11\"");
-    return wrap_up(&canvas, file);
+    return markup_svg(body->str, plot->title, width, (int)ceil(canvas.bottom + EDGE), file);
 }

@@ -173,6 +173,11 @@ bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees
 {
     Patched patched = {0};
 
+    if (experiment_is_foreign(experiment))
+        return error_set(error, ERROR_INPUT,
+                         "experiment %s was imported, so its source and hosts are not used here\nhint: To repeat it, "
+                         "read what \"pgjoust show %s\" prints, adapt it and run that.",
+                         experiment->id, experiment->id);
     if (!(trees->source = source_open(experiment->matrix->source.repo, notifier, error)))
         return false;
     EACH (Variant, variant, experiment->variants) {

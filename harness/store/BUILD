@@ -17,6 +17,7 @@ c_package(
         "//harness/base",
         "//harness/matrix",
         "//harness/model",
+        "@jansson",
         "@sqlite",
     ],
 )

@@ -65,20 +65,33 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-Store *store_open(const char *path, bool create, GError **error)
+/* `file` is the path, or a name for memory. */
+static Store *open_file(const char *path, const char *file, bool writes, GError **error)
 {
     g_autoptr(Store) store = g_new0(Store, 1);
-    bool empty;
 
-    store->path = files_resolve(path, NULL);
+    store->path = g_strdup(path);
     store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize);
-    if (!check_header(store->path, &empty, error) || (create && !files_make_parent(store->path, error)))
-        return NULL;
-    if (sqlite3_open(empty && !create ? ":memory:" : store->path, &store->db) != SQLITE_OK)
+    if (sqlite3_open(file, &store->db) != SQLITE_OK)
         sql_fail(store);
     sqlite3_busy_timeout(store->db, BUSY_MS);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);
-    return prepare_schema(store, create, error) ? g_steal_pointer(&store) : NULL;
+    return prepare_schema(store, writes, error) ? g_steal_pointer(&store) : NULL;
+}
+
+Store *store_open(const char *path, bool create, GError **error)
+{
+    g_autofree char *file = files_resolve(path, NULL);
+    bool empty;
+
+    if (!check_header(file, &empty, error) || (create && !files_make_parent(file, error)))
+        return NULL;
+    return open_file(file, empty && !create ? ":memory:" : file, create, error);
+}
+
+Store *store_open_scratch(GError **error)
+{
+    return open_file("in memory", ":memory:", true, error);
 }
 
 void store_close(Store *store)

@@ -92,3 +92,42 @@ FROM trial t WHERE experiment = ?1 ORDER BY key;
 SELECT name, value FROM measure WHERE trial = ?1;
 -- decisions
 SELECT host, kind, detail FROM decision WHERE experiment = ?1 ORDER BY key;
+-- progress_of_trial
+SELECT second, tps, latency FROM progress JOIN trial ON key = trial
+WHERE experiment = ?1 AND block = ?2 AND attempt = ?3 AND variant = ?4 ORDER BY second;
+-- is_imported
+SELECT 1 FROM decision WHERE experiment = ?1 AND kind = 'imported';
+
+-- Whole rows, for rows.c. The last three take a trial's key.
+-- export_experiment
+SELECT * FROM experiment WHERE key = ?1;
+-- export_content
+SELECT * FROM content WHERE sha256 IN (SELECT sha256 FROM file WHERE experiment = ?1) ORDER BY sha256;
+-- export_file
+SELECT * FROM file WHERE experiment = ?1 ORDER BY path;
+-- export_variant
+SELECT * FROM variant WHERE experiment = ?1 ORDER BY number;
+-- export_ingredient
+SELECT * FROM ingredient WHERE experiment = ?1 ORDER BY variant, kind, position;
+-- export_axis
+SELECT * FROM axis WHERE experiment = ?1 ORDER BY number, position;
+-- export_machine
+SELECT * FROM machine WHERE experiment = ?1 ORDER BY number;
+-- export_fact
+SELECT * FROM fact WHERE experiment = ?1 ORDER BY machine, name;
+-- export_cell
+SELECT * FROM cell WHERE experiment = ?1 ORDER BY number;
+-- export_build
+SELECT * FROM build WHERE experiment = ?1 ORDER BY key;
+-- export_block
+SELECT * FROM block WHERE experiment = ?1 ORDER BY number;
+-- export_decision
+SELECT * FROM decision WHERE experiment = ?1 AND kind <> 'imported' ORDER BY key;
+-- export_trial
+SELECT * FROM trial WHERE experiment = ?1 ORDER BY key;
+-- export_measure
+SELECT * FROM measure WHERE trial = ?1 ORDER BY name;
+-- export_progress
+SELECT * FROM progress WHERE trial = ?1 ORDER BY second;
+-- export_output
+SELECT * FROM output WHERE trial = ?1 ORDER BY name;

@@ -12,6 +12,9 @@ struct Store {
     GError *error;          /* the first in this transaction; after it, statements do nothing */
 };
 
+/* An empty database in memory. */
+Store *store_open_scratch(GError **error);
+
 /*
  * Binds a statement. `types` has a letter for each argument: i for int, l for gint64, d for double, s for a string or
  * NULL, b for GBytes. The result is for sql_step(), and is NULL after an error.

@@ -40,6 +40,10 @@ bool store_add_trial(Store *store, const Experiment *experiment, const Trial *tr
  */
 Experiment *store_load(Store *store, const char *which, const char *kind, GError **error);
 
+/* Adds to `progress`, for each Trial, a list of its ProgressPoints. */
+bool store_load_progress(Store *store, Arena *arena, const Experiment *experiment, GHashTable *progress,
+                         GError **error);
+
 typedef struct {
     const char *id, *name, *kind, *state;
     double created_at;
