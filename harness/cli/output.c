@@ -168,6 +168,17 @@ static bool write_plots(const Call *call, const Report *report, GError **error)
     return true;
 }
 
+/* For the formats that have no place for them. */
+static void tell_warnings(const Call *call, const Analysis *analysis)
+{
+    EACH (Failure, failure, analysis->failures)
+        notify(call->notifier, NOTICE_WARNING, "%d trial%s of %s in %s ended as \"%s\"", failure->count,
+               plural(failure->count), failure->variant->name, analysis_place(analysis, failure->cell, true),
+               failure->status);
+    EACH (Warning, warning, analysis->warnings)
+        notify(call->notifier, NOTICE_WARNING, "%s", warning->text);
+}
+
 bool output_report(Call *call, const Report *report, GError **error)
 {
     const char *format = format_name(call);
@@ -181,6 +192,8 @@ bool output_report(Call *call, const Report *report, GError **error)
     if (!text || !output_text(call, text, error) || !write_plots(call, report, error))
         return false;
     EACH (Analysis, analysis, report->analyses) {
+        if (strcmp(format, "csv") == 0 || constants_is_format(format))
+            tell_warnings(call, analysis);
         if (!write_flames(call, analysis, error))
             return false;
     }

@@ -118,6 +118,7 @@ def test_a_failed_trial_is_reported_and_never_averaged(pgjoust, sim, fault, stat
     text = " ".join(pgjoust("report").stdout.split())
     assert f'ended as "{status}"' in text and " ".join(failure["error"].split()) in text
     assert failure["error"] or fault == "hang"
+    assert f'ended as "{status}"' in pgjoust("report", "--format", "csv").stderr
 
 
 def test_a_variant_that_never_starts_is_given_up_and_fails_the_command(pgjoust, sim):
