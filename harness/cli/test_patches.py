@@ -4,12 +4,13 @@ import functools
 import gzip
 import http.server
 import shutil
+import signal
 import subprocess
 import tarfile
 import threading
 
 import pytest
-from conftest import ROOT, S_LOCK
+from conftest import ROOT, S_LOCK, wait_until
 
 
 def speed_in(done):
@@ -68,15 +69,18 @@ def test_a_refusal_names_the_file_the_hunk_and_the_last_fit(pgjoust, sim):
     assert speed_in(pgjoust("diff", patch, "--repo", sim, "--base", fitted[:12])) == 110
 
 
-def test_an_experiment_keeps_its_patches(pgjoust, sim, series):
-    tarball = shutil.make_archive(series, "gztar", series)
-    variants = {"base": {}, "folder": {"patches": series}, "tarball": {"patches": tarball}, "piped": {"patches": "-"}}
-    piped = sim.patch(SPEED_PERCENT=120).read_text()
-    first = pgjoust.json("run", pgjoust.matrix(sim, variants=variants), input=piped)["comparisons"]
-    assert [row["change_pct"] for row in first] == pytest.approx([20, 20, 20], abs=2)
+def test_resuming_needs_no_patch_files(pgjoust, sim, series, web):
+    shutil.make_archive(pgjoust.folder / "all", "gztar", series)
+    variants = {"base": {}, "folder": {"patches": series}, "url": {"patches": f"{web}/all.tar.gz"}}
+    run = pgjoust.start("run", pgjoust.matrix(sim, variants=variants, settings={"sim.time": 0.2}))
+    wait_until(lambda: pgjoust.query("SELECT 1 FROM trial"))
+    run.send_signal(signal.SIGINT)
+    assert run.wait(60) == 130
     shutil.rmtree(series)
-    (pgjoust.folder / tarball).unlink()
-    assert pgjoust.json("report")["comparisons"] == first
+    (pgjoust.folder / "all.tar.gz").unlink()
+    [(experiment,)] = pgjoust.query("SELECT id FROM experiment")
+    rows = pgjoust.json("resume", experiment)["comparisons"]
+    assert [row["change_pct"] for row in rows] == pytest.approx([20, 20], abs=2)
 
 
 def test_debians_patches_give_what_gnu_patch_gives(pgjoust):

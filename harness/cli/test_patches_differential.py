@@ -110,7 +110,8 @@ def hunks_of(patch):
         if line.startswith("+++ "):
             path = re.sub("^(b|new)/|\t.*", "", line[4:])
         elif match := re.match(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))?", line):
-            old, new = [], []
+            old: list[str] = []
+            new: list[str] = []
             while len(old) < int(match[2] or 1) or len(new) < int(match[3] or 1):
                 line = next(lines)
                 old += [line[1:]] * (line[0] in " -")
@@ -161,8 +162,8 @@ class Bench:
 
     def distance(self, patch, options="", compare=""):
         """What git's result lacks of the true tree, or None if git refuses."""
-        out = self.sh(f"cd repo; git read-tree now; git apply --cached {options}; echo; git diff --cached {compare} true",
-                      patch, check=False)
+        out = self.sh(f"cd repo; git read-tree now; git apply --cached {options}\n"
+                      f"echo; git diff --cached {compare} true", patch, check=False)
         return re.findall(rb"(?m)^(?:@@|old mode|new file|deleted|rename|Binary).*", out) if out else None
 
     def check(self, form, files, patches):
@@ -189,7 +190,7 @@ class Bench:
 def test_the_tree_is_true_or_refused(pgjoust, tool):
     bench = Bench(pgjoust)
     forms = {form: spec[0] for form, spec in FORMS.items() if spec[0].startswith(tool)}
-    counts = {form: collections.Counter() for form in forms}
+    counts: dict = {form: collections.Counter() for form in forms}
     for seed in range(SEEDS):
         files, tree = make_trees(random.Random(f"{tool} {seed}"), plain=tool == "diff")
         bench.set_up(tree)

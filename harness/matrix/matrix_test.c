@@ -163,6 +163,9 @@ static void test_errors(void)
         {HEAD "settings:\n\ta: b\n",
          "m.yaml:4: invalid YAML: found character that cannot start any token\ndetail: That was while scanning for the "
          "next token that starts in line 4.\nhint: Indent with spaces; YAML does not allow tabs."},
+        {"source:\xc2\xa0pg\nvariants: {}\n",
+         "m.yaml:2: invalid YAML: mapping values are not allowed in this context\n"
+         "hint: The file has no-break spaces, as text from a web page may. Use plain ones."},
         {HEAD "source: other\n", "m.yaml:3: key \"source\" is repeated\ndetail: It is also at m.yaml:1."},
         {"source: {repo: pg, bsae: a}\n",
          "m.yaml:1: unknown key \"bsae\"\ndetail: Valid here: repo, base.\nhint: Did you mean \"base\"?"},

@@ -37,6 +37,8 @@ static bool explain_syntax(const Reader *reader, GError **error)
                      parser->context_mark.line + 1);
     if (strstr(reader->yaml, "\n\t"))
         error_append(error, "\nhint: Indent with spaces; YAML does not allow tabs.");
+    else if (strstr(reader->yaml, "\xc2\xa0"))
+        error_append(error, "\nhint: The file has no-break spaces, as text from a web page may. Use plain ones.");
     return false;
 }
 

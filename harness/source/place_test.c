@@ -114,6 +114,7 @@ static void test_repairs(void)
         {"\ta|\tb|\tc|", "@@ -1,3 +1,3 @@|\ta|-\tb|+\tB|\tc|", "\ta|\tB|\tc|"},
         {"  a|b|c|", "@@ -1,3 +1,3 @@|\xc2\xa0\xc2\xa0 a|-b|+\xc2\xa0 B|\xc2\xa0\143|", "  a|  B|c|"},
         {"a |b\t||c|", "@@ -1,4 +1,4 @@| a|-b|+B|| c|", "a |B||c|"},
+        {"a|b|c|", "@@ -1,3 +1,3 @@| a  |-b  |+B \\  | c  |", "a|B \\|c|"},
         {"a\r|b\r|c\r|", CHANGE_B(1), "a\r|B\r|c\r|"},
         {"a|b|c|", "@@ -1,3 +1,3 @@| a\r|-b\r|+B\r| c\r|", "a|B|c|"},
         {"a|-- x|b|-- y|", "@@ -1,4 +1,4 @@|a|-- x|-b|+B|-- y|", "a|-- x|B|-- y|"},

@@ -85,11 +85,17 @@ typedef struct {
     int tab_width; /* that leading tabs were expanded to, or 0 */
     bool no_break; /* spaces became no-break spaces */
     int add_cr;    /* 1 if lines lost a CR, -1 if they gained one */
+    bool padded;   /* spaces were added at the ends */
 } Damage;
 
 static bool ends_in_cr(const Line *line)
 {
     return line->length && line->text[line->length - 1] == '\r';
+}
+
+static bool ends_in_space(const Line *line)
+{
+    return line->length && line->text[line->length - 1] == ' ';
 }
 
 static void learn_damage(Damage *damage, const Line *mangled, const Line *real)
@@ -103,6 +109,7 @@ static void learn_damage(Damage *damage, const Line *mangled, const Line *real)
     }
     damage->no_break |=
         g_strstr_len(mangled->text, mangled->length, "\xc2\xa0") && !g_strstr_len(real->text, real->length, "\xc2\xa0");
+    damage->padded |= ends_in_space(mangled) && !ends_in_space(real);
     if (ends_in_cr(real) != ends_in_cr(mangled))
         damage->add_cr = ends_in_cr(real) ? 1 : -1;
 }
@@ -111,6 +118,8 @@ static void repair_added(Arena *arena, Line *line, const Damage *damage)
 {
     GString *text = g_string_new_len(line->text, line->length - (damage->add_cr && ends_in_cr(line)));
 
+    while (damage->padded && text->len && text->str[text->len - 1] == ' ')
+        g_string_truncate(text, text->len - 1);
     if (damage->no_break)
         g_string_replace(text, "\xc2\xa0", " ", 0);
 
