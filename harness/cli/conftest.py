@@ -101,6 +101,7 @@ class Repository:
         self.numbers = itertools.count(1)
         shutil.copytree(HERE / "fixture", path)
         self.git("init", "-q", "-b", "master")
+        self.git("config", "gc.autoDetach", "false")
         self.commit({"src/real.mk": f"REAL_BIN = {real_bin}\n"} if real_bin else {})
 
     def __fspath__(self) -> str:

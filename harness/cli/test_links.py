@@ -104,6 +104,7 @@ def test_https_trusts_only_the_pin_or_the_authority(pgjoust):
                                   (other_pin, cert, url), (None, cert, url.replace("127.0.0.1", "localhost"))):
         error = refusal(pgjoust, server.host, pin=pin, ca_file=ca_file, url=address)
         assert error.startswith("failed: the server's certificate is not trusted")
+    assert refusal(pgjoust, server.host, url=url.replace("https", "http")).endswith("use https://.")
     wrong = pgjoust.write("wrong", server.token[:-1] + "x")
     assert refusal(pgjoust, server.host, token_file=str(wrong)).startswith("failed: the agent refused the token")
     assert refusal(pgjoust, server.host, token_file=None).startswith("input: an HTTP agent needs a token")

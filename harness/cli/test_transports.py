@@ -57,6 +57,7 @@ def test_a_pool_shares_blocks_and_takes_over_from_a_lost_host(pgjoust, sim):
                            "GROUP BY result.block")
     assert len(blocks) == 12 and all(first == last and count == 2 for first, last, count in blocks)
     assert len({machine for machine, _, _ in blocks}) >= 2
+    assert pgjoust("report").stdout.count("Host: ") == 1
 
 
 def test_calling_back_a_pools_queued_member_is_no_interrupt(pgjoust, sim):

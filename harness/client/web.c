@@ -110,6 +110,8 @@ Link *link_open_http(const ClientOptions *options, const Address *address, GErro
         return &web->link;
     if (error && strstr((*error)->message, "certificate is not trusted"))
         error_append(error, "\nhint: The host's \"pin\" or \"ca_file\" must match the agent's --cert.");
+    if (error && strstr((*error)->message, "Empty reply") && g_str_has_prefix(options->url, "http:"))
+        error_append(error, "\nhint: If the agent has a --cert, use https://.");
     close_web(&web->link, true);
     return NULL;
 }

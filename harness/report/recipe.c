@@ -32,7 +32,7 @@ static const char *hashed_file(Arena *arena, const InputFile *file)
     return arena_printf(arena, "%s (sha256 %.8s)", words_file(arena, file), file->sha256);
 }
 
-static void add_machine(Document *document, const Machine *machine)
+static void add_machine(Document *document, const Machine *machine, GHashTable *seen)
 {
     static const char *const facts[][2] = {{"arch", ""},          {"numa_nodes", "NUMA nodes "}, {"os", ""},
                                            {"kernel", "kernel "}, {"governor", "governor "},     {"turbo", "turbo "}};
@@ -44,7 +44,9 @@ static void add_machine(Document *document, const Machine *machine)
         if (pairs_get(machine->facts, facts[i][0]))
             add_phrase(text, "%s%s", facts[i][1], pairs_get(machine->facts, facts[i][0]));
     }
-    document_field(document, "Host", "%s: %s", machine->host, text->str);
+    /* A pool's members are mostly alike. */
+    if (g_hash_table_add(seen, g_strdup_printf("%s: %s", machine->host, text->str)))
+        document_field(document, "Host", "%s: %s", machine->host, text->str);
 }
 
 static void add_variant(Document *document, const Experiment *experiment, const Variant *variant)
@@ -157,8 +159,10 @@ void section_recipe(Document *document, const Analysis *analysis)
                        axis->setting ? axis->setting : (axis->define ? axis->define : axis->literal),
                        axis->file ? " in " : "", axis->file ? axis->file : "");
     add_builds(document, experiment);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
     EACH (Machine, machine, experiment->machines)
-        add_machine(document, machine);
+        add_machine(document, machine, seen);
     for (int i = 0, count = list_length(analysis->cells); i < count; i++) {
         if (i + 1 == count || !cells_share_table(list_at(analysis->cells, i), list_at(analysis->cells, i + 1)))
             add_workload(document, analysis, list_at(analysis->cells, i));
