@@ -1,4 +1,4 @@
-"""Prints the time and peak memory of pgjoust on inputs of growing size, and on inputs past its limits.
+"""Prints the CPU time and peak memory of pgjoust on inputs of growing size, and on inputs past its limits.
 
 Usage: python3 harness/source/benchmark.py bazel-bin/pgjoust
 """
@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 
 COMMIT = "git add -A; git -c user.name=Test -c user.email=test@example.org commit -qm Change --allow-empty"
 DIFF = ["diff", "input", "--repo", "repo"]
@@ -36,8 +35,8 @@ REFUSED = {
         $a--b1--' >../input"""),
     "100,000 files": (DIFF, "seq 100000 | sed 's|.*|diff --git a/& b/&\\nnew file mode 100644|' >../input"),
     "10,000 copies of 1 MB": (DIFF, f"""seq 170000 >a; {COMMIT}
-        seq 10000 | sed 's|.*|diff --git a/a b/&\\ncopy from a\\ncopy to &\\n--- a/a\\n+++ b/&\\n@@ -7 +7 @@\\n-7\\n+x|' \\
-        >../input"""),
+        seq 10000 |
+        sed 's|.*|diff --git a/a b/&\\ncopy from a\\ncopy to &\\n--- a/a\\n+++ b/&\\n@@ -7 +7 @@\\n-7\\n+x|' >../input"""),
     "10,000 changes of 1 MB": (DIFF, f"""seq -f '%.0f is a line of about the usual length' 25000 >a; {COMMIT}
         seq 10000 |
         sed 's|.*|--- a\\n+++ a\\n@@ -& +& @@\\n-& is a line of about the usual length\\n+x|' >../input"""),
@@ -56,11 +55,10 @@ def measure(program: str, arguments: list[str], script: str, size: int, status: 
         runs = []
         for _ in range(3):
             with open(f"{folder}/log", "w+") as log:
-                start = time.monotonic()
                 child = subprocess.Popen([program, *arguments], cwd=folder, env=env, stdout=subprocess.DEVNULL,
                                          stderr=log)
                 _, result, usage = os.wait4(child.pid, 0)
-                runs.append((time.monotonic() - start, usage.ru_maxrss / 1024))
+                runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
                 log.seek(0)
                 if os.waitstatus_to_exitcode(result) != status:
                     sys.exit(f"exit status {status} was expected:\n{log.read()}")
