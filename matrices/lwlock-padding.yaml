@@ -19,10 +19,13 @@ tune: {strategy: grid, budget: 80}
 check: true
 
 small:
+  # Each value recompiles most of the server.
+  constants:
+    padding: {values: [16, 64]}
   workloads:
     oltp: {variables: {table-size: 20000}}
   settings: {shared_buffers: 128MB}
   warmup: 1s
   duration: 2s
-  tune: {budget: 28}
+  tune: {budget: 24}
   check: false
