@@ -65,7 +65,7 @@ def test_show_repeats_an_experiment_after_everything_has_moved(pgjoust, sim):
     orders = pgjoust.query("SELECT group_concat(variants) FROM block GROUP BY experiment")
     assert orders[0] == orders[1]
     assert [row["id"] for row in pgjoust.json("list")] == [second["id"], first["id"]]
-    assert pgjoust("report", first["id"], second["id"]).stdout.count("\npatched of sim-1") == 2
+    assert [row["faster"] for row in pgjoust.json("report", first["id"], second["id"])["summary"]] == [2, 2]
 
 
 @pytest.mark.parametrize("keys, message", [
@@ -125,6 +125,7 @@ def test_a_variant_that_never_starts_is_given_up_and_fails_the_command(pgjoust, 
     matrix = pgjoust.matrix(sim, variants={"base": {}, "broken": {"settings": {"sim.fault": "start"}}}, blocks=6)
     assert "broken has no result" in pgjoust("run", matrix, status=1).stderr
     assert statuses(pgjoust).count("not-started") == 3
+    assert pgjoust.json("report")["failures"][0]["error"]
 
 
 @pytest.mark.parametrize("ending, code", [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
@@ -184,7 +185,7 @@ def test_doctor(pgjoust):
 
 def test_help_and_references_follow_the_tables(pgjoust):
     for topic, page in (("commands", "commands.md"), ("matrix", "matrix.md")):
-        assert pgjoust("describe", topic).stdout in (ROOT / "docs" / page).read_text(), f"run: pgjoust describe {topic}"
+        assert pgjoust("describe", topic).stdout in (ROOT / "docs" / page).read_text(), "run tools/references"
     for line in pgjoust("describe", "commands").stdout.splitlines():
         if line.startswith("## ") and line[3].islower():
             assert f"  pgjoust {line.split()[1]}" in pgjoust(line.split()[1], "--help").stdout

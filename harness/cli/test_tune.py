@@ -57,9 +57,19 @@ def test_points_that_fail_to_build_or_crash_are_dropped(pgjoust, sim):
     assert "#error too short" in pgjoust("report").stdout
 
 
+@pytest.mark.parametrize("data", ["auto", "own"])
+def test_a_point_whose_server_does_not_start_is_dropped(pgjoust, sim, data):
+    constants = {"speed": {"setting": "sim.speed", "default": 1, "values": [2]},
+                 "fault": {"setting": "sim.fault", "default": "none", "values": ["start"]}}
+    tuning = pgjoust.json("tune", search(pgjoust, sim, constants, data=data), "--budget", 30)["tuning"]
+    assert tuning["recommended"] == {"speed": 2, "fault": "none"}
+    assert [point["standing"] for point in tuning["hosts"][0]["points"]].count("dropped") == 2
+
+
 @pytest.mark.parametrize("constant, flags, message", [
     ({**DELAY, "define": "NO_SUCH_THING"}, [], "matches nothing"),
     ({**DELAY, "values": ["fast"]}, [], "is not a number"),
+    ({"setting": "work_mem", "default": "4MB", "values": ["8MB", "16MiBs"]}, [], "is not a number"),
     ({**DELAY, "values": [1000]}, [], "no value to try but its present one"),
     ({**DELAY, "values": {"from": 1, "to": 2000, "step": 2}}, [], "the limits are 8 and 1000"),
     (DELAY, ["--budget", 5], "a budget of 5 is too small"),

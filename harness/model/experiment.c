@@ -192,7 +192,7 @@ bool trial_is_ok(const Trial *trial)
 
 bool trial_is_fatal(const Trial *trial)
 {
-    return strcmp(trial->status, "crashed") == 0 || strcmp(trial->status, "hung") == 0;
+    return !trial_is_ok(trial) && strcmp(trial->status, "aborted") != 0;
 }
 
 double trial_probe(const Trial *trial, const char *name)

@@ -150,7 +150,7 @@ GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const
 
 bool trial_is_ok(const Trial *trial);
 
-/* Whether the server crashed or hung, so that the variant's other trials are only survivors. */
+/* Whether the server crashed, hung or never started, so that the variant's other trials are only survivors. */
 bool trial_is_fatal(const Trial *trial);
 
 /* NAN if the trial has no such probe. */

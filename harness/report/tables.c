@@ -70,7 +70,8 @@ static const char *overview_name(const Report *report, const Analysis *analysis,
 
     if (list_length(report->analyses) == 1)
         return overview->variant->name;
-    return arena_printf(report->arena, "%s of %s (%s)", overview->variant->name, experiment->matrix->name, experiment->id);
+    return arena_printf(report->arena, "%s of %s (%s)", overview->variant->name, experiment->matrix->name,
+                        experiment->id);
 }
 
 static const char *who_is(const Report *report, StatsVerdict verdict)
@@ -97,10 +98,11 @@ static void conclude_several(Document *document, const Report *report)
     document_add(document, PART_PARAGRAPH, "Against %s, %s, and %s.",
                  several ? "each experiment's baseline" : ((Variant *)list_at(first->experiment->variants, 0))->name,
                  who_is(report, STATS_FASTER), who_is(report, STATS_SLOWER));
-    Part *table = document_table(document,
-                                 arena_printf(report->arena, "Cells by verdict, and the worst loss that is not ruled out%s",
-                                              several ? "; each experiment has a 95% of its own" : ""),
-                                 "lrrrrr");
+    Part *table =
+        document_table(document,
+                       arena_printf(report->arena, "Cells by verdict, and the worst loss that is not ruled out%s",
+                                    several ? "; each experiment has a 95% of its own" : ""),
+                       "lrrrrr");
 
     DOCUMENT_ROW(document, table, "variant", "faster", "slower", "same", "unclear", "worst loss");
     EACH (Analysis, analysis, report->analyses) {
@@ -154,7 +156,8 @@ static const char *why_unclear(const Report *report, const Analysis *analysis, c
     const char *unit = analysis->experiment->unpaired ? "runs a side" : "blocks";
 
     if (row->broken)
-        return arena_printf(report->arena, "%d trial%s crashed or hung", row->broken, plural(row->broken));
+        return arena_printf(report->arena, "%d trial%s crashed, hung or did not start", row->broken,
+                            plural(row->broken));
     if (row->early)
         return "unfinished";
     if (row->n == 0)
@@ -182,7 +185,9 @@ static void add_table(Document *document, const Report *report, const Analysis *
                      words_value(row->variant_mean).text, words_change(report, row->interval.change).text,
                      words_interval(report, row->interval), stats_verdict_name(row->verdict));
         if (why)
-            g_ptr_array_add(notes, clients ? arena_printf(report->arena, "at %d client%s, %s", clients, plural(clients), why) : (void *)why);
+            g_ptr_array_add(notes,
+                            clients ? arena_printf(report->arena, "at %d client%s, %s", clients, plural(clients), why)
+                                    : (void *)why);
     }
     if (notes->len)
         document_add(document, PART_PARAGRAPH, "Unclear: %s.", arena_take(report->arena, text_join(notes, "; ")));

@@ -63,6 +63,20 @@ static Constant *make_axis(Arena *arena, const Constant *constant, const char *p
     return axis;
 }
 
+/* Only a server knows what a setting takes, but a word among numbers is surely a slip. */
+static bool check_kind(const Constant *axis, GError **error)
+{
+    double number;
+
+    EACH (char, value, constant_number(axis->present, &number) ? axis->values.list : NULL) {
+        if (!constant_number(value, &number))
+            return error_at(error, axis->values.origin,
+                            "value \"%s\" of constant \"%s\" is not a number, as its present one, %s, is", value,
+                            axis->name, axis->present);
+    }
+    return true;
+}
+
 bool axes_resolve(Experiment *experiment, Source *source, const char *tree, const VariantSpec *spec, GError **error)
 {
     const Matrix *matrix = experiment->matrix;
@@ -77,7 +91,7 @@ bool axes_resolve(Experiment *experiment, Source *source, const char *tree, cons
         const char *present = present_value(matrix, source, tree, spec, constant, error);
         Constant *axis = present ? make_axis(experiment->arena, constant, present) : NULL;
 
-        if (!axis)
+        if (!axis || !check_kind(axis, error))
             return false;
         if (axis->values.list->len < 2)
             return error_at(error, constant->origin, "constant \"%s\" has no value to try but its present one, %s",

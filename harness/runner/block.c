@@ -92,6 +92,23 @@ static const Variant *next_variant(const Attempt *attempt)
     return NULL;
 }
 
+/* A grid point that cannot make its data is dropped, if the baseline shows that the workload is not to blame. */
+static bool prepare_variant(const Attempt *attempt, const Variant *variant, GError **error)
+{
+    Worker *worker = attempt->worker;
+    const Build *build = prepare_build(worker, variant, error);
+    g_auto(Message) unused = {0};
+    g_autoptr(GError) cause = NULL;
+
+    if (!build || build->error || prepare_trial(worker, attempt->cell, variant, &unused, &cause))
+        return build;
+    if (variant->point != NO_POINT && (error_is(cause, ERROR_FAILED) || error_is(cause, ERROR_INPUT)))
+        return prepare_trial(worker, attempt->cell, list_at(attempt->experiment->variants, 0), &unused, error) &&
+               prepare_drop(worker, variant, cause->message, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
 /* Everything is built and loaded first, so that the trials can follow each other at once. */
 static bool prepare(Attempt *attempt, GError **error)
 {
@@ -100,13 +117,7 @@ static bool prepare(Attempt *attempt, GError **error)
     for (int i = 0; i < attempt->block->size; i++)
         in_block[attempt->block->variants[i]] = true;
     EACH (Variant, variant, attempt->experiment->variants) {
-        g_auto(Message) unused = {0};
-
-        if (!in_block[variant->index])
-            continue;
-        const Build *build = prepare_build(attempt->worker, variant, error);
-
-        if (!build || (!build->error && !prepare_trial(attempt->worker, attempt->cell, variant, &unused, error)))
+        if (in_block[variant->index] && !prepare_variant(attempt, variant, error))
             return false;
     }
     return true;

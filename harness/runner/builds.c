@@ -81,11 +81,10 @@ static char *failure_text(const Variant *variant, const Message *result)
 }
 
 /* One that the experiment has for this machine is not stored again. */
-static const Build *record_build(Worker *worker, const Variant *variant, const Message *result, double seconds,
-                                 GError **error)
+static const Build *record_build(Worker *worker, const Variant *variant, const Message *result, const char *failure,
+                                 double seconds, GError **error)
 {
     Experiment *experiment = worker->run->experiment;
-    g_autofree char *failure = failure_text(variant, result);
     WITH_LOCK(worker->run);
 
     EACH (Build, known, failure ? NULL : experiment->builds) {
@@ -122,8 +121,11 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
 
     if (build)
         return build;
-    if (!run_build(worker, variant, false, &result, error) ||
-        !(build = record_build(worker, variant, &result, clock_seconds() - start, error)))
+    if (!run_build(worker, variant, false, &result, error))
+        return NULL;
+    g_autofree char *failure = failure_text(variant, &result);
+
+    if (!(build = record_build(worker, variant, &result, failure, clock_seconds() - start, error)))
         return NULL;
     if (build->error && variant->point == NO_POINT) {
         error_set(error, ERROR_FAILED, "%s", build->error);
@@ -137,6 +139,13 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
                build->compiled, plural(build->compiled), format_duration(build->seconds).text);
     }
     return worker->builds[variant->index] = build;
+}
+
+bool prepare_drop(Worker *worker, const Variant *variant, const char *cause, GError **error)
+{
+    notify(worker->run->notifier, NOTICE_WARNING, "%s: %s", worker->options.label, cause);
+    worker->builds[variant->index] = record_build(worker, variant, &(Message){0}, cause, 0, error);
+    return worker->builds[variant->index];
 }
 
 /* Along one axis from the default, until a value makes a difference. */

@@ -66,6 +66,9 @@ bool prepare_checks(Worker *worker, GError **error);
 /* Builds a variant unless it is there. A grid point may fail to build: then its Build has an error. */
 const Build *prepare_build(Worker *worker, const Variant *variant, GError **error);
 
+/* Treats a grid point as one that failed to build. */
+bool prepare_drop(Worker *worker, const Variant *variant, const char *cause, GError **error);
+
 /* Builds what a variant's trials need, and makes their data. Adds the fields that name all that to a request. */
 bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Message *request, GError **error);
 
