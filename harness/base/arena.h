@@ -21,11 +21,17 @@ char *arena_copy(Arena *arena, const char *text);
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 GPtrArray *arena_list(Arena *arena);
 
+/* Where EACH is. */
+typedef struct {
+    const GPtrArray *items;
+    int next;
+} ListWalk;
+
 /* Loops over a GPtrArray, which may be NULL, and holds no NULL: EACH (Variant, variant, list) { ... } */
 // NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name cannot have them
 #define EACH(Type, item, list)                                                                                         \
-    for (int item##_next = 0; item##_next >= 0; item##_next = -1)                                                      \
-        for (Type * item; (item = list_next((list), &item##_next));)
+    for (ListWalk item##_walk = {(list), 0}; item##_walk.next >= 0; item##_walk.next = -1)                             \
+        for (Type * item; (item = list_next(item##_walk.items, &item##_walk.next));)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* EACH's step. */
