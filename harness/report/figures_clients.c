@@ -90,7 +90,6 @@ static void add_mean(Plot *plot, PlotSeries *series, double x, const GPtrArray *
     point->high = 1 + mean.high;
     point->tip = arena_printf(plot->arena, "%s: %s (%s .. %s), %zu trial%s", series->name, words_value(point->y).text,
                               words_value(point->low).text, words_value(point->high).text, n, plural((gint64)n));
-    plot->y.limit = fmax(plot->y.limit, 2 * point->y);
 }
 
 static void add_curves(const Figures *figures, const GPtrArray *cells, Metric metric)
@@ -101,13 +100,13 @@ static void add_curves(const Figures *figures, const GPtrArray *cells, Metric me
         plot_new(arena, "%s", title(figures, subjects[metric] ? subjects[metric] : metric_names[metric], cells));
 
     plot->x = clients_axis(arena, cells);
-    plot->y = (PlotAxis){metric_info[metric].title, .from_zero = true};
+    plot->y = (PlotAxis){metric_info[metric].title, .from_zero = true, .limit = G_MINDOUBLE};
     plot->note = arena_printf(arena,
-                              "Geometric means%s, each with a 95%% band of its own. Bands may overlap although the "
+                              "Geometric means%s, each with a 95%% interval of its own. These may overlap although the "
                               "change is clear.",
                               figures->report->tuning ? " of fresh trials" : "");
     EACH (Variant, variant, figures->variants) {
-        PlotSeries *series = plot_series(plot, SERIES_LINE, variant->name);
+        PlotSeries *series = plot_series(plot, cells->len > 1 ? SERIES_LINE : SERIES_INTERVALS, variant->name);
 
         for (int i = 0; i < list_length(cells); i++)
             add_mean(plot, series, position(plot, cells, i), figures_trials(figures, list_at(cells, i), variant),
@@ -130,14 +129,14 @@ void section_client_plots(Document *document, const Report *report, const Analys
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
 
     EACH (Cell, first, analysis->cells) {
+        if (g_hash_table_contains(done, first))
+            continue;
         g_autoptr(GPtrArray) cells = g_ptr_array_new();
 
-        EACH (Cell, cell, g_hash_table_contains(done, first) ? NULL : analysis->cells) {
+        EACH (Cell, cell, analysis->cells) {
             if (cells_share_table(first, cell) && g_hash_table_add(done, cell))
                 g_ptr_array_add(cells, cell);
         }
-        if (!cells->len)
-            continue;
         g_ptr_array_sort(cells, by_clients);
         add_change_plot(&figures, cells);
         add_curves(&figures, cells, METRIC_TPS);

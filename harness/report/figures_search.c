@@ -26,9 +26,10 @@ static void share_scale(const Tuning *tuning, int host, PlotAxis *axis)
     for (int i = 0; i < list_length(tuning->axes); i++) {
         for (int value = 0; value < tuning->result->grid.axes[i].values; value++) {
             StatsInterval change = tuning->result->hosts[host].effects[i].changes[value];
+            double limit = fmax(axis->limit, 2 * fabs(change.change));
 
             axis->least = fmin(axis->least, fmin(change.change, change.low));
-            axis->most = fmax(axis->most, fmax(change.change, change.high));
+            axis->most = fmax(axis->most, fmax(change.change, MIN(limit, change.high)));
         }
     }
 }
@@ -87,7 +88,7 @@ static void add_heat_map(Document *document, const Report *report, int host, int
             double change = tuner_pair_change(tuning->result, host, down, row, across, column);
             PlotPoint *tile = plot_point(series, column, row);
 
-            tile->heat = change / full;
+            tile->heat = log1p(change) / full;
             tile->text = arena_copy(arena, words_change(report, change).text);
             tile->tip = arena_printf(arena, "%s=%s %s=%s: %s", rows->name, (char *)list_at(plot->y.names, row),
                                      columns->name, (char *)list_at(plot->x.names, column), tile->text);

@@ -35,7 +35,8 @@ static const double *cell_levels(const Figures *figures)
     return levels;
 }
 
-static void add_dot(const Figures *figures, Plot *plot, int number, const Trial *trial, double level)
+/* Returns whether it is hollow. */
+static bool add_dot(const Figures *figures, Plot *plot, int number, const Trial *trial, double level)
 {
     const Analysis *analysis = figures->analysis;
     const Experiment *experiment = analysis->experiment;
@@ -47,10 +48,13 @@ static void add_dot(const Figures *figures, Plot *plot, int number, const Trial 
     g_ptr_array_find(figures->variants, variant, &style);
     PlotPoint *dot = plot_point(list_at(plot->series, (int)style), number, value / level - 1);
 
-    dot->hollow = !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE;
+    dot->hollow = !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE ||
+                  (!figures->report->tuning &&
+                   block->number > sheet_look(analysis->sheet, experiment_cell_of(experiment, trial)).blocks);
     dot->tip = arena_printf(plot->arena, "%s in %s, block %d: %s", variant->name,
                             analysis_place(analysis, experiment_cell_of(experiment, trial), true), block->number,
                             words_value(value).text);
+    return dot->hollow;
 }
 
 static void add_order_plot(const Figures *figures, const char *host, const double *levels)
@@ -61,7 +65,7 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
     bool read = strcmp(experiment->kind, "import") == 0;
     Plot *plot = read && strcmp(host, "local") == 0 ? plot_new(arena, "Every trial")
                                                     : plot_new(arena, "Every trial on %s", host);
-    int number = 0, missing = 0;
+    int number = 0, missing = 0, hollow = 0;
 
     plot->wide = true;
     plot->x = (PlotAxis){read ? "trial, in the order read" : "trial, in run order", .scale = SCALE_WHOLE};
@@ -79,12 +83,13 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
             continue;
         number++;
         if (trial_is_ok(trial) && isfinite(trial->values[analysis->metric] / levels[cell->index]))
-            add_dot(figures, plot, number, trial, levels[cell->index]);
+            hollow += add_dot(figures, plot, number, trial, levels[cell->index]);
         else
             missing++;
     }
     plot->note = arena_printf(
-        arena, "%s%s", read ? "" : "Hollow: profiled, or measured again, and in no table. ",
+        arena, "%s%s",
+        hollow ? "Hollow: in no table, since it was profiled, was measured again or awaits a look. " : "",
         missing ? arena_printf(arena, "Failed or without a value, and so without a dot: %d of %d.", missing, number)
                 : "");
     if (plot_has_points(plot))
@@ -107,6 +112,7 @@ static void add_seconds_plot(const Figures *figures, const Cell *cell)
 {
     Plot *plot =
         plot_new(figures->report->arena, "Within each trial: %s", analysis_place(figures->analysis, cell, true));
+    int longest = 0;
 
     plot->x = (PlotAxis){"seconds", SCALE_WHOLE, .from_zero = true};
     plot->y = (PlotAxis){"tps; a line for each trial", .from_zero = true};
@@ -117,12 +123,13 @@ static void add_seconds_plot(const Figures *figures, const Cell *cell)
         EACH (Trial, trial, trials) {
             const GPtrArray *seconds = g_hash_table_lookup(figures->report->progress, trial);
 
-            EACH (ProgressPoint, point, list_length(seconds) > 1 ? seconds : NULL)
+            EACH (ProgressPoint, point, seconds)
                 plot_point(series, point->second, point->tps);
             plot_point(series, NAN, NAN);
+            longest = MAX(longest, list_length(seconds));
         }
     }
-    if (plot_has_points(plot))
+    if (longest > 1)
         document_plot(figures->document, figures_name(figures, "seconds", cell, true), plot);
 }
 

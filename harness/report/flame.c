@@ -8,7 +8,7 @@
 #include "harness/report/markup.h"
 
 #define WIDTH 1200
-#define MARGIN 8
+#define MARGIN 10
 #define ROW 16
 #define LETTER 6.7
 #define THINNEST 0.5

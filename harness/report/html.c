@@ -45,9 +45,12 @@ static void write_row(GString *out, const char *tag, const GPtrArray *row, const
 
     g_string_append(out, "<tr>");
     EACH (char, text, row) {
+        g_autoptr(GString) cell = g_string_new(NULL);
+
         g_string_append_printf(out, "<%s%s>", tag, classes[*align++ == 'r'][has_long_word(text)]);
-        markup_append(out, text);
-        g_string_append_printf(out, "</%s>", tag);
+        markup_append(cell, text);
+        g_string_replace(cell, "/", "/<wbr>", 0);
+        g_string_append_printf(out, "%s</%s>", cell->str, tag);
     }
     g_string_append(out, "</tr>\n");
 }

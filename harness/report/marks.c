@@ -125,15 +125,29 @@ static void append_corner(const Canvas *canvas, bool first, double x, double y)
                            ruler_pixel(&canvas->y, y));
 }
 
+/* Traces have no dots to tell them apart, so they have dashes. */
+static void open_trace(GString *out, const PlotSeries *series)
+{
+    static const char *const dashes[] = {"none", "6 2", "2 2", "8 2 2 2", "3 5"};
+
+    if (series->kind == SERIES_TRACE)
+        g_string_append_printf(out, "<path fill=\"none\" stroke-width=\"1.2\" stroke-dasharray=\"%s\" d=\"",
+                               dashes[(size_t)series->style % G_N_ELEMENTS(dashes)]);
+    else
+        g_string_append(out, "<path fill=\"none\" stroke-width=\"2\" stroke-linejoin=\"round\" d=\"");
+}
+
 static void draw_trace(const Canvas *canvas, const PlotSeries *series)
 {
-    g_string_append_printf(canvas->out, "<path fill=\"none\" stroke-linejoin=\"round\" %s d=\"",
-                           series->kind == SERIES_TRACE ? "stroke-opacity=\"0.7\"" : "stroke-width=\"2\"");
+    open_trace(canvas->out, series);
     for (guint i = 0; i < series->points->len; i++) {
         const PlotPoint *point = point_at(series, i);
+        bool first = i == 0 || !is_placed(point - 1), last = i + 1 == series->points->len || !is_placed(point + 1);
 
-        if (is_placed(point))
-            append_corner(canvas, i == 0 || !is_placed(point - 1), point->x, point->y);
+        if (!is_placed(point))
+            continue;
+        append_corner(canvas, first, point->x, point->y);
+        g_string_append(canvas->out, first && last ? "m-3 0h6" : "");
     }
     g_string_append(canvas->out, "\"/>\n");
 }
@@ -233,8 +247,10 @@ void marks_draw(const Canvas *canvas, const PlotSeries *series)
 void marks_key(const Canvas *canvas, const PlotSeries *series, double x, double y)
 {
     open_group(canvas->out, series, "key");
-    if (series->kind == SERIES_LINE || series->kind == SERIES_TRACE)
-        g_string_append_printf(canvas->out, "<path stroke-width=\"2\" d=\"M%.1f %.1fh14\"/>\n", x - 7, y);
+    if (series->kind == SERIES_LINE || series->kind == SERIES_TRACE) {
+        open_trace(canvas->out, series);
+        g_string_append_printf(canvas->out, "M%.1f %.1fh16\"/>\n", x - 8, y);
+    }
     if (series->kind != SERIES_TRACE)
         draw_dot(canvas->out, series, &(PlotPoint){.x = x, .y = y}, 3);
     g_string_append(canvas->out, "</g>\n");

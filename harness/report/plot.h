@@ -21,7 +21,8 @@ typedef struct {
     GPtrArray *names; /* char */
     bool from_zero;
     double least, most; /* unless they are equal, it takes in at least these */
-    double limit;       /* unless 0: a bound further from zero does not widen the axis, but runs off its end */
+    /* Unless 0: a bound beyond this, and beyond twice its point, does not widen the axis but runs off its end. */
+    double limit;
 } PlotAxis;
 
 typedef enum {

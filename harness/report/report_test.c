@@ -97,7 +97,7 @@ static void test_flame_graphs(void)
 
     g_assert_true(g_markup_parse_context_parse(parser, svg, -1, NULL) &&
                   g_markup_parse_context_end_parse(parser, NULL));
-    HAS(svg, "<title>&lt;burn&gt;: 75.00%, was 0.00%</title><rect x=\"10.0\" y=\"52\" width=\"884.8\" height=\"15\" "
+    HAS(svg, "<title>&lt;burn&gt;: 75.00%, was 0.00%</title><rect x=\"10.0\" y=\"45\" width=\"884.8\" height=\"15\" "
              "fill=\"#f07820\"");
 }
 

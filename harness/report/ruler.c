@@ -4,7 +4,7 @@
 
 #define DAY 86400.0
 #define LAST_DATE 2.5e11 /* GLib's dates end with the year 9999 */
-#define LARGEST 1e100    /* so that no difference overflows */
+#define LARGEST 1e100    /* so that no difference or ratio overflows */
 #define PADDING 0.05
 
 static void add_tick(Arena *arena, Ruler *ruler, double value, const char *text)
@@ -17,15 +17,17 @@ static void add_tick(Arena *arena, Ruler *ruler, double value, const char *text)
 
 static void include(Ruler *ruler, double value)
 {
-    if (!(fabs(value) < LARGEST) || (ruler->scale == SCALE_LOG && value <= 0))
+    if (!(fabs(value) < LARGEST) || (ruler->scale == SCALE_LOG && value < 1 / LARGEST))
         return;
     ruler->first = fmin(ruler->first, value);
     ruler->last = fmax(ruler->last, value);
 }
 
-static void include_bound(Ruler *ruler, const PlotAxis *axis, double bound)
+static void include_bound(Ruler *ruler, const PlotAxis *axis, double value, double bound)
 {
-    include(ruler, axis->limit > 0 ? CLAMP(bound, -axis->limit, axis->limit) : bound);
+    double limit = axis->limit > 0 ? fmax(axis->limit, 2 * fabs(value)) : INFINITY;
+
+    include(ruler, CLAMP(bound, -limit, limit));
 }
 
 static int by_value(const void *a, const void *b)
@@ -45,8 +47,8 @@ static void include_plot(Arena *arena, Ruler *ruler, const Plot *plot, const Plo
             double value = upright ? point->y : point->x;
 
             include(ruler, value);
-            include_bound(ruler, axis, upright ? point->low : NAN);
-            include_bound(ruler, axis, upright ? point->high : NAN);
+            include_bound(ruler, axis, value, upright ? point->low : NAN);
+            include_bound(ruler, axis, value, upright ? point->high : NAN);
             if (axis->scale == SCALE_LOG && value > 0)
                 add_tick(arena, ruler, value, arena_printf(arena, "%g", value));
         }
@@ -57,8 +59,8 @@ static void include_plot(Arena *arena, Ruler *ruler, const Plot *plot, const Plo
     if (axis->from_zero || axis->scale == SCALE_CHANGE || axis->scale == SCALE_RATIO)
         include(ruler, 0);
     if (axis->least != axis->most) {
-        include_bound(ruler, axis, axis->least);
-        include_bound(ruler, axis, axis->most);
+        include(ruler, axis->least);
+        include(ruler, axis->most);
     }
     if (upright && plot->margin > 0) {
         include(ruler, -plot->margin);
@@ -131,7 +133,9 @@ static void pad(Ruler *ruler, const PlotAxis *axis)
     double span = ruler->last - ruler->first, room = span * PADDING;
 
     if (span <= 1e-9 * fmax(fabs(ruler->last), 1e-9))
-        room = axis->scale == SCALE_DATE ? DAY : ruler->last == 0 ? 1 : fabs(ruler->last) * PADDING;
+        room = axis->scale == SCALE_DATE ? fmax(DAY, 1e-6 * fabs(ruler->last))
+               : ruler->last == 0        ? 1
+                                         : fabs(ruler->last) * PADDING;
     ruler->first -= axis->from_zero && ruler->first == 0 ? 0 : room;
     ruler->last += room;
 }

@@ -172,6 +172,7 @@ char *plot_svg(const Plot *plot, int width, bool file)
     EACH (PlotSeries, series, plot->series)
         marks_draw(&canvas, series);
     add_markers(&canvas);
+    canvas.bottom += 4;
     if (plot->note)
         add_lines(&canvas, plot->note, FONT - 1, FAINT " font-size=\"11\"");
     return markup_svg(body->str, plot->title, width, (int)ceil(canvas.bottom + EDGE), file);
