@@ -36,7 +36,8 @@ REFUSED = {
     "100,000 files": (DIFF, "seq 100000 | sed 's|.*|diff --git a/& b/&\\nnew file mode 100644|' >../input"),
     "10,000 copies of 1 MB": (DIFF, f"""seq 170000 >a; {COMMIT}
         seq 10000 |
-        sed 's|.*|diff --git a/a b/&\\ncopy from a\\ncopy to &\\n--- a/a\\n+++ b/&\\n@@ -7 +7 @@\\n-7\\n+x|' >../input"""),
+        sed 's|.*|diff --git a/a b/&\\ncopy from a\\ncopy to &\\n--- a/a\\n+++ b/&\\n@@ -7 +7 @@\\n-7\\n+x|' \\
+        >../input"""),
     "10,000 changes of 1 MB": (DIFF, f"""seq -f '%.0f is a line of about the usual length' 25000 >a; {COMMIT}
         seq 10000 |
         sed 's|.*|--- a\\n+++ a\\n@@ -& +& @@\\n-& is a line of about the usual length\\n+x|' >../input"""),
