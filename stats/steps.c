@@ -1,0 +1,210 @@
+#include "stats/steps.h"
+
+#include <math.h>
+
+#include "stats/distribution.h"
+
+#define WINDOW 60 /* nights that a test looks back on */
+
+/* Of a whole family. A night's test takes the best of many places, which are worth about so many independent ones. */
+#define FALSE_STEPS_A_YEAR 0.5
+#define PLACES 12
+
+/* A place is plausible unless the best one's squared score is higher by this. */
+#define PLAUSIBLE 9.0
+
+/* A night whose blocks scatter so many standard errors more than usual goes by its own variance, times a safety factor. */
+#define NOISY_NIGHT 2.5
+#define DISTRUST 4.0
+
+/* However calm the nights look, so much of their variance is taken to be known only from how they differ. */
+#define LEAST_SHARE 0.6
+
+/* How many nights' worth of belief there is, at first, that nights differ no more than their blocks explain. */
+#define PRIOR_NIGHTS 2.0
+
+#define LEAST_VARIANCE 1e-12
+
+typedef struct {
+    double block;   /* the variance of one block */
+    double between; /* what a night adds, such as by the code layout of its binary */
+    double df;
+} Noise;
+
+/* A weighted mean, as it is added up. */
+typedef struct {
+    double sum, weight;
+} Pool;
+
+static double blocks_of(const StatsNight *night)
+{
+    return night->estimate.df + 1;
+}
+
+static double block_variance(const StatsNight *night)
+{
+    return night->estimate.error * night->estimate.error * blocks_of(night);
+}
+
+static bool is_noisy(const StatsNight *night, double usual)
+{
+    double excess = block_variance(night) / usual - 1;
+
+    return excess > 0 && excess * excess * night->estimate.df > 2 * NOISY_NIGHT * NOISY_NIGHT;
+}
+
+static double night_variance(const StatsNight *night, Noise noise)
+{
+    return noise.between +
+           (is_noisy(night, noise.block) ? DISTRUST * block_variance(night) : noise.block) / blocks_of(night);
+}
+
+static void pool_add(Pool *pool, const StatsNight *night, Noise noise)
+{
+    double weight = 1 / night_variance(night, noise);
+
+    pool->sum += weight * night->estimate.mean;
+    pool->weight += weight;
+}
+
+/* The noise from the blocks alone, as if a night added none. Each pass leaves out the nights that the last found noisy. */
+static Noise noise_within(const StatsNight *nights, int first, int last, double *of_night)
+{
+    Noise noise = {.block = INFINITY};
+
+    for (int pass = 0; pass < 3; pass++) {
+        double squares = 0, df = 0, count = 0;
+
+        for (int i = first; i <= last; i++) {
+            if (is_noisy(&nights[i], noise.block))
+                continue;
+            squares += nights[i].estimate.df * block_variance(&nights[i]);
+            df += nights[i].estimate.df;
+            count++;
+        }
+        noise = (Noise){fmax(squares / df, LEAST_VARIANCE), 0, df};
+        *of_night = noise.block / (df / count + 1);
+    }
+    return noise;
+}
+
+/* `total` is a night's whole variance, from other evidence. The degrees of freedom are Satterthwaite's. */
+static Noise with_excess(Noise noise, double within, double total, double total_df, double least_share)
+{
+    double share = fmax(1 - within / total, least_share);
+
+    noise.between = fmax(total - within, 0);
+    noise.df = 1 / (share * share / total_df + (1 - share) * (1 - share) / noise.df);
+    return noise;
+}
+
+/* By differences of neighbours. Those at known steps are left out, and so is the largest, where a new one would be. */
+static Noise noise_before(const StatsNight *nights, int last, const StatsStep *steps, size_t n_steps)
+{
+    int first = last >= WINDOW ? last - WINDOW + 1 : 0, count = 0;
+    double within, sum = 0, largest = 0;
+    Noise noise = noise_within(nights, first, last, &within);
+
+    for (int i = last; i > first; i--) {
+        double jump = nights[i].estimate.mean - nights[i - 1].estimate.mean, square = jump * jump / 2;
+
+        if (n_steps && steps[n_steps - 1].at == i) {
+            n_steps--;
+            continue;
+        }
+        if (is_noisy(&nights[i], noise.block) || is_noisy(&nights[i - 1], noise.block))
+            continue;
+        sum += square < largest ? square : largest;
+        largest = square < largest ? largest : square;
+        count++;
+    }
+    count -= count > 0;
+    /* Neighbouring differences share a night, so each is worth two thirds of a degree of freedom. */
+    return with_excess(noise, within, (sum + PRIOR_NIGHTS * within) / (count + PRIOR_NIGHTS),
+                       2.0 * count / 3 + PRIOR_NIGHTS, LEAST_SHARE * count / (count + PRIOR_NIGHTS));
+}
+
+static double squared_score(StatsEstimate size)
+{
+    return size.mean * size.mean / (size.error * size.error);
+}
+
+/* The size of a step at each of n nights. One at the first is from zero. */
+static void split(const StatsNight *nights, int n, Noise noise, StatsEstimate *sizes)
+{
+    Pool from[WINDOW + 1], before = {0};
+
+    from[n] = before;
+    for (int i = n - 1; i >= 0; i--) {
+        from[i] = from[i + 1];
+        pool_add(&from[i], &nights[i], noise);
+    }
+    for (int i = 0; i < n; i++) {
+        double old = i ? before.sum / before.weight : 0, variance = 1 / from[i].weight + (i ? 1 / before.weight : 0);
+
+        sizes[i] = (StatsEstimate){from[i].sum / from[i].weight - old, sqrt(variance), noise.df};
+        pool_add(&before, &nights[i], noise);
+    }
+}
+
+/* A young series has little to go by, and is young only once. So its first night is judged as any table is, and the next ones ever more strictly. */
+static bool is_significant(StatsEstimate size, int night, int family)
+{
+    double chance = fmax(0.05 / pow(night + 1, 1.5), FALSE_STEPS_A_YEAR / 365 / PLACES) / (family > 1 ? family : 1);
+    double score = sqrt(squared_score(size));
+
+    return 2 * stats_normal_cdf(-score) < chance && 2 * stats_t_cdf(-score, size.df) < chance;
+}
+
+/* Looks for one step among the nights from `first` to `last`. */
+static bool find_step(const StatsNight *nights, int first, int last, bool from_zero, Noise noise, StatsStep *step)
+{
+    StatsEstimate sizes[WINDOW];
+    int n = last - first + 1, start = !from_zero, best = start;
+
+    if (start >= n)
+        return false;
+    split(nights + first, n, noise, sizes);
+    for (int i = start; i < n; i++)
+        best = squared_score(sizes[i]) > squared_score(sizes[best]) ? i : best;
+    if (!is_significant(sizes[best], last, nights[last].family))
+        return false;
+    *step = (StatsStep){first + best, last, first, last, sizes[best]};
+    for (int i = start; i < n; i++) {
+        if (squared_score(sizes[i]) >= squared_score(sizes[best]) - PLAUSIBLE) {
+            step->earliest = first + i < step->earliest ? first + i : step->earliest;
+            step->latest = first + i;
+        }
+    }
+    return true;
+}
+
+size_t stats_steps(const StatsNight *nights, size_t n, bool from_zero, StatsStep *steps)
+{
+    size_t count = 0;
+
+    for (int last = 0; last < (int)n; last++) {
+        int since = count ? steps[count - 1].at : 0, first = last - since >= WINDOW ? last - WINDOW + 1 : since;
+
+        count += find_step(nights, first, last, from_zero && first == 0 && count == 0,
+                           noise_before(nights, last, steps, count), &steps[count]);
+    }
+    return count;
+}
+
+StatsEstimate stats_level(const StatsNight *nights, size_t n)
+{
+    double within, mean = 0, squares = 0;
+    Noise noise = noise_within(nights, 0, (int)n - 1, &within);
+    Pool pool = {0};
+
+    for (size_t i = 0; i < n; i++)
+        mean += nights[i].estimate.mean / (double)n;
+    for (size_t i = 0; i < n; i++)
+        squares += pow(nights[i].estimate.mean - mean, 2);
+    if (n > 1 && squares > 0)
+        noise = with_excess(noise, within, squares / (double)(n - 1), (double)(n - 1), 0);
+    for (size_t i = 0; i < n; i++)
+        pool_add(&pool, &nights[i], noise);
+    return (StatsEstimate){pool.sum / pool.weight, sqrt(1 / pool.weight), noise.df};
+}
