@@ -1,5 +1,6 @@
 #include "stats/steps.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "stats/distribution.h"
@@ -13,7 +14,8 @@
 /* A place is plausible unless the best one's squared score is higher by this. */
 #define PLAUSIBLE 9.0
 
-/* A night whose blocks scatter so many standard errors more than usual goes by its own variance, times a safety factor. */
+/* A night whose blocks scatter so many standard errors more than usual goes by its own variance, times a safety factor.
+ */
 #define NOISY_NIGHT 2.5
 #define DISTRUST 4.0
 
@@ -67,7 +69,8 @@ static void pool_add(Pool *pool, const StatsNight *night, Noise noise)
     pool->weight += weight;
 }
 
-/* The noise from the blocks alone, as if a night added none. Each pass leaves out the nights that the last found noisy. */
+/* The noise from the blocks alone, as if a night added none. Each pass leaves out the nights that the last found noisy.
+ */
 static Noise noise_within(const StatsNight *nights, int first, int last, double *of_night)
 {
     Noise noise = {.block = INFINITY};
@@ -147,17 +150,19 @@ static void split(const StatsNight *nights, int n, Noise noise, StatsEstimate *s
     }
 }
 
-/* A young series has little to go by, and is young only once. So its first night is judged as any table is, and the next ones ever more strictly. */
-static bool is_significant(StatsEstimate size, int night, int family)
+/* A young series has little to go by, and is young only once. So its first night is judged as any table is, and the
+ * next ones ever more strictly. */
+static bool is_significant(StatsEstimate size, int age, int family)
 {
-    double chance = fmax(0.05 / pow(night + 1, 1.5), FALSE_STEPS_A_YEAR / 365 / PLACES) / (family > 1 ? family : 1);
+    double chance = fmax(0.05 / pow(age + 1.0, 1.5), FALSE_STEPS_A_YEAR / 365 / PLACES) / (family > 1 ? family : 1);
     double score = sqrt(squared_score(size));
 
     return 2 * stats_normal_cdf(-score) < chance && 2 * stats_t_cdf(-score, size.df) < chance;
 }
 
 /* Looks for one step among the nights from `first` to `last`. */
-static bool find_step(const StatsNight *nights, int first, int last, bool from_zero, Noise noise, StatsStep *step)
+static bool find_step(const StatsNight *nights, int first, int last, bool from_zero, int age, Noise noise,
+                      StatsStep *step)
 {
     StatsEstimate sizes[WINDOW];
     int n = last - first + 1, start = !from_zero, best = start;
@@ -167,7 +172,7 @@ static bool find_step(const StatsNight *nights, int first, int last, bool from_z
     split(nights + first, n, noise, sizes);
     for (int i = start; i < n; i++)
         best = squared_score(sizes[i]) > squared_score(sizes[best]) ? i : best;
-    if (!is_significant(sizes[best], last, nights[last].family))
+    if (!is_significant(sizes[best], age, nights[last].family))
         return false;
     *step = (StatsStep){first + best, last, first, last, sizes[best]};
     for (int i = start; i < n; i++) {
@@ -186,7 +191,7 @@ size_t stats_steps(const StatsNight *nights, size_t n, bool from_zero, StatsStep
     for (int last = 0; last < (int)n; last++) {
         int since = count ? steps[count - 1].at : 0, first = last - since >= WINDOW ? last - WINDOW + 1 : since;
 
-        count += find_step(nights, first, last, from_zero && first == 0 && count == 0,
+        count += find_step(nights, first, last, from_zero && first == 0 && count == 0, from_zero ? last : INT_MAX,
                            noise_before(nights, last, steps, count), &steps[count]);
     }
     return count;

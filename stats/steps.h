@@ -21,8 +21,8 @@ typedef struct {
 } StatsStep;
 
 /*
- * Writes the steps in order, at most n, and returns how many. With `from_zero` the series is taken to have been at
- * exactly zero before its first night.
+ * Writes the steps in order, at most n, and returns how many. With `from_zero` these are the series' first
+ * nights, and it is taken to have been at exactly zero before them.
  */
 size_t stats_steps(const StatsNight *nights, size_t n, bool from_zero, StatsStep *steps);
 

@@ -25,9 +25,8 @@ static void judge(Comparison *comparison, const Sheet *sheet, StatsEstimate esti
     comparison->needed = stats_samples_to_settle(estimate, (size_t)MAX(comparison->n, 2), comparison->level, margin);
 }
 
-/* The first term is the variant's, and the second the baseline's. */
-static Comparison compare_terms(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, Metric metric,
-                                int family)
+Comparison compare_terms(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, Metric metric,
+                         int family)
 {
     g_autofree double *means = g_new(double, (gsize)n_terms);
     g_autoptr(GArray) sums = sheet_contrast(sheet, cell, terms, n_terms, trial_log_metric, &metric, means);

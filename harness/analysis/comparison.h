@@ -27,6 +27,11 @@ typedef struct {
 Comparison compare_pair(const Sheet *sheet, const Cell *cell, const Variant *variant, const Variant *baseline,
                         Metric metric, int family);
 
+/* The same for a weighted sum of variants' logarithms. The first term is the variant's, and the second the baseline's.
+ */
+Comparison compare_terms(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, Metric metric,
+                         int family);
+
 /* Whether the main table has it. The baseline, grid points and an ablation's parts have no row there. */
 bool variant_is_compared(const Variant *variant);
 

@@ -15,6 +15,7 @@ c_package(
         "//harness/runner",
         "//harness/source",
         "//harness/store",
+        "//harness/sweep",
         "//stats",
         "//tuner",
     ],

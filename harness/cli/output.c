@@ -43,6 +43,11 @@ bool output_check(const Call *call, bool constants, GError **error)
     return true;
 }
 
+bool output_wants_rows(const Call *call)
+{
+    return strcmp(format_name(call), "csv") == 0 || strcmp(format_name(call), "json") == 0;
+}
+
 /* Not by a rename, since the path may be a device or a pipe. */
 bool output_bytes(const Call *call, const char *data, gsize size, GError **error)
 {

@@ -7,6 +7,9 @@
 /* Finds a bad --format or --output before the work, and not after it. `constants` allows header and patch. */
 bool output_check(const Call *call, bool constants, GError **error);
 
+/* Whether the format is for programs, and so takes only a document's tables. */
+bool output_wants_rows(const Call *call);
+
 bool output_bytes(const Call *call, const char *data, gsize size, GError **error);
 bool output_text(const Call *call, const char *text, GError **error);
 bool output_document(const Call *call, const Document *document, GError **error);

@@ -50,6 +50,28 @@ INSERT INTO output VALUES (?1, ?2, ?3);
 -- add_decision
 INSERT INTO decision VALUES (NULL, ?1, ?2, ?3, ?4, ?5);
 
+-- add_errand
+INSERT INTO errand VALUES (?1, ?2, ?3, ?4, 0);
+-- close_errand
+UPDATE errand SET closed = 1 WHERE experiment = ?1;
+-- nights
+SELECT id, state, watch, fingerprint, setup, closed, created_at FROM errand JOIN experiment ON key = experiment
+WHERE watch = ?1 ORDER BY experiment DESC LIMIT ?2;
+-- errand_like
+SELECT id, state, watch, fingerprint, setup, closed, created_at FROM errand JOIN experiment ON key = experiment
+WHERE watch IS NULL AND fingerprint = ?1 ORDER BY experiment DESC LIMIT 1;
+-- watches
+SELECT watch FROM errand WHERE watch IS NOT NULL UNION SELECT watch FROM finding WHERE cleared_at IS NULL ORDER BY 1;
+-- add_finding
+INSERT INTO finding VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, NULL);
+-- clear_finding
+UPDATE finding SET cleared_at = ?2 WHERE key = ?1;
+-- findings
+SELECT key, watch, kind, subject, place, summary, detail, experiment_id, since, until, raised_at, cleared_at FROM finding
+WHERE watch = ?1 AND NOT EXISTS (SELECT 1 FROM delivery WHERE finding = key AND channel = ?2) ORDER BY key;
+-- add_delivery
+INSERT OR IGNORE INTO delivery VALUES (?1, ?2, ?3);
+
 -- key_of
 SELECT key FROM experiment WHERE id = ?1;
 -- find
@@ -88,6 +110,9 @@ SELECT key, block, attempt, variant, machine, status, error, transactions, faile
        (SELECT text FROM output WHERE trial = t.key AND name = 'settings'),
        (SELECT text FROM output WHERE trial = t.key AND name = 'profile')
 FROM trial t WHERE experiment = ?1 ORDER BY key;
+-- brief_trials
+SELECT block, attempt, variant, machine, status, value
+FROM trial t LEFT JOIN measure ON trial = t.key AND name = ?2 WHERE experiment = ?1;
 -- measures_of_trial
 SELECT name, value FROM measure WHERE trial = ?1;
 -- decisions

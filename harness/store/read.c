@@ -1,6 +1,7 @@
 /* People may edit the file with SQL, so every number that points at another row is checked. */
 #include "harness/store/sql.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/matrix/matrix.h"
@@ -223,6 +224,29 @@ static void read_trial(Loader *loader)
         experiment_add_trial(experiment, &trial);
 }
 
+static void read_brief_trials(Loader *loader, gint64 key)
+{
+    Experiment *experiment = loader->experiment;
+    Metric metric = experiment_metric(experiment);
+    Trial trial = trial_empty();
+
+    loader->row = sql_query(loader->store, "brief_trials", "ls", key, metric_names[metric]);
+    while (sql_step(loader->store, loader->row)) {
+        double value = sqlite3_column_double(loader->row, 5);
+
+        trial.block = number(loader, 0);
+        trial.attempt = number(loader, 1);
+        trial.variant = number(loader, 2);
+        trial.machine = number(loader, 3);
+        trial.status = (const char *)sqlite3_column_text(loader->row, 4);
+        trial.values[metric] = value > 0 ? value : NAN;
+        if (points_into(loader, trial.block, experiment->blocks) &&
+            points_into(loader, trial.variant, experiment->variants) &&
+            points_into(loader, trial.machine, experiment->machines))
+            experiment_add_trial(experiment, &trial);
+    }
+}
+
 static void read_decision(Loader *loader)
 {
     experiment_add_decision(loader->experiment, text(loader, 0), text(loader, 1), text(loader, 2));
@@ -246,7 +270,7 @@ static const char *find(Store *store, Arena *arena, const char *which, const cha
     return id;
 }
 
-Experiment *store_load(Store *store, const char *which, const char *kind, GError **error)
+static Experiment *load(Store *store, const char *which, const char *kind, bool brief, GError **error)
 {
     static const struct {
         const char *query;
@@ -263,15 +287,29 @@ Experiment *store_load(Store *store, const char *which, const char *kind, GError
     Loader loader = {store, experiment, experiment->arena, NULL, arena_list(experiment->arena)};
 
     sql_begin(store, false, NULL);
-    experiment->id = find(store, experiment->arena, which, kind);
+    experiment->id = brief ? arena_copy(experiment->arena, which) : find(store, experiment->arena, which, kind);
     gint64 key = sql_key(store, experiment->id);
 
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        if (brief && tables[i].read == read_trial && !store->error) {
+            read_brief_trials(&loader, key);
+            continue;
+        }
         for (loader.row = sql_query(store, tables[i].query, "l", key); sql_step(store, loader.row);)
             tables[i].read(&loader);
     }
     intact(&loader, list_length(experiment->variants) > 0);
     return sql_end(store, error) ? g_steal_pointer(&experiment) : NULL;
+}
+
+Experiment *store_load(Store *store, const char *which, const char *kind, GError **error)
+{
+    return load(store, which, kind, false, error);
+}
+
+Experiment *store_load_brief(Store *store, const char *id, GError **error)
+{
+    return load(store, id, NULL, true, error);
 }
 
 GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error)

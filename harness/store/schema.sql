@@ -169,6 +169,38 @@ CREATE TABLE decision (
 );
 CREATE INDEX decision_by_experiment ON decision (experiment);
 
+-- The experiments that nightly and bisect started.
+CREATE TABLE errand (
+    experiment INTEGER PRIMARY KEY REFERENCES experiment ON DELETE CASCADE,
+    watch TEXT,
+    fingerprint TEXT NOT NULL,
+    setup TEXT NOT NULL,
+    closed INTEGER NOT NULL
+);
+CREATE INDEX errand_by_watch ON errand (watch);
+
+CREATE TABLE finding (
+    key INTEGER PRIMARY KEY,
+    watch TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    place TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    experiment_id TEXT,
+    since REAL NOT NULL,
+    until REAL NOT NULL,
+    raised_at REAL NOT NULL,
+    cleared_at REAL
+);
+
+CREATE TABLE delivery (
+    finding INTEGER NOT NULL REFERENCES finding ON DELETE CASCADE,
+    channel TEXT NOT NULL,
+    sent_at REAL NOT NULL,
+    PRIMARY KEY (finding, channel)
+) WITHOUT ROWID;
+
 -- The trials that count, with names in place of numbers.
 CREATE VIEW result AS
 SELECT e.id AS experiment, c.host, c.workload, c.clients, b.number_in_cell AS block, v.name AS variant, b.purpose,

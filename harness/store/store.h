@@ -44,6 +44,9 @@ Experiment *store_load(Store *store, const char *which, const char *kind, GError
 bool store_load_progress(Store *store, Arena *arena, const Experiment *experiment, GHashTable *progress,
                          GError **error);
 
+/* For reading many: by whole id, and a trial has only its place, its status and the matrix's metric. */
+Experiment *store_load_brief(Store *store, const char *id, GError **error);
+
 typedef struct {
     const char *id, *name, *kind, *state;
     double created_at;

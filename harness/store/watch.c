@@ -1,0 +1,103 @@
+#include "harness/store/watch.h"
+
+#include "harness/base/units.h"
+#include "harness/store/sql.h"
+
+bool store_add_errand(Store *store, const Errand *errand, GError **error)
+{
+    gint64 key = sql_begin(store, true, errand->id);
+
+    SQL_RUN(store, "add_errand", "lsss", key, errand->watch, errand->fingerprint, errand->setup);
+    return sql_end(store, error);
+}
+
+bool store_close_errand(Store *store, const char *id, GError **error)
+{
+    gint64 key = sql_begin(store, true, id);
+
+    SQL_RUN(store, "close_errand", "l", key);
+    return sql_end(store, error);
+}
+
+/* Ends the transaction. The rows come newest first. */
+static GPtrArray *read_errands(Store *store, Arena *arena, sqlite3_stmt *row, GError **error)
+{
+    GPtrArray *list = arena_list(arena);
+
+    while (sql_step(store, row)) {
+        Errand *errand = ARENA_NEW(arena, Errand, 1);
+        const char *id = sql_text(arena, row, 0);
+
+        *errand = (Errand){id,
+                           true_state(store, id, sql_text(arena, row, 1)),
+                           sql_text(arena, row, 2),
+                           sql_text(arena, row, 3),
+                           sql_text(arena, row, 4),
+                           sqlite3_column_int(row, 5),
+                           sqlite3_column_double(row, 6)};
+        g_ptr_array_insert(list, 0, errand);
+    }
+    return sql_end(store, error) ? list : NULL;
+}
+
+GPtrArray *store_nights(Store *store, Arena *arena, const char *watch, int limit, GError **error)
+{
+    sql_begin(store, false, NULL);
+    return read_errands(store, arena, sql_query(store, "nights", "si", watch, limit), error);
+}
+
+GPtrArray *store_errand_like(Store *store, Arena *arena, const char *fingerprint, GError **error)
+{
+    sql_begin(store, false, NULL);
+    return read_errands(store, arena, sql_query(store, "errand_like", "s", fingerprint), error);
+}
+
+GPtrArray *store_watches(Store *store, Arena *arena, GError **error)
+{
+    GPtrArray *names = arena_list(arena);
+
+    sql_begin(store, false, NULL);
+    for (sqlite3_stmt *row = sql_query(store, "watches", ""); sql_step(store, row);)
+        g_ptr_array_add(names, (void *)sql_text(arena, row, 0));
+    return sql_end(store, error) ? names : NULL;
+}
+
+bool store_add_finding(Store *store, const Finding *finding, GError **error)
+{
+    sql_begin(store, true, NULL);
+    SQL_RUN(store, "add_finding", "sssssssddd", finding->watch, finding->kind, finding->subject, finding->place,
+            finding->summary, finding->detail, finding->experiment, finding->since, finding->until, finding->raised_at);
+    return sql_end(store, error);
+}
+
+bool store_clear_finding(Store *store, const Finding *finding, GError **error)
+{
+    sql_begin(store, true, NULL);
+    SQL_RUN(store, "clear_finding", "ld", finding->key, clock_epoch());
+    return sql_end(store, error);
+}
+
+GPtrArray *store_findings(Store *store, Arena *arena, const char *watch, const char *channel, GError **error)
+{
+    GPtrArray *list = arena_list(arena);
+
+    sql_begin(store, false, NULL);
+    for (sqlite3_stmt *row = sql_query(store, "findings", "ss", watch, channel); sql_step(store, row);) {
+        Finding *finding = ARENA_NEW(arena, Finding, 1);
+
+        *finding =
+            (Finding){sqlite3_column_int64(row, 0),  sql_text(arena, row, 1),        sql_text(arena, row, 2),
+                      sql_text(arena, row, 3),       sql_text(arena, row, 4),        sql_text(arena, row, 5),
+                      sql_text(arena, row, 6),       sql_text(arena, row, 7),        sqlite3_column_double(row, 8),
+                      sqlite3_column_double(row, 9), sqlite3_column_double(row, 10), sqlite3_column_double(row, 11)};
+        g_ptr_array_add(list, finding);
+    }
+    return sql_end(store, error) ? list : NULL;
+}
+
+bool store_add_delivery(Store *store, const Finding *finding, const char *channel, GError **error)
+{
+    sql_begin(store, true, NULL);
+    SQL_RUN(store, "add_delivery", "lsd", finding->key, channel, clock_epoch());
+    return sql_end(store, error);
+}

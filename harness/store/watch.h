@@ -1,0 +1,48 @@
+/* What nightly and bisect keep between runs. A watch is a matrix that nightly runs, and goes by its name. */
+#pragma once
+
+#include "harness/store/store.h"
+
+/* An experiment that nightly or bisect started. */
+typedef struct {
+    const char *id, *state;
+    const char *watch;       /* if it is one of that watch's nights; otherwise NULL */
+    const char *fingerprint; /* equal for experiments that measure the same */
+    const char *setup;       /* equal for those that differ only in their variants */
+    bool closed;             /* a night that has been judged, and is not taken up again */
+    double created_at;
+} Errand;
+
+/* For an experiment that is in the store. */
+bool store_add_errand(Store *store, const Errand *errand, GError **error);
+bool store_close_errand(Store *store, const char *id, GError **error);
+
+/* A watch's latest nights (Errand), the oldest first. */
+GPtrArray *store_nights(Store *store, Arena *arena, const char *watch, int limit, GError **error);
+
+/* The newest Errand that is no night and has this fingerprint, as a list of one or none. */
+GPtrArray *store_errand_like(Store *store, Arena *arena, const char *fingerprint, GError **error);
+
+/* The names (char) that have a night, or a finding that stands. */
+GPtrArray *store_watches(Store *store, Arena *arena, GError **error);
+
+typedef struct {
+    gint64 key;
+    const char *watch;
+    const char *kind;    /* regression, dismissed, patch or failure */
+    const char *subject; /* what tells it from others of its kind; for the first three, a variant */
+    const char *place;   /* the cell in which a change was measured again; otherwise empty */
+    const char *summary; /* one line */
+    const char *detail;
+    const char *experiment; /* may be NULL */
+    double since, until;    /* a change lies between the nights that began then; 0 is before the first */
+    double raised_at;
+    double cleared_at; /* when a failure was seen to have ended; until then 0 */
+} Finding;
+
+bool store_add_finding(Store *store, const Finding *finding, GError **error);
+bool store_clear_finding(Store *store, const Finding *finding, GError **error);
+
+/* A watch's Findings, the oldest first. With a channel, only those that were not delivered through it. */
+GPtrArray *store_findings(Store *store, Arena *arena, const char *watch, const char *channel, GError **error);
+bool store_add_delivery(Store *store, const Finding *finding, const char *channel, GError **error);
