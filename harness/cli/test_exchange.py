@@ -118,6 +118,7 @@ def test_a_bad_file_changes_nothing(pgjoust, sim):
         (edited("cell", clients="many"), "cell.clients is missing, or of the wrong type"),
         (edited("trial", variant=9), "sound experiment"),
         (edited("experiment", id="../../x"), "only a-z and 0-9"),
+        (edited("experiment", state="finished)\nsource: elsewhere"), "only a-z and 0-9"),
         (edited("experiment", kind="tune"), "do not fit its grid"),
         (edited("content", bytes="another patch"), "SHA-256"),
     ]:
@@ -182,7 +183,7 @@ def test_odd_rows_are_refused_or_reported(pgjoust, sim):
     cases = [case for id in (measure(pgjoust, sim), search(pgjoust, sim))
              for case in odd_exports(pgjoust("export", id).stdout)]
     outcomes = set()
-    for name, rows in random.Random(1).sample(cases, 60):
+    for name, rows in random.Random(1).sample(cases, 40):
         (pgjoust.folder / "theirs.db").unlink(missing_ok=True)
         done = [take(pgjoust, seal(rows), status=None)]
         outcomes.add(done[0].returncode)

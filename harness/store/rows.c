@@ -131,6 +131,14 @@ static bool hash_is_true(const json_t *row)
     return hash && g_strcmp0(hash, json_string_value(json_object_get(row, "sha256"))) == 0;
 }
 
+/* For what goes unescaped into file names and messages. */
+static bool is_word(const json_t *row, const char *column)
+{
+    const char *text = json_string_value(json_object_get(row, column));
+
+    return text && g_regex_match_simple("^[0-9a-z]{1,32}\\z", text, 0, 0);
+}
+
 static void insert(Store *store, const Table *table, gint64 owner, const json_t *row)
 {
     sqlite3_stmt *columns = sql_query(store, table->select, "");
@@ -149,7 +157,6 @@ static void insert(Store *store, const Table *table, gint64 owner, const json_t 
 void rows_insert(Store *store, Owners *owners, const json_t *row)
 {
     const Table *table = tables;
-    const char *id = json_string_value(json_object_get(row, "id"));
 
     while (table->name && g_strcmp0(table->name, json_string_value(json_object_get(row, "table"))) != 0)
         table++;
@@ -159,8 +166,8 @@ void rows_insert(Store *store, Owners *owners, const json_t *row)
         error_set(&store->error, ERROR_INPUT, "this is no row that can stand here");
     else if (strcmp(table->name, "content") == 0 && !hash_is_true(row))
         error_set(&store->error, ERROR_INPUT, "a file does not have the SHA-256 that is given for it");
-    else if (table == tables && !g_regex_match_simple("^[0-9a-z]{1,32}\\z", id ? id : "", 0, 0))
-        error_set(&store->error, ERROR_INPUT, "an id, which becomes part of file names, may have only a-z and 0-9");
+    else if (table == tables && !(is_word(row, "id") && is_word(row, "kind") && is_word(row, "state")))
+        error_set(&store->error, ERROR_INPUT, "an experiment's id, kind and state may have only a-z and 0-9");
     else
         insert(store, table, table->owner == OWNER_TRIAL ? owners->trial : owners->experiment, row);
     if (table == tables)
