@@ -23,6 +23,12 @@ static void judge(Comparison *comparison, const Sheet *sheet, StatsEstimate esti
     if (comparison->n == 1)
         estimate = (StatsEstimate){estimate.mean, ASSUMED_NOISE, 1};
     comparison->needed = stats_samples_to_settle(estimate, (size_t)MAX(comparison->n, 2), comparison->level, margin);
+    /* It is a rough guess, and should look like one. */
+    if (comparison->needed > 20) {
+        int step = comparison->needed > 1000 ? 1000 : (comparison->needed > 100 ? 100 : 10);
+
+        comparison->needed = (comparison->needed + step - 1) / step * step;
+    }
 }
 
 Comparison compare_terms(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, Metric metric,

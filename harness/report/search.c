@@ -68,7 +68,7 @@ static void add_gain(const Page *page, Part *table, const char *what, StatsInter
 
 static void add_confirmation(const Page *page)
 {
-    static const char *const guards[] = {"is not shown", "is shown", "is broken"};
+    static const char *const guards[] = {"is neither shown nor refuted", "holds, by one-sided bounds", "is broken"};
     const TunerHostResult *result = page->result;
     Arena *arena = page->report->arena;
     bool challenger = result->winner != tuner_default_point(&page->tuning->result->grid);
@@ -96,7 +96,7 @@ static void add_confirmation(const Page *page)
     if (challenger)
         add_gain(page, table, arena_printf(arena, "winner against %s", master), result->gain.over_master);
     add_gain(page, table, arena_printf(arena, "default against %s", master), result->default_over_master);
-    if (challenger && result->blocks > 1)
+    if (result->outcome == TUNER_IMPROVED || result->outcome == TUNER_BREAKS_GUARD)
         document_add(page->document, PART_PARAGRAPH,
                      "The guard, that no cell is more than %g%% slower than with the default, %s.",
                      100 * page->tuning->margin, guards[result->gain.guard]);
@@ -113,10 +113,10 @@ static void add_standings(const Page *page)
             g_ptr_array_add(best, (void *)point_name(page, point));
     }
     document_add(page->document, PART_PARAGRAPH,
-                 "Of %d points, the best set has %d, shown to be within %g%% of the winner. Shown to be worse: %d. Not "
-                 "measured enough to tell from it: %d. Dropped: %d.",
-                 points, counts[TUNER_WITHIN_MARGIN], 100 * page->tuning->margin, counts[TUNER_WORSE],
-                 counts[TUNER_NOT_MEASURED_ENOUGH], counts[TUNER_DROPPED]);
+                 "Points shown to be worse than the winner: %d of %d. Not measured enough to tell from it: %d. Dropped: "
+                 "%d. In the best set, as the winner or shown to be within %g%% of it: %d.",
+                 counts[TUNER_WORSE], points, counts[TUNER_NOT_MEASURED_ENOUGH], counts[TUNER_DROPPED],
+                 100 * page->tuning->margin, counts[TUNER_WITHIN_MARGIN]);
     EACH (char, name, best)
         document_add(page->document, PART_ITEM, "%s", name);
     if (counts[TUNER_WITHIN_MARGIN] > POINTS_SHOWN)

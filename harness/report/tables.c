@@ -74,6 +74,7 @@ static const char *overview_name(const Report *report, const Analysis *analysis,
                         experiment->id);
 }
 
+/* NULL if no variant is. */
 static const char *who_is(const Report *report, StatsVerdict verdict)
 {
     GPtrArray *names = arena_list(report->arena);
@@ -85,7 +86,7 @@ static const char *who_is(const Report *report, StatsVerdict verdict)
         }
     }
     if (!names->len)
-        return arena_printf(report->arena, "no variant is shown to be %s", stats_verdict_name(verdict));
+        return NULL;
     return arena_printf(report->arena, "%s %s %s in at least one cell", words_list(report->arena, names),
                         names->len > 1 ? "are" : "is", stats_verdict_name(verdict));
 }
@@ -95,9 +96,12 @@ static void conclude_several(Document *document, const Report *report)
     const Analysis *first = list_at(report->analyses, 0);
     bool several = list_length(report->analyses) > 1;
 
-    document_add(document, PART_PARAGRAPH, "Against %s, %s, and %s.",
+    const char *faster = who_is(report, STATS_FASTER), *slower = who_is(report, STATS_SLOWER);
+
+    document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.",
                  several ? "each experiment's baseline" : ((Variant *)list_at(first->experiment->variants, 0))->name,
-                 who_is(report, STATS_FASTER), who_is(report, STATS_SLOWER));
+                 faster ? faster : "", faster && slower ? ", and " : "",
+                 slower ? slower : (faster ? "" : "no variant is shown to be faster or slower"));
     Part *table =
         document_table(document,
                        arena_printf(report->arena, "Cells by verdict, and the worst loss that is not ruled out%s",
