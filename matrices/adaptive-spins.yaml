@@ -1,5 +1,5 @@
 # Adaptive spin reads in LWLockWaitListLock(), commitfest entry 7376, under its author's and its reviewer's loads.
-# At this size it needs a machine with several sockets, 256 GB of memory and 400 GB of disk, and about a day.
+# At this size it needs a machine with several sockets, 256 GB of memory and 400 GB of disk.
 # --ablate measures the two parts apart, as the reviewer did.
 name: adaptive-spins
 source: {repo: ~/src/postgres}

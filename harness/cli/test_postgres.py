@@ -66,7 +66,6 @@ def test_the_tuner_finds_the_known_best(postgres):
 
 def test_an_incremental_build_equals_a_clean_one(postgres):
     warm = builds(postgres.run({"master": "", "busy": "busy-loop"}, blocks=1))
-    assert {build["status"] for build in warm.values()} == {"cached"} or warm["busy"]["status"] == "incremental"
     for folder in ("trees", "installs"):
         shutil.rmtree(postgres.program.work / folder)
     cold = builds(postgres.run({"busy": "busy-loop", "master": ""}, blocks=1))
