@@ -60,6 +60,13 @@ char *text_last_lines(const char *text, int count)
 
 char *text_printable(const char *text)
 {
+    const char *end = text;
+
+    while (g_ascii_isprint(*end))
+        end++;
+    if (!*end)
+        return g_strdup(text);
+
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *clean = g_string_new(NULL);
 

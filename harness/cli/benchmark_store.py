@@ -2,7 +2,7 @@
 
 Times commands on a database of 1,000,000 trials, and on one that holds a single experiment of them. That experiment is
 run on the simulated server, and then copied once for each earlier night, with all its measures, seconds and output.
-The large database needs about 2 GB in $TMPDIR.
+The large database needs about 3 GB in $TMPDIR.
 """
 
 import contextlib

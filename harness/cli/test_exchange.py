@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import json
 import random
+import re
 import sqlite3
 
 from conftest import S_LOCK, wait_until
@@ -135,6 +136,19 @@ def test_an_export_cannot_read_the_importers_files(pgjoust, sim):
     assert f"{path} is not among the stored files" in take(pgjoust, seal(without), status=2).stderr
 
 
+def test_an_export_has_no_passwords(pgjoust, sim):
+    id = measure(pgjoust, sim)
+    for url, shown in [("https://me:hunter2@example.org/pg.git", "https://example.org/pg.git"),
+                       ("https://hunter2@example.org/pg.git", "https://example.org/pg.git"),
+                       ("ssh://me:hunter2@example.org/pg.git", "ssh://me@example.org/pg.git")]:
+        with contextlib.closing(sqlite3.connect(pgjoust.folder / "data/pgjoust/results.db")) as db, db:
+            [(matrix,)] = db.execute("SELECT matrix FROM experiment")
+            db.execute("UPDATE experiment SET matrix = ?", [re.sub("repo: [^,}\n]*", f"repo: '{url}'", matrix)])
+        text = pgjoust("export", id).stdout
+        assert shown in text and "hunter2" not in text
+        assert "nothing new" in pgjoust("import", "-", input=text).stderr
+
+
 def test_an_import_runs_nothing(pgjoust, sim):
     id = search(pgjoust, sim)
     rows = rows_of(pgjoust("export", id).stdout)
@@ -165,6 +179,10 @@ def test_reviewers_pool_their_searches(pgjoust, sim):
     tuning = pgjoust.json("recommend", *ids, *THEIRS)["tuning"]
     assert tuning["recommended"] == {"delay": 250} and len(tuning["architectures"]) == 2
     assert "+#define MIN_DELAY_USEC 250" in pgjoust("recommend", *ids, *THEIRS, "--format", "patch").stdout
+
+    assert "These searches differ" not in pgjoust("recommend", *ids, *THEIRS).stdout
+    sim.commit({"README": "Another commit"})
+    assert "These searches differ" in pgjoust("recommend", ids[0], search(pgjoust, sim, *THEIRS), *THEIRS).stdout
 
 
 def odd_exports(text):

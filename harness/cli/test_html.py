@@ -3,13 +3,14 @@
 import contextlib
 import csv
 import io
+import json
 import sqlite3
 from xml.etree import ElementTree
 
 import cmarkgfm
 import pytest
 from browser import Browser
-from conftest import S_LOCK
+from conftest import ROOT, S_LOCK
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -34,6 +35,15 @@ def plots(folder):
 
 def tips(svg):
     return [title.text for title in svg.iter(f"{SVG}title")]
+
+
+def undocumented(value):
+    """The fields of a JSON report that the manual does not name. Facts and points have names of their own."""
+    manual = (ROOT / "docs/reports.md").read_text()
+    names = set()
+    json.loads(json.dumps(value), object_hook=names.update)
+    own = {name for one in value["experiments"] for machine in one["machines"] for name in machine["facts"]}
+    return {name for name in names - own - set(value.get("tuning", {}).get("default", {})) if f"`{name}`" not in manual}
 
 
 def add_probes(pgjoust, event, function):
@@ -70,6 +80,7 @@ def test_a_comparison(pgjoust, sim, browser):
     assert tips(files["change_local_tpcb"]) == [
         "new: {change_pct:+.1f}% ({low_pct:+.1f}% .. {high_pct:+.1f}%), faster".format(**row)
         for row in pgjoust.json("report")["comparisons"]]
+    assert not undocumented(pgjoust.json("report"))
     assert len(tips(files["trials_local"])) == 12
     assert tips(files["waits_local_tpcb_1_new"]) == ["base: 0.10", "new: 0.60"]
     assert "LWLockAcquire: 60.00%, was 14.29%" in tips(files["flame_local_tpcb_1_new"])
@@ -85,6 +96,7 @@ def test_a_search(pgjoust, sim, browser):
     files = plots(pgjoust.folder / "plots")
     assert {"effect_local_delay", "effect_local_cap", "tps_local_tpcb"} < set(files)
     assert len(tips(files["trials_local"])) == pgjoust.json("report")["tuning"]["trials"]
+    assert not undocumented(pgjoust.json("report"))
 
     tiles = {tips(tile)[0].split(":")[0]: tile for tile in files["heat_local_delay_cap"].findall(f"{SVG}g/{SVG}rect")}
     assert len(tiles) == 6

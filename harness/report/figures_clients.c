@@ -54,7 +54,10 @@ static void add_change_plot(const Figures *figures, const GPtrArray *cells)
     const Analysis *analysis = figures->analysis;
     Arena *arena = figures->report->arena;
     const Variant *baseline = list_at(analysis->experiment->variants, 0);
-    Plot *plot = plot_new(arena, "%s", title(figures, arena_printf(arena, "Change from %s", baseline->name), cells));
+    bool reference = analysis->experiment->matrix->reference;
+    Plot *plot =
+        plot_new(arena, "%s",
+                 title(figures, reference ? "Change" : arena_printf(arena, "Change from %s", baseline->name), cells));
 
     plot->x = clients_axis(arena, cells);
     plot->y = figures_change_axis(figures->report, arena_printf(arena, "%s; %s", metric_info[analysis->metric].title,
@@ -65,7 +68,10 @@ static void add_change_plot(const Figures *figures, const GPtrArray *cells)
     EACH (Variant, variant, figures->variants) {
         if (!variant_is_compared(variant))
             continue;
-        PlotSeries *series = plot_series(plot, SERIES_INTERVALS, variant->name);
+        const Variant *other = experiment_baseline(analysis->experiment, variant);
+        PlotSeries *series =
+            plot_series(plot, SERIES_INTERVALS,
+                        reference ? arena_printf(arena, "%s against %s", variant->name, other->name) : variant->name);
 
         series->style = variant->index;
         add_changes(figures, plot, series, cells, variant);

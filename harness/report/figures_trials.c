@@ -20,8 +20,7 @@ static const double *cell_levels(const Figures *figures)
         double sum = 0, count = 0;
 
         EACH (Variant, variant, analysis->experiment->variants) {
-            /* If the baseline has no good trial, the next variant stands in. */
-            if (count > 0 && !figures->report->tuning)
+            if (variant->index > 0 && !figures->report->tuning)
                 break;
             EACH (Trial, trial, sheet_trials(analysis->sheet, cell, variant)) {
                 double value = trial_log_metric(trial, &analysis->metric);
@@ -70,8 +69,9 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
     plot->wide = true;
     plot->x = (PlotAxis){read ? "trial, in the order read" : "trial, in run order", .scale = SCALE_WHOLE};
     plot->y = figures_change_axis(
-        figures->report, arena_printf(arena, "%s against %s mean in the same cell", metric_names[analysis->metric],
-                                      figures->report->tuning ? "all trials'" : "the baseline's"));
+        figures->report,
+        arena_printf(arena, "%s against the mean of %s in the same cell", metric_names[analysis->metric],
+                     figures->report->tuning ? "all trials" : ((Variant *)list_at(experiment->variants, 0))->name));
     EACH (Variant, variant, figures->variants)
         plot_series(plot, SERIES_DOTS, variant->name);
     if (figures->variants->len < experiment->variants->len)
@@ -87,11 +87,12 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
         else
             missing++;
     }
-    plot->note = arena_printf(
-        arena, "%s%s",
-        hollow ? "Hollow: in no table, since it was profiled, was measured again or awaits a look. " : "",
-        missing ? arena_printf(arena, "Failed or without a value, and so without a dot: %d of %d.", missing, number)
-                : "");
+    plot->note =
+        arena_printf(arena, "%s%s",
+                     hollow ? "Hollow: in no table, since it was profiled, was measured again or awaits a look. " : "",
+                     missing ? arena_printf(arena, "No dot: %d of %d trials, which failed or have nothing to go by.",
+                                            missing, number)
+                             : "");
     if (plot_has_points(plot))
         document_plot(figures->document,
                       arena_printf(arena, "%s_%s", figures_name(figures, "trials", NULL, false), host), plot);
@@ -160,6 +161,7 @@ static void add_waits_plot(const Figures *figures, const Comparison *comparison)
             g_ptr_array_add(waits, wait);
     }
     g_ptr_array_sort(waits, by_sessions);
+    before->style = comparison->baseline->index;
     after->style = comparison->variant->index;
     plot->x = (PlotAxis){"mean sessions", .from_zero = true};
     plot->y = (PlotAxis){.scale = SCALE_NAMES, .names = arena_list(arena)};
@@ -184,7 +186,9 @@ static void add_waits_plot(const Figures *figures, const Comparison *comparison)
 static void add_flame(const Figures *figures, const Profile *profile)
 {
     Arena *arena = figures->report->arena;
-    const Profile *base = profile->variant->index ? profile_find(figures->analysis->profiles, profile->cell, 0) : NULL;
+    const Variant *baseline = experiment_baseline(figures->analysis->experiment, profile->variant);
+    const Profile *base =
+        baseline == profile->variant ? NULL : profile_find(figures->analysis->profiles, profile->cell, baseline->index);
     Flame *flame = ARENA_NEW(arena, Flame, 1);
 
     *flame = (Flame){flame_title(figures->analysis, profile, base), profile, base};

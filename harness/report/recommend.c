@@ -138,11 +138,34 @@ static void add_portable(Document *document, const Report *report)
     }
 }
 
+/* Reviewers seldom start from one commit, so this is no error. */
+static void add_sources(Document *document, const Report *report)
+{
+    GPtrArray *names = arena_list(report->arena);
+    const char *first = NULL;
+    bool differ = false;
+
+    EACH (Analysis, analysis, report->analyses) {
+        const Experiment *experiment = analysis->experiment;
+        const char *tree = ((Variant *)list_at(experiment->variants, 1))->tree;
+
+        first = first ? first : tree;
+        differ |= strcmp(first, tree) != 0;
+        g_ptr_array_add(names, arena_printf(report->arena, "%s on %s", experiment->id, experiment->source));
+    }
+    if (differ)
+        document_add(document, PART_PARAGRAPH,
+                     "These searches differ in their commit or their patches, so what differs between their hosts may "
+                     "not be due to the hardware: %s.",
+                     words_list(report->arena, names));
+}
+
 void section_architectures(Document *document, const Report *report)
 {
     const TunerResult *result = report->tuning->result;
 
     add_portable(document, report);
+    add_sources(document, report);
     Part *table = document_table(document, NULL, "lllr");
 
     DOCUMENT_ROW(document, table, "arch", "CPU model", "recommended", "from default");

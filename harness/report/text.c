@@ -7,8 +7,10 @@
 #define LABEL_WIDTH 11
 #define NARROWEST 6
 
-static char *ascii(Arena *arena, const char *text)
+static const char *ascii(Arena *arena, const char *text)
 {
+    if (g_str_is_ascii(text) && !strchr(text, '\t'))
+        return text;
     return g_strdelimit(arena_take(arena, g_str_to_ascii(text, "C")), "\t", ' ');
 }
 
@@ -72,8 +74,15 @@ static int fit_columns(const Part *table, int *widths, int columns)
     }
 }
 
-static void write_row(Arena *arena, GString *out, const Part *table, const GPtrArray *row, const int *widths, int gap)
+static void pad(GString *out, int count)
 {
+    while (count-- > 0)
+        g_string_append_c(out, ' ');
+}
+
+static void write_row(GString *out, const Part *table, const GPtrArray *row, const int *widths, int gap)
+{
+    g_autoptr(Arena) arena = arena_new();
     GPtrArray *cells = arena_list(arena);
     int height = 0;
 
@@ -84,9 +93,12 @@ static void write_row(Arena *arena, GString *out, const Part *table, const GPtrA
     for (int line = 0; line < height; line++) {
         for (int i = 0; i < list_length(row); i++) {
             const GPtrArray *cell = list_at(cells, i);
+            const char *text = line < list_length(cell) ? list_at(cell, line) : "";
+            int room = widths[i] - (int)strlen(text), before = table->align[i] == 'l' ? 0 : room;
 
-            g_string_append_printf(out, "%*s%*s", i ? gap : 0, "", table->align[i] == 'l' ? -widths[i] : widths[i],
-                                   line < list_length(cell) ? (char *)list_at(cell, line) : "");
+            pad(out, (i ? gap : 0) + before);
+            g_string_append(out, text);
+            pad(out, room - before);
         }
         end_line(out);
     }
@@ -107,7 +119,7 @@ static void write_table(Arena *arena, GString *out, const Part *table)
     int gap = fit_columns(table, widths, columns);
 
     EACH (GPtrArray, row, table->rows)
-        write_row(arena, out, table, row, widths, gap);
+        write_row(out, table, row, widths, gap);
 }
 
 static void write_part(Arena *arena, GString *out, const Part *part)

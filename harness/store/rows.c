@@ -81,12 +81,24 @@ static void read_table(Store *store, const Table *table, gint64 owner, json_t *r
     }
 }
 
+/* A matrix keeps a URL's password or token, to be resumed. No other database needs it. */
+static void hide_credentials(json_t *experiment)
+{
+    g_autoptr(GRegex) secret = g_regex_new("(?i)(https?://)[^/\\s]*@|(://[^/:\\s]*):[^/\\s]*(?=@)", 0, 0, NULL);
+    const char *matrix = json_string_value(json_object_get(experiment, "matrix"));
+    g_autofree char *hidden = matrix ? g_regex_replace(secret, matrix, -1, 0, "\\1\\2", 0, NULL) : NULL;
+
+    if (hidden)
+        json_object_set_new(experiment, "matrix", json_string(hidden));
+}
+
 json_t *rows_read(Store *store, gint64 key)
 {
     json_t *rows = json_array();
 
     for (const Table *table = tables; table->owner != OWNER_TRIAL; table++)
         read_table(store, table, key, rows);
+    hide_credentials(json_array_get(rows, 0));
     return rows;
 }
 
