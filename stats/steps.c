@@ -10,6 +10,7 @@
 /* Of a whole family. A night's test takes the best of many places, which are worth about so many independent ones. */
 #define FALSE_STEPS_A_YEAR 0.5
 #define PLACES 12
+#define YOUTH 2.5 /* nights */
 
 /* A place is plausible unless the best one's squared score is higher by this. */
 #define PLAUSIBLE 9.0
@@ -154,7 +155,7 @@ static void split(const StatsNight *nights, int n, Noise noise, StatsEstimate *s
  * next ones ever more strictly. */
 static bool is_significant(StatsEstimate size, int age, int family)
 {
-    double chance = fmax(0.05 / pow(age + 1.0, 1.5), FALSE_STEPS_A_YEAR / 365 / PLACES) / (family > 1 ? family : 1);
+    double chance = fmax(0.05 / (1 + pow(age / YOUTH, 2)), FALSE_STEPS_A_YEAR / 365 / PLACES) / (family > 1 ? family : 1);
     double score = sqrt(squared_score(size));
 
     return 2 * stats_normal_cdf(-score) < chance && 2 * stats_t_cdf(-score, size.df) < chance;
