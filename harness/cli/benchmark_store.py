@@ -19,7 +19,8 @@ from conftest import Pgjoust, Repository, open_folder
 REPEATS = 11
 
 # Each with the seconds that it may take.
-COMMANDS = [(["list"], 0.2), (["report"], 0.2), (["report", "sweep"], 0.2), (["report", "--format", "html"], 0.2)]
+COMMANDS = [(["list"], 0.2), (["report"], 0.2), (["report", "sweep"], 0.2), (["report", "--format", "html"], 0.2),
+            (["history", "sweep"], 2), (["history", "sweep", "--nights", "9999"], 2)]
 
 
 def measure_one(pgjoust: Pgjoust, path: Path) -> None:
@@ -27,8 +28,9 @@ def measure_one(pgjoust: Pgjoust, path: Path) -> None:
     sim = Repository(pgjoust.folder / "sim")
     workloads = {f"scale-{scale}": {"builtin": "tpcb-like", "scale": scale} for scale in (20, 40, 80, 160)}
     variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=105)]}}
-    pgjoust("run", pgjoust.matrix(sim, name="sweep", variants=variants, workloads=workloads, clients=[1, 2, 4, 8, 16],
-                                  blocks=6, duration="20s", settings={"sim.noise": 0.02}), "--db", path)
+    matrix = pgjoust.matrix(sim, name="sweep", variants=variants, workloads=workloads, clients=[1, 2, 4, 8, 16],
+                            blocks=6, duration="20s", settings={"sim.noise": 0.02})
+    pgjoust("nightly", matrix, "--db", path)
 
 
 def multiply(path: Path, trials: int) -> None:
@@ -65,7 +67,7 @@ def main(trials: int = 1_000_000) -> None:
         for command, limit in COMMANDS:
             pairs = [[seconds(pgjoust, command, path) for path in (small, large)] for _ in range(REPEATS)]
             alone, among = map(statistics.median, zip(*pairs))
-            print(f"{' '.join(command):22} {among:.3f} s, {among / alone:4.1f} times that of one experiment: "
+            print(f"{' '.join(command):28} {among:.3f} s, {among / alone:4.1f} times that of one experiment: "
                   f"{'within' if among < limit else 'OVER'} {limit} s", flush=True)
 
 

@@ -60,13 +60,16 @@ static Experiment *design_night(const Call *call, const char *path, const GPtrAr
 
 static GPtrArray *read_watches(const Call *call)
 {
-    GPtrArray *watches = arena_list(call->arena);
+    GPtrArray *watches = arena_list(call->arena), *paths = arena_list(call->arena);
 
     EACH (char, argument, call->arguments) {
         g_autoptr(GError) error = NULL;
         Watch *watch = ARENA_NEW(call->arena, Watch, 1);
 
         watch->path = arena_take(call->arena, files_resolve(argument, NULL));
+        if (g_ptr_array_find_with_equal_func(paths, watch->path, g_str_equal, NULL))
+            continue;
+        g_ptr_array_add(paths, (void *)watch->path);
         watch->design = design_night(call, argument, watches, &error);
         watch->name = watch->design ? watch->design->matrix->name : watch_file_name(call->arena, watch->path);
         watch->unusable = error ? arena_copy(call->arena, error->message) : NULL;

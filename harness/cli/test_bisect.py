@@ -36,7 +36,8 @@ def test_noise_takes_more_blocks_and_one_cell_is_followed(pgjoust, sim):
 
 
 def test_commits_that_do_not_build_or_crash_are_skipped(pgjoust, sim):
-    ids = history(sim, 8, {3: {"FAULT": '"crash"'}, 4: {"FAULT": "oops"}, 5: {"FAULT": '"none"'}, 2: {"SPEED_PERCENT": 80}})
+    ids = history(sim, 8, {2: {"SPEED_PERCENT": 80}, 3: {"FAULT": '"crash"'}, 4: {"FAULT": "oops"},
+                           5: {"FAULT": '"none"'}})
     steps = bisect(pgjoust, sim, ids[0])
     assert [(ids.index(step["commit"]), step["note"]) for step in steps if step["result"] == "skipped"][:2] == [
         (4, "it does not build"), (3, "its trials failed")]
@@ -93,7 +94,8 @@ def test_it_goes_on_where_it_stopped(pgjoust, sim):
     assert process.wait() == 130
     steps = pgjoust.json(*command)
     assert steps[-1]["commit"] == ids[2]
-    assert pgjoust.query("SELECT id, state FROM experiment ORDER BY key") == [(step["experiment"], "finished") for step in steps]
+    assert pgjoust.query("SELECT id, state FROM experiment ORDER BY key") == [
+        (step["experiment"], "finished") for step in steps]
 
 
 def test_bad_input(pgjoust, sim):

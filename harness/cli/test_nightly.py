@@ -130,8 +130,28 @@ def test_a_change_point_that_fresh_blocks_do_not_repeat_is_no_alarm(pgjoust, sim
     assert kinds(pgjoust)[-1] == "confirm" and not hook.notices
 
 
-@pytest.mark.parametrize("rot, words", [({"SPEED_PERCENT": 101}, "does not apply to master"),
-                                        ({"edits": {"src/include/gain.h": "#error gone\n"}}, "does not build on master")])
+def test_a_reference_that_moves_blames_no_commit(pgjoust, sim, hook):
+    sim.git("branch", "stable")
+    matrix = watch(pgjoust, sim, reference="stable")
+    for speed in (120, 120):
+        move_on(sim, SPEED_PERCENT=speed)
+        pgjoust("nightly", matrix, "--webhook", hook.url)
+        sim.git("branch", "-f", "stable")
+    last = pgjoust.json("history", "watch")[-1]
+    assert (last["change_point"], last["finding"], hook.notices) == ("slower", "dismissed", [])
+    assert last["marks"].startswith("move of the reference")
+
+
+def test_a_name_that_is_taken_is_told_once(pgjoust, sim, hook):
+    first, second = watch(pgjoust, sim), watch(pgjoust, sim).rename(pgjoust.folder / "watch.yaml")
+    for _ in range(2):
+        pgjoust("nightly", first, second, first, "--webhook", hook.url, status=1)
+    [notice] = hook.notices
+    assert 'has the name "watch" too' in notice["summary"]
+
+
+@pytest.mark.parametrize("rot, words", [({"SPEED_PERCENT": 101}, "apply to"),
+                                        ({"edits": {"src/include/gain.h": "#error gone\n"}}, "build on")])
 def test_a_patch_that_rots_is_told_once_and_master_is_still_watched(pgjoust, sim, hook, rot, words):
     sim.commit({"src/include/gain.h": "\n"})
     patch = sim.patch({S_LOCK: '#include "../../../include/gain.h"\n' + sim.read()}, SPEED_PERCENT=120)
@@ -145,7 +165,7 @@ def test_a_patch_that_rots_is_told_once_and_master_is_still_watched(pgjoust, sim
         [row] = pgjoust.json("nightly", matrix, "--webhook", hook.url, status=1)
         assert (row["outcome"], row["failures"]) == (outcome, new)
     [notice] = hook.notices
-    assert notice["kind"] == "patch" and f"patched {words} ({rotten[:12]})" == notice["summary"]
+    assert notice["kind"] == "patch" and f"patched does not {words} master ({rotten[:12]})" == notice["summary"]
     assert [row["variant"] for row in pgjoust.json("history", "watch")] == ["master", "master", "patched"]
 
     sim.git("revert", "--no-edit", rotten)
@@ -169,13 +189,15 @@ def test_a_patch_whose_gain_master_takes_away(pgjoust, sim, hook):
 
 
 def test_a_patch_that_starts_out_slower(pgjoust, sim, hook):
-    matrix = watch(pgjoust, sim, reference=None, variants={"master": {}, "p": {"patches": [sim.patch(SPEED_PERCENT=90)]}},
+    variants = {"master": {}, "p": {"patches": [sim.patch(SPEED_PERCENT=90)]}}
+    matrix = watch(pgjoust, sim, reference=None, variants=variants,
                    workloads={"w": {"builtin": "select-only", "sweep": {"over": "sim.speed", "values": [1, 2]}}})
     for _ in range(2):
         pgjoust("nightly", matrix, "--webhook", hook.url)
         move_on(sim)
     [notice] = hook.notices
-    assert notice["summary"].startswith("p is slower than master") and "also show a loss in w sim.speed=" in notice["text"]
+    assert notice["summary"].startswith("p is slower than master")
+    assert "also show a loss in w sim.speed=" in notice["text"]
     assert len(pgjoust.json("report", notice["experiment"])["comparisons"]) == 1
 
 
@@ -201,7 +223,8 @@ def test_failures_stop_no_other_matrix_and_refused_notices_wait(pgjoust, sim, ho
 
     broken.write_text(good.read_text().replace('"good"', '"mended"'))
     pgjoust("nightly", broken)
-    assert [(row["name"], row["failures"]) for row in pgjoust.json("history")] == [("crashing", 1), ("good", 0), ("mended", 0)]
+    failures = {row["name"]: row["failures"] for row in pgjoust.json("history")}
+    assert failures == {"crashing": 1, "good": 0, "mended": 0}
 
 
 def test_a_master_that_does_not_build_is_told_once(pgjoust, sim, hook):
@@ -253,7 +276,8 @@ def test_names_stay_text(pgjoust, sim):
     move_on(sim, SPEED_PERCENT=80)
     pgjoust("nightly", matrix, "--dashboard", "site", "--notify", 'printf %s "$PGJOUST_NAME" >name')
     assert (pgjoust.folder / "name").read_text() == f"../{ODD}"
-    assert [row["name"] for row in csv.DictReader(io.StringIO(pgjoust("history", "--format", "csv").stdout))] == [f"../{ODD}"]
+    [row] = csv.DictReader(io.StringIO(pgjoust("history", "--format", "csv").stdout))
+    assert row["name"] == f"../{ODD}"
     pages = {path.name: path.read_text() for path in (pgjoust.folder / "site").iterdir()}
     assert len(pages) == 4 and all(re.fullmatch(r"[\w-]+\.html", name, re.ASCII) for name in pages)
     assert all("<script" not in page and "&lt;script&gt;" in page for page in pages.values())
@@ -298,7 +322,7 @@ def test_bad_input(pgjoust, sim):
                               ("nightly", matrix, "--webhook", "ftp://localhost/x", "neither an http"),
                               ("nightly", matrix, "--timer", "at", "neither systemd nor cron"),
                               ("nightly", matrix, "--timer", "cron", "--at", "24:00", "no time of day"),
-                              ("nightly", matrix, matrix, "--timer", "cron", 'has the name "watch" too'),
+                              ("nightly", matrix, watch(pgjoust, sim), "--timer", "cron", 'has the name "watch" too'),
                               ("nightly", watch(pgjoust, sim, reference=None), "--timer", "cron", "nothing to compare"),
                               ("nightly", watch(pgjoust, sim, blocks=1), "--timer", "cron", "at least 2 blocks"),
                               ("history", "watch", "no matrix named"),
@@ -308,7 +332,8 @@ def test_bad_input(pgjoust, sim):
 
 @pytest.mark.xdist_group("browser")
 def test_the_dashboard_in_a_browser(pgjoust, sim):
-    matrix = watch(pgjoust, sim, name=ODD, clients=[1, 8], variants={"master": {}, "p": {"patches": [sim.patch(FAULT=0)]}})
+    variants = {"master": {}, "p": {"patches": [sim.patch(FAULT=0)]}}
+    matrix = watch(pgjoust, sim, name=ODD, clients=[1, 8], variants=variants)
     sim.commit(FAULT='("none")')
     for speed in (100, 100, 70):
         move_on(sim, SPEED_PERCENT=speed)
@@ -324,4 +349,5 @@ def test_the_dashboard_in_a_browser(pgjoust, sim):
                 assert ODD in text and "p does not apply" in text and "master has lost ground" in text
         browser.open(next((pgjoust.folder / "site").glob("_script*")))
         tips = browser.run("return [...document.querySelectorAll('.large svg title')].map(t => t.textContent)")
-        assert [round(float(m[1]), -1) for tip in tips if (m := re.fullmatch(r"\S+, \w{10}: (.*)%", tip))] == [0, 0, -30] * 2
+        changes = [float(match[1]) for tip in tips if (match := re.fullmatch(r"\S+, \w{10}: (.*)%", tip))]
+        assert changes == pytest.approx([0, 0, -30] * 2, abs=1)

@@ -141,16 +141,23 @@ static void add_x_axis(Canvas *canvas)
                 markup_fit(canvas->arena, canvas->plot->x.title, FONT, x->end - x->start));
 }
 
+/* A number that would touch the one before goes a line lower. */
 static void add_markers(Canvas *canvas)
 {
+    g_autofree double *line_ends = g_new0(double, canvas->plot->markers->len);
     int number = 0;
 
     EACH (PlotMarker, marker, canvas->plot->markers) {
         double at = ruler_pixel(&canvas->x, marker->x);
         const char *text = arena_printf(canvas->arena, "%d", ++number);
+        int line = 0;
 
+        while (line < number - 1 && line_ends[line] > at - 3 - markup_width(text, FONT))
+            line++;
+        line_ends[line] = at;
         draw_rule(canvas, true, at, "stroke-opacity=\"0.6\" stroke-dasharray=\"4 3\"");
-        canvas_text(canvas, at - 3, fmin(canvas->y.start, canvas->y.end) + 10, " text-anchor=\"end\"", text);
+        canvas_text(canvas, at - 3, fmin(canvas->y.start, canvas->y.end) + 10 + line * (FONT + 4),
+                    " text-anchor=\"end\"", text);
         add_lines(canvas, arena_printf(canvas->arena, "%s: %s", text, marker->text), FONT, FAINT);
     }
 }

@@ -17,6 +17,7 @@ typedef struct {
     const Cell *cell;
     double whole; /* the log ratio of the change that is looked for */
     bool *skipped;
+    const char *base; /* the commit that hosts get whole: a night's, which they have, or else the oldest */
 } Search;
 
 static const Commit *commit_at(const Search *search, int index)
@@ -41,6 +42,8 @@ static bool list_commits(Search *search, GError **error)
         notify(sweeper->notifier, NOTICE_WARNING,
                "%s is on another branch, so the search starts where that left, at %.12s", good.label,
                commit_at(search, 0)->id);
+    search->base =
+        order->from->variants->len ? ((Variant *)list_at(order->from->variants, 0))->commit : commit_at(search, 0)->id;
     bisection->bad = list_length(bisection->commits) - 1;
     search->skipped = ARENA_NEW(sweeper->arena, bool, bisection->commits->len);
     notify(sweeper->notifier, NOTICE_EVENT, "bisecting %d commit%s", bisection->bad, plural(bisection->bad));
@@ -105,7 +108,7 @@ static BisectStep *measure(Search *search, int against, int commit, double thres
     if (!experiment)
         return NULL;
     if (errand_measure(search->sweeper, &experiment, arena_printf(arena, "%s\n%s", stage, search->order->salt),
-                       commit_at(search, 0)->id, &failure)) {
+                       search->base, &failure)) {
         step->comparison = clearest(arena, experiment);
         step->note = clarity(&step->comparison) > -INFINITY ? NULL : "its trials failed";
     } else if (threshold <= 0 || !(step->note = excuse(experiment, failure))) {

@@ -86,7 +86,7 @@ static void add_steps(Document *document, const Bisection *bisection)
         if (step->experiment)
             g_ptr_array_add(ids, (void *)step->experiment);
     }
-    document_field(document, "Experiments", "%s", arena_take(arena, text_join(ids, " ")));
+    document_add(document, PART_PARAGRAPH, "Their experiments: %s", arena_take(arena, text_join(ids, " ")));
 }
 
 static void add_candidates(Document *document, const Bisection *bisection)

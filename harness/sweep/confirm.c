@@ -23,7 +23,8 @@ typedef struct {
     GPtrArray *suspects; /* Change, the clearest first */
 } Court;
 
-/* A change of a ratio has four sides. Those that are the same before and after, as a reference is, cancel out. */
+/* A change of a ratio has four sides. Those that are the same before and after cancel out. A reference is only a
+ * yardstick, and is left out even if it has moved. */
 typedef struct {
     Side sides[4];
     double weights[4];
@@ -38,11 +39,12 @@ static void add_side(Arena *arena, Contrast *contrast, const char *variant, cons
     contrast->weights[contrast->count++] = weight;
 }
 
-static Contrast contrast_of(Arena *arena, const Change *change)
+static Contrast contrast_of(Arena *arena, const Change *change, const Matrix *matrix)
 {
     const Series *series = change->series;
     const Reading *before = change->before, *after = change->after;
-    bool baseline_moved = before && g_strcmp0(before->baseline_commit, after->baseline_commit) != 0;
+    bool is_reference = matrix->reference && strcmp(series->baseline, "reference") == 0;
+    bool baseline_moved = before && !is_reference && g_strcmp0(before->baseline_commit, after->baseline_commit) != 0;
     bool variant_moved = before && g_strcmp0(before->commit, after->commit) != 0;
     Contrast contrast = {0};
 
@@ -101,9 +103,10 @@ static const char *explain(const Court *court, const Change *change, const Exper
 
     g_string_append_printf(text, "Experiment %s measured it again: %s in %d fresh blocks.", experiment->id,
                            figure_both(arena, result->interval), result->n);
-    if (change->before && change->after->commit)
-        g_string_append_printf(text, " It came with one of the commits %.12s..%.12s.", change->before->commit,
-                               change->after->commit);
+    if (change->before && g_strcmp0(change->before->commit, change->after->commit) != 0)
+        g_string_append_printf(text,
+                               " It came with one of the commits %.12s..%.12s, which \"pgjoust bisect\" can search.",
+                               change->before->commit, change->after->commit);
     EACH (Change, other, court->suspects) {
         if (other != change && strcmp(other->series->variant, change->series->variant) == 0)
             g_ptr_array_add(others, arena_printf(arena, "%s (%s)", history_place(arena, &other->series->cell),
@@ -117,7 +120,7 @@ static const char *explain(const Court *court, const Change *change, const Exper
 static Finding *try_change(const Court *court, const Change *change, GError **error)
 {
     Arena *arena = court->sweeper->arena;
-    Contrast contrast = contrast_of(arena, change);
+    Contrast contrast = contrast_of(arena, change, court->night->matrix);
     Finding *finding = ARENA_NEW(arena, Finding, 1);
     const char *suspicion = summarise(arena, change, expm1(change->size.mean));
 

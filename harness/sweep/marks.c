@@ -89,6 +89,12 @@ GPtrArray *marks_find(Arena *arena, GPtrArray *seen, const Experiment *night, co
 
     EACH (Host, host, night->matrix->hosts)
         mark_host(&marker, night, host->name);
+    const char *reference = night->matrix->reference ? ((Variant *)list_at(night->variants, 0))->commit : NULL;
+    const char *old = reference ? replace(&marker, "", "reference", reference) : NULL;
+
+    if (old && night->variants->len > 1)
+        add_mark(&marker, NULL, ((Variant *)list_at(night->variants, 1))->name,
+                 arena_printf(arena, "move of the reference, from %.10s to %.10s", old, reference));
     if (replace(&marker, "", "setup", setup))
         add_mark(&marker, NULL, NULL, "matrix change");
     EACH (Variant, variant, night->variants) {
@@ -100,7 +106,7 @@ GPtrArray *marks_find(Arena *arena, GPtrArray *seen, const Experiment *night, co
     return marker.marks;
 }
 
-static void define(GString *text, const Variant *variant, bool with_build)
+static void define(GString *text, const Variant *variant, bool with_rev, bool with_build)
 {
     const VariantSpec *spec = variant->spec;
     g_autofree char *settings = pairs_format(spec->settings, " "), *constants = pairs_format(spec->constants, " ");
@@ -108,16 +114,17 @@ static void define(GString *text, const Variant *variant, bool with_build)
 
     EACH (InputFile, patch, spec->patches)
         g_string_append(text, patch->sha256);
-    g_string_append_printf(text, "\n%s\n%s\n%s\n%s\n", spec->rev ? spec->rev : "", settings, constants, build);
+    g_string_append_printf(text, "\n%s\n%s\n%s\n%s\n", with_rev && spec->rev ? spec->rev : "", settings, constants,
+                           build);
 }
 
 const char *marks_definition(const Experiment *night, const Variant *variant)
 {
     const Variant *baseline = experiment_baseline(night, variant);
     bool builds_differ = !build_options_equal(&variant->spec->build, &baseline->spec->build);
-    g_autoptr(GString) text = g_string_new(night->matrix->reference && baseline->index == 0 ? baseline->commit : NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
 
-    define(text, variant, builds_differ);
-    define(text, baseline, builds_differ);
+    define(text, variant, true, builds_differ);
+    define(text, baseline, !night->matrix->reference || baseline->index > 0, builds_differ);
     return g_intern_string(text->str);
 }

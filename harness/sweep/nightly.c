@@ -10,7 +10,7 @@ typedef struct {
     const Sweeper *sweeper;
     Watch *watch;
     const Errand *last; /* its latest night before this run, or NULL */
-    bool retried;       /* that night was taken up in this run */
+    bool retried;       /* that night was taken up in this run, and has trials */
 } Turn;
 
 static bool has_time(const Turn *turn)
@@ -67,11 +67,11 @@ static bool finish_last(Turn *turn)
     if (!has_time(turn))
         return false;
     turn->watch->night = turn->last->id;
-    turn->retried = true;
     if (strcmp(turn->last->state, "cancelled") == 0)
         night = load(turn, turn->last->id, &failure);
     else
         errand_resume(turn->sweeper, turn->last->id, NULL, &night, &failure);
+    turn->retried = night && night->trials->len;
     if (!night)
         fail(turn, failure);
     else if (!failure || has_time(turn))
@@ -226,6 +226,13 @@ void nightly_run(const Sweeper *sweeper, const GPtrArray *watches, double second
 
         if (turn)
             g_ptr_array_add(turns, turn);
+    }
+    /* A file that cannot be used may go by another matrix's name, which must not clear its failure. */
+    EACH (Turn, turn, turns) {
+        EACH (Watch, watch, watches) {
+            if (!watch->design)
+                g_ptr_array_add(turn->watch->seen, (void *)watch->path);
+        }
     }
     g_ptr_array_sort(turns, by_waiting);
     interrupt_at(seconds > 0 ? clock_seconds() + seconds : 0);
