@@ -94,3 +94,27 @@ double stats_t_quantile(double p, double df)
     assert(df > 0);
     return symmetric_quantile(t_tail, p, df);
 }
+
+/* The incomplete gamma function's series, whose terms are all positive. */
+static double chi_square_cdf(double x, double df)
+{
+    double a = df / 2, term = 1 / a, sum = term;
+
+    for (int i = 1; term > sum * 1e-16; i++) {
+        term *= x / 2 / (a + i);
+        sum += term;
+    }
+    return exp(log(sum) + a * log(x / 2) - x / 2 - lgamma_r(a, &(int){0}));
+}
+
+double stats_chi_square_quantile(double p, double df)
+{
+    double low = 0, high = df + 12 * sqrt(2 * df) + 80;
+
+    for (int i = 0; i < 100; i++) {
+        double middle = (low + high) / 2;
+
+        *(chi_square_cdf(middle, df) < p ? &low : &high) = middle;
+    }
+    return high;
+}

@@ -1,4 +1,4 @@
-/* The normal and Student's t distributions. Degrees of freedom need not be whole. */
+/* The normal, Student's t and chi-square distributions. Degrees of freedom need not be whole. */
 #pragma once
 
 double stats_normal_cdf(double x);
@@ -11,3 +11,6 @@ double stats_t_cdf(double t, double df);
 
 /* Needs 0 < p < 1 and df > 0. */
 double stats_t_quantile(double p, double df);
+
+/* Needs 0 < p < 1 and df > 0. */
+double stats_chi_square_quantile(double p, double df);

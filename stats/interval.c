@@ -110,8 +110,3 @@ int stats_samples_to_settle(StatsEstimate estimate, size_t n, double level, doub
     }
     return 0;
 }
-
-double stats_expected_width(double noise, int n, double level)
-{
-    return stats_interval((StatsEstimate){0, noise * sqrt(2.0 / n), n - 1}, level).high;
-}

@@ -43,6 +43,3 @@ const char *stats_verdict_name(StatsVerdict verdict);
  * 0 when the noise is unknown, or when more than 10,000 would be needed.
  */
 int stats_samples_to_settle(StatsEstimate estimate, size_t n, double level, double margin);
-
-/* The half-width, as a fraction, to expect from n paired blocks when one trial's noise is a fraction too. */
-double stats_expected_width(double noise, int n, double level);

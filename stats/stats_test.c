@@ -1,10 +1,11 @@
-/* Closed forms, and seeded simulations of the error rates. harness/tests/test_analyze.py compares with SciPy. */
+/* Closed forms, and seeded simulations of the error rates. harness/cli/test_analyze.py compares with SciPy. */
 #include <glib.h>
 #include <math.h>
 
 #include "stats/distribution.h"
 #include "stats/interval.h"
 #include "stats/looks.h"
+#include "stats/power.h"
 #include "stats/random.h"
 
 static void test_quantiles(void)
@@ -18,6 +19,8 @@ static void test_quantiles(void)
         g_assert_cmpfloat_with_epsilon(stats_t_quantile(p, 2) * sqrt(2 * p * (1 - p)), 2 * p - 1, 1e-9);
         g_assert_cmpfloat_with_epsilon(stats_t_cdf(stats_t_quantile(p, 7.3), 7.3), p, 1e-12);
         g_assert_cmpfloat_with_epsilon(stats_t_quantile(p, 1e6), stats_normal_quantile(p), 1e-4);
+        g_assert_cmpfloat_with_epsilon(stats_chi_square_quantile(p, 2), -2 * log1p(-p), 1e-8);
+        g_assert_cmpfloat_with_epsilon(sqrt(stats_chi_square_quantile(p, 1)), stats_normal_quantile((1 + p) / 2), 1e-8);
     }
     g_assert_cmpfloat_with_epsilon(stats_normal_quantile(0.975), 1.959963984540, 1e-10);
 }
@@ -129,6 +132,30 @@ static void test_shuffle_is_even(void)
             g_assert_cmpfloat_with_epsilon(counts[place][item], 3000, 180);
 }
 
+static void test_the_smallest_change_is_shown_four_times_in_five(void)
+{
+    StatsRandom random = stats_random(1, 0);
+    double change = stats_smallest_change(0.03, 10, 0.95), differences[10];
+    int shown = 0, covered = 0;
+
+    for (int run = 0; run < 4000; run++) {
+        double squares = 0;
+
+        for (int i = 0; i < 10; i++) {
+            double noise = 0.03 * stats_random_normal(&random);
+
+            differences[i] = log1p(change) + sqrt(2) * noise;
+            squares += noise * noise;
+        }
+        shown += stats_interval(stats_mean(differences, 10), 0.95).low > 0;
+        covered += stats_noise_bound(sqrt(squares / 10), 10, 0.9) > 0.03;
+    }
+    g_assert_cmpfloat_with_epsilon(shown, 3200, 100);
+    g_assert_cmpfloat_with_epsilon(covered, 3600, 70);
+    g_assert_cmpint(stats_blocks_to_show(0.03, change, 0.95), ==, 10);
+    g_assert_cmpint(stats_blocks_to_show(0.03, 1e-4, 0.95), ==, 0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -140,5 +167,6 @@ int main(int argc, char **argv)
     g_test_add_func("/stats/looks", test_looks);
     g_test_add_func("/stats/false-verdict-rate", test_false_verdict_rate);
     g_test_add_func("/stats/shuffle-is-even", test_shuffle_is_even);
+    g_test_add_func("/stats/smallest-change", test_the_smallest_change_is_shown_four_times_in_five);
     return g_test_run();
 }

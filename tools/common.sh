@@ -47,7 +47,7 @@ select_files() {
         /harness/cli/fixture/*.[ch]" $first") ;; # This imitates PostgreSQL, and tests depend on its exact text.
         *.[ch]" $first") c_files+=("$file") ;;
         */BUILD" $first" | */WORKSPACE" $first" | *.bzl" $first") bazel_files+=("$file") ;;
-        *.sh" $first" | *' #!'*sh) shell_files+=("$file") ;;
+        *.sh" $first" | *.bash" $first" | *' #!'*sh) shell_files+=("$file") ;;
         *.py" $first" | *' #!'*python3) python_files+=("$file") ;;
         *.R" $first") r_files+=("$file") ;;
         esac

@@ -1,31 +1,14 @@
-/*
- * The build job. A build is keyed by its source tree's id, its options and its compiler's version. The prefix is the
- * same on every host and never exists, so equal source gives equal binaries; PostgreSQL finds its files from its own
- * path.
- */
-#include "harness/agent/job.h"
+/* The build job. A build is keyed by its source tree's id, its options and its compiler's version. */
+#include "harness/agent/build.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "harness/agent/cache.h"
 #include "harness/agent/facts.h"
-#include "harness/agent/sha256.h"
+#include "harness/agent/shortcut.h"
 #include "harness/agent/tree.h"
-
-#define PREFIX "/nonexistent/pgsql"
-
-typedef struct {
-    Job *job;
-    const char *cc;
-    bool meson;
-    Path compiler, tree, src, install, log;
-    Digest key;
-    Words env;
-    const char *failed_step; /* set when the variant, and not the host, is at fault */
-} Build;
 
 static void choose_paths(Build *build, const char *source_tree)
 {
@@ -38,6 +21,8 @@ static void choose_paths(Build *build, const char *source_tree)
     sha256_add_text(&options, message_get(request, "cflags", "(default)"));
     for (const Field *field = NULL; (field = message_find(request, "option", field));)
         sha256_add_text(&options, field->value.data);
+    if (build->layouts)
+        sha256_add_text(&options, "layouts");
 
     Sha256 whole = options;
     Digest tree = sha256_finish(&options);
@@ -71,10 +56,12 @@ static bool use_ccache(Build *build, Fault *fault)
         words_add(&build->env, path.text);
     words_add(&build->env, path_format("CCACHE_DIR=%s", cache_use(build->job->work, "ccache", "objects").text).text);
     words_add(&build->env, "CCACHE_MAXSIZE=2G");
+    /* Without this, each miss would run the preprocessor twice. */
+    words_add(&build->env, "CCACHE_DEPEND=1");
     return true;
 }
 
-static bool run_step(Build *build, const char *step, const char *const *argv)
+bool build_step(Build *build, const char *step, const char *const *argv)
 {
     Command command = {.argv = argv, .env = &build->env, .folder = build->src.text, .out = build->log.text};
 
@@ -96,30 +83,63 @@ static bool configure(Build *build)
     for (; *fixed; fixed++)
         words_add(&argv, *fixed);
     words_add_fields(&argv, build->job->request, "option", NULL);
-    words_add(&argv, "--prefix=" PREFIX);
-    bool ok = run_step(build, "configure", (const char *const *)argv.items);
+    words_add(&argv, "--prefix=" BUILD_PREFIX);
+    bool ok = build_step(build, "configure", (const char *const *)argv.items);
 
     words_clear(&argv);
     return ok;
 }
 
-static const char *gnu_make(void)
+static bool make_all(Build *build, TreeProducts *products, Fault *fault)
 {
-    return process_find("gmake").text[0] ? "gmake" : "make";
+    Path jobs = path_format("-j%d", facts_threads());
+
+    return build_step(build, "compile",
+                      build->meson ? ARGV("ninja", "-C", "../build", jobs.text)
+                                   : ARGV(process_gnu_make(), jobs.text, "world-bin")) &&
+           tree_products(build->tree.text, NULL, products, fault) &&
+           (build->meson || shortcut_survey(build->tree.text, fault));
 }
 
-static bool compile(Build *build, TreeProducts *products, Fault *fault)
+/* MAKE=true keeps each make out of all other folders. If more than objects came of it, others may need that. */
+static bool make_folders(Build *build, const Words *folders, TreeProducts *products, Fault *fault)
 {
-    Path jobs = path_format("-j%d", facts_threads()), mark = path_format("%s/making", build->tree.text);
+    Path jobs = path_format("-j%d", facts_threads());
+
+    for (size_t i = 0; i < folders->count; i++) {
+        if (!build_step(build, "compile",
+                        ARGV(process_gnu_make(), jobs.text, "-C", folders->items[i], "MAKE=true", "all")))
+            return false;
+    }
+    if (!tree_products(build->tree.text, folders, products, fault))
+        return false;
+    if (!products->only_server)
+        return make_all(build, products, fault);
+    return shortcut_resurvey(build->tree.text, folders, fault) &&
+           build_step(
+               build, "compile",
+               ARGV(process_gnu_make(), "-C", "src/backend", "-W", "main/objfiles.txt", "MAKE=true", "postgres"));
+}
+
+/* Clears `only_server` if more was made than the server. */
+static bool compile(Build *build, const Words *changed, bool *only_server, int *compiled, Fault *fault)
+{
+    Path mark = path_format("%s/making", build->tree.text);
+    TreeProducts products = {0};
+    Words folders = {0};
 
     if (!file_mark_time(mark.text, fault) || !file_write(JOIN(build->tree.text, "configured"), "", 0, fault))
         return false;
-    if (run_step(build, "compile",
-                 build->meson ? ARGV("ninja", "-C", "../build", jobs.text) : ARGV(gnu_make(), jobs.text, "world-bin")))
-        return tree_products(build->tree.text, products, fault) && folder_remove(mark.text, fault);
+    bool ok = *only_server && shortcut_folders(build->tree.text, changed, &folders)
+                  ? make_folders(build, &folders, &products, fault)
+                  : make_all(build, &products, fault);
+
+    words_clear(&folders);
+    *only_server &= products.only_server;
+    *compiled = products.compiled;
     /* After a plain compile error the products are whole, and the next build can keep them. */
-    if (job_check_disk(build->job, build->log.text, fault))
-        folder_remove(mark.text, fault);
+    if (ok || (build->failed_step && job_check_disk(build->job, build->log.text, fault)))
+        return folder_remove(mark.text, fault) && ok;
     return false;
 }
 
@@ -127,99 +147,35 @@ static bool compile(Build *build, TreeProducts *products, Fault *fault)
 static bool check(Build *build)
 {
     return !message_find(build->job->request, "check", NULL) ||
-           run_step(build, "check",
-                    build->meson ? ARGV("meson", "test", "-C", "../build", "--print-errorlogs", "--suite", "setup",
-                                        "--suite", "regress")
-                                 : ARGV(gnu_make(), "check"));
-}
-
-static bool share_file(const Entry *entry, void *previous, Fault *fault)
-{
-    Path twin = path_format("%s/%s", (const char *)previous, entry->name);
-
-    if (!S_ISREG(entry->stat.st_mode) || !file_equal(entry->path, twin.text))
-        return true;
-    return folder_remove(entry->path, fault) &&
-           (link(twin.text, entry->path) == 0 || file_copy(twin.text, entry->path, true, fault));
-}
-
-static bool install_all(Build *build, const char *to, Path *previous, Fault *fault)
-{
-    /* PostgreSQL's makefiles do not quote every use of DESTDIR, so it is a path that needs no quotes. */
-    Path destination = path_format("%s/tmp/destination", build->job->work);
-    Path alias = path_format("%s/destination", build->job->scratch.text);
-
-    if (!folder_make_empty(destination.text, fault))
-        return false;
-    if (symlink(destination.text, alias.text) != 0)
-        return fault_errno(fault, "could not create %s", alias.text);
-    return run_step(build, "install",
-                    build->meson ? ARGV("meson", "install", "-C", "../build", "--no-rebuild", "--destdir", alias.text)
-                                 : ARGV(gnu_make(), "install-world-bin", path_format("DESTDIR=%s", alias.text).text)) &&
-           file_rename(JOIN(destination.text, PREFIX), to, fault) && folder_remove(JOIN(to, "include"), fault) &&
-           folder_walk(to, share_file, previous->text, fault);
-}
-
-static bool hash_installed(const Entry *entry, void *hash, Fault *fault)
-{
-    Digest digest;
-
-    if (!S_ISREG(entry->stat.st_mode) || strcmp(entry->name, "info") == 0)
-        return true;
-    if (!sha256_file(entry->path, &digest, fault))
-        return false;
-    sha256_add_text(hash, entry->name);
-    sha256_add_text(hash, digest.hex);
-    return true;
-}
-
-static bool describe(const Build *build, const char *root, Message *info, Fault *fault)
-{
-    Sha256 all = sha256_start();
-    Digest binary;
-    Buffer pg_config = {0};
-
-    if (!sha256_file(JOIN(root, "bin/postgres"), &binary, fault) || !folder_walk(root, hash_installed, &all, fault))
-        return false;
-    process_capture(ARGV(JOIN(root, "bin/pg_config")), &pg_config);
-    message_add(info, "key", build->key.hex);
-    message_add(info, "compiler", build->compiler.text);
-    message_add(info, "binary_sha256", binary.hex);
-    message_add(info, "install_sha256", sha256_finish(&all).hex);
-    message_add(info, "pg_config", buffer_text(&pg_config));
-    buffer_clear(&pg_config);
-    return file_save_message(JOIN(root, "info"), info, fault);
+           build_step(build, "check",
+                      build->meson ? ARGV("meson", "test", "-C", "../build", "--print-errorlogs", "--suite", "setup",
+                                          "--suite", "regress")
+                                   : ARGV(process_gnu_make(), "check"));
 }
 
 /* `installed` names the install that the tree's products last gave, and is absent while they are being changed. */
 static bool make_and_install(Build *build, Fault *fault)
 {
     Job *job = build->job;
-    Path record = path_format("%s/installed", build->tree.text), root = path_format("%s/tmp/install", job->work);
+    Path record = path_format("%s/installed", build->tree.text);
     Path previous = path_format("%s/installs/%s", job->work, file_first_line(record.text).text);
-    bool has_previous = file_exists(JOIN(previous.text, "info"));
-    TreeUpdate update;
-    TreeProducts products;
+    TreeUpdate update = {0};
+    int compiled = 0;
 
+    if (file_exists(JOIN(previous.text, "info")))
+        build->previous = previous;
     job_note(job, "unpack");
-    if (!folder_remove(record.text, fault) || !folder_remove(root.text, fault) ||
-        !file_write(build->log.text, "", 0, fault) || !use_ccache(build, fault) ||
-        !tree_update(job, build->tree.text, &update, fault) || (update.clean && !configure(build)) ||
-        !compile(build, &products, fault) || !check(build))
-        return false;
+    bool ok = folder_remove(record.text, fault) && file_write(build->log.text, "", 0, fault) &&
+              use_ccache(build, fault) && tree_update(job, build->tree.text, &update, fault);
+    bool only_server = build->previous.text[0] && !build->meson && !update.clean && update.only_c;
 
-    bool ok;
-
-    if (has_previous && !build->meson && !update.clean && update.only_c && products.only_server)
-        ok = folder_link(previous.text, root.text, fault) &&
-             file_copy(JOIN(build->src.text, "src/backend/postgres"), JOIN(root.text, "bin/postgres"), false, fault);
-    else
-        ok = install_all(build, root.text, &previous, fault);
-    if (!ok || !describe(build, root.text, &job->result, fault) || !folder_remove(build->install.text, fault) ||
-        !file_rename(root.text, build->install.text, fault))
+    ok = ok && (!update.clean || configure(build)) && compile(build, &update.c_files, &only_server, &compiled, fault) &&
+         check(build) && build_install(build, only_server, fault);
+    words_clear(&update.c_files);
+    if (!ok)
         return false;
     message_add(&job->result, "status", update.clean ? "clean" : "incremental");
-    message_add_int(&job->result, "compiled", products.compiled);
+    message_add_int(&job->result, "compiled", compiled);
     return file_write(record.text, build->key.hex, strlen(build->key.hex), fault);
 }
 
@@ -267,7 +223,8 @@ bool job_build(Job *job, Fault *fault)
     const char *cflags = message_get(job->request, "cflags", NULL);
     Build build = {.job = job,
                    .cc = message_get(job->request, "cc", "cc"),
-                   .meson = strcmp(message_get(job->request, "system", ""), "meson") == 0};
+                   .meson = strcmp(message_get(job->request, "system", ""), "meson") == 0,
+                   .layouts = message_find(job->request, "layouts", NULL) != NULL};
 
     if (!tree || !base)
         return false;
@@ -283,6 +240,9 @@ bool job_build(Job *job, Fault *fault)
     words_add(&build.env, path_format("CC=%s", build.cc).text);
     if (cflags)
         words_add(&build.env, path_format("CFLAGS=%s", cflags).text);
+    /* So that the linker can move each function. In CFLAGS it would replace -O2. */
+    if (build.layouts)
+        words_add(&build.env, "CPPFLAGS=-ffunction-sections");
     bool ok = make_and_install(&build, fault);
 
     words_clear(&build.env);

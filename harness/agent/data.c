@@ -1,96 +1,11 @@
-#include "harness/agent/data.h"
+/* The data job: makes the master of a data set. */
+#include "harness/agent/job.h"
 
-#include <fcntl.h>
 #include <signal.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "harness/agent/cache.h"
+#include "harness/agent/restore.h"
 #include "harness/agent/server.h"
-
-#define MASTER_TIME 946684800
-
-static bool backdate(const Entry *entry, void *context, Fault *fault)
-{
-    const struct timespec times[] = {{MASTER_TIME, 0}, {MASTER_TIME, 0}};
-
-    (void)context;
-    if (S_ISLNK(entry->stat.st_mode))
-        return fault_set(fault, "the data has a tablespace or a link outside its folder, which cannot be restored: %s",
-                         entry->name);
-    return utimensat(AT_FDCWD, entry->path, times, 0) == 0 || fault_errno(fault, "could not date %s", entry->path);
-}
-
-static void flush(const char *folder)
-{
-#ifdef PLATFORM_LINUX
-    int fd = open(folder, O_RDONLY | O_CLOEXEC);
-
-    if (fd >= 0) {
-        syncfs(fd);
-        close(fd);
-    }
-#else
-    (void)folder;
-    sync();
-#endif
-}
-
-static bool remove_if_touched(const Entry *entry, void *master, Fault *fault)
-{
-    struct stat original;
-    bool intact =
-        lstat(JOIN((const char *)master, entry->name), &original) == 0 &&
-        (S_ISDIR(original.st_mode) ? S_ISDIR(entry->stat.st_mode)
-                                   : entry->stat.st_mtime == MASTER_TIME && entry->stat.st_size == original.st_size);
-
-    return intact || folder_remove(entry->path, fault);
-}
-
-static bool copy_if_missing(const Entry *entry, void *live, Fault *fault)
-{
-    Path to = path_format("%s/%s", (const char *)live, entry->name);
-
-    if (file_exists(to.text))
-        return true;
-    return S_ISDIR(entry->stat.st_mode) ? folder_make(to.text, fault) : file_copy(entry->path, to.text, true, fault);
-}
-
-bool data_restore(const char *data_set, Fault *fault)
-{
-    Path master = path_format("%s/master", data_set), live = path_format("%s/live", data_set);
-
-    if (!folder_make(live.text, fault) || !folder_walk(live.text, remove_if_touched, master.text, fault) ||
-        !folder_walk(master.text, copy_if_missing, live.text, fault))
-        return false;
-    flush(live.text);
-    return true;
-}
-
-static bool set_file_cached(const Entry *entry, void *cached, Fault *fault)
-{
-    static char chunk[1 << 20];
-
-    if (!S_ISREG(entry->stat.st_mode))
-        return true;
-    int fd = open(entry->path, O_RDONLY | O_CLOEXEC);
-
-    if (fd < 0)
-        return fault_errno(fault, "could not open %s", entry->path);
-    while (*(bool *)cached && read(fd, chunk, sizeof chunk) > 0)
-        continue;
-#ifdef POSIX_FADV_DONTNEED
-    if (!*(bool *)cached)
-        posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
-#endif
-    close(fd);
-    return true;
-}
-
-bool data_set_cached(const char *cluster, bool cached, Fault *fault)
-{
-    return folder_walk(cluster, set_file_cached, &cached, fault);
-}
 
 /* Returns the name of the step that failed, or NULL. */
 static const char *fill(Server *server)
@@ -162,9 +77,8 @@ bool job_data(Job *job, Fault *fault)
         server_stop(&server, SIGQUIT);
         return folder_remove(partial.text, fault) && ok;
     }
-    if (!folder_walk(server.data.text, backdate, NULL, fault))
+    if (!restore_seal(server.data.text, fault))
         return false;
-    flush(partial.text);
     message_add(&job->result, "status", "ok");
     return file_rename(partial.text, data_set.text, fault);
 }

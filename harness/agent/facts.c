@@ -123,8 +123,9 @@ static void add_linux_facts(Message *message)
 
 static void add_tools(Message *message)
 {
-    static const char *const tools[] = {"cc",    "make",  "gmake",  "bison",    "flex",    "perl",    "tar", "gzip",
-                                        "meson", "ninja", "ccache", "sysbench", "numactl", "taskset", "perf"};
+    static const char *const tools[] = {"cc",      "make",    "gmake", "bison", "flex",   "perl",
+                                        "tar",     "gzip",    "meson", "ninja", "ccache", "sysbench",
+                                        "numactl", "taskset", "perf",  "mold",  "ld.lld"};
     Buffer found = {0};
 
     for (size_t i = 0; i < sizeof tools / sizeof *tools; i++) {

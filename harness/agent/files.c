@@ -20,6 +20,13 @@ Path path_format(const char *format, ...)
     return path;
 }
 
+Path path_parent(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return path_format("%.*s", slash ? (int)(slash - path) : 0, path);
+}
+
 bool text_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);

@@ -17,6 +17,9 @@ Path path_format(const char *format, ...) PRINTF_LIKE(1);
 /* folder/name as a string that lives until the end of the statement. */
 #define JOIN(folder, name) (path_format("%s/%s", (folder), (name)).text)
 
+/* All before the last slash. */
+Path path_parent(const char *path);
+
 bool text_ends_with(const char *text, const char *suffix);
 
 bool file_exists(const char *path);

@@ -10,14 +10,10 @@
 
 bool folder_make(const char *path, Fault *fault)
 {
-    Path parent = path_format("%s", path);
-    char *slash = strrchr(parent.text, '/');
+    Path parent = path_parent(path);
 
-    if (slash && slash != parent.text) {
-        *slash = '\0';
-        if (!file_exists(parent.text) && !folder_make(parent.text, fault))
-            return false;
-    }
+    if (parent.text[0] && !file_exists(parent.text) && !folder_make(parent.text, fault))
+        return false;
     return mkdir(path, 0700) == 0 || errno == EEXIST || fault_errno(fault, "could not create %s", path);
 }
 

@@ -10,6 +10,9 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef PLATFORM_LINUX
+#include <sys/syscall.h>
+#endif
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
@@ -92,6 +95,23 @@ pid_t process_start(const Command *command)
     return pid;
 }
 
+/* Sleeps until the process ends, for so long at most. False if the system cannot tell when it does. */
+static bool sleep_while_it_runs(pid_t pid, double seconds)
+{
+#if defined(PLATFORM_LINUX) && defined(SYS_pidfd_open)
+    int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+
+    if (fd >= 0) {
+        poll(&(struct pollfd){fd, POLLIN, 0}, 1, seconds < 3600 ? (int)(seconds * 1000) + 1 : 3600000);
+        close(fd);
+    }
+    return fd >= 0;
+#else
+    (void)pid, (void)seconds;
+    return false;
+#endif
+}
+
 int process_wait(pid_t pid, double seconds)
 {
     double start = clock_now();
@@ -108,7 +128,8 @@ int process_wait(pid_t pid, double seconds)
         if (waited >= seconds)
             return PROCESS_RUNNING;
         /* Quick for short programs, and rare beside one that is being measured. */
-        clock_sleep(waited < 0.2 ? 0.002 : 0.05);
+        if (!sleep_while_it_runs(pid, seconds - waited))
+            clock_sleep(waited < 0.2 ? 0.002 : 0.05);
     }
 }
 
@@ -179,6 +200,11 @@ Path process_find(const char *program)
         next += length;
     }
     return (Path){""};
+}
+
+const char *process_gnu_make(void)
+{
+    return process_find("gmake").text[0] ? "gmake" : "make";
 }
 
 double clock_now(void)

@@ -55,6 +55,9 @@ Path process_first_line(const char *const *argv);
 /* Where PATH has this program; empty if nowhere. */
 Path process_find(const char *program);
 
+/* Its name on this host. */
+const char *process_gnu_make(void);
+
 /* A pipe that no started program inherits. */
 bool process_pipe(int fds[2]);
 

@@ -29,18 +29,29 @@ static bool delete_listed(const Entry *entry, void *context, Fault *fault)
     return true;
 }
 
-static bool make_stage(const Job *job, const char *stage, Fault *fault)
+/* The source of a request, unpacked. */
+typedef struct {
+    const Message *request;
+    const char *base_id; /* empty if files are deleted from it */
+    Path base, overlay;
+} Wanted;
+
+static bool unpack(const Job *job, Wanted *wanted, Fault *fault)
 {
     const char *base_id = job_id_field(job, "base", fault), *blob = job_id_field(job, "overlay_blob", fault);
 
     if (!base_id || !blob)
         return false;
-    Path base = cache_use(job->work, "bases", base_id), overlay = path_format("%s/tmp/overlay", job->work);
+    *wanted = (Wanted){job->request, message_find(job->request, "delete", NULL) ? "" : base_id,
+                       cache_use(job->work, "bases", base_id), path_format("%s/tmp/overlay", job->work)};
+    return unpack_base(job, wanted->base.text, fault) && cache_unpack(job->work, blob, wanted->overlay.text, fault);
+}
 
-    return unpack_base(job, base.text, fault) && cache_unpack(job->work, blob, overlay.text, fault) &&
-           folder_remove(stage, fault) && folder_link(base.text, stage, fault) &&
-           folder_walk(stage, delete_listed, &(Deletions){job->request}, fault) &&
-           folder_link(overlay.text, stage, fault);
+static bool make_stage(const Wanted *wanted, const char *stage, Fault *fault)
+{
+    return folder_remove(stage, fault) && folder_link(wanted->base.text, stage, fault) &&
+           folder_walk(stage, delete_listed, &(Deletions){wanted->request}, fault) &&
+           folder_link(wanted->overlay.text, stage, fault);
 }
 
 static bool starts_with(const char *text, const char *prefix)
@@ -64,7 +75,7 @@ static bool is_tracked_by_make(const char *name)
 }
 
 typedef struct {
-    const char *other; /* the stage to compare with */
+    const char *stage, *next; /* the source as it is, and as it is wanted */
     Words changed;
     TreeUpdate *update;
 } Comparison;
@@ -72,7 +83,7 @@ typedef struct {
 static bool find_changed(const Entry *entry, void *context, Fault *fault)
 {
     Comparison *comparison = context;
-    Path old = path_format("%s/%s", comparison->other, entry->name);
+    Path old = path_format("%s/%s", comparison->stage, entry->name);
 
     (void)fault;
     if (S_ISDIR(entry->stat.st_mode) || file_equal(entry->path, old.text))
@@ -81,6 +92,8 @@ static bool find_changed(const Entry *entry, void *context, Fault *fault)
     if (!is_inert(entry->name)) {
         comparison->update->clean |= !file_exists(old.text) || !is_tracked_by_make(entry->name);
         comparison->update->only_c &= text_ends_with(entry->name, ".c");
+        if (text_ends_with(entry->name, ".c"))
+            words_add(&comparison->update->c_files, entry->name);
     }
     return true;
 }
@@ -90,7 +103,7 @@ static bool find_deleted(const Entry *entry, void *context, Fault *fault)
     Comparison *comparison = context;
 
     (void)fault;
-    if (!S_ISDIR(entry->stat.st_mode) && !file_exists(JOIN(comparison->other, entry->name))) {
+    if (!S_ISDIR(entry->stat.st_mode) && !file_exists(JOIN(comparison->next, entry->name))) {
         words_add(&comparison->changed, entry->name);
         comparison->update->clean |= !is_inert(entry->name);
     }
@@ -119,36 +132,94 @@ static bool copy_changed(const char *stage, const char *src, const Words *change
 {
     for (size_t i = 0; i < changed->count; i++) {
         Path from = path_format("%s/%s", stage, changed->items[i]), to = path_format("%s/%s", src, changed->items[i]);
-        Path parent = path_format("%.*s", (int)(strrchr(to.text, '/') - to.text), to.text);
 
         if (!folder_remove(to.text, fault) ||
             (file_exists(from.text) &&
-             !(folder_make(parent.text, fault) && file_copy(from.text, to.text, false, fault))))
+             !(folder_make(path_parent(to.text).text, fault) && file_copy(from.text, to.text, false, fault))))
             return false;
     }
     return true;
 }
 
+typedef struct {
+    const char *base, *excerpt;
+    bool whole; /* the base has each such file */
+} Excerpt;
+
+static bool add_from_base(const Entry *entry, void *context, Fault *fault)
+{
+    Excerpt *excerpt = context;
+    Path from = path_format("%s/%s", excerpt->base, entry->name),
+         to = path_format("%s/%s", excerpt->excerpt, entry->name);
+    struct stat original;
+
+    if (S_ISDIR(entry->stat.st_mode) || file_exists(to.text))
+        return true;
+    excerpt->whole &= lstat(from.text, &original) == 0 && S_ISREG(original.st_mode);
+    return !excerpt->whole ||
+           (folder_make(path_parent(to.text).text, fault) && file_copy(from.text, to.text, true, fault));
+}
+
+/*
+ * On the same base, only the files of the two overlays can differ. So those alone go into `next`, as they are wanted,
+ * unless one is to be deleted. That spares a walk of the whole source.
+ */
+static bool make_excerpt(const Wanted *wanted, const char *tree, const char *next, bool *made, Fault *fault)
+{
+    Excerpt excerpt = {wanted->base.text, next, true};
+
+    if (!*wanted->base_id || strcmp(wanted->base_id, file_first_line(JOIN(tree, "base")).text) != 0)
+        return true;
+    bool ok = folder_remove(next, fault) && folder_link(wanted->overlay.text, next, fault) &&
+              folder_walk(JOIN(tree, "overlay"), add_from_base, &excerpt, fault);
+
+    *made = excerpt.whole;
+    return ok;
+}
+
+/* Leaves the wanted source in `next`: all of it, or an excerpt that has all that changed. */
+static bool compare(const Wanted *wanted, const char *tree, Comparison *comparison, bool *excerpt, Fault *fault)
+{
+    const char *next = comparison->next;
+    bool ok = (comparison->update->clean || make_excerpt(wanted, tree, next, excerpt, fault)) &&
+              (*excerpt || make_stage(wanted, next, fault)) && folder_walk(next, find_changed, comparison, fault) &&
+              (*excerpt || folder_walk(comparison->stage, find_deleted, comparison, fault));
+
+    if (!ok || !*excerpt || !comparison->update->clean)
+        return ok;
+    *excerpt = false;
+    return make_stage(wanted, next, fault);
+}
+
+static bool record(const Wanted *wanted, const char *tree, const char *next, bool excerpt, Fault *fault)
+{
+    Path stage = path_format("%s/stage", tree), overlay = path_format("%s/overlay", tree);
+
+    return (excerpt ? folder_link(next, stage.text, fault)
+                    : folder_remove(stage.text, fault) && file_rename(next, stage.text, fault)) &&
+           folder_remove(overlay.text, fault) && file_rename(wanted->overlay.text, overlay.text, fault) &&
+           file_write(JOIN(tree, "base"), wanted->base_id, strlen(wanted->base_id), fault);
+}
+
 bool tree_update(const Job *job, const char *tree, TreeUpdate *update, Fault *fault)
 {
-    Path next = path_format("%s/tmp/stage", job->work), stage = path_format("%s/stage", tree);
-    Path src = path_format("%s/src", tree);
-    Comparison comparison = {.other = stage.text, .update = update};
+    Path next = path_format("%s/tmp/stage", job->work), src = path_format("%s/src", tree);
+    Path stage = path_format("%s/stage", tree);
+    Comparison comparison = {stage.text, next.text, .update = update};
+    Wanted wanted;
+    bool excerpt = false;
 
     *update = (TreeUpdate){.clean = !file_exists(JOIN(tree, "configured")), .only_c = true};
-    bool ok = make_stage(job, next.text, fault) && undo_killed_build(tree, update, fault) &&
-              folder_walk(next.text, find_changed, &comparison, fault);
+    bool ok = unpack(job, &wanted, fault) && undo_killed_build(tree, update, fault) &&
+              compare(&wanted, tree, &comparison, &excerpt, fault) && folder_remove(JOIN(tree, "configured"), fault);
 
-    comparison.other = next.text;
-    ok = ok && folder_walk(stage.text, find_deleted, &comparison, fault) &&
-         folder_remove(JOIN(tree, "configured"), fault);
     if (ok && update->clean)
         ok = folder_make_empty(tree, fault) && folder_copy(next.text, src.text, fault);
     else if (ok)
         ok = file_mark_time(JOIN(tree, "making"), fault) &&
              copy_changed(next.text, src.text, &comparison.changed, fault);
     words_clear(&comparison.changed);
-    return ok && folder_remove(stage.text, fault) && file_rename(next.text, stage.text, fault);
+    return ok && record(&wanted, tree, next.text, excerpt, fault);
 }
 
 typedef struct {
@@ -165,19 +236,23 @@ static bool count_product(const Entry *entry, void *context, Fault *fault)
         return true;
     if (text_ends_with(entry->name, ".o"))
         census->products->compiled++;
-    else if (!text_ends_with(entry->name, ".Po") && !text_ends_with(entry->name, "/objfiles.txt") &&
+    else if (!text_ends_with(entry->name, ".Po") && !text_ends_with(entry->name, "objfiles.txt") &&
              strcmp(entry->name, "src/backend/postgres") != 0)
         census->products->only_server = false;
     return true;
 }
 
-bool tree_products(const char *tree, TreeProducts *products, Fault *fault)
+bool tree_products(const char *tree, const Words *folders, TreeProducts *products, Fault *fault)
 {
     Census census = {.products = products};
 
     *products = (TreeProducts){.only_server = true};
     if (stat(JOIN(tree, "making"), &census.mark) != 0)
         return fault_errno(fault, "could not look at %s/making", tree);
-    return folder_walk(JOIN(tree, "src"), count_product, &census, fault) &&
-           folder_walk(JOIN(tree, "build"), count_product, &census, fault);
+    for (size_t i = 0; folders && i < folders->count; i++) {
+        if (!folder_list(path_format("%s/src/%s", tree, folders->items[i]).text, count_product, &census, fault))
+            return false;
+    }
+    return folders || (folder_walk(JOIN(tree, "src"), count_product, &census, fault) &&
+                       folder_walk(JOIN(tree, "build"), count_product, &census, fault));
 }

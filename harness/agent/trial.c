@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "harness/agent/cache.h"
-#include "harness/agent/data.h"
+#include "harness/agent/layout.h"
 #include "harness/agent/perf.h"
 #include "harness/agent/probe.h"
+#include "harness/agent/restore.h"
 
 #define MAX_LATENCY_LOG ((size_t)2 << 20)
 
@@ -26,6 +27,24 @@ static bool write_scripts(const Server *server, Fault *fault)
             return false;
     }
     return true;
+}
+
+/* The server finds the rest of its install from its own path. */
+static bool use_layout(Server *server, Fault *fault)
+{
+    Path original = server->install, log = path_format("%s/link.log", server->folder.text);
+    Path *copy = &server->install;
+
+    job_note(server->job, "link");
+    *copy = path_format("%s/layout", server->folder.text);
+    for (const char *const *folder = ARGV("lib", "share"); *folder; folder++) {
+        if (!folder_link(JOIN(original.text, *folder), JOIN(copy->text, *folder), fault))
+            return false;
+    }
+    return folder_make(JOIN(copy->text, "bin"), fault) &&
+           (layout_link(original.text, message_get_int(server->job->request, "layout", 0),
+                        JOIN(copy->text, "bin/postgres"), log.text) ||
+            fault_set(fault, "could not link a layout: %s", file_first_line(log.text).text));
 }
 
 /* Starts a driver with the request's NAME_arg fields. Returns 0 if there are none. */
@@ -172,7 +191,8 @@ bool job_trial(Job *job, Fault *fault)
     double start = clock_now();
     Server server;
 
-    if (!key || !server_prepare(&server, job, fault) || !write_scripts(&server, fault))
+    if (!key || !server_prepare(&server, job, fault) || !write_scripts(&server, fault) ||
+        (message_find(job->request, "layout", NULL) && !use_layout(&server, fault)))
         return false;
     Path data_set = cache_use(job->work, "data", key);
 
@@ -180,7 +200,8 @@ bool job_trial(Job *job, Fault *fault)
         return fault_set(fault, "data set %s is no longer in the cache", key);
     server.data = path_format("%s/live", data_set.text);
     job_note(job, "restore");
-    if (!data_restore(data_set.text, fault) || !data_set_cached(server.data.text, strcmp(prewarm, "none") != 0, fault))
+    if (!restore_begin(data_set.text, fault) ||
+        !restore_set_cached(server.data.text, strcmp(prewarm, "none") != 0, fault))
         return false;
 
     const char *status = run_steps(&server, strcmp(prewarm, "buffers") == 0, &step);
@@ -191,6 +212,7 @@ bool job_trial(Job *job, Fault *fault)
     bool ok = server_report(&server, status, step, fault) && attach_latencies(&server, fault);
 
     server_stop(&server, SIGQUIT);
+    ok = ok && restore_end(data_set.text, fault);
     message_add_int(&job->result, "elapsed_ms", (long long)((clock_now() - start) * 1000));
     return ok;
 }

@@ -82,7 +82,7 @@ static void check_same_binary(Findings *findings)
 
 static void check_layout(Findings *findings)
 {
-    EACH (Comparison, comparison, findings->analysis->comparisons) {
+    EACH (Comparison, comparison, findings->experiment->matrix->layouts ? NULL : findings->analysis->comparisons) {
         const Build *base, *other;
 
         if ((comparison->verdict == STATS_FASTER || comparison->verdict == STATS_SLOWER) &&
@@ -200,7 +200,7 @@ const Check setup_checks[] = {
     {"same-binary", check_same_binary, "The sources differ, but the postgres binary is the same in:",
      "Check that the changed code is compiled on this host, with these options."},
     {"layout", check_layout, "Two different binaries can differ by up to 3% through code layout alone:",
-     "Repeat with another compiler or base commit before you rely on it."},
+     "Repeat with --layouts before you rely on it."},
     {"own-data", check_own_data, "The code that writes data differs from the baseline's, so data was made apart for:",
      "If the format is the same, say data: shared."},
     {"clients-over-scale", check_scale,

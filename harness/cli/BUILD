@@ -1,7 +1,14 @@
+load("//tools/bazel:embed.bzl", "embed")
 load("//tools/bazel:package.bzl", "c_package")
+
+embed(
+    name = "completion_script",
+    src = "completion.bash",
+)
 
 c_package(
     name = "cli",
+    srcs = [":completion_script"],
     exclude = ["main.c"],
     users = ["//"],
     deps = [

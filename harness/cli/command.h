@@ -23,7 +23,8 @@ typedef struct {
     const char *name;
     const char *value; /* what it takes; NULL for a switch */
     const char *help;
-    const char *key; /* of the matrix, if the flag simply sets that */
+    const char *key;     /* of the matrix, if the flag simply sets that */
+    const char *choices; /* for completion, with spaces between; may be NULL */
     bool repeats;
 } Flag;
 
@@ -53,6 +54,13 @@ const char *call_flag(const Call *call, const char *name);
 /* All its values (char). */
 GPtrArray *call_values(const Call *call, const char *name);
 
+extern const char help_exit_codes[];
+
+/* "--db FILE", what it means, and all of a command's as "--db". */
+const char *help_spelling(Arena *arena, const Flag *flag);
+const char *help_explanation(Arena *arena, const Flag *flag);
+const char *help_flag_names(Arena *arena, const Command *command, const char *separator);
+
 /* Of the whole program if `command` is NULL. For the caller to free. */
 char *help_text(const Command *command);
 
@@ -79,5 +87,6 @@ bool command_nightly(Call *call, GError **error);
 bool command_history(Call *call, GError **error);
 bool command_bisect(Call *call, GError **error);
 bool command_doctor(Call *call, GError **error);
+bool command_calibrate(Call *call, GError **error);
 bool command_clean(Call *call, GError **error);
 bool command_describe(Call *call, GError **error);

@@ -3,7 +3,8 @@
 #define ANY (-1)
 #define OUTPUT " format output"
 #define REPORT OUTPUT " plots details ratio fail-on-regression"
-#define MATRIX " repo base host workload clients scale protocol set duration warmup metric margin seed name check"
+#define MATRIX                                                                                                         \
+    " repo base host workload clients scale protocol set duration warmup metric margin seed name check layouts"
 #define BLOCKS " blocks max-blocks budget ablate profile share"
 
 const Command commands[] = {
@@ -16,7 +17,7 @@ const Command commands[] = {
      "pgjoust run matrices/adaptive-spins.yaml --repo ~/src/postgres --small\n"
      "pgjoust run lwlock.yaml --ablate --profile --details"},
     {"plan", command_plan, "MATRIX", 1, 1, "Check a matrix, list its builds and trials, and estimate the time.",
-     "small" MATRIX BLOCKS " strategy" OUTPUT, "pgjoust plan lwlock.yaml --blocks 10"},
+     "small" MATRIX BLOCKS " strategy db" OUTPUT, "pgjoust plan lwlock.yaml --blocks 10"},
     {"tune", command_tune, "MATRIX", 0, 1, "Search a grid of constants, and confirm the winner.",
      "small" MATRIX " budget strategy replay default db" OUTPUT " plots ratio portable",
      "pgjoust tune matrices/spin-constants.yaml --repo ~/src/postgres --budget 8h\n"
@@ -50,14 +51,19 @@ const Command commands[] = {
      "nights details dashboard db" OUTPUT, "pgjoust history\npgjoust history master --format html --output trend.html"},
     {"bisect", command_bisect, "NAME|MATRIX", 1, 1, "Find the commit behind a change in a history, or since --good.",
      "good bad variant max-blocks small repo host workload clients scale protocol set duration warmup metric seed "
-     "db" OUTPUT,
+     "layouts db" OUTPUT,
      "pgjoust bisect master\npgjoust bisect master.yaml --good REL_18_BETA1 --bad master --clients 64"},
     {"doctor", command_doctor, "[HOST]", 0, 1, "Say whether a host is fit to measure on.", "matrix" OUTPUT,
      "pgjoust doctor ssh://bench@icelake\npgjoust doctor graviton --matrix lwlock.yaml"},
+    {"calibrate", command_calibrate, "[HOST]", 0, 1,
+     "Run master against itself: how noisy is a host, and how long should trials be?",
+     "matrix small repo base workload clients scale protocol set duration warmup blocks metric seed db" OUTPUT,
+     "pgjoust calibrate --repo ~/src/postgres --workload select-only --duration 60s\n"
+     "pgjoust calibrate graviton --matrix lwlock.yaml"},
     {"clean", command_clean, "[HOST]", 0, 1, "Remove cached source, builds and data. Results stay.", "matrix keep",
      "pgjoust clean\npgjoust clean ssh://bench@icelake --keep 20GB"},
-    {"describe", command_describe, "commands|matrix|schema", 1, 1,
-     "Print the reference of commands or of matrices, or a JSON Schema for editors.", "output",
+    {"describe", command_describe, "TOPIC", 1, 1,
+     "Print a reference: commands, matrix, schema (JSON, for editors), man, matrix-man or completion (bash).", "output",
      "pgjoust describe schema > pgjoust.schema.json"},
     {0},
 };
@@ -71,14 +77,15 @@ const Flag flags[] = {
      .help = "local, ssh://user@box, an ssh alias, https://box:8432, slurm://partition, or a host of the matrix.",
      .repeats = true},
     {"workload", "W", .help = "tpcb-like, simple-update, select-only, a pgbench script, or a workload of the matrix.",
-     .repeats = true},
+     .choices = "tpcb-like simple-update select-only", .repeats = true},
     {"clients", "LIST", .help = "Client counts, such as 8,64 or 1x,4x: times the hardware threads."},
     {"scale", "N", .help = "pgbench's scale, for every workload."},
-    {"protocol", "MODE", .help = "simple, extended or prepared, for every workload."},
+    {"protocol", "MODE", .help = "simple, extended or prepared, for every workload.",
+     .choices = "simple extended prepared"},
     {"set", "NAME=VALUE", .help = "A server setting, for every variant.", .repeats = true},
     {"duration", "TIME", .help = "Of each measurement. Default: 20s.", .key = "duration"},
     {"warmup", "TIME", .help = "Load before each measurement. Default: 5s.", .key = "warmup"},
-    {"blocks", "N", .help = "Exactly so many blocks in each cell."},
+    {"blocks", "N", .help = "Exactly so many blocks in each cell. calibrate's default: 10."},
     {"max-blocks", "N", .help = "Stop each cell when it is clear, after at most so many. compare's default: 20."},
     {"budget", "B", .help = "For each host: a time such as 2h, or a number of trials. For nightly: the time for all."},
     {"metric", "NAME", .help = "What verdicts go by: tps, latency, latency_p99, cpu_per_txn and more.",
@@ -88,21 +95,23 @@ const Flag flags[] = {
     {"name", "NAME", .help = "For reports and lists.", .key = "name"},
     {"small", NULL, .help = "Use the matrix's size for a small machine."},
     {"check", NULL, .help = "First run make check on each variant, in an assert build.", .key = "check"},
+    {"layouts", NULL, .help = "Link each block's servers in a new random order. Needs mold or lld.", .key = "layouts"},
     {"ablate", NULL, .help = "Also measure each patch of the series alone, and left out.", .key = "ablate"},
     {"profile", NULL, .help = "Add trials under perf, which count toward no metric.", .key = "profile"},
     {"share", "'F in G'", .help = "For a profile: the share of function F within G.", .repeats = true},
     {"flamegraphs", "FOLDER", .help = "Where to write flame graphs and folded stacks."},
-    {"strategy", "NAME", .help = "race, the default, or grid.", .key = "tune.strategy"},
+    {"strategy", "NAME", .help = "race, the default, or grid.", .key = "tune.strategy", .choices = "race grid"},
     {"replay", "FILE", .help = "Search recorded measurements, in CSV, in place of a matrix."},
     {"default", "POINT", .help = "With --replay: the default, such as cap=256,delay=100."},
     {"portable", NULL, .help = "A header or a patch has the portable values alone."},
     {"baseline", "NAME", .help = "The variant that the others are compared with. Default: the first."},
-    {"matrix", "FILE", .help = "Take the host, with its options, from this matrix."},
+    {"matrix", "FILE", .help = "Take the host, with its options, from this matrix. For calibrate, also the load."},
     {"keep", "SIZE", .help = "Keep so much of what was used last."},
     {"dashboard", "FOLDER", .help = "Write static pages of all histories there."},
     {"webhook", "URL", .help = "POST each new regression or failure there, as JSON. A file may hold the URL."},
     {"notify", "COMMAND", .help = "Run this with sh for each new regression or failure, which is its input."},
-    {"timer", "KIND", .help = "Do not run now: write units for systemd, or print a line for cron."},
+    {"timer", "KIND", .help = "Do not run now: write units for systemd, or print a line for cron.",
+     .choices = "systemd cron"},
     {"at", "HH:MM", .help = "With --timer: the local time of day. Default: 02:00."},
     {"nights", "N", .help = "Read the latest so many. Default: 365."},
     {"good", "REV", .help = "A revision from before the change."},

@@ -27,6 +27,7 @@ These server settings act too:
     sim.speed        another factor (1)
     sim.noise        the standard deviation of log(tps) (0.003)
     sim.seed         the noise depends only on this and on how many runs the agent's folder has seen (0)
+    sim.layout       the standard deviation of a factor that depends only on where functions lie in the server (0)
     sim.time         real seconds for each second of pgbench -T (0)
     sim.fault        as FAULT, without the quotes
     sim.fault_every  only every Nth run of pgbench has the fault (1)

@@ -10,6 +10,7 @@
 #include "harness/source/source.h"
 
 #define COMPARE_MAX_BLOCKS "20"
+#define CALIBRATE_BLOCKS "10"
 #define BUDGET_MAX_BLOCKS "40"
 
 typedef struct {
@@ -295,6 +296,37 @@ Experiment *design_from_file(Call *call, const char *path, const char *kind, GEr
     if (!kind)
         draft.experiment->kind = has_grid(draft.document) ? "tune" : "run";
     return finish(&draft, folder, error);
+}
+
+Experiment *design_calibration(Call *call, GError **error)
+{
+    static const char *const dropped[] = {"reference", "tune", "ablate", "profile", "shares", "check"};
+    Draft draft = new_draft(call, "calibrate");
+    const char *folder = NULL;
+
+    if (!call_flag(call, "matrix"))
+        put(&draft, "source.repo", "repo", absolute(&draft, "."));
+    else if (!read_file(&draft, call_flag(call, "matrix"), &folder, error))
+        return NULL;
+
+    const Node *own = node_get(draft.document, "variants");
+    Node *variants = container(&draft, NODE_MAP, "matrix");
+    const Node *first = own && own->kind == NODE_MAP && own->children->len ? list_at(own->children, 0)
+                                                                           : container(&draft, NODE_MAP, "matrix");
+
+    node_put(draft.arena, variants, "once", node_copy(draft.arena, first));
+    node_put(draft.arena, variants, "again", node_copy(draft.arena, first));
+    node_put(draft.arena, draft.document, "variants", variants);
+    for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
+        node_remove(draft.document, dropped[i]);
+    put(&draft, "name", "matrix", "calibration");
+    put(&draft, "blocks", "blocks", CALIBRATE_BLOCKS);
+    if (!put_hosts(&draft, call->arguments, error) || !finish(&draft, folder, error))
+        return NULL;
+    if (draft.experiment->matrix->blocks.count >= 2)
+        return draft.experiment;
+    error_at(error, "--blocks", "to tell the noise takes at least 2 blocks");
+    return NULL;
 }
 
 const Host *design_host(Call *call, GError **error)

@@ -10,5 +10,8 @@ Experiment *design_comparison(Call *call, GError **error);
 /* From a matrix file, with the flags laid over it. A NULL kind is "tune" if it has a grid, and otherwise "run". */
 Experiment *design_from_file(Call *call, const char *path, const char *kind, GError **error);
 
+/* The first variant of --matrix, or else --repo, against itself, on the host that the first argument names. */
+Experiment *design_calibration(Call *call, GError **error);
+
 /* The host that the first argument names, by its address or from --matrix. Without one, the local host. */
 const Host *design_host(Call *call, GError **error);

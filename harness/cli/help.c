@@ -1,23 +1,29 @@
 /* Help and the reference, from the tables of commands and flags. */
 #include "harness/cli/command.h"
 
-#include <string.h>
-
 #include "harness/base/text.h"
-#include "harness/cli/output.h"
-#include "harness/matrix/matrix.h"
+#include "harness/report/document.h"
 
-static const char exit_codes[] = "Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 a regression under "
-                                 "--fail-on-regression, 130 interrupted or cancelled.";
+const char help_exit_codes[] = "Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 a regression under "
+                               "--fail-on-regression, 130 interrupted or cancelled.";
 
-static const char *spelling(Arena *arena, const Flag *flag)
+const char *help_spelling(Arena *arena, const Flag *flag)
 {
     return arena_printf(arena, "--%s%s%s", flag->name, flag->value ? " " : "", flag->value ? flag->value : "");
 }
 
-static const char *explanation(Arena *arena, const Flag *flag)
+const char *help_explanation(Arena *arena, const Flag *flag)
 {
     return arena_printf(arena, "%s%s", flag->help, flag->repeats ? " May be repeated." : "");
+}
+
+const char *help_flag_names(Arena *arena, const Command *command, const char *separator)
+{
+    GPtrArray *names = arena_list(arena);
+
+    EACH (Flag, flag, command_flags(arena, command))
+        g_ptr_array_add(names, arena_printf(arena, "--%s", flag->name));
+    return arena_take(arena, text_join(names, separator));
 }
 
 char *help_text(const Command *command)
@@ -33,14 +39,15 @@ char *help_text(const Command *command)
 
         for (command = commands; command->name; command++)
             DOCUMENT_ROW(document, table, command->name, command->summary);
-        document_add(document, PART_PARAGRAPH, "\"pgjoust COMMAND --help\" has the flags and examples. %s", exit_codes);
+        document_add(document, PART_PARAGRAPH, "\"pgjoust COMMAND --help\" has the flags and examples. %s",
+                     help_exit_codes);
         return document_text(document);
     }
     document_add(document, PART_PARAGRAPH, "Usage: pgjoust %s %s [FLAG...]", command->name, command->arguments);
     Part *table = document_table(document, command->summary, "ll");
 
     EACH (Flag, flag, command_flags(arena, command))
-        DOCUMENT_ROW(document, table, spelling(arena, flag), explanation(arena, flag));
+        DOCUMENT_ROW(document, table, help_spelling(arena, flag), help_explanation(arena, flag));
 
     g_autofree char *text = document_text(document);
     g_autoptr(GString) examples = g_string_new(command->examples);
@@ -54,16 +61,12 @@ char *help_reference(void)
     g_autoptr(Arena) arena = arena_new();
     Document *document = document_new(arena);
 
-    document_add(document, PART_PARAGRAPH, "%s", exit_codes);
+    document_add(document, PART_PARAGRAPH, "%s", help_exit_codes);
     for (const Command *command = commands; command->name; command++) {
-        GPtrArray *names = arena_list(arena);
-
-        EACH (Flag, flag, command_flags(arena, command))
-            g_ptr_array_add(names, arena_printf(arena, "--%s", flag->name));
         document_add(document, PART_HEADING, "%s%s%s", command->name, *command->arguments ? " " : "",
                      command->arguments);
         document_add(document, PART_PARAGRAPH, "%s Flags: %s.", command->summary,
-                     arena_take(arena, text_join(names, ", ")));
+                     help_flag_names(arena, command, ", "));
         document_add(document, PART_QUOTE, "%s", command->examples);
     }
     document_add(document, PART_HEADING, "Flags");
@@ -71,20 +74,6 @@ char *help_reference(void)
 
     DOCUMENT_ROW(document, table, "flag", "meaning");
     for (const Flag *flag = flags; flag->name; flag++)
-        DOCUMENT_ROW(document, table, spelling(arena, flag), explanation(arena, flag));
+        DOCUMENT_ROW(document, table, help_spelling(arena, flag), help_explanation(arena, flag));
     return document_markdown(document);
-}
-
-bool command_describe(Call *call, GError **error)
-{
-    static const struct {
-        const char *name;
-        char *(*text)(void);
-    } topics[] = {{"commands", help_reference}, {"matrix", matrix_reference}, {"schema", matrix_schema}};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
-        if (strcmp(topics[i].name, list_at(call->arguments, 0)) == 0)
-            return output_text(call, arena_take(call->arena, topics[i].text()), error);
-    }
-    return error_set(error, ERROR_INPUT, "describe takes %s", call->command->arguments);
 }

@@ -6,6 +6,8 @@
 #include "harness/cli/terminal.h"
 #include "harness/model/experiment.h"
 
+extern const char commit_name[];
+
 static void on_signal(int number)
 {
     (void)number;
@@ -43,7 +45,7 @@ int main(int argc, char **argv)
     if (argc < 2 || (help && argc == 2))
         return print_help(NULL, help ? stdout : stderr);
     if (strcmp(argv[1], "--version") == 0)
-        return puts("pgjoust " PGJOUST_VERSION) < 0;
+        return printf("pgjoust " PGJOUST_VERSION " (commit %s)\n", commit_name) < 0;
     handle_signals();
     if (call_parse(&call, help ? (char *[]){argv[2], "--help", NULL} : argv + 1, &error)) {
         if (call_flag(&call, "help"))

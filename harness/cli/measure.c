@@ -1,4 +1,4 @@
-/* The commands that measure: compare, run, tune and resume. */
+/* The commands that measure: compare, run, tune, calibrate and resume. */
 #include "harness/cli/command.h"
 
 #include <string.h>
@@ -91,6 +91,11 @@ bool command_tune(Call *call, GError **error)
         return error_set(error, ERROR_INPUT,
                          "--default is for --replay\ndetail: A matrix's default is what the source has.");
     return start(call, design_from_file(call, list_at(call->arguments, 0), "tune", error), error);
+}
+
+bool command_calibrate(Call *call, GError **error)
+{
+    return start(call, design_calibration(call, error), error);
 }
 
 bool command_resume(Call *call, GError **error)

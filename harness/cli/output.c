@@ -139,10 +139,16 @@ static bool write_flames(const Call *call, const Analysis *analysis, GError **er
     return true;
 }
 
-/* Only plots show the seconds of trials. Other tools' results are not stored, and have none. */
+static bool is_calibration(const Report *report)
+{
+    return list_length(report->analyses) == 1 &&
+           strcmp(((Analysis *)list_at(report->analyses, 0))->experiment->kind, "calibrate") == 0;
+}
+
+/* Only plots and calibrations need the seconds of trials. Other tools' results are not stored, and have none. */
 static const Report *with_progress(const Call *call, const Report *report, GError **error)
 {
-    if (!call_flag(call, "plots") && strcmp(format_name(call), "html") != 0)
+    if (!call_flag(call, "plots") && strcmp(format_name(call), "html") != 0 && !is_calibration(report))
         return report;
     Report *whole = ARENA_NEW(call->arena, Report, 1);
     Store *store = NULL;
@@ -184,15 +190,24 @@ static void tell_warnings(const Call *call, const Analysis *analysis)
         notify(call->notifier, NOTICE_WARNING, "%s", warning->text);
 }
 
+static const char *render(const Call *call, const Report *report, GError **error)
+{
+    const Format *format = format_find(format_name(call));
+
+    if (!format)
+        return constants_render(call, report, format_name(call), error);
+    return arena_take(call->arena, is_calibration(report)
+                                       ? format->document(report_calibration(report, output_wants_rows(call)))
+                                       : report_render(report, format));
+}
+
 bool output_report(Call *call, const Report *report, GError **error)
 {
     const char *format = format_name(call);
 
     if (!output_check(call, report->tuning != NULL, error) || !(report = with_progress(call, report, error)))
         return false;
-    const char *text = constants_is_format(format)
-                           ? constants_render(call, report, format, error)
-                           : arena_take(call->arena, report_render(report, format_find(format)));
+    const char *text = render(call, report, error);
 
     if (!text || !output_text(call, text, error) || !write_plots(call, report, error))
         return false;

@@ -1,15 +1,18 @@
 /* The commands that say what would happen: plan and diff. */
 #include "harness/cli/command.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/text.h"
 #include "harness/cli/design.h"
+#include "harness/cli/noise.h"
 #include "harness/cli/output.h"
 #include "harness/report/words.h"
 #include "harness/runner/planner.h"
 #include "harness/runner/resolve.h"
 #include "stats/looks.h"
+#include "stats/power.h"
 
 /* Measured with release 18, gcc 12 and two cores. */
 #define COLD_BUILD_CPU_SECONDS 480
@@ -57,7 +60,19 @@ static const char *span(Arena *arena, const char *least, const char *most)
     return strcmp(least, most) == 0 ? arena_copy(arena, most) : arena_printf(arena, "%s to %s", least, most);
 }
 
-static void add_trials(Document *document, const Experiment *experiment, int cells)
+static double trial_seconds(const Experiment *experiment, const Host *host, const GPtrArray *noises)
+{
+    const Matrix *matrix = experiment->matrix;
+    double guess = planner_trial_seconds(experiment, NULL), mean = guess;
+
+    EACH (KnownNoise, known, noises) {
+        if (known->host == host)
+            mean += (matrix->warmup + matrix->duration + known->cell->overhead - guess) / matrix->workloads->len;
+    }
+    return mean;
+}
+
+static void add_trials(Document *document, const Experiment *experiment, int cells, const GPtrArray *noises)
 {
     Arena *arena = document->arena;
     g_autofree char *clients = text_join(experiment->matrix->clients, ", ");
@@ -72,7 +87,7 @@ static void add_trials(Document *document, const Experiment *experiment, int cel
     EACH (Workload, workload, experiment->matrix->workloads)
         document_field(document, "Workload", "%s, with %s clients", workload->name, clients);
     EACH (Host, host, experiment->matrix->hosts) {
-        double each = planner_trial_seconds(experiment, NULL) / host->urls->len;
+        double each = trial_seconds(experiment, host, noises) / host->urls->len;
 
         document_field(document, "Host", "%s: %d cell%s, %s trials, about %s without builds and data", host->name,
                        cells, plural(cells), span(arena, words_count(least).text, words_count(most).text),
@@ -80,26 +95,61 @@ static void add_trials(Document *document, const Experiment *experiment, int cel
     }
 }
 
+static int most_blocks(const Experiment *experiment)
+{
+    return g_array_index(experiment->looks, int, experiment->looks->len - 1);
+}
+
+static double last_level(const Experiment *experiment)
+{
+    int blocks = most_blocks(experiment);
+    StatsLooks looks = experiment->matrix->blocks.max ? stats_looks_planned(blocks) : stats_looks_fixed(blocks);
+
+    return stats_look_level(&looks, looks.count - 1, experiment->comparisons);
+}
+
+/* Returns false if trials as short as the matrix's were not calibrated. */
+static bool add_known_noise(Document *document, const Experiment *experiment, const KnownNoise *known)
+{
+    double noise = calibration_noise_at(known->cell, experiment->matrix->duration);
+
+    if (isnan(noise))
+        return false;
+    document_field(document, "Noise", "%s on %s: %s a trial, by calibration %s of %s; trials of %.0f s were soonest",
+                   known->workload->name, known->host->name, words_percent(noise).text, known->calibration->id,
+                   format_time(known->calibration->created_at).text, known->cell->soonest->seconds);
+    if (experiment_is_tuning(experiment) || most_blocks(experiment) < 2)
+        return true;
+
+    int blocks = most_blocks(experiment);
+    int needed = stats_blocks_to_show(noise, experiment->matrix->margin, last_level(experiment));
+
+    document_field(document, "", "%d blocks give +-%s, and can show a change of %s; one of %g%% takes %s blocks",
+                   blocks, words_percent(stats_expected_width(noise, blocks, last_level(experiment))).text,
+                   words_percent(stats_smallest_change(noise, blocks, last_level(experiment))).text,
+                   100 * experiment->matrix->margin, needed ? words_count(needed).text : "over 10,000");
+    return true;
+}
+
 static void add_widths(Document *document, const Experiment *experiment)
 {
     static const double noises[] = {0.01, 0.02, 0.05, 0.1};
-    int blocks = g_array_index(experiment->looks, int, experiment->looks->len - 1);
-    StatsLooks looks = experiment->matrix->blocks.max ? stats_looks_planned(blocks) : stats_looks_fixed(blocks);
+    int blocks = most_blocks(experiment);
     GPtrArray *widths = arena_list(document->arena);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(noises) && blocks > 1; i++) {
-        double width =
-            stats_expected_width(noises[i], blocks, stats_look_level(&looks, looks.count - 1, experiment->comparisons));
-
-        g_ptr_array_add(widths,
-                        arena_printf(document->arena, "+-%s at %g%%", words_percent(width).text, 100 * noises[i]));
-    }
-    if (blocks > 1)
-        document_field(document, "Intervals", "after %d blocks, with %d comparison%s, expect %s noise in a trial",
-                       blocks, experiment->comparisons, plural(experiment->comparisons),
-                       words_list(document->arena, widths));
-    else
+    if (blocks < 2) {
         document_field(document, "Intervals", "none, from one block");
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++)
+        g_ptr_array_add(
+            widths, arena_printf(document->arena, "+-%s at %g%%",
+                                 words_percent(stats_expected_width(noises[i], blocks, last_level(experiment))).text,
+                                 100 * noises[i]));
+    document_field(
+        document, "Intervals",
+        "after %d blocks, with %d comparison%s, expect %s noise in a trial; \"pgjoust calibrate\" measures a host's",
+        blocks, experiment->comparisons, plural(experiment->comparisons), words_list(document->arena, widths));
 }
 
 bool command_plan(Call *call, GError **error)
@@ -112,14 +162,18 @@ bool command_plan(Call *call, GError **error)
         return false;
     const Matrix *matrix = experiment->matrix;
     int cells = list_length(matrix->workloads) * list_length(matrix->clients);
+    const GPtrArray *noises = noise_known(call, matrix, error);
+    guint calibrated = 0;
 
-    if (!planner_check_budget(experiment, cells, error))
+    if (!noises || !planner_check_budget(experiment, cells, error))
         return false;
     document_add(document, PART_PARAGRAPH, "pgjoust %s would measure %s, on %s.", experiment->kind, matrix->name,
                  experiment->source);
     add_builds(document, experiment);
-    add_trials(document, experiment, cells);
-    if (!experiment_is_tuning(experiment))
+    add_trials(document, experiment, cells, noises);
+    EACH (KnownNoise, known, noises)
+        calibrated += add_known_noise(document, experiment, known);
+    if (!experiment_is_tuning(experiment) && calibrated < matrix->hosts->len * matrix->workloads->len)
         add_widths(document, experiment);
     return output_document(call, document, error);
 }

@@ -12,37 +12,63 @@ static const char *const type_names[] = {
     [FIELD_SECTION] = "one",   [FIELD_LIST] = "a list of", [FIELD_NAMED] = "named",      [FIELD_OVERLAY] = "map",
 };
 
-static void describe_field(GString *text, const FieldSpec *field)
+static MatrixKey *describe_field(Arena *arena, const FieldSpec *field)
 {
-    g_autofree char *choices = field->choices ? g_strjoinv(", ", (char **)field->choices) : NULL;
-    g_autoptr(GString) help = g_string_new(field->help);
+    MatrixKey *key = ARENA_NEW(arena, MatrixKey, 1);
 
-    g_string_replace(help, "*", "\\*", 0);
-    g_string_append_printf(text, "| `%s` | %s", field->name, choices ? choices : type_names[field->type]);
-    if (field->section)
-        g_string_append_printf(text, " [%s](#%s)", field->section->title, field->section->title);
-    g_string_append_printf(text, " | %s%s", field->required ? "Required. " : "", help->str);
-    if (field->fallback)
-        g_string_append_printf(text, " Default: `%s`.", field->fallback);
+    *key = (MatrixKey){field->name,
+                       field->choices ? arena_take(arena, g_strjoinv(", ", (char **)field->choices))
+                                      : type_names[field->type],
+                       field->section ? field->section->title : NULL,
+                       arena_printf(arena, "%s%s", field->required ? "Required. " : "", field->help), field->fallback};
+    return key;
+}
+
+GPtrArray *matrix_sections(Arena *arena)
+{
+    GPtrArray *sections = arena_list(arena), *described = arena_list(arena);
+
+    g_ptr_array_add(sections, (void *)&matrix_section);
+    EACH (const Section, section, sections) {
+        MatrixSection *words = ARENA_NEW(arena, MatrixSection, 1);
+
+        *words = (MatrixSection){section->title, section->shorthand, arena_list(arena)};
+        g_ptr_array_add(described, words);
+        for (const FieldSpec *field = section->fields; field->name; field++) {
+            g_ptr_array_add(words->keys, describe_field(arena, field));
+            if (field->section && !g_ptr_array_find(sections, field->section, NULL))
+                g_ptr_array_add(sections, (void *)field->section);
+        }
+    }
+    return described;
+}
+
+static void add_key(GString *text, const MatrixKey *key)
+{
+    g_autoptr(GString) meaning = g_string_new(key->meaning);
+
+    g_string_replace(meaning, "*", "\\*", 0);
+    g_string_append_printf(text, "| `%s` | %s", key->name, key->takes);
+    if (key->section)
+        g_string_append_printf(text, " [%s](#%s)", key->section, key->section);
+    g_string_append_printf(text, " | %s", meaning->str);
+    if (key->fallback)
+        g_string_append_printf(text, " Default: `%s`.", key->fallback);
     g_string_append(text, " |\n");
 }
 
 char *matrix_reference(void)
 {
-    g_autoptr(GPtrArray) sections = g_ptr_array_new();
+    g_autoptr(Arena) arena = arena_new();
     GString *text = g_string_new(NULL);
 
-    g_ptr_array_add(sections, (void *)&matrix_section);
-    EACH (const Section, section, sections) {
+    EACH (MatrixSection, section, matrix_sections(arena)) {
         g_string_append_printf(text, "%s### %s\n\n", text->len ? "\n" : "", section->title);
         if (section->shorthand)
             g_string_append_printf(text, "A value that is not a map stands for `%s`.\n\n", section->shorthand);
         g_string_append(text, "| key | takes | meaning |\n|---|---|---|\n");
-        for (const FieldSpec *field = section->fields; field->name; field++) {
-            describe_field(text, field);
-            if (field->section && !g_ptr_array_find(sections, field->section, NULL))
-                g_ptr_array_add(sections, (void *)field->section);
-        }
+        EACH (MatrixKey, key, section->keys)
+            add_key(text, key);
     }
     return g_string_free(text, FALSE);
 }

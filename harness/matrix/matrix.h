@@ -35,6 +35,18 @@ typedef struct {
 /* NULL gives neither. */
 bool budget_parse(const char *text, Budget *budget);
 
+/* The format in words. A key's `section` is the title of what it holds; that and `fallback` may be NULL. */
+typedef struct {
+    const char *name, *takes, *section, *meaning, *fallback;
+} MatrixKey;
+
+typedef struct {
+    const char *title, *shorthand;
+    GPtrArray *keys; /* MatrixKey */
+} MatrixSection;
+
+GPtrArray *matrix_sections(Arena *arena);
+
 /* The format as Markdown tables, and as a JSON Schema. For the caller to free. */
 char *matrix_reference(void);
 char *matrix_schema(void);

@@ -11,6 +11,16 @@ Node *node_new(Arena *arena, NodeKind kind, const char *origin, const char *text
     return node;
 }
 
+Node *node_copy(Arena *arena, const Node *node)
+{
+    Node *copy = node_new(arena, node->kind, node->origin, node->text);
+
+    copy->name = node->name;
+    EACH (Node, child, node->children)
+        g_ptr_array_add(copy->children, node_copy(arena, child));
+    return copy;
+}
+
 Node *node_get(const Node *map, const char *name)
 {
     return map && map->kind == NODE_MAP ? named_find(map->children, name) : NULL;

@@ -16,6 +16,9 @@ struct Node {
 
 Node *node_new(Arena *arena, NodeKind kind, const char *origin, const char *text);
 
+/* With all that is below it. */
+Node *node_copy(Arena *arena, const Node *node);
+
 #define MAX_YAML_SIZE (1 << 20)
 
 /* `file` is for origins. Aliases are copied and merge keys are resolved. A repeated key is an error. */

@@ -94,7 +94,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const char *id;
-    const char *kind;   /* compare, run, tune, nightly, confirm, bisect or import */
+    const char *kind;   /* compare, run, tune, nightly, confirm, bisect, calibrate or import */
     const char *state;  /* running, finished, interrupted, cancelled or failed */
     const char *source; /* for people: "master (0123456789ab)" */
     double created_at;

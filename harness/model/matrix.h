@@ -136,7 +136,7 @@ typedef struct {
     const char *metric, *prewarm, *pgbench, *data;
     double warmup, duration, timeout, max_gap, margin;
     int seed;
-    bool check, ablate, probes, profile;
+    bool check, ablate, layouts, probes, profile;
     GPtrArray *shares;         /* char: "F in G" */
     const VariantSpec *series; /* that is ablated, or NULL */
 

@@ -58,5 +58,6 @@ Part *document_plot(Document *document, const char *name, const struct Plot *plo
 char *document_text(const Document *document);
 char *document_markdown(const Document *document);
 char *document_html(const Document *document);
+char *document_roff(const Document *document);
 char *document_csv(const Document *document);
 char *document_json(const Document *document);

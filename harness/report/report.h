@@ -33,6 +33,10 @@ const Format *format_find(const char *name);
 char *report_render(const Report *report, const Format *format);
 
 Document *report_document(const Report *report);
+
+/* Of one experiment of the kind "calibrate", with its progress. `rows`: one table of figures, for programs. */
+Document *report_calibration(const Report *report, bool rows);
+
 char *report_html(const Report *report);
 char *report_csv(const Report *report);
 char *report_json(const Report *report);

@@ -8,10 +8,14 @@ c_package(
         ":settings_sql",
         ":snapshot_sql",
     ],
-    test_deps = ["//harness/analysis:fixture"],
+    test_deps = [
+        "//harness/analysis:fixture",
+        "//harness/runner/benchmark:host",
+    ],
     users = [
         "//harness/sweep",
         "//harness/cli",
+        "//harness/runner/benchmark",
     ],
     deps = [
         "//harness/analysis",

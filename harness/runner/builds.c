@@ -53,6 +53,8 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
     if (check) {
         message_add(&request, "check", "1");
         message_add(&request, "option", strcmp(options->system, "meson") == 0 ? "-Dcassert=true" : "--enable-cassert");
+    } else if (worker->run->experiment->matrix->layouts) {
+        message_add(&request, "layouts", "1");
     }
     if (!worker_job(worker, "build", &request, doing, result, error))
         return false;

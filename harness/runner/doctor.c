@@ -69,7 +69,7 @@ static void add_kernel(Arena *arena, GPtrArray *list, const GPtrArray *facts)
 
 GPtrArray *doctor_diagnose(Arena *arena, const GPtrArray *facts)
 {
-    static const char *const optional[] = {"ccache", "sysbench", "numactl", "perf", NULL};
+    static const char *const optional[] = {"ccache", "sysbench", "numactl", "perf", "mold", NULL};
     GPtrArray *list = arena_list(arena);
 
     add_tools(arena, list, facts, "build tools", build_tools, HEALTH_BAD);

@@ -1,36 +1,16 @@
 #include "harness/runner/planner.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/fixture.h"
-#include "stats/random.h"
+#include "harness/runner/benchmark/host.h"
 
 #define FOUR_CELLS "variants: {a: {}, b: {}}\nclients: [1, 2, 3, 4]\n"
 
-/* Plays the host, which drifts: each cell has its own true ratio. */
 static void play(Experiment *experiment, const double *ratios, double noise, guint64 seed)
 {
-    StatsRandom random = stats_random(seed, 0);
-    double drift = 0;
-
-    while (planner_extend(experiment, list_at(experiment->matrix->hosts, 0)) == PLANNER_ADDED) {
-        EACH (Block, block, experiment->blocks) {
-            for (int i = 0; !block->done && i < block->size; i++) {
-                Trial trial = trial_empty();
-
-                drift += noise / 4 * stats_random_normal(&random);
-                trial.block = block->index;
-                trial.variant = block->variants[i];
-                trial.seconds = 30;
-                trial.values[METRIC_TPS] =
-                    (trial.variant ? ratios[block->cell] : 1) * exp(drift + noise * stats_random_normal(&random));
-                experiment_add_trial(experiment, &trial);
-            }
-            block->done = true;
-        }
-    }
+    host_play(experiment, &(HostKind){.noise = noise, .drift = noise / 4}, ratios, seed);
 }
 
 static int blocks_in(const Experiment *experiment, int cell)

@@ -57,7 +57,8 @@ char *preflight_install_line(const GPtrArray *facts, const char *const *tools, G
 
     for (; *tools; tools++) {
         if (g_strv_contains((const char *const *)present, *tools) ||
-            (strcmp(*tools, "make") == 0 && g_strv_contains((const char *const *)present, "gmake")))
+            (strcmp(*tools, "make") == 0 && g_strv_contains((const char *const *)present, "gmake")) ||
+            (strcmp(*tools, "mold") == 0 && g_strv_contains((const char *const *)present, "ld.lld")))
             continue;
         g_ptr_array_add(missing, (void *)*tools);
         g_string_append_printf(line, " %s", package_of(*tools, system));
@@ -78,6 +79,7 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
     for (const char *const *tool = build_tools; *tool; tool++)
         need(tools, *tool, true);
     need(tools, "perf", matrix->profile);
+    need(tools, "mold", matrix->layouts);
     EACH (VariantSpec, variant, matrix->variants) {
         need(tools, "meson", strcmp(variant->build.system, "meson") == 0);
         need(tools, "ninja", strcmp(variant->build.system, "meson") == 0);

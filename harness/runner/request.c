@@ -56,6 +56,8 @@ void request_add_load(Message *request, const TrialOrder *order)
                     true};
 
     message_add(request, "prewarm", matrix->prewarm);
+    if (matrix->layouts)
+        message_add_int(request, "layout", order->seed);
     message_add(request, "driver", load_driver(workload));
     request_add_words(request, "server_prefix", load_prefix(arena, workload->cpus.server, workload->numa.server));
     request_add_words(request, "driver_prefix", load_prefix(arena, workload->cpus.driver, workload->numa.driver));

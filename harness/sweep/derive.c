@@ -12,22 +12,12 @@ typedef struct {
     Node *document;
 } Copy;
 
-static Node *copy_node(Arena *arena, const Node *node)
-{
-    Node *copy = node_new(arena, node->kind, node->origin, node->text);
-
-    copy->name = node->name;
-    EACH (Node, child, node->children)
-        g_ptr_array_add(copy->children, copy_node(arena, child));
-    return copy;
-}
-
 static Copy start_copy(Arena *arena, const Experiment *from, const char *kind)
 {
     Experiment *experiment = arena_own(arena, experiment_new(), (GDestroyNotify)experiment_free);
 
     experiment->kind = kind;
-    return (Copy){from, experiment, experiment->arena, copy_node(experiment->arena, from->matrix->document)};
+    return (Copy){from, experiment, experiment->arena, node_copy(experiment->arena, from->matrix->document)};
 }
 
 static Experiment *finish_copy(const Copy *copy, GError **error)
@@ -80,7 +70,7 @@ static void put_sides(const Copy *copy, const Side *sides, int n_sides)
 
     for (const Side *side = sides; side < sides + n_sides; side++) {
         const Node *own = node_get(old, side->variant); /* the reference has none */
-        Node *variant = copy_node(copy->arena, own ? own : list_at(old->children, 0));
+        Node *variant = node_copy(copy->arena, own ? own : list_at(old->children, 0));
 
         variant->kind = NODE_MAP;
         if (side->commit)

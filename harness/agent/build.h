@@ -1,0 +1,26 @@
+/* What build.c and install.c share. */
+#pragma once
+
+#include "harness/agent/job.h"
+#include "harness/agent/sha256.h"
+
+/* It is the same on every host and never exists, so equal source gives equal binaries. PostgreSQL finds its files from
+ * its own path. */
+#define BUILD_PREFIX "/nonexistent/pgsql"
+
+typedef struct {
+    Job *job;
+    const char *cc;
+    bool meson, layouts;
+    Path compiler, tree, src, install, log;
+    Path previous; /* the install that the tree's products last gave; empty if there is none */
+    Digest key;
+    Words env;
+    const char *failed_step; /* set when the variant, and not the host, is at fault */
+} Build;
+
+/* Runs a command in the source. If it fails, the step is the failed one. */
+bool build_step(Build *build, const char *step, const char *const *argv);
+
+/* Puts the products into the cache, and describes them in the job's result. Files that are as before are shared. */
+bool build_install(Build *build, bool only_server, Fault *fault);

@@ -1,0 +1,69 @@
+#include "harness/agent/layout.h"
+
+#include <string.h>
+
+static bool keep_object(const Entry *entry, void *to, Fault *fault)
+{
+    Path copy = path_format("%s/%s", (const char *)to, entry->name);
+    struct stat old;
+
+    if (S_ISDIR(entry->stat.st_mode) || !(text_ends_with(entry->name, ".o") || text_ends_with(entry->name, ".a")) ||
+        (lstat(copy.text, &old) == 0 && !file_newer(&old, &entry->stat) && !file_newer(&entry->stat, &old)))
+        return true;
+    return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, true, fault);
+}
+
+/* As a script that takes its output and more flags as arguments. */
+static bool keep_command(const char *products, bool meson, const char *script, Fault *fault)
+{
+    const char *output = meson ? " -o src/backend/postgres" : " -o postgres";
+    Buffer commands = {0}, text = {0};
+
+    process_capture(meson ? ARGV("ninja", "-C", products, "-t", "commands", "-s", "src/backend/postgres")
+                          : ARGV(process_gnu_make(), "-C", JOIN(products, "src/backend"), "-n", "-W",
+                                 "main/objfiles.txt", "MAKE=true", "postgres"),
+                    &commands);
+    const char *found = strstr(buffer_text(&commands), output), *start = found;
+    bool ok = found || fault_set(fault, "could not find the command that links postgres in %s", products);
+
+    if (found) {
+        const char *rest = found + strlen(output), *head = meson ? "exec " : "cd src/backend && exec ";
+
+        while (start > commands.data && start[-1] != '\n')
+            start--;
+        buffer_append(&text, head, strlen(head));
+        buffer_append(&text, start, (size_t)(found - start));
+        buffer_append(&text, rest, strcspn(rest, "\n"));
+        buffer_append(&text, " \"$@\"\n", strlen(" \"$@\"\n"));
+        ok = folder_remove(script, fault) && file_write(script, text.data, text.size, fault);
+    }
+    buffer_clear(&commands);
+    buffer_clear(&text);
+    return ok;
+}
+
+bool layout_keep(const char *tree, bool meson, const char *install, Fault *fault)
+{
+    Path products = path_format("%s/%s", tree, meson ? "build" : "src");
+
+    for (const char *const *folder = ARGV("src/backend", "src/common", "src/port", "src/timezone"); *folder; folder++) {
+        Path to = path_format("%s/objects/%s", install, *folder);
+
+        if (!folder_walk(JOIN(products.text, *folder), keep_object, to.text, fault))
+            return false;
+    }
+    return keep_command(products.text, meson, JOIN(install, "objects/link"), fault);
+}
+
+bool layout_link(const char *install, long long seed, const char *to, const char *log)
+{
+    Path objects = path_format("%s/objects", install);
+    bool mold = process_find("mold").text[0];
+    /* To lld, 0 means a seed from the clock. */
+    Path shuffle = path_format("-Wl,--shuffle-sections=%s%lld", mold ? "" : "*=", seed + 1);
+    /* A gcc before 12 does not know -fuse-ld=mold. */
+    const char *const *argv = mold ? ARGV("mold", "-run", "sh", "link", "-o", to, shuffle.text, "-Wl,--no-fork")
+                                   : ARGV("sh", "link", "-o", to, shuffle.text, "-fuse-ld=lld");
+
+    return process_run(&(Command){argv, NULL, objects.text, log, NULL}, PROCESS_FOREVER) == 0;
+}
