@@ -2,6 +2,9 @@
 #include "harness/runner/run.h"
 
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
@@ -21,7 +24,21 @@ static GBytes *base_archive(Run *run, GError **error)
 
     if (!run->base_archive)
         run->base_archive = source_archive(run->trees->source, NULL, run->trees->base, NULL, error);
-    return run->base_archive;
+    return run->base_archive ? g_bytes_ref(run->base_archive) : NULL;
+}
+
+void prepare_let_go(Worker *worker)
+{
+    Run *run = worker->run;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->archive_lock);
+
+    run->unsupplied -= !worker->supplied;
+    worker->supplied = true;
+    if (!run->unsupplied)
+        g_clear_pointer(&run->base_archive, g_bytes_unref);
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 static bool attach_source(Worker *worker, const Variant *variant, bool with_base, Message *request, GError **error)
@@ -32,8 +49,11 @@ static bool attach_source(Worker *worker, const Variant *variant, bool with_base
 
     EACH (char, path, deleted)
         message_add(request, "delete", path);
-    return attach_archive(worker, "overlay_blob", overlay, request, error) &&
-           (!with_base || attach_archive(worker, "base_blob", base_archive(worker->run, error), request, error));
+    if (!attach_archive(worker, "overlay_blob", overlay, request, error))
+        return false;
+    g_autoptr(GBytes) base = with_base ? base_archive(worker->run, error) : NULL;
+
+    return !with_base || attach_archive(worker, "base_blob", base, request, error);
 }
 
 /* The first request carries no source, and the answer says what is missing. */
@@ -125,6 +145,7 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
         return build;
     if (!run_build(worker, variant, false, &result, error))
         return NULL;
+    prepare_let_go(worker);
     g_autofree char *failure = failure_text(variant, &result);
 
     if (!(build = record_build(worker, variant, &result, failure, clock_seconds() - start, error)))

@@ -17,6 +17,7 @@ typedef struct {
     GMutex lock, archive_lock;
     GCond changed;
     GBytes *base_archive; /* made when the first host needs it; under archive_lock */
+    int unsupplied;       /* the workers that may still need that; under archive_lock */
 } Run;
 
 /* A host, which may be a pool. */
@@ -35,7 +36,7 @@ typedef struct {
     const char *token;
     GThread *thread;
     bool connecting, ended; /* under the lock */
-    bool has_connected, was_admitted;
+    bool has_connected, was_admitted, supplied;
     double healthy_at; /* when it last got something done */
 
     /* These last for one connection, which holds the host's lock, so that nothing leaves the cache. */
@@ -65,6 +66,9 @@ bool prepare_checks(Worker *worker, GError **error);
 
 /* Builds a variant unless it is there. A grid point may fail to build: then its Build has an error. */
 const Build *prepare_build(Worker *worker, const Variant *variant, GError **error);
+
+/* The worker has built something, or never will. Frees the memory that sending source took. */
+void prepare_let_go(Worker *worker);
 
 /* Treats a grid point as one that failed to build. */
 bool prepare_drop(Worker *worker, const Variant *variant, const char *cause, GError **error);

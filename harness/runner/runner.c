@@ -166,6 +166,7 @@ bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const 
         ok = ok && open_site(&run, site, error);
         add_workers(arena, &run, site, workers);
     }
+    run.unsupplied = list_length(workers);
     g_mutex_init(&run.lock);
     g_mutex_init(&run.archive_lock);
     g_cond_init(&run.changed);
@@ -183,7 +184,6 @@ bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const 
         g_queue_clear(&site->open);
         g_clear_error(&site->error);
     }
-    g_clear_pointer(&run.base_archive, g_bytes_unref);
     g_cond_clear(&run.changed);
     g_mutex_clear(&run.archive_lock);
     g_mutex_clear(&run.lock);

@@ -208,6 +208,7 @@ void *worker_main(void *context)
     if (serve_patiently(worker, &error) && worker->client)
         trim_cache(worker);
     disconnect(worker);
+    prepare_let_go(worker);
     WITH_LOCK(worker->run);
 
     worker->site->workers--;

@@ -75,16 +75,17 @@ static bool write_changes(Source *source, const char *tree, git_diff *diff, time
     return true;
 }
 
-static GBytes *make_archive(Source *source, const char *base, const char *tree, GPtrArray *deleted, GError **error)
+GBytes *source_archive(Source *source, const char *base, const char *tree, GPtrArray *deleted, GError **error)
 {
-    g_autoptr(git_tree) new = source_tree(source, tree, error),
-                        old = base &&new ? source_tree(source, base, error) : NULL;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+    g_autoptr(git_tree) to = source_tree(source, tree, error);
+    g_autoptr(git_tree) from = base && to ? source_tree(source, base, error) : NULL;
     g_autoptr(git_diff) diff = NULL;
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(Archive) archive = archive_write_new();
 
-    if (!new || (base && !old) ||
-        !git_ok(git_diff_tree_to_tree(&diff, source->store, old, new, NULL), "compare two trees", error))
+    if (!to || (base && !from) ||
+        !git_ok(git_diff_tree_to_tree(&diff, source->store, from, to, NULL), "compare two trees", error))
         return NULL;
     archive_write_set_format_gnutar(archive);
     archive_write_add_filter_gzip(archive);
@@ -95,17 +96,4 @@ static GBytes *make_archive(Source *source, const char *base, const char *tree, 
         return NULL;
     archive_write_close(archive);
     return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
-}
-
-GBytes *source_archive(Source *source, const char *base, const char *tree, GPtrArray *deleted, GError **error)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
-    GBytes *whole = g_hash_table_lookup(source->whole_archives, tree);
-
-    if (base)
-        return make_archive(source, base, tree, deleted, error);
-    /* Many hosts ask for the same one. */
-    if (!whole && (whole = make_archive(source, NULL, tree, NULL, error)))
-        g_hash_table_insert(source->whole_archives, g_strdup(tree), whole);
-    return whole ? g_bytes_ref(whole) : NULL;
 }

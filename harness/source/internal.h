@@ -15,8 +15,7 @@ struct Source {
     git_repository *store;  /* objects only: reads the origin's, and writes to memory */
     bool checked_dirty;
     GMutex lock;
-    GHashTable *whole_archives; /* by tree */
-    GHashTable *said;           /* the notes on patches so far */
+    GHashTable *said; /* the notes on patches so far */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)

@@ -93,13 +93,13 @@ Source *source_open(const char *repo, const Notifier *notifier, GError **error)
     git_libgit2_init();
     /* The check guards against a repository's hooks and settings, and none of those are used here. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-    git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, (size_t)8 << 20);
-    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)32 << 20);
+    /* What is mapped of a pack stays in memory beside the trials. */
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, (size_t)512 << 10);
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)4 << 20);
     g_mutex_init(&source->lock);
     source->arena = arena_new();
     source->notifier = notifier;
     source->repo = arena_take(source->arena, text_without_credentials(repo));
-    source->whole_archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     source->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return open_origin(source, repo, error) && open_store(source, error) ? g_steal_pointer(&source) : NULL;
 }
@@ -110,7 +110,6 @@ void source_free(Source *source)
         return;
     git_repository_free(source->store);
     git_repository_free(source->origin);
-    g_hash_table_unref(source->whole_archives);
     g_hash_table_unref(source->said);
     g_mutex_clear(&source->lock);
     arena_free(source->arena);
