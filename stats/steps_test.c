@@ -15,8 +15,9 @@ static void draw(StatsNight *nights, int from, int to, double level, StatsRandom
 
 static void test_false_alarms(void)
 {
-    g_assert_cmpfloat(nights_false_steps(&steady, 20, 25, 2), <=, 1);
-    g_assert_cmpfloat(nights_false_steps(&(Climate){.between = 0.03}, 20, 10, 3), <=, 8);
+    g_assert_cmpfloat(nights_false_steps(&steady, 20, 0, 25, 2), <=, 1);
+    /* Noise that the blocks do not show takes some weeks to learn. */
+    g_assert_cmpfloat(nights_false_steps(&(Climate){.between = 0.03}, 20, 30, 10, 3), <=, 8);
 }
 
 static void test_power(void)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #define MAX_TEXT ((size_t)16 << 20)
+#define OWN_FOLDER "$(srcdir)/"
 
 static void add_name(Buffer *names, const char *path, size_t length)
 {
@@ -25,6 +26,8 @@ static void add_paths(Buffer *names, const char *text)
             continue;
         while (start > text && !strchr(" \t\n", start[-1]))
             start--;
+        if (strncmp(start, OWN_FOLDER, strlen(OWN_FOLDER)) == 0)
+            start += strlen(OWN_FOLDER);
         if (memchr(start, '/', (size_t)(end - start)))
             add_name(names, start, (size_t)(end - start));
     }

@@ -226,6 +226,14 @@ def pgjoust() -> Iterator[Pgjoust]:
 
 
 @pytest.fixture
+def client(pgjoust: Pgjoust) -> Any:
+    """A local agent, locked."""
+    from agents import Client  # which imports this file
+
+    return Client(pgjoust, {"url": "local"}).open()
+
+
+@pytest.fixture
 def sim(pgjoust: Pgjoust) -> Repository:
     return Repository(pgjoust.folder / "sim")
 

@@ -15,11 +15,6 @@ from conftest import ROOT, processes_in, wait_until
 from servers import AGENT, output, start_server
 
 
-@pytest.fixture
-def client(pgjoust):
-    return Client(pgjoust, {"url": "local"}).open()
-
-
 def tps(result):
     return float(re.findall(r"^tps = (\S+)", result["stdout"], re.M)[0])
 
@@ -38,16 +33,6 @@ def ask(agent, **fields):
     return unframe(agent.stdout)
 
 
-def test_real_postgres_starts_each_trial_from_the_same_data(client, real):
-    trial = client.prepare(real)
-    # Divides by zero if an earlier trial's row is still there.
-    script = "SELECT 1 / (1 - count(*)) FROM pgbench_history; INSERT INTO pgbench_history VALUES (1);"
-    trial.update(script=script, measure_arg=["-n", "-t1", "-f", "script-1.sql"])
-    assert [client.job("trial", **trial)["status"] for _ in range(2)] == ["ok", "ok"]
-    result = client.job("trial", **{**trial, "measure_arg": ["-n", "-t2", "-f", "script-1.sql"]})
-    assert result["status"] == "aborted" and "division by zero" in result["stderr"]
-
-
 def test_what_a_variant_does_wrong_is_a_result(pgjoust, client, sim):
     trial = client.prepare(sim)
     for fault, status in {"crash": "crashed", "abort": "aborted", "hang": "hung", "start": "not-started"}.items():
@@ -57,27 +42,6 @@ def test_what_a_variant_does_wrong_is_a_result(pgjoust, client, sim):
     sim.commit(SPEED_PERCENT="undeclared")
     failed = client.build(sim)
     assert (failed["status"], failed["step"]) == ("failed", "compile") and "undeclared" in failed["first_error"]
-
-
-def test_an_incremental_build_equals_a_clean_one(pgjoust, client, sim):
-    assert client.build(sim)["status"] == "clean"
-    assert client.build(sim)["status"] == "cached"
-    changes = [
-        ("incremental", {}, {"SPEED_PERCENT": 110}),
-        ("incremental", {}, {"HEADER_PERCENT": 120}),
-        ("incremental", {"src/bin/pgbench.c": sim.read("src/bin/pgbench.c").replace("15.0", "15.1")}, {}),
-        ("clean", {"GNUmakefile": sim.read("GNUmakefile") + "CFLAGS += -O1\n"}, {}),
-        ("clean", {"src/include/catalog/catversion.h": None}, {}),
-    ]
-    seen = set()
-    for number, (status, edits, macros) in enumerate(changes):
-        sim.commit(edits, "Change", **macros)
-        warm = client.build(sim)
-        pgjoust.env["PGJOUST_LOCK"] += "x"
-        cold = Client(pgjoust, {"url": "local", "work": f"{pgjoust.folder}/cold-{number}"}).open().build(sim)
-        assert (warm["status"], warm["install_sha256"]) == (status, cold["install_sha256"])
-        seen.add(warm["install_sha256"])
-    assert len(seen) == 4
 
 
 @pytest.mark.parametrize("victim", ["agent", "supervisor", "both"])

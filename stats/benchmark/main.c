@@ -13,19 +13,22 @@ static const Climate climates[] = {
     {"2% of trials lose 10% to 30%", .outliers = 0.02},
     {"5% of nights have 8% noise", .bad = 0.05},
     {"1% more noise between nights", .between = 0.01},
+    {"3% more noise between nights", .between = 0.03},
 };
 
 int main(void)
 {
     static const int quiet[] = {1, 3, 7, 14, 30};
 
-    puts("| host | false change points a year | 5% loss found by night 1 | 2 | 3 | true night in range |");
-    puts("|---|---|---|---|---|---|");
+    puts("| host | false change points in the first year | after its first month | 5% loss found by night 1 | 2 | 3 | "
+         "true night in range |");
+    puts("|---|---|---|---|---|---|---|");
     for (size_t i = 0; i < sizeof climates / sizeof *climates; i++) {
         Detection loss = nights_detection(&climates[i], CELLS, 90, 0.05, RUNS, SEED);
 
-        printf("| %s | %.2f | %.1f%% | %.1f%% | %.1f%% | %.1f%% |\n", climates[i].name,
-               nights_false_steps(&climates[i], CELLS, YEARS, SEED), 100 * loss.found[0], 100 * loss.found[1],
+        printf("| %s | %.2f | %.2f | %.1f%% | %.1f%% | %.1f%% | %.1f%% |\n", climates[i].name,
+               nights_false_steps(&climates[i], CELLS, 0, YEARS, SEED),
+               nights_false_steps(&climates[i], CELLS, 30, YEARS, SEED), 100 * loss.found[0], 100 * loss.found[1],
                100 * loss.found[2], 100 * loss.covered);
     }
     puts("\n| nights before the loss | found by night 3 |\n|---|---|");
@@ -33,6 +36,6 @@ int main(void)
         printf("| %d | %.1f%% |\n", quiet[i],
                100 * nights_detection(climates, CELLS, quiet[i], 0.05, RUNS, SEED).found[2]);
     printf("\nA matrix of one cell has %.2f false change points a year.\n",
-           nights_false_steps(climates, 1, CELLS * YEARS, SEED));
+           nights_false_steps(climates, 1, 0, CELLS * YEARS, SEED));
     return 0;
 }

@@ -26,7 +26,7 @@ StatsNight nights_draw(StatsRandom *random, const Climate *climate, double level
     return (StatsNight){stats_paired(base, other, BLOCKS), cells};
 }
 
-double nights_false_steps(const Climate *climate, int cells, int years, uint64_t seed)
+double nights_false_steps(const Climate *climate, int cells, int from, int years, uint64_t seed)
 {
     StatsRandom random = stats_random(seed, 0);
     StatsNight nights[YEAR];
@@ -36,7 +36,8 @@ double nights_false_steps(const Climate *climate, int cells, int years, uint64_t
     for (int run = 0; run < cells * years; run++) {
         for (int i = 0; i < YEAR; i++)
             nights[i] = nights_draw(&random, climate, 0, cells);
-        count += stats_steps(nights, YEAR, true, steps);
+        for (size_t i = stats_steps(nights, YEAR, true, steps); i > 0; i--)
+            count += steps[i - 1].found >= from;
     }
     return (double)count / years;
 }

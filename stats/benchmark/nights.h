@@ -14,8 +14,8 @@ typedef struct {
 /* `level` is the true log ratio. */
 StatsNight nights_draw(StatsRandom *random, const Climate *climate, double level, int cells);
 
-/* Steps of any size and direction that are found in a year of a matrix in which nothing changes, on average. */
-double nights_false_steps(const Climate *climate, int cells, int years, uint64_t seed);
+/* Steps of any size and direction in the first year of a matrix in which nothing changes, from that night on. */
+double nights_false_steps(const Climate *climate, int cells, int from, int years, uint64_t seed);
 
 typedef struct {
     double found[3]; /* the share of steps that were found by their first, second and third night */

@@ -1,0 +1,54 @@
+"""Usage: python3 tools/benchmark/history.py CHECKOUT
+
+Puts 16 commits on a clone of the checkout. One is a slowdown, and one does not compile. Runs nightly after every fourth,
+then bisect, and prints what they say. Fails unless both find the slowdown.
+"""
+
+import json
+import subprocess
+import sys
+
+from bench import PGJOUST, Bench, bench
+
+COMMITS, BROKEN, GUILTY = 16, 10, 12
+FILES = ["src/backend/tcop/dest.c", "src/backend/storage/lmgr/s_lock.c", "src/backend/utils/misc/superuser.c"]
+
+
+def commit(work: Bench, number: int) -> str:
+    def git(*words: object) -> str:
+        return work.call("git", "-C", work.repo, "-c", "user.name=pgjoust", "-c", "user.email=pgjoust@localhost", *words)
+
+    if number == BROKEN + 1:
+        git("revert", "--no-commit", "HEAD")
+    if number == GUILTY:
+        git("apply", work.busy_patch(10000))
+    with open(work.repo / FILES[number % len(FILES)], "a") as file:
+        file.write("#error broken\n" if number == BROKEN else f"const int change_{number} = {number};\n")
+    git("commit", "-qam", f"Change {number}")
+    return git("rev-parse", "HEAD").strip()
+
+
+def main() -> None:
+    with bench(__doc__) as work:
+        work.call("git", "clone", "-q", "--shared", work.repo, "clone")
+        work.repo = work.folder / "clone"
+        matrix = work.matrix(name="master", reference=work.call("git", "-C", "clone", "rev-parse", "HEAD").strip(),
+                             variants={"master": {}}, blocks=6, seed=1)
+        commits, alarms = {}, []
+        for number in range(1, COMMITS + 1):
+            commits[number] = commit(work, number)
+            if number % 4 == 0:
+                night = subprocess.run([PGJOUST, "nightly", matrix, "--db", work.db, "--fail-on-regression"],
+                                       capture_output=True, text=True)
+                print(f"After commit {number}, exit {night.returncode}:\n{night.stdout}", flush=True)
+                alarms.append(night.returncode)
+        print(work.call(PGJOUST, "history", "master", "--db", work.db))
+        print(work.call(PGJOUST, "bisect", "master", "--db", work.db))
+        steps = json.loads(work.call(PGJOUST, "bisect", "master", "--db", work.db, "--format", "json"))
+        named = [step["commit"] for step in steps if step["result"] == "guilty"]
+        if sorted(alarms) != [0, 0, 0, 3] or any(alarms[:2]) or named != [commits[GUILTY]]:
+            sys.exit(f"Missed: the slowdown is {commits[GUILTY]}.")
+
+
+if __name__ == "__main__":
+    main()
