@@ -155,7 +155,8 @@ static void split(const StatsNight *nights, int n, Noise noise, StatsEstimate *s
  * next ones ever more strictly. */
 static bool is_significant(StatsEstimate size, int age, int family)
 {
-    double chance = fmax(0.05 / (1 + pow(age / YOUTH, 2)), FALSE_STEPS_A_YEAR / 365 / PLACES) / (family > 1 ? family : 1);
+    double chance =
+        fmax(0.05 / (1 + pow(age / YOUTH, 2)), FALSE_STEPS_A_YEAR / 365 / PLACES) / (family > 1 ? family : 1);
     double score = sqrt(squared_score(size));
 
     return 2 * stats_normal_cdf(-score) < chance && 2 * stats_t_cdf(-score, size.df) < chance;

@@ -112,11 +112,12 @@ static void add_standings(const Page *page)
             page->result->points[point].standing == TUNER_WITHIN_MARGIN)
             g_ptr_array_add(best, (void *)point_name(page, point));
     }
-    document_add(page->document, PART_PARAGRAPH,
-                 "Points shown to be worse than the winner: %d of %d. Not measured enough to tell from it: %d. Dropped: "
-                 "%d. In the best set, as the winner or shown to be within %g%% of it: %d.",
-                 counts[TUNER_WORSE], points, counts[TUNER_NOT_MEASURED_ENOUGH], counts[TUNER_DROPPED],
-                 100 * page->tuning->margin, counts[TUNER_WITHIN_MARGIN]);
+    document_add(
+        page->document, PART_PARAGRAPH,
+        "Points shown to be worse than the winner: %d of %d. Not measured enough to tell from it: %d. Dropped: "
+        "%d. In the best set, as the winner or shown to be within %g%% of it: %d.",
+        counts[TUNER_WORSE], points, counts[TUNER_NOT_MEASURED_ENOUGH], counts[TUNER_DROPPED],
+        100 * page->tuning->margin, counts[TUNER_WITHIN_MARGIN]);
     EACH (char, name, best)
         document_add(page->document, PART_ITEM, "%s", name);
     if (counts[TUNER_WITHIN_MARGIN] > POINTS_SHOWN)

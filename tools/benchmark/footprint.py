@@ -53,7 +53,7 @@ def main() -> None:
         time.sleep(2)
         names = family(run.pid)
         assert "pgbench" in names.values()
-        agent = [pid for pid, name in names.items() if pid != run.pid and name.startswith("pgjoust")]
+        agent = [pid for pid, name in names.items() if pid != run.pid and name.startswith(("pgjoust", "pg-supervisor"))]
         parts = {"pgjoust": [run.pid], f"the agent's {len(agent)} processes": agent, "together": [run.pid, *agent]}
         before = {name: cpu_seconds(pids) for name, pids in parts.items()}
         time.sleep(SECONDS - 4)

@@ -13,10 +13,12 @@ set -euo pipefail
 export PATH=$PWD/install/bin:/usr/lib/ccache:$PATH LD_LIBRARY_PATH=$PWD/install/lib CC=cc
 export PGHOST=$PWD PGPORT=5432 PGDATABASE=postgres
 unset PGHOSTADDR PGSERVICE PGUSER PGOPTIONS
+# A header holds the prefix, so with one for each variant ccache would never hit.
+prefix=/nonexistent/pgsql
 
 build() {
     make -C tree -s -j"$(nproc)"
-    make -C tree -s install
+    make -C tree -s install DESTDIR="$PWD/root"
 }
 
 start() {
@@ -43,11 +45,12 @@ copy() {
 
 case $1 in
 fresh)
-    rm -rf tree install
+    rm -rf tree root install
     mkdir tree
     git -C "$2" archive HEAD | tar -x -C tree
     [[ $# -lt 3 ]] || patch -s -d tree -p1 <"$3"
-    (cd tree && ./configure -q --prefix="$OLDPWD/install" --enable-depend --disable-rpath --without-{icu,readline,zlib})
+    (cd tree && ./configure -q --enable-depend --disable-rpath --without-{icu,readline,zlib} --prefix="$prefix")
+    ln -s "root$prefix" install
     build
     ;;
 in-place)
