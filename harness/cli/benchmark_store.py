@@ -66,7 +66,7 @@ def main(trials: int = 1_000_000) -> None:
         multiply(shutil.copy(small, large), trials)
         for command, limit in COMMANDS:
             pairs = [[seconds(pgjoust, command, path) for path in (small, large)] for _ in range(REPEATS)]
-            alone, among = map(statistics.median, zip(*pairs))
+            alone, among = (float(statistics.median(times)) for times in zip(*pairs))
             print(f"{' '.join(command):28} {among:.3f} s, {among / alone:4.1f} times that of one experiment: "
                   f"{'within' if among < limit else 'OVER'} {limit} s", flush=True)
 

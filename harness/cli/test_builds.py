@@ -59,7 +59,7 @@ def test_a_variant_keeps_nothing_of_the_one_before(pgjoust, sim):
                "header": sim.patch(HEADER_PERCENT=120), "added": sim.patch({"README": "new\n"}, SPEED_PERCENT=130),
                "after-added": sim.patch(SPEED_PERCENT=140)}
     pgjoust("compare", sim.patch({SIMULATOR: faster}, SPEED_PERCENT="undeclared"), "--repo", sim, status=1)
-    variants = {"base": {}, **{name: {"patches": [patch]} for name, patch in patches.items()}}
+    variants = {name: {"patches": [patch] if patch else []} for name, patch in {"base": None, **patches}.items()}
     rows = pgjoust.json("run", pgjoust.matrix(sim, variants=variants, blocks=2, settings={"sim.noise": 0}))
     assert [round(row["change_pct"]) for row in rows["comparisons"]] == [100, 10, 20, 30, 40]
 
@@ -76,7 +76,7 @@ def without(pgjoust, *programs):
 @pytest.mark.parametrize("missing", [(), ("mold",)], ids=["mold", "lld"])
 def test_layouts_turn_a_fixed_bias_into_noise(pgjoust, sim, missing):
     assert shutil.which("mold") and shutil.which("ld.lld")
-    dead = sim.read(SIMULATOR).replace("    setsid();", '    if (getenv("NEVER"))\n        perror(request);\n    setsid();')
+    dead = sim.read(SIMULATOR).replace("setsid();", 'if (getenv("NEVER")) perror(request); setsid();')
     matrix = pgjoust.matrix(sim, variants={"base": {}, "same": {}, "dead": {"patches": [sim.patch({SIMULATOR: dead})]}},
                             settings={"sim.layout": 0.05, "sim.noise": 0}, blocks=12)
     env = without(pgjoust, *missing)

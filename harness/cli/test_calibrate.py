@@ -15,12 +15,14 @@ def calibrate(pgjoust, sim, *flags):
 
 def test_calibrate_finds_the_noise_and_the_change_that_it_hides(pgjoust, sim):
     rows = list(csv.DictReader(io.StringIO(calibrate(pgjoust, sim, "--blocks", 30, "--format", "csv").stdout)))
-    low, noise, high, change = (float(rows[-1][f"{name}_pct"]) for name in ("noise_low", "noise", "noise_high", "change"))
+    low, noise, high, change = (float(rows[-1][f"{name}_pct"])
+                                for name in ("noise_low", "noise", "noise_high", "change"))
     assert low < 5 < high
     rates = [tps for (tps,) in pgjoust.query("SELECT tps FROM result ORDER BY block, variant")]
     squares = sum(math.log(a / b) ** 2 for a, b in zip(rates[::2], rates[1::2]))
     assert noise == pytest.approx(100 * math.sqrt(squares / 60), rel=1e-4)
-    assert [low, high] == pytest.approx([noise * math.sqrt(30 / stats.chi2.ppf(p, 30)) for p in (0.975, 0.025)], rel=1e-4)
+    bounds = [noise * math.sqrt(30 / stats.chi2.ppf(p, 30)) for p in (0.975, 0.025)]
+    assert [low, high] == pytest.approx(bounds, rel=1e-4)
     power = stats.nct.sf(stats.t.ppf(0.975, 29), 29, math.log1p(change / 100) / (noise / 100) * math.sqrt(15))
     assert power == pytest.approx(0.8, abs=0.02)
     # The simulated noise belongs to the trial, so a longer one gains nothing.

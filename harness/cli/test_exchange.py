@@ -188,7 +188,8 @@ def test_reviewers_pool_their_searches(pgjoust, sim):
 def odd_exports(text):
     """Each has one odd value in one row, or lacks one row."""
     rows = rows_of(text)
-    odd = {int: [-1, 0, 7, 2 ** 31 - 1, 2 ** 40], float: [-1, 0, 1e308], str: ["", "x", "import", "0 -5 9", "\x1b[2J"]}
+    odd: dict[type, list[object]] = {int: [-1, 0, 7, 2 ** 31 - 1, 2 ** 40], float: [-1, 0, 1e308],
+                                     str: ["", "x", "import", "0 -5 9", "\x1b[2J"]}
     for table in dict.fromkeys(row["table"] for row in rows):
         i = rows.index(first(rows, table))
         yield f"no {table}", rows[:i] + rows[i + 1:]

@@ -40,7 +40,7 @@ def tips(svg):
 def undocumented(value):
     """The fields of a JSON report that the manual does not name. Facts and points have names of their own."""
     manual = (ROOT / "docs/reports.md").read_text()
-    names = set()
+    names: set[str] = set()
     json.loads(json.dumps(value), object_hook=names.update)
     own = {name for one in value["experiments"] for machine in one["machines"] for name in machine["facts"]}
     return {name for name in names - own - set(value.get("tuning", {}).get("default", {})) if f"`{name}`" not in manual}
@@ -107,7 +107,8 @@ def test_a_search(pgjoust, sim, browser):
 
 
 def test_a_large_grid(pgjoust, browser):
-    rows = [f"{2 ** a},{10 ** b},{1000 - (a - 9) ** 2 - 20 * b + n}" for a in range(24) for b in range(3) for n in range(9)]
+    rows = [f"{2 ** a},{10 ** b},{1000 - (a - 9) ** 2 - 20 * b + n}"
+            for a in range(24) for b in range(3) for n in range(9)]
     file = pgjoust.write("sweep.csv", "\n".join(["spins_per_lock_read_threshold,delay,tps", *rows]))
     browser.check(page(pgjoust, "tune", "--replay", file))
     assert browser.run("return document.querySelectorAll('svg').length") == 3
@@ -116,7 +117,8 @@ def test_a_large_grid(pgjoust, browser):
 @pytest.mark.parametrize("rows", [
     "variant,tps\na,100\nb,110",
     "variant,clients,tps\na,1,1e-9\na,1,1e9\nb,1,5\nb,1,7\na,100000,3\nb,100000,3",
-    "variant,clients,tps\n" + "\n".join(f"v{v},{c},{1e6 * c + v + n}" for v in range(12) for c in range(1, 40, 3) for n in (0, 9)),
+    "variant,clients,tps\n" + "\n".join(f"v{v},{c},{1e6 * c + v + n}"
+                                        for v in range(12) for c in range(1, 40, 3) for n in (0, 9)),
 ], ids=["one run", "wild", "crowded"])
 def test_awkward_data(pgjoust, browser, rows):
     file = pgjoust.write("results.csv", rows)
@@ -127,7 +129,8 @@ def test_awkward_data(pgjoust, browser, rows):
 def test_names_stay_text(pgjoust, browser):
     text = io.StringIO()
     csv.writer(text).writerows([["variant", "host", "workload", "clients", "tps"]] + [
-        [name, NAMES[0], workload, 8, 100 + n] for name in ["base", *NAMES] for workload in NAMES[1:3] for n in range(3)])
+        [name, NAMES[0], workload, 8, 100 + n]
+        for name in ["base", *NAMES] for workload in NAMES[1:3] for n in range(3)])
     file = pgjoust.write("<b>.csv", text.getvalue())
 
     browser.check(page(pgjoust, "analyze", file, "--plots", "deep/plots"))
@@ -172,5 +175,6 @@ def test_the_browser_finds_faults(pgjoust, browser):
         <meta name="viewport" content="width=device-width"><img src="missing.png"><p style="width: 500px">wide</p>
         <svg width="100" height="50"><text x="90" y="20">outside</text><text x="5" y="40">one</text>
         <text x="8" y="40">two</text></svg>""")))
-    for fault in ("console:", "request:", "400 light: too wide", "colours:", "outside its plot", "overlap: one and two"):
+    for fault in ("console:", "request:", "400 light: too wide", "colours:", "outside its plot",
+                  "overlap: one and two"):
         assert fault in faults

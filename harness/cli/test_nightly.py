@@ -35,6 +35,8 @@ class Webhook(http.server.HTTPServer):
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
+    server: Webhook
+
     def do_POST(self):
         notice = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.server.status == 200 and self.headers["Content-Type"] == "application/json":
@@ -185,7 +187,7 @@ def test_a_patch_whose_gain_master_takes_away(pgjoust, sim, hook):
     pgjoust("nightly", matrix, "--webhook", hook.url)
     [notice] = hook.notices
     size = re.match(r"patched has lost ground against master by tps \((.*)%\)", notice["summary"])
-    assert float(size[1]) == pytest.approx(100 * (0.95 ** 3 - 1), abs=1)
+    assert size and float(size[1]) == pytest.approx(100 * (0.95 ** 3 - 1), abs=1)
 
 
 def test_a_patch_that_starts_out_slower(pgjoust, sim, hook):
@@ -295,7 +297,7 @@ def timer_command(pgjoust, sim):
 def test_a_cron_line_keeps_its_words(pgjoust, sim, escapes):
     arguments, expected = timer_command(pgjoust, sim)
     line = pgjoust(*arguments, "--timer", "cron").stdout
-    command = re.fullmatch(r"5 3 \* \* \* \S+ (.*) >>\S+/nightly.log 2>&1\n", line)[1]
+    [command] = re.findall(r"\A5 3 \* \* \* \S+ (.*) >>\S+/nightly.log 2>&1\n\Z", line)
     assert "%" not in re.sub(r"\\.", "", command)
     command = re.sub(escapes, lambda match: match[1] or match[0], command)
     assert subprocess.check_output(["sh", "-c", f"printf '%s\\n' {command}"], text=True).splitlines() == expected

@@ -54,7 +54,8 @@ def test_planted_effects_are_found_and_explained(postgres):
     [profile] = [row for row in report["profiles"] if row["variant"] == "busy"]
     assert profile["functions"][0]["name"] == "planted_busy_loop"
     assert profile["shares"][0]["baseline_pct"] == 0 and profile["shares"][0]["variant_pct"] > 30
-    assert "planted_busy_loop" in "".join(ElementTree.parse(flames / "local_select_4_busy.diff.svg").getroot().itertext())
+    difference = ElementTree.parse(flames / "local_select_4_busy.diff.svg").getroot()
+    assert "planted_busy_loop" in "".join(difference.itertext())
 
 
 def test_the_tuner_finds_the_known_best(postgres):

@@ -6,11 +6,12 @@ import math
 import random
 import sqlite3
 import subprocess
+from typing import Any
 
 import pytest
 from conftest import S_LOCK, wait_until
 
-DELAY = {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [60, 250]}
+DELAY: dict[str, Any] = {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [60, 250]}
 CAP = {"file": S_LOCK, "literal": "Min(spins + 5, {})", "values": {"from": 512, "to": 2048, "factor": 4}}
 
 

@@ -14,7 +14,7 @@ from typing import Any, Iterator
 HERE = Path(__file__).resolve().parent
 PATCHES = HERE.parent.parent / "matrices/patches"
 PGJOUST = os.environ.get("PGJOUST", "pgjoust")
-SELECT = {"builtin": "select-only", "scale": 4, "protocol": "prepared"}
+SELECT: dict[str, Any] = {"builtin": "select-only", "scale": 4, "protocol": "prepared"}
 
 
 class Bench:

@@ -1,7 +1,7 @@
 """Usage: python3 tools/benchmark/history.py CHECKOUT
 
-Puts 16 commits on a clone of the checkout. One is a slowdown, and one does not compile. Runs nightly after every fourth,
-then bisect, and prints what they say. Fails unless both find the slowdown.
+Puts 16 commits on a clone of the checkout. One is a slowdown, and one does not compile. Runs nightly after every
+fourth, then bisect, and prints what they say. Fails unless both find the slowdown.
 """
 
 import json
@@ -16,7 +16,8 @@ FILES = ["src/backend/tcop/dest.c", "src/backend/storage/lmgr/s_lock.c", "src/ba
 
 def commit(work: Bench, number: int) -> str:
     def git(*words: object) -> str:
-        return work.call("git", "-C", work.repo, "-c", "user.name=pgjoust", "-c", "user.email=pgjoust@localhost", *words)
+        author = ("-c", "user.name=pgjoust", "-c", "user.email=pgjoust@localhost")
+        return work.call("git", "-C", work.repo, *author, *words)
 
     if number == BROKEN + 1:
         git("revert", "--no-commit", "HEAD")

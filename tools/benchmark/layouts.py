@@ -33,7 +33,8 @@ def main() -> None:
         chance = random.Random(1)
         draws = sorted(layout_noise(chance.choices(blocks, k=len(blocks))) for _ in range(2000))
         host = statistics.stdev(same - master for master, same, _ in blocks) / math.sqrt(2)
-        print(f"noise of a trial: {host:.1%}; of a layout: {layout_noise(blocks):.1%} ({draws[50]:.1%} .. {draws[-50]:.1%})")
+        print(f"noise of a trial: {host:.1%}; of a layout: {layout_noise(blocks):.1%}",
+              f"({draws[50]:.1%} .. {draws[-50]:.1%})")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,8 @@ def main() -> None:
             turns = [(work.loop("initdb", SCALE, *load), work.loop("copy", *load), with_pgjoust(work, builtin))
                      for _ in range(REPEATS)]
             initdb, copy, ours = (statistics.median(times) - SECONDS for times in zip(*turns))
-            row(builtin, f"{initdb:.1f} s", f"{copy:.1f} s", f"{ours:.2f} s", f"{initdb / ours:.1f}", f"{copy / ours:.1f}")
+            row(builtin, f"{initdb:.1f} s", f"{copy:.1f} s", f"{ours:.2f} s",
+                f"{initdb / ours:.1f}", f"{copy / ours:.1f}")
 
 
 if __name__ == "__main__":

@@ -28,9 +28,9 @@ class Methods:
         self.servers = [Bench(work.repo, work.folder / name) for name in ("master", "planted")]
 
     def start(self) -> None:
-        for server, patches in zip(self.servers, ([], [self.patch])):
+        for planted, server in enumerate(self.servers):
             server.folder.mkdir()
-            server.loop("fresh", server.repo, *patches)
+            server.loop("fresh", server.repo, *([self.patch] if planted else []))
             server.loop("make-data", SELECT["scale"])
             server.loop("start")
 
