@@ -59,8 +59,9 @@ def test_a_variant_keeps_nothing_of_the_one_before(pgjoust, sim):
                "header": sim.patch(HEADER_PERCENT=120), "added": sim.patch({"README": "new\n"}, SPEED_PERCENT=130),
                "after-added": sim.patch(SPEED_PERCENT=140)}
     pgjoust("compare", sim.patch({SIMULATOR: faster}, SPEED_PERCENT="undeclared"), "--repo", sim, status=1)
-    variants = {name: {"patches": [patch] if patch else []} for name, patch in {"base": None, **patches}.items()}
-    rows = pgjoust.json("run", pgjoust.matrix(sim, variants=variants, blocks=2, settings={"sim.noise": 0}))
+    variants = {name: {"patches": [patch]} for name, patch in patches.items()}
+    matrix = pgjoust.matrix(sim, variants=dict(base={}, **variants), blocks=2, settings={"sim.noise": 0})
+    rows = pgjoust.json("run", matrix)
     assert [round(row["change_pct"]) for row in rows["comparisons"]] == [100, 10, 20, 30, 40]
 
 
