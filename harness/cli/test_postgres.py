@@ -6,6 +6,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 from conftest import ROOT, Pgjoust, open_folder
 
 pytestmark = pytest.mark.serial
@@ -78,6 +79,10 @@ def test_an_incremental_build_equals_a_clean_one(postgres):
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "matrices").glob("*.yaml")))
 def test_every_matrix_fits_the_source(postgres, name):
-    path = ROOT / "matrices" / name
-    flags = ["--small"] if "\nsmall:" in path.read_text() else []
-    assert " trials, about " in postgres.program("plan", path, "--repo", postgres.source, *flags).stdout
+    folder = shutil.copytree(ROOT / "matrices", postgres.program.folder / f"matrices-{name}")
+    matrix = yaml.safe_load((folder / name).read_text())
+    # A tarball has no revisions.
+    matrix.pop("reference", None)
+    (folder / name).write_text(json.dumps({**matrix, "source": postgres.source}))
+    flags = ["--small"] if "small" in matrix else []
+    assert " trials, about " in postgres.program("plan", folder / name, *flags).stdout
