@@ -37,6 +37,19 @@ class Bench:
     def loop(self, *step: object) -> float:
         return self.seconds(HERE / "loop.sh", *step)
 
+    def server(self, name: str, *patch: Path) -> "Bench":
+        """A build of the shell loop with its data, in a folder of its own."""
+        server = Bench(self.repo, self.folder / name)
+        server.folder.mkdir()
+        server.loop("fresh", self.repo, *patch)
+        server.loop("make-data", SELECT["scale"])
+        return server
+
+    def pgbench(self, *arguments: str) -> list[str]:
+        """The command for such a server."""
+        return ["env", f"LD_LIBRARY_PATH={self.folder}/install/lib", f"{self.folder}/install/bin/pgbench", *arguments,
+                "-h", str(self.folder), "-p5432", "postgres"]
+
     def write(self, name: str, text: str) -> Path:
         (self.folder / name).write_text(text)
         return self.folder / name

@@ -4,6 +4,7 @@ How often each method finds a change between a build and itself, and how often i
 turns. The planted loss is tried in every third round.
 """
 
+import contextlib
 import json
 import math
 import re
@@ -11,9 +12,9 @@ import statistics
 import sys
 from typing import Callable
 
-from bench import HERE, SELECT, Bench, bench, row
+from bench import Bench, bench, row
 
-# About 30% of a prepared select on an AMD EPYC. The benchmark prints what it comes to.
+# About 30% of a prepared select on the machine of docs/benchmarks.md. The benchmark prints what it comes to.
 PLANTED_ROUNDS = 5000
 
 # Each returns the verdict, and the change.
@@ -25,24 +26,10 @@ class Methods:
 
     def __init__(self, work: Bench) -> None:
         self.work, self.patch = work, work.busy_patch(PLANTED_ROUNDS)
-        self.servers = [Bench(work.repo, work.folder / name) for name in ("master", "planted")]
+        self.servers = [work.server("master"), work.server("planted", self.patch)]
 
-    def start(self) -> None:
-        for planted, server in enumerate(self.servers):
-            server.folder.mkdir()
-            server.loop("fresh", server.repo, *([self.patch] if planted else []))
-            server.loop("make-data", SELECT["scale"])
-            server.loop("start")
-
-    def stop(self) -> None:
-        for server in self.servers:
-            if (server.folder / "data/postmaster.pid").exists():
-                server.call(HERE / "loop.sh", "stop")
-
-    def pgbench(self, planted: bool, *length: str) -> list[str]:
-        install = self.servers[0].folder / "install"
-        return ["env", f"LD_LIBRARY_PATH={install}/lib", f"{install}/bin/pgbench", "-nS", "-Mprepared", "-c4", "-j2",
-                *length, "-h", str(self.servers[planted].folder), "-p5432", "postgres"]
+    def pgbench(self, planted: bool, length: str) -> list[str]:
+        return self.servers[planted].pgbench("-nS", "-Mprepared", "-c4", "-j2", length)
 
     def pgjoust(self, planted: bool) -> tuple[str, float]:
         variants = {"master": {}, "other": {"patches": [self.patch]} if planted else {}}
@@ -90,14 +77,13 @@ def measure(methods: dict[str, Method], rounds: int) -> None:
 
 
 def main() -> None:
-    with bench(__doc__) as work:
+    with bench(__doc__) as work, contextlib.ExitStack() as running:
         methods = Methods(work)
-        try:
-            methods.start()
-            measure({"pgjoust": methods.pgjoust, "mean of 3": methods.mean_of_three, "hyperfine": methods.hyperfine},
-                    int(sys.argv[2]) if len(sys.argv) > 2 else 30)
-        finally:
-            methods.stop()
+        for server in methods.servers:
+            server.loop("start")
+            running.callback(server.loop, "stop")
+        measure({"pgjoust": methods.pgjoust, "mean of 3": methods.mean_of_three, "hyperfine": methods.hyperfine},
+                int(sys.argv[2]) if len(sys.argv) > 2 else 30)
 
 
 if __name__ == "__main__":
