@@ -4,6 +4,9 @@
 #include "tuner/host.h"
 #include "tuner/number.h"
 
+/* The part of a table's 5% that goes to the gain over the default, if the table has other rows. */
+#define GAIN_SHARE 0.8
+
 static const StatsEstimate unknown = {NAN, NAN, 0};
 
 static int count_samples(const TunerSamples *samples, int point)
@@ -104,6 +107,19 @@ TunerGuard tuner_fresh_guard(const TunerHost *host, int point, int cell)
     return all;
 }
 
+/* How many intervals a host has besides its gain over the default. */
+static int other_intervals(const TunerPlan *plan)
+{
+    int cells = plan->cells > 1 ? plan->cells : 0;
+
+    return cells + (plan->with_master ? cells + 2 : 0);
+}
+
+static double other_level(const TunerPlan *plan)
+{
+    return 1 - 0.05 * (1 - GAIN_SHARE) / plan->hosts / tuner_max(other_intervals(plan), 1);
+}
+
 static TunerGain measure_gain(const TunerHost *host, int cell, double level)
 {
     const TunerPlan *plan = &host->search->plan;
@@ -111,7 +127,7 @@ static TunerGain measure_gain(const TunerHost *host, int cell, double level)
 
     return (TunerGain){
         tuner_change(plan, tuner_fresh_difference(host, winner, tuner_default_point(&plan->grid), cell), level),
-        tuner_change(plan, tuner_fresh_difference(host, winner, TUNER_MASTER, cell), level),
+        tuner_change(plan, tuner_fresh_difference(host, winner, TUNER_MASTER, cell), other_level(plan)),
         tuner_fresh_guard(host, winner, cell),
     };
 }
@@ -155,14 +171,14 @@ void tuner_judge_winner(TunerArena **memory, const TunerHost *host)
     int standard = tuner_default_point(&plan->grid);
 
     result->winner = host->ranking.winner;
-    result->level = 1 - 0.05 / plan->hosts;
+    result->level = 1 - 0.05 * (other_intervals(plan) ? GAIN_SHARE : 1) / plan->hosts;
     result->blocks = count_blocks(host, result->winner, standard);
     result->gain = measure_gain(host, TUNER_ALL_CELLS, result->level);
     result->cells = TUNER_NEW(memory, TunerGain, plan->cells);
     for (int cell = 0; cell < plan->cells; cell++)
-        result->cells[cell] = measure_gain(host, cell, cell_level(plan));
+        result->cells[cell] = measure_gain(host, cell, plan->cells > 1 ? other_level(plan) : result->level);
     result->default_over_master =
-        tuner_change(plan, tuner_fresh_difference(host, standard, TUNER_MASTER, TUNER_ALL_CELLS), result->level);
+        tuner_change(plan, tuner_fresh_difference(host, standard, TUNER_MASTER, TUNER_ALL_CELLS), other_level(plan));
 
     result->outcome = decide(host, standard);
     result->keep_default = result->outcome == TUNER_DEFAULT_WON || result->outcome == TUNER_NO_GAIN_SHOWN ||

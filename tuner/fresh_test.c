@@ -37,7 +37,7 @@ static void assert_near(StatsInterval interval, double height)
     g_assert_cmpfloat_with_epsilon(interval.change, expm1(height), 0.006);
     g_assert_cmpfloat(interval.low, <, interval.change);
     g_assert_cmpfloat(interval.high, >, interval.change);
-    g_assert_cmpfloat(interval.high - interval.low, <, 0.03);
+    g_assert_cmpfloat(interval.high - interval.low, <, 0.05);
 }
 
 static void assert_default_kept(const TunerResult *result, TunerOutcome outcome)
@@ -260,6 +260,33 @@ static void test_flat_keeps_the_default(void)
     g_assert_cmpint(missed, <=, 42);
 }
 
+static bool has_verdict(StatsInterval interval)
+{
+    return interval.low > 0 || interval.high < 0;
+}
+
+static void test_all_rows_share_one_error_rate(void)
+{
+    int wrong = 0;
+
+    for (uint64_t seed = 0; seed < 1000; seed++) {
+        Terrain terrain = terrain_new(1, 3, 0.03, seed);
+
+        terrain.plan.cells = 2;
+        terrain.plan.with_master = true;
+        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        const TunerHostResult *host = result->hosts;
+        bool any = has_verdict(host->gain.over_default) || has_verdict(host->gain.over_master) ||
+                   has_verdict(host->default_over_master);
+
+        for (int cell = 0; cell < 2; cell++)
+            any |= has_verdict(host->cells[cell].over_default) || has_verdict(host->cells[cell].over_master);
+        wrong += any;
+    }
+    g_assert_cmpint(wrong, >, 10);
+    g_assert_cmpint(wrong, <=, 55);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -277,5 +304,6 @@ int main(int argc, char **argv)
     g_test_add_func("/fresh/guard-vetoes-the-winner", test_guard_vetoes_the_winner);
     g_test_add_func("/fresh/noise-decides-no-guard", test_noise_decides_no_guard);
     g_test_add_func("/fresh/flat-keeps-the-default", test_flat_keeps_the_default);
+    g_test_add_func("/fresh/all-rows-share-one-error-rate", test_all_rows_share_one_error_rate);
     return g_test_run();
 }

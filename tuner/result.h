@@ -58,9 +58,9 @@ typedef struct {
     int recommended; /* the winner, the default or TUNER_NO_POINT, as the outcome says */
     bool keep_default;
     TunerGain gain;                    /* over all cells */
-    TunerGain *cells;                  /* for each cell; a table with its own 95% */
+    TunerGain *cells;                  /* for each cell */
     StatsInterval default_over_master; /* what the patch gains if the default is kept */
-    double level;                      /* of gain's intervals: 1 - 0.05 / plan.hosts */
+    double level;                      /* of gain.over_default. All hosts' fresh intervals share one 95%. */
     int blocks;                        /* of confirmation, with both the winner and the default */
     int search_trials, confirm_trials; /* failed ones included */
     TunerPointResult *points;          /* for each point */

@@ -21,8 +21,6 @@ static void choose_paths(Build *build, const char *source_tree)
     sha256_add_text(&options, message_get(request, "cflags", "(default)"));
     for (const Field *field = NULL; (field = message_find(request, "option", field));)
         sha256_add_text(&options, field->value.data);
-    if (build->layouts)
-        sha256_add_text(&options, "layouts");
 
     Sha256 whole = options;
     Digest tree = sha256_finish(&options);
@@ -30,6 +28,8 @@ static void choose_paths(Build *build, const char *source_tree)
     sha256_add_text(&whole, source_tree);
     if (message_find(request, "check", NULL))
         sha256_add_text(&whole, "check");
+    if (build->layouts)
+        sha256_add_text(&whole, "layouts");
     build->key = sha256_finish(&whole);
     build->key.hex[20] = tree.hex[12] = '\0';
     build->tree = cache_use(build->job->work, "trees", tree.hex);
@@ -240,9 +240,6 @@ bool job_build(Job *job, Fault *fault)
     words_add(&build.env, path_format("CC=%s", build.cc).text);
     if (cflags)
         words_add(&build.env, path_format("CFLAGS=%s", cflags).text);
-    /* So that the linker can move each function. In CFLAGS it would replace -O2. */
-    if (build.layouts)
-        words_add(&build.env, "CPPFLAGS=-ffunction-sections");
     bool ok = make_and_install(&build, fault);
 
     words_clear(&build.env);

@@ -54,7 +54,7 @@ static bool install_all(Build *build, const char *to, Message *rest, Fault *faul
     message_add(rest, "rest_sha256", sha256_finish(&hash).hex);
     message_add(rest, "pg_config", buffer_text(&pg_config));
     buffer_clear(&pg_config);
-    return !build->layouts || !previous->text[0] ||
+    return !build->layouts || !previous->text[0] || !file_exists(JOIN(previous->text, "objects")) ||
            folder_link(JOIN(previous->text, "objects"), JOIN(to, "objects"), fault);
 }
 

@@ -1,6 +1,9 @@
 /*
  * Servers whose code is in a seeded random order. An install that is made for this keeps, in `objects`, the server's
  * object files and the command that links them, so that any variant can be linked again without its build tree.
+ *
+ * Whole object files move. Moving each function (-ffunction-sections) would scatter the hot code over so many pages
+ * that the server is no longer the one that users run.
  */
 #pragma once
 

@@ -91,8 +91,9 @@ def test_layouts_turn_a_fixed_bias_into_noise(pgjoust, sim, missing):
     report, fixed = rates()
     assert len(set(fixed["base"])) == 1 and fixed["base"] != fixed["dead"]
     report, shuffled = rates("--layouts")
-    assert len(set(shuffled["base"])) > 8 and shuffled["base"] == shuffled["same"] != shuffled["dead"]
+    assert len(set(shuffled["base"])) > 3 and shuffled["base"] == shuffled["same"] != shuffled["dead"]
     assert report["comparisons"][1]["high_pct"] - report["comparisons"][1]["low_pct"] > 2
+    assert {build["status"] for build in report["experiments"][0]["builds"]} <= {"incremental", "cached"}
     assert "layout" not in [warning["check"] for warning in report["warnings"]]
     assert rates("--layouts")[1] == shuffled
 

@@ -213,7 +213,7 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, check, BOOL, "Each variant must pass make check in an assert build before anything is measured."),
     FIELD(Matrix, ablate, BOOL, "Also measure each patch of the last variant alone, and left out."),
     FIELD(Matrix, layouts, BOOL,
-          "Link the server anew for each block, with its functions in random order, so that intervals cover code "
+          "Link the server anew for each block, with its object files in random order, so that intervals cover code "
           "layout. Needs mold or lld."),
     FIELD(Matrix, probes, BOOL, "Sample wait events, latencies, CPU time and WAL during trials.", .fallback = "true"),
     FIELD(Matrix, profile, BOOL, "One more trial of each variant in each cell, under perf."),

@@ -82,11 +82,11 @@ static void add_builds(Document *document, const Experiment *experiment)
         if (build->compiler && !g_ptr_array_find_with_equal_func(compilers, build->compiler, g_str_equal, NULL))
             g_ptr_array_add(compilers, (void *)build->compiler);
     }
-    document_field(
-        document, "Build", "%s%s; no optional libraries unless named; %s%s%s", given, options->cflags ? "" : ", -O2",
-        compilers->len ? words_list(document->arena, compilers) : "not built",
-        experiment->matrix->layouts ? "; -ffunction-sections, and linked in a new random order for each block" : "",
-        experiment->matrix->check ? "; make check passed in an assert build before any trial" : "");
+    document_field(document, "Build", "%s%s; no optional libraries unless named; %s%s%s", given,
+                   options->cflags ? "" : ", -O2",
+                   compilers->len ? words_list(document->arena, compilers) : "not built",
+                   experiment->matrix->layouts ? "; linked in a new random order for each block" : "",
+                   experiment->matrix->check ? "; make check passed in an assert build before any trial" : "");
 }
 
 /* The command of the table's last cell stands for all: the others differ in -c and -j alone. */

@@ -1,7 +1,7 @@
 """Usage: python3 tools/benchmark/layouts.py CHECKOUT [PAIRS]
 
 How much code layout moves tps. Two servers share one CPU at the same time, each with one client, so that the host's
-noise falls on both alike. That is no way to judge a patch, but it can tell binaries apart to a fraction of a percent.
+noise falls on both alike. That is no way to judge a patch, but it can tell binaries apart to about 2%.
 """
 
 import math
@@ -45,7 +45,6 @@ def duet(sides: list[Bench], binaries: list[Path]) -> float:
 
 def main() -> None:
     with bench(__doc__) as work:
-        os.environ["CPPFLAGS"] = "-ffunction-sections"
         sides = [work.server("master"), work.server("dead-code", PATCHES / "dead-code.patch")]
         master, dead = (link(side, "plain") for side in sides)
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
