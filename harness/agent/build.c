@@ -95,7 +95,7 @@ static bool make_all(Build *build, TreeProducts *products, Fault *fault)
     Path jobs = path_format("-j%d", facts_threads());
 
     return build_step(build, "compile",
-                      build->meson ? ARGV("ninja", "-C", "../build", jobs.text)
+                      build->meson ? ARGV("ninja", "-C", "../build", "-d", "keeprsp", jobs.text)
                                    : ARGV(process_gnu_make(), jobs.text, "world-bin")) &&
            tree_products(build->tree.text, NULL, products, fault) &&
            (build->meson || shortcut_survey(build->tree.text, fault));

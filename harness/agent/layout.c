@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define LINK_ARGUMENTS "src/backend/postgres.rsp"
+
 static bool keep_object(const Entry *entry, void *to, Fault *fault)
 {
     Path copy = path_format("%s/%s", (const char *)to, entry->name);
@@ -13,9 +15,25 @@ static bool keep_object(const Entry *entry, void *to, Fault *fault)
     return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, true, fault);
 }
 
+/* Ninja puts a long command's arguments into a file, which "-d keeprsp" keeps. */
+static void expand_arguments(const char *products, Buffer *command)
+{
+    const char *at = strstr(buffer_text(command), "@" LINK_ARGUMENTS);
+    Buffer whole = {0}, arguments = {0};
+
+    if (at && file_read(JOIN(products, LINK_ARGUMENTS), (size_t)16 << 20, &arguments)) {
+        buffer_append(&whole, command->data, (size_t)(at - command->data));
+        buffer_append(&whole, arguments.data, arguments.size);
+        buffer_clear(command);
+        *command = whole;
+    }
+    buffer_clear(&arguments);
+}
+
 /* As a script that takes its output and more flags as arguments. */
 static bool keep_command(const char *products, bool meson, const char *script, Fault *fault)
 {
+    static const char unknown[] = "echo 'error: could not find the command that links postgres'; exit 1\n";
     const char *output = meson ? " -o src/backend/postgres" : " -o postgres";
     Buffer commands = {0}, text = {0};
 
@@ -23,10 +41,12 @@ static bool keep_command(const char *products, bool meson, const char *script, F
                           : ARGV(process_gnu_make(), "-C", JOIN(products, "src/backend"), "-n", "-W",
                                  "main/objfiles.txt", "MAKE=true", "postgres"),
                     &commands);
+    expand_arguments(products, &commands);
     const char *found = strstr(buffer_text(&commands), output), *start = found;
-    bool ok = found || fault_set(fault, "could not find the command that links postgres in %s", products);
 
-    if (found) {
+    if (!found) {
+        buffer_append(&text, unknown, strlen(unknown));
+    } else {
         const char *rest = found + strlen(output), *head = meson ? "exec " : "cd src/backend && exec ";
 
         while (start > commands.data && start[-1] != '\n')
@@ -35,8 +55,9 @@ static bool keep_command(const char *products, bool meson, const char *script, F
         buffer_append(&text, start, (size_t)(found - start));
         buffer_append(&text, rest, strcspn(rest, "\n"));
         buffer_append(&text, " \"$@\"\n", strlen(" \"$@\"\n"));
-        ok = folder_remove(script, fault) && file_write(script, text.data, text.size, fault);
     }
+    bool ok = folder_remove(script, fault) && file_write(script, text.data, text.size, fault);
+
     buffer_clear(&commands);
     buffer_clear(&text);
     return ok;

@@ -101,3 +101,32 @@ def test_layouts_turn_a_fixed_bias_into_noise(pgjoust, sim, missing):
 def test_layouts_without_a_linker_are_refused_before_any_build(pgjoust, sim):
     done = pgjoust("run", pgjoust.matrix(sim, layouts=True), env=without(pgjoust, "mold", "ld.lld"), status=1)
     assert "install mold" in done.stderr and not list(pgjoust.work.glob("trees/*"))
+
+
+MESON = """project('sim', 'c')
+subdir('src/backend')
+executable('pgbench', 'src/bin/pgbench.c', install: true)
+install_data('src/bin/initdb', 'src/bin/psql', install_dir: 'bin', install_mode: 'rwxr-xr-x')
+"""
+MESON_BACKEND = """executable('postgres', 'main/simulator.c', 'storage/lmgr/s_lock.c', install: true,
+    link_args: ['-lm'] + {})
+"""
+
+
+@pytest.mark.parametrize("arguments", [0, 1000])
+def test_meson_builds_get_layouts(pgjoust, sim, arguments):
+    """Ninja puts many arguments, such as PostgreSQL's, into a file."""
+    padding = [f"-Wl,--defsym=padding_{number:060}=0" for number in range(arguments)]
+    sim.commit({"meson.build": MESON, "src/backend/meson.build": MESON_BACKEND.format(padding),
+                "meson_options.txt": "option('rpath', type: 'boolean')\n"})
+    matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=120)]}},
+                            build={"system": "meson"}, layouts=True, blocks=2, settings={"sim.noise": 0})
+    assert round(pgjoust.json("run", matrix)["comparisons"][0]["change_pct"]) == 20
+    assert bool(list(pgjoust.work.glob("trees/*/build/src/backend/postgres.rsp"))) == bool(arguments)
+
+
+def test_a_link_that_cannot_be_repeated_fails_the_build_at_once(pgjoust, sim):
+    makefile = "src/backend/Makefile"
+    sim.commit({makefile: sim.read(makefile).replace("-o $@", "-o ./$@")})
+    done = pgjoust("run", pgjoust.matrix(sim, layouts=True), status=1)
+    assert "could not find the command that links postgres" in done.stderr and "trying again" not in done.stderr

@@ -90,7 +90,8 @@ static void add_confirmation(const Page *page)
     for (int i = 0; challenger && list_length(page->host->cells) > 1 && i < list_length(page->host->cells); i++) {
         const Cell *cell = list_at(page->host->cells, i);
 
-        add_gain(page, table, arena_printf(arena, "  %s, %d clients", cell->workload, cell->clients),
+        add_gain(page, table,
+                 arena_printf(arena, "  %s, %d client%s", cell->workload, cell->clients, plural(cell->clients)),
                  result->cells[i].over_default);
     }
     if (challenger)

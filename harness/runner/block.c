@@ -8,6 +8,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/runner/harvest.h"
 #include "harness/runner/planner.h"
@@ -133,8 +134,9 @@ static const char *describe(Arena *arena, const Attempt *attempt, const Variant 
 {
     static const char *const purposes[] = {"block", "confirming block", "profiled block"};
 
-    return arena_printf(arena, "%s, %d clients, %s %d: %s", attempt->cell->workload, attempt->cell->clients,
-                        purposes[attempt->block->purpose], attempt->block->number, variant->name);
+    return arena_printf(arena, "%s, %d client%s, %s %d: %s", attempt->cell->workload, attempt->cell->clients,
+                        plural(attempt->cell->clients), purposes[attempt->block->purpose], attempt->block->number,
+                        variant->name);
 }
 
 static bool store_trial(Attempt *attempt, const Variant *variant, const Message *result, double ended_at,
@@ -187,8 +189,9 @@ static bool save_block(Attempt *attempt, int number, bool done, GError **error)
 
 static bool start_again(Attempt *attempt, GError **error)
 {
-    notify(attempt->worker->run->notifier, NOTICE_EVENT, "%s: %s, %d clients, block %d was broken, and starts again",
-           attempt->worker->options.label, attempt->cell->workload, attempt->cell->clients, attempt->block->number);
+    notify(attempt->worker->run->notifier, NOTICE_EVENT, "%s: %s, %d client%s, block %d was broken, and starts again",
+           attempt->worker->options.label, attempt->cell->workload, attempt->cell->clients,
+           plural(attempt->cell->clients), attempt->block->number);
     if (!save_block(attempt, attempt->block->attempt + 1, false, error))
         return false;
     read_attempt(attempt);

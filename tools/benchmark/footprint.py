@@ -59,6 +59,8 @@ def main() -> None:
         time.sleep(SECONDS - 4)
         for name, pids in parts.items():
             row(name, f"{(cpu_seconds(pids) - before[name]) / (SECONDS - 4):.3%}", f"{megabytes(pids, 'Rss'):.0f} MB")
+        peak = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{run.pid}/status").read_text())[0]
+        print(f"pgjoust's peak, while it sent the source: {int(peak) / 1024:.0f} MB")
         run.communicate()
         assert run.returncode == 0
 
