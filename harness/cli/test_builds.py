@@ -113,12 +113,16 @@ MESON_BACKEND = """executable('postgres', 'main/simulator.c', 'storage/lmgr/s_lo
 """
 
 
-@pytest.mark.parametrize("arguments", [0, 1000])
-def test_meson_builds_get_layouts(pgjoust, sim, arguments):
-    """Ninja puts many arguments, such as PostgreSQL's, into a file."""
+def use_meson(sim, arguments=0):
     padding = [f"-Wl,--defsym=padding_{number:060}=0" for number in range(arguments)]
     sim.commit({"meson.build": MESON, "src/backend/meson.build": MESON_BACKEND.format(padding),
                 "meson_options.txt": "option('rpath', type: 'boolean')\n"})
+
+
+@pytest.mark.parametrize("arguments", [0, 1000])
+def test_meson_builds_get_layouts(pgjoust, sim, arguments):
+    """Ninja puts many arguments, such as PostgreSQL's, into a file."""
+    use_meson(sim, arguments)
     matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=120)]}},
                             build={"system": "meson"}, layouts=True, blocks=2, settings={"sim.noise": 0})
     assert round(pgjoust.json("run", matrix)["comparisons"][0]["change_pct"]) == 20
@@ -130,3 +134,11 @@ def test_a_link_that_cannot_be_repeated_fails_the_build_at_once(pgjoust, sim):
     sim.commit({makefile: sim.read(makefile).replace("-o $@", "-o ./$@")})
     done = pgjoust("run", pgjoust.matrix(sim, layouts=True), status=1)
     assert "could not find the command that links postgres" in done.stderr and "trying again" not in done.stderr
+
+
+@pytest.mark.parametrize("build, default", [({}, True), ({"cflags": "-O1"}, False),
+                                            ({"options": ["CFLAGS=-O1"]}, False),
+                                            ({"system": "meson", "options": ["-Doptimization=1"]}, False)])
+def test_the_recipe_says_o2_only_if_nothing_replaces_it(pgjoust, sim, build, default):
+    use_meson(sim)
+    assert ("-O2" in pgjoust("run", pgjoust.matrix(sim, build=build, blocks=1)).stdout) == default

@@ -83,7 +83,7 @@ static void add_builds(Document *document, const Experiment *experiment)
             g_ptr_array_add(compilers, (void *)build->compiler);
     }
     document_field(document, "Build", "%s%s; no optional libraries unless named; %s%s%s", given,
-                   options->cflags ? "" : ", -O2",
+                   g_regex_match_simple("CFLAGS=|optimization=|c_args=", given, 0, 0) ? "" : ", -O2",
                    compilers->len ? words_list(document->arena, compilers) : "not built",
                    experiment->matrix->layouts ? "; linked in a new random order for each block" : "",
                    experiment->matrix->check ? "; make check passed in an assert build before any trial" : "");

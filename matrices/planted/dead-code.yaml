@@ -1,4 +1,4 @@
-# A check of code layout: the patch changes the binary, and should not change its speed. Run it with and without --layouts.
+# A check of code layout: the patch changes the binary, but not its speed. Run it with and without --layouts.
 name: dead-code
 source: {repo: ~/src/postgres}
 variants:
