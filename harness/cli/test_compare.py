@@ -36,7 +36,7 @@ def test_compare_finds_a_change_and_leaves_the_checkout_alone(pgjoust, sim):
 @pytest.mark.parametrize("percent, status", [(80, 3), (99, 0), (120, 0)])
 def test_only_a_loss_beyond_the_margin_fails_the_gate(pgjoust, sim, percent, status):
     report = pgjoust.json("compare", sim.patch(SPEED_PERCENT=percent), "--repo", sim, *SHORT, "--blocks", 8,
-                          "--fail-on-regression", status=status)
+                          "--seed", 1, "--fail-on-regression", status=status)
     assert {row["verdict"] for row in report["comparisons"]} == {"slower" if percent < 100 else "faster"}
 
 

@@ -11,7 +11,7 @@ def test_ablation_names_the_costly_part_and_skips_what_does_not_apply(pgjoust, s
     sim.commit({"README": "one\n"})
     parts.append(sim.patch({"README": "two\n"}))
     done = pgjoust("compare", *parts, "--repo", sim, "--base", "master~", "--ablate", "--clients", 1, "--blocks", 6,
-                   "--warmup", 0)
+                   "--warmup", 0, "--seed", 1)
     assert f"{parts[1].name} costs. Not every part applies alone" in done.stdout
     assert "Variant only-3 is not measured" in done.stdout and "Variant without-1 is not measured" in done.stdout
     effects = {(row["part"], row["effect"]): round(row["change_pct"]) for row in pgjoust.json("report")["ablation"]}
