@@ -27,6 +27,11 @@ Path path_parent(const char *path)
     return path_format("%.*s", slash ? (int)(slash - path) : 0, path);
 }
 
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 bool text_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);

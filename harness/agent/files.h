@@ -20,6 +20,7 @@ Path path_format(const char *format, ...) PRINTF_LIKE(1);
 /* All before the last slash. */
 Path path_parent(const char *path);
 
+bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
 bool file_exists(const char *path);

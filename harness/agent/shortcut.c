@@ -26,7 +26,7 @@ static void add_paths(Buffer *names, const char *text)
             continue;
         while (start > text && !strchr(" \t\n", start[-1]))
             start--;
-        if (strncmp(start, OWN_FOLDER, strlen(OWN_FOLDER)) == 0)
+        if (text_starts_with(start, OWN_FOLDER))
             start += strlen(OWN_FOLDER);
         if (memchr(start, '/', (size_t)(end - start)))
             add_name(names, start, (size_t)(end - start));
@@ -88,7 +88,7 @@ bool shortcut_folders(const char *tree, const Words *changed, Words *folders)
         Path folder = path_parent(path);
 
         /* Only the folders that are linked into the server have that list. A module's has none. */
-        ok = slash && strstr(path, "src/backend/") == path &&
+        ok = slash && text_starts_with(path, "src/backend/") &&
              file_exists(path_format("%s/src/%s/objfiles.txt", tree, folder.text).text) &&
              !strstr(buffer_text(&shared), path_format("\n%s\n", slash + 1).text);
         if (!folders->count || strcmp(folders->items[folders->count - 1], folder.text) != 0)

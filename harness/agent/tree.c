@@ -54,24 +54,21 @@ static bool make_stage(const Wanted *wanted, const char *stage, Fault *fault)
            folder_link(wanted->overlay.text, stage, fault);
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* Documentation and regression tests' inputs, which most patches touch and no installed file depends on. */
 static bool is_inert(const char *name)
 {
     return text_ends_with(name, ".sgml") || text_ends_with(name, ".out") || text_ends_with(name, "README") ||
            text_ends_with(name, "typedefs.list") || strstr(name, "/t/") ||
            (strstr(name, "/sql/") && text_ends_with(name, ".sql")) ||
-           (starts_with(name, "src/test/") && (text_ends_with(name, "_schedule") || text_ends_with(name, ".spec")));
+           (text_starts_with(name, "src/test/") &&
+            (text_ends_with(name, "_schedule") || text_ends_with(name, ".spec")));
 }
 
 /* The catalog headers feed generators whose outputs the makefiles track only through stamp files. */
 static bool is_tracked_by_make(const char *name)
 {
-    return text_ends_with(name, ".c") || (text_ends_with(name, ".h") && !starts_with(name, "src/include/catalog/"));
+    return text_ends_with(name, ".c") ||
+           (text_ends_with(name, ".h") && !text_starts_with(name, "src/include/catalog/"));
 }
 
 typedef struct {

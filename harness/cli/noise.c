@@ -50,11 +50,13 @@ static bool read_calibration(const Call *call, Store *store, const char *id, con
     const Experiment *calibration = stored_load(call, store, id, NULL, error);
     g_autoptr(GHashTable) progress = g_hash_table_new(NULL, NULL);
 
-    if (!calibration || !store_load_progress(store, call->arena, calibration, progress, error))
+    if (!calibration)
         return false;
     /* Someone else's "local" is another machine. */
     if (experiment_is_foreign(calibration) || strcmp(calibration->matrix->metric, matrix->metric) != 0)
         return true;
+    if (!store_load_progress(store, call->arena, calibration, progress, error))
+        return false;
     const GPtrArray *noises =
         calibration_noises(analysis_new(call->arena, calibration, experiment_metric(calibration)), progress);
 
