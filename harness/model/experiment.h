@@ -98,6 +98,7 @@ typedef struct {
     const char *state;  /* running, finished, interrupted, cancelled or failed */
     const char *source; /* for people: "master (0123456789ab)" */
     double created_at;
+    const char *measured_by; /* the version of pgjoust that began it; NULL for other tools' results */
     Matrix *matrix;
     GArray *looks;   /* int: the block counts at which a cell is judged */
     int comparisons; /* how many share the table's 95% */

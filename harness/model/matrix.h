@@ -134,7 +134,7 @@ typedef struct {
     TuneOptions tune;
     Blocks blocks;
     const char *metric, *prewarm, *pgbench, *data;
-    double warmup, duration, timeout, max_gap, margin;
+    double warmup, duration, timeout, prepare_timeout, max_gap, margin;
     int seed;
     bool check, ablate, layouts, probes, profile;
     GPtrArray *shares;         /* char: "F in G" */
