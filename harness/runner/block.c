@@ -103,11 +103,14 @@ static bool prepare_variant(const Attempt *attempt, const Variant *variant, GErr
 
     if (!build || build->error || prepare_trial(worker, attempt->cell, variant, &unused, &cause))
         return build;
-    if (variant->point != NO_POINT && (error_is(cause, ERROR_FAILED) || error_is(cause, ERROR_INPUT)))
-        return prepare_trial(worker, attempt->cell, list_at(attempt->experiment->variants, 0), &unused, error) &&
-               prepare_drop(worker, variant, cause->message, error);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    if (variant->point == NO_POINT || !(error_is(cause, ERROR_FAILED) || error_is(cause, ERROR_INPUT))) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    if (!prepare_trial(worker, attempt->cell, list_at(attempt->experiment->variants, 0), &unused, error))
+        return false;
+    notify(worker->run->notifier, NOTICE_WARNING, "%s: %s", worker->options.label, cause->message);
+    return prepare_record_failure(worker, variant, cause->message, error);
 }
 
 /* Everything is built and loaded first, so that the trials can follow each other at once. */

@@ -109,11 +109,15 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
     Experiment *experiment = worker->run->experiment;
     WITH_LOCK(worker->run);
 
-    EACH (Build, known, failure ? NULL : experiment->builds) {
-        if (known->machine == worker->machine->index && known->variant == variant->index &&
-            g_strcmp0(known->key, message_get(result, "key", "")) == 0)
-            return known;
+    const Build *latest = NULL;
+
+    EACH (Build, known, experiment->builds) {
+        if (known->machine == worker->machine->index && known->variant == variant->index)
+            latest = known;
     }
+    if (!failure && latest && g_strcmp0(latest->key, message_get(result, "key", "")) == 0)
+        return latest;
+
     Build *build = ARENA_NEW(experiment->arena, Build, 1);
     const struct {
         const char *name, **text;
@@ -164,9 +168,8 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
     return worker->builds[variant->index] = build;
 }
 
-bool prepare_drop(Worker *worker, const Variant *variant, const char *cause, GError **error)
+bool prepare_record_failure(Worker *worker, const Variant *variant, const char *cause, GError **error)
 {
-    notify(worker->run->notifier, NOTICE_WARNING, "%s: %s", worker->options.label, cause);
     worker->builds[variant->index] = record_build(worker, variant, &(Message){0}, cause, 0, error);
     return worker->builds[variant->index];
 }

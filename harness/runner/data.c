@@ -91,9 +91,15 @@ static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, co
 
     g_autofree char *lines = harvest_last_lines(&result);
 
-    return error_set(error, strcmp(step, "setup") == 0 ? ERROR_INPUT : ERROR_FAILED,
-                     "variant \"%s\" could not make the data of workload \"%s\", at step \"%s\"\n%s", maker->name,
-                     cell->workload, step, lines);
+    g_autofree char *failure =
+        g_strdup_printf("variant \"%s\" could not make the data of workload \"%s\", at step \"%s\"\n%s", maker->name,
+                        cell->workload, step, lines);
+
+    if (strcmp(step, "setup") == 0)
+        return error_set(error, ERROR_INPUT, "%s", failure);
+    /* A grid point is dropped by the caller, once the baseline has shown that the workload is not the cause. */
+    return (maker->point != NO_POINT || prepare_record_failure(worker, maker, failure, error)) &&
+           error_set(error, ERROR_FAILED, "%s", failure);
 }
 
 static bool ensure_data(Worker *worker, const Cell *cell, const Variant *variant, char **key, GError **error)

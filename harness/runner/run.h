@@ -70,8 +70,8 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
 /* The worker has built something, or never will. Frees the memory that sending source took. */
 void prepare_let_go(Worker *worker);
 
-/* Treats a grid point as one that failed to build. */
-bool prepare_drop(Worker *worker, const Variant *variant, const char *cause, GError **error);
+/* Stores a variant whose programs do not work, for example its initdb, as one that failed to build. */
+bool prepare_record_failure(Worker *worker, const Variant *variant, const char *cause, GError **error);
 
 /* Builds what a variant's trials need, and makes their data. Adds the fields that name all that to a request. */
 bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Message *request, GError **error);
