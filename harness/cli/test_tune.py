@@ -148,3 +148,13 @@ def test_the_patch_picks_each_architectures_values(pgjoust, sim):
     sim.commit()
     [row] = pgjoust.json("run", pgjoust.matrix(sim, variants={"old": {"rev": "master~"}, "new": {}}))["comparisons"]
     assert row["change_pct"] == pytest.approx(100 / 0.95 ** 4 - 100, abs=1)
+
+
+def test_each_point_has_each_position_equally_often(pgjoust, sim):
+    constants = {"speed": {"setting": "sim.speed", "default": 1, "values": [1, 1.1, 1.2]}}
+    pgjoust("tune", pgjoust.matrix(sim, variants={"base": {}}, constants=constants, blocks=None,
+                                   tune={"strategy": "grid", "budget": 40, "confirm": 4}))
+    for purpose in ("measure", "confirm"):
+        orders = [row.split() for (row,) in pgjoust.query("SELECT variants FROM block WHERE purpose = ?", purpose)]
+        counts = [place.count(point) for place in zip(*orders) for point in orders[0]]
+        assert len(orders) >= 4 and max(counts) - min(counts) <= 1

@@ -7,11 +7,13 @@
 #include "harness/analysis/tuning.h"
 #include "harness/base/units.h"
 #include "harness/matrix/matrix.h"
-#include "stats/random.h"
+#include "stats/order.h"
 
 /* Guesses, until the host has shown better. */
 #define TRIAL_OVERHEAD 1.0
 #define POINT_BUILD_SECONDS 5.0
+
+G_STATIC_ASSERT(TUNER_MAX_GROUP <= STATS_ORDER_MAX);
 
 typedef struct {
     Experiment *experiment;
@@ -19,17 +21,60 @@ typedef struct {
     Arena *arena;
     GPtrArray *cells; /* the host's */
     int *blocks;      /* of each of the experiment's cells */
+    int *positions;   /* in a search: how often each variant has had each position in each cell */
     int round;
     bool has[BLOCK_PROFILE + 1]; /* by purpose */
 } Planner;
 
-guint32 planner_block_seed(const Experiment *experiment, const Block *block)
+static guint32 cell_seed(const Experiment *experiment, const Cell *cell, int number)
 {
-    const Cell *cell = list_at(experiment->cells, block->cell);
-    g_autofree char *name = g_strdup_printf("%s\n%s\n%d\n%d", cell->host, cell->workload, cell->clients, block->number);
+    g_autofree char *name = g_strdup_printf("%s\n%s\n%d\n%d", cell->host, cell->workload, cell->clients, number);
     StatsRandom random = stats_random((uint64_t)experiment->matrix->seed, g_str_hash(name));
 
     return (guint32)(stats_random_next(&random) >> 33);
+}
+
+guint32 planner_block_seed(const Experiment *experiment, const Block *block)
+{
+    return cell_seed(experiment, list_at(experiment->cells, block->cell), block->number);
+}
+
+static int *positions_in(const Planner *planner, int cell)
+{
+    return planner->positions + (size_t)cell * planner->experiment->variants->len * STATS_ORDER_MAX;
+}
+
+static void count_positions(Planner *planner, const Block *block)
+{
+    for (int i = 0; block->purpose == BLOCK_MEASURE && i < MIN(block->size, STATS_ORDER_MAX); i++)
+        positions_in(planner, block->cell)[block->variants[i] * STATS_ORDER_MAX + i]++;
+}
+
+/* A search's groups change, so each point gets a position that it has had least: in this cell, and then in all. */
+static void order_group(Planner *planner, Block *block)
+{
+    StatsRandom random = stats_random(planner_block_seed(planner->experiment, block), 0);
+    g_autofree int *costs = g_new0(int, (size_t)planner->experiment->variants->len *STATS_ORDER_MAX);
+    int own_weight = block->size * list_length(planner->cells);
+
+    EACH (Cell, cell, planner->cells) {
+        for (int i = 0; i < block->size * block->size; i++) {
+            int at = block->variants[i / block->size] * STATS_ORDER_MAX + i % block->size;
+
+            costs[at] += positions_in(planner, cell->index)[at] * (cell->index == block->cell ? own_weight : 1);
+        }
+    }
+    stats_order_cheapest(&random, costs, block->variants, block->size);
+    count_positions(planner, block);
+}
+
+/* Blocks with the same members are the rows of one Latin square after another. */
+static void order_block(const Planner *planner, const Cell *cell, Block *block)
+{
+    int row = (block->purpose == BLOCK_CONFIRM ? block->group : block->number - 1) % block->size;
+    StatsRandom random = stats_random(cell_seed(planner->experiment, cell, block->number - row), 0);
+
+    stats_order_latin(&random, row, block->variants, block->size);
 }
 
 static void add_block(Planner *planner, const Cell *cell, BlockPurpose purpose, int group, const int *variants,
@@ -42,10 +87,10 @@ static void add_block(Planner *planner, const Cell *cell, BlockPurpose purpose, 
     block->group = group;
     block->purpose = purpose;
     memcpy(block->variants, variants, sizeof(int) * (size_t)size);
-
-    StatsRandom random = stats_random(planner_block_seed(planner->experiment, block), 0);
-
-    stats_random_shuffle(&random, block->variants, (size_t)size);
+    if (experiment_is_tuning(planner->experiment) && purpose == BLOCK_MEASURE)
+        order_group(planner, block);
+    else
+        order_block(planner, cell, block);
 }
 
 static void add_whole_block(Planner *planner, const Cell *cell, BlockPurpose purpose, int group)
@@ -199,6 +244,10 @@ static bool add_search_round(Planner *planner)
     TunerRound round = tuner_next_round(&search);
     bool added = round.n_groups > 0;
 
+    planner->positions =
+        ARENA_NEW(planner->arena, int, (size_t)experiment->cells->len * experiment->variants->len * STATS_ORDER_MAX);
+    EACH (Block, block, experiment->blocks)
+        count_positions(planner, block);
     for (int i = 0; i < round.n_groups; i++)
         add_group(planner, BLOCK_MEASURE, i, round.groups[i].points, round.groups[i].n_points);
     tuner_round_clear(&round);

@@ -23,5 +23,5 @@ void planner_trials(const Experiment *experiment, int cells, int *least, int *mo
 /* A trial's length with all that goes with it: the host's mean so far, or else a guess. */
 double planner_trial_seconds(const Experiment *experiment, const char *host);
 
-/* For the order of a block's trials, and for the driver's random numbers. */
+/* For the driver's random numbers and the code layout. */
 guint32 planner_block_seed(const Experiment *experiment, const Block *block);

@@ -97,6 +97,67 @@ static void test_stopping_early_keeps_the_error_rate(void)
     g_assert_cmpint(wrong, <=, 22);
 }
 
+static void test_positions_are_balanced_after_every_block(void)
+{
+    g_autoptr(Experiment) experiment =
+        fixture_experiment("variants: {a: {}, b: {}, c: {}}\nclients: [1, 2]\nblocks: {max: 20}\nmargin: 0.01%");
+    int counts[2][3][3] = {{{0}}};
+
+    play(experiment, (double[]){1, 1}, 0.01, 1);
+    g_assert_cmpint(list_length(experiment->blocks), ==, 40);
+    EACH (Block, block, experiment->blocks) {
+        for (int i = 0; i < 3; i++)
+            g_assert_cmpint(counts[block->cell][block->variants[i]][i]++, ==, (block->number - 1) / 3);
+    }
+}
+
+/* One build against itself. The first trial of a block loses 2%, and each later one `step` less than the one before. */
+static bool is_false_table(const char *yaml, int seed, double step)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(yaml);
+    StatsRandom random = stats_random((uint64_t)seed, 1);
+    bool wrong = false;
+
+    experiment->matrix->seed = seed;
+    while (planner_extend(experiment, list_at(experiment->matrix->hosts, 0)) == PLANNER_ADDED) {
+        EACH (Block, block, experiment->blocks) {
+            for (int i = 0; !block->done && i < block->size; i++) {
+                Trial trial = trial_empty();
+
+                trial.block = block->index;
+                trial.variant = block->variants[i];
+                trial.values[METRIC_TPS] = 1 - MAX(0.02 - step * i, 0) + 0.002 * stats_random_normal(&random);
+                experiment_add_trial(experiment, &trial);
+            }
+            block->done = true;
+        }
+    }
+    EACH (Overview, overview, analysis_new(experiment->arena, experiment, METRIC_TPS)->overviews)
+        wrong |= overview->verdicts[STATS_FASTER] || overview->verdicts[STATS_SLOWER];
+    return wrong;
+}
+
+static void test_a_cost_of_going_first_gives_no_false_tables(void)
+{
+    static const char *const matrices[] = {
+        "variants: {a: {}, b: {}}\nclients: [1, 2, 3, 4, 5, 6, 7, 8]\nblocks: {max: 20}",
+        FOUR_CELLS "blocks: 3",
+        FOUR_CELLS "blocks: 5",
+        "variants: {a: {}, b: {}, c: {}}\nclients: [1, 2]\nblocks: {max: 9}",
+        "variants: {a: {}, b: {}, c: {}, d: {}}\nclients: [1, 2]\nblocks: 6",
+        "variants: {a: {}, b: {}, c: {}, d: {}, e: {}}\nclients: [1, 2]\nblocks: 4",
+    };
+
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(matrices); i++) {
+        int wrong = 0;
+
+        for (int seed = 0; seed < 100; seed++)
+            wrong += is_false_table(matrices[i / 2], seed, i % 2 ? 0.005 : 0.02);
+        g_test_message("matrix %zu, %s: %d false tables in 100", i / 2, i % 2 ? "trend" : "first only", wrong);
+        g_assert_cmpint(wrong, <=, 5);
+    }
+}
+
 static void test_profiles_come_last_and_once(void)
 {
     g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: 2\nprofile: true");
@@ -116,6 +177,9 @@ int main(int argc, char **argv)
     g_test_add_func("/planner/precision_keeps_a_clear_cell_going", test_precision_keeps_a_clear_cell_going);
     g_test_add_func("/planner/a_budget_ends_the_looks", test_a_budget_ends_the_looks);
     g_test_add_func("/planner/stopping_early_keeps_the_error_rate", test_stopping_early_keeps_the_error_rate);
+    g_test_add_func("/planner/positions_are_balanced_after_every_block", test_positions_are_balanced_after_every_block);
+    g_test_add_func("/planner/a_cost_of_going_first_gives_no_false_tables",
+                    test_a_cost_of_going_first_gives_no_false_tables);
     g_test_add_func("/planner/profiles_come_last_and_once", test_profiles_come_last_and_once);
     return g_test_run();
 }
