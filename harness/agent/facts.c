@@ -3,6 +3,7 @@
 #include "harness/agent/facts.h"
 
 #include <glob.h>
+#include <pwd.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,9 @@
 #include <unistd.h>
 
 #include "harness/agent/process.h"
+#include "harness/agent/restrictions.h"
 
-int facts_threads(void)
+static int allowed_threads(void)
 {
 #ifdef PLATFORM_LINUX
     cpu_set_t set;
@@ -23,6 +25,14 @@ int facts_threads(void)
     long online = sysconf(_SC_NPROCESSORS_ONLN);
 
     return online > 0 ? (int)online : 1;
+}
+
+int facts_threads(void)
+{
+    double quota = restrictions_cpus("");
+    int allowed = allowed_threads();
+
+    return quota > 0 && quota < allowed ? (int)quota + (quota > (int)quota) : allowed;
 }
 
 static void add_known(Message *message, const char *name, const char *value)
@@ -104,6 +114,7 @@ static void add_linux_facts(Message *message)
     Path boost = file_first_line("/sys/devices/system/cpu/cpufreq/boost");
     Path huge = file_first_line("/sys/kernel/mm/transparent_hugepage/enabled");
     const char *chosen = strchr(huge.text, '[');
+    const struct passwd *user = getpwuid(getuid());
 
     add_distinct(message, "sockets", "/sys/devices/system/cpu/cpu[0-9]*/topology/physical_package_id");
     add_distinct(message, "cores", "/sys/devices/system/cpu/cpu[0-9]*/topology/thread_siblings_list");
@@ -111,6 +122,9 @@ static void add_linux_facts(Message *message)
     add_nodes(message);
     add_known(message, "cpus", keyed_value("/proc/self/status", "Cpus_allowed_list").text);
     add_known(message, "perf_event_paranoid", file_first_line("/proc/sys/kernel/perf_event_paranoid").text);
+    add_known(message, "somaxconn", file_first_line("/proc/sys/net/core/somaxconn").text);
+    if (restrictions_remove_ipc("", (long)getuid(), user ? user->pw_name : NULL))
+        message_add(message, "remove_ipc", "yes");
     add_known(message, "governor", file_first_line("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor").text);
     if (no_turbo.text[0] || boost.text[0])
         message_add(message, "turbo", no_turbo.text[0] == '0' || boost.text[0] == '1' ? "on" : "off");
@@ -138,6 +152,32 @@ static void add_tools(Message *message)
     buffer_clear(&found);
 }
 
+/* Where a cgroup gives less than the machine has, that is the size, and the machine's own is given beside it. */
+static void add_size(Message *message)
+{
+    double quota = restrictions_cpus("");
+    long long memory = (long long)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    long long limit = (long long)restrictions_memory_bytes("");
+
+    message_add_int(message, "threads", facts_threads());
+    if (quota > 0 && quota < allowed_threads()) {
+        message_add_int(message, "cpu_quota_percent", (long long)(100 * quota + 0.5));
+        message_add_int(message, "host_threads", allowed_threads());
+    }
+    message_add_int(message, "memory_mb", (limit > 0 && limit < memory ? limit : memory) >> 20);
+    if (limit > 0 && limit < memory)
+        message_add_int(message, "host_memory_mb", memory >> 20);
+}
+
+/* PostgreSQL's build uses these. They are part of perl, but Red Hat packages each apart. */
+static void add_perl_modules(Message *message)
+{
+    add_known(message, "perl_lacks",
+              process_first_line(ARGV("perl", "-e", "print join ' ', grep { !eval \"require $_\" } @ARGV", "FindBin",
+                                      "File::Basename", "File::Compare", "Getopt::Long", "lib"))
+                  .text);
+}
+
 void facts_add(Message *message, const char *work)
 {
     struct utsname system;
@@ -151,8 +191,7 @@ void facts_add(Message *message, const char *work)
         message_add(message, "arch", system.machine);
     }
     add_known(message, "cpu_model", cpu_model().text);
-    message_add_int(message, "threads", facts_threads());
-    message_add_int(message, "memory_mb", (long long)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20);
+    add_size(message);
     add_known(message, "compiler", process_first_line(ARGV("cc", "--version")).text);
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur != RLIM_INFINITY)
         message_add_int(message, "open_files", (long long)files.rlim_cur);
@@ -161,5 +200,6 @@ void facts_add(Message *message, const char *work)
     message_add(message, "work", work);
     message_add_int(message, "disk_free_mb", folder_free_mb(work));
     add_tools(message);
+    add_perl_modules(message);
     add_linux_facts(message);
 }

@@ -3,7 +3,7 @@
 
 #include "harness/protocol/message.h"
 
-/* The hardware threads that this process, and so the server, may use. */
+/* The hardware threads that this process, and so the server, may use; no more than a cgroup's quota pays for. */
 int facts_threads(void);
 
 void facts_add(Message *message, const char *work);

@@ -7,9 +7,16 @@
 
 #define MAX_PROFILE ((size_t)4 << 20)
 
+/* What a sample takes in perf.data, nearly all of it a copy of the stack. */
+#define SAMPLE_BYTES 16640
+
+/* perf records for as long as this runs. The argument is a size in bytes, or 0 for no limit. */
+#define UNTIL_FULL ": > perf.ready; while [ $0 = 0 ] || [ $(wc -c < perf.data) -lt $0 ]; do sleep 0.1; done"
+
 pid_t perf_start(const Server *server)
 {
     const char *hz = message_get(server->job->request, "profile_hz", NULL);
+    long long samples = message_get_int(server->job->request, "profile_samples", 0);
     /* From level 2, an unprivileged user may ask neither for samples nor for call chains of the kernel. */
     bool kernel = strtol(file_first_line("/proc/sys/kernel/perf_event_paranoid").text, NULL, 10) < 2;
 
@@ -18,8 +25,8 @@ pid_t perf_start(const Server *server)
     pid_t perf = process_start(&(Command){
         .argv = ARGV("perf", "record", "--no-buildid", "--no-bpf-event", "-e", kernel ? "cpu-clock" : "cpu-clock:u",
                      kernel ? "--no-buildid-cache" : "--user-callchains", "-F", hz, "--call-graph", "dwarf,16384", "-o",
-                     "perf.data", "-p", path_format("%d", (int)server->pid).text, "--", "sh", "-c",
-                     ": > perf.ready; exec sleep 999999"),
+                     "perf.data", "-p", path_format("%d", (int)server->pid).text, "--", "sh", "-c", UNTIL_FULL,
+                     path_format("%lld", samples * SAMPLE_BYTES).text),
         .folder = server->folder.text,
         .out = JOIN(server->folder.text, "perf.log")});
 

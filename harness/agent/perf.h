@@ -3,7 +3,8 @@
 
 #include "harness/agent/server.h"
 
-/* Returns 0 unless the request has "profile_hz". Backends that start afterwards are sampled. */
+/* Returns 0 unless the request has "profile_hz". Backends that start afterwards are sampled, until there are about
+ * "profile_samples". */
 pid_t perf_start(const Server *server);
 
 /* Adds "profile", as folded stacks, or else "profile_error". */

@@ -41,6 +41,31 @@ static void add_limits(Arena *arena, GPtrArray *list, const GPtrArray *facts)
         "Stop other work, and wait a minute for the average to fall.");
 }
 
+static void add_size(Arena *arena, GPtrArray *list, const GPtrArray *facts)
+{
+    double quota = facts_number(facts, "cpu_quota_percent"), backlog = facts_number(facts, "somaxconn");
+    bool removes = g_strcmp0(pairs_get(facts, "remove_ipc"), "yes") == 0;
+
+    add(arena, list, "CPU quota", quota > 0 ? HEALTH_WARNING : HEALTH_OK,
+        quota > 0
+            ? arena_printf(arena, "%g of %.0f CPUs, by a cgroup", quota / 100, facts_number(facts, "host_threads"))
+            : "none",
+        "A cgroup that has used up its quota is stopped for a while. Limit it by a set of CPUs instead.");
+    add(arena, list, "memory limit", HEALTH_OK,
+        pairs_get(facts, "host_memory_mb")
+            ? arena_printf(arena, "%s of %s, by a cgroup",
+                           format_size(facts_number(facts, "memory_mb") * (1 << 20)).text,
+                           format_size(facts_number(facts, "host_memory_mb") * (1 << 20)).text)
+            : "none",
+        NULL);
+    add(arena, list, "somaxconn", backlog < 0 || backlog >= 1024 ? HEALTH_OK : HEALTH_WARNING,
+        backlog < 0 ? "not exposed" : pairs_get(facts, "somaxconn"),
+        "More clients than this may fail to connect. sudo sysctl net.core.somaxconn=65535");
+    add(arena, list, "RemoveIPC", removes ? HEALTH_WARNING : HEALTH_OK, removes ? "yes" : "does not apply",
+        "systemd deletes a server's shared memory when its user logs out. Run loginctl enable-linger, or set "
+        "RemoveIPC=no in /etc/systemd/logind.conf.");
+}
+
 static void add_kernel(Arena *arena, GPtrArray *list, const GPtrArray *facts)
 {
     static const struct {
@@ -75,6 +100,7 @@ GPtrArray *doctor_diagnose(Arena *arena, const GPtrArray *facts)
     add_tools(arena, list, facts, "build tools", build_tools, HEALTH_BAD);
     add_tools(arena, list, facts, "optional tools", optional, HEALTH_WARNING);
     add_limits(arena, list, facts);
+    add_size(arena, list, facts);
     add_kernel(arena, list, facts);
     return list;
 }

@@ -47,6 +47,23 @@ static const char *package_of(const char *tool, int system)
     return tool;
 }
 
+/* Elsewhere than on Red Hat's systems, the package "perl" has them all. */
+static void add_perl_modules(const GPtrArray *facts, int system, GString *line, GPtrArray *missing)
+{
+    const char *lacking = pairs_get(facts, "perl_lacks");
+
+    if (!lacking)
+        return;
+    g_autofree char *name = g_strdup_printf("perl's modules %s", lacking);
+    g_autoptr(GString) packages = g_string_new(" ");
+
+    g_string_append(packages, lacking);
+    g_string_replace(packages, " ", " perl-", 0);
+    g_string_replace(packages, "::", "-", 0);
+    g_string_append(line, system == FEDORA ? packages->str : " perl");
+    g_ptr_array_add(missing, (void *)g_intern_string(name));
+}
+
 char *preflight_install_line(const GPtrArray *facts, const char *const *tools, GPtrArray *missing)
 {
     static const char *const commands[] = {"sudo apt-get install", "sudo dnf install", "sudo zypper install",
@@ -56,6 +73,8 @@ char *preflight_install_line(const GPtrArray *facts, const char *const *tools, G
     g_autoptr(GString) line = g_string_new(commands[system]);
 
     for (; *tools; tools++) {
+        if (strcmp(*tools, "perl") == 0)
+            add_perl_modules(facts, system, line, missing);
         if (g_strv_contains((const char *const *)present, *tools) ||
             (strcmp(*tools, "make") == 0 && g_strv_contains((const char *const *)present, "gmake")) ||
             (strcmp(*tools, "mold") == 0 && g_strv_contains((const char *const *)present, "ld.lld")))
