@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/gaps.h"
 #include "harness/analysis/validity.h"
 #include "harness/base/text.h"
 
@@ -96,9 +97,9 @@ static Overview *summarise(const Analysis *analysis, const Variant *variant)
 {
     const Matrix *matrix = analysis->experiment->matrix;
     Overview *overview = ARENA_NEW(analysis->arena, Overview, 1);
-    bool bounded = true;
+    bool bounded = !gaps_concern(analysis, variant), lower_is_better = metric_info[analysis->metric].lower_is_better;
 
-    *overview = (Overview){.variant = variant, .loss_bound = -INFINITY};
+    *overview = (Overview){.variant = variant, .loss_bound = -INFINITY, .table_loss = -INFINITY};
     EACH (Comparison, comparison, analysis->comparisons) {
         const Comparison **best = &overview->best[comparison->verdict];
         double size = fabs(comparison->interval.change);
@@ -111,10 +112,14 @@ static Overview *summarise(const Analysis *analysis, const Variant *variant)
             *best = comparison;
         bounded &= !isnan(comparison->loss_bound);
         overview->loss_bound = fmax(overview->loss_bound, comparison->loss_bound);
+        overview->table_loss =
+            fmax(overview->table_loss, lower_is_better ? comparison->interval.high : -comparison->interval.low);
         overview->regresses |= comparison->verdict == STATS_SLOWER && size > matrix->margin;
     }
-    EACH (Host, host, matrix->hosts)
-        bounded &= experiment_machine(analysis->experiment, host->name) != NULL;
+    /* One-sided bounds are tighter than the table's intervals, but must not rule out a kind of loss that those show. */
+    if ((overview->loss_bound <= 0 && overview->table_loss > 0) ||
+        (overview->loss_bound < matrix->margin && overview->table_loss >= matrix->margin))
+        overview->loss_bound = overview->table_loss;
     if (!bounded || !overview->cells)
         overview->loss_bound = NAN;
     return overview;
@@ -151,15 +156,17 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
                            .waits = arena_list(arena),
                            .profiles = profiles_read(arena, experiment),
                            .failures = arena_list(arena),
+                           .gaps = arena_list(arena),
                            .warnings = arena_list(arena)};
     compare_all(analysis);
-    EACH (Variant, variant, experiment->variants) {
-        if (variant_is_compared(variant))
-            g_ptr_array_add(analysis->overviews, summarise(analysis, variant));
-    }
     EACH (Trial, trial, experiment->trials) {
         if (!trial_is_ok(trial))
             count_failure(analysis, trial);
+    }
+    gaps_find(analysis);
+    EACH (Variant, variant, experiment->variants) {
+        if (variant_is_compared(variant))
+            g_ptr_array_add(analysis->overviews, summarise(analysis, variant));
     }
     validity_check(analysis);
     return analysis;

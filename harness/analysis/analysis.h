@@ -20,6 +20,12 @@ typedef struct {
     int count;
 } Failure;
 
+/* Something that failed, or was not measured as asked. */
+typedef struct {
+    const Variant *variant; /* NULL if it may concern any */
+    const char *text;       /* a clause, without a full stop */
+} Gap;
+
 /* One variant over all hosts, workloads and client counts. */
 typedef struct {
     const Variant *variant;
@@ -27,6 +33,7 @@ typedef struct {
     int verdicts[4];           /* by StatsVerdict */
     const Comparison *best[4]; /* the largest change with that verdict */
     double loss_bound;         /* a worse loss is ruled out in every cell at once; NAN if none is */
+    double table_loss;         /* the worst end of any cell's interval, as a loss */
     bool regresses;            /* a "slower" cell's change is beyond the margin */
 } Overview;
 
@@ -40,7 +47,7 @@ typedef struct {
     GPtrArray *comparisons; /* Comparison, in the verdicts' metric */
     GPtrArray *others;      /* Comparison, in every other metric that was measured. Each has its own 95%. */
     GPtrArray *overviews, *parts, *waits, *profiles; /* Overview, PartEffect, WaitChange, Profile */
-    GPtrArray *failures, *warnings;                  /* Failure, Warning */
+    GPtrArray *failures, *gaps, *warnings;           /* Failure, Gap, Warning */
 } Analysis;
 
 /* It lives in the arena, and borrows the experiment. */

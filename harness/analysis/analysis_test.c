@@ -207,6 +207,61 @@ static void test_wait_events(void)
     g_assert_cmpfloat(grew->change.low, <, 5);
 }
 
+static void test_buffer_waits_match_across_releases(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO);
+
+    fixture_measure(experiment, 6, (double[]){100, 100}, 0.001, 1);
+    EACH (Trial, trial, experiment->trials) {
+        fixture_probe(trial, trial->variant ? "wait:Buffer/BufferExclusive" : "wait:LWLock/BufferContent",
+                      3 - trial->variant);
+        fixture_probe(trial, "wait:Buffer/BufferShared", trial->variant);
+    }
+    const GPtrArray *waits = analyse(experiment)->waits;
+
+    g_assert_cmpint(list_length(waits), ==, 1);
+    CLOSE(((WaitChange *)list_at(waits, 0))->change.change, 0);
+}
+
+static void test_a_stored_latency_gets_the_digits_of_its_counts(void)
+{
+    for (int limited = 0; limited <= 1; limited++) {
+        g_autoptr(Experiment) experiment =
+            fixture_experiment(limited ? TWO "workloads: {w: {builtin: select-only, rate: 9}}" : TWO "metric: latency");
+
+        fixture_measure(experiment, 6, (double[]){546000, 520000}, 0.0001, 1);
+        EACH (Trial, trial, experiment->trials)
+            trial->values[METRIC_LATENCY] = 0.015;
+        g_assert_cmpint(first_row(experiment)->verdict, ==, limited ? STATS_UNCLEAR : STATS_SLOWER);
+        g_assert_cmpfloat_with_epsilon(first_row(experiment)->interval.change, limited ? 0 : 0.05, 0.001);
+    }
+}
+
+static void test_no_loss_is_ruled_out_that_the_table_shows(void)
+{
+    for (guint64 seed = 0; seed < 200; seed++) {
+        g_autoptr(Experiment) experiment = fixture_experiment(TWO);
+
+        fixture_measure(experiment, 6, (double[]){100, 100.5}, 0.015, seed);
+        const Overview *overview = list_at(analyse(experiment)->overviews, 0);
+        double low = first_row(experiment)->interval.low;
+
+        g_assert_true(overview->loss_bound > 0 || low >= 0);
+        g_assert_true(overview->loss_bound >= 0.02 || low > -0.02);
+    }
+}
+
+static void test_an_unfinished_cell_is_a_gap(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO);
+
+    fixture_measure(experiment, 3, (double[]){100, 50}, 0.001, 1);
+    g_assert_cmpstr(((Gap *)list_at(analyse(experiment)->gaps, 0))->text, ==,
+                    "patched is unfinished in tpcb on local, 8 clients");
+    fixture_measure(experiment, 3, (double[]){100, 50}, 0.001, 2);
+    g_assert_cmpint(list_length(analyse(experiment)->gaps), ==, 0);
+}
+
 static void test_profiles(void)
 {
     g_autoptr(Experiment) experiment = fixture_experiment(TWO);
@@ -245,6 +300,12 @@ int main(int argc, char **argv)
     g_test_add_func("/analysis/a_table_shares_one_error_budget", test_a_table_shares_one_error_budget);
     g_test_add_func("/analysis/ablation", test_ablation);
     g_test_add_func("/analysis/wait_events", test_wait_events);
+    g_test_add_func("/analysis/buffer_waits_match_across_releases", test_buffer_waits_match_across_releases);
+    g_test_add_func("/analysis/a_stored_latency_gets_the_digits_of_its_counts",
+                    test_a_stored_latency_gets_the_digits_of_its_counts);
+    g_test_add_func("/analysis/no_loss_is_ruled_out_that_the_table_shows",
+                    test_no_loss_is_ruled_out_that_the_table_shows);
+    g_test_add_func("/analysis/an_unfinished_cell_is_a_gap", test_an_unfinished_cell_is_a_gap);
     g_test_add_func("/analysis/profiles", test_profiles);
     return g_test_run();
 }

@@ -2,23 +2,65 @@
 
 #include <math.h>
 
+#include "harness/analysis/settings.h"
+#include "harness/model/load.h"
+
+/* Below this latency, in milliseconds, pgbench's last digit is more than 1% of it. */
+#define COARSE_LATENCY 0.1
+
+static bool loses_setting(const Sheet *sheet, const Cell *cell, const Variant *variant, const Variant *other)
+{
+    const Experiment *experiment = sheet_experiment(sheet);
+    g_autoptr(Arena) arena = arena_new();
+
+    EACH (Pair, setting, settings_overridden(arena, sheet_settings(sheet, cell, variant))) {
+        if (g_strcmp0(pairs_get(experiment_settings(arena, experiment, cell, variant), setting->name),
+                      pairs_get(experiment_settings(arena, experiment, cell, other), setting->name)) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* How far rounding may have moved the logarithm of one side's mean. More trials do not average that out. */
+static double rounding_of(const Sheet *sheet, const Comparison *comparison, const Variant *variant, double mean)
+{
+    if (comparison->metric != METRIC_LATENCY || !(mean < COARSE_LATENCY))
+        return 0;
+    EACH (Trial, trial, sheet_trials(sheet, comparison->cell, variant)) {
+        if (!load_latency_is_rounded(trial))
+            return 0;
+    }
+    return LATENCY_STEP / 2 / mean;
+}
+
+static StatsInterval widen(StatsInterval interval, double by)
+{
+    return by > 0 ? (StatsInterval){interval.change, expm1(log1p(interval.low) - by), expm1(log1p(interval.high) + by)}
+                  : interval;
+}
+
 /* Fills in all that follows from the estimate. */
 static void judge(Comparison *comparison, const Sheet *sheet, StatsEstimate estimate, int family)
 {
     double margin = sheet_experiment(sheet)->matrix->margin;
     bool lower_is_better = metric_info[comparison->metric].lower_is_better;
     Look look = sheet_look(sheet, comparison->cell);
-    StatsInterval one_sided = stats_interval(estimate, 1 - 0.1 * look.share);
+    double rounding = rounding_of(sheet, comparison, comparison->variant, comparison->variant_mean) +
+                      rounding_of(sheet, comparison, comparison->baseline, comparison->baseline_mean);
+    StatsInterval one_sided = widen(stats_interval(estimate, 1 - 0.1 * look.share), rounding);
 
     comparison->level = 1 - 0.05 * look.share / MAX(family, 1);
-    comparison->interval = stats_interval(estimate, comparison->level);
+    comparison->interval = widen(stats_interval(estimate, comparison->level), rounding);
+    comparison->coarse = rounding > 0;
+    comparison->overridden = loses_setting(sheet, comparison->cell, comparison->variant, comparison->baseline) ||
+                             loses_setting(sheet, comparison->cell, comparison->baseline, comparison->variant);
     comparison->early = !look.reached;
     comparison->loss_bound = NAN;
-    if (comparison->early || comparison->broken)
+    if (comparison->early || comparison->broken || comparison->overridden)
         return;
     comparison->verdict = stats_verdict(comparison->interval, margin, lower_is_better);
     comparison->loss_bound = lower_is_better ? one_sided.high : -one_sided.low;
-    if (comparison->verdict != STATS_UNCLEAR || comparison->n == 0)
+    if (comparison->verdict != STATS_UNCLEAR || comparison->n == 0 || comparison->coarse)
         return;
     if (comparison->n == 1)
         estimate = (StatsEstimate){estimate.mean, ASSUMED_NOISE, 1};
@@ -141,7 +183,7 @@ static bool is_settled(const Comparison *comparison, const Blocks *blocks)
 {
     const StatsInterval *interval = &comparison->interval;
 
-    if (comparison->broken || (comparison->n == 0 && !comparison->early))
+    if (comparison->broken || comparison->overridden || (comparison->n == 0 && !comparison->early))
         return true;
     double size = blocks->threshold;
     bool placed = interval->low > size || interval->high < -size || (interval->low > -size && interval->high < size);

@@ -20,6 +20,8 @@ typedef struct {
     double loss_bound; /* a worse loss is ruled out, one-sided at 95%; NAN if none is */
     int broken;        /* trials of either that crashed or hung, which forbid a verdict */
     bool early;        /* the cell has not reached its first look, which forbids one too */
+    bool overridden;   /* so does a setting in which the two should differ, but which a session did not get */
+    bool coarse;       /* the latencies have so few digits that the interval was widened by their rounding */
     int needed;        /* if unclear: the blocks that would probably settle it; 0 if unknown */
 } Comparison;
 

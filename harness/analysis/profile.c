@@ -30,6 +30,17 @@ static void read_stacks(Arena *arena, Profile *profile)
     }
 }
 
+static bool has_names(const Profile *profile)
+{
+    EACH (Stack, stack, profile->stacks) {
+        for (char **frame = stack->frames; *frame; frame++) {
+            if (strcmp(*frame, "[unknown]") != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 GPtrArray *profiles_read(Arena *arena, const Experiment *experiment)
 {
     GPtrArray *profiles = arena_list(arena);
@@ -45,7 +56,9 @@ GPtrArray *profiles_read(Arena *arena, const Experiment *experiment)
                              trial->profile, trial->error, .stacks = arena_list(arena)};
         if (profile->folded)
             read_stacks(arena, profile);
-        if (profile->samples == 0)
+        if (profile->samples > 0 && !has_names(profile))
+            profile->error = "perf could name no function";
+        if (!has_names(profile))
             profile->folded = NULL;
         g_ptr_array_add(profiles, profile);
     }

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/build_kind.h"
+#include "harness/analysis/settings.h"
+
 /* What code layout alone can do. */
 #define LAYOUT_NOISE 0.03
 
@@ -14,38 +17,14 @@ static const char *name_of(const Findings *findings, const Build *build)
     return variant->spec->name;
 }
 
-/* A line of pg_config's output, for the caller to free. NULL if there is none. */
-static char *config_line(const Build *build, const char *name)
-{
-    g_autofree char *start = g_strdup_printf("\n%s = ", name);
-    const char *line = build && build->pg_config ? strstr(build->pg_config, start) : NULL;
-
-    return line ? g_strndup(line + strlen(start), strcspn(line + strlen(start), "\n")) : NULL;
-}
-
 static void check_asserts(Findings *findings)
 {
     EACH (Build, build, findings->experiment->builds) {
         const Variant *variant = list_at(findings->experiment->variants, build->variant);
-        g_autofree char *options = build_options_format(&variant->spec->build);
 
-        if (g_regex_match_simple("--enable-cassert(?!=no)|-Dcassert=true|-DUSE_ASSERT_CHECKING", options, 0, 0))
+        if (build_has_assertions(&variant->spec->build, build))
             findings_add(findings, "%s", name_of(findings, build));
     }
-}
-
-/* The last -O wins. Meson keeps its own level out of pg_config. */
-static bool is_optimised(const Build *build, const BuildOptions *options)
-{
-    g_autofree char *flags = config_line(build, "CFLAGS"), *asked = build_options_format(options);
-    g_autofree char *padded = g_strconcat(" ", flags, NULL);
-    const char *level = g_strrstr(padded, " -O");
-
-    if (level)
-        return level[3] != '0' && level[3] != 'g';
-    if (strcmp(options->system, "meson") == 0)
-        return !g_regex_match_simple("optimization=[0g]|buildtype=(debug|plain)\\b", asked, 0, 0);
-    return !flags;
 }
 
 static void check_optimisation(Findings *findings)
@@ -53,7 +32,7 @@ static void check_optimisation(Findings *findings)
     EACH (Build, build, findings->experiment->builds) {
         const Variant *variant = list_at(findings->experiment->variants, build->variant);
 
-        if (!is_optimised(build, &variant->spec->build))
+        if (!build_is_optimised(&variant->spec->build, build))
             findings_add(findings, "%s", name_of(findings, build));
     }
 }
@@ -128,33 +107,31 @@ static void check_unpaired(Findings *findings)
         findings_add(findings, "drift of the machine may hide in each change, and no interval covers it");
 }
 
-static GPtrArray *settings_seen(const Findings *findings, const Cell *cell, const Variant *variant)
+static void check_overridden(Findings *findings)
 {
-    Arena *arena = findings->analysis->arena;
-    GPtrArray *settings = arena_list(arena);
+    const Analysis *analysis = findings->analysis;
 
-    EACH (Trial, trial, findings->experiment->trials) {
-        if (!trial->settings || trial->variant != variant->index ||
-            experiment_cell_of(findings->experiment, trial) != cell)
-            continue;
-        for (char *line = arena_copy(arena, trial->settings), *end; (end = strchr(line, '\n')); line = end + 1) {
-            char *equals = memchr(line, '=', (size_t)(end - line));
+    EACH (Cell, cell, analysis->cells) {
+        EACH (Variant, variant, findings->experiment->variants) {
+            EACH (Pair, setting, settings_overridden(analysis->arena, sheet_settings(analysis->sheet, cell, variant))) {
+                const char *asked =
+                    pairs_get(experiment_settings(analysis->arena, findings->experiment, cell, variant), setting->name);
 
-            *end = '\0';
-            if (equals) {
-                *equals = '\0';
-                pairs_set(arena, settings, line, equals + 1);
+                if (asked)
+                    findings_add(findings, "%s is %s, not %s, for %s in %s", setting->name, setting->value, asked,
+                                 variant->spec->name, cell->workload);
             }
         }
     }
-    return settings;
 }
 
-static void compare_settings(Findings *findings, const Comparison *comparison)
+/* With `varied`, finds settings that are equal though the matrix varies them. Without, the reverse. */
+static void compare_settings(Findings *findings, const Comparison *comparison, bool varied)
 {
     Arena *arena = findings->analysis->arena;
-    const GPtrArray *base = settings_seen(findings, comparison->cell, comparison->baseline);
-    const GPtrArray *other = settings_seen(findings, comparison->cell, comparison->variant);
+    const Sheet *sheet = findings->analysis->sheet;
+    const GPtrArray *base = settings_seen(arena, sheet_settings(sheet, comparison->cell, comparison->baseline));
+    const GPtrArray *other = settings_seen(arena, sheet_settings(sheet, comparison->cell, comparison->variant));
     const GPtrArray *asked[] = {
         experiment_settings(arena, findings->experiment, comparison->cell, comparison->baseline),
         experiment_settings(arena, findings->experiment, comparison->cell, comparison->variant)};
@@ -162,15 +139,20 @@ static void compare_settings(Findings *findings, const Comparison *comparison)
     EACH (Pair, setting, other) {
         const char *value = pairs_get(base, setting->name);
 
-        if (value && strcmp(value, setting->value) != 0 &&
-            g_strcmp0(pairs_get(asked[0], setting->name), pairs_get(asked[1], setting->name)) == 0)
+        if (!value ||
+            varied != (g_strcmp0(pairs_get(asked[0], setting->name), pairs_get(asked[1], setting->name)) != 0))
+            continue;
+        if (varied && !comparison->overridden && strcmp(value, setting->value) == 0)
+            findings_add(findings, "%s in %s and %s", setting->name, comparison->baseline->name,
+                         comparison->variant->name);
+        else if (!varied && !settings_agree(value, setting->value))
             findings_add(findings, "%s is %s in %s and %s in %s", setting->name, value, comparison->baseline->name,
                          setting->value, comparison->variant->name);
     }
 }
 
 /* The client count changes no setting, so one cell of each table is enough. */
-static void check_settings(Findings *findings)
+static void compare_tables(Findings *findings, bool varied)
 {
     const Comparison *previous = NULL;
 
@@ -179,8 +161,49 @@ static void check_settings(Findings *findings)
             (previous && previous->variant == comparison->variant &&
              cells_share_table(previous->cell, comparison->cell)))
             continue;
-        compare_settings(findings, comparison);
+        compare_settings(findings, comparison, varied);
         previous = comparison;
+    }
+}
+
+static void check_settings_differ(Findings *findings)
+{
+    compare_tables(findings, false);
+}
+
+static void check_settings_equal(Findings *findings)
+{
+    compare_tables(findings, true);
+}
+
+static void check_backlog(Findings *findings)
+{
+    EACH (Cell, cell, findings->analysis->cells) {
+        const Machine *machine = experiment_machine(findings->experiment, cell->host);
+        double backlog = machine ? facts_number(machine->facts, "somaxconn") : -1;
+
+        if (backlog > 0 && cell->clients > backlog)
+            findings_add(findings, "%s (somaxconn is %.0f)", analysis_place(findings->analysis, cell, true), backlog);
+    }
+}
+
+static void check_quota(Findings *findings)
+{
+    EACH (Machine, machine, findings->experiment->machines) {
+        double quota = facts_number(machine->facts, "cpu_quota_percent");
+
+        if (quota > 0)
+            findings_add(findings, "%s (%g CPUs)", machine->host, quota / 100);
+    }
+}
+
+static void check_remove_ipc(Findings *findings)
+{
+    EACH (Failure, failure, findings->analysis->failures) {
+        const Machine *machine = experiment_machine(findings->experiment, failure->cell->host);
+
+        if (strcmp(machine_fact(machine, "remove_ipc"), "yes") == 0)
+            findings_add(findings, "%s", failure->cell->host);
     }
 }
 
@@ -196,7 +219,8 @@ static void check_profiles(Findings *findings)
 const Check setup_checks[] = {
     {"assert-build", check_asserts, "Assertions make a server far slower, and hide real changes. They are on in:",
      "Remove --enable-cassert. For correctness, say check: true."},
-    {"unoptimised", check_optimisation, "Built without optimisation:", "CFLAGS replace -O2, so name it in cflags."},
+    {"unoptimised", check_optimisation,
+     "Built without optimisation:", "CFLAGS replace -O2, so name it in cflags. With Meson, leave out the build type."},
     {"same-binary", check_same_binary, "The sources differ, but the postgres binary is the same in:",
      "Check that the changed code is compiled on this host, with these options."},
     {"layout", check_layout, "Two different binaries can differ by up to 3% through code layout alone:",
@@ -208,8 +232,19 @@ const Check setup_checks[] = {
     {"rate-limit", check_rate, "A rate limit, and not the server, sets the tps of:", "Use metric: latency."},
     {"unpaired", check_unpaired,
      "These runs are not paired in blocks:", "Alternate the variants, and add a column \"block\"."},
-    {"settings-differ", check_settings,
+    {"setting-overridden", check_overridden, "Sessions did not get a setting that the matrix gives:",
+     "Take it out of the set-up: ALTER DATABASE and ALTER ROLE beat the server's settings."},
+    {"settings-equal", check_settings_equal, "The matrix varies a setting, but the sessions had one value:",
+     "Check that it differs from the default, and that the set-up does not set it."},
+    {"settings-differ", check_settings_differ,
      "Settings differ that the matrix does not vary:", "If that is not what you compare, set them in the matrix."},
+    {"somaxconn", check_backlog, "More clients connect than the kernel will queue, so connections may be slow or fail:",
+     "sudo sysctl net.core.somaxconn=65535"},
+    {"cpu-quota", check_quota, "A cgroup's CPU quota stops the server and its clients whenever they use it up, on:",
+     "Limit the container by a set of CPUs instead."},
+    {"remove-ipc", check_remove_ipc,
+     "Trials failed where systemd deletes a server's shared memory when its user logs out:",
+     "Run loginctl enable-linger there, or set RemoveIPC=no in /etc/systemd/logind.conf."},
     {"no-profile", check_profiles,
      "There is no profile:", "Set kernel.perf_event_paranoid to 2 or less, and use longer trials."},
     {0},

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "harness/model/load.h"
 #include "stats/looks.h"
 
 typedef struct {
     GPtrArray *trials;
+    const Trial *with_settings;
     int broken;
 } Square;
 
@@ -32,6 +34,7 @@ Sheet *sheet_new(Arena *arena, const Experiment *experiment)
 
     *sheet =
         (Sheet){experiment, ARENA_NEW(arena, Square, n_squares), ARENA_NEW(arena, int, list_length(experiment->cells))};
+    load_refine_latencies(experiment);
     EACH (Block, block, experiment->blocks) {
         if (block->done && block->purpose == BLOCK_MEASURE && block->number == sheet->done[block->cell] + 1)
             sheet->done[block->cell]++;
@@ -41,6 +44,8 @@ Sheet *sheet_new(Arena *arena, const Experiment *experiment)
         Square *place = square(sheet, block->cell, trial->variant);
 
         place->broken += trial_is_fatal(trial);
+        if (trial->settings)
+            place->with_settings = trial;
         if (!trial_is_ok(trial) || !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE)
             continue;
         if (!place->trials)
@@ -67,6 +72,11 @@ const GPtrArray *sheet_trials(const Sheet *sheet, const Cell *cell, const Varian
 int sheet_broken(const Sheet *sheet, const Cell *cell, const Variant *variant)
 {
     return square(sheet, cell->index, variant->index)->broken;
+}
+
+const Trial *sheet_settings(const Sheet *sheet, const Cell *cell, const Variant *variant)
+{
+    return square(sheet, cell->index, variant->index)->with_settings;
 }
 
 Look sheet_look(const Sheet *sheet, const Cell *cell)

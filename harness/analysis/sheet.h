@@ -14,6 +14,9 @@ const GPtrArray *sheet_trials(const Sheet *sheet, const Cell *cell, const Varian
 /* Trials that crashed or hung, in any attempt. */
 int sheet_broken(const Sheet *sheet, const Cell *cell, const Variant *variant);
 
+/* The variant's trial in this cell that read back its settings, or NULL. */
+const Trial *sheet_settings(const Sheet *sheet, const Cell *cell, const Variant *variant);
+
 /* Where a cell stands in the experiment's plan of looks. */
 typedef struct {
     bool reached; /* false before the first look: there may be an interval, but no verdict */

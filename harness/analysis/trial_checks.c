@@ -69,6 +69,39 @@ static void check_steal(Findings *findings)
     check_fraction(findings, "steal", STEAL);
 }
 
+static void check_connecting(Findings *findings)
+{
+    EACH (Cell, cell, findings->analysis->cells) {
+        Tally found = tally(findings, cell, "connect_share", NOTABLE_CONNECT_SHARE);
+
+        if (found.above)
+            findings_add(findings, "%s (up to %.0f%% of %.0f s)", analysis_place(findings->analysis, cell, true),
+                         100 * found.most, findings->experiment->matrix->duration);
+    }
+}
+
+static void check_coarse(Findings *findings)
+{
+    EACH (Comparison, comparison, findings->analysis->comparisons) {
+        if (comparison->coarse)
+            findings_add(findings, "%s", analysis_place(findings->analysis, comparison->cell, true));
+    }
+}
+
+static void check_no_wal(Findings *findings)
+{
+    Metric metric = findings->analysis->metric;
+
+    EACH (Comparison, row, findings->analysis->comparisons) {
+        if (metric_shown(metric, row->baseline_mean) == 0)
+            findings_add(findings, "%s in %s", row->baseline->name,
+                         analysis_place(findings->analysis, row->cell, false));
+        if (metric_shown(metric, row->variant_mean) == 0)
+            findings_add(findings, "%s in %s", row->variant->name,
+                         analysis_place(findings->analysis, row->cell, false));
+    }
+}
+
 static void check_some_only(Findings *findings, const char *probe)
 {
     EACH (Cell, cell, findings->analysis->cells) {
@@ -247,6 +280,12 @@ static void check_missing_values(Findings *findings)
 const Check trial_checks[] = {
     {"driver-saturated", check_driver, "pgbench itself used nearly all of its threads' time, and may be the limit:",
      "Give it more threads, or CPUs of its own."},
+    {"connect-time", check_connecting, "Connecting took a part of the duration, and only the rest was measured:",
+     "Lengthen the duration and the warm-up, or give pgbench more threads."},
+    {"coarse-latency", check_coarse,
+     "The latency is known only to pgbench's three decimals, so the interval includes their rounding:",
+     "Without a rate limit, compare tps. With one, compare latency_p50."},
+    {"no-wal", check_no_wal, "Zero has no ratio, so in the change no WAL at all counts as one byte:", NULL},
     {"checkpoint", check_checkpoints, "A checkpoint ran in some trials only:",
      "Raise max_wal_size and checkpoint_timeout, or make trials long enough for several."},
     {"autovacuum", check_autovacuum,

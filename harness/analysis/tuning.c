@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/matrix/matrix.h"
+#include "harness/model/load.h"
 
 TunerGrid tuning_grid(const GPtrArray *axes)
 {
@@ -77,6 +78,7 @@ static void add_trials(Arena *arena, const Experiment *experiment, const GPtrArr
     int first = ((Cell *)list_at(cells, 0))->index;
     Metric metric = experiment_metric(experiment);
 
+    load_refine_latencies(experiment);
     search->trials = trials;
     EACH (Trial, trial, experiment->trials) {
         const Block *block = list_at(experiment->blocks, trial->block);

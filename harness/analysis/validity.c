@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/model/missing.h"
 
 #define PLACES_SHOWN 6
 
@@ -64,7 +65,7 @@ static void add_history(Analysis *analysis)
             warn(analysis, "host-failed", arena_printf(arena, "Host %s failed: %s", host->name, error), NULL);
     }
     EACH (Decision, decision, experiment->decisions) {
-        if (strcmp(decision->kind, "warning") == 0)
+        if (strcmp(decision->kind, "warning") == 0 || strcmp(decision->kind, DECISION_MISSING) == 0)
             warn(analysis, "note", decision->detail, NULL);
     }
     if (analysis->metric != experiment_metric(experiment))

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/build_kind.h"
 #include "harness/analysis/fixture.h"
 #include "harness/base/text.h"
 #include "stats/random.h"
@@ -61,6 +62,8 @@ static void test_by_matrix(void)
         {TWO "build: {options: [--enable-cassert]}", "assert-build"},
         {TWO "build: {system: meson, options: [-Dcassert=true]}", "assert-build"},
         {TWO "build: {options: [--enable-cassert=no]}", ""},
+        {TWO "build: {options: [--enable-cassert, --disable-cassert]}", ""},
+        {TWO "build: {cflags: -O2 -DUSE_ASSERT_CHECKING}", "assert-build"},
         {TWO "workloads: {w: {builtin: tpcb-like, scale: 7}}", "clients-over-scale"},
         {TWO "workloads: {w: {builtin: select-only, scale: 7}}", ""},
         {TWO "workloads: {w: {builtin: select-only, rate: 50}}\nmetric: tps", "rate-limit"},
@@ -157,6 +160,58 @@ static void test_settings_that_differ_by_accident(void)
     }
 }
 
+static void test_settings_that_only_seem_to_differ(void)
+{
+    Experiment *paths = sound(TWO), *equal = sound("variants: {a: {}, b: {settings: {TimeZone: UTC}}}\nclients: [8]");
+
+    trial_at(paths, 0)->settings = "hosts_file=/one/pg_hosts.conf\nkrb_server_keyfile=FILE:/one/etc/krb5.keytab\n";
+    trial_at(paths, 1)->settings = "hosts_file=/two/pg_hosts.conf\nkrb_server_keyfile=FILE:/two/etc/krb5.keytab\n";
+    expect(paths, "");
+    trial_at(equal, 0)->settings = trial_at(equal, 1)->settings = "TimeZone=UTC\n";
+    expect(equal, "settings-equal");
+}
+
+static void test_by_fact(void)
+{
+    static const char *const cases[][3] = {{"somaxconn", "4", "somaxconn"},
+                                           {"somaxconn", "8", ""},
+                                           {"cpu_quota_percent", "150", "cpu-quota"},
+                                           {"remove_ipc", "yes", "remove-ipc"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Experiment *experiment = sound(TWO);
+
+        trial_at(experiment, 0)->status = "aborted";
+        pairs_set(experiment->arena, ((Machine *)list_at(experiment->machines, 0))->facts, cases[i][0], cases[i][1]);
+        expect(experiment, cases[i][2]);
+    }
+}
+
+static void test_build_levels(void)
+{
+    static const char *const cases[][2] = {
+        {"{}", "-O2"},
+        {"{cflags: -g}", "-O0"},
+        {"{options: ['CFLAGS=-g -O3']}", "-O3"},
+        {"{system: meson, cflags: -g}", "-O2"},
+        {"{system: meson, options: [--buildtype=debug]}", "-O0"},
+        {"{system: meson, options: [--buildtype, plain]}", "-O0"},
+        {"{system: meson, options: [-Dbuildtype=debugoptimized]}", "-O2"},
+        {"{system: meson, options: [-Dbuildtype=minsize]}", "-Os"},
+        {"{system: meson, options: [-Dbuildtype=release]}", "-O3"},
+        {"{system: meson, options: [-Doptimization=1, -Dbuildtype=debug]}", "-O1"},
+        {"{system: meson, options: [-Dbuildtype=release, -Dc_args=-Og]}", "-Og"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *yaml = g_strconcat(TWO "build: ", cases[i][0], NULL);
+        g_autoptr(Experiment) experiment = fixture_experiment(yaml);
+        const Variant *variant = list_at(experiment->variants, 0);
+
+        g_assert_cmpstr(build_level(experiment->arena, &variant->spec->build, NULL), ==, cases[i][1]);
+    }
+}
+
 static void test_history(void)
 {
     Experiment *failing = sound(TWO), *stopped = sound(TWO), *unprofiled = sound(TWO);
@@ -185,6 +240,9 @@ int main(int argc, char **argv)
     g_test_add_func("/validity/binaries", test_binaries);
     g_test_add_func("/validity/an_outlier_is_named_and_kept", test_an_outlier_is_named_and_kept);
     g_test_add_func("/validity/settings_that_differ_by_accident", test_settings_that_differ_by_accident);
+    g_test_add_func("/validity/settings_that_only_seem_to_differ", test_settings_that_only_seem_to_differ);
+    g_test_add_func("/validity/by_fact", test_by_fact);
+    g_test_add_func("/validity/build_levels", test_build_levels);
     g_test_add_func("/validity/history", test_history);
     return g_test_run();
 }

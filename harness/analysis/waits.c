@@ -15,14 +15,35 @@ static gboolean same_event(const void *a, const void *b)
     return g_ascii_strcasecmp(a, b) == 0;
 }
 
+/* The name that an event of release 19 had before it, when buffer locks were LWLocks. Any other name is returned. */
+static const char *earlier_name(const char *name)
+{
+    static const char *const names[][2] = {
+        {WAIT_PREFIX "Buffer/BufferShared", WAIT_PREFIX "LWLock/BufferContent"},
+        {WAIT_PREFIX "Buffer/BufferShareExclusive", WAIT_PREFIX "LWLock/BufferContent"},
+        {WAIT_PREFIX "Buffer/BufferExclusive", WAIT_PREFIX "LWLock/BufferContent"},
+        {WAIT_PREFIX "Buffer/BufferCleanup", WAIT_PREFIX "BufferPin/BufferPin"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (same_event(name, names[i][0]))
+            return names[i][1];
+    }
+    return name;
+}
+
 /* An event that a sampled trial lacks was never seen in it. */
 static double sessions(const Trial *trial, const void *name)
 {
+    double sum = 0;
+
     for (guint i = 0; trial->probes && i < trial->probes->len; i++) {
-        if (same_event(g_array_index(trial->probes, Probe, i).name, name))
-            return g_array_index(trial->probes, Probe, i).value;
+        const Probe *probe = &g_array_index(trial->probes, Probe, i);
+
+        if (same_event(probe->name, name) || same_event(earlier_name(probe->name), name))
+            sum += probe->value;
     }
-    return trial_probe(trial, "samples") > 0 ? 0 : NAN;
+    return sum > 0 || trial_probe(trial, "samples") > 0 ? sum : NAN;
 }
 
 static void collect_events(const GPtrArray *trials, GPtrArray *names)
@@ -59,6 +80,9 @@ void waits_compare(Arena *arena, const Sheet *sheet, const Comparison *compariso
     collect_events(sheet_trials(sheet, cell, comparison->baseline), names);
     collect_events(sheet_trials(sheet, cell, comparison->variant), names);
     EACH (const char, name, names) {
+        /* Across releases, the new events count as the old one. */
+        if (earlier_name(name) != name && g_ptr_array_find_with_equal_func(names, earlier_name(name), same_event, NULL))
+            continue;
         double means[2];
         g_autoptr(GArray) differences = sheet_contrast(sheet, cell, terms, 2, sessions, name, means);
         StatsEstimate estimate = stats_mean((const double *)(void *)differences->data, differences->len);

@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/import/samples.h"
+#include "harness/model/missing.h"
 
 /* Results of one cell that lie further apart than this are more likely a slip than a measurement. */
 #define WIDEST_RATIO 100
@@ -215,7 +216,7 @@ static bool add_cell(Assembly *assembly, const Group *group, GError **error)
     int n_variants = (int)g_hash_table_size(present);
 
     if (n_variants < 2 || !g_hash_table_contains(present, assembly->baseline)) {
-        samples_warn(assembly->samples, "%s:%d: %s is left out: %s \"%s\".", group->key.path, group->key.line,
+        samples_miss(assembly->samples, "%s:%d: %s is left out: %s \"%s\".", group->key.path, group->key.line,
                      describe(assembly->samples->arena, &group->key),
                      g_hash_table_contains(present, assembly->baseline) ? "it has only" : "it has no result of",
                      assembly->baseline);
@@ -323,7 +324,10 @@ Experiment *samples_to_experiment(Samples *samples, const char *source, GError *
     experiment->created_at = clock_epoch();
     experiment->matrix = new_matrix(experiment->arena, samples);
     EACH (char, warning, samples->warnings)
-        experiment_add_decision(experiment, "", "warning", warning);
+        experiment_add_decision(experiment, "", g_strcmp0(warning, samples->missing) ? "warning" : DECISION_MISSING,
+                                warning);
+    if (samples->missing && !experiment_decision(experiment, "", DECISION_MISSING))
+        experiment_add_decision(experiment, "", DECISION_MISSING, samples->missing);
     if (unlisted)
         experiment_add_decision(experiment, "", "warning",
                                 arena_printf(samples->arena, "%d more warnings are not listed.", unlisted));

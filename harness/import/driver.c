@@ -15,6 +15,9 @@
 
 #define DIGITS "0123456789"
 
+/* The last digit of a latency that sysbench prints, in milliseconds. */
+#define SYSBENCH_STEP 0.01
+
 /* What a line gives. Those up to KEY_TPS are pgbench's, in the order in which it prints them. */
 typedef enum {
     KEY_BANNER,
@@ -27,8 +30,10 @@ typedef enum {
     KEY_PROCESSED,
     KEY_FAILED,
     KEY_RETRIED,
+    KEY_RETRIES,
     KEY_SKIPPED,
     KEY_LATENCY,
+    KEY_STDDEV,
     KEY_LAG,
     KEY_CONNECT_TIME,
     KEY_TPS_INCLUDING,
@@ -41,6 +46,7 @@ typedef enum {
     KEY_SYSBENCH_RETRIED,
     KEY_SYSBENCH_MEAN,
     KEY_SYSBENCH_P95,
+    KEY_SYSBENCH_SUM,
 } Key;
 
 static const struct {
@@ -57,9 +63,11 @@ static const struct {
     {"number of transactions actually processed:", KEY_PROCESSED},
     {"number of failed transactions:", KEY_FAILED},
     {"number of transactions retried:", KEY_RETRIED},
+    {"total number of retries:", KEY_RETRIES},
     {"number of transactions skipped:", KEY_SKIPPED},
     {"latency average =", KEY_LATENCY},
     {"latency average:", KEY_LATENCY},
+    {"latency stddev", KEY_STDDEV},
     {"rate limit schedule lag:", KEY_LAG},
     {"initial connection time =", KEY_CONNECT_TIME},
     {"tps =", KEY_TPS},
@@ -73,6 +81,7 @@ static const struct {
     {"avg:", KEY_SYSBENCH_MEAN},
     {"95th percentile:", KEY_SYSBENCH_P95},
     {"95 percentile:", KEY_SYSBENCH_P95},
+    {"sum:", KEY_SYSBENCH_SUM},
 };
 
 typedef struct {
@@ -90,8 +99,10 @@ typedef struct {
 
     DriverRun *run; /* the current one, which the rest are about */
     Key last;
-    gint64 expected, skipped;
-    double connect_time, tps_including;
+    gint64 expected, skipped, retries;
+    double tps_including;
+    double latency_sum; /* sysbench's, or 0 */
+    bool timed;         /* pgbench timed each good transaction, and did not just divide the run's length */
 } Reader;
 
 /* The number that starts the text, or NAN. A comma is a decimal point only before printf's six decimals. */
@@ -130,12 +141,31 @@ static void abort_run(DriverRun *run, const char *cause)
     }
 }
 
+/* Without a rate limit, each client is always in a transaction. NAN if the counts do not give the latency. */
+static double counted_latency(const Reader *reader)
+{
+    const DriverRun *run = reader->run;
+    double good = (double)run->transactions, failed = (double)run->failed;
+    double tps = reader->tps_including > 0 && !reader->timed ? reader->tps_including : run->tps;
+
+    if (reader->latency_sum > 0)
+        return reader->latency_sum / good;
+    if (run->throttled || (reader->timed && !metric_failures_are_few(good, failed)))
+        return NAN;
+    return 1000 * run->clients / tps * (failed > 0 ? good / (good + failed) : 1);
+}
+
 static void finish_run(Reader *reader)
 {
     DriverRun *run = reader->run;
 
     if (!run)
         return;
+    run->latency = metric_latency(run->latency, reader->last >= KEY_SYSBENCH_START ? SYSBENCH_STEP : LATENCY_STEP,
+                                  counted_latency(reader));
+    run->tries = run->transactions > 0
+                     ? 1 + (double)(run->failed + MAX(reader->retries, run->retried)) / (double)run->transactions
+                     : NAN;
     if (isnan(run->tps))
         abort_run(run, "has no tps");
     else if (run->tps == 0)
@@ -145,7 +175,7 @@ static void finish_run(Reader *reader)
     else if (run->transactions > 0 && reader->tps_including > 0)
         run->elapsed = (double)run->transactions / reader->tps_including;
     else if (run->transactions > 0)
-        run->elapsed = (double)run->transactions / run->tps + reader->connect_time;
+        run->elapsed = (double)run->transactions / run->tps + run->connect_time;
 }
 
 static void start_run(Reader *reader)
@@ -154,8 +184,9 @@ static void start_run(Reader *reader)
     reader->run = ARENA_NEW(reader->arena, DriverRun, 1);
     *reader->run =
         (DriverRun){.line = reader->line, .tps = NAN, .latency = NAN, .p95 = NAN, .duration = NAN, .elapsed = NAN};
-    reader->expected = reader->skipped = 0;
-    reader->connect_time = reader->tps_including = 0;
+    reader->expected = reader->skipped = reader->retries = 0;
+    reader->latency_sum = reader->tps_including = 0;
+    reader->timed = false;
     g_ptr_array_add(reader->runs, reader->run);
 }
 
@@ -213,6 +244,12 @@ static void read_pgbench(Reader *reader, const Line *line)
     case KEY_RETRIED:
         run->retried = count_of(number);
         break;
+    case KEY_RETRIES:
+        reader->retries = count_of(number);
+        break;
+    case KEY_STDDEV:
+        reader->timed = true;
+        break;
     case KEY_SKIPPED:
         reader->skipped = count_of(number);
         break;
@@ -223,7 +260,7 @@ static void read_pgbench(Reader *reader, const Line *line)
         run->throttled = true;
         break;
     case KEY_CONNECT_TIME:
-        reader->connect_time = number / 1000;
+        run->connect_time = number / 1000;
         break;
     case KEY_TPS_INCLUDING:
     case KEY_TPS:
@@ -271,6 +308,9 @@ static void read_sysbench(Reader *reader, const Line *line)
         break;
     case KEY_SYSBENCH_MEAN:
         run->latency = milliseconds > 0 ? milliseconds : NAN;
+        break;
+    case KEY_SYSBENCH_SUM:
+        reader->latency_sum = milliseconds;
         break;
     case KEY_SYSBENCH_P95:
         run->p95 = milliseconds > 0 ? milliseconds : NAN;
@@ -357,6 +397,11 @@ static bool next_line(const char **text, GString *buffer, Line *line)
     *line = (Line){.start = g_strchomp(buffer->str), .unended = !start[length]};
     *text = start + length + !line->unended;
     return true;
+}
+
+double driver_connect_share(const DriverRun *run)
+{
+    return run->duration > 0 && run->connect_time > 0 ? MIN(run->connect_time / run->duration, 1) : NAN;
 }
 
 GPtrArray *driver_runs(Arena *arena, const char *text)

@@ -11,9 +11,11 @@ typedef struct {
     const char *script; /* NULL if not given; "sysbench" for that */
     int clients, threads, scale;
     double tps;     /* without the time to connect, where both are given */
-    double latency; /* the mean, in milliseconds */
+    double latency; /* the mean, in milliseconds; from the counts, where they give more digits than were printed */
     double p95;     /* sysbench's own */
     gint64 transactions, failed, retried;
+    double tries;         /* for each good transaction */
+    double connect_time;  /* seconds before the first transaction, which pgbench takes out of -T; 0 if not given */
     const char *cause;    /* if aborted: "was aborted", or words like it */
     const char *protocol; /* pgbench's query mode, or NULL */
     const char *label;    /* what stands before "tps =" on its line, or NULL */
@@ -22,6 +24,9 @@ typedef struct {
     double duration;      /* pgbench's -T */
     double elapsed;       /* seconds, as its transactions and tps imply */
 } DriverRun;
+
+/* The part of -T that went to connecting; NAN if that is not known. */
+double driver_connect_share(const DriverRun *run);
 
 /* The runs (DriverRun) in some output, in order; none if it is neither program's. They live in the arena. */
 GPtrArray *driver_runs(Arena *arena, const char *text);

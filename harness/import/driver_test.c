@@ -48,8 +48,11 @@ static void test_pgbench_fields(void)
     run = only_run(BANNER NEW_REPORT "SQL script 1: a.sql\n - 4000 transactions (42.1% of total, tps = 210.526316)\n"
                                      " - number of failed transactions: 1 (0.025%)\n - latency average = 3.000 ms\n"
                                      "         0.210           0  UPDATE t SET tps = 5;\n");
-    g_assert_true(run->tps == 500 && run->latency == 8 && run->elapsed == 20 && !run->aborted);
+    g_assert_true(run->tps == 500 && run->elapsed == 20 && !run->aborted);
     g_assert_true(run->transactions == 9500 && run->failed == 7 && run->retried == 30);
+    g_assert_cmpfloat_with_epsilon(run->tries, 1 + 48.0 / 9500, 1e-12);
+    g_assert_cmpfloat_with_epsilon(run->latency, 8, 0.01);
+    g_assert_cmpfloat_with_epsilon(driver_connect_share(run), 0.05, 1e-12);
     g_assert_true(only_run(HEAD "tps = 90.5 (including reconnection times)\n")->with_connect);
 }
 
@@ -64,6 +67,36 @@ static void test_sysbench_fields(void)
                                   "    read/write requests:  17100 (285.00 per sec.)\n    per-request statistics:\n"
                                   "         avg:      0.2500s\n         approx.  95 percentile:   410.20ms\n");
     g_assert_true(run->tps == 15 && run->latency == 250 && run->p95 == 410.2);
+}
+
+#define COUNTS(failed)                                                                                                 \
+    HEAD "duration: 1 s\nnumber of transactions actually processed: 256000\nnumber of failed transactions: " #failed   \
+         "\n"
+#define TIMED "latency average = 0.016 ms\nlatency stddev = 0.002 ms\n"
+#define RATE "tps = 256000.000000 (without initial connection time)\n"
+
+static void test_latency_has_the_digits_of_the_counts(void)
+{
+    static const struct {
+        const char *text;
+        double latency;
+    } cases[] = {
+        {COUNTS(0) "latency average = 0.016 ms\n" RATE, 0.015625},
+        {COUNTS(0) TIMED RATE, 0.015625},
+        {COUNTS(256000) "latency average = 0.008 ms (including failures)\n" RATE, 0.0078125},
+        {COUNTS(0) "latency average = 0.016 ms\ntps = 250000.0 (including connections establishing)\n"
+                   "tps = 256000.0 (excluding connections establishing)\n",
+         0.016},
+        {SYSBENCH_START "transactions: 1000 (100.00 per sec.)\n avg: 0.04\n 95th percentile: 0.05\n sum: 43.21\n",
+         0.04321},
+        /* In these, the clients' time is not all the good transactions'. */
+        {COUNTS(2000) TIMED RATE, 0.016},
+        {COUNTS(0) TIMED "rate limit schedule lag: avg 0.001 (max 0.100) ms\n" RATE, 0.016},
+        {COUNTS(0) TIMED "tps = 2000.000000 (including reconnection times)\n", 0.016},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpfloat_with_epsilon(only_run(cases[i].text)->latency, cases[i].latency, 1e-12);
 }
 
 static void test_which_runs_count(void)
@@ -127,6 +160,7 @@ int main(int argc, char **argv)
     g_test_add_func("/driver/pgbench-fields", test_pgbench_fields);
     g_test_add_func("/driver/sysbench-fields", test_sysbench_fields);
     g_test_add_func("/driver/which-runs-count", test_which_runs_count);
+    g_test_add_func("/driver/latency-has-the-digits-of-the-counts", test_latency_has_the_digits_of_the_counts);
     g_test_add_func("/driver/progress", test_progress);
     return g_test_run();
 }

@@ -84,7 +84,7 @@ bool logs_read(Samples *samples, const Input *input, bool even_broken, bool *fou
             return input_error(error, input->path, run->line, "more than the limit of %d runs or %d variants",
                                MAX_TRIALS, MAX_VARIANTS);
         if (run->aborted) {
-            samples_warn(samples, "%s:%d: this run of \"%s\" %s, and is left out.", input->path, run->line, variant,
+            samples_miss(samples, "%s:%d: this run of \"%s\" %s, and is left out.", input->path, run->line, variant,
                          run->cause);
             continue;
         }
@@ -173,6 +173,7 @@ static bool add_run(Samples *samples, const LogRun *entry, const bool *splits, G
                      .value = metric == METRIC_TPS       ? run->tps
                               : metric == METRIC_LATENCY ? run->latency
                               : metric == METRIC_P95     ? run->p95
+                              : metric == METRIC_FAILED  ? run->tries
                                                          : NAN,
                      .transactions = run->transactions,
                      .failed = run->failed,
@@ -185,7 +186,7 @@ static bool add_run(Samples *samples, const LogRun *entry, const bool *splits, G
 
 static void warn_of_oddities(Samples *samples)
 {
-    const LogRun *timed = NULL, *other_length = NULL, *throttled = NULL, *failing = NULL;
+    const LogRun *timed = NULL, *other_length = NULL, *throttled = NULL, *failing = NULL, *connecting = NULL;
 
     EACH (LogRun, entry, samples->runs) {
         const DriverRun *run = entry->run;
@@ -195,6 +196,8 @@ static void warn_of_oddities(Samples *samples)
             other_length = entry;
         throttled = throttled || !run->throttled ? throttled : entry;
         failing = failing || !run->failed ? failing : entry;
+        if (!connecting && driver_connect_share(run) > NOTABLE_CONNECT_SHARE)
+            connecting = entry;
     }
     if (other_length)
         samples_warn(samples, "The runs differ in length: %g s at %s:%d, and %g s at %s:%d.", timed->run->duration,
@@ -203,6 +206,10 @@ static void warn_of_oddities(Samples *samples)
     if (throttled && samples->metric == METRIC_TPS)
         samples_warn(samples, "%s:%d: the run is throttled, so its tps is the rate asked for. Use --metric latency.",
                      throttled->path, throttled->run->line);
+    if (connecting)
+        samples_warn(samples, "%s:%d: connecting took %.0f%% of the run's %g s, and only the rest was measured.",
+                     connecting->path, connecting->run->line, 100 * driver_connect_share(connecting->run),
+                     connecting->run->duration);
     if (failing)
         samples_warn(samples, "%s:%d: this is the first run with failed transactions, which tps does not count.",
                      failing->path, failing->run->line);

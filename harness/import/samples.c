@@ -125,3 +125,15 @@ void samples_warn(Samples *samples, const char *format, ...)
     g_ptr_array_add(samples->warnings, arena_take(samples->arena, g_strdup_vprintf(format, args)));
     va_end(args);
 }
+
+void samples_miss(Samples *samples, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    const char *text = arena_take(samples->arena, g_strdup_vprintf(format, args));
+
+    va_end(args);
+    samples_warn(samples, "%s", text);
+    samples->missing = samples->missing ? samples->missing : text;
+}

@@ -24,6 +24,7 @@ typedef struct {
     GPtrArray *runs;     /* logs.c's, which become samples once all of them are known */
     GPtrArray *variants; /* char, in the order first seen */
     GPtrArray *warnings; /* char */
+    const char *missing; /* the first warning of a result that was lost or never came, or NULL */
     int n_warnings;      /* with those that were too many to keep */
     bool doubted;        /* one of them is about a decimal point */
     GHashTable *names;
@@ -49,6 +50,9 @@ bool samples_add_text(Samples *samples, Sample *sample, const char *text, const 
                       double factor, const char *context, GError **error);
 
 void samples_warn(Samples *samples, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A warning that a result was lost or never came, which fails a gate. */
+void samples_miss(Samples *samples, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* See import_results(). */
 Experiment *samples_to_experiment(Samples *samples, const char *source, GError **error);

@@ -23,6 +23,8 @@ static const char *key_field(const Sheet *sheet, const Row *row, Role role)
     return column && *row->fields[column->index] ? row->fields[column->index] : NULL;
 }
 
+static const char bad_status[] = "its status is not \"ok\"";
+
 /* Why the row holds no trial, or NULL. */
 static const char *reason_to_skip(const Sheet *sheet, const Row *row)
 {
@@ -35,7 +37,7 @@ static const char *reason_to_skip(const Sheet *sheet, const Row *row)
     if (lower && !g_strv_contains(good, lower)) {
         if (variant && !sheet->input->named)
             samples_variant(sheet->samples, variant);
-        return "its status is not \"ok\"";
+        return bad_status;
     }
     if (variant && !sheet->layout->wide && ((Column *)list_at(sheet->layout->values, 0))->clients &&
         heading_parse(variant).role == ROLE_DERIVED)
@@ -143,7 +145,8 @@ static bool read_row(Sheet *sheet, const Row *row, GError **error)
 
     if (reason) {
         if (*reason)
-            samples_warn(sheet->samples, "%s:%d: the row is left out: %s.", sample.path, row->line, reason);
+            (reason == bad_status ? samples_miss : samples_warn)(sheet->samples, "%s:%d: the row is left out: %s.",
+                                                                 sample.path, row->line, reason);
         return true;
     }
     /* A title names whichever the table itself does not: the variant, or else the workload. */
@@ -165,7 +168,7 @@ static bool read_row(Sheet *sheet, const Row *row, GError **error)
         /* The baseline is the first variant, even if its first result is missing. */
         samples_variant(sheet->samples, sample.variant);
         if (field_is_blank(field))
-            samples_warn(sheet->samples, "%s:%d: \"%s\" has no result here.", sample.path, row->line, sample.variant);
+            samples_miss(sheet->samples, "%s:%d: \"%s\" has no result here.", sample.path, row->line, sample.variant);
         else if (!samples_add_text(sheet->samples, &sample, field, &layout->notation, column->heading.metric,
                                    column->heading.factor, sheet->table->of_time, error))
             return false;

@@ -1,5 +1,6 @@
 #include "harness/model/load.h"
 
+#include <math.h>
 #include <string.h>
 
 #define DEFAULT_SCALE 10
@@ -30,7 +31,7 @@ int load_threads(const GPtrArray *facts, const char *cpus, const char *nodes)
             return 0;
         threads += cpus ? 1 : (int)node->len;
     }
-    return threads;
+    return facts_number(facts, "cpu_quota_percent") > 0 ? MIN(threads, (int)facts_number(facts, "threads")) : threads;
 }
 
 static int scale_of(const Workload *workload, int most_clients)
@@ -104,6 +105,28 @@ GPtrArray *load_prefix(Arena *arena, const char *cpus, const char *nodes)
 const char *load_driver(const Workload *workload)
 {
     return workload->sysbench ? "sysbench" : "pgbench";
+}
+
+bool load_latency_is_rounded(const Trial *trial)
+{
+    double steps = trial->values[METRIC_LATENCY] / LATENCY_STEP;
+
+    return trial->transactions > 0 && fabs(steps - round(steps)) < 1e-9;
+}
+
+void load_refine_latencies(const Experiment *experiment)
+{
+    EACH (Trial, trial, experiment->trials) {
+        if (!load_latency_is_rounded(trial))
+            continue;
+        const Cell *cell = experiment_cell_of(experiment, trial);
+        const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
+
+        if (workload && !workload->sysbench && workload->rate <= 0 &&
+            metric_failures_are_few((double)trial->transactions, (double)trial->failed))
+            trial->values[METRIC_LATENCY] = metric_latency(trial->values[METRIC_LATENCY], LATENCY_STEP,
+                                                           1000 * cell->clients / trial->values[METRIC_TPS]);
+    }
 }
 
 GPtrArray *load_scripts(Arena *arena, const Workload *workload)

@@ -17,6 +17,15 @@ const char *load_driver(const Workload *workload);
 /* The scripts (InputFile) that a trial needs, the background's last. */
 GPtrArray *load_scripts(Arena *arena, const Workload *workload);
 
+/*
+ * Earlier versions stored a latency as pgbench printed it. This gives such trials the digits that their counts allow,
+ * and leaves all others alone.
+ */
+void load_refine_latencies(const Experiment *experiment);
+
+/* Whether a trial's mean latency has only the digits that pgbench prints. */
+bool load_latency_is_rounded(const Trial *trial);
+
 typedef struct {
     const Workload *workload;
     const Cell *cell;

@@ -1,5 +1,6 @@
 #include "harness/model/metric.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const metric_names[N_METRICS + 1] = {
@@ -28,4 +29,22 @@ Metric metric_find(const char *name)
     while (i < N_METRICS && strcmp(metric_names[i], name) != 0)
         i++;
     return (Metric)i;
+}
+
+double metric_shown(Metric metric, double value)
+{
+    return (metric == METRIC_WAL_RATE || metric == METRIC_WAL_BYTES) && value == METRIC_NO_WAL ? 0 : value;
+}
+
+double metric_latency(double printed, double step, double counted)
+{
+    /* The counts include the moments in which clients start and stop. That is allowed for where digits are scarce. */
+    double slack = printed < 1000 * step ? 0.01 * printed : 0;
+
+    return counted > 0 && fabs(counted - printed) <= step + slack ? counted : printed;
+}
+
+bool metric_failures_are_few(double transactions, double failed)
+{
+    return failed <= 0.001 * transactions;
 }

@@ -66,7 +66,7 @@ void section_ablation(Document *document, const Report *report, const Analysis *
 static Part *start_table(Document *document, const Analysis *analysis, const Cell *cell, const Variant *variant,
                          const char *subject, const char *change)
 {
-    const Variant *baseline = list_at(analysis->experiment->variants, 0);
+    const Variant *baseline = experiment_baseline(analysis->experiment, variant);
     Part *table = document_table(
         document, arena_printf(document->arena, "%s in %s", variant->name, analysis_place(analysis, cell, true)),
         change ? "lrrrr" : "lrrr");
@@ -83,17 +83,19 @@ void section_metrics(Document *document, const Report *report, const Analysis *a
 
     EACH (Comparison, row, analysis->others) {
         bool no_failures = row->metric == METRIC_FAILED && row->baseline_mean == 1 && row->variant_mean == 1;
+        bool no_wal = metric_shown(row->metric, row->baseline_mean) + metric_shown(row->metric, row->variant_mean) == 0;
 
-        if (no_failures || !(report->details || row->metric == METRIC_BACKGROUND))
+        if (no_failures || no_wal || !(report->details || row->metric == METRIC_BACKGROUND))
             continue;
         if (!previous)
             document_add(document, PART_HEADING, "Other metrics, each with a 95%% of its own");
         if (!previous || previous->cell != row->cell || previous->variant != row->variant)
             table =
                 start_table(document, analysis, row->cell, row->variant, "metric", report->ratio ? "ratio" : "change");
-        DOCUMENT_ROW(document, table, metric_info[row->metric].title, words_value(row->baseline_mean).text,
-                     words_value(row->variant_mean).text, words_change(report, row->interval.change).text,
-                     words_interval(report, row->interval));
+        DOCUMENT_ROW(document, table, metric_info[row->metric].title,
+                     words_value(metric_shown(row->metric, row->baseline_mean)).text,
+                     words_value(metric_shown(row->metric, row->variant_mean)).text,
+                     words_change(report, row->interval.change).text, words_interval(report, row->interval));
         previous = row;
     }
 }
@@ -152,7 +154,7 @@ void section_profiles(Document *document, const Analysis *analysis)
     bool first = true;
 
     EACH (Comparison, row, analysis->comparisons) {
-        const Profile *base = profile_find(analysis->profiles, row->cell, 0);
+        const Profile *base = profile_find(analysis->profiles, row->cell, row->baseline->index);
         const Profile *other = profile_find(analysis->profiles, row->cell, row->variant->index);
 
         if (!base || !other)

@@ -183,7 +183,8 @@ bool flame_write_all(const Analysis *analysis, const char *folder, int *count, G
 {
     EACH (Profile, profile, analysis->profiles) {
         const Cell *cell = profile->cell;
-        const Profile *base = profile_find(analysis->profiles, cell, 0);
+        const Profile *base =
+            profile_find(analysis->profiles, cell, experiment_baseline(analysis->experiment, profile->variant)->index);
         g_autoptr(Arena) arena = arena_new();
         char *name =
             arena_printf(arena, "%s_%s_%d_%s", cell->host, cell->workload, cell->clients, profile->variant->name);

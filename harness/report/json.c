@@ -71,11 +71,12 @@ static json_t *row_of(const Analysis *analysis, const Cell *cell, const Variant 
 
 static json_t *comparison_row(const Analysis *analysis, const Comparison *comparison)
 {
-    json_t *row = row_of(analysis, comparison->cell, comparison->variant,
-                         json_pack("{so ss si so so}", "baseline", json_text(comparison->baseline->name), "metric",
-                                   metric_names[comparison->metric], "n", comparison->n, "baseline_mean",
-                                   json_figure(comparison->baseline_mean), "variant_mean",
-                                   json_figure(comparison->variant_mean)));
+    json_t *row =
+        row_of(analysis, comparison->cell, comparison->variant,
+               json_pack("{so ss si so so}", "baseline", json_text(comparison->baseline->name), "metric",
+                         metric_names[comparison->metric], "n", comparison->n, "baseline_mean",
+                         json_figure(metric_shown(comparison->metric, comparison->baseline_mean)), "variant_mean",
+                         json_figure(metric_shown(comparison->metric, comparison->variant_mean))));
 
     json_object_update_new(json_add_interval(row, comparison->interval),
                            json_pack("{ss sf so si}", "verdict", stats_verdict_name(comparison->verdict), "level",
@@ -125,11 +126,12 @@ static json_t *experiment_object(const Experiment *experiment)
                               json_text(((Variant *)list_at(experiment->variants, build->variant))->name), "status",
                               json_text(build->status), "compiled", build->compiled, "seconds", build->seconds,
                               "binary_sha256", json_text(build->binary_sha256), "error", json_text(build->error)));
-    return json_pack("{so so so so so si sf si so so so}", "id", json_text(experiment->id), "name",
-                     json_text(experiment->matrix->name), "kind", json_text(experiment->kind), "state",
-                     json_text(experiment->state), "source", json_text(experiment->source), "seed",
-                     experiment->matrix->seed, "margin_pct", 100 * experiment->matrix->margin, "trials",
-                     list_length(experiment->trials), "variants", variants, "machines", machines, "builds", builds);
+    return json_pack("{so so so so so so si sf si so so so}", "id", json_text(experiment->id), "measured_by",
+                     json_text(experiment->measured_by), "name", json_text(experiment->matrix->name), "kind",
+                     json_text(experiment->kind), "state", json_text(experiment->state), "source",
+                     json_text(experiment->source), "seed", experiment->matrix->seed, "margin_pct",
+                     100 * experiment->matrix->margin, "trials", list_length(experiment->trials), "variants", variants,
+                     "machines", machines, "builds", builds);
 }
 
 static void append(json_t *root, const char *list, json_t *row)
@@ -179,7 +181,8 @@ static json_t *share_object(const char *name, double baseline, double variant)
 static void add_profiles(json_t *root, const Analysis *analysis)
 {
     EACH (Profile, profile, analysis->profiles) {
-        const Profile *base = profile_find(analysis->profiles, profile->cell, 0);
+        const Profile *base = profile_find(analysis->profiles, profile->cell,
+                                           experiment_baseline(analysis->experiment, profile->variant)->index);
 
         if (!base || base == profile || !profile->folded)
             continue;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/analysis/build_kind.h"
 #include "harness/base/text.h"
 #include "harness/model/load.h"
 
@@ -40,6 +41,8 @@ static void add_machine(Document *document, const Machine *machine, GHashTable *
 
     if (facts_number(machine->facts, "memory_mb") > 0)
         add_phrase(text, "%s", format_size(facts_number(machine->facts, "memory_mb") * (1 << 20)).text);
+    if (pairs_get(machine->facts, "cpu_quota_percent") || pairs_get(machine->facts, "host_memory_mb"))
+        add_phrase(text, "as limited by a cgroup");
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
         if (pairs_get(machine->facts, facts[i][0]))
             add_phrase(text, "%s%s", facts[i][1], pairs_get(machine->facts, facts[i][0]));
@@ -47,6 +50,21 @@ static void add_machine(Document *document, const Machine *machine, GHashTable *
     /* A pool's members are mostly alike. */
     if (g_hash_table_add(seen, g_strdup_printf("%s: %s", machine->host, text->str)))
         document_field(document, "Host", "%s: %s", machine->host, text->str);
+}
+
+/* Its options, and the level of optimisation unless they show it. */
+static const char *describe_build(Arena *arena, const Experiment *experiment, const Variant *variant)
+{
+    const Build *made = NULL;
+
+    EACH (Build, build, experiment->builds) {
+        if (build->pg_config && ((Variant *)list_at(experiment->variants, build->variant))->spec == variant->spec)
+            made = build;
+    }
+    const char *given = arena_take(arena, build_options_format(&variant->spec->build));
+    const char *level = build_level(arena, &variant->spec->build, made);
+
+    return strstr(given, level) ? given : arena_printf(arena, "%s, %s", given, level);
 }
 
 static void add_variant(Document *document, const Experiment *experiment, const Variant *variant)
@@ -65,7 +83,7 @@ static void add_variant(Document *document, const Experiment *experiment, const 
     if (spec->settings->len)
         add_phrase(text, "settings %s", arena_take(arena, pairs_format(spec->settings, " ")));
     if (!build_options_equal(&spec->build, &baseline->spec->build))
-        add_phrase(text, "built with %s", arena_take(arena, build_options_format(&spec->build)));
+        add_phrase(text, "built with %s", describe_build(arena, experiment, variant));
     if (spec->bare)
         add_phrase(text, "without probes");
     document_field(document, "Variant", "%s: %s", spec->name, text->len ? text->str : "the source as it is");
@@ -74,16 +92,14 @@ static void add_variant(Document *document, const Experiment *experiment, const 
 static void add_builds(Document *document, const Experiment *experiment)
 {
     const Variant *baseline = list_at(experiment->variants, 0);
-    const BuildOptions *options = &baseline->spec->build;
     GPtrArray *compilers = arena_list(document->arena);
-    g_autofree char *given = build_options_format(options);
 
     EACH (Build, build, experiment->builds) {
         if (build->compiler && !g_ptr_array_find_with_equal_func(compilers, build->compiler, g_str_equal, NULL))
             g_ptr_array_add(compilers, (void *)build->compiler);
     }
-    document_field(document, "Build", "%s%s; no optional libraries unless named; %s%s%s", given,
-                   g_regex_match_simple("CFLAGS=|optimization=|c_args=", given, 0, 0) ? "" : ", -O2",
+    document_field(document, "Build", "%s; no optional libraries unless named; %s%s%s",
+                   describe_build(document->arena, experiment, baseline),
                    compilers->len ? words_list(document->arena, compilers) : "not built",
                    experiment->matrix->layouts ? "; linked in a new random order for each block" : "",
                    experiment->matrix->check ? "; make check passed in an assert build before any trial" : "");
@@ -128,12 +144,13 @@ static void add_method(Document *document, const Experiment *experiment)
     document_field(
         document, "Trials",
         "each a fresh server on identical data (prewarm: %s), %.0f s of warm-up, %.0f s measured; the variants "
-        "in random order within each block (seed %d)",
+        "in a balanced random order within each block (seed %d)",
         matrix->prewarm, matrix->warmup, matrix->duration, matrix->seed);
     if (!experiment_is_tuning(experiment))
         document_field(document, "Intervals", "paired t on log ratios; 95%% for %d comparison%s at once%s; margin %g%%",
                        experiment->comparisons, plural(experiment->comparisons), looks, 100 * matrix->margin);
-    document_field(document, "Run", "pgjoust %s, experiment %s, %s", PGJOUST_VERSION, experiment->id,
+    document_field(document, "Run", "pgjoust %s, experiment %s, %s",
+                   experiment->measured_by ? experiment->measured_by : "of an unknown version", experiment->id,
                    format_time(experiment->created_at).text);
 }
 

@@ -43,6 +43,25 @@ static void test_the_table(void)
     HAS(render(experiment, "csv", false), "\npatched,master,local,tpcb,8,tps,4,172400,212300,23.1438515,");
 }
 
+static void test_the_recipe_names_the_version_that_measured(void)
+{
+    g_autoptr(Experiment) experiment = known();
+
+    HAS(render(experiment, "text", false), "pgjoust of an unknown version,");
+    experiment->measured_by = "0.0.1";
+    HAS(render(experiment, "text", false), "pgjoust 0.0.1,");
+    HAS(render(experiment, "json", false), "\"measured_by\": \"0.0.1\"");
+}
+
+static void test_the_headline_names_the_baseline_of_its_tables(void)
+{
+    g_autoptr(Experiment) experiment =
+        fixture_experiment("reference: v1\nvariants: {master: {}, patched: {}}\nclients: [2]");
+
+    fixture_measure(experiment, 6, (double[]){100, 200, 150}, 0.001, 1);
+    HAS(render(experiment, "text", false), "Against master (and for master itself, reference),");
+}
+
 static void test_an_unknown_bound_is_null(void)
 {
     g_autoptr(Experiment) experiment = fixture_experiment("variants: {a: {}, b: {}}\nclients: [2]\nblocks: 1");
@@ -107,6 +126,10 @@ int main(int argc, char **argv)
     g_test_add_func("/report/the_table", test_the_table);
     g_test_add_func("/report/an_unknown_bound_is_null", test_an_unknown_bound_is_null);
     g_test_add_func("/report/text_fits_a_mail_whatever_the_names", test_text_fits_a_mail_whatever_the_names);
+    g_test_add_func("/report/the_recipe_names_the_version_that_measured",
+                    test_the_recipe_names_the_version_that_measured);
+    g_test_add_func("/report/the_headline_names_the_baseline_of_its_tables",
+                    test_the_headline_names_the_baseline_of_its_tables);
     g_test_add_func("/report/names_stay_text", test_names_stay_text);
     g_test_add_func("/report/flame_graphs", test_flame_graphs);
     return g_test_run();

@@ -36,8 +36,12 @@ static const char *conclusion(const Page *page)
 
     switch (result->outcome) {
     case TUNER_IMPROVED:
-        return arena_printf(arena, "Use %s: in fresh trials it changes %s by %s from the default.", winner,
-                            metric_names[page->tuning->metric], gain);
+        return arena_printf(arena, "Use %s: in fresh trials it changes %s by %s from the default.%s", winner,
+                            metric_names[page->tuning->metric], gain,
+                            stats_verdict(result->gain.over_master, page->tuning->margin,
+                                          metric_info[page->tuning->metric].lower_is_better) == STATS_SLOWER
+                                ? " It is still slower than the baseline."
+                                : "");
     case TUNER_DEFAULT_WON:
         return arena_printf(arena, "%s: the search found nothing better.", keep);
     case TUNER_NO_GAIN_SHOWN:

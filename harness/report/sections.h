@@ -5,6 +5,7 @@
 #include "harness/report/words.h"
 
 void section_conclusion(Document *document, const Report *report);
+void section_gaps(Document *document, const Report *report);
 void section_tuning(Document *document, const Report *report);
 void section_architectures(Document *document, const Report *report);
 void section_tables(Document *document, const Report *report, const Analysis *analysis);

@@ -6,6 +6,8 @@
 
 #include "harness/base/text.h"
 
+#define GAPS_SHOWN 3
+
 static const StatsVerdict verdict_order[] = {STATS_FASTER, STATS_SLOWER, STATS_SAME, STATS_UNCLEAR};
 
 static const char *verdict_phrase(const Report *report, const Overview *overview, StatsVerdict verdict)
@@ -52,6 +54,10 @@ static void conclude_one(Document *document, const Report *report, const Analysi
                  metric_names[analysis->metric], overview->variant->name,
                  phrases->len ? words_list(report->arena, phrases) : "not measured yet",
                  regression_phrase(report, analysis, overview));
+    section_gaps(document, report);
+    if (!overview->verdicts[STATS_SLOWER] && overview->loss_bound > 0 &&
+        round(1000 * overview->table_loss) > ceil(1000 * overview->loss_bound))
+        document_add(document, PART_PARAGRAPH, "That bound is one-sided, and so tighter than the table's intervals.");
 }
 
 static void add_overview_row(Document *document, Part *table, const char *name, const Overview *overview)
@@ -91,17 +97,29 @@ static const char *who_is(const Report *report, StatsVerdict verdict)
                         names->len > 1 ? "are" : "is", stats_verdict_name(verdict));
 }
 
+static const char *baselines(const Report *report)
+{
+    const Experiment *experiment = ((Analysis *)list_at(report->analyses, 0))->experiment;
+    const Variant *first = list_at(experiment->variants, 0);
+    const Variant *last = list_at(experiment->variants, list_length(experiment->variants) - 1);
+    const Variant *other = experiment_baseline(experiment, last);
+
+    if (list_length(report->analyses) > 1)
+        return "each experiment's baseline";
+    return other == first
+               ? first->name
+               : arena_printf(report->arena, "%s (and for %s itself, %s)", other->name, other->name, first->name);
+}
+
 static void conclude_several(Document *document, const Report *report)
 {
-    const Analysis *first = list_at(report->analyses, 0);
     bool several = list_length(report->analyses) > 1;
-
     const char *faster = who_is(report, STATS_FASTER), *slower = who_is(report, STATS_SLOWER);
 
-    document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.",
-                 several ? "each experiment's baseline" : ((Variant *)list_at(first->experiment->variants, 0))->name,
-                 faster ? faster : "", faster && slower ? ", and " : "",
+    document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.", baselines(report), faster ? faster : "",
+                 faster && slower ? ", and " : "",
                  slower ? slower : (faster ? "" : "no variant is shown to be faster or slower"));
+    section_gaps(document, report);
     Part *table =
         document_table(document,
                        arena_printf(report->arena, "Cells by verdict, and the worst loss that is not ruled out%s",
@@ -113,6 +131,27 @@ static void conclude_several(Document *document, const Report *report)
         EACH (Overview, overview, analysis->overviews)
             add_overview_row(document, table, overview_name(report, analysis, overview), overview);
     }
+    document_add(document, PART_PARAGRAPH,
+                 "The worst loss is a one-sided bound, which can be tighter than the intervals.");
+}
+
+void section_gaps(Document *document, const Report *report)
+{
+    GPtrArray *texts = arena_list(report->arena);
+
+    EACH (Analysis, analysis, report->analyses) {
+        EACH (Gap, gap, analysis->gaps)
+            g_ptr_array_add(texts, (void *)gap->text);
+    }
+    int more = list_length(texts) - GAPS_SHOWN;
+
+    if (more > 0) {
+        g_ptr_array_set_size(texts, GAPS_SHOWN);
+        g_ptr_array_add(texts, arena_printf(report->arena, "and %d more", more));
+    }
+    if (texts->len)
+        document_add(document, PART_PARAGRAPH, "The result is incomplete: %s.",
+                     arena_take(report->arena, text_join(texts, "; ")));
 }
 
 void section_conclusion(Document *document, const Report *report)
@@ -162,10 +201,14 @@ static const char *why_unclear(const Report *report, const Analysis *analysis, c
     if (row->broken)
         return arena_printf(report->arena, "%d trial%s crashed, hung or did not start", row->broken,
                             plural(row->broken));
+    if (row->overridden)
+        return "a setting that should differ was overridden";
     if (row->early)
         return "unfinished";
     if (row->n == 0)
         return "no pair of good trials";
+    if (row->coarse && row->verdict == STATS_UNCLEAR)
+        return "the latency has too few digits";
     if (row->n == 1 && row->needed)
         return arena_printf(report->arena, "one value has no interval; at %g%% noise, about %d %s would settle it",
                             100 * ASSUMED_NOISE, row->needed, unit);
@@ -185,9 +228,11 @@ static void add_table(Document *document, const Report *report, const Analysis *
         const char *why = why_unclear(report, analysis, row);
         int clients = row->cell->clients;
 
-        DOCUMENT_ROW(document, table, clients ? words_count(clients).text : "-", words_value(row->baseline_mean).text,
-                     words_value(row->variant_mean).text, words_change(report, row->interval.change).text,
-                     words_interval(report, row->interval), stats_verdict_name(row->verdict));
+        DOCUMENT_ROW(document, table, clients ? words_count(clients).text : "-",
+                     words_value(metric_shown(row->metric, row->baseline_mean)).text,
+                     words_value(metric_shown(row->metric, row->variant_mean)).text,
+                     words_change(report, row->interval.change).text, words_interval(report, row->interval),
+                     stats_verdict_name(row->verdict));
         if (why)
             g_ptr_array_add(notes,
                             clients ? arena_printf(report->arena, "at %d client%s, %s", clients, plural(clients), why)

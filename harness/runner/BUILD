@@ -4,6 +4,7 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "runner",
     srcs = [
+        ":overrides_sql",
         ":sample_sql",
         ":settings_sql",
         ":snapshot_sql",
@@ -35,6 +36,7 @@ c_package(
     name = name + "_sql",
     src = name + ".sql",
 ) for name in [
+    "overrides",
     "sample",
     "settings",
     "snapshot",

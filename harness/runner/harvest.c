@@ -10,6 +10,10 @@
 #define DRIVER_LINES 3
 #define SERVER_LINES 6
 #define LEAST_WAL_RECORD 24
+#define WAL_PAGE 8192
+
+/* A smaller part of the duration that went to connecting is not kept. */
+#define LEAST_CONNECT_SHARE 0.01
 
 /* A percentile needs so many samples beyond it. */
 #define TAIL_SAMPLES 3
@@ -150,11 +154,11 @@ static void add_counters(Arena *arena, Trial *trial, const Message *result, cons
     double wal = trial_probe(&after, "wal") - trial_probe(&before, "wal"), transactions = (double)run->transactions;
     const char *const events[] = {"checkpoint", "autovacuum"};
 
-    /* A read-only load writes a few records too, and a ratio of those would be noise. */
-    if (wal >= LEAST_WAL_RECORD * transactions) {
-        trial->values[METRIC_WAL_BYTES] = wal / transactions;
-        trial->values[METRIC_WAL_RATE] = wal / transactions * run->tps;
-    }
+    /* A server writes a few records of its own under any load, and a ratio of those would be noise. */
+    bool none = wal <= transactions || wal < MIN(WAL_PAGE, LEAST_WAL_RECORD * transactions);
+
+    trial->values[METRIC_WAL_BYTES] = none ? METRIC_NO_WAL : wal / transactions;
+    trial->values[METRIC_WAL_RATE] = none ? METRIC_NO_WAL : wal / transactions * run->tps;
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         double ended = trial_probe(&after, events[i]) - trial_probe(&before, events[i]);
 
@@ -196,7 +200,7 @@ static void add_figures(Arena *arena, Harvest *harvested, const Message *result,
     trial->values[METRIC_TPS] = run->tps;
     trial->values[METRIC_LATENCY] = run->latency;
     trial->values[METRIC_P95] = run->p95;
-    trial->values[METRIC_FAILED] = 1 + (double)(run->failed + run->retried) / (double)run->transactions;
+    trial->values[METRIC_FAILED] = run->tries;
     trial->values[METRIC_BACKGROUND] = background ? background->tps : NAN;
     trial->settings = message_get(result, "settings", NULL);
     trial->profile = message_get(result, "profile", NULL);
@@ -207,6 +211,8 @@ static void add_figures(Arena *arena, Harvest *harvested, const Message *result,
 
         trial->error = arena_take(arena, g_strndup(safe, stop ? (gsize)(stop - safe) : strlen(safe)));
     }
+    if (driver_connect_share(run) >= LEAST_CONNECT_SHARE)
+        trial_add_probe(trial, "connect_share", driver_connect_share(run));
     add_percentiles(trial, message_get(result, "latencies", ""));
     add_trend(trial, harvested->progress);
     add_counters(arena, trial, result, run);

@@ -90,7 +90,9 @@ static void test_counters_and_samples(void)
     CLOSE(trial_probe(&trial, "checkpoint"), 1);
     CLOSE(trial_probe(&trial, "autovacuum"), 0);
     CLOSE(trial_probe(&trial, "data_per_buffers"), 1.5);
-    g_assert_true(isnan(REAP(arena, "before", "wal=0", "after", "wal=9000").values[METRIC_WAL_BYTES]));
+    CLOSE(REAP(arena, "before", "wal=0", "after", "wal=9000").values[METRIC_WAL_BYTES], 9);
+    CLOSE(REAP(arena, "before", "wal=0", "after", "wal=2000").values[METRIC_WAL_BYTES], METRIC_NO_WAL);
+    CLOSE(REAP(arena, "before", "wal=7", "after", "wal=7").values[METRIC_WAL_RATE], METRIC_NO_WAL);
 }
 
 static void test_usage(void)

@@ -5,6 +5,7 @@
 #include "harness/analysis/fixture.h"
 #include "harness/model/load.h"
 #include "harness/runner/doctor.h"
+#include "harness/runner/request.h"
 
 #define TWO "variants: {a: {}, b: {}}\n"
 
@@ -81,6 +82,34 @@ static void test_cells_follow_the_threads_that_the_server_may_use(void)
     g_assert_cmpint(last->scale, ==, 32);
 }
 
+static void test_missing_perl_modules_are_named_with_their_packages(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO);
+    GPtrArray *facts = facts_of(experiment);
+    g_autoptr(GError) error = NULL;
+
+    pairs_set(experiment->arena, facts, "perl_lacks", "FindBin File::Compare");
+    g_assert_false(preflight_matrix(experiment->matrix, facts, &error));
+    g_assert_cmpstr(error->message, ==,
+                    "the host lacks perl's modules FindBin File::Compare\nhint: There, run: sudo dnf install "
+                    "perl-FindBin perl-File-Compare");
+    g_assert_cmpint(((Diagnosis *)list_at(doctor_diagnose(experiment->arena, facts), 0))->health, ==, HEALTH_BAD);
+}
+
+static void test_a_large_host_is_profiled_at_99_hz(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO "clients: [256]\nduration: 60s");
+    g_auto(Message) request = {0};
+
+    request_add_load(&request, &(TrialOrder){.matrix = experiment->matrix,
+                                             .cell = list_at(experiment->cells, 0),
+                                             .variant = list_at(experiment->variants, 0),
+                                             .host_threads = 128,
+                                             .profile = true});
+    g_assert_cmpint(message_get_int(&request, "profile_hz", 0), ==, 99);
+    g_assert_cmpint(message_get_int(&request, "profile_samples", 0), ==, 10000);
+}
+
 static void test_doctor_gives_a_remedy_for_each_complaint(void)
 {
     g_autoptr(Experiment) experiment = fixture_experiment(TWO);
@@ -100,6 +129,9 @@ int main(int argc, char **argv)
     g_test_add_func("/preflight/what_is_missing_is_named", test_what_is_missing_is_named);
     g_test_add_func("/preflight/cells_follow_the_threads_that_the_server_may_use",
                     test_cells_follow_the_threads_that_the_server_may_use);
+    g_test_add_func("/preflight/missing_perl_modules_are_named_with_their_packages",
+                    test_missing_perl_modules_are_named_with_their_packages);
+    g_test_add_func("/preflight/a_large_host_is_profiled_at_99_hz", test_a_large_host_is_profiled_at_99_hz);
     g_test_add_func("/preflight/doctor_gives_a_remedy_for_each_complaint",
                     test_doctor_gives_a_remedy_for_each_complaint);
     return g_test_run();

@@ -1,13 +1,18 @@
 #include "harness/runner/request.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "harness/model/load.h"
 
-extern const char sample_sql[], settings_sql[], snapshot_sql[];
+extern const char overrides_sql[], sample_sql[], settings_sql[], snapshot_sql[];
 
 /* Enough to tell a share to within a point, and few enough to unwind in seconds. */
 #define PROFILE_SAMPLES 10000
+
+/* At a lower rate perf loses most samples on a large host, so the agent ends the recording early instead. */
+#define LEAST_PROFILE_HZ 99
+#define MOST_PROFILE_HZ 997
 
 /* pg_stat_activity takes time in proportion to the square of the sessions. */
 #define MANY_CLIENTS 200
@@ -30,6 +35,53 @@ void request_add_settings(Message *request, const GPtrArray *settings)
 
         message_add(request, "setting", text);
     }
+}
+
+/* The protocol has no bound parameters. An E string means the same whatever standard_conforming_strings is. */
+static void append_literal(GString *sql, const char *text, size_t length)
+{
+    g_string_append(sql, "E'");
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '\'' || text[i] == '\\')
+            g_string_append_c(sql, text[i]);
+        g_string_append_c(sql, text[i]);
+    }
+    g_string_append_c(sql, '\'');
+}
+
+/* Asks which of the request's own settings a session does not have, and with `all` for every setting. */
+static void add_settings_query(Message *request, bool all)
+{
+    g_autoptr(GString) sql = g_string_new(all ? settings_sql : "");
+
+    g_string_append(sql, "WITH asked (name, value) AS (VALUES (NULL::text, NULL::text)");
+    for (const Field *field = NULL; (field = message_find(request, "setting", field));) {
+        const char *name = field->value.data, *value = strchr(name, '=') + 1;
+
+        g_string_append(sql, ", (");
+        append_literal(sql, name, (size_t)(value - 1 - name));
+        g_string_append(sql, ", ");
+        append_literal(sql, value, strlen(value));
+        g_string_append_c(sql, ')');
+    }
+    g_string_append_printf(sql, ")\n%s", overrides_sql);
+    message_add(request, "settings_sql", sql->str);
+}
+
+/* Whether it has any setting besides max_connections, which every request has and no session can change. */
+static bool has_own_settings(const Message *request)
+{
+    const Field *first = message_find(request, "setting", NULL);
+
+    return first && message_find(request, "setting", first);
+}
+
+static void add_profile(Message *request, const TrialOrder *order, int seconds)
+{
+    int busy = MIN(order->cell->clients, order->host_threads);
+
+    message_add_int(request, "profile_hz", CLAMP(PROFILE_SAMPLES / seconds / busy, LEAST_PROFILE_HZ, MOST_PROFILE_HZ));
+    message_add_int(request, "profile_samples", PROFILE_SAMPLES);
 }
 
 static void add_probes(Arena *arena, Message *request, const TrialOrder *order)
@@ -71,12 +123,10 @@ void request_add_load(Message *request, const TrialOrder *order)
     request_add_words(request, "measure_arg", load_arguments(arena, &measure));
     request_add_words(request, "background_arg", load_background_arguments(arena, &measure));
     message_add_int(request, "measure_limit", (long long)ceil(matrix->duration + matrix->timeout));
-    if (order->with_settings)
-        message_add(request, "settings_sql", settings_sql);
+    if (order->with_settings || (order->variant->point != NO_POINT && has_own_settings(request)))
+        add_settings_query(request, order->with_settings);
     if (order->profile)
-        message_add_int(
-            request, "profile_hz",
-            CLAMP(PROFILE_SAMPLES / measure.seconds / MIN(order->cell->clients, order->host_threads), 1, 997));
+        add_profile(request, order, measure.seconds);
     else if (probed)
         add_probes(arena, request, order);
 }

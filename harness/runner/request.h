@@ -18,5 +18,5 @@ typedef struct {
     bool with_settings; /* fetch pg_settings */
 } TrialOrder;
 
-/* Adds the load and the probes. */
+/* Adds the load and the probes, to a request that has its settings. */
 void request_add_load(Message *request, const TrialOrder *order);

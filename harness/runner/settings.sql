@@ -2,5 +2,9 @@
 SELECT name || '=' || setting
 FROM pg_settings
 WHERE name !~ '^(server_version|shared_memory_size|num_os_semaphores|unix_socket_directories|data_directory$)'
-  AND name NOT IN ('config_file', 'hba_file', 'ident_file', 'krb_server_keyfile')
-ORDER BY name
+UNION
+-- Custom settings that a set-up gave to a database or a role. pg_settings does not list them.
+SELECT name || '=' || current_setting(name, true)
+FROM pg_db_role_setting, unnest(setconfig) AS entry, split_part(entry, '=', 1) AS name
+WHERE name LIKE '%.%' AND lower(name) NOT IN (SELECT lower(known.name) FROM pg_settings AS known)
+ORDER BY 1;

@@ -1,0 +1,45 @@
+#include "harness/analysis/settings.h"
+
+#include <string.h>
+
+/* Starts a line of overrides.sql. */
+#define OVERRIDDEN "overridden "
+
+static GPtrArray *read_lines(Arena *arena, const Trial *trial, bool overridden)
+{
+    GPtrArray *settings = arena_list(arena);
+
+    if (!trial || !trial->settings || (overridden && !strstr(trial->settings, OVERRIDDEN)))
+        return settings;
+    for (char *line = arena_copy(arena, trial->settings), *end; (end = strchr(line, '\n')); line = end + 1) {
+        char *equals = memchr(line, '=', (size_t)(end - line));
+
+        if (!equals || (g_str_has_prefix(line, OVERRIDDEN) != 0) != overridden)
+            continue;
+        *end = *equals = '\0';
+        pairs_set(arena, settings, arena_take(arena, g_ascii_strdown(line + (overridden ? strlen(OVERRIDDEN) : 0), -1)),
+                  equals + 1);
+    }
+    return settings;
+}
+
+GPtrArray *settings_seen(Arena *arena, const Trial *trial)
+{
+    return read_lines(arena, trial, false);
+}
+
+GPtrArray *settings_overridden(Arena *arena, const Trial *trial)
+{
+    return read_lines(arena, trial, true);
+}
+
+/* The default of krb_server_keyfile is a path after "FILE:". */
+static const char *file_name(const char *value)
+{
+    return *value == '/' || g_str_has_prefix(value, "FILE:/") ? strrchr(value, '/') : NULL;
+}
+
+bool settings_agree(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0 || (file_name(a) && file_name(b) && strcmp(file_name(a), file_name(b)) == 0);
+}

@@ -1,0 +1,13 @@
+/* The settings that a trial's sessions had, as the server told them. Lists live in the arena. */
+#pragma once
+
+#include "harness/model/experiment.h"
+
+/* All of them (Pair), with names in lower case. Empty unless the trial asked for them. */
+GPtrArray *settings_seen(Arena *arena, const Trial *trial);
+
+/* Those (Pair) that the matrix gave another value. */
+GPtrArray *settings_overridden(Arena *arena, const Trial *trial);
+
+/* Whether two values are one setting: equal, or one file in the data or install folders of two servers. */
+bool settings_agree(const char *a, const char *b);
