@@ -217,7 +217,9 @@ bool output_report(Call *call, const Report *report, GError **error)
         if (!write_flames(call, analysis, error))
             return false;
     }
-    if (call_flag(call, "fail-on-regression") && report_regresses(report))
+    EACH (char, objection, call_flag(call, "fail-on-regression") ? report_objections(report) : NULL) {
+        notify(call->notifier, NOTICE_WARNING, "--fail-on-regression: %s", objection);
         call->status = EXIT_REGRESSION;
+    }
     return true;
 }

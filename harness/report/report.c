@@ -39,15 +39,32 @@ char *report_html(const Report *report)
     return document_html(document);
 }
 
-bool report_regresses(const Report *report)
+GPtrArray *report_objections(const Report *report)
 {
+    GPtrArray *objections = arena_list(report->arena);
+
     EACH (Analysis, analysis, report->analyses) {
+        const char *start =
+            report->analyses->len > 1 ? arena_printf(report->arena, "in %s, ", analysis->experiment->id) : "";
+
         EACH (Overview, overview, analysis->overviews) {
+            const Comparison *worst = overview->best[STATS_SLOWER];
+
             if (overview->regresses)
-                return true;
+                g_ptr_array_add(objections,
+                                arena_printf(report->arena, "%s%s is slower in %s (%s)", start, overview->variant->name,
+                                             analysis_place(analysis, worst->cell, true),
+                                             format_change(worst->interval.change).text));
         }
+        EACH (Gap, gap, analysis->gaps)
+            g_ptr_array_add(objections, arena_printf(report->arena, "%s%s", start, gap->text));
     }
-    return false;
+    for (int i = 0; report->tuning && i < list_length(report->tuning->hosts); i++) {
+        if (report->tuning->result->hosts[i].recommended == TUNER_NO_POINT)
+            g_ptr_array_add(objections, arena_printf(report->arena, "the search on %s has no recommendation",
+                                                     ((TunedHost *)list_at(report->tuning->hosts, i))->name));
+    }
+    return objections;
 }
 
 Document *report_document(const Report *report)
@@ -55,10 +72,12 @@ Document *report_document(const Report *report)
     Document *document = document_new(report->arena);
     bool several = list_length(report->analyses) > 1, plots = report->figures && !report->recommendation;
 
-    if (report->tuning)
+    if (report->tuning) {
+        section_gaps(document, report);
         section_tuning(document, report);
-    else
+    } else {
         section_conclusion(document, report);
+    }
     EACH (Analysis, analysis, report->analyses) {
         if (several)
             document_add(document, PART_HEADING, "%s (%s)", analysis->experiment->matrix->name,

@@ -41,5 +41,8 @@ char *report_html(const Report *report);
 char *report_csv(const Report *report);
 char *report_json(const Report *report);
 
-/* Whether a "slower" cell's change is beyond the margin. */
-bool report_regresses(const Report *report);
+/*
+ * Why --fail-on-regression fails, as clauses (char) in the arena; empty if it passes. It fails for a "slower" cell
+ * whose change is beyond the margin, for a Gap, and for a search without a recommendation.
+ */
+GPtrArray *report_objections(const Report *report);
