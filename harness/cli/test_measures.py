@@ -33,7 +33,7 @@ def test_a_search_says_that_its_setting_was_overridden(pgjoust, real):
     workloads = sql_workload(pgjoust, "SELECT 1;", "ALTER DATABASE postgres SET work_mem = '1MB';")
     constants = {"memory": {"setting": "work_mem", "default": "1MB", "values": ["1MB", "2MB"]}}
     matrix = pgjoust.matrix(real, variants={"base": {}}, workloads=workloads, constants=constants, blocks=None,
-                            tune={"budget": 10, "confirm": 4})
+                            tune={"budget": 12, "confirm": 4})
     assert "work_mem is 1MB, not 2MB" in warnings(pgjoust.json("tune", matrix))["setting-overridden"]
 
 
