@@ -59,6 +59,36 @@ static void test_text(void)
     assert_text(text_decode(utf16), "a\n");
 }
 
+static void test_credentials(void)
+{
+    static const char *const cases[][2] = {
+        {"HTTPS://s3cret@a.org/pg.git", "HTTPS://a.org/pg.git"},
+        {"git://me:s3cret@a.org/pg ftp://me:it's@[::1]:21", "git://a.org/pg ftp://[::1]:21"},
+        {"git+ssh://me:s3cret@a.org:22/pg", "git+ssh://me@a.org:22/pg"},
+        {"https://me:s3/c?r#et@a.org/pg", "https://a.org/pg"},
+        {"could not read /home/https:/me:s3cret@a.org/x: gone", "could not read /home/https:/a.org/x: gone"},
+        {"(https://a.org/x?ref=v2&Token=s3cret).", "(https://a.org/x?ref=v2&Token=***1ec1c26b)."},
+        {"'https://a.org?s3cret', https://a.org#k=s3cret", "'https://a.org?***1ec1c26b', https://a.org#k=***1ec1c26b"},
+        {"https://a.org/?password=s3cret;p=pg.git", "https://a.org/?password=***;p=pg.git"},
+        {"https://a.org/to/https://me:s3cret@b.org/", "https://a.org/to/https://b.org/"},
+    };
+    static const char *const harmless[] = {"git@a.org:/pg/a@b.git",
+                                           "ssh://me@box",
+                                           "https://box:8432/a@b#top",
+                                           "https://a.org/gitweb/?p=postgresql.git;a=patch;h=0a1b",
+                                           "/tmp/what?a=b",
+                                           "Is it https://a.org? Ask me@a.org",
+                                           "://",
+                                           ""};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_text(text_without_credentials(cases[i][0]), cases[i][1]);
+        g_assert_false(text_has_credentials(cases[i][1]));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
+        assert_text(text_without_credentials(harmless[i]), harmless[i]);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -66,5 +96,6 @@ int main(int argc, char **argv)
     g_test_add_func("/base/numbers", test_numbers_are_whole_or_refused);
     g_test_add_func("/base/change", test_change_keeps_its_sign_visible);
     g_test_add_func("/base/text", test_text);
+    g_test_add_func("/base/credentials", test_credentials);
     return g_test_run();
 }

@@ -1,16 +1,20 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for F_OFD_SETLK
 #include "harness/base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "harness/base/guard.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 
 #define MAX_FILE_SIZE ((gsize)256 << 20)
+#define MAX_LINKS 40
 
 char *files_cache_path(const char *name)
 {
@@ -29,6 +33,24 @@ char *files_resolve(const char *path, const char *folder)
     return g_canonicalize_filename(path, folder);
 }
 
+char *files_follow_links(const char *path)
+{
+    char *place = g_strdup(path);
+
+    for (int links = 0;; links++) {
+        g_autofree char *old = place, *parent = g_path_get_dirname(old), *name = g_path_get_basename(old);
+        g_autofree char *folder = realpath(parent, NULL);
+
+        place = folder ? g_build_filename(folder, name, NULL) : g_canonicalize_filename(old, NULL);
+        g_autofree char *target = g_file_read_link(place, NULL);
+
+        if (!target || !folder || links == MAX_LINKS || g_str_has_prefix(place, "/proc/"))
+            return place;
+        g_free(place);
+        place = g_path_is_absolute(target) ? g_strdup(target) : g_build_filename(folder, target, NULL);
+    }
+}
+
 GBytes *files_read(const char *path, GError **error)
 {
     return files_read_at_most(path, MAX_FILE_SIZE, error);
@@ -36,6 +58,8 @@ GBytes *files_read(const char *path, GError **error)
 
 GBytes *files_read_at_most(const char *path, gsize limit, GError **error)
 {
+    if (!guard_input(path, error))
+        return NULL;
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     g_autoptr(GByteArray) data = g_byte_array_new();
     guint8 chunk[65536];
@@ -75,7 +99,7 @@ bool files_make_parent(const char *path, GError **error)
 
 bool files_write(const char *path, const void *data, gsize size, int mode, GError **error)
 {
-    return files_make_parent(path, error) &&
+    return guard_check(path, error) && files_make_parent(path, error) &&
            g_file_set_contents_full(path, size ? data : "", (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT, mode, error);
 }
 
@@ -98,6 +122,7 @@ void files_remove(const char *path, double *bytes)
 
 struct FileLock {
     int fd;
+    gint64 offset; /* -1 for a lock on the whole file, which owns `fd` */
 };
 
 FileLock *files_lock(const char *path, LockMode mode, GError **error)
@@ -106,6 +131,7 @@ FileLock *files_lock(const char *path, LockMode mode, GError **error)
         return NULL;
     g_autoptr(FileLock) lock = g_new(FileLock, 1);
 
+    lock->offset = -1;
     lock->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     while (lock->fd < 0 || flock(lock->fd, (mode == LOCK_MODE_SHARED ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
         bool busy = errno == EWOULDBLOCK;
@@ -120,9 +146,25 @@ FileLock *files_lock(const char *path, LockMode mode, GError **error)
     return g_steal_pointer(&lock);
 }
 
+static bool set_byte_lock(const FileLock *lock, short type)
+{
+    struct flock byte = {.l_type = type, .l_whence = SEEK_SET, .l_start = lock->offset, .l_len = 1};
+
+    return fcntl(lock->fd, F_OFD_SETLK, &byte) == 0;
+}
+
+FileLock *files_lock_byte(int fd, gint64 offset)
+{
+    FileLock lock = {fd, offset};
+
+    return set_byte_lock(&lock, F_WRLCK) ? g_memdup2(&lock, sizeof lock) : NULL;
+}
+
 void files_unlock(FileLock *lock)
 {
-    if (lock && lock->fd >= 0)
+    if (lock && lock->offset >= 0)
+        set_byte_lock(lock, F_UNLCK);
+    else if (lock && lock->fd >= 0)
         close(lock->fd);
     g_free(lock);
 }

@@ -103,17 +103,7 @@ const char *plural(gint64 count)
     return count == 1 ? "" : "s";
 }
 
-char *text_without_credentials(const char *url)
-{
-    if (!g_str_has_prefix(url, "http://") && !g_str_has_prefix(url, "https://"))
-        return g_strdup(url);
-    const char *authority = strstr(url, "://") + 3,
-               *at = g_strrstr_len(authority, (gssize)strcspn(authority, "/"), "@");
-
-    return at ? g_strdup_printf("%.*s%s", (int)(authority - url), url, at + 1) : g_strdup(url);
-}
-
-static const char *guess_encoding(const char *data, gsize size)
+const char *text_encoding(const char *data, gsize size)
 {
     if (size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || (data[0] && !data[1])))
         return "UTF-16LE";
@@ -127,7 +117,7 @@ char *text_decode(GBytes *bytes)
     gsize size, length;
     const char *data = g_bytes_get_data(bytes, &size);
     g_autofree char *text =
-        size ? g_convert(data, (gssize)size, "UTF-8", guess_encoding(data, size), NULL, &length, NULL) : NULL;
+        size ? g_convert(data, (gssize)size, "UTF-8", text_encoding(data, size), NULL, &length, NULL) : NULL;
 
     if (!size)
         return g_strdup("");

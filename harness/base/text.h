@@ -27,8 +27,15 @@ bool text_is_name(const char *text);
 /* "s" unless there is one. */
 const char *plural(gint64 count);
 
-/* A URL without the user name and password that it may hold. Other text is copied. */
-char *text_without_credentials(const char *url);
+/*
+ * A URL, or any text with URLs in it, without their passwords and tokens. A URL loses its user and password, but for
+ * ssh only the password. In its query, each value that may be a token becomes "***" and a short hash.
+ */
+char *text_without_credentials(const char *text);
+bool text_has_credentials(const char *text);
+
+/* The name of the encoding that text_decode() takes these bytes to be in. */
+const char *text_encoding(const char *data, gsize size);
 
 /*
  * A text file's contents as UTF-8 with plain newlines, from UTF-8 or UTF-16 with or without a byte order mark, or

@@ -27,9 +27,9 @@ static GPtrArray *load_all(Arena *arena, Store *store, int nights, GError **erro
 
 static bool write_page(const char *folder, const char *name, const char *html, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL), *shown = text_without_credentials(html);
 
-    return files_write(path, html, strlen(html), 0666, error);
+    return files_write(path, shown, strlen(shown), 0666, error);
 }
 
 /* The page of an experiment that has been deleted says so, since others link to it. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/cli/command.h"
+#include "harness/cli/destination.h"
 #include "harness/cli/terminal.h"
 #include "harness/model/experiment.h"
 
@@ -42,15 +43,16 @@ int main(int argc, char **argv)
     Call call = {arena, .notifier = terminal_notifier()};
     bool help = argc > 1 && g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, argv[1]);
 
+    pgjoust_set_commit(commit_name);
     if (argc < 2 || (help && argc == 2))
         return print_help(NULL, help ? stdout : stderr);
     if (strcmp(argv[1], "--version") == 0)
-        return printf("pgjoust " PGJOUST_VERSION " (commit %s)\n", commit_name) < 0;
+        return printf("pgjoust %s\n", pgjoust_version()) < 0;
     handle_signals();
     if (call_parse(&call, help ? (char *[]){argv[2], "--help", NULL} : argv + 1, &error)) {
         if (call_flag(&call, "help"))
             return print_help(call.command, stdout);
-        if (call.command->run(&call, &error)) {
+        if (destination_check(&call, &error) && call.command->run(&call, &error)) {
             terminal_clear();
             return call.status;
         }

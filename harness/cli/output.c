@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "harness/base/files.h"
+#include "harness/base/guard.h"
+#include "harness/base/replace.h"
 #include "harness/base/text.h"
 #include "harness/cli/constants.h"
+#include "harness/cli/destination.h"
 #include "harness/cli/stored.h"
 #include "harness/cli/terminal.h"
 #include "harness/report/figures.h"
@@ -18,15 +20,8 @@ static const char *format_name(const Call *call)
     return call_flag(call, "format") ? call_flag(call, "format") : "text";
 }
 
-static const char *output_path(const Call *call)
-{
-    return g_strcmp0(call_flag(call, "output"), "-") == 0 ? NULL : call_flag(call, "output");
-}
-
 bool output_check(const Call *call, bool constants, GError **error)
 {
-    const char *path = output_path(call), *plots = call_flag(call, "plots");
-    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
     GPtrArray *names = arena_list(call->arena);
 
     for (const Format *format = formats; format->name; format++)
@@ -34,12 +29,6 @@ bool output_check(const Call *call, bool constants, GError **error)
     if (!format_find(format_name(call)) && !(constants && constants_is_format(format_name(call))))
         return error_set(error, ERROR_INPUT, "there is no format \"%s\" for this\nhint: Use %s%s.", format_name(call),
                          arena_take(call->arena, text_join(names, ", ")), constants ? ", header, patch" : "");
-    if (path && g_file_test(path, G_FILE_TEST_IS_DIR))
-        return error_set(error, ERROR_INPUT, "cannot write %s: it is a folder", path);
-    if (path && access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) != 0)
-        return error_set(error, ERROR_INPUT, "cannot write %s: %s", path, g_strerror(errno));
-    if (plots && (!*plots || (g_file_test(plots, G_FILE_TEST_EXISTS) && !g_file_test(plots, G_FILE_TEST_IS_DIR))))
-        return error_set(error, ERROR_INPUT, "cannot write plots into \"%s\": it is not a folder", plots);
     return true;
 }
 
@@ -48,20 +37,42 @@ bool output_wants_rows(const Call *call)
     return strcmp(format_name(call), "csv") == 0 || strcmp(format_name(call), "json") == 0;
 }
 
-/* Not by a rename, since the path may be a device or a pipe. */
-bool output_bytes(const Call *call, const char *data, gsize size, GError **error)
+bool output_stream(const Call *call, OutputWriter write, const void *context, GError **error)
 {
-    const char *path = output_path(call);
-    FILE *file = path ? fopen(path, "w") : stdout;
+    const char *path = destination_file(call);
+    g_auto(Replacement) file = {0};
 
     terminal_clear();
-    bool ok = file && fwrite(data, 1, size, file) == size && fflush(file) == 0;
-    int cause = errno;
+    if (path && !guard_check(path, error))
+        return false;
+    /* A line for cron may hold the URL of a webhook or of a repository. */
+    bool opened = !path || replacement_open(&file, path, call_flag(call, "timer") != NULL);
+    FILE *stream = path ? file.stream : stdout;
 
-    if (path && file)
-        fclose(file);
-    return ok || cause == EPIPE ||
-           error_set(error, ERROR_FAILED, "could not write %s: %s", path ? path : "the output", g_strerror(cause));
+    if (opened && !write(stream, context, error))
+        return false;
+    return (opened && !ferror(stream) && (path ? replacement_commit(&file) : fflush(stream) == 0)) || errno == EPIPE ||
+           error_set(error, ERROR_FAILED, "could not write %s: %s", path ? path : "the output", g_strerror(errno));
+}
+
+static bool write_bytes(FILE *stream, const void *context, GError **error)
+{
+    const GString *bytes = context;
+
+    (void)error;
+    fwrite(bytes->str, 1, bytes->len, stream);
+    return true;
+}
+
+bool output_bytes(const Call *call, const char *data, gsize size, GError **error)
+{
+    return output_stream(call, write_bytes, &(GString){(char *)data, size, size}, error);
+}
+
+/* A setting or a server's message may have a URL too. */
+static const char *for_others(const Call *call, char *text)
+{
+    return arena_take(call->arena, text_without_credentials(arena_take(call->arena, text)));
 }
 
 bool output_text(const Call *call, const char *text, GError **error)
@@ -72,7 +83,7 @@ bool output_text(const Call *call, const char *text, GError **error)
 bool output_document(const Call *call, const Document *document, GError **error)
 {
     return output_check(call, false, error) &&
-           output_text(call, arena_take(call->arena, format_find(format_name(call))->document(document)), error);
+           output_text(call, for_others(call, format_find(format_name(call))->document(document)), error);
 }
 
 Report *output_new_report(const Call *call)
@@ -196,9 +207,9 @@ static const char *render(const Call *call, const Report *report, GError **error
 
     if (!format)
         return constants_render(call, report, format_name(call), error);
-    return arena_take(call->arena, is_calibration(report)
-                                       ? format->document(report_calibration(report, output_wants_rows(call)))
-                                       : report_render(report, format));
+    return for_others(call, is_calibration(report)
+                                ? format->document(report_calibration(report, output_wants_rows(call)))
+                                : report_render(report, format));
 }
 
 bool output_report(Call *call, const Report *report, GError **error)

@@ -1,14 +1,20 @@
 /* Results, to standard output or --output, in --format. */
 #pragma once
 
+#include <stdio.h>
+
 #include "harness/cli/command.h"
 #include "harness/report/report.h"
 
-/* Finds a bad --format or --output before the work, and not after it. `constants` allows header and patch. */
+/* Finds a bad --format before the work, and not after it. `constants` allows header and patch. */
 bool output_check(const Call *call, bool constants, GError **error);
 
 /* Whether the format is for programs, and so takes only a document's tables. */
 bool output_wants_rows(const Call *call);
+
+/* Calls `write` with standard output, or with a file that takes the place of --output if all of it is written. */
+typedef bool (*OutputWriter)(FILE *stream, const void *context, GError **error);
+bool output_stream(const Call *call, OutputWriter write, const void *context, GError **error);
 
 bool output_bytes(const Call *call, const char *data, gsize size, GError **error);
 bool output_text(const Call *call, const char *text, GError **error);

@@ -10,12 +10,17 @@
 
 #define CANCEL_SECONDS 120
 
+const char *stored_path(const Call *call)
+{
+    const char *named = call_flag(call, "db");
+
+    return arena_take(call->arena, named ? files_resolve(named, NULL) : files_data_path("results.db"));
+}
+
 Store *stored_open(const Call *call, bool create, GError **error)
 {
-    g_autofree char *path =
-        call_flag(call, "db") ? files_resolve(call_flag(call, "db"), NULL) : files_data_path("results.db");
-
-    return arena_own(call->arena, store_open(path, create, error), (GDestroyNotify)store_close);
+    return arena_own(call->arena, store_open_notifying(stored_path(call), create, call->notifier, error),
+                     (GDestroyNotify)store_close);
 }
 
 Experiment *stored_load(const Call *call, Store *store, const char *which, const char *kind, GError **error)
@@ -89,7 +94,9 @@ bool command_list(Call *call, GError **error)
 static bool pin_file(const Call *call, Node *document, const InputFile *file, GError **error)
 {
     g_autoptr(GBytes) now = g_file_test(file->path, G_FILE_TEST_IS_REGULAR) ? files_read(file->path, NULL) : NULL;
-    g_autofree char *name = g_path_get_basename(file->path);
+    g_autofree char *place =
+        g_strndup(file->path, matrix_is_url(file->path) ? strcspn(file->path, "?#") : strlen(file->path));
+    g_autofree char *name = g_path_get_basename(place);
 
     if (now && g_bytes_equal(now, file->content))
         return true;
@@ -129,10 +136,15 @@ bool command_show(Call *call, GError **error)
         if (!pin_file(call, document, file, error))
             return false;
     }
+    g_autofree char *yaml = node_to_yaml(document);
+
+    if (text_has_credentials(yaml))
+        notify(call->notifier, NOTICE_WARNING,
+               "a URL's password or token is left out\nhint: Put it back before you run the matrix.");
     return output_text(call,
                        arena_printf(call->arena, "# Experiment %s (%s). \"pgjoust %s\" repeats it.\n%s", experiment->id,
                                     experiment->state, experiment_is_tuning(experiment) ? "tune" : "run",
-                                    arena_take(call->arena, node_to_yaml(document))),
+                                    arena_take(call->arena, text_without_credentials(yaml))),
                        error);
 }
 

@@ -4,6 +4,7 @@
 #include "harness/cli/command.h"
 #include "harness/store/store.h"
 
+const char *stored_path(const Call *call);
 Store *stored_open(const Call *call, bool create, GError **error);
 
 /* As store_load(). */

@@ -51,7 +51,7 @@ static void draw(void)
 /* The first line gets the label. A detail or a hint has its own, and any other line is quoted output. */
 static void print_message(const char *label, const char *message)
 {
-    g_autofree char *safe = text_printable(message);
+    g_autofree char *shown = text_without_credentials(message), *safe = text_printable(shown);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(safe), "\n", -1);
 
     erase();
@@ -69,7 +69,8 @@ static void on_notice(void *context, NoticeKind kind, const char *text)
 
     (void)context;
     if (kind == NOTICE_STATUS) {
-        g_autofree char *safe = text_printable(text), *plain = g_str_to_ascii(safe, "C");
+        g_autofree char *shown = text_without_credentials(text), *safe = text_printable(shown),
+                        *plain = g_str_to_ascii(safe, "C");
 
         g_strlcpy(terminal.status, g_strdelimit(plain, "\n\t", ' '), sizeof terminal.status);
     } else if (kind != NOTICE_TRIAL) {

@@ -6,8 +6,10 @@ import hashlib
 import json
 import random
 import re
+import shutil
 import sqlite3
 
+from benchmark_exchange import cost, multiply
 from conftest import S_LOCK, wait_until
 
 THEIRS = ("--db", "theirs.db")
@@ -69,6 +71,23 @@ def test_an_experiment_arrives_whole_and_once(pgjoust, sim):
         assert "nothing new" in take(pgjoust, again).stderr
     assert (pgjoust.folder / "theirs.db").read_bytes() == before
     assert "nothing new" in pgjoust("import", "one").stderr
+
+
+def test_a_large_experiment_takes_no_more_memory(pgjoust, sim):
+    id = measure(pgjoust, sim)
+    peaks = []
+    for trials in (300, 3000):
+        ours, theirs = (pgjoust.folder / f"{name}-{trials}.db" for name in ("ours", "theirs"))
+        multiply(shutil.copy(pgjoust.folder / "data/pgjoust/results.db", ours), trials)
+        peaks.append([cost(pgjoust, "export", id, "--db", ours, "--output", "large")[0],
+                      cost(pgjoust, "import", "large", "--db", theirs)[0]])
+        assert pgjoust.json("list", "--db", theirs)[0]["trials"] == trials
+        # Characters and line ends now also lie across the pieces that the file is read in.
+        text = (pgjoust.folder / "large").read_text()
+        if trials == 300:
+            (pgjoust.folder / "large").write_text(text, "utf-16", newline="\r\n")
+            assert "nothing new" in pgjoust("import", "large", "--db", theirs).stderr
+    assert all(large < small + 10 for small, large in zip(*peaks)), peaks
 
 
 def test_a_later_export_updates_an_earlier_one(pgjoust, sim):

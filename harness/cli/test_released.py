@@ -20,6 +20,12 @@ from servers import AGENT, start_server
 # Later versions may have more checks and more metrics.
 GROWING_LISTS = ("warnings", "other_metrics")
 
+# Version 0.1.0 had latency to pgbench's three decimals, and it now comes from counts.
+LATENCY_SLACK = {"baseline_mean": 0.0005, "variant_mean": 0.0005, "change_pct": 0.1, "low_pct": 0.1, "high_pct": 0.1}
+
+# The simulated psql ends at once, so a trial may be over before it has a sampler.
+SAMPLER_FIELDS = {"samples", "probe_cpu_us"}
+
 
 @pytest.fixture(params=sorted(path.name for path in (HERE / "released").iterdir()))
 def release(request, pgjoust):
@@ -39,7 +45,9 @@ def differences(old, new, place=""):
     """Where `new` lacks a field of `old`, or has another value for it."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old.keys() - {"pgjoust"}:
-            yield from differences(old[key], new.get(key, "(missing)"), f"{place}.{key}")
+            slack = LATENCY_SLACK.get(key, 0) if old.get("metric") == "latency" else 0
+            if not slack or new.get(key) != pytest.approx(old[key], abs=slack):
+                yield from differences(old[key], new.get(key, "(missing)"), f"{place}.{key}")
     elif isinstance(old, list) and isinstance(new, list) and place.endswith(GROWING_LISTS):
         yield from (f"{place} lacks {item}" for item in old if all(any(differences(item, other)) for other in new))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
@@ -155,7 +163,8 @@ def test_the_agent_answers_a_released_client(pgjoust, release, transport):
             while new.get("state") == "running":
                 new = {name: value.decode() for name, value in fields_of(ask(exchange, frame_of(request)))}
                 request = [(name, new.get("note", "").encode() if name == "note" else value) for name, value in request]
-            assert not new.keys() & {"error", "fault", "holder"} and not old.keys() - new.keys(), (request, new)
+            assert not new.keys() & {"error", "fault", "holder"}, (request, new)
+            assert old.keys() - new.keys() - SAMPLER_FIELDS == set(), request
             for name in old.keys() & {"protocol", "state", "status", "has", "need_base"}:
                 assert new[name] == old[name], (request, new)
             if "key" in old:

@@ -1,11 +1,14 @@
 #include "harness/matrix/bind.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/files.h"
+#include "harness/base/guard.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/matrix/matrix.h"
+#include "harness/model/metric.h"
 
 bool unknown_word(GError **error, const char *origin, const char *what, const char *word, const char *const *candidates)
 {
@@ -24,6 +27,14 @@ bool unknown_name(GError **error, const char *origin, const char *what, const ch
         g_ptr_array_add(names, (void *)item[1]); /* after the origin */
     g_ptr_array_add(names, NULL);
     return unknown_word(error, origin, what, word, (const char *const *)names->pdata);
+}
+
+/* What the user wrote for a field: a flag, the key of a shorthand, or the field's own key. */
+static const char *key_of(const FieldSpec *field, const Node *node)
+{
+    if (g_regex_match_simple("^--[a-z-]+$", node->origin, G_REGEX_RAW, 0))
+        return node->origin + 2;
+    return node->shorthand_of ? node->shorthand_of : field->name;
 }
 
 static bool expect_scalar(const char *key, const Node *node, GError **error)
@@ -65,7 +76,7 @@ static bool parse_time(const char *text, double *seconds)
     return parse_number(text, seconds) || parse_duration(text, seconds);
 }
 
-static bool bind_number(const FieldSpec *field, const Node *node, void *target, GError **error)
+static bool bind_number(const Binder *binder, const FieldSpec *field, const Node *node, void *target, GError **error)
 {
     static const struct {
         bool (*parse)(const char *, double *);
@@ -82,10 +93,12 @@ static bool bind_number(const FieldSpec *field, const Node *node, void *target, 
     double value, scale = kinds[field->type].scale;
 
     if (!kinds[field->type].parse(node->text, &value))
-        return error_at(error, node->origin, "\"%s\" must be %s, not \"%s\"", field->name, kinds[field->type].wanted,
-                        node->text);
-    if (value < field->min || value > field->max)
-        return error_at(error, node->origin, "\"%s\" must be from %.10g%s to %.10g%s, not %s", field->name,
+        return error_at(error, node->origin, "\"%s\" must be %s, not \"%s\"", key_of(field, node),
+                        kinds[field->type].wanted, node->text);
+    bool fits = value >= 0 && value <= fmax(field->max, G_MAXINT);
+
+    if ((value < field->min || value > field->max) && !(binder->stored && fits))
+        return error_at(error, node->origin, "\"%s\" must be from %.10g%s to %.10g%s, not %s", key_of(field, node),
                         field->min * scale, unit, field->max * scale, unit, node->text);
     if (field->type == FIELD_INTEGER)
         *(int *)target = (int)value;
@@ -98,10 +111,10 @@ static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void
 {
     static const char *const booleans[] = {"true", "on", "yes", "false", "off", "no", NULL};
 
-    if (!expect_scalar(field->name, node, error))
+    if (!expect_scalar(key_of(field, node), node, error))
         return false;
     if (!node->text[0] && strcmp(field->name, "cflags") != 0)
-        return error_at(error, node->origin, "\"%s\" has no value", field->name);
+        return error_at(error, node->origin, "\"%s\" has no value", key_of(field, node));
     if (field->type == FIELD_FILE)
         return (*(InputFile **)target = bind_file(binder, node, error)) != NULL;
     if (field->type == FIELD_BOOL) {
@@ -109,19 +122,23 @@ static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void
 
         *(bool *)target = !g_strv_contains(booleans + 3, word);
         return g_strv_contains(booleans, word) ||
-               error_at(error, node->origin, "\"%s\" must be true or false, not \"%s\"", field->name, node->text);
+               error_at(error, node->origin, "\"%s\" must be true or false, not \"%s\"", key_of(field, node),
+                        node->text);
     }
     if (field->type != FIELD_TEXT && field->type != FIELD_PATH)
-        return bind_number(field, node, target, error);
-    if (field->choices && !g_strv_contains(field->choices, node->text))
-        return unknown_word(error, node->origin, field->name, node->text, field->choices);
+        return bind_number(binder, field, node, target, error);
+    /* Reports show the other choices as they are, but cannot go by a metric that they do not know. */
+    if (field->choices && !g_strv_contains(field->choices, node->text) &&
+        (!binder->stored || field->choices == metric_names))
+        return unknown_word(error, node->origin, node->shorthand_of ? "value" : key_of(field, node), node->text,
+                            field->choices);
     if (field->type == FIELD_PATH && !matrix_is_url(node->text))
         node->text = arena_take(binder->arena, files_resolve(node->text, binder->folder));
     *(const char **)target = node->text;
-    return true;
+    return field->type != FIELD_PATH || guard_input(node->text, error);
 }
 
-static void *bind_item(Binder *binder, const FieldSpec *field, Node *child, GError **error)
+static void *bind_item(Binder *binder, const FieldSpec *field, const char *key, Node *child, GError **error)
 {
     if (field->type == FIELD_NAMED && !text_is_name(child->name)) {
         error_at(error, child->origin,
@@ -137,7 +154,7 @@ static void *bind_item(Binder *binder, const FieldSpec *field, Node *child, GErr
             item[1] = child->name;
         return bind_section(binder, field->section, child, item, error) ? item : NULL;
     }
-    if (!expect_scalar(child->name ? child->name : field->name, child, error))
+    if (!expect_scalar(child->name ? child->name : key, child, error))
         return NULL;
     if (field->type == FIELD_WORDS)
         return (void *)child->text;
@@ -151,15 +168,16 @@ static void *bind_item(Binder *binder, const FieldSpec *field, Node *child, GErr
 static bool bind_collection(Binder *binder, const FieldSpec *field, Node *node, GPtrArray *list, GError **error)
 {
     bool is_map = field->type == FIELD_PAIRS || field->type == FIELD_NAMED;
+    const char *key = key_of(field, node);
 
-    if (!(is_map ? expect_map(field->name, node, error) : expect_list(binder, field->name, node, error)))
+    if (!(is_map ? expect_map(key, node, error) : expect_list(binder, key, node, error)))
         return false;
     if (field->type == FIELD_FILES)
         return bind_patches(binder, node, list, error);
     if (!node->children->len && (field->required || field->fallback))
-        return error_at(error, node->origin, "\"%s\" is empty", field->name);
+        return error_at(error, node->origin, "\"%s\" is empty", key);
     EACH (Node, child, node->children) {
-        void *item = bind_item(binder, field, child, error);
+        void *item = bind_item(binder, field, key, child, error);
 
         if (!item)
             return false;
@@ -203,15 +221,17 @@ bool bind_section(Binder *binder, const Section *section, Node *node, void *targ
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
 
     *(const char **)target = node->origin;
-    if (section->shorthand && (node->kind == NODE_SCALAR || node->kind == NODE_LIST))
+    if (section->shorthand && (node->kind == NODE_SCALAR || node->kind == NODE_LIST)) {
+        node->shorthand_of = node->name ? node->name : section->title;
         node_wrap(binder->arena, node, section->shorthand);
+    }
     if (!expect_map(node->name ? node->name : section->title, node, error))
         return false;
     for (const FieldSpec *field = section->fields; field->name; field++)
         g_ptr_array_add(keys, (void *)field->name);
     g_ptr_array_add(keys, NULL);
     EACH (Node, child, node->children) {
-        if (!g_strv_contains((const char *const *)keys->pdata, child->name))
+        if (!binder->stored && !g_strv_contains((const char *const *)keys->pdata, child->name))
             return unknown_word(error, child->origin, "key", child->name, (const char *const *)keys->pdata);
     }
     for (const FieldSpec *field = section->fields; field->name; field++) {

@@ -9,6 +9,7 @@ typedef struct {
     const char *folder;     /* that relative paths start from */
     const GPtrArray *known; /* InputFile: read these in place of the disk; may be NULL */
     GPtrArray *files;       /* InputFile: all that were read */
+    bool stored;            /* see matrix_bind_stored(); a new rule must be skipped then */
 } Binder;
 
 /* Rewrites the document as it goes: shorthands are spelled out, paths become absolute, and defaults are added. */
@@ -21,16 +22,16 @@ InputFile *bind_file(Binder *binder, Node *node, GError **error);
 bool bind_patches(Binder *binder, Node *list, GPtrArray *files, GError **error);
 
 /* What the field table cannot say: rules between fields. Also derives what follows from them. */
-bool check_matrix(Arena *arena, Matrix *matrix, GError **error);
+bool check_matrix(const Binder *binder, Matrix *matrix, GError **error);
 bool check_budget(const Matrix *matrix, const char *section, const char *text, GError **error);
-bool check_constants(Arena *arena, Matrix *matrix, GError **error);
+bool check_constants(const Binder *binder, Matrix *matrix, GError **error);
 
-bool expand_ablation(Arena *arena, Matrix *matrix, GError **error);
-bool expand_reference(Arena *arena, Matrix *matrix, GError **error);
-bool expand_sweeps(Arena *arena, Matrix *matrix, GError **error);
+bool expand_ablation(const Binder *binder, Matrix *matrix, GError **error);
+bool expand_reference(const Binder *binder, Matrix *matrix, GError **error);
+bool expand_sweeps(const Binder *binder, Matrix *matrix, GError **error);
 
 /* Lower-cases the names of settings, and refuses those that pgjoust must control. */
-bool check_settings(Arena *arena, GPtrArray *settings, GError **error);
+bool check_settings(const Binder *binder, GPtrArray *settings, GError **error);
 
 /* Sets an error for a word that is not one of the candidates. `what` is such as "key". */
 bool unknown_word(GError **error, const char *origin, const char *what, const char *word,

@@ -14,7 +14,7 @@ static const char *origin_of(const Matrix *matrix, const char *key)
     return node ? node->origin : matrix->origin;
 }
 
-bool check_settings(Arena *arena, GPtrArray *settings, GError **error)
+bool check_settings(const Binder *binder, GPtrArray *settings, GError **error)
 {
     static const char *const reserved[] = {"listen_addresses",
                                            "port",
@@ -29,8 +29,8 @@ bool check_settings(Arena *arena, GPtrArray *settings, GError **error)
                                            NULL};
 
     EACH (Pair, pair, settings)
-        pair->name = arena_take(arena, g_strdelimit(g_ascii_strdown(pair->name, -1), "-", '_'));
-    EACH (Pair, pair, settings) {
+        pair->name = arena_take(binder->arena, g_strdelimit(g_ascii_strdown(pair->name, -1), "-", '_'));
+    EACH (Pair, pair, binder->stored ? NULL : settings) {
         if (!g_regex_match_simple("^[a-z_][a-z0-9_.]*$", pair->name, G_REGEX_DOLLAR_ENDONLY, 0))
             return error_at(error, pair->origin, "\"%s\" is not the name of a setting", pair->name);
         if (g_strv_contains(reserved, pair->name))
@@ -41,12 +41,12 @@ bool check_settings(Arena *arena, GPtrArray *settings, GError **error)
     return true;
 }
 
-static bool check_variant(Arena *arena, const Matrix *matrix, VariantSpec *variant, GError **error)
+static bool check_variant(const Binder *binder, const Matrix *matrix, VariantSpec *variant, GError **error)
 {
     const BuildOptions *shared = &matrix->build;
     BuildOptions *build = &variant->build;
     const char *shared_system = shared->system ? shared->system : "make";
-    GPtrArray *options = arena_list(arena);
+    GPtrArray *options = arena_list(binder->arena);
 
     build->system = build->system ? build->system : shared_system;
     build->cc = build->cc ? build->cc : shared->cc;
@@ -55,6 +55,8 @@ static bool check_variant(Arena *arena, const Matrix *matrix, VariantSpec *varia
         g_ptr_array_extend(options, shared->options, NULL, NULL);
     g_ptr_array_extend(options, build->options, NULL, NULL);
     build->options = options;
+    if (binder->stored)
+        return check_settings(binder, variant->settings, error);
     if (build->cc && strchr(build->cc, ' '))
         return error_at(
             error, build->origin,
@@ -64,7 +66,7 @@ static bool check_variant(Arena *arena, const Matrix *matrix, VariantSpec *varia
         if (g_regex_match_simple("^(--|-D)(prefix|exec-prefix|bindir|libdir|datadir|datarootdir)\\b", option, 0, 0))
             return error_at(error, build->origin, "build option \"%s\" is controlled by pgjoust", option);
     }
-    return check_settings(arena, variant->settings, error);
+    return check_settings(binder, variant->settings, error);
 }
 
 static bool check_placement(const Placement *placement, GError **error)
@@ -98,7 +100,7 @@ static bool check_sysbench(const Workload *workload, GError **error)
     return true;
 }
 
-static bool check_workload(Arena *arena, Workload *workload, GError **error)
+static bool check_load(const Workload *workload, GError **error)
 {
     const Background *background = &workload->background;
 
@@ -110,12 +112,19 @@ static bool check_workload(Arena *arena, Workload *workload, GError **error)
         return error_at(error, background->origin, "\"background\" needs a \"script\"");
     if ((workload->cpus.server && workload->numa.server) || (workload->cpus.driver && workload->numa.driver))
         return error_at(error, workload->numa.origin, "a program is pinned by \"cpus\" or by \"numa\", not by both");
-    if (!check_placement(&workload->cpus, error) || !check_placement(&workload->numa, error) ||
-        (workload->sysbench && !check_sysbench(workload, error)))
+    return check_placement(&workload->cpus, error) && check_placement(&workload->numa, error) &&
+           (!workload->sysbench || check_sysbench(workload, error));
+}
+
+static bool check_workload(const Binder *binder, Workload *workload, GError **error)
+{
+    const Background *background = &workload->background;
+
+    if (!binder->stored && !check_load(workload, error))
         return false;
     workload->background.clients = background->script ? MAX(background->clients, 1) : 0;
     if (!workload->scripts->len && !workload->sysbench) {
-        Script *script = ARENA_NEW(arena, Script, 1);
+        Script *script = ARENA_NEW(binder->arena, Script, 1);
 
         *script = (Script){workload->origin, workload->builtin, workload->script, 1};
         g_ptr_array_add(workload->scripts, script);
@@ -123,10 +132,10 @@ static bool check_workload(Arena *arena, Workload *workload, GError **error)
     EACH (Script, script, workload->scripts) {
         if (!script->builtin == !script->file)
             return error_at(error, script->origin, "each of \"scripts\" needs either \"builtin\" or \"script\"");
-        if (script->file && !g_bytes_get_size(script->file->content))
+        if (!binder->stored && script->file && !g_bytes_get_size(script->file->content))
             return error_at(error, script->file->origin, "script %s is empty", script->file->path);
     }
-    return check_settings(arena, workload->settings, error);
+    return check_settings(binder, workload->settings, error);
 }
 
 static bool check_host(const Host *host, GHashTable *seen, GError **error)
@@ -206,28 +215,29 @@ static void set_default(Arena *arena, Matrix *matrix, const char *key, const cha
         *field = node_put(arena, matrix->document, key, node_new(arena, NODE_SCALAR, matrix->origin, value))->text;
 }
 
-bool check_matrix(Arena *arena, Matrix *matrix, GError **error)
+bool check_matrix(const Binder *binder, Matrix *matrix, GError **error)
 {
     g_autoptr(GHashTable) urls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool has_rate = false;
 
     EACH (VariantSpec, variant, matrix->variants) {
-        if (!check_variant(arena, matrix, variant, error))
+        if (!check_variant(binder, matrix, variant, error))
             return false;
     }
     EACH (Workload, workload, matrix->workloads) {
         has_rate |= workload->rate > 0;
-        if (!check_workload(arena, workload, error))
+        if (!check_workload(binder, workload, error))
             return false;
     }
     EACH (Host, host, matrix->hosts) {
-        if (!check_host(host, urls, error))
+        if (!binder->stored && !check_host(host, urls, error))
             return false;
     }
-    set_default(arena, matrix, "name", &matrix->name, "unnamed");
-    set_default(arena, matrix, "metric", &matrix->metric, has_rate ? "latency" : "tps");
-    return check_settings(arena, matrix->settings, error) && check_clients(matrix, error) &&
-           check_timing(matrix, error) && check_metric(matrix, error) && check_constants(arena, matrix, error) &&
-           expand_sweeps(arena, matrix, error) && expand_ablation(arena, matrix, error) &&
-           expand_reference(arena, matrix, error);
+    set_default(binder->arena, matrix, "name", &matrix->name, "unnamed");
+    set_default(binder->arena, matrix, "metric", &matrix->metric, has_rate ? "latency" : "tps");
+    return check_settings(binder, matrix->settings, error) &&
+           (binder->stored ||
+            (check_clients(matrix, error) && check_timing(matrix, error) && check_metric(matrix, error))) &&
+           check_constants(binder, matrix, error) && expand_sweeps(binder, matrix, error) &&
+           expand_ablation(binder, matrix, error) && expand_reference(binder, matrix, error);
 }

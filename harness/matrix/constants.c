@@ -9,7 +9,7 @@
 
 #define MAX_VALUES 1000
 
-static bool check_place(Arena *arena, Constant *constant, GError **error)
+static bool check_place(const Binder *binder, Constant *constant, GError **error)
 {
     const char *hole = constant->literal ? strstr(constant->literal, "{}") : NULL;
 
@@ -34,7 +34,7 @@ static bool check_place(Arena *arena, Constant *constant, GError **error)
     g_autoptr(GPtrArray) one = g_ptr_array_new();
 
     g_ptr_array_add(one, &pair);
-    bool ok = check_settings(arena, one, error);
+    bool ok = check_settings(binder, one, error);
 
     constant->setting = pair.name;
     return ok;
@@ -105,11 +105,11 @@ static bool expand_range(Arena *arena, Constant *constant, GError **error)
     }
 }
 
-static bool check_values(Arena *arena, Constant *constant, GError **error)
+static bool check_values(const Binder *binder, Constant *constant, GError **error)
 {
     const GPtrArray *list = constant->values.list;
 
-    if (!expand_range(arena, constant, error) ||
+    if (!expand_range(binder->arena, constant, error) ||
         (constant->present && !check_value(constant, constant->present, constant->origin, error)))
         return false;
     if (list->len > MAX_VALUES)
@@ -118,7 +118,7 @@ static bool check_values(Arena *arena, Constant *constant, GError **error)
     for (guint i = 0; i < list->len; i++) {
         if (!check_value(constant, list->pdata[i], constant->values.origin, error))
             return false;
-        for (guint j = 0; j < i; j++) {
+        for (guint j = 0; j < i && !binder->stored; j++) {
             if (constant_equal(list->pdata[i], list->pdata[j]))
                 return error_at(error, constant->values.origin, "value %s of constant \"%s\" is repeated",
                                 (char *)list->pdata[i], constant->name);
@@ -149,15 +149,15 @@ bool check_budget(const Matrix *matrix, const char *section, const char *text, G
                     "the budget must be a time such as 2h, or up to %d trials, not \"%s\"", MAX_BUDGET, text);
 }
 
-bool check_constants(Arena *arena, Matrix *matrix, GError **error)
+bool check_constants(const Binder *binder, Matrix *matrix, GError **error)
 {
     const TuneOptions *tune = &matrix->tune;
 
     EACH (Constant, constant, matrix->constants) {
-        if (!check_place(arena, constant, error) || !check_values(arena, constant, error))
+        if (!check_place(binder, constant, error) || !check_values(binder, constant, error))
             return false;
         EACH (Constant, other, matrix->constants) {
-            if (other == constant)
+            if (other == constant || binder->stored)
                 break;
             if (other->setting && g_strcmp0(other->setting, constant->setting) == 0)
                 return error_at(error, constant->origin, "constants \"%s\" and \"%s\" are the same setting",
@@ -176,5 +176,5 @@ bool check_constants(Arena *arena, Matrix *matrix, GError **error)
     }
     if (tune->variant && !named_find(matrix->variants, tune->variant))
         return unknown_name(error, tune->origin, "variant", tune->variant, matrix->variants);
-    return check_budget(matrix, "tune", tune->budget, error);
+    return binder->stored || check_budget(matrix, "tune", tune->budget, error);
 }

@@ -27,7 +27,7 @@ static bool add_part(Arena *arena, Matrix *matrix, int part, bool alone, GError 
     return true;
 }
 
-bool expand_ablation(Arena *arena, Matrix *matrix, GError **error)
+bool expand_ablation(const Binder *binder, Matrix *matrix, GError **error)
 {
     if (!matrix->ablate)
         return true;
@@ -41,23 +41,25 @@ bool expand_ablation(Arena *arena, Matrix *matrix, GError **error)
                         "ablation needs from 2 to %d patch files in the last variant, and \"%s\" has %d\nhint: Give "
                         "each part as a file of its own; git mailsplit cuts up an mbox.",
                         MAX_PARTS, series->name, parts);
-    if (base->patches->len || g_strcmp0(base->rev, series->rev) != 0 || strcmp(ours, theirs) != 0 ||
-        series->constants->len || base->constants->len || !build_options_equal(&base->build, &series->build))
+    if (!binder->stored &&
+        (base->patches->len || g_strcmp0(base->rev, series->rev) != 0 || strcmp(ours, theirs) != 0 ||
+         series->constants->len || base->constants->len || !build_options_equal(&base->build, &series->build)))
         return error_at(error, series->origin, "ablation needs \"%s\" to be \"%s\" plus patches, and nothing else",
                         series->name, base->name);
     for (int part = 1; part <= parts; part++) {
         /* Of two parts, one left out is the other alone. */
-        if (!add_part(arena, matrix, part, true, error) || (parts > 2 && !add_part(arena, matrix, part, false, error)))
+        if (!add_part(binder->arena, matrix, part, true, error) ||
+            (parts > 2 && !add_part(binder->arena, matrix, part, false, error)))
             return false;
     }
     return true;
 }
 
-bool expand_reference(Arena *arena, Matrix *matrix, GError **error)
+bool expand_reference(const Binder *binder, Matrix *matrix, GError **error)
 {
     if (!matrix->reference)
         return true;
-    VariantSpec *variant = ARENA_NEW(arena, VariantSpec, 1);
+    VariantSpec *variant = ARENA_NEW(binder->arena, VariantSpec, 1);
 
     *variant = *(VariantSpec *)list_at(matrix->variants, 0);
     variant->origin = node_get(matrix->document, "reference")->origin;
@@ -65,20 +67,21 @@ bool expand_reference(Arena *arena, Matrix *matrix, GError **error)
     variant->rev = matrix->reference;
     if (named_find(matrix->variants, variant->name))
         return error_at(error, variant->origin, "the reference needs the variant name \"reference\" for itself");
-    if (matrix->ablate)
+    if (matrix->ablate && !binder->stored)
         return error_at(error, variant->origin, "an ablation takes no reference");
     g_ptr_array_insert(matrix->variants, 0, variant);
     return true;
 }
 
-static bool add_swept(Arena *arena, const Workload *workload, const char *value, GPtrArray *list, GError **error)
+static bool add_swept(const Binder *binder, const Workload *workload, const char *value, GPtrArray *list,
+                      GError **error)
 {
     const Sweep *sweep = &workload->sweep;
-    Workload *copy = ARENA_NEW(arena, Workload, 1);
+    Workload *copy = ARENA_NEW(binder->arena, Workload, 1);
     gint64 scale;
 
     *copy = *workload;
-    copy->name = arena_printf(arena, "%s %s=%s", workload->name, sweep->over, value);
+    copy->name = arena_printf(binder->arena, "%s %s=%s", workload->name, sweep->over, value);
     if (named_find(list, copy->name))
         return error_at(error, sweep->origin, "value %s of the sweep is repeated", value);
     g_ptr_array_add(list, copy);
@@ -89,10 +92,10 @@ static bool add_swept(Arena *arena, const Workload *workload, const char *value,
         copy->scale = (int)scale;
         return true;
     }
-    copy->settings = arena_list(arena);
-    pairs_set(arena, copy->settings, sweep->over, value);
+    copy->settings = arena_list(binder->arena);
+    pairs_set(binder->arena, copy->settings, sweep->over, value);
     ((Pair *)list_at(copy->settings, 0))->origin = sweep->origin;
-    if (!check_settings(arena, copy->settings, error))
+    if (!check_settings(binder, copy->settings, error))
         return false;
     EACH (Pair, pair, workload->settings) {
         if (!pairs_get(copy->settings, pair->name))
@@ -101,21 +104,21 @@ static bool add_swept(Arena *arena, const Workload *workload, const char *value,
     return true;
 }
 
-bool expand_sweeps(Arena *arena, Matrix *matrix, GError **error)
+bool expand_sweeps(const Binder *binder, Matrix *matrix, GError **error)
 {
-    GPtrArray *expanded = arena_list(arena);
+    GPtrArray *expanded = arena_list(binder->arena);
 
     EACH (Workload, workload, matrix->workloads) {
         const Sweep *sweep = &workload->sweep;
 
         if (!sweep->over != !sweep->values->len)
             return error_at(error, sweep->origin, "a sweep needs both \"over\" and \"values\"");
-        if (sweep->over && workload->sysbench && strcmp(sweep->over, "scale") == 0)
+        if (!binder->stored && sweep->over && workload->sysbench && strcmp(sweep->over, "scale") == 0)
             return error_at(error, sweep->origin, "sysbench has no scale to sweep");
         if (!sweep->over)
             g_ptr_array_add(expanded, workload);
         EACH (char, value, sweep->values) {
-            if (!add_swept(arena, workload, value, expanded, error))
+            if (!add_swept(binder, workload, value, expanded, error))
                 return false;
         }
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/files.h"
+#include "harness/base/guard.h"
 #include "harness/base/text.h"
 #include "harness/http/http.h"
 #include "harness/matrix/series.h"
@@ -50,13 +51,15 @@ static InputFile *load(Binder *binder, const char *origin, const char *place, GE
     InputFile *file = ARENA_NEW(arena, InputFile, 1);
 
     *file = (InputFile){.origin = origin, .path = path};
+    if (known && g_path_is_absolute(place) && !guard_input(place, error))
+        return NULL;
     if (known)
         file->content = g_bytes_ref(known->content);
     else if (binder->known)
         error_set(error, ERROR_INPUT, "%s is not among the stored files", path);
     else
         file->content =
-            is_web_address(place) ? download(place, error) : files_read_at_most(path, MAX_PATCH_SIZE, error);
+            is_web_address(place) ? download(place, error) : files_read_at_most(place, MAX_PATCH_SIZE, error);
     if (!arena_own(arena, file->content, (GDestroyNotify)g_bytes_unref)) {
         g_prefix_error(error, "%s: ", origin);
         return NULL;

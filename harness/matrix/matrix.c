@@ -52,10 +52,9 @@ void matrix_put_text(Arena *arena, Node *document, const char *key, const char *
     matrix_put(arena, document, key, node_new(arena, NODE_SCALAR, origin, text));
 }
 
-Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtrArray *known, GError **error)
+static Matrix *bind_document(Binder *binder, Node *document, GError **error)
 {
-    Matrix *matrix = ARENA_NEW(arena, Matrix, 1);
-    Binder binder = {arena, folder, known, arena_list(arena)};
+    Matrix *matrix = ARENA_NEW(binder->arena, Matrix, 1);
 
     /* These keys are only there to hold anchors. */
     for (guint i = document->children->len; i-- > 0;) {
@@ -65,10 +64,26 @@ Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtr
             g_ptr_array_remove_index(document->children, i);
     }
     matrix->document = document;
-    matrix->files = binder.files;
-    return bind_section(&binder, &matrix_section, document, matrix, error) && check_matrix(arena, matrix, error)
-               ? matrix
-               : NULL;
+    matrix->files = binder->files;
+    if (bind_section(binder, &matrix_section, document, matrix, error) && check_matrix(binder, matrix, error))
+        return matrix;
+    /* The message may quote a value, and nightly stores it and sends it on. */
+    if (error) {
+        g_autofree char *message = (*error)->message;
+
+        (*error)->message = text_without_credentials(message);
+    }
+    return NULL;
+}
+
+Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtrArray *known, GError **error)
+{
+    return bind_document(&(Binder){arena, folder, known, arena_list(arena), .stored = false}, document, error);
+}
+
+Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known, GError **error)
+{
+    return bind_document(&(Binder){arena, "/", known, arena_list(arena), .stored = true}, document, error);
 }
 
 bool matrix_is_url(const char *repo)

@@ -21,6 +21,12 @@ bool matrix_shrink(Arena *arena, Node *document, GError **error);
  */
 Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtrArray *known, GError **error);
 
+/*
+ * The same for the matrix of a stored experiment. It passed the rules of its day, and is not judged by today's: only
+ * what leaves it without a meaning is an error.
+ */
+Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known, GError **error);
+
 /* Whether a source is to be fetched, as scheme://host/path and git's user@host:path are. */
 bool matrix_is_url(const char *repo);
 

@@ -7,7 +7,7 @@ Node *node_new(Arena *arena, NodeKind kind, const char *origin, const char *text
 {
     Node *node = ARENA_NEW(arena, Node, 1);
 
-    *node = (Node){arena_copy(arena, origin), NULL, kind, arena_copy(arena, text), arena_list(arena)};
+    *node = (Node){arena_copy(arena, origin), NULL, kind, arena_copy(arena, text), .children = arena_list(arena)};
     return node;
 }
 
@@ -16,6 +16,7 @@ Node *node_copy(Arena *arena, const Node *node)
     Node *copy = node_new(arena, node->kind, node->origin, node->text);
 
     copy->name = node->name;
+    copy->shorthand_of = node->shorthand_of;
     EACH (Node, child, node->children)
         g_ptr_array_add(copy->children, node_copy(arena, child));
     return copy;
@@ -50,6 +51,7 @@ void node_wrap(Arena *arena, Node *node, const char *name)
 
     *inner = *node;
     inner->name = name;
+    inner->shorthand_of = node->shorthand_of ? node->shorthand_of : node->name;
     node->kind = name ? NODE_MAP : NODE_LIST;
     node->text = NULL;
     node->children = arena_list(arena);

@@ -11,7 +11,8 @@ struct Node {
     const char *name; /* its key, if its parent is a map */
     NodeKind kind;
     const char *text;
-    GPtrArray *children; /* Node */
+    GPtrArray *children;      /* Node */
+    const char *shorthand_of; /* the key that the user wrote it under, if node_wrap() has moved it since */
 };
 
 Node *node_new(Arena *arena, NodeKind kind, const char *origin, const char *text);

@@ -5,6 +5,20 @@
 
 #include "harness/base/units.h"
 
+static const char *version = PGJOUST_VERSION;
+
+const char *pgjoust_version(void)
+{
+    return version;
+}
+
+void pgjoust_set_commit(const char *commit)
+{
+    g_autofree char *text = g_strdup_printf(PGJOUST_VERSION " (commit %s)", commit);
+
+    version = g_intern_string(text);
+}
+
 Experiment *experiment_new(void)
 {
     Arena *arena = arena_new();
@@ -12,6 +26,7 @@ Experiment *experiment_new(void)
 
     *experiment = (Experiment){
         .arena = arena,
+        .measured_by = version,
         .looks = arena_own(arena, g_array_new(FALSE, FALSE, sizeof(int)), (GDestroyNotify)g_array_unref),
         .axes = arena_list(arena),
         .variants = arena_list(arena),

@@ -9,6 +9,10 @@
 
 #define PGJOUST_VERSION "0.1.0"
 
+/* Such as "0.1.0 (commit 0123456789ab)", once main() has given the commit. */
+const char *pgjoust_version(void);
+void pgjoust_set_commit(const char *commit);
+
 #define NO_POINT (-1)
 
 typedef struct {
@@ -98,7 +102,7 @@ typedef struct {
     const char *state;  /* running, finished, interrupted, cancelled or failed */
     const char *source; /* for people: "master (0123456789ab)" */
     double created_at;
-    const char *measured_by; /* the version of pgjoust that began it; NULL for other tools' results */
+    const char *measured_by; /* the pgjoust_version() that began it; NULL for other tools' results */
     Matrix *matrix;
     GArray *looks;   /* int: the block counts at which a cell is judged */
     int comparisons; /* how many share the table's 95% */

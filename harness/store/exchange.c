@@ -4,6 +4,7 @@
  */
 #include "harness/store/exchange.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "harness/base/text.h"
@@ -14,154 +15,185 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-static void append_line(GString *out, const json_t *object)
+static void add_line(GChecksum *sum, const char *line)
 {
-    g_autofree char *line = json_dumps(object, JSON_COMPACT);
-
-    g_string_append_printf(out, "%s\n", line);
+    g_checksum_update(sum, (const guchar *)line, (gssize)strlen(line));
+    g_checksum_update(sum, (const guchar *)"\n", 1);
 }
 
-static char *last_line(const char *text, gsize size)
+static char *last_line(GChecksum *sum)
 {
-    g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, size);
-
-    return g_strdup_printf("{\"sha256\":\"%s\"}", hash);
+    return g_strdup_printf("{\"sha256\":\"%s\"}", g_checksum_get_string(sum));
 }
 
-/* NULL on failure. */
-static json_t *read_rows(Store *store, const char *id, GError **error)
+bool exchange_export(Store *store, const char *id, FILE *out, GError **error)
 {
-    g_autoptr(json_t) rows = rows_read(store, sql_begin(store, false, id));
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    Rows rows = rows_of(store, sql_begin(store, false, id));
 
-    return sql_end(store, error) ? g_steal_pointer(&rows) : NULL;
+    for (json_t *row = json_pack("{si}", "pgjoust_export", FORMAT); row; row = ferror(out) ? NULL : rows_next(&rows)) {
+        g_autofree char *line = json_dumps(row, JSON_COMPACT);
+
+        add_line(sum, line);
+        fprintf(out, "%s\n", line);
+        json_decref(row);
+    }
+    g_autofree char *last = last_line(sum);
+    int cause = errno;
+
+    if (!sql_end(store, error))
+        return false;
+    errno = cause;
+    fprintf(out, "%s\n", last);
+    return true;
 }
 
-char *exchange_export(Store *store, const char *id, GError **error)
+/* False at the end, and with an error. */
+static bool read_line(Lines *lines, const char *name, GString *line, GError **error)
 {
-    g_autoptr(json_t) rows = read_rows(store, id, error), header = json_pack("{si}", "pgjoust_export", FORMAT);
+    LinesStatus status = lines_next(lines, line, error);
 
-    if (!rows)
-        return NULL;
-    GString *out = g_string_new(NULL);
-
-    append_line(out, header);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        append_line(out, json_array_get(rows, i));
-    g_autofree char *last = last_line(out->str, out->len);
-
-    g_string_append_printf(out, "%s\n", last);
-    return g_string_free(out, FALSE);
+    if (status == LINES_NOT_TEXT)
+        error_set(error, ERROR_INPUT,
+                  "%s is not an exported experiment\ndetail: It is not text.\nhint: If it is compressed, unpack it "
+                  "first. If it is a database, use \"pgjoust export ID --db FILE\".",
+                  name);
+    return status == LINES_MORE;
 }
 
-/* Returns where the last line starts, or NULL. */
-static const char *check_frame(const char *text, const char *name, GError **error)
+static bool check_header(const char *line, const char *name, GError **error)
 {
-    g_autoptr(json_t) header = json_loadb(text, strcspn(text, "\n"), 0, NULL);
+    g_autoptr(json_t) header = json_loads(line, 0, NULL);
     json_int_t format = json_integer_value(json_object_get(header, "pgjoust_export"));
-    const char *end = text + strlen(text);
-
-    while (end > text && g_ascii_isspace(end[-1]))
-        end--;
-    while (end > text && end[-1] != '\n')
-        end--;
-    g_autofree char *expected = last_line(text, (gsize)(end - text)), *last = g_strstrip(g_strdup(end));
 
     if (format < 1)
-        error_set(error, ERROR_INPUT,
-                  "%s is not an exported experiment\nhint: \"pgjoust export\" writes those. For other tools' results, "
-                  "see \"pgjoust analyze\".",
-                  name);
-    else if (format > FORMAT)
-        error_set(error, ERROR_INPUT, "%s was exported by a newer pgjoust\nhint: Upgrade pgjoust.", name);
-    else if (strcmp(last, expected) != 0)
-        error_set(error, ERROR_INPUT, "%s is damaged\ndetail: %s\nhint: Export it again.", name,
-                  g_str_has_prefix(last, "{\"sha256\":") ? "Its checksum does not match." : "Its end is missing.");
-    else
-        return end;
-    return NULL;
+        return error_set(error, ERROR_INPUT,
+                         "%s is not an exported experiment\nhint: \"pgjoust export\" writes those. For other tools' "
+                         "results, see \"pgjoust analyze\".",
+                         name);
+    return format <= FORMAT ||
+           error_set(error, ERROR_INPUT, "%s was exported by a newer pgjoust\nhint: Upgrade pgjoust.", name);
 }
 
-static bool insert_lines(Store *store, const char *text, const char *end, GError **error)
+typedef struct {
+    Store *store;
+    GChecksum *sum;
+    Owners owners;
+    gint64 number; /* of the last line that was taken */
+} Intake;
+
+/* After a bad row, the lines still count toward the checksum: if that is wrong too, the file is damaged. */
+static void take_line(Intake *intake, const char *line)
 {
-    Owners owners = {0};
-    int number = 1;
+    add_line(intake->sum, line);
+    if (++intake->number == 1 || intake->store->error)
+        return;
+    g_autoptr(json_t) row = json_loads(line, JSON_REJECT_DUPLICATES, NULL);
 
-    sql_begin(store, true, NULL);
-    for (const char *line = strchr(text, '\n') + 1; line < end && !store->error; line = strchr(line, '\n') + 1) {
-        g_autoptr(json_t) row = json_loadb(line, strcspn(line, "\n"), JSON_REJECT_DUPLICATES, NULL);
-
-        rows_insert(store, &owners, row);
-        number++;
-    }
-    g_prefix_error(&store->error, "line %d: ", number);
-    return sql_end(store, error);
+    rows_insert(intake->store, &intake->owners, row);
+    if (!intake->store->disk_failed)
+        g_prefix_error(&intake->store->error, "line %" G_GINT64_FORMAT ": ", intake->number);
 }
 
-Store *exchange_read(const char *text, const char *name, GError **error)
+/* Each line is held back until another follows, since the last one that is not blank is the checksum. */
+static bool take_lines(Intake *intake, Lines *lines, const char *name, GError **error)
 {
-    const char *end = check_frame(text, name, error);
-    g_autoptr(Store) store = end ? store_open_scratch(error) : NULL;
+    g_autoptr(GString) held = g_string_new(NULL), line = g_string_new(NULL);
     g_autoptr(GError) cause = NULL;
+
+    read_line(lines, name, held, &cause);
+    if (!cause && !check_header(held->str, name, error))
+        return false;
+    for (gint64 blanks = 0; !cause && read_line(lines, name, line, &cause);) {
+        if (!line->str[strspn(line->str, " \t\f\v")]) {
+            blanks++;
+            continue;
+        }
+        for (take_line(intake, held->str); blanks > 0; blanks--)
+            take_line(intake, "");
+        g_string_assign(held, line->str);
+    }
+    if (cause) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    g_autofree char *expected = last_line(intake->sum);
+    const char *last = g_strstrip(held->str);
+
+    return strcmp(last, expected) == 0 ||
+           error_set(error, ERROR_INPUT, "%s is damaged\ndetail: %s\nhint: Export it again.", name,
+                     g_str_has_prefix(last, "{\"sha256\":") ? "Its checksum does not match." : "Its end is missing.");
+}
+
+Store *exchange_read(Lines *lines, const char *name, GError **error)
+{
+    g_autoptr(Store) store = store_open_scratch(error);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GError) cause = NULL;
+    int trials;
 
     if (!store)
         return NULL;
+    sql_begin(store, true, NULL);
+    bool whole = take_lines(&(Intake){store, .sum = sum}, lines, name, error);
     g_autoptr(Experiment) experiment =
-        insert_lines(store, text, end, &cause) ? store_load(store, NULL, NULL, &cause) : NULL;
+        sql_end(store, &cause) && whole ? store_load_outline(store, &trials, &cause) : NULL;
 
-    if (experiment)
-        return g_steal_pointer(&store);
+    if (experiment || !whole)
+        return whole ? g_steal_pointer(&store) : NULL;
     g_autofree char *why = text_printable(cause->message);
+    int length = (int)strcspn(why, "\n");
+    const char *detail = strstr(why, "\ndetail: ");
 
-    error_set(error, ERROR_INPUT, "%s does not hold a sound experiment\n%.*s", name, (int)strcspn(why, "\n"), why);
+    if (store->disk_failed)
+        error_set(error, ERROR_FAILED, "could not check %s: %.*s\nhint: Set TMPDIR to a folder with room for it.", name,
+                  length, why);
+    else
+        error_set(error, ERROR_INPUT, "%s does not hold a sound experiment\n%.*s%.*s", name, length, why,
+                  detail ? 1 + (int)strcspn(detail + 1, "\n") : 0, detail ? detail : "");
     return NULL;
 }
 
-static size_t first_trial(const json_t *rows)
-{
-    size_t i = 0;
-
-    while (i < json_array_size(rows) &&
-           strcmp(json_string_value(json_object_get(json_array_get(rows, i), "table")), "trial") != 0)
-        i++;
-    return i;
-}
+typedef enum { COPY_UNRELATED, COPY_NOT_LATER, COPY_LATER } Kinship;
 
 static bool same_field(const json_t *ours, const json_t *theirs, const char *name)
 {
-    return json_equal(json_object_get(json_array_get(ours, 0), name), json_object_get(json_array_get(theirs, 0), name));
+    return json_equal(json_object_get(ours, name), json_object_get(theirs, name));
 }
 
 /* Trials are only ever added, so of two copies of an experiment one starts with all the trials of the other. */
-static bool are_copies(const json_t *ours, const json_t *theirs)
+static Kinship compare_copies(Rows ours, Rows theirs)
 {
-    for (size_t i = first_trial(ours), j = first_trial(theirs);
-         i < json_array_size(ours) && j < json_array_size(theirs);) {
-        if (!json_equal(json_array_get(ours, i++), json_array_get(theirs, j++)))
-            return false;
+    g_autoptr(json_t) our_head = rows_next(&ours), their_head = rows_next(&theirs);
+    const char *state = json_string_value(json_object_get(their_head, "state"));
+    bool finishes = !same_field(our_head, their_head, "state") && g_strcmp0(state, "finished") == 0;
+
+    if (!same_field(our_head, their_head, "created_at") || !same_field(our_head, their_head, "matrix"))
+        return COPY_UNRELATED;
+    ours = rows_of_trials(ours.store, ours.key);
+    theirs = rows_of_trials(theirs.store, theirs.key);
+    for (;;) {
+        g_autoptr(json_t) our_row = rows_next(&ours), their_row = rows_next(&theirs);
+
+        if (!our_row || !their_row)
+            return their_row || (!our_row && finishes) ? COPY_LATER : COPY_NOT_LATER;
+        if (!json_equal(our_row, their_row))
+            return COPY_UNRELATED;
     }
-    return same_field(ours, theirs, "created_at") && same_field(ours, theirs, "matrix");
-}
-
-static bool is_later(const json_t *ours, const json_t *theirs)
-{
-    size_t old = json_array_size(ours) - first_trial(ours), new = json_array_size(theirs) - first_trial(theirs);
-    const char *state = json_string_value(json_object_get(json_array_get(theirs, 0), "state"));
-
-    return new > old || (new == old && !same_field(ours, theirs, "state") && g_strcmp0(state, "finished") == 0);
 }
 
 /* Removes the copy that is here if the new rows are to take its place. */
-static ImportOutcome make_room(Store *store, const char *id, const json_t *rows, const char *name)
+static ImportOutcome make_room(Store *store, const char *id, Rows rows, const char *name)
 {
     if (!sql_step(store, sql_query(store, "key_of", "s", id)))
         return IMPORT_ADDED;
     gint64 key = sql_key(store, id);
-    g_autoptr(json_t) ours = rows_read(store, key);
+    Kinship kinship = compare_copies(rows_of(store, key), rows);
     bool imported = sql_step(store, sql_query(store, "is_imported", "l", key));
 
-    if (store->error || (are_copies(ours, rows) && !is_later(ours, rows)))
+    if (store->error || rows.store->error || kinship == COPY_NOT_LATER)
         return IMPORT_NOTHING_NEW;
-    if (!are_copies(ours, rows) || !imported)
+    if (kinship == COPY_UNRELATED || !imported)
         error_set(&store->error, ERROR_INPUT,
                   "%s would replace experiment %s\ndetail: %s\nhint: Import it into another database, with --db.", name,
                   id, imported ? "It does not continue the one that was imported before." : "That was measured here.");
@@ -172,17 +204,17 @@ static ImportOutcome make_room(Store *store, const char *id, const json_t *rows,
 bool exchange_import(Store *store, Store *from, const char *id, const char *name, ImportOutcome *outcome,
                      GError **error)
 {
-    g_autoptr(json_t) rows = read_rows(from, id, error);
+    Rows rows = rows_of(from, sql_begin(from, false, id));
     Owners owners = {0};
 
-    if (!rows)
-        return false;
     sql_begin(store, true, NULL);
     *outcome = make_room(store, id, rows, name);
-    if (*outcome == IMPORT_NOTHING_NEW)
-        return sql_end(store, error);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        rows_insert(store, &owners, json_array_get(rows, i));
-    SQL_RUN(store, "add_decision", "ldsss", owners.experiment, clock_epoch(), "", DECISION_IMPORTED, name);
+    if (*outcome != IMPORT_NOTHING_NEW) {
+        for (json_t *row; !store->error && (row = rows_next(&rows)); json_decref(row))
+            rows_insert(store, &owners, row);
+        SQL_RUN(store, "add_decision", "ldsss", owners.experiment, clock_epoch(), "", DECISION_IMPORTED, name);
+    }
+    /* If the rows could not all be read, then none of them is kept. */
+    sql_end(from, store->error ? NULL : &store->error);
     return sql_end(store, error);
 }

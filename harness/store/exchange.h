@@ -1,16 +1,19 @@
-/* An experiment as one file; docs/reports.md gives the format. */
+/* An experiment as one file; docs/reports.md gives the format. Only one row at a time is held in memory. */
 #pragma once
 
+#include <stdio.h>
+
+#include "harness/base/lines.h"
 #include "harness/store/store.h"
 
-/* For the caller to free. */
-char *exchange_export(Store *store, const char *id, GError **error);
+/* It stops when the stream fails, which the caller finds with ferror() and errno. */
+bool exchange_export(Store *store, const char *id, FILE *out, GError **error);
 
 /*
- * Checks a file, and gives a database in memory that holds its experiment alone. Any fault is ERROR_INPUT. `name` is
- * for messages.
+ * Checks a file, and gives a temporary database that holds its experiment alone. A fault of the file is ERROR_INPUT.
+ * `name` is for messages.
  */
-Store *exchange_read(const char *text, const char *name, GError **error);
+Store *exchange_read(Lines *lines, const char *name, GError **error);
 
 typedef enum { IMPORT_ADDED, IMPORT_UPDATED, IMPORT_NOTHING_NEW } ImportOutcome;
 

@@ -3,13 +3,28 @@
 -- begin
 BEGIN;
 -- begin_write
-BEGIN IMMEDIATE;
+BEGIN EXCLUSIVE;
 -- commit
 COMMIT;
 -- rollback
 ROLLBACK;
 -- format
 SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version;
+-- broken_references
+PRAGMA foreign_key_check;
+-- use_log
+PRAGMA journal_mode = WAL;
+-- use_rollback_journal
+PRAGMA journal_mode = DELETE;
+-- create_location
+CREATE TABLE IF NOT EXISTS location (one INTEGER PRIMARY KEY, path TEXT NOT NULL);
+-- set_location
+INSERT OR REPLACE INTO location VALUES (1, ?1);
+-- location
+SELECT path FROM location;
+-- texts_with_urls
+SELECT matrix FROM experiment WHERE instr(matrix, '://')
+UNION ALL SELECT summary || ' ' || detail FROM finding WHERE instr(summary || detail, ':/');
 
 -- add_experiment
 INSERT INTO experiment VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11);
@@ -84,7 +99,8 @@ FROM experiment e ORDER BY created_at DESC, key DESC LIMIT ?1;
 -- state
 SELECT state FROM experiment WHERE key = ?1;
 -- experiment
-SELECT id, kind, state, created_at, source, matrix, looks, comparisons FROM experiment WHERE key = ?1;
+SELECT id, kind, state, created_at, source, matrix, looks, comparisons, pgjoust_version
+FROM experiment WHERE key = ?1;
 -- files
 SELECT path, sha256, bytes FROM file JOIN content USING (sha256) WHERE experiment = ?1;
 -- variants
@@ -103,7 +119,7 @@ SELECT host, workload, clients, threads, scale FROM cell WHERE experiment = ?1 O
 SELECT machine, variant, status, cache_key, compiler, binary_sha256, install_sha256, pg_config, error, compiled, seconds
 FROM build WHERE experiment = ?1 ORDER BY key;
 -- blocks
-SELECT cell, number_in_cell, round, number_in_round, purpose, variants, attempt, done
+SELECT cell, number_in_cell, round, number_in_round, purpose, variants, attempt, done, number
 FROM block WHERE experiment = ?1 ORDER BY number;
 -- trials
 SELECT key, block, attempt, variant, machine, status, error, transactions, failed, retried, ended_at, seconds,
@@ -113,6 +129,9 @@ FROM trial t WHERE experiment = ?1 ORDER BY key;
 -- brief_trials
 SELECT block, attempt, variant, machine, status, value
 FROM trial t LEFT JOIN measure ON trial = t.key AND name = ?2 WHERE experiment = ?1;
+-- trial_places
+SELECT block, t.variant, machine, purpose = 'measure'
+FROM trial t LEFT JOIN block b ON b.experiment = t.experiment AND b.number = t.block WHERE t.experiment = ?1;
 -- measures_of_trial
 SELECT name, value FROM measure WHERE trial = ?1;
 -- decisions

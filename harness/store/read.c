@@ -4,7 +4,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/guard.h"
+#include "harness/base/text.h"
 #include "harness/matrix/matrix.h"
+#include "harness/store/claim.h"
+
+typedef enum { LOAD_WHOLE, LOAD_BRIEF, LOAD_OUTLINE } Extent;
 
 typedef struct {
     Store *store;
@@ -17,6 +22,12 @@ typedef struct {
 static const char *text(const Loader *loader, int column)
 {
     return sql_text(loader->arena, loader->row, column);
+}
+
+/* For what resuming needs as it was, with any password or token. */
+static const char *exact_text(const Loader *loader, int column)
+{
+    return arena_copy(loader->arena, (const char *)sqlite3_column_text(loader->row, column));
 }
 
 static int number(const Loader *loader, int column)
@@ -72,11 +83,12 @@ static void read_experiment(Loader *loader)
     experiment->source = text(loader, 4);
     split_numbers(text(loader, 6), experiment->looks);
     experiment->comparisons = number(loader, 7);
+    experiment->measured_by = arena_take(loader->arena, text_printable(text(loader, 8)));
 
-    Node *document =
-        node_parse(loader->arena, text(loader, 5), arena_printf(loader->arena, "experiment %s", experiment->id), error);
+    Node *document = node_parse(loader->arena, exact_text(loader, 5),
+                                arena_printf(loader->arena, "experiment %s", experiment->id), error);
 
-    experiment->matrix = document ? matrix_bind(loader->arena, document, "/", loader->files, error) : NULL;
+    experiment->matrix = document ? matrix_bind_stored(loader->arena, document, loader->files, error) : NULL;
 }
 
 static void read_variant(Loader *loader)
@@ -98,12 +110,12 @@ static void read_constant(Loader *loader)
     if (points_into(loader, number(loader, 0), experiment->variants) &&
         intact(loader, named_find(experiment->matrix->constants, text(loader, 1))))
         pairs_set(loader->arena, ((Variant *)list_at(experiment->variants, number(loader, 0)))->constants,
-                  text(loader, 1), text(loader, 2));
+                  text(loader, 1), exact_text(loader, 2));
 }
 
 static void read_axis(Loader *loader)
 {
-    const char *name = text(loader, 0), *value = text(loader, 1);
+    const char *name = text(loader, 0), *value = exact_text(loader, 1);
     const Constant *described = named_find(loader->experiment->matrix->constants, name);
     Constant *axis = named_find(loader->experiment->axes, name);
 
@@ -247,6 +259,33 @@ static void read_brief_trials(Loader *loader, gint64 key)
     }
 }
 
+/* Keeps none of them, so that any number fits in memory. Returns how many trials there are. */
+static int check_blocks_and_trials(Loader *loader, gint64 key)
+{
+    const Experiment *experiment = loader->experiment;
+    g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(int));
+    int blocks = 0, trials = 0;
+
+    for (loader->row = sql_query(loader->store, "blocks", "l", key); sql_step(loader->store, loader->row); blocks++) {
+        split_numbers((const char *)sqlite3_column_text(loader->row, 5), g_array_set_size(variants, 0));
+        intact(loader, sqlite3_column_int64(loader->row, 8) == blocks);
+        points_into(loader, number(loader, 0), experiment->cells);
+        for (guint i = 0; i < variants->len; i++)
+            points_into(loader, g_array_index(variants, int, i), experiment->variants);
+    }
+    for (loader->row = sql_query(loader->store, "trial_places", "l", key); sql_step(loader->store, loader->row);) {
+        intact(loader, sqlite3_column_type(loader->row, 3) != SQLITE_NULL);
+        points_into(loader, number(loader, 1), experiment->variants);
+        points_into(loader, number(loader, 2), experiment->machines);
+        /* A search measures its baseline only to confirm. */
+        if (experiment_is_tuning(experiment) && number(loader, 1) == 0 && number(loader, 3) && !loader->store->error)
+            error_set(&loader->store->error, ERROR_INPUT, "the trials of search %s do not fit its grid",
+                      experiment->id);
+        trials++;
+    }
+    return trials;
+}
+
 static void read_decision(Loader *loader)
 {
     experiment_add_decision(loader->experiment, text(loader, 0), text(loader, 1), text(loader, 2));
@@ -270,7 +309,7 @@ static const char *find(Store *store, Arena *arena, const char *which, const cha
     return id;
 }
 
-static Experiment *load(Store *store, const char *which, const char *kind, bool brief, GError **error)
+static Experiment *load(Store *store, const char *which, const char *kind, Extent extent, int *trials, GError **error)
 {
     static const struct {
         const char *query;
@@ -287,29 +326,60 @@ static Experiment *load(Store *store, const char *which, const char *kind, bool 
     Loader loader = {store, experiment, experiment->arena, NULL, arena_list(experiment->arena)};
 
     sql_begin(store, false, NULL);
-    experiment->id = brief ? arena_copy(experiment->arena, which) : find(store, experiment->arena, which, kind);
+    experiment->id =
+        extent == LOAD_BRIEF ? arena_copy(experiment->arena, which) : find(store, experiment->arena, which, kind);
     gint64 key = sql_key(store, experiment->id);
 
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        if (brief && tables[i].read == read_trial && !store->error) {
+        if (extent == LOAD_OUTLINE && (tables[i].read == read_block || tables[i].read == read_trial))
+            continue;
+        if (extent == LOAD_BRIEF && tables[i].read == read_trial && !store->error) {
             read_brief_trials(&loader, key);
             continue;
         }
         for (loader.row = sql_query(store, tables[i].query, "l", key); sql_step(store, loader.row);)
             tables[i].read(&loader);
     }
+    if (extent == LOAD_OUTLINE)
+        *trials = check_blocks_and_trials(&loader, key);
     intact(&loader, list_length(experiment->variants) > 0);
     return sql_end(store, error) ? g_steal_pointer(&experiment) : NULL;
 }
 
 Experiment *store_load(Store *store, const char *which, const char *kind, GError **error)
 {
-    return load(store, which, kind, false, error);
+    return load(store, which, kind, LOAD_WHOLE, NULL, error);
 }
 
 Experiment *store_load_brief(Store *store, const char *id, GError **error)
 {
-    return load(store, id, NULL, true, error);
+    return load(store, id, NULL, LOAD_BRIEF, NULL, error);
+}
+
+Experiment *store_load_outline(Store *store, int *trials, GError **error)
+{
+    return load(store, NULL, NULL, LOAD_OUTLINE, trials, error);
+}
+
+const char *store_find(Store *store, Arena *arena, const char *which, GError **error)
+{
+    sql_begin(store, false, NULL);
+    const char *id = find(store, arena, which, NULL);
+
+    return sql_end(store, error) ? id : NULL;
+}
+
+bool store_guard_inputs(Store *store, const char *id, GError **error)
+{
+    gint64 key = sql_begin(store, false, id);
+
+    for (sqlite3_stmt *row = sql_query(store, "export_file", "l", key); sql_step(store, row);) {
+        const char *path = (const char *)sqlite3_column_text(row, 1);
+
+        if (g_path_is_absolute(path))
+            guard_input(path, &store->error);
+    }
+    return sql_end(store, error);
 }
 
 GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error)

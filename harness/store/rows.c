@@ -3,13 +3,15 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
+
 typedef enum { OWNER_NONE, OWNER_EXPERIMENT, OWNER_TRIAL } Owner;
 
 /* `insert` takes the owner's key, and then the columns of `select` that are not keys. */
-typedef struct {
+struct Table {
     const char *name, *select, *insert;
     Owner owner;
-} Table;
+};
 
 static const Table tables[] = {
     {"experiment", "export_experiment", "add_experiment", OWNER_NONE},
@@ -37,16 +39,20 @@ static bool is_key(const char *column)
 }
 
 /* Patches stay readable where they can. */
-static json_t *read_bytes(sqlite3_stmt *row, int column)
+static json_t *json_of_bytes(const char *bytes, gsize size)
 {
-    const char *bytes = sqlite3_column_blob(row, column);
-    gsize size = (gsize)sqlite3_column_bytes(row, column);
-
     if (!size || g_utf8_validate_len(bytes, size, NULL))
-        return json_stringn(size ? bytes : "", size);
+        return json_stringn_nocheck(size ? bytes : "", size);
     g_autofree char *encoded = g_base64_encode((const guchar *)bytes, size);
 
     return json_pack("{ss}", "base64", encoded);
+}
+
+static json_t *read_text(sqlite3_stmt *row, int column)
+{
+    g_autofree char *text = text_without_credentials((const char *)sqlite3_column_text(row, column));
+
+    return json_of_bytes(text, strlen(text));
 }
 
 static json_t *read_value(sqlite3_stmt *row, int column)
@@ -58,48 +64,67 @@ static json_t *read_value(sqlite3_stmt *row, int column)
         return json_integer(sqlite3_column_int64(row, column));
     case SQLITE_FLOAT:
         return json_real(sqlite3_column_double(row, column));
+    case SQLITE_TEXT:
+        return read_text(row, column);
     default:
-        return read_bytes(row, column);
+        return json_of_bytes(sqlite3_column_blob(row, column), (gsize)sqlite3_column_bytes(row, column));
     }
 }
 
-static void read_table(Store *store, const Table *table, gint64 owner, json_t *rows)
+static json_t *read_row(const Table *table, sqlite3_stmt *row)
 {
-    for (sqlite3_stmt *row = sql_query(store, table->select, "l", owner); sql_step(store, row);) {
-        json_t *object = json_pack("{ss}", "table", table->name);
+    json_t *object = json_pack("{ss}", "table", table->name);
 
-        for (int i = 0; i < sqlite3_column_count(row); i++) {
-            if (is_key(sqlite3_column_name(row, i)))
-                continue;
-            json_t *value = read_value(row, i);
+    for (int i = 0; i < sqlite3_column_count(row); i++) {
+        const char *name = sqlite3_column_name(row, i);
 
-            json_object_set_new(object, sqlite3_column_name(row, i), value ? value : json_null());
-        }
-        json_array_append_new(rows, object);
-        for (const Table *child = table + 1; table->owner != OWNER_TRIAL && child->owner == OWNER_TRIAL; child++)
-            read_table(store, child, sqlite3_column_int64(row, 0), rows);
+        if (is_key(name))
+            continue;
+        json_t *value = read_value(row, i);
+
+        json_object_set_new_nocheck(object, name, value ? value : json_null());
     }
+    return object;
 }
 
-/* A matrix keeps a URL's password or token, to be resumed. No other database needs it. */
-static void hide_credentials(json_t *experiment)
+Rows rows_of(Store *store, gint64 key)
 {
-    g_autoptr(GRegex) secret = g_regex_new("(?i)(https?://)[^/\\s]*@|(://[^/:\\s]*):[^/\\s]*(?=@)", 0, 0, NULL);
-    const char *matrix = json_string_value(json_object_get(experiment, "matrix"));
-    g_autofree char *hidden = matrix ? g_regex_replace(secret, matrix, -1, 0, "\\1\\2", 0, NULL) : NULL;
-
-    if (hidden)
-        json_object_set_new(experiment, "matrix", json_string(hidden));
+    return (Rows){store, key, .table = tables};
 }
 
-json_t *rows_read(Store *store, gint64 key)
+Rows rows_of_trials(Store *store, gint64 key)
 {
-    json_t *rows = json_array();
+    Rows rows = rows_of(store, key);
 
-    for (const Table *table = tables; table->owner != OWNER_TRIAL; table++)
-        read_table(store, table, key, rows);
-    hide_credentials(json_array_get(rows, 0));
+    while (rows.table[1].owner != OWNER_TRIAL)
+        rows.table++;
     return rows;
+}
+
+/* Steps through one table's rows. At their end it sets `row` to NULL. */
+static bool step(Store *store, const Table *table, gint64 owner, sqlite3_stmt **row)
+{
+    if (!*row)
+        *row = sql_query(store, table->select, "l", owner);
+    if (!sql_step(store, *row))
+        *row = NULL;
+    return *row != NULL;
+}
+
+json_t *rows_next(Rows *rows)
+{
+    for (; rows->child && rows->child->name; rows->child++) {
+        if (step(rows->store, rows->child, sqlite3_column_int64(rows->row, 0), &rows->child_row))
+            return read_row(rows->child, rows->child_row);
+    }
+    for (rows->child = NULL; rows->table->owner != OWNER_TRIAL; rows->table++) {
+        if (!rows->store->error && interrupt_check(&rows->store->error) &&
+            step(rows->store, rows->table, rows->key, &rows->row)) {
+            rows->child = rows->table[1].owner == OWNER_TRIAL ? rows->table + 1 : NULL;
+            return read_row(rows->table, rows->row);
+        }
+    }
+    return NULL;
 }
 
 /* NULL if the value is of another kind. */

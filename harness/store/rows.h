@@ -5,8 +5,22 @@
 
 #include "harness/store/sql.h"
 
-/* A new array. The experiment's own row is the first, and each trial is followed by the rows that belong to it. */
-json_t *rows_read(Store *store, gint64 key);
+typedef struct Table Table;
+
+/* A place among an experiment's rows. It is good until its transaction ends, or rows are inserted into its store. */
+typedef struct {
+    Store *store;
+    gint64 key;
+    const Table *table, *child; /* the latter is the table of a trial's rows that is being read, or NULL */
+    sqlite3_stmt *row, *child_row;
+} Rows;
+
+/* The experiment's own row is the first. The trials are the last, each followed by the rows that belong to it. */
+Rows rows_of(Store *store, gint64 key);
+Rows rows_of_trials(Store *store, gint64 key);
+
+/* A new object, whose URLs have no passwords or tokens. NULL from the end on. */
+json_t *rows_next(Rows *rows);
 
 /* What later rows belong to. It starts zeroed. */
 typedef struct {

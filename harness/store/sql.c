@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+
+#define QUIET_WAIT_SECONDS 2
+#define LONGEST_WAIT_SECONDS 600
+
 extern const unsigned char queries_sql[];
 
 const char *const purpose_names[3] = {"measure", "confirm", "profile"};
@@ -10,11 +16,65 @@ void sql_fail(Store *store)
 {
     int code = sqlite3_errcode(store->db);
 
-    if (store->error)
+    if (store->error || (code == SQLITE_BUSY && !interrupt_check(&store->error)))
         return;
     error_set(&store->error, ERROR_FAILED, "database %s: %s", store->path, sqlite3_errmsg(store->db));
+    store->disk_failed |= code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
     if (code == SQLITE_FULL || code == SQLITE_IOERR)
         error_append(&store->error, "\nhint: If its disk is full, make room. What was stored before is intact.");
+}
+
+static bool keep_waiting(Store *store, int calls)
+{
+    if (calls == 0) {
+        store->waiting_since = clock_seconds();
+        store->said_waiting = false;
+    }
+    double waited = clock_seconds() - store->waiting_since;
+
+    if (waited > LONGEST_WAIT_SECONDS || (waited > QUIET_WAIT_SECONDS && !interrupt_check(NULL)))
+        return false;
+    if (waited > QUIET_WAIT_SECONDS && !store->said_waiting) {
+        store->said_waiting = true;
+        notify(store->notifier, NOTICE_WARNING,
+               "waiting for another process, which has locked %s\nhint: End any open query or transaction on it, as in "
+               "sqlite3 or a notebook.",
+               store->path);
+    }
+    g_usleep((gulong)g_random_int_range(500, 1000 * MIN(calls + 1, 30)));
+    return true;
+}
+
+int sql_on_busy(void *context, int calls)
+{
+    Store *store = context;
+
+    return !store->in_run_alone && keep_waiting(store, calls);
+}
+
+void sql_run_alone(Store *store, const char *name)
+{
+    sqlite3_stmt *statement = sql_query(store, name, "");
+
+    store->in_run_alone = true;
+    for (int calls = 0; !store->error; calls++) {
+        int status = sqlite3_step(statement), ending = sqlite3_reset(statement);
+
+        if ((status == SQLITE_ROW || status == SQLITE_DONE) && ending == SQLITE_OK)
+            break;
+        if (ending != SQLITE_BUSY || !keep_waiting(store, calls))
+            sql_fail(store);
+    }
+    store->in_run_alone = false;
+}
+
+const char *sql_named(const char *name)
+{
+    g_autofree char *heading = g_strdup_printf("\n-- %s\n", name);
+    const char *sql = strstr((const char *)queries_sql, heading);
+
+    g_assert(sql);
+    return sql;
 }
 
 static sqlite3_stmt *prepare(Store *store, const char *name)
@@ -25,11 +85,7 @@ static sqlite3_stmt *prepare(Store *store, const char *name)
         sqlite3_reset(statement);
         return statement;
     }
-    g_autofree char *heading = g_strdup_printf("\n-- %s\n", name);
-    const char *sql = strstr((const char *)queries_sql, heading);
-
-    g_assert(sql);
-    if (sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) == SQLITE_OK)
+    if (sqlite3_prepare_v2(store->db, sql_named(name), -1, &statement, NULL) == SQLITE_OK)
         g_hash_table_insert(store->statements, (void *)name, statement);
     else
         sql_fail(store);
@@ -80,7 +136,9 @@ bool sql_step(Store *store, sqlite3_stmt *statement)
 
 const char *sql_text(Arena *arena, sqlite3_stmt *row, int column)
 {
-    return arena_copy(arena, (const char *)sqlite3_column_text(row, column));
+    const char *text = (const char *)sqlite3_column_text(row, column);
+
+    return text ? arena_take(arena, text_without_credentials(text)) : NULL;
 }
 
 gint64 sql_key(Store *store, const char *id)
@@ -96,7 +154,10 @@ gint64 sql_key(Store *store, const char *id)
 
 gint64 sql_begin(Store *store, bool writes, const char *id)
 {
-    SQL_RUN(store, writes ? "begin_write" : "begin", "");
+    if (writes)
+        sql_run_alone(store, "begin_write");
+    else
+        SQL_RUN(store, "begin", "");
     return id ? sql_key(store, id) : 0;
 }
 

@@ -5,15 +5,32 @@
 
 #include "harness/store/store.h"
 
+typedef struct Descriptors Descriptors;
+
 struct Store {
     sqlite3 *db;
-    char *path;
+    char *path;               /* as the user names it */
+    char *file;               /* as SQLite names it; NULL for a temporary database, like the next */
+    Descriptors *descriptors; /* see claim.h */
+    const Notifier *notifier;
     GHashTable *statements; /* prepared, by name */
     GError *error;          /* the first in this transaction; after it, statements do nothing */
+    bool disk_failed;       /* whether any error was the disk's */
+    double waiting_since;   /* for another process's lock */
+    bool said_waiting, in_run_alone;
 };
 
-/* An empty database in memory. */
+/* An empty database, which is gone once it is closed. */
 Store *store_open_scratch(GError **error);
+
+/* queries.sql from this statement on. */
+const char *sql_named(const char *name);
+
+/* SQLite's busy handler, for a Store. */
+int sql_on_busy(void *context, int calls);
+
+/* Runs a statement that needs the file to itself. It holds no lock while it waits, so that readers go on. */
+void sql_run_alone(Store *store, const char *name);
 
 /*
  * Binds a statement. `types` has a letter for each argument: i for int, l for gint64, d for double, s for a string or
@@ -27,7 +44,7 @@ bool sql_step(Store *store, sqlite3_stmt *statement);
 /* For a statement that gives no rows. */
 #define SQL_RUN(store, ...) sql_step((store), sql_query((store), __VA_ARGS__, NULL))
 
-/* A copy in the arena, or NULL. */
+/* A copy in the arena, without the passwords and tokens of URLs; or NULL. */
 const char *sql_text(Arena *arena, sqlite3_stmt *row, int column);
 
 /* Begins a transaction, and returns the key of the experiment with this id, which may be NULL. */
@@ -45,5 +62,8 @@ void sql_fail(Store *store);
 /* In the order of BlockPurpose. */
 extern const char *const purpose_names[3];
 
-/* The stored state, but "interrupted" for one that is running with no process to run it. */
-const char *true_state(const Store *store, const char *id, const char *state);
+/* Before `text` is stored: makes the file private if the text has a URL's password or token. */
+bool privacy_admit(const Store *store, const char *text, GError **error);
+
+/* The same for what is stored already. */
+bool privacy_review(Store *store, GError **error);

@@ -6,14 +6,25 @@
 
 #include "harness/base/error.h"
 #include "harness/base/files.h"
+#include "harness/base/notify.h"
 #include "harness/model/experiment.h"
 
 typedef struct Store Store;
 
 /* A foreign or newer file is ERROR_INPUT, and is not touched. Unless `create`, a missing one reads as empty. */
 Store *store_open(const char *path, bool create, GError **error);
+
+/* The same, for a Store that says when it waits for another process, or makes its file private. */
+Store *store_open_notifying(const char *path, bool create, const Notifier *notifier, GError **error);
+
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* Whether this is a database of any pgjoust. */
+bool store_is_database(const char *path);
+
+/* What follows a database's name in the names of its files, until NULL. The first is empty. */
+extern const char *const store_suffixes[];
 
 /* With its matrix, files, variants, axes and decisions. */
 bool store_add_experiment(Store *store, const Experiment *experiment, GError **error);
@@ -39,6 +50,15 @@ bool store_add_trial(Store *store, const Experiment *experiment, const Trial *tr
  * NULL, limits the choice. The caller frees the experiment.
  */
 Experiment *store_load(Store *store, const char *which, const char *kind, GError **error);
+
+/* The whole id of the experiment that store_load() would choose. */
+const char *store_find(Store *store, Arena *arena, const char *which, GError **error);
+
+/* Passes the experiment's patches and scripts to guard_input(), as loading it does. */
+bool store_guard_inputs(Store *store, const char *id, GError **error);
+
+/* The newest experiment without its blocks and trials, which are only checked, and counted in `trials`. */
+Experiment *store_load_outline(Store *store, int *trials, GError **error);
 
 /* Adds to `progress`, for each Trial, a list of its ProgressPoints. */
 bool store_load_progress(Store *store, Arena *arena, const Experiment *experiment, GHashTable *progress,

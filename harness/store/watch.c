@@ -1,6 +1,8 @@
 #include "harness/store/watch.h"
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/store/claim.h"
 #include "harness/store/sql.h"
 
 bool store_add_errand(Store *store, const Errand *errand, GError **error)
@@ -64,9 +66,12 @@ GPtrArray *store_watches(Store *store, Arena *arena, GError **error)
 
 bool store_add_finding(Store *store, const Finding *finding, GError **error)
 {
+    g_autofree char *summary = text_without_credentials(finding->summary);
+    g_autofree char *detail = text_without_credentials(finding->detail);
+
     sql_begin(store, true, NULL);
     SQL_RUN(store, "add_finding", "sssssssddd", finding->watch, finding->kind, finding->subject, finding->place,
-            finding->summary, finding->detail, finding->experiment, finding->since, finding->until, finding->raised_at);
+            summary, detail, finding->experiment, finding->since, finding->until, finding->raised_at);
     return sql_end(store, error);
 }
 

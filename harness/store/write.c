@@ -48,9 +48,11 @@ bool store_add_experiment(Store *store, const Experiment *experiment, GError **e
     g_autofree char *yaml = node_to_yaml(matrix->document);
     g_autofree char *looks = join_numbers((int *)experiment->looks->data, (int)experiment->looks->len);
 
+    if (!privacy_admit(store, yaml, error))
+        return false;
     sql_begin(store, true, NULL);
     SQL_RUN(store, "add_experiment", "ssssdsssisi", experiment->id, matrix->name, experiment->kind, experiment->state,
-            experiment->created_at, PGJOUST_VERSION, experiment->source, yaml, matrix->seed, looks,
+            experiment->created_at, pgjoust_version(), experiment->source, yaml, matrix->seed, looks,
             experiment->comparisons);
     gint64 key = sqlite3_last_insert_rowid(store->db);
 

@@ -1,0 +1,120 @@
+/*
+ * A claim is a lock on one byte of the database file, far beyond its end. So there is no lock file to delete, and every
+ * name of the file has the same claims. It is an open file description's lock, which SQLite's own unlocking leaves
+ * alone.
+ */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for F_OFD_SETLK
+#include "harness/store/claim.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "harness/store/journal.h"
+
+#define FIRST_BYTE ((gint64)1 << 61)
+
+/* Locks are taken through `writer`, so that `reader` sees those of this process too. */
+struct Descriptors {
+    dev_t device;
+    ino_t inode;
+    int reader, writer;
+};
+
+/* Closing any descriptor of a file would drop the locks that SQLite holds on it in this process. */
+Descriptors *descriptors_of(const char *path)
+{
+    static GMutex mutex;
+    static GSList *all;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return NULL;
+    for (const GSList *item = all; item; item = item->next) {
+        Descriptors *known = item->data;
+
+        if (known->device == status.st_dev && known->inode == status.st_ino)
+            return known;
+    }
+    Descriptors opened = {status.st_dev, status.st_ino, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), -1};
+
+    if (opened.reader < 0)
+        return NULL;
+    all = g_slist_prepend(all, g_memdup2(&opened, sizeof opened));
+    return all->data;
+}
+
+int descriptors_reader(const Descriptors *descriptors)
+{
+    return descriptors->reader;
+}
+
+static gint64 byte_of(const char *id)
+{
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, id, -1);
+
+    hash[15] = '\0';
+    return FIRST_BYTE + g_ascii_strtoll(hash, NULL, 16);
+}
+
+/* A length of 0 reaches to the end. */
+static bool is_locked(const Store *store, gint64 start, gint64 length)
+{
+    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
+
+    return store->descriptors && fcntl(store->descriptors->reader, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/* Version 0.1.0 locks a file beside the database, and one of its runs may outlast an upgrade. */
+static bool is_claimed_by_file(const Store *store, const char *id)
+{
+    g_autofree char *path = g_strdup_printf("%s-running/%s", store->path, id);
+    g_autoptr(GError) error = NULL;
+
+    if (store->descriptors && g_file_test(path, G_FILE_TEST_EXISTS))
+        files_unlock(files_lock(path, LOCK_MODE_TRY, &error));
+    return error_is(error, ERROR_TRANSIENT);
+}
+
+static bool is_claimed(const Store *store, const char *id)
+{
+    return is_locked(store, byte_of(id), 1) || is_claimed_by_file(store, id);
+}
+
+bool anything_is_claimed(const Store *store)
+{
+    return is_locked(store, FIRST_BYTE, 0);
+}
+
+const char *true_state(const Store *store, const char *id, const char *state)
+{
+    return strcmp(state, "running") != 0 || is_claimed(store, id) ? state : "interrupted";
+}
+
+FileLock *store_claim(Store *store, const char *id, GError **error)
+{
+    Descriptors *descriptors = store->descriptors;
+
+    if (!descriptors) {
+        error_set(error, ERROR_INPUT, "%s has no experiment yet", store->path);
+        return NULL;
+    }
+    if (descriptors->writer < 0 && (descriptors->writer = open(store->file, O_RDWR | O_CLOEXEC)) < 0) {
+        error_set(error, ERROR_FAILED, "could not write database %s: %s", store->path, g_strerror(errno));
+        return NULL;
+    }
+    bool taken = is_claimed(store, id);
+    g_autoptr(FileLock) lock = taken ? NULL : files_lock_byte(descriptors->writer, byte_of(id));
+
+    if (lock)
+        return journal_choose(store, error) ? g_steal_pointer(&lock) : NULL;
+    if (taken || errno == EAGAIN || errno == EACCES)
+        error_set(error, ERROR_TRANSIENT,
+                  "experiment %s is running in another process\nhint: Wait for it, or stop it with \"pgjoust cancel\".",
+                  id);
+    else
+        error_set(error, ERROR_FAILED, "could not lock database %s: %s", store->path, g_strerror(errno));
+    return NULL;
+}

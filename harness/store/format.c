@@ -1,0 +1,126 @@
+#include "harness/store/format.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/store/claim.h"
+
+#define APPLICATION_ID 0x50474A55
+
+extern const unsigned char schema_sql[];
+
+/* schema.sql stays as it is, and a new database goes through every step. A step that was released never changes. */
+const char *const format_steps[] = {NULL};
+
+static int last_format(const char *const *steps)
+{
+    return 1 + (int)g_strv_length((char **)steps);
+}
+
+static bool check_format(const char *path, gint64 application, gint64 format, int last, GError **error)
+{
+    if (application != APPLICATION_ID || format < 1)
+        return error_set(error, ERROR_INPUT,
+                         "%s is not a pgjoust database\nhint: It was left as it is. Name another file with --db.",
+                         path);
+    if (format > last)
+        return error_set(error, ERROR_INPUT,
+                         "%s was written by a newer pgjoust\ndetail: It has format %" G_GINT64_FORMAT
+                         ", and this one reads up to %d.\nhint: It was left as it is. Upgrade pgjoust.",
+                         path, format, last);
+    return true;
+}
+
+/* Returns how many bytes there are, or -1. */
+static gssize read_header(const char *path, gint64 *application, gint64 *format)
+{
+    const Descriptors *descriptors = descriptors_of(path);
+    guint32 header[25] = {0};
+    gssize size = descriptors ? pread(descriptors_reader(descriptors), header, sizeof header, 0) : -1;
+
+    *application = memcmp(header, "SQLite format 3", 16) == 0 ? GUINT32_FROM_BE(header[17]) : 0;
+    *format = GUINT32_FROM_BE(header[15]);
+    return size;
+}
+
+bool format_check_header(const char *path, bool *empty, GError **error)
+{
+    gint64 application, format;
+    gssize size = read_header(path, &application, &format);
+
+    *empty = size <= 0;
+    if (size < 0 && errno != ENOENT)
+        return error_set(error, ERROR_INPUT, "could not read database %s: %s", path, g_strerror(errno));
+    return *empty || check_format(path, application, format, last_format(format_steps), error);
+}
+
+bool store_is_database(const char *path)
+{
+    gint64 application, format;
+
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && read_header(path, &application, &format) > 0 &&
+           application == APPLICATION_ID;
+}
+
+/* 0 for an empty database. */
+static int read_format(Store *store, int last)
+{
+    sqlite3_stmt *row = sql_query(store, "format", "");
+    int format = 0;
+
+    if (sql_step(store, row) && sqlite3_column_int(row, 2) > 0 &&
+        check_format(store->path, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), last, &store->error))
+        format = sqlite3_column_int(row, 1);
+    sqlite3_reset(row);
+    return format;
+}
+
+static void run_script(Store *store, const char *script)
+{
+    if (!store->error && sqlite3_exec(store->db, script, NULL, NULL, NULL) != SQLITE_OK)
+        sql_fail(store);
+}
+
+static void run_steps(Store *store, const char *const *steps, int from)
+{
+    g_autofree char *set_format = g_strdup_printf("PRAGMA user_version = %d", last_format(steps));
+
+    if (from > 0 && !store->error && anything_is_claimed(store))
+        error_set(&store->error, ERROR_FAILED, "an older pgjoust is running an experiment in it");
+    if (from == 0)
+        run_script(store, (const char *)schema_sql);
+    for (steps += MAX(from, 1) - 1; *steps; steps++)
+        run_script(store, *steps);
+    if (sql_step(store, sql_query(store, "broken_references", "")))
+        error_set(&store->error, ERROR_FAILED, "a row would refer to one that is missing");
+    run_script(store, set_format);
+}
+
+bool format_upgrade(Store *store, const char *const *steps, GError **error)
+{
+    int last = last_format(steps);
+
+    sql_begin(store, false, NULL);
+    int format = read_format(store, last);
+
+    if (!sql_end(store, error))
+        return false;
+    if (format == last)
+        return true;
+    /* A step that makes a table anew drops the old one, which must not take other tables' rows with it. */
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FKEY, 0, NULL);
+    sql_begin(store, true, NULL);
+    int from = read_format(store, last); /* another process may have been first */
+
+    if (from < last)
+        run_steps(store, steps, from);
+    bool ok = sql_end(store, error);
+
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);
+    if (!ok && format > 0) {
+        g_prefix_error(error, "could not upgrade %s from format %d to %d: ", store->path, format, last);
+        error_append(error, "\nhint: It was left as it is.");
+    }
+    return ok;
+}
