@@ -4,13 +4,14 @@ import contextlib
 import http.client
 import io
 import os
+import select
 import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 from agents import Client, Refused, frame, unframe
-from conftest import ROOT, wait_until
+from conftest import PROGRAM, ROOT, wait_until
 from servers import AGENT, HttpAgent, Wire, make_certificate, start_server
 
 
@@ -95,6 +96,21 @@ def test_slurm_refusals_and_a_cancelled_job(pgjoust, sim):
     assert Client(pgjoust, {**server.host, "srun": ["--ntasks=3"]}).open()("find", job) == {}
 
 
+@pytest.mark.parametrize("within", [["salloc", "--exclusive"], ["salloc", "--exclusive", "--ntasks=1"], ["srun", "--exclusive", "--ntasks=1"]])
+def test_inside_an_allocation_the_agent_gets_all_its_cpus(pgjoust, sim, within):
+    server = start_server(pgjoust, "slurm")
+    matrix = pgjoust.matrix(sim, hosts={"node": server.host}, settings={"sim.time": 100})
+    process = subprocess.Popen([*within, "--job-name=outer", PROGRAM, "run", matrix], env=pgjoust.env,
+                               cwd=pgjoust.folder, stdin=subprocess.DEVNULL)
+    pgjoust.started.append(process)
+    wait_until((server.work / "sim.started").exists)
+    assert server.run("squeue", "-h", "-o", "%j") == "outer"
+    [step] = [line for line in server.run("scontrol", "-o", "show", "step").splitlines() if "Name=pgjoust" in line]
+    assert " CPUs=4 " in step
+    pgjoust("cancel", pgjoust.query("SELECT id FROM experiment")[0][0])
+    process.wait(60)
+
+
 def test_https_trusts_only_the_pin_or_the_authority(pgjoust):
     server = start_server(pgjoust, "http")
     other_cert, _, other_pin = make_certificate(pgjoust.folder, "other")
@@ -149,10 +165,25 @@ def test_http_limits(pgjoust):
     request(server, "DELETE", "/sessions/0")
     assert request(server, "PUT", "/sessions/brief?idle=1")[0] == 200
     wait_until(lambda: request(server, "PUT", "/sessions/next")[0] == 200, 20)
+
+
+@pytest.mark.parametrize("tls, start", [(False, b"PUT /sessions/x HTTP/1.1\r\nX: "), (True, b"\x16\x03\x01")])
+def test_connections_without_a_token_do_not_keep_the_owner_out(pgjoust, tls, start):
+    server = start_server(pgjoust, "http", tls=tls)
     with contextlib.ExitStack() as stack:
-        for _ in range(40):
-            last = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=20))
-        assert last.recv(1) == b""
+        def connect(source, text):
+            end = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 30, (source, 0)))
+            end.sendall(text)
+            return end
+
+        elsewhere = connect("127.0.0.2", start)
+        ends = [connect("127.0.0.1", start if number % 2 else b"") for number in range(800)]
+        assert Client(pgjoust, server.host)("connect")
+        assert select.select([ends[0], elsewhere], [], [], 30)[0] == [ends[0]]
+        wait_until(lambda: "showed no token, the last from 127.0.0.1" in server.log.read_text())
+        if not tls:
+            with pytest.raises(ConnectionError):
+                wait_until(lambda: elsewhere.sendall(b"a"), 30)
 
 
 def test_serve_refuses_unsafe_or_unusable_options(pgjoust):

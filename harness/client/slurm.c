@@ -26,13 +26,20 @@ Link *link_open_slurm(const ClientOptions *options, const Address *address, GErr
      * Without --unbuffered, Slurm holds output back until a newline comes. With --ntasks=1 the step would get one CPU
      * of the node, and a cgroup would keep it there. If other options make more tasks, those get no input, and end.
      */
-    static char *const fixed[] = {"srun",         "--exclusive",     "--nodes=1",         "--input=0",
+    static char *const fixed[] = {"srun",         "--nodes=1",       "--input=0",
                                   "--unbuffered", "--cpu-bind=none", "--job-name=pgjoust"};
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_autofree char *partition = g_strconcat("--partition=", address->name, NULL);
 
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         g_ptr_array_add(argv, fixed[i]);
+    /*
+     * Inside an allocation srun starts a step. There --exclusive would leave it one CPU for each task, and --whole
+     * gives it all that the job has on the node. If this process is itself in a step, that holds the same CPUs.
+     */
+    g_ptr_array_add(argv, g_getenv("SLURM_JOB_ID") || g_getenv("SLURM_JOBID") ? "--whole" : "--exclusive");
+    if (g_getenv("SLURM_STEP_ID"))
+        g_ptr_array_add(argv, "--overlap");
     if (address->name[0])
         g_ptr_array_add(argv, partition);
     g_ptr_array_extend(argv, options->host->srun, NULL, NULL);

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "harness/base/units.h"
+#include "harness/serve/pending.h"
 
-#define MAX_CONNECTIONS 64U
-#define MAX_CONNECTIONS_PER_ADDRESS 32U
+/* Well above PENDING_MAX, since a connection that is shut down counts until its thread has ended. */
+#define MAX_CONNECTIONS 768U
 #define CONNECTION_IDLE_SECONDS 60U
 #define MAX_SESSION_IDLE_SECONDS (25 * 3600)
 #define SESSIONS "/sessions/"
@@ -15,6 +16,7 @@
 struct Front {
     FrontOptions options;
     struct MHD_Daemon *daemon;
+    Pending *pending;
     GMutex mutex;
     char complaint[256]; /* the library's first, which says why it could not start */
 };
@@ -58,6 +60,25 @@ static bool same_secret(const char *a, const char *b)
     return difference == 0;
 }
 
+static int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+/* Called before a connection's first byte is read, and before its socket is closed. */
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    const Front *front = context;
+
+    (void)state;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        pending_add(front->pending, socket_of(connection),
+                    MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    else
+        pending_remove(front->pending, socket_of(connection));
+}
+
 /* With the headers alone: no byte of a stranger's body is kept. */
 static enum MHD_Result admit(const Front *front, struct MHD_Connection *connection, void **state)
 {
@@ -66,6 +87,7 @@ static enum MHD_Result admit(const Front *front, struct MHD_Connection *connecti
 
     if (!given || !g_str_has_prefix(given, SCHEME) || !same_secret(given + strlen(SCHEME), front->options.token))
         return refuse(connection, MHD_HTTP_UNAUTHORIZED, "the token is missing or wrong");
+    pending_remove(front->pending, socket_of(connection));
     if (length && g_ascii_strtoull(length, NULL, 10) > PROTOCOL_MAX_FRAME)
         return refuse_size(connection);
     *state = g_new0(Upload, 1);
@@ -161,7 +183,6 @@ Front *front_start(const FrontOptions *options, GError **error)
     struct MHD_OptionItem items[] = {
         {MHD_OPTION_SOCK_ADDR, 0, (void *)options->address},
         {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
-        {MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_ADDRESS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, CONNECTION_IDLE_SECONDS, NULL},
         {options->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, (void *)options->key},
         {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)options->certificate},
@@ -170,10 +191,12 @@ Front *front_start(const FrontOptions *options, GError **error)
     };
 
     front->options = *options;
+    front->pending = pending_new();
     g_mutex_init(&front->mutex);
     front->daemon =
         MHD_start_daemon(flags, 0, NULL, NULL, on_request, front, MHD_OPTION_EXTERNAL_LOGGER, on_complaint, front,
-                         MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL, MHD_OPTION_ARRAY, items, MHD_OPTION_END);
+                         MHD_OPTION_NOTIFY_CONNECTION, on_connection, front, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
+                         NULL, MHD_OPTION_ARRAY, items, MHD_OPTION_END);
     if (front->daemon)
         return g_steal_pointer(&front);
     /* It names the port of its own argument, which is not the address's. */
@@ -189,10 +212,16 @@ int front_port(const Front *front)
     return MHD_get_daemon_info(front->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
 }
 
+char *front_sweep(Front *front)
+{
+    return pending_sweep(front->pending);
+}
+
 void front_stop(Front *front)
 {
     if (front->daemon)
         MHD_stop_daemon(front->daemon);
+    pending_free(front->pending);
     g_mutex_clear(&front->mutex);
     g_free(front);
 }

@@ -150,8 +150,13 @@ static bool run(const FrontOptions *options, const char *name, GError **error)
         return false;
     fprintf(stderr, "pgjoust-agent: listening on %s://%s%s%s:%d\n", options->key ? "https" : "http",
             strchr(name, ':') ? "[" : "", name, strchr(name, ':') ? "]" : "", front_port(front));
-    while (interrupt_sleep(1, NULL))
+    while (interrupt_sleep(1, NULL)) {
+        g_autofree char *news = front_sweep(front);
+
+        if (news)
+            fprintf(stderr, "pgjoust-agent: %s\n", news);
         relay_sweep(options->relay);
+    }
     return true;
 }
 
