@@ -71,7 +71,7 @@ INSERT INTO errand VALUES (?1, ?2, ?3, ?4, 0);
 UPDATE errand SET closed = 1 WHERE experiment = ?1;
 -- nights
 SELECT id, state, watch, fingerprint, setup, closed, created_at FROM errand JOIN experiment ON key = experiment
-WHERE watch = ?1 ORDER BY created_at DESC, key DESC LIMIT ?2;
+WHERE watch = ?1 ORDER BY key DESC LIMIT ?2;
 -- errand_like
 SELECT id, state, watch, fingerprint, setup, closed, created_at FROM errand JOIN experiment ON key = experiment
 WHERE watch IS NULL AND fingerprint = ?1 ORDER BY experiment DESC LIMIT 1;
