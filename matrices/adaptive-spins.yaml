@@ -3,6 +3,7 @@
 # --ablate measures the two parts apart, as the reviewer did.
 name: adaptive-spins
 source: {repo: ~/src/postgres}
+releases: 14+
 variants:
   master: {}
   patched: {patches: [patches/adaptive-reads.patch, patches/min-delay.patch]}

@@ -1,6 +1,7 @@
 # For pgjoust tune: the size that an LWLock is padded to, against false sharing. The load is that of a post from 2010.
 name: lwlock-padding
 source: {repo: ~/src/postgres}
+releases: 14+
 variants:
   master: {}
 constants:

@@ -2,6 +2,7 @@
 # At this size it needs four NUMA nodes: the server gets three, and pgbench the fourth.
 name: sinval
 source: {repo: ~/src/postgres}
+releases: 17-18
 variants:
   master: {patches: [patches/keep-bind-frame.patch]}
   atomic: {patches: [patches/keep-bind-frame.patch, patches/sinval-atomic.patch]}

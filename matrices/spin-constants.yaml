@@ -2,6 +2,7 @@
 # first build included.
 name: spin-constants
 source: {repo: ~/src/postgres}
+releases: 14+
 variants:
   master: {}
   patched: {patches: [patches/adaptive-reads.patch, patches/min-delay.patch]}

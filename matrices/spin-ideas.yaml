@@ -2,6 +2,7 @@
 # for one buffer header, which is what the third is about.
 name: spin-ideas
 source: {repo: ~/src/postgres}
+releases: 14-18
 variants:
   patched: {patches: [patches/adaptive-reads.patch, patches/min-delay.patch]}
   reread: {patches: [patches/adaptive-reads.patch, patches/min-delay.patch, patches/reread-after-sleep.patch]}

@@ -63,7 +63,7 @@ static const Change *choose_change(const History *history, const char *variant)
 
 static bool order_from_history(const Call *call, Store *store, BisectOrder *order, GError **error)
 {
-    static const char *const allowed[] = {"variant", "max-blocks", "seed", "db", "format", "output", NULL};
+    static const char *const allowed[] = {"variant", "max-blocks", "seed", "repo", "db", "format", "output", NULL};
     const char *name = list_at(call->arguments, 0);
 
     EACH (Pair, flag, call->given) {
@@ -81,6 +81,7 @@ static bool order_from_history(const Call *call, Store *store, BisectOrder *orde
                          name);
     if (!change || !(order->from = stored_load(call, store, change->after->night->id, NULL, error)))
         return false;
+    design_move_source(call, order->from);
     order->variant = change->series->variant;
     order->cell = derive_find_cell(order->from, &change->series->cell);
     order->good = commit_before(change);

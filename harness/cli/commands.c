@@ -23,9 +23,9 @@ const Command commands[] = {
      "pgjoust tune matrices/spin-constants.yaml --repo ~/src/postgres --budget 8h\n"
      "pgjoust tune --replay sweep.csv --default cap=256,delay=100"},
     {"report", command_report, "[ID...]", 0, ANY, "Print an experiment's report, or one overview of several.",
-     "metric flamegraphs db" REPORT, "pgjoust report --format markdown\npgjoust report 3fa9 --details"},
+     "metric flamegraphs repo db" REPORT, "pgjoust report --format markdown\npgjoust report 3fa9 --details"},
     {"recommend", command_recommend, "[ID...]", 0, ANY,
-     "Give the constants for each architecture, and a portable point.", "portable db" OUTPUT " ratio",
+     "Give the constants for each architecture, and a portable point.", "portable repo db" OUTPUT " ratio",
      "pgjoust recommend 3fa9 81c0\npgjoust recommend --format patch | git apply"},
     {"analyze", command_analyze, "FILE...", 1, ANY, "Make the same table from results that other tools wrote.",
      "baseline metric margin" REPORT, "pgjoust analyze results.csv\npgjoust analyze master=a.log patched=b.log"},
@@ -34,8 +34,8 @@ const Command commands[] = {
     {"list", command_list, "", 0, 0, "List the experiments, the newest first.", "db" OUTPUT, "pgjoust list"},
     {"show", command_show, "ID", 1, 1, "Print a matrix that repeats an experiment.", "db output",
      "pgjoust show 3fa9 > again.yaml"},
-    {"resume", command_resume, "ID", 1, 1, "Finish an experiment that was stopped.", "flamegraphs db" REPORT,
-     "pgjoust resume 3fa9"},
+    {"resume", command_resume, "ID", 1, 1, "Finish an experiment that was stopped.", "flamegraphs repo db" REPORT,
+     "pgjoust resume 3fa9\npgjoust resume 3fa9 --repo ~/src/moved"},
     {"cancel", command_cancel, "ID", 1, 1, "Stop a running experiment. Its trials are kept.", "db",
      "pgjoust cancel 3fa9"},
     {"export", command_export, "ID", 1, 1, "Write an experiment as one file, for another database.", "db output",
@@ -69,7 +69,9 @@ const Command commands[] = {
 };
 
 const Flag flags[] = {
-    {"repo", "REPO", .help = "A git checkout, a git URL or a release tarball. Without a matrix: this folder."},
+    {"repo", "REPO",
+     .help = "A git checkout, a git URL or a release tarball. Without a matrix: this folder. For a stored experiment: "
+             "where its source is now."},
     {"base", "REV", .help = "The branch, tag or commit to start from. Default: HEAD.", .key = "source.base"},
     {"commitfest", "N",
      .help = "Take cfbot's branch for this entry, in place of patches. --repo names another remote."},

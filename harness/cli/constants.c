@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/cli/design.h"
 #include "harness/report/recommend.h"
 #include "harness/runner/resolve.h"
 #include "harness/source/constant.h"
@@ -42,6 +43,7 @@ static const char *render_patch(const Call *call, const Report *report, GError *
         error_set(error, ERROR_INPUT, "a replay has no source to patch\nhint: Use --format header.");
         return NULL;
     }
+    design_move_source(call, experiment);
     if (!resolve_again(experiment, call->notifier, &trees, error))
         return NULL;
     const char *name = ((Variant *)list_at(experiment->variants, 1))->spec->name;

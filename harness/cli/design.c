@@ -7,7 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/matrix/matrix.h"
-#include "harness/source/source.h"
+#include "harness/runner/resolve.h"
 
 #define COMPARE_MAX_BLOCKS "20"
 #define CALIBRATE_BLOCKS "10"
@@ -241,7 +241,7 @@ static bool put_patches(const Draft *draft, Node *patched, GError **error)
         g_ptr_array_add(list->children, node_new(draft->arena, NODE_SCALAR, call->command->name, path));
     node_put(draft->arena, patched, "patches", list);
 
-    g_autofree char *name = g_path_get_basename(list_at(call->arguments, 0));
+    g_autofree char *shown = text_without_credentials(list_at(call->arguments, 0)), *name = g_path_get_basename(shown);
 
     name[strcspn(name, ".?")] = '\0';
     put(draft, "name", "name", strlen(name) > 1 ? unused_name(draft, patched, name) : "compare");
@@ -327,6 +327,14 @@ Experiment *design_calibration(Call *call, GError **error)
         return draft.experiment;
     error_at(error, "--blocks", "to tell the noise takes at least 2 blocks");
     return NULL;
+}
+
+void design_move_source(const Call *call, const Experiment *experiment)
+{
+    const char *repo = call_flag(call, "repo");
+
+    if (repo && !experiment_is_foreign(experiment))
+        resolve_move(experiment, absolute(&(Draft){.arena = call->arena}, repo));
 }
 
 const Host *design_host(Call *call, GError **error)

@@ -15,3 +15,6 @@ Experiment *design_calibration(Call *call, GError **error);
 
 /* The host that the first argument names, by its address or from --matrix. Without one, the local host. */
 const Host *design_host(Call *call, GError **error);
+
+/* Lets --repo, if it is given, say where a stored experiment's source is now. */
+void design_move_source(const Call *call, const Experiment *experiment);

@@ -110,6 +110,7 @@ bool command_resume(Call *call, GError **error)
     if (!claim || !(experiment = stored_load(call, store, experiment->id, NULL, error)) ||
         !output_check(call, experiment_is_tuning(experiment), error))
         return false;
+    design_move_source(call, experiment);
     if (strcmp(experiment->state, "finished") == 0)
         notify(call->notifier, NOTICE_EVENT, "experiment %s has finished already", experiment->id);
     else if (resolve_again(experiment, call->notifier, &trees, error))

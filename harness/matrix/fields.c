@@ -177,6 +177,7 @@ static const Section blocks_section = {"blocks", sizeof(Blocks), blocks_fields, 
 static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, name, TEXT, "For reports and lists. Default: the file's name."),
     FIELD(Matrix, source, SECTION, "Where PostgreSQL comes from.", .required = true, .section = &source_section),
+    FIELD(Matrix, releases, WORDS, "The major releases that it fits, such as 18, 15-18 or 15+. Another is refused."),
     FIELD(Matrix, variants, NAMED, "What is compared. The first is the baseline.", .required = true,
           .section = &variant_section),
     FIELD(
@@ -198,10 +199,12 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, warmup, DURATION, "Load before each measurement, in whole seconds.", .fallback = "5s", .max = DAY),
     FIELD(Matrix, duration, DURATION, "Each measurement, in whole seconds.", .fallback = "20s", .min = 1, .max = DAY),
     FIELD(Matrix, timeout, DURATION,
-          "A pgbench that overruns by so much has hung. So has a build, check or set-up that does nothing for so long.",
+          "A pgbench that overruns by so much has hung. So has a fetch, build, check or set-up that does nothing for "
+          "so long.",
           .fallback = "60s", .min = 1, .max = DAY),
-    FIELD(Matrix, prepare_timeout, DURATION, "The longest that one step of a build, or of making data, may take.",
-          .fallback = "6h", .min = 1, .max = 30 * DAY),
+    FIELD(Matrix, prepare_timeout, DURATION,
+          "The longest that a fetch, or one step of a build or of making data, may take.", .fallback = "6h", .min = 1,
+          .max = 30 * DAY),
     FIELD(Matrix, blocks, SECTION, "How often each cell is measured.", .fallback = "6", .section = &blocks_section),
     FIELD(Matrix, margin, PERCENT, "An interval around zero and inside this is \"same\".", .fallback = "2%",
           .min = 1e-6, .max = 0.99),

@@ -126,6 +126,7 @@ typedef struct Node Node;
 typedef struct {
     const char *origin, *name;
     SourceSpec source;
+    GPtrArray *releases;                                 /* char: "18", "15-18" or "15+" */
     const char *reference;                               /* if set, the first of `variants` is made from it */
     GPtrArray *variants, *constants, *hosts, *workloads; /* VariantSpec, Constant, Host, Workload */
     GPtrArray *settings;                                 /* Pair */

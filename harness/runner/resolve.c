@@ -5,7 +5,9 @@
 #include "harness/analysis/comparison.h"
 #include "harness/analysis/tuning.h"
 #include "harness/base/units.h"
+#include "harness/matrix/matrix.h"
 #include "harness/runner/axes.h"
+#include "harness/runner/fit.h"
 #include "harness/source/constant.h"
 #include "stats/looks.h"
 
@@ -35,32 +37,37 @@ static bool patch(Source *source, Patched *patched, GError **error)
                           : "configure script\nhint: The repository must be PostgreSQL's; see --repo.");
 }
 
-static const char *with_constants(Source *source, const Matrix *matrix, const char *tree, const Variant *variant,
-                                  GError **error)
+static const char *with_constants(Source *source, const Matrix *matrix, const char *tree, const VariantSpec *spec,
+                                  const GPtrArray *constants, GError **error)
 {
-    if (!variant->constants->len)
-        return tree;
-    return constant_replace(source, tree, matrix->constants, variant->constants, NULL, variant->spec->name, error);
+    return constants->len ? constant_replace(source, tree, matrix->constants, constants, NULL, spec->name, error)
+                          : tree;
 }
 
+/* A variant that is refused is not added. */
 static bool add_variant(Experiment *experiment, Source *source, const Patched *patched, int point, GError **error)
 {
     Arena *arena = experiment->arena;
     const GPtrArray *values = point == NO_POINT ? NULL : tuning_values(arena, experiment->axes, point);
     g_autofree char *name = values ? pairs_format(values, " ") : g_strdup(patched->spec->name);
+    GPtrArray *constants = arena_list(arena);
+
+    EACH (Pair, pair, patched->spec->constants)
+        pairs_set(arena, constants, pair->name, pair->value);
+    EACH (Pair, pair, values)
+        pairs_set(arena, constants, pair->name, pair->value);
+    const char *tree = with_constants(source, experiment->matrix, patched->tree, patched->spec, constants, error);
+
+    if (!tree || !fit_check_settings(experiment->matrix, source, tree, patched->spec, constants, error))
+        return false;
     Variant *variant = experiment_add_variant(experiment, name);
 
     variant->spec = patched->spec;
     variant->point = point;
+    variant->constants = constants;
     variant->commit = arena_copy(arena, patched->revision.commit);
-    EACH (Pair, pair, patched->spec->constants)
-        pairs_set(arena, variant->constants, pair->name, pair->value);
-    EACH (Pair, pair, values)
-        pairs_set(arena, variant->constants, pair->name, pair->value);
-    variant->tree = arena_copy(arena, with_constants(source, experiment->matrix, patched->tree, variant, error));
-    if (!variant->tree)
-        return false;
-    variant->data_format = arena_copy(arena, source_data_format(source, variant->tree));
+    variant->tree = arena_copy(arena, tree);
+    variant->data_format = arena_copy(arena, source_data_format(source, tree));
     return interrupt_check(error);
 }
 
@@ -86,14 +93,15 @@ static bool find_revision(Source *source, const Matrix *matrix, GHashTable *know
 
     if (found)
         patched->revision = *found;
-    else if (source_resolve(source, rev, &patched->revision, error))
+    else if (source_resolve(source, rev, &patched->revision, error) &&
+             fit_check_release(matrix, source, &patched->revision, error))
         g_hash_table_insert(known, (void *)(rev ? rev : ""), g_memdup2(&patched->revision, sizeof(Revision)));
     else
         return false;
     return true;
 }
 
-/* A part of a series may need the parts before it. */
+/* A part of a series may need the parts before it, or the one that adds a setting. */
 static bool skip_part(Experiment *experiment, const VariantSpec *spec, const Notifier *notifier, GError **error)
 {
     if (!spec->part || !error_is(*error, ERROR_INPUT))
@@ -123,7 +131,8 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
             continue;
         if (!find_revision(trees->source, matrix, revisions, &patched, error))
             return false;
-        if (!patch(trees->source, &patched, error)) {
+        if (!patch(trees->source, &patched, error) ||
+            (spec->part && !fit_check_settings(matrix, trees->source, patched.tree, spec, spec->constants, error))) {
             if (skip_part(experiment, spec, notifier, error))
                 continue;
             return false;
@@ -146,6 +155,26 @@ void resolve_comparisons(Experiment *experiment, int cells)
         experiment->comparisons += variant_is_compared(variant) ? cells : 0;
 }
 
+Source *resolve_source(const Matrix *matrix, const Notifier *notifier, GError **error)
+{
+    return source_open_within(matrix->source.repo, (SourceLimits){matrix->timeout, matrix->prepare_timeout}, notifier,
+                              error);
+}
+
+void resolve_move(const Experiment *experiment, const char *repo)
+{
+    Matrix *matrix = experiment->matrix;
+
+    matrix->source.repo = arena_copy(experiment->arena, repo);
+    matrix_put_text(experiment->arena, matrix->document, "source.repo", "--repo", matrix->source.repo);
+}
+
+bool resolve_suggest_move(GError **error)
+{
+    return !error_is(*error, ERROR_INTERRUPTED) &&
+           error_append(error, "\nhint: If the experiment's source has moved, name its new place with --repo.");
+}
+
 bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)
 {
     const Matrix *matrix = experiment->matrix;
@@ -158,8 +187,7 @@ bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees,
         return error_at(error, matrix->origin, "tune can neither ablate nor profile\nhint: Use \"pgjoust run\".");
     if (experiment_is_tuning(experiment) && matrix->reference)
         return error_at(error, matrix->origin, "tune takes no reference\nhint: Watch it in a matrix of its own.");
-    if (!(trees->source = source_open(matrix->source.repo, notifier, error)) ||
-        !add_variants(experiment, trees, notifier, error))
+    if (!(trees->source = resolve_source(matrix, notifier, error)) || !add_variants(experiment, trees, notifier, error))
         return false;
     experiment->id = arena_printf(experiment->arena, "%08x", g_random_int());
     experiment->state = "running";
@@ -178,23 +206,25 @@ bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees
                          "experiment %s was imported, so its source and hosts are not used here\nhint: To repeat it, "
                          "read what \"pgjoust show %s\" prints, adapt it and run that.",
                          experiment->id, experiment->id);
-    if (!(trees->source = source_open(experiment->matrix->source.repo, notifier, error)))
-        return false;
+    if (!(trees->source = resolve_source(experiment->matrix, notifier, error)))
+        return resolve_suggest_move(error);
     EACH (Variant, variant, experiment->variants) {
         if (patched.spec != variant->spec) {
             patched.spec = variant->spec;
-            if (!source_resolve(trees->source, variant->commit, &patched.revision, error) ||
-                !patch(trees->source, &patched, error))
+            if (!source_resolve(trees->source, variant->commit, &patched.revision, error))
+                return resolve_suggest_move(error);
+            if (!patch(trees->source, &patched, error))
                 return false;
         }
-        const char *tree = with_constants(trees->source, experiment->matrix, patched.tree, variant, error);
+        const char *tree =
+            with_constants(trees->source, experiment->matrix, patched.tree, variant->spec, variant->constants, error);
 
         if (!tree)
             return false;
         if (strcmp(tree, variant->tree) != 0)
             return error_set(error, ERROR_INPUT,
-                             "the source of variant \"%s\" is no longer what experiment %s measured\nhint: Start a new "
-                             "experiment.",
+                             "the source of variant \"%s\" is no longer what experiment %s measured\nhint: Name the "
+                             "source that it had with --repo, or start a new experiment.",
                              variant->name, experiment->id);
         if (variant->index == 0)
             trees->base = patched.revision.tree;

@@ -13,6 +13,15 @@ typedef struct {
 void trees_clear(Trees *trees);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trees, trees_clear)
 
+/* Opens the matrix's source, with its time limits. */
+Source *resolve_source(const Matrix *matrix, const Notifier *notifier, GError **error);
+
+/* Gives a loaded experiment's source a new place. The store keeps the old one. */
+void resolve_move(const Experiment *experiment, const char *repo);
+
+/* Adds a hint about that to an error from a stored experiment's source. Returns false. */
+bool resolve_suggest_move(GError **error);
+
 /* For an experiment that has only its kind and its matrix. The notifier must outlive the trees. */
 bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error);
 

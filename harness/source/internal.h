@@ -8,6 +8,7 @@
 struct Source {
     Arena *arena;
     const Notifier *notifier;
+    SourceLimits limits;
     const char *repo;       /* as it may be shown */
     const char *url;        /* set until the cache has been fetched */
     const char *tarball;    /* its SHA-256, if this is one */
@@ -15,7 +16,8 @@ struct Source {
     git_repository *store;  /* objects only: reads the origin's, and writes to memory */
     bool checked_dirty;
     GMutex lock;
-    GHashTable *said; /* the notes on patches so far */
+    GHashTable *said;                     /* the notes on patches so far */
+    GHashTable *data_hashes, *guc_tables; /* by the objects that they were computed from, which most variants share */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
@@ -42,6 +44,20 @@ git_tree_entry *source_entry(Source *source, const char *tree, const char *path)
 
 /* The contents of the one blob whose id starts so, for the caller to free; or NULL. */
 GBytes *source_blob(Source *source, const char *id);
+
+/* `name` is how the user called the commit, or NULL for HEAD. */
+void source_describe(Source *source, const char *name, const git_commit *commit, Revision *revision);
+
+bool source_open_checkout(Source *source, const char *path, GError **error);
+
+/* A hacker who forgot to commit would otherwise measure the old code, and conclude that the change does nothing. */
+void source_warn_if_dirty(Source *source, const git_commit *commit);
+
+/* Fetches source->url into the cache. With a NULL branch, all branches and tags. */
+bool source_fetch(Source *source, const char *branch, GError **error);
+
+/* source_import_tarball() for a URL, which is downloaded once. */
+bool source_download_tarball(Source *source, const char *url, GError **error);
 
 /* Opens or makes a bare repository in the cache. */
 bool source_open_cache(Source *source, const char *key, GError **error);

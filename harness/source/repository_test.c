@@ -128,10 +128,6 @@ static void test_commitfest(Fixture *f)
 
     const char *commits[] = {arena_copy(f->arena, f->base.commit), arena_copy(f->arena, tip.commit)};
 
-    ASSERT_REFUSED(
-        f, commitfest(f, file_url(f, "repo"), 8, &tip),
-        "branch cf/8 of file://repo is not as cfbot makes it\ndetail: Its tip should be a merge, titled "
-        "\"[CF 8]\", of the patches into the commit that they sit on.\nhint: Name both revisions in a matrix.");
     sh(f, "git branch -qD cf/7");
     ASSERT_REFUSED(f, commitfest(f, file_url(f, "repo"), 7, &tip),
                    "file://repo has no branch cf/7\nhint: The number is the one in the entry's URL, after \"patch/\". "
@@ -139,6 +135,68 @@ static void test_commitfest(Fixture *f)
     sh(f, "rm -rf .git");
     for (int i = 0; i < 2; i++)
         g_assert_true(open_source(f, file_url(f, "repo"), commits[i]));
+}
+
+static void test_commitfest_without_a_merge(Fixture *f)
+{
+    Revision tip;
+
+    sh(f, "echo 1 >a; commit; git tag stale; echo 1 >b; commit; git tag old; git branch cf/6\n"
+          "git checkout -qb cf/7; echo 2 >a; commit; echo 3 >a; commit; git checkout -qb cf/8 old\n"
+          "for n in 4 5; do echo $n >a; GIT_COMMITTER_NAME='Commitfest Bot' git commit -qam Part; done\n"
+          "git checkout -q master; echo 2 >b; commit");
+    for (int url = 0; url < 2; url++) {
+        const char *repo = url ? file_url(f, "repo") : path_of(f, "repo");
+
+        commitfest(f, repo, 7, &tip);
+        assert_base(f, "old");
+        g_assert_nonnull(strstr(take_notes(f), "the 2 commits that master lacks"));
+        g_assert_false(commitfest(f, repo, 6, &tip));
+        g_assert_nonnull(strstr(take_error(f), "has no patches"));
+    }
+    sh(f, "git reset -q --hard stale");
+    commitfest(f, path_of(f, "repo"), 8, &tip);
+    assert_base(f, "old");
+}
+
+static void test_commitfest_on_any_remote(Fixture *f)
+{
+    Revision tip;
+
+    sh(f, "echo 1 >a; commit; git checkout -q --detach\n"
+          "for at in a:2030 cfbot:2032 z:2031; do echo $at >a; GIT_COMMITTER_DATE=${at#*:}-01-01T00:00:00 git commit "
+          "-qam Part\n"
+          "git update-ref refs/remotes/${at%:*}/cf/7 HEAD; done");
+    commitfest(f, path_of(f, "repo"), 7, &tip);
+    assert_base(f, "master");
+    g_assert_cmpstr(read_file(f, tip.tree, "a"), ==, "cfbot:2032\n");
+    g_assert_nonnull(strstr(take_notes(f), "took branch cfbot/cf/7, which differs from z/cf/7"));
+    sh(f, "git branch -q --no-track cf/7 a/cf/7");
+    commitfest(f, path_of(f, "repo"), 7, &tip);
+    g_assert_cmpstr(read_file(f, tip.tree, "a"), ==, "a:2030\n");
+}
+
+static void test_newer_checkouts(Fixture *f)
+{
+    static const char *const changes[] = {
+        "git update-index --split-index", "git sparse-checkout set in", "git sparse-checkout set --sparse-index in",
+        "git config core.repositoryformatversion 1; git config extensions.relativeWorktrees true", NULL};
+
+    sh(f, "mkdir in out; echo 1 >in/a; echo 1 >out/a; commit");
+    for (const char *const *change = changes; *change; change++) {
+        sh(f, arena_printf(f->arena, "rm -rf ../copy; git clone -q . ../copy; cd ../copy; %s", *change));
+        g_assert_true(open_source(f, path_of(f, "copy"), NULL));
+        g_assert_cmpstr(read_file(f, f->base.tree, "out/a"), ==, "1\n");
+        g_assert_cmpstr(take_notes(f), ==, "");
+        sh(f, "echo 22 >../copy/in/a");
+        g_assert_true(open_source(f, path_of(f, "copy"), NULL));
+        g_assert_cmpstr(take_notes(f), ==, "copy has uncommitted changes, which are not built\n");
+    }
+    sh(f, "git config core.repositoryformatversion 1; git config extensions.refStorage reftable");
+    g_assert_false(open_source(f, path_of(f, "repo"), NULL));
+    g_assert_true(g_str_has_prefix(take_error(f),
+                                   "repo keeps its branches in the reftable format, which libgit2 cannot "
+                                   "read\nhint: Convert it with \"git refs migrate"));
 }
 
 int main(int argc, char **argv)
@@ -150,5 +208,8 @@ int main(int argc, char **argv)
     fixture_add("/repository/url", test_url_is_cached_and_fetched_again);
     fixture_add("/repository/tarball", test_tarball);
     fixture_add("/repository/commitfest", test_commitfest);
+    fixture_add("/repository/commitfest-without-merge", test_commitfest_without_a_merge);
+    fixture_add("/repository/commitfest-remotes", test_commitfest_on_any_remote);
+    fixture_add("/repository/newer-checkouts", test_newer_checkouts);
     return g_test_run();
 }

@@ -14,6 +14,15 @@ typedef struct Source Source;
 
 /* `repo` is a checkout, a bare repository, a git URL, or a tarball's path or URL. The notifier must outlive it. */
 Source *source_open(const char *repo, const Notifier *notifier, GError **error);
+
+/* In seconds, for a fetch or a download: how long it may make no headway, and how long it may take in all. */
+typedef struct {
+    double stall, total;
+} SourceLimits;
+
+/* source_open() with other limits than a matrix's defaults. */
+Source *source_open_within(const char *repo, SourceLimits limits, const Notifier *notifier, GError **error);
+
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
@@ -36,11 +45,12 @@ typedef struct {
  */
 const GPtrArray *source_commits(Source *source, const char *first, const char *last, GError **error);
 
-#define COMMITFEST_REMOTE "https://github.com/postgresql-cfbot/postgresql.git"
+#define COMMITFEST_REMOTE "https://github.com/postgres/postgres-cfbot.git"
 
 /*
- * cfbot's branch for a commitfest entry, and the master commit that it sits on. The Source is opened on the remote, of
- * which only that branch is fetched. source_resolve() finds both commit ids afterwards without fetching.
+ * cfbot's branch for a commitfest entry, and the master commit that it sits on. In a checkout it may be local or any
+ * remote's. Of a URL, only that branch is fetched, and master if that is needed to find the base. source_resolve()
+ * finds both commit ids afterwards without fetching.
  */
 bool source_commitfest(Source *source, int entry, Revision *base, Revision *tip, GError **error);
 
@@ -57,6 +67,9 @@ GString *source_read(Source *source, const char *tree, const char *path);
 
 /* The tree with a file's contents replaced. */
 const char *source_write(Source *source, const char *tree, const char *path, const GString *content, GError **error);
+
+/* PostgreSQL's major release, or 0 if the tree does not say. */
+int source_release(Source *source, const char *tree);
 
 /* A fingerprint of the code that decides what a data folder holds. */
 const char *source_data_format(Source *source, const char *tree);

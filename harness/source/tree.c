@@ -3,46 +3,6 @@
 
 #include <string.h>
 
-/*
- * A patch on a mailing list leaves the catalog version alone, so that cannot tell whether data may be shared. These
- * paths define the catalog and the formats on disk, or decide how loading fills pages and statistics.
- */
-static const char *const data_paths[] = {
-    "configure",
-    "contrib",
-    "src/backend/access/brin",
-    "src/backend/access/common",
-    "src/backend/access/gin",
-    "src/backend/access/gist",
-    "src/backend/access/hash",
-    "src/backend/access/heap",
-    "src/backend/access/nbtree",
-    "src/backend/access/spgist",
-    "src/backend/access/table",
-    "src/backend/bootstrap",
-    "src/backend/catalog",
-    "src/backend/commands/analyze.c",
-    "src/backend/commands/sequence.c",
-    "src/backend/nodes",
-    "src/backend/statistics",
-    "src/backend/storage/freespace",
-    "src/backend/storage/page",
-    "src/backend/storage/smgr",
-    "src/backend/utils/adt",
-    "src/bin/initdb",
-    "src/common",
-    "src/include/access",
-    "src/include/catalog",
-    "src/include/nodes/parsenodes.h",
-    "src/include/nodes/primnodes.h",
-    "src/include/pg_config_manual.h",
-    "src/include/storage/bufpage.h",
-    "src/include/storage/checksum_impl.h",
-    "src/include/storage/itemid.h",
-    "src/include/storage/itemptr.h",
-    "src/include/varatt.h",
-};
-
 const char *source_id(Source *source, const git_oid *oid)
 {
     return arena_copy(source->arena, git_oid_tostr_s(oid));
@@ -128,14 +88,11 @@ GString *source_diff(Source *source, const char *from, const char *to, GError **
     return result;
 }
 
-const char *source_data_format(Source *source, const char *tree)
+int source_release(Source *source, const char *tree)
 {
-    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    static const char mark[] = "\nPACKAGE_VERSION='";
+    g_autoptr(GString) configure = source_read(source, tree, "configure");
+    const char *version = configure ? strstr(configure->str, mark) : NULL;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(data_paths); i++) {
-        g_autoptr(git_tree_entry) entry = source_entry(source, tree, data_paths[i]);
-
-        g_checksum_update(hash, (const guchar *)(entry ? git_oid_tostr_s(git_tree_entry_id(entry)) : "-"), -1);
-    }
-    return arena_printf(source->arena, "%.16s", g_checksum_get_string(hash));
+    return version ? (int)g_ascii_strtoll(version + strlen(mark), NULL, 10) : 0;
 }

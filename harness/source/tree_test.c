@@ -61,19 +61,54 @@ static void test_write(Fixture *f)
     g_assert_false(source_has(f->source, f->base.tree, "gone"));
 }
 
+static const char *format_with(Fixture *f, const char *path, const char *text)
+{
+    g_autoptr(GString) content = g_string_new(text);
+
+    return source_data_format(f->source, source_write(f->source, f->base.tree, path, content, &f->error));
+}
+
 static void test_data_format(Fixture *f)
 {
-    g_autoptr(GString) text = g_string_new("new\n");
+    static const char *const deciding[] = {"src/include/catalog/pg_proc.dat",
+                                           "src/backend/access/transam/multixact.c",
+                                           "src/include/pgstat.h",
+                                           "src/include/storage/checksum_block_internal.h",
+                                           "src/backend/utils/adt/numeric.c",
+                                           "src/include/utils/jsonb.h",
+                                           "src/backend/utils/cache/relmapper.c",
+                                           "src/backend/access/nbtree/nbtsplitloc.c",
+                                           "src/backend/nodes/outfuncs.c",
+                                           "src/common/pg_lzcompress.c",
+                                           "contrib/hstore/hstore_io.c",
+                                           "contrib/amcheck/amcheck--1.0.sql",
+                                           "src/bin/initdb",
+                                           NULL};
+    static const char *const others[] = {"src/backend/storage/lmgr/lwlock.c",
+                                         "src/backend/utils/adt/like_match.c",
+                                         "src/backend/utils/adt/selfuncs.c",
+                                         "src/backend/access/nbtree/README",
+                                         "src/backend/access/nbtree/nbtsearch.c",
+                                         "src/backend/nodes/bitmapset.c",
+                                         "src/common/stringinfo.c",
+                                         "src/include/storage/lwlock.h",
+                                         "contrib/hstore/expected/hstore.out",
+                                         "contrib/postgres_fdw/deparse.c",
+                                         "src/backend/utils/misc/postgresql.conf.sample",
+                                         "configure",
+                                         NULL};
 
     make_two_trees(f);
+    const char *base = source_data_format(f->source, f->base.tree);
 
-    Source *source = f->source;
-    const char *base = source_data_format(source, f->base.tree);
-    const char *locks = source_write(source, f->base.tree, "src/backend/storage/lmgr/lwlock.c", text, &f->error);
-    const char *catalog = source_write(source, f->base.tree, "src/include/catalog/pg_proc.dat", text, &f->error);
-
-    g_assert_cmpstr(source_data_format(source, locks), ==, base);
-    g_assert_cmpstr(source_data_format(source, catalog), !=, base);
+    for (const char *const *path = deciding; *path; path++)
+        g_assert_cmpstr(format_with(f, *path, "# new\n"), !=, base);
+    for (const char *const *path = others; *path; path++)
+        g_assert_cmpstr(format_with(f, *path, "# new\n"), ==, base);
+    base = format_with(f, "configure", "PACKAGE_VERSION='18.1'\nblocksize=8\n");
+    g_assert_cmpstr(format_with(f, "configure", "PACKAGE_VERSION='18.2'\nblocksize=8\nmore\n"), ==, base);
+    g_assert_cmpstr(format_with(f, "configure", "PACKAGE_VERSION='19.1'\nblocksize=8\n"), !=, base);
+    g_assert_cmpstr(format_with(f, "configure", "PACKAGE_VERSION='18.1'\nblocksize=4\n"), !=, base);
 }
 
 int main(int argc, char **argv)
