@@ -173,7 +173,12 @@ static bool print_outcomes(Call *call, const GPtrArray *watches, GError **error)
         }
         DOCUMENT_ROW(document, table, watch->name, watch->outcome, watch->night ? watch->night : "",
                      arena_printf(call->arena, "%d", regressions), arena_printf(call->arena, "%d", failures));
-        if (watch->failed && call->status == EXIT_DONE)
+        bool unproven = call_flag(call, "fail-on-regression") && !watch->failed && !watch->complete;
+
+        if (unproven)
+            notify(call->notifier, NOTICE_WARNING, "%s was not measured in full, so --fail-on-regression fails",
+                   watch->name);
+        if ((watch->failed || unproven) && call->status == EXIT_DONE)
             call->status = EXIT_FAILED;
         if (regressions && call_flag(call, "fail-on-regression"))
             call->status = EXIT_REGRESSION;

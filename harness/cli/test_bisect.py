@@ -44,6 +44,18 @@ def test_commits_that_do_not_build_or_crash_are_skipped(pgjoust, sim):
     assert (steps[-1]["commit"], steps[-1]["result"]) == (ids[2], "guilty")
 
 
+def test_a_commit_whose_initdb_fails_is_skipped(pgjoust, sim):
+    good, initdb = sim.git("rev-parse", "HEAD").strip(), sim.read("src/bin/initdb")
+    guilty = sim.commit(SPEED_PERCENT=80)
+    broken = sim.commit({"src/bin/initdb": "#!/bin/sh\nexit 1\n"})
+    sim.commit({"src/bin/initdb": initdb})
+    sim.commit()
+    steps = bisect(pgjoust, sim, good)
+    assert [(step["commit"], step["note"]) for step in steps if step["result"] == "skipped"] == [
+        (broken, "it cannot make its data")]
+    assert (steps[-1]["commit"], steps[-1]["result"]) == (guilty, "guilty")
+
+
 def test_it_names_none_of_several_that_it_cannot_tell_apart(pgjoust, sim):
     ids = history(sim, 4, {2: {"FAULT": "oops", "SPEED_PERCENT": 80}, 3: {"FAULT": '"none"'}})
     matrix = pgjoust.matrix(sim, variants={"master": {}})

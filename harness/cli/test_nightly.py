@@ -239,6 +239,69 @@ def test_a_master_that_does_not_build_is_told_once(pgjoust, sim, hook):
     assert kinds(pgjoust) == []
 
 
+def test_a_variant_whose_initdb_fails_is_left_out(pgjoust, sim, hook):
+    variants = {"master": {}, "p": {"patches": [sim.patch({"src/bin/initdb": "#!/bin/sh\nexit 1\n"})]}}
+    [row] = pgjoust.json("nightly", watch(pgjoust, sim, variants=variants), "--webhook", hook.url, status=1)
+    assert row["outcome"] == "measured" and hook.notices[0]["summary"].startswith("p does not make its data on master")
+    assert [row["variant"] for row in pgjoust.json("history", "watch")] == ["master"]
+
+
+@pytest.mark.parametrize("days", [400, -400])
+def test_nights_keep_their_order_under_a_wrong_clock(pgjoust, sim, days):
+    matrix = watch(pgjoust, sim)
+    nights = []
+    for speed in (100, 100, 80, 80):
+        move_on(sim, SPEED_PERCENT=speed)
+        nights += pgjoust.json("nightly", matrix)
+        if len(nights) == 2:
+            edit(pgjoust, f"UPDATE experiment SET created_at = created_at + {days} * 86400 WHERE key = 2")
+    assert [night["regressions"] for night in nights] == [0, 0, 1, 0]
+    assert pgjoust.json("nightly", matrix)[0]["outcome"] == "unchanged"
+    assert [(row["experiment"], row["finding"]) for row in pgjoust.json("history", "watch")] == [
+        (night["experiment"], "regression" * night["regressions"]) for night in nights]
+
+
+def test_the_gate_passes_only_what_was_measured(pgjoust, sim):
+    for fault in ("crash", "abort"):
+        matrix = watch(pgjoust, sim, name=fault, variants={"master": {}, "p": {"settings": {"sim.fault": fault}}})
+        for _ in range(2):
+            pgjoust("nightly", matrix, "--fail-on-regression", status=1)
+    slow = watch(pgjoust, sim, name="slow", settings={"sim.time": 5})
+    assert "not measured in full" in pgjoust("nightly", slow, "--budget", "2s", "--fail-on-regression", status=1).stderr
+    pgjoust("cancel", "slow")
+    for _ in range(2):
+        assert "not measured in full" in pgjoust("nightly", slow, "--fail-on-regression", status=1).stderr
+
+
+def test_discord_and_teams_get_bodies_within_their_limits(pgjoust, hook):
+    for name, path in (("discord", "api/webhooks/1/x"), ("teams", "workflows/1/triggers/manual/paths/invoke?sig=x")):
+        broken = pgjoust.write(f"{name}.yaml", json.dumps({"source": ".", "name": name, "variants": {"a": {}},
+                                                           "metric": "é" * 20000}, ensure_ascii=False))
+        pgjoust("nightly", broken, "--webhook", f"{hook.url}/{path}", status=1)
+    discord, teams = hook.notices
+    assert len(discord["text"]) > 20000 and len(discord["content"]) <= 2000
+    assert discord["text"].startswith(discord["content"][:-3]) and discord["content"].endswith("é...")
+    assert discord["allowed_mentions"] == {"parse": []} and "attachments" not in discord
+    [card] = teams["attachments"]
+    assert (teams["type"], card["contentType"]) == ("message", "application/vnd.microsoft.card.adaptive")
+    assert card["content"]["body"][0]["text"].startswith("pgjoust: teams: ") and len(json.dumps(teams)) < 28000
+    assert teams["kind"] == "failure"
+
+
+def test_nightly_and_bisect_follow_a_moved_repository(pgjoust, sim):
+    matrix = watch(pgjoust, sim, settings={"sim.time": 0.1})
+    pgjoust("nightly", matrix)
+    guilty = move_on(sim, SPEED_PERCENT=80)
+    process = pgjoust.start("nightly", matrix)
+    wait_until(lambda: pgjoust.query("SELECT 1 FROM trial WHERE experiment = 2"))
+    process.kill()
+    process.wait()
+    sim.path.rename(pgjoust.folder / "moved")
+    assert pgjoust.json("nightly", matrix, "--repo", "moved")[0]["regressions"] == 1
+    assert "--repo" in pgjoust("bisect", "watch", status=2).stderr
+    assert pgjoust.json("bisect", "watch", "--repo", "moved")[-1]["commit"] == guilty
+
+
 def test_the_budget_leaves_work_for_the_next_night(pgjoust, sim):
     slow = watch(pgjoust, sim, name="slow", settings={"sim.time": 0.3})
     other = watch(pgjoust, sim, name="other")

@@ -10,6 +10,9 @@
 
 #define PATIENCE 60.0
 
+/* Discord takes 2,000 characters. Teams takes 28 kB in all, which five such texts stay under. */
+#define CHAT_BYTES 2000
+
 /* A channel that is down would cost that long for each finding. */
 #define REFUSALS_ENOUGH 3
 
@@ -59,20 +62,55 @@ static char *text_of(const Finding *finding)
     return g_string_free(text, FALSE);
 }
 
-/* Slack, Mattermost and their like show "text". */
-static char *json_of(const Finding *finding)
+/* As many whole characters as fit in `limit` bytes. */
+static json_t *json_start_of(const char *text, size_t limit)
+{
+    static const char more[] = "...";
+
+    if (strlen(text) <= limit)
+        return json_text(text);
+    g_autofree char *start = g_strdup_printf(
+        "%.*s%s", (int)(g_utf8_find_prev_char(text, text + limit - strlen(more) + 1) - text), text, more);
+
+    return json_text(start);
+}
+
+/* The paths of a Teams workflow's trigger, and of the older connector. */
+static bool is_teams(const char *url)
+{
+    return g_regex_match_simple("/triggers/[^/]+/paths/invoke|/webhookb2/", url, G_REGEX_CASELESS, 0);
+}
+
+static json_t *adaptive_card(const char *text)
+{
+    return json_pack("{s:s,s:{s:s,s:s,s:[{s:s,s:o,s:b}]}}", "contentType", "application/vnd.microsoft.card.adaptive",
+                     "content", "type", "AdaptiveCard", "version", "1.2", "body", "type", "TextBlock", "text",
+                     json_start_of(text, CHAT_BYTES), "wrap", 1);
+}
+
+/*
+ * Slack and Mattermost show "text". Discord shows "content", and is told to take no word of it as a mention. Teams
+ * shows a card among "attachments", which only it gets, since that key means something else to the others.
+ */
+static char *json_of(const Finding *finding, bool teams)
 {
     g_autofree char *text = text_of(finding);
+    size_t limit = teams ? CHAT_BYTES : SIZE_MAX;
+    json_t *body = json_pack("{s:o,s:I,s:o,s:o,s:o,s:o,s:o,s:f}", "text", json_start_of(text, limit), "id",
+                             (json_int_t)finding->key, "name", json_start_of(finding->watch, limit), "kind",
+                             json_text(finding->kind), "summary", json_start_of(finding->summary, limit), "detail",
+                             json_start_of(finding->detail, limit), "experiment", json_text(finding->experiment),
+                             "raised_at", finding->raised_at);
 
-    return json_finish(json_pack(
-        "{s:o,s:I,s:o,s:o,s:o,s:o,s:o,s:f}", "text", json_text(text), "id", (json_int_t)finding->key, "name",
-        json_text(finding->watch), "kind", json_text(finding->kind), "summary", json_text(finding->summary), "detail",
-        json_text(finding->detail), "experiment", json_text(finding->experiment), "raised_at", finding->raised_at));
+    json_object_update_new(body, teams ? json_pack("{s:s,s:[o]}", "type", "message", "attachments", adaptive_card(text))
+                                       : json_pack("{s:o,s:{s:[]}}", "content", json_start_of(text, CHAT_BYTES),
+                                                   "allowed_mentions", "parse"));
+    return json_finish(body);
 }
 
 static bool post(const char *webhook, const Finding *finding, GError **error)
 {
-    g_autofree char *url = webhook_url(webhook, error), *body = json_of(finding);
+    g_autofree char *url = webhook_url(webhook, error), *body = url ? json_of(finding, is_teams(url)) : NULL;
     long status = 0;
 
     if (!url)

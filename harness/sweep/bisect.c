@@ -32,11 +32,12 @@ static bool list_commits(Search *search, GError **error)
     Bisection *bisection = search->bisection;
     Revision good, bad;
 
-    search->source = arena_own(sweeper->arena, source_open(order->from->matrix->source.repo, sweeper->notifier, error),
+    search->source = arena_own(sweeper->arena, resolve_source(order->from->matrix, sweeper->notifier, error),
                                (GDestroyNotify)source_free);
     if (!search->source || !source_resolve(search->source, order->good, &good, error) ||
-        !source_resolve(search->source, order->bad, &bad, error) ||
-        !(bisection->commits = source_commits(search->source, good.commit, bad.commit, error)))
+        !source_resolve(search->source, order->bad, &bad, error))
+        return order->from->id && resolve_suggest_move(error);
+    if (!(bisection->commits = source_commits(search->source, good.commit, bad.commit, error)))
         return false;
     if (strcmp(commit_at(search, 0)->id, good.commit) != 0)
         notify(sweeper->notifier, NOTICE_WARNING,
@@ -88,7 +89,7 @@ static const char *excuse(const Experiment *experiment, const GError *failure)
     const Variant *unbuilt = errand_unbuilt(experiment);
 
     if (unbuilt && unbuilt->index == 1 && error_is(failure, ERROR_FAILED))
-        return "it does not build";
+        return errand_compiled(experiment, unbuilt) ? "it cannot make its data" : "it does not build";
     return experiment->variants->len == 1 && error_is(failure, ERROR_INPUT) ? "the variant does not apply to it" : NULL;
 }
 

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "harness/matrix/node.h"
+#include "harness/base/text.h"
+#include "harness/matrix/matrix.h"
 #include "harness/runner/planner.h"
 
 static void add_text(GChecksum *sum, const char *text)
@@ -72,7 +73,16 @@ static void use_base(Trees *trees, const char *commit)
         trees->base = revision.tree;
 }
 
-bool errand_resume(const Sweeper *sweeper, const char *id, const char *base, Experiment **experiment, GError **error)
+/* Whether the stored source is gone, or is the same URL, which may have a new password. */
+static bool has_moved(const char *stored, const char *repo)
+{
+    g_autofree char *old = text_without_credentials(stored), *new = text_without_credentials(repo);
+
+    return matrix_is_url(stored) ? strcmp(old, new) == 0 : !g_file_test(stored, G_FILE_TEST_EXISTS);
+}
+
+bool errand_resume(const Sweeper *sweeper, const char *id, const char *repo, const char *base, Experiment **experiment,
+                   GError **error)
 {
     g_autoptr(FileLock) claim = store_claim(sweeper->store, id, error);
     Experiment *loaded = claim ? store_load(sweeper->store, id, NULL, error) : NULL;
@@ -81,6 +91,8 @@ bool errand_resume(const Sweeper *sweeper, const char *id, const char *base, Exp
     if (!arena_own(sweeper->arena, loaded, (GDestroyNotify)experiment_free))
         return false;
     *experiment = loaded;
+    if (has_moved(loaded->matrix->source.repo, repo))
+        resolve_move(loaded, repo);
     if (strcmp(loaded->state, "finished") == 0)
         return true;
     notify(sweeper->notifier, NOTICE_EVENT, "going on with experiment %s (%s)", id, loaded->matrix->name);
@@ -101,7 +113,8 @@ bool errand_measure(const Sweeper *sweeper, Experiment **experiment, const char 
     const GPtrArray *stored = store_errand_like(sweeper->store, sweeper->arena, errand.fingerprint, error);
 
     if (stored && stored->len)
-        return errand_resume(sweeper, ((Errand *)list_at(stored, 0))->id, base, experiment, error);
+        return errand_resume(sweeper, ((Errand *)list_at(stored, 0))->id, (*experiment)->matrix->source.repo, base,
+                             experiment, error);
     use_base(&trees, base);
     return stored && errand_start(sweeper, *experiment, &trees, &errand, error);
 }
@@ -115,4 +128,13 @@ const Variant *errand_unbuilt(const Experiment *experiment)
             return list_at(experiment->variants, build->variant);
     }
     return NULL;
+}
+
+bool errand_compiled(const Experiment *experiment, const Variant *variant)
+{
+    EACH (Build, build, experiment->builds) {
+        if (build->variant == variant->index && !build->error)
+            return true;
+    }
+    return false;
 }

@@ -21,8 +21,10 @@ Errand errand_describe(Arena *arena, const Experiment *experiment, const char *w
 bool errand_start(const Sweeper *sweeper, Experiment *experiment, const Trees *trees, const Errand *errand,
                   GError **error);
 
-/* Loads one, and finishes it unless it has finished. `experiment` is set once it is loaded, whatever comes after. */
-bool errand_resume(const Sweeper *sweeper, const char *id, const char *base, Experiment **experiment, GError **error);
+/* Loads one, and finishes it unless it has finished. `experiment` is set once it is loaded, whatever comes after.
+ * `repo` is the source that its matrix names now, which is used if the stored one has moved. */
+bool errand_resume(const Sweeper *sweeper, const char *id, const char *repo, const char *base, Experiment **experiment,
+                   GError **error);
 
 /*
  * Runs an experiment that has its kind and its matrix, or puts a stored one like it in its place. `base`, here and
@@ -31,5 +33,8 @@ bool errand_resume(const Sweeper *sweeper, const char *id, const char *base, Exp
 bool errand_measure(const Sweeper *sweeper, Experiment **experiment, const char *salt, const char *base,
                     GError **error);
 
-/* The first variant that failed to build, or NULL. */
+/* The first variant that failed to build or to make its data, or NULL. */
 const Variant *errand_unbuilt(const Experiment *experiment);
+
+/* Tells the two apart. */
+bool errand_compiled(const Experiment *experiment, const Variant *variant);

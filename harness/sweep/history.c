@@ -91,7 +91,8 @@ static void read_night(Reader *reader, Experiment *experiment, const Errand *err
                      arena_copy(history->arena, first->commit),
                      errand->created_at,
                      marks_find(history->arena, reader->seen, experiment, errand->setup),
-                     arena_list(history->arena)};
+                     arena_list(history->arena),
+                     list_length(history->nights)};
     g_ptr_array_add(history->nights, night);
     history->margin = experiment->matrix->margin;
     if (experiment_is_tuning(experiment)) {
@@ -178,9 +179,7 @@ static int by_place(const void *a, const void *b)
 
 static int by_night(const void *a, const void *b)
 {
-    double first = (*(Change *const *)a)->at->night->at, second = (*(Change *const *)b)->at->night->at;
-
-    return (first > second) - (first < second);
+    return (*(Change *const *)a)->at->night->index - (*(Change *const *)b)->at->night->index;
 }
 
 History *history_load(Arena *arena, Store *store, const char *watch, int limit, GError **error)
@@ -237,14 +236,28 @@ double change_since(const Change *change)
     return first > oldest ? first[-1].night->at : 0;
 }
 
+/* A finding names a night by its date. -1 is before the first night that was read. */
+static int night_index(const History *history, double at)
+{
+    int earlier = 0;
+
+    EACH (Night, night, history->nights) {
+        if (night->at == at)
+            return night->index;
+        earlier += night->at < at;
+    }
+    return earlier - 1;
+}
+
 const Finding *change_finding(const History *history, const Change *change)
 {
     const char *place = history_place(history->arena, &change->series->cell);
     const Finding *dismissal = NULL;
 
     EACH (Finding, finding, change_is_worse(change) ? history->findings : NULL) {
-        if (strcmp(finding->subject, change->series->variant) != 0 || finding->until <= change_since(change) ||
-            finding->since >= change->after->night->at)
+        if (strcmp(finding->subject, change->series->variant) != 0 ||
+            night_index(history, finding->until) <= night_index(history, change_since(change)) ||
+            night_index(history, finding->since) >= change->after->night->index)
             continue;
         if (strcmp(finding->kind, "regression") == 0)
             return finding;
@@ -266,7 +279,8 @@ GPtrArray *change_marks(const History *history, const Change *change)
 
     EACH (Night, night, change->before ? history->nights : NULL) {
         EACH (Mark, mark,
-              night->at > change->before->night->at && night->at <= change->after->night->at ? night->marks : NULL) {
+              night->index > change->before->night->index && night->index <= change->after->night->index ? night->marks
+                                                                                                         : NULL) {
             if (mark_concerns(mark, change->series))
                 g_ptr_array_add(marks, mark);
         }

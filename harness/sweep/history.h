@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
     const char *id, *state;
     const char *commit; /* of the matrix's first variant; NULL for a tarball */
-    double at;
+    double at;          /* by a clock that may have been wrong */
     GPtrArray *marks, *picks;
+    int index; /* its place in the history, which is the order in which nights were run */
 } Night;
 
 /* One night of a series. */

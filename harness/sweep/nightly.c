@@ -17,6 +17,7 @@ static bool has_time(const Turn *turn)
 {
     if (interrupt_check(NULL))
         return true;
+    turn->watch->complete = false;
     turn->watch->outcome = "left for next time";
     return false;
 }
@@ -70,7 +71,7 @@ static bool finish_last(Turn *turn)
     if (strcmp(turn->last->state, "cancelled") == 0)
         night = load(turn, turn->last->id, &failure);
     else
-        errand_resume(turn->sweeper, turn->last->id, NULL, &night, &failure);
+        errand_resume(turn->sweeper, turn->last->id, turn->watch->design->matrix->source.repo, NULL, &night, &failure);
     turn->retried = night && night->trials->len;
     if (!night)
         fail(turn, failure);
@@ -148,7 +149,8 @@ static Experiment *after_false_start(const Turn *turn, Experiment *night, const 
 
     store_delete_experiment(turn->sweeper->store, night->id, NULL);
     turn->watch->night = NULL;
-    if (unbuilt && drop(turn, &night, trees, unbuilt->spec, "build on", failure))
+    if (unbuilt && drop(turn, &night, trees, unbuilt->spec,
+                        errand_compiled(night, unbuilt) ? "make its data on" : "build on", failure))
         return night;
     turn->watch->outcome = "failed";
     watch_inspect(turn->sweeper, turn->watch, night, failure);
@@ -208,11 +210,16 @@ static Turn *open_turn(const Sweeper *sweeper, Watch *watch)
     return turn;
 }
 
+/* A night that is dated in the future says nothing of how long its matrix has waited. */
+static double waiting_since(const Turn *turn)
+{
+    return turn->last && turn->last->created_at <= clock_epoch() ? turn->last->created_at : 0;
+}
+
 /* The one that has waited longest goes first, so that a budget too small for all starves none. */
 static int by_waiting(const void *a, const void *b)
 {
-    const Errand *first = (*(Turn *const *)a)->last, *second = (*(Turn *const *)b)->last;
-    double difference = (first ? first->created_at : 0) - (second ? second->created_at : 0);
+    double difference = waiting_since(*(Turn *const *)a) - waiting_since(*(Turn *const *)b);
 
     return (difference > 0) - (difference < 0);
 }

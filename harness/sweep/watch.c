@@ -87,11 +87,27 @@ static void inspect_trials(const Sweeper *sweeper, Watch *watch, const Experimen
     }
 }
 
+static bool is_complete(const Experiment *night)
+{
+    g_autoptr(GHashTable) measured = g_hash_table_new(NULL, NULL);
+    int variants = list_length(night->variants);
+
+    if (g_strcmp0(night->state, "finished") != 0)
+        return false;
+    EACH (Trial, trial, night->trials) {
+        if (trial_is_ok(trial) && trial_is_current(night, trial))
+            g_hash_table_add(measured,
+                             GINT_TO_POINTER(experiment_cell_of(night, trial)->index * variants + trial->variant));
+    }
+    return experiment_is_tuning(night) || (int)g_hash_table_size(measured) == variants * list_length(night->cells);
+}
+
 void watch_inspect(const Sweeper *sweeper, Watch *watch, const Experiment *night, const GError *failure)
 {
     if (failure)
         inspect_hosts(sweeper, watch, night, failure);
     inspect_trials(sweeper, watch, night);
+    watch->complete = is_complete(night);
 }
 
 void watch_clear(const Sweeper *sweeper, const Watch *watch)

@@ -14,6 +14,7 @@ typedef struct {
     const char *outcome;
     const char *night; /* the experiment's id, or NULL */
     bool failed;
+    bool complete;     /* its latest night has finished, with a good trial of each variant in each cell */
     GPtrArray *raised; /* Finding: those that are new */
     GPtrArray *seen;   /* char: the subjects of its failures, new or not */
 } Watch;
