@@ -1,7 +1,5 @@
 #include "harness/agent/account.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -13,10 +11,14 @@
 #include <sys/prctl.h>
 #endif
 
+#include "harness/agent/cache.h"
 #include "harness/agent/process.h"
 #include "harness/agent/sha256.h"
 
 #define SHARED_ROOT "/var/cache/pgjoust"
+
+/* PostgreSQL cuts a path at 1,024 bytes, and its own files lie well below the work folder. */
+#define MAX_WORK_LENGTH 768
 
 /* Named after the machine, because the nodes of a cluster share one home. */
 static Path default_folder(void)
@@ -52,41 +54,17 @@ static bool resolve(Path *folder, Fault *fault)
 
     if (!real)
         return fault_errno(fault, "could not use %s as the work folder", folder->text);
+    size_t length = strlen(real);
+
     *folder = path_format("%s", real);
     free(real);
-    return true;
-}
-
-static bool refuse_entry(const Entry *entry, void *context, Fault *fault)
-{
-    (void)entry;
-    return fault_set(fault, "%s already holds other files: give the agent a folder of its own", (const char *)context);
-}
-
-/* The cache removes what it finds below it, and root hands it to another user. */
-static bool claim(Path *folder, Fault *fault)
-{
-    static const char tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n# pgjoust-agent's cache\n";
-    Path mark = path_format("%s/CACHEDIR.TAG", folder->text);
-
-    if (file_exists(mark.text))
-        return true;
-    /* An agent that starts at the same moment may write the mark first. */
-    if (!folder_list(folder->text, refuse_entry, folder->text, fault))
-        return file_exists(mark.text);
-    /* Exclusively, so that root follows no link that the folder's owner has put there. */
-    int fd = open(mark.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-
-    if (fd < 0)
-        return errno == EEXIST || fault_errno(fault, "could not create %s", mark.text);
-    file_write_all(fd, tag, strlen(tag));
-    close(fd);
-    return true;
+    return length <= MAX_WORK_LENGTH ||
+           fault_set(fault, "the work folder's path is longer than the limit of %d bytes", MAX_WORK_LENGTH);
 }
 
 static bool hand_over(Path *folder, const struct passwd *user, Fault *fault)
 {
-    return resolve(folder, fault) && claim(folder, fault) &&
+    return resolve(folder, fault) && cache_claim(folder->text, fault) &&
            (chown(folder->text, user->pw_uid, user->pw_gid) == 0 ||
             fault_errno(fault, "could not hand over %s", folder->text));
 }
@@ -139,7 +117,7 @@ bool account_enter(const char *wanted, const char *user, Path *work, Fault *faul
         *work = wanted ? path_format("%s", wanted) : default_folder();
     umask(022);
     set_limits();
-    if (!(geteuid() == 0 ? leave_root(work, user, fault) : resolve(work, fault) && claim(work, fault)))
+    if (!(geteuid() == 0 ? leave_root(work, user, fault) : resolve(work, fault) && cache_claim(work->text, fault)))
         return false;
     setenv("HOME", work->text, 1);
     unsetenv("TMPDIR");

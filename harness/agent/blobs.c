@@ -9,6 +9,7 @@
 #include "harness/agent/sha256.h"
 
 #define MAX_BLOB (2LL << 30)
+#define UNPACK_SECONDS 3600
 
 static bool write_piece(const char *path, long long offset, const Buffer *data, Fault *fault)
 {
@@ -79,13 +80,19 @@ static bool check_members(const char *archive, const char *flags, bool (*allowed
 bool cache_unpack(const char *work, const char *blob, const char *folder, Fault *fault)
 {
     Path archive = cache_use(work, "blobs", blob), log = path_format("%s/tmp/tar.log", work);
+    Digest digest;
 
+    if (!sha256_file(archive.text, &digest, fault))
+        return false;
+    if (strcmp(digest.hex, blob) != 0)
+        return folder_remove(archive.text, fault) &&
+               fault_set(fault, "an upload in the cache was damaged, and has been removed");
     if (!check_members(archive.text, "-tvzf", is_plain_file, fault) ||
         !check_members(archive.text, "-tzf", stays_inside, fault) || !folder_make_empty(folder, fault) ||
         !folder_remove(log.text, fault))
         return false;
     if (process_run(&(Command){.argv = ARGV("tar", "-xzf", archive.text), .folder = folder, .out = log.text},
-                    PROCESS_FOREVER) != 0)
+                    UNPACK_SECONDS) != 0)
         return fault_set(fault, "could not unpack source into %s: %s", folder, file_first_line(log.text).text);
     return folder_remove(archive.text, fault);
 }

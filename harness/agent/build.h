@@ -1,8 +1,10 @@
 /* What build.c and install.c share. */
 #pragma once
 
-#include "harness/agent/job.h"
+#include "harness/agent/platform.h"
+
 #include "harness/agent/sha256.h"
+#include "harness/agent/tree.h"
 
 /* It is the same on every host and never exists, so equal source gives equal binaries. PostgreSQL finds its files from
  * its own path. */
@@ -11,8 +13,10 @@
 typedef struct {
     Job *job;
     const char *cc;
-    bool meson, layouts;
-    Path compiler, tree, src, install, log;
+    bool layouts;
+    Path compiler, install, log;
+    SourceFiles source;
+    Tree tree;
     Path previous; /* the install that the tree's products last gave; empty if there is none */
     Digest key;
     Words env;
@@ -24,3 +28,6 @@ bool build_step(Build *build, const char *step, const char *const *argv);
 
 /* Puts the products into the cache, and describes them in the job's result. Files that are as before are shared. */
 bool build_install(Build *build, bool only_server, Fault *fault);
+
+/* Whether an entry of `installs` is as it was made. If so, `info` gets its description. */
+bool install_is_whole(const char *install, Message *info);

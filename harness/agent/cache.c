@@ -1,11 +1,16 @@
 #include "harness/agent/cache.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "harness/agent/job.h"
+
+#define TAG "CACHEDIR.TAG"
+#define FULL_DISK_MB 32
 
 static const char *const kinds[] = {"blobs", "bases", "trees", "installs", "data", "jobs", "logs", "ccache"};
 #define N_KINDS (sizeof kinds / sizeof *kinds)
@@ -27,9 +32,89 @@ Path cache_use(const char *work, const char *kind, const char *key)
     return path;
 }
 
+static bool write_tag(const char *work, Fault *fault)
+{
+    static const char tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n# pgjoust-agent's cache\n";
+    /* Exclusively, so that root follows no link that the folder's owner has put there. */
+    int fd = open(JOIN(work, TAG), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+
+    if (fd < 0)
+        return errno == EEXIST || fault_errno(fault, "could not create %s/" TAG, work);
+    file_write_all(fd, tag, strlen(tag));
+    close(fd);
+    return true;
+}
+
+static bool refuse_entry(const Entry *entry, void *work, Fault *fault)
+{
+    (void)entry;
+    return fault_set(fault, "%s already holds other files: give the agent a folder of its own", (const char *)work);
+}
+
+/* A purge of old files removes the tag, but leaves these folders. */
+static bool has_own_folders(const char *work)
+{
+    return file_exists(JOIN(work, "bases")) && file_exists(JOIN(work, "trees")) && file_exists(JOIN(work, "installs"));
+}
+
+bool cache_claim(const char *work, Fault *fault)
+{
+    if (file_exists(JOIN(work, TAG)))
+        return true;
+    /* An agent that starts at the same moment may write the tag first. */
+    if (!has_own_folders(work) && !folder_list(work, refuse_entry, (void *)work, fault))
+        return file_exists(JOIN(work, TAG));
+    return write_tag(work, fault);
+}
+
+void cache_keep_claim(const char *work)
+{
+    write_tag(work, &(Fault){""});
+}
+
+bool cache_check_folder(const char *work, Fault *fault)
+{
+    bool whole = file_exists(JOIN(work, "session")) && file_exists(JOIN(work, "tmp"));
+
+    for (size_t i = 0; i < N_KINDS; i++)
+        whole = whole && file_exists(JOIN(work, kinds[i]));
+    return whole || fault_set(fault, "the work folder %s was removed or purged", work);
+}
+
+bool cache_disk_is_full(const char *work)
+{
+    long long free_mb = folder_free_mb(work);
+
+    return free_mb >= 0 && free_mb < FULL_DISK_MB;
+}
+
+static bool remove_live_copy(const Entry *data_set, void *context, Fault *fault)
+{
+    (void)context;
+    return folder_remove(JOIN(data_set->path, "live"), fault);
+}
+
+/* An entry that was used before the clock was set back would count as in use for as long as it is ahead. */
+static bool date_before_session(const Entry *entry, void *session, Fault *fault)
+{
+    struct timespec before = {((struct timespec *)session)->tv_sec - 1, 0};
+
+    (void)fault;
+    if (time_is_after(entry->stat.st_mtim, *(struct timespec *)session))
+        utimensat(AT_FDCWD, entry->path, (struct timespec[]){before, before}, 0);
+    return true;
+}
+
 bool cache_begin_session(const char *work, Fault *fault)
 {
-    return file_mark_time(JOIN(work, "session"), fault) && folder_make_empty(JOIN(work, "tmp"), fault);
+    struct timespec now;
+    bool ok = folder_make_empty(JOIN(work, "tmp"), fault) &&
+              (!cache_disk_is_full(work) || folder_list(JOIN(work, "data"), remove_live_copy, NULL, fault)) &&
+              file_mark_time(JOIN(work, "session"), &now, fault);
+
+    for (size_t i = 0; ok && i < N_KINDS; i++)
+        ok = folder_list(JOIN(work, kinds[i]), date_before_session, &now, fault);
+    return ok;
 }
 
 typedef struct {
@@ -68,9 +153,9 @@ static bool add_item(const Entry *entry, void *context, Fault *fault)
 
 static int oldest_first(const void *a, const void *b)
 {
-    const struct stat *first = &((const Item *)a)->stat, *second = &((const Item *)b)->stat;
+    struct timespec first = ((const Item *)a)->stat.st_mtim, second = ((const Item *)b)->stat.st_mtim;
 
-    return file_newer(first, second) - file_newer(second, first);
+    return time_is_after(first, second) - time_is_after(second, first);
 }
 
 static bool take_inventory(const char *work, Inventory *inventory, long long *bytes, Fault *fault)
@@ -111,7 +196,7 @@ bool cache_trim(const char *work, long long limit_mb, CacheSize *size, Fault *fa
     for (bool evicted = true; ok && evicted;) {
         evicted = false;
         for (size_t i = 0; ok && i < inventory.count && (double)size->after > (double)limit_mb * 1048576; i++) {
-            if (file_newer(&inventory.items[i].stat, &session))
+            if (time_is_after(inventory.items[i].stat.st_mtim, session.st_mtim))
                 break;
             ok = evicted = evict(work, inventory.items[i].path.text, fault);
             size->after -= inventory.items[i].bytes;
@@ -121,6 +206,16 @@ bool cache_trim(const char *work, long long limit_mb, CacheSize *size, Fault *fa
     }
     free(inventory.items);
     return ok;
+}
+
+void cache_make_room(const char *work)
+{
+    CacheSize size;
+    Fault fault;
+
+    if (cache_check_folder(work, &fault) && folder_make_empty(JOIN(work, "tmp"), &fault) &&
+        folder_list(JOIN(work, "data"), remove_live_copy, NULL, &fault) && cache_trim(work, INT_MAX, &size, &fault))
+        cache_trim(work, size.before / 2 >> 20, &size, &fault);
 }
 
 bool job_clean(Job *job, Fault *fault)

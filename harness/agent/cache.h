@@ -7,11 +7,26 @@
  *     data      a data set and its live copy   jobs      results that have not been fetched
  *     logs      of builds
  *
- * An entry is made under tmp, and renamed when it is whole.
+ * An entry is made under tmp, and renamed when it is whole. Bases, trees, installs and data keep a list of their files
+ * (file_list.h). One that differs from its list, or has none, is made again.
  */
 #pragma once
 
 #include "harness/agent/files.h"
+
+/* Marks a folder as the agent's. Refuses one that holds someone else's files, since the cache removes what it finds. */
+bool cache_claim(const char *work, Fault *fault);
+
+/* Puts that mark back, if a purge has removed it and left the folder. Call only while the host's lock is held. */
+void cache_keep_claim(const char *work);
+
+/* False if the folder has been removed or purged since cache_begin_session(). */
+bool cache_check_folder(const char *work, Fault *fault);
+
+bool cache_disk_is_full(const char *work);
+
+/* Removes what any job can make again at once, and trims the rest to half its size. */
+void cache_make_room(const char *work);
 
 /* Makes the folders above. */
 bool cache_open(const char *work, Fault *fault);

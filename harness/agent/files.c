@@ -27,6 +27,13 @@ Path path_parent(const char *path)
     return path_format("%.*s", slash ? (int)(slash - path) : 0, path);
 }
 
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -101,13 +108,19 @@ Path file_first_line(const char *path)
     return line;
 }
 
-bool file_save_message(const char *path, const Message *message, Fault *fault)
+bool file_replace(const char *path, const void *data, size_t size, Fault *fault)
 {
     Path partial = path_format("%s.partial", path);
+
+    return file_write(partial.text, data, size, fault) && file_rename(partial.text, path, fault);
+}
+
+bool file_save_message(const char *path, const Message *message, Fault *fault)
+{
     Buffer frame = {0};
 
     message_encode(message, &frame);
-    bool ok = file_write(partial.text, frame.data, frame.size, fault) && file_rename(partial.text, path, fault);
+    bool ok = file_replace(path, frame.data, frame.size, fault);
 
     buffer_clear(&frame);
     return ok;
@@ -179,35 +192,35 @@ bool file_rename(const char *from, const char *to, Fault *fault)
     return rename(from, to) == 0 || fault_errno(fault, "could not rename %s to %s", from, to);
 }
 
-bool file_newer(const struct stat *a, const struct stat *b)
+bool time_is_after(struct timespec a, struct timespec b)
 {
-    if (a->st_mtim.tv_sec != b->st_mtim.tv_sec)
-        return a->st_mtim.tv_sec > b->st_mtim.tv_sec;
-    return a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
 /* Touches a file until the file system's clock, which may count whole seconds, has moved on. */
-static bool await_tick(const char *path, Fault *fault)
+static bool await_tick(const char *path, struct timespec *time, Fault *fault)
 {
-    struct stat first, now;
+    struct stat last, now;
 
-    if (!file_write(path, "", 0, fault))
+    if (!folder_remove(path, fault) || !file_write(path, "", 0, fault))
         return false;
-    if (stat(path, &first) != 0)
+    if (stat(path, &last) != 0)
         return fault_errno(fault, "could not look at %s", path);
-    for (int i = 0; i < 2500; i++) {
-        nanosleep(&(struct timespec){0, 2000000}, NULL);
+    for (int i = 0; i < 10000; i++, last = now) {
         if (utimensat(AT_FDCWD, path, NULL, 0) != 0 || stat(path, &now) != 0)
             return fault_errno(fault, "could not touch %s", path);
-        if (file_newer(&now, &first))
+        *time = now.st_mtim;
+        if (time_is_after(now.st_mtim, last.st_mtim))
             return true;
+        nanosleep(&(struct timespec){0, 500000}, NULL);
     }
     return fault_set(fault, "the time of %s does not advance", path);
 }
 
-bool file_mark_time(const char *path, Fault *fault)
+bool file_mark_time(const char *path, struct timespec *time, Fault *fault)
 {
     Path after = path_format("%s.after", path);
 
-    return await_tick(path, fault) && await_tick(after.text, fault) && folder_remove(after.text, fault);
+    return await_tick(path, time, fault) && await_tick(after.text, &(struct timespec){0}, fault) &&
+           folder_remove(after.text, fault);
 }

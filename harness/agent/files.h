@@ -7,9 +7,12 @@
 
 #include "harness/protocol/message.h"
 
-/* Passed by value, so nothing needs freeing. One that does not fit is empty, and so names no file. */
+/*
+ * Passed by value, so nothing needs freeing. One that does not fit is empty, and so names no file, as the system would
+ * refuse it too. It is no place for a user's flags or variables: see words_add_format().
+ */
 typedef struct {
-    char text[2048];
+    char text[4096];
 } Path;
 
 Path path_format(const char *format, ...) PRINTF_LIKE(1);
@@ -19,6 +22,9 @@ Path path_format(const char *format, ...) PRINTF_LIKE(1);
 
 /* All before the last slash. */
 Path path_parent(const char *path);
+
+/* All after the last slash. */
+const char *path_name(const char *path);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
@@ -33,7 +39,8 @@ bool file_read(const char *path, size_t limit, Buffer *out);
 /* The first line, without its newline; empty if there is none. */
 Path file_first_line(const char *path);
 
-/* A saved message appears whole or not at all. */
+/* The file appears whole or not at all, and other links to the old one keep its contents. */
+bool file_replace(const char *path, const void *data, size_t size, Fault *fault);
 bool file_save_message(const char *path, const Message *message, Fault *fault);
 bool file_load_message(const char *path, Message *message);
 
@@ -41,10 +48,10 @@ bool file_load_message(const char *path, Message *message);
 bool file_copy(const char *from, const char *to, bool keep_time, Fault *fault);
 bool file_equal(const char *a, const char *b);
 bool file_rename(const char *from, const char *to, Fault *fault);
-bool file_newer(const struct stat *a, const struct stat *b);
+bool time_is_after(struct timespec a, struct timespec b);
 
-/* Writes an empty file that is strictly newer than everything written before, and older than all that follows. */
-bool file_mark_time(const char *path, Fault *fault);
+/* Writes an empty file whose time is after that of everything written before, and before that of all that follows. */
+bool file_mark_time(const char *path, struct timespec *time, Fault *fault);
 
 /* Makes a folder and its parents, for the owner alone. */
 bool folder_make(const char *path, Fault *fault);
@@ -70,6 +77,5 @@ bool folder_walk(const char *root, Visitor visit, void *context, Fault *fault);
 /* The same, one level deep. */
 bool folder_list(const char *root, Visitor visit, void *context, Fault *fault);
 
-/* Lays the tree `from` over `to`, by hard links or by copies that keep their times. */
+/* Lays the tree `from` over `to`, by hard links, or by copies where there can be none. */
 bool folder_link(const char *from, const char *to, Fault *fault);
-bool folder_copy(const char *from, const char *to, Fault *fault);

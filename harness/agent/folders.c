@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -22,21 +23,33 @@ static int is_child(const struct dirent *entry)
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+/* Each build walks its whole tree twice, so an entry is looked up from its folder, and not by its whole path. */
 static bool walk(const char *folder, size_t root_length, bool deep, Visitor visit, void *context, Fault *fault)
 {
     struct dirent **names;
-    int count = scandir(folder, &names, is_child, alphasort);
-    bool ok = true;
+    int count = scandir(folder, &names, is_child, by_name);
 
     if (count < 0)
         return errno == ENOENT || fault_errno(fault, "could not list %s", folder);
-    for (int i = 0; i < count; i++) {
-        Path path = path_format("%s/%s", folder, names[i]->d_name);
-        Entry entry = {.path = path.text, .name = path.text + root_length + 1};
 
-        if (ok && !path.text[0])
+    int fd = open(folder, O_RDONLY | O_CLOEXEC);
+    bool ok = fd >= 0 || fault_errno(fault, "could not open %s", folder);
+    Path path = path_format("%s/", folder);
+    size_t length = strlen(folder) + 1;
+
+    for (int i = 0; i < count; i++) {
+        Entry entry = {.path = path.text, .name = path.text + root_length + 1};
+        size_t size = strlen(names[i]->d_name) + 1;
+
+        if (ok && length + size > sizeof path.text)
             ok = fault_set(fault, "a path below %s is too long", folder);
-        if (ok && lstat(path.text, &entry.stat) == 0) {
+        if (ok && fstatat(fd, names[i]->d_name, &entry.stat, AT_SYMLINK_NOFOLLOW) == 0) {
+            memcpy(path.text + length, names[i]->d_name, size);
             ok = visit(&entry, context, fault);
             if (ok && deep && S_ISDIR(entry.stat.st_mode))
                 ok = walk(path.text, root_length, deep, visit, context, fault);
@@ -44,6 +57,8 @@ static bool walk(const char *folder, size_t root_length, bool deep, Visitor visi
         free(names[i]);
     }
     free(names);
+    if (fd >= 0)
+        close(fd);
     return ok;
 }
 
@@ -90,15 +105,9 @@ long long folder_free_mb(const char *path)
     return (long long)((unsigned long long)status.f_bavail * status.f_frsize >> 20);
 }
 
-typedef struct {
-    const char *to;
-    bool link;
-} Overlay;
-
-static bool lay_entry(const Entry *entry, void *context, Fault *fault)
+static bool link_entry(const Entry *entry, void *folder, Fault *fault)
 {
-    const Overlay *overlay = context;
-    Path to = path_format("%s/%s", overlay->to, entry->name), target = {""};
+    Path to = path_format("%s/%s", (const char *)folder, entry->name), target = {""};
     struct stat old;
 
     if (S_ISDIR(entry->stat.st_mode) && lstat(to.text, &old) == 0 && S_ISDIR(old.st_mode))
@@ -110,15 +119,10 @@ static bool lay_entry(const Entry *entry, void *context, Fault *fault)
     if (S_ISLNK(entry->stat.st_mode))
         return (readlink(entry->path, target.text, sizeof target.text - 1) > 0 && symlink(target.text, to.text) == 0) ||
                fault_errno(fault, "could not copy the link %s", entry->path);
-    return (overlay->link && link(entry->path, to.text) == 0) || file_copy(entry->path, to.text, true, fault);
+    return link(entry->path, to.text) == 0 || file_copy(entry->path, to.text, true, fault);
 }
 
 bool folder_link(const char *from, const char *to, Fault *fault)
 {
-    return folder_make(to, fault) && folder_walk(from, lay_entry, &(Overlay){to, true}, fault);
-}
-
-bool folder_copy(const char *from, const char *to, Fault *fault)
-{
-    return folder_make(to, fault) && folder_walk(from, lay_entry, &(Overlay){to, false}, fault);
+    return folder_make(to, fault) && folder_walk(from, link_entry, (void *)to, fault);
 }

@@ -34,16 +34,15 @@ static bool install_all(Build *build, const char *to, Message *rest, Fault *faul
 {
     /* PostgreSQL's makefiles do not quote every use of DESTDIR, so it is a path that needs no quotes. */
     Path destination = path_format("%s/tmp/destination", build->job->work);
-    Path alias = path_format("%s/destination", build->job->scratch.text), *previous = &build->previous;
+    Path alias, *previous = &build->previous;
     Sha256 hash = sha256_start();
     Buffer pg_config = {0};
 
-    if (!folder_make_empty(destination.text, fault))
+    if (!folder_make_empty(destination.text, fault) ||
+        !job_alias(build->job, destination.text, "destination", &alias, fault))
         return false;
-    if (symlink(destination.text, alias.text) != 0)
-        return fault_errno(fault, "could not create %s", alias.text);
     if (!build_step(build, "install",
-                    build->meson
+                    build->tree.meson
                         ? ARGV("meson", "install", "-C", "../build", "--no-rebuild", "--destdir", alias.text)
                         : ARGV(process_gnu_make(), "install-world-bin", path_format("DESTDIR=%s", alias.text).text)) ||
         !file_rename(JOIN(destination.text, BUILD_PREFIX), to, fault) || !folder_remove(JOIN(to, "include"), fault) ||
@@ -61,13 +60,13 @@ static bool install_all(Build *build, const char *to, Message *rest, Fault *faul
 static bool install_server(const Build *build, const char *to, Fault *fault)
 {
     return folder_link(build->previous.text, to, fault) &&
-           file_copy(JOIN(build->src.text, "src/backend/postgres"), JOIN(to, "bin/postgres"), false, fault);
+           file_copy(JOIN(build->tree.src.text, "src/backend/postgres"), JOIN(to, "bin/postgres"), false, fault);
 }
 
 /* One link shows that trials will be able to make theirs. */
 static bool keep_layouts(Build *build, const char *root, Fault *fault)
 {
-    if (!layout_keep(build->tree.text, build->meson, root, fault))
+    if (!layout_keep(build->tree.folder.text, build->tree.meson, root, fault))
         return false;
     if (!layout_link(root, 0, JOIN(build->job->work, "tmp/layout"), build->log.text))
         build->failed_step = "link a layout";
@@ -90,7 +89,7 @@ static bool describe(const Build *build, const char *root, const Message *rest, 
     message_add(info, "rest_sha256", message_get(rest, "rest_sha256", ""));
     message_add(info, "install_sha256", sha256_finish(&all).hex);
     message_add(info, "pg_config", message_get(rest, "pg_config", ""));
-    return file_save_message(JOIN(root, "info"), info, fault);
+    return file_save_message(JOIN(root, "info"), info, fault) && file_list_record(root, FILE_STATE_STATUS, fault);
 }
 
 bool build_install(Build *build, bool only_server, Fault *fault)
@@ -106,4 +105,17 @@ bool build_install(Build *build, bool only_server, Fault *fault)
 
     message_clear(&rest);
     return ok;
+}
+
+bool install_is_whole(const char *install, Message *info)
+{
+    Digest binary;
+    Fault fault;
+    bool whole = file_list_verify(install) && file_load_message(JOIN(install, "info"), info) &&
+                 sha256_file(JOIN(install, "bin/postgres"), &binary, &fault) &&
+                 strcmp(binary.hex, message_get(info, "binary_sha256", "")) == 0;
+
+    if (!whole)
+        message_clear(info);
+    return whole;
 }

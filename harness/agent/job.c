@@ -12,9 +12,9 @@
 #include <sys/prctl.h>
 #endif
 
+#include "harness/agent/cache.h"
 #include "harness/agent/reap.h"
 
-#define FULL_DISK_MB 32
 #define SCRATCH_PREFIX "/tmp/pgjoust."
 
 static void send_report(const Job *job, const Message *message)
@@ -45,19 +45,42 @@ const char *job_id_field(const Job *job, const char *name, Fault *fault)
     return NULL;
 }
 
-bool job_check_disk(const Job *job, const char *log, Fault *fault)
+bool job_alias(const Job *job, const char *path, const char *name, Path *alias, Fault *fault)
 {
-    long long free_mb = folder_free_mb(job->work);
+    *alias = path_format("%s/%s", job->scratch.text, name);
+    return folder_remove(alias->text, fault) &&
+           (symlink(path, alias->text) == 0 || fault_errno(fault, "could not create %s", alias->text));
+}
+
+bool job_disk_is_full(const Job *job, const char *log)
+{
     Buffer text = {0};
 
     file_read(log, 65536, &text);
     /* PostgreSQL's shared memory fails with ENOSPC too, and that is the settings' doing. */
-    bool full = (free_mb >= 0 && free_mb < FULL_DISK_MB) || strstr(buffer_text(&text), strerror(EDQUOT)) ||
+    bool full = cache_disk_is_full(job->work) || strstr(buffer_text(&text), strerror(EDQUOT)) ||
                 (strstr(buffer_text(&text), strerror(ENOSPC)) && !strstr(buffer_text(&text), "shared memory") &&
                  !strstr(buffer_text(&text), "semaphores"));
 
     buffer_clear(&text);
-    return !full || fault_set(fault, "the disk of %s is full", job->work);
+    return full;
+}
+
+bool job_check_host(const Job *job, const char *log, Fault *fault)
+{
+    return cache_check_folder(job->work, fault) &&
+           (!job_disk_is_full(job, log) || fault_set(fault, "the disk of %s is full", job->work));
+}
+
+/* The job's servers end first, since a removed file that is still open keeps its space. */
+static void mend_host(const Job *job, const Fault *fault)
+{
+    if (cache_disk_is_full(job->work) || text_ends_with(fault->text, " is full") ||
+        strstr(fault->text, strerror(ENOSPC)) || strstr(fault->text, strerror(EDQUOT))) {
+        reap_descendants();
+        cache_make_room(job->work);
+    }
+    cache_keep_claim(job->work);
 }
 
 /*
@@ -85,6 +108,8 @@ static _Noreturn void work(Job *job, JobFunction function)
     if (!reap_leftovers(job->work, &fault) || !function(job, &fault)) {
         message_clear(&job->result);
         message_add(&job->result, "fault", fault.text);
+        message_add(&job->result, "error", job->hopeless ? fault.text : NULL);
+        mend_host(job, &fault);
     }
     message_add_int(&job->result, "ended_at", (long long)time(NULL));
     hold_back_blame(job);

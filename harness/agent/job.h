@@ -16,6 +16,7 @@ typedef struct {
     Message result;
     Path scratch; /* the job's own folder in /tmp, short enough for a socket's path */
     int report_fd;
+    bool hopeless; /* set with a fault that trying again will not mend */
 } Job;
 
 /*
@@ -35,8 +36,17 @@ void job_note(const Job *job, const char *note);
 /* A field of the request that names a cache entry, or NULL and a fault. */
 const char *job_id_field(const Job *job, const char *name, Fault *fault);
 
-/* Call after something failed, with its log: false if a full disk explains it, so that no variant gets the blame. */
-bool job_check_disk(const Job *job, const char *log, Fault *fault);
+/*
+ * A link to `path` in the job's scratch folder. Its path has no character to which make, ccache, the dynamic linker or
+ * a list in an environment variable gives a meaning, whatever the work folder is called.
+ */
+bool job_alias(const Job *job, const char *path, const char *name, Path *alias, Fault *fault);
+
+/* Whether the work folder's disk is full, or was so for the step that wrote `log`. */
+bool job_disk_is_full(const Job *job, const char *log);
+
+/* Call after a step, with its log. False if a full disk or a purged work folder may explain what it did. */
+bool job_check_host(const Job *job, const char *log, Fault *fault);
 
 /* The agent's end of a job. Start from {0}. */
 typedef struct {

@@ -2,15 +2,15 @@
 
 #include <string.h>
 
+#define LINK_SECONDS 3600
 #define LINK_ARGUMENTS "src/backend/postgres.rsp"
 
 static bool keep_object(const Entry *entry, void *to, Fault *fault)
 {
     Path copy = path_format("%s/%s", (const char *)to, entry->name);
-    struct stat old;
 
     if (S_ISDIR(entry->stat.st_mode) || !(text_ends_with(entry->name, ".o") || text_ends_with(entry->name, ".a")) ||
-        (lstat(copy.text, &old) == 0 && !file_newer(&old, &entry->stat) && !file_newer(&entry->stat, &old)))
+        file_equal(entry->path, copy.text))
         return true;
     return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, true, fault);
 }
@@ -86,5 +86,5 @@ bool layout_link(const char *install, long long seed, const char *to, const char
     const char *const *argv = mold ? ARGV("mold", "-run", "sh", "link", "-o", to, shuffle.text, "-Wl,--no-fork")
                                    : ARGV("sh", "link", "-o", to, shuffle.text, "-fuse-ld=lld");
 
-    return process_run(&(Command){argv, NULL, objects.text, log, NULL}, PROCESS_FOREVER) == 0;
+    return process_run(&(Command){argv, NULL, objects.text, log, NULL}, LINK_SECONDS) == 0;
 }

@@ -6,7 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
+
+#include "harness/agent/sha256.h"
 
 /* The file is in a folder that all may write to, so it could be a link that someone planted. */
 static int open_shared(const char *path, Fault *fault)
@@ -27,6 +31,30 @@ static int open_shared(const char *path, Fault *fault)
         fd = -1;
     }
     return fd;
+}
+
+/* Binds an abstract socket that is named after the lock's file. Fails with EWOULDBLOCK if another agent has it. */
+static bool take_name(const char *file, int *fd)
+{
+#ifdef PLATFORM_LINUX
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    Sha256 hash = sha256_start();
+    char *real = realpath(file, NULL);
+
+    sha256_add_text(&hash, real ? real : file);
+    free(real);
+    memcpy(address.sun_path + 1, "pgjoust-", strlen("pgjoust-"));
+    memcpy(address.sun_path + 1 + strlen("pgjoust-"), sha256_finish(&hash).hex, 64);
+    *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (*fd >= 0 && bind(*fd, (struct sockaddr *)&address, sizeof address) == 0)
+        return true;
+    errno = errno == EADDRINUSE ? EWOULDBLOCK : errno;
+    return false;
+#else
+    (void)file;
+    *fd = -1;
+    return true;
+#endif
 }
 
 /* The work folder is private, so unlike the shared file it can be trusted to name a process. */
@@ -60,11 +88,13 @@ bool lock_try(Lock *lock, const char *file, const char *work, const char *owner,
               Fault *fault)
 {
     int host_fd = open_shared(file, fault), work_fd = host_fd < 0 ? -1 : open_shared(JOIN(work, "lock"), fault);
+    int name_fd = -1;
     bool ok = work_fd >= 0;
 
     /* The work folder has a lock of its own, since two agents may be given different lock files. */
-    if (ok && flock(host_fd, LOCK_EX | LOCK_NB) == 0 && flock(work_fd, LOCK_EX | LOCK_NB) == 0) {
-        *lock = (Lock){host_fd, work_fd, -1};
+    if (ok && flock(host_fd, LOCK_EX | LOCK_NB) == 0 && flock(work_fd, LOCK_EX | LOCK_NB) == 0 &&
+        take_name(file, &name_fd)) {
+        *lock = (Lock){host_fd, work_fd, name_fd, -1};
         sign(lock, work, owner, token);
         return true;
     }
@@ -80,5 +110,20 @@ bool lock_try(Lock *lock, const char *file, const char *work, const char *owner,
         close(host_fd);
     if (work_fd >= 0)
         close(work_fd);
+    if (name_fd >= 0)
+        close(name_fd);
     return ok;
+}
+
+static bool is_linked(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && status.st_nlink > 0;
+}
+
+bool lock_check(const Lock *lock, Fault *fault)
+{
+    return (is_linked(lock->host_fd) && is_linked(lock->work_fd)) ||
+           fault_set(fault, "the file of the host's lock was removed");
 }

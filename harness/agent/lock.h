@@ -1,5 +1,6 @@
 /*
  * The host's lock: while one session has it, no other builds or measures on the machine, whoever runs it.
+ * It is a lock on a file. On Linux it is also a socket's name, which no cleaner of /tmp can remove.
  * The kernel releases it when the agent and its job's supervisor have both ended, however they end.
  */
 #pragma once
@@ -7,7 +8,7 @@
 #include "harness/agent/files.h"
 
 typedef struct {
-    int host_fd, work_fd, agent_fd; /* -1 while it is not held */
+    int host_fd, work_fd, name_fd, agent_fd; /* -1 while it is not held */
 } Lock;
 
 /*
@@ -16,3 +17,6 @@ typedef struct {
  */
 bool lock_try(Lock *lock, const char *file, const char *work, const char *owner, const char *token, Path *holder,
               Fault *fault);
+
+/* False if a file of a lock that is held has been removed, so that the lock must be taken anew. */
+bool lock_check(const Lock *lock, Fault *fault);

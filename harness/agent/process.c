@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,31 @@ void words_add(Words *words, const char *word)
     words->items = checked_realloc(words->items, (words->count + 2) * sizeof(char *));
     words->items[words->count++] = copy.data;
     words->items[words->count] = NULL;
+}
+
+void words_add_format(Words *words, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *word = checked_realloc(NULL, size);
+
+    va_end(arguments);
+    va_start(arguments, format);
+    vsnprintf(word, size, format, arguments);
+    va_end(arguments);
+    words_add(words, word);
+    free(word);
+}
+
+bool words_contain(const Words *words, const char *word)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        if (strcmp(words->items[i], word) == 0)
+            return true;
+    }
+    return false;
 }
 
 void words_add_fields(Words *words, const Message *message, const char *name, const char *flag)

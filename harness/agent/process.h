@@ -16,6 +16,10 @@ typedef struct {
 
 void words_add(Words *words, const char *word);
 
+/* The word may be of any length. */
+void words_add_format(Words *words, const char *format, ...) PRINTF_LIKE(2);
+bool words_contain(const Words *words, const char *word);
+
 /* Adds each value that the message has under this name, after `flag` if that is not NULL. */
 void words_add_fields(Words *words, const Message *message, const char *name, const char *flag);
 void words_clear(Words *words);

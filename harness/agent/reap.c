@@ -16,6 +16,7 @@
 
 typedef struct {
     pid_t pid, parent;
+    Activity activity;
     bool ours, has_child;
 } Process;
 
@@ -24,13 +25,27 @@ typedef struct {
     size_t count;
 } Table;
 
-static void table_add(Table *table, long pid, long parent)
+static void table_add(Table *table, long pid, long parent, Activity activity)
 {
     table->items = checked_realloc(table->items, (table->count + 1) * sizeof(Process));
-    table->items[table->count++] = (Process){(pid_t)pid, (pid_t)parent, false, false};
+    table->items[table->count++] = (Process){(pid_t)pid, (pid_t)parent, activity, false, false};
 }
 
 #ifdef PLATFORM_LINUX
+/* From /proc/PID/stat, starting at the state. The 11th to 14th fields after that are CPU times. */
+static Activity activity_of(const char *state)
+{
+    char *next = (char *)state + 1;
+    double ticks = 0;
+
+    for (int field = 1; field <= 14; field++) {
+        double value = strtod(next, &next);
+
+        ticks += field >= 11 ? value : 0;
+    }
+    return (Activity){ticks / (double)sysconf(_SC_CLK_TCK), *state == 'R' || *state == 'D'};
+}
+
 static Table list_processes(void)
 {
     DIR *proc = opendir("/proc");
@@ -43,7 +58,7 @@ static Table list_processes(void)
         const char *rest = strrchr(line.text, ')');
 
         if (rest && strlen(rest) > 4 && rest[2] != 'Z')
-            table_add(&table, pid, strtol(rest + 4, NULL, 10));
+            table_add(&table, pid, strtol(rest + 4, NULL, 10), activity_of(rest + 2));
     }
     if (proc)
         closedir(proc);
@@ -55,14 +70,16 @@ static Table list_processes(void)
     Buffer out = {0};
     Table table = {0};
 
-    process_capture(ARGV("ps", "-A", "-o", "pid=", "-o", "ppid="), &out);
+    process_capture(ARGV("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="), &out);
     for (char *next = out.data; next;) {
         long pid = strtol(next, &next, 10), parent = strtol(next, &next, 10);
+        const char *state = next + strspn(next, " ");
 
         if (pid <= 0)
             break;
+        next += strcspn(next, "\n");
         if (kill((pid_t)pid, 0) == 0) /* leaves out ps itself */
-            table_add(&table, pid, parent);
+            table_add(&table, pid, parent, (Activity){0, strspn(state, "RDU") > 0});
     }
     buffer_clear(&out);
     return table;
@@ -100,12 +117,25 @@ static Table list_descendants(const Table *known)
                 parent->has_child = true;
             if (!process->ours && (parent || process->parent == self || table_find(known, process->pid))) {
                 process->ours = true;
-                table_add(&found, process->pid, process->parent);
+                table_add(&found, process->pid, process->parent, process->activity);
             }
         }
     }
     free(all.items);
     return found;
+}
+
+Activity reap_descendant_activity(void)
+{
+    Table descendants = list_descendants(&(Table){0});
+    Activity sum = {0};
+
+    for (size_t i = 0; i < descendants.count; i++) {
+        sum.cpu_seconds += descendants.items[i].activity.cpu_seconds;
+        sum.busy |= descendants.items[i].activity.busy;
+    }
+    free(descendants.items);
+    return sum;
 }
 
 /* Collects the children that have ended, and tells whether any is left. */

@@ -9,6 +9,14 @@
 /* Makes orphaned descendants children of this process, where the system can (Linux). */
 void reap_adopt_orphans(void);
 
+typedef struct {
+    double cpu_seconds; /* so far, with those of the children that they have waited for */
+    bool busy;          /* one of them is running, or waits for a CPU or the disk */
+} Activity;
+
+/* What this process's descendants are doing. */
+Activity reap_descendant_activity(void);
+
 /* Sends SIGQUIT to every descendant, then kills those that stay. */
 void reap_descendants(void);
 

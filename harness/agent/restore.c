@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "harness/agent/facts.h"
+#include "harness/agent/file_list.h"
 #include "harness/agent/process.h"
 
 #define MASTER_TIME 946684800
@@ -39,21 +40,38 @@ static void flush(const char *folder)
 #endif
 }
 
-static bool seal_entry(const Entry *entry, void *context, Fault *fault)
+static bool seal_entry(const Entry *entry, void *folders, Fault *fault)
 {
-    (void)context;
+    if (S_ISDIR(entry->stat.st_mode))
+        buffer_append(folders, entry->name, strlen(entry->name) + 1);
     if (S_ISLNK(entry->stat.st_mode))
         return fault_set(fault, "the data has a tablespace or a link outside its folder, which cannot be restored: %s",
                          entry->name);
     return backdate(entry->path, fault);
 }
 
-bool restore_seal(const char *master, Fault *fault)
+bool restore_seal(const char *data_set, Fault *fault)
 {
-    if (!folder_walk(master, seal_entry, NULL, fault))
-        return false;
-    flush(master);
-    return true;
+    Buffer folders = {0};
+    bool ok = folder_walk(JOIN(data_set, "master"), seal_entry, &folders, fault) &&
+              file_write(JOIN(data_set, "folders"), folders.data, folders.size, fault) &&
+              file_list_record(data_set, FILE_STATE_STATUS, fault);
+
+    buffer_clear(&folders);
+    flush(data_set);
+    return ok;
+}
+
+/* A purge may also remove empty folders, of which a cluster has many. */
+bool restore_master_is_whole(const char *data_set)
+{
+    Buffer folders = {0};
+    bool whole = file_list_verify(data_set) && file_read(JOIN(data_set, "folders"), (size_t)64 << 20, &folders);
+
+    for (size_t at = 0; whole && at < folders.size; at += strlen(folders.data + at) + 1)
+        whole = file_exists(path_format("%s/master/%s", data_set, folders.data + at).text);
+    buffer_clear(&folders);
+    return whole;
 }
 
 typedef struct {

@@ -9,8 +9,10 @@
 
 #include "harness/agent/files.h"
 
-/* Dates a new master, and waits until the disk has it. */
-bool restore_seal(const char *master, Fault *fault);
+/* Dates and lists the files of a new data set, which has no live copy yet, and waits until the disk has them. */
+bool restore_seal(const char *data_set, Fault *fault);
+
+bool restore_master_is_whole(const char *data_set);
 
 /* Makes `live` equal to `master`, and waits until the disk has everything. */
 bool restore_begin(const char *data_set, Fault *fault);

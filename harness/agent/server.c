@@ -5,10 +5,18 @@
 #include <string.h>
 
 #include "harness/agent/cache.h"
+#include "harness/agent/file_list.h"
 
 /* Huge shared_buffers can take minutes to map. */
 #define START_SECONDS 300
 
+static bool check_install(const char *install, Fault *fault)
+{
+    return file_list_verify(install) ||
+           fault_set(fault, "build %s is damaged, or no longer in the cache", path_name(install));
+}
+
+/* Its libraries get an alias that has the build's key as its name. */
 static bool find_install(const Job *job, const char *field, Path *install, Fault *fault)
 {
     const char *key = job_id_field(job, field, fault);
@@ -16,15 +24,17 @@ static bool find_install(const Job *job, const char *field, Path *install, Fault
     if (!key)
         return false;
     *install = cache_use(job->work, "installs", key);
-    return file_exists(install->text) || fault_set(fault, "build %s is no longer in the cache", key);
+    return check_install(install->text, fault) && job_alias(job, JOIN(install->text, "lib"), key, &(Path){""}, fault);
 }
 
 bool server_prepare(Server *server, Job *job, Fault *fault)
 {
     *server = (Server){.job = job, .folder = path_format("%s/tmp/run", job->work)};
     server->log = path_format("%s/server.log", server->folder.text);
-    return find_install(job, "server", &server->install, fault) &&
-           find_install(job, "client", &server->client, fault) && folder_make_empty(server->folder.text, fault);
+    if (!find_install(job, "server", &server->install, fault) || !find_install(job, "client", &server->client, fault))
+        return false;
+    server->program = path_format("%s/bin/postgres", server->install.text);
+    return folder_make_empty(server->folder.text, fault);
 }
 
 static Words environment(const Server *server, const char *install)
@@ -32,10 +42,9 @@ static Words environment(const Server *server, const char *install)
     const char *inherited = getenv("LD_LIBRARY_PATH");
     Words env = {0};
 
-    words_add(
-        &env,
-        path_format("LD_LIBRARY_PATH=%s/lib%s%s", install, inherited ? ":" : "", inherited ? inherited : "").text);
-    words_add(&env, path_format("PGHOST=%s", server->job->scratch.text).text);
+    words_add_format(&env, "LD_LIBRARY_PATH=%s/%s%s%s", server->job->scratch.text, path_name(install),
+                     inherited ? ":" : "", inherited ? inherited : "");
+    words_add_format(&env, "PGHOST=%s", server->job->scratch.text);
     words_add(&env, "PGPORT=5432");
     words_add(&env, "PGUSER=postgres");
     words_add(&env, "PGDATABASE=postgres");
@@ -67,7 +76,7 @@ bool server_start(Server *server, const char *const *settings)
     Words argv = {0}, env = environment(server, server->install.text);
 
     words_add_fields(&argv, server->job->request, "server_prefix", NULL);
-    words_add(&argv, JOIN(server->install.text, "bin/postgres"));
+    words_add(&argv, server->program.text);
     words_add(&argv, "-D");
     words_add(&argv, server->data.text);
     words_add_fields(&argv, server->job->request, "setting", "-c");
@@ -94,16 +103,23 @@ bool server_is_alive(Server *server)
     return server->pid != 0;
 }
 
-bool server_stop(Server *server, int signal_number)
+bool server_has_crashed(const Server *server)
 {
-    if (!server_is_alive(server))
-        return false;
-    kill(server->pid, signal_number);
-    /* What outlasts SIGQUIT is the supervisor's to kill. */
-    int status = process_wait(server->pid, signal_number == SIGQUIT ? 2 : 3600);
+    Buffer log = {0};
 
+    file_read(server->log.text, (size_t)1 << 20, &log);
+    bool crashed = strstr(buffer_text(&log), "terminating any other active server processes") != NULL;
+
+    buffer_clear(&log);
+    return crashed;
+}
+
+/* What outlasts SIGQUIT is the supervisor's to kill. */
+void server_stop(Server *server)
+{
+    if (server_is_alive(server) && kill(server->pid, SIGQUIT) == 0)
+        process_wait(server->pid, 2);
     server->pid = 0;
-    return status == 0;
 }
 
 pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
@@ -152,11 +168,13 @@ bool server_report(const Server *server, const char *status, const char *name, F
     Path err = path_format("%s.err", name);
     bool ok = strcmp(status, "ok") == 0;
 
+    if (!file_exists(server->log.text) && !file_exists(JOIN(server->folder.text, err.text)))
+        return fault_set(fault, "files were removed from %s while it was in use", server->folder.text);
     /* On a full disk pgbench succeeds, with its output cut short. */
-    if (!job_check_disk(server->job, "/dev/null", fault))
+    if (!job_check_host(server->job, ok ? "/dev/null" : server->log.text, fault))
         return false;
-    if (!ok && !(job_check_disk(server->job, server->log.text, fault) &&
-                 job_check_disk(server->job, JOIN(server->folder.text, err.text), fault)))
+    if (!ok && !(job_check_host(server->job, JOIN(server->folder.text, err.text), fault) &&
+                 check_install(server->install.text, fault) && check_install(server->client.text, fault)))
         return false;
     message_add(&server->job->result, "status", status);
     message_add(&server->job->result, "step", name);

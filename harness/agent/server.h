@@ -6,6 +6,7 @@
 typedef struct {
     Job *job;
     Path install, client; /* whose postgres, and whose pgbench and psql */
+    Path program;         /* the install's postgres, unless the caller has linked another */
     Path data;            /* the caller sets this */
     Path folder;          /* for logs and scripts; emptied for each job */
     Path log;
@@ -21,8 +22,11 @@ bool server_start(Server *server, const char *const *settings);
 /* Whether it still runs. It is set to exit when any backend crashes. */
 bool server_is_alive(Server *server);
 
-/* SIGINT for a shutdown with a checkpoint, SIGQUIT for one without. Returns whether it ended cleanly. */
-bool server_stop(Server *server, int signal_number);
+/* Whether its log says that one of its processes has crashed. */
+bool server_has_crashed(const Server *server);
+
+/* Stops it at once, without a checkpoint. */
+void server_stop(Server *server);
 
 /*
  * Starts one of an install's programs, or the host's sysbench, connected to this server, in `folder`, behind the
@@ -38,5 +42,5 @@ int server_run(const Server *server, const char *install, const char *name, cons
 /* Adds the end of a file in `folder` to the job's result. */
 void server_attach(const Server *server, const char *field, const char *file, size_t limit);
 
-/* Adds the status, and the logs of the server and of the step NAME. False if a full disk is to blame. */
+/* Adds the status, and the logs of the server and of the step NAME. False if the host is to blame. */
 bool server_report(const Server *server, const char *status, const char *name, Fault *fault);

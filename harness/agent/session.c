@@ -89,6 +89,7 @@ static bool handle_hello(Session *session, const Message *request, Message *repl
 {
     (void)request, (void)fault;
     message_add_int(reply, "protocol", PROTOCOL_VERSION);
+    message_add_int(reply, "revision", PROTOCOL_REVISION);
     facts_add(reply, session->options->work);
     return true;
 }
@@ -153,6 +154,8 @@ static bool handle_job_start(Session *session, const Message *request, Message *
         return true;
     if (session->job.supervisor)
         return fault_set(fault, "job %s is still running", session->job_id.text);
+    if (!cache_check_folder(session->options->work, fault) || !lock_check(&session->lock, fault))
+        return false;
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (strcmp(kind, kinds[i].name) != 0)
             continue;
@@ -304,7 +307,7 @@ static bool converse(Session *session, Fault *fault)
 
 bool session_run(const SessionOptions *options, Fault *fault)
 {
-    Session session = {.options = options, .lock = {-1, -1, -1}};
+    Session session = {.options = options, .lock = {-1, -1, -1, -1}};
     struct sigaction action = {.sa_handler = on_terminate};
     Path greeting = path_format("\n" PROTOCOL_GREETING "%d\n", PROTOCOL_VERSION);
 
@@ -318,6 +321,8 @@ bool session_run(const SessionOptions *options, Fault *fault)
     bool ok = !send_bytes(&session, greeting.text, strlen(greeting.text)) || converse(&session, fault);
 
     end_job(&session);
+    if (session.ready)
+        cache_keep_claim(options->work);
     buffer_clear(&session.input);
     return ok;
 }

@@ -1,7 +1,6 @@
 /* The trial job: identical data, a fresh server, a warm-up, one measurement. The client parses what pgbench printed. */
 #include "harness/agent/job.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,6 +8,7 @@
 #include "harness/agent/layout.h"
 #include "harness/agent/perf.h"
 #include "harness/agent/probe.h"
+#include "harness/agent/reap.h"
 #include "harness/agent/restore.h"
 
 #define MAX_LATENCY_LOG ((size_t)2 << 20)
@@ -32,18 +32,17 @@ static bool write_scripts(const Server *server, Fault *fault)
 /* The server finds the rest of its install from its own path. */
 static bool use_layout(Server *server, Fault *fault)
 {
-    Path original = server->install, log = path_format("%s/link.log", server->folder.text);
-    Path *copy = &server->install;
+    Path copy = path_format("%s/layout", server->folder.text), log = path_format("%s/link.log", server->folder.text);
 
     job_note(server->job, "link");
-    *copy = path_format("%s/layout", server->folder.text);
+    server->program = path_format("%s/bin/postgres", copy.text);
     for (const char *const *folder = ARGV("lib", "share"); *folder; folder++) {
-        if (!folder_link(JOIN(original.text, *folder), JOIN(copy->text, *folder), fault))
+        if (!folder_link(JOIN(server->install.text, *folder), JOIN(copy.text, *folder), fault))
             return false;
     }
-    return folder_make(JOIN(copy->text, "bin"), fault) &&
-           (layout_link(original.text, message_get_int(server->job->request, "layout", 0),
-                        JOIN(copy->text, "bin/postgres"), log.text) ||
+    return folder_make(JOIN(copy.text, "bin"), fault) &&
+           (layout_link(server->install.text, message_get_int(server->job->request, "layout", 0), server->program.text,
+                        log.text) ||
             fault_set(fault, "could not link a layout: %s", file_first_line(log.text).text));
 }
 
@@ -129,17 +128,6 @@ static const char *run_steps(Server *server, bool prewarm_buffers, const char **
     return status == 0 ? "ok" : "aborted";
 }
 
-static bool log_shows_crash(const Server *server)
-{
-    Buffer log = {0};
-
-    file_read(server->log.text, (size_t)1 << 20, &log);
-    bool crashed = strstr(buffer_text(&log), "terminating any other active server processes") != NULL;
-
-    buffer_clear(&log);
-    return crashed;
-}
-
 typedef struct {
     long long total_size, stride, line;
     Buffer text;
@@ -185,6 +173,39 @@ static bool attach_latencies(const Server *server, Fault *fault)
     return ok;
 }
 
+/*
+ * Call when a trial has ended on a full disk. If the room comes back once the trial's own files are gone, and the cache
+ * has nothing to give, then each repeat would fill the disk again.
+ */
+static void explain_full_disk(Server *server, const char *data_set, long long free_mb, Fault *fault)
+{
+    Job *job = server->job;
+    CacheSize size;
+    Fault ignored;
+
+    reap_descendants();
+    if (!folder_remove(server->folder.text, &ignored) || !restore_begin(data_set, &ignored) ||
+        cache_disk_is_full(job->work) || folder_free_mb(job->work) < free_mb - free_mb / 10 ||
+        !cache_trim(job->work, 0, &size, &ignored) || size.before - size.after > (free_mb << 20) / 10)
+        return;
+    job->hopeless = true;
+    fault_set(fault, "one trial wrote more than the %lld MB that were free, and the disk of %s is full", free_mb,
+              job->work);
+}
+
+static bool check_data(const char *data_set, Fault *fault)
+{
+    return restore_master_is_whole(data_set) ||
+           fault_set(fault, "data set %s is damaged, or no longer in the cache", path_name(data_set));
+}
+
+/* A failure is not the variant's if files were purged while it ran. Those that a server never writes show that. */
+static bool check_failure(const Server *server, const char *data_set, Fault *fault)
+{
+    return check_data(data_set, fault) && (file_exists(JOIN(server->data.text, "PG_VERSION")) ||
+                                           fault_set(fault, "files were removed from %s during a trial", data_set));
+}
+
 bool job_trial(Job *job, Fault *fault)
 {
     const char *key = job_id_field(job, "data", fault), *prewarm = message_get(job->request, "prewarm", "os"), *step;
@@ -196,22 +217,27 @@ bool job_trial(Job *job, Fault *fault)
         return false;
     Path data_set = cache_use(job->work, "data", key);
 
-    if (!file_exists(data_set.text))
-        return fault_set(fault, "data set %s is no longer in the cache", key);
+    if (!check_data(data_set.text, fault))
+        return false;
     server.data = path_format("%s/live", data_set.text);
     job_note(job, "restore");
     if (!restore_begin(data_set.text, fault) ||
         !restore_set_cached(server.data.text, strcmp(prewarm, "none") != 0, fault))
         return false;
 
+    long long free_mb = folder_free_mb(job->work);
     const char *status = run_steps(&server, strcmp(prewarm, "buffers") == 0, &step);
 
-    if (log_shows_crash(&server))
+    if (server_has_crashed(&server))
         status = "crashed";
     /* Read before the stop, so that the log's last lines are about the trial. The data is restored, not recovered. */
-    bool ok = server_report(&server, status, step, fault) && attach_latencies(&server, fault);
+    bool ok = server_report(&server, status, step, fault) && attach_latencies(&server, fault) &&
+              (strcmp(status, "ok") == 0 || check_failure(&server, data_set.text, fault));
+    bool full = !ok && job_disk_is_full(job, server.log.text);
 
-    server_stop(&server, SIGQUIT);
+    server_stop(&server);
+    if (full)
+        explain_full_disk(&server, data_set.text, free_mb, fault);
     ok = ok && restore_end(data_set.text, fault);
     message_add_int(&job->result, "elapsed_ms", (long long)((clock_now() - start) * 1000));
     return ok;

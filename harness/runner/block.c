@@ -17,6 +17,9 @@
 /* After so many failures in a row, a variant is not tried again in that cell. */
 #define FAILURES_ENOUGH 3
 
+/* After so many restarts with no block finished between them, the host is given up. */
+#define RESTARTS_ENOUGH 4
+
 /* What the runner itself may take between two trials, whatever the matrix says. */
 #define LEAST_GAP 2.0
 
@@ -162,7 +165,8 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
     attempt->measured[variant->index] = true;
     worker->healthy_at = clock_seconds();
     if (trial_is_ok(trial))
-        notify(worker->run->notifier, NOTICE_TRIAL, "%s: %s: %.0f tps", worker->options.label,
+        notify(worker->run->notifier, NOTICE_TRIAL,
+               trial->values[METRIC_TPS] < 100 ? "%s: %s: %.3g tps" : "%s: %s: %.0f tps", worker->options.label,
                describe(arena, attempt, variant), trial->values[METRIC_TPS]);
     else
         notify(worker->run->notifier, NOTICE_WARNING, "%s: %s: %s\n%s", worker->options.label,
@@ -170,10 +174,15 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
     return true;
 }
 
+static double longest_gap(const Attempt *attempt)
+{
+    return fmax(attempt->experiment->matrix->max_gap, LEAST_GAP);
+}
+
 static bool follows(const Attempt *attempt, double start)
 {
     return !attempt->last || (attempt->last->machine == attempt->worker->machine->index &&
-                              start - attempt->last->ended_at <= fmax(attempt->experiment->matrix->max_gap, LEAST_GAP));
+                              start - attempt->last->ended_at <= longest_gap(attempt));
 }
 
 static bool save_block(Attempt *attempt, int number, bool done, GError **error)
@@ -198,7 +207,11 @@ static bool start_again(Attempt *attempt, GError **error)
     if (!save_block(attempt, attempt->block->attempt + 1, false, error))
         return false;
     read_attempt(attempt);
-    return true;
+    return ++attempt->worker->restarts < RESTARTS_ENOUGH ||
+           error_set(error, ERROR_FAILED,
+                     "a block was broken %d times in a row\ndetail: Its trials must follow each other on one machine, "
+                     "within %s.\nhint: If the link to the host is slow, raise the matrix's \"max_gap\".",
+                     RESTARTS_ENOUGH, format_duration(longest_gap(attempt)).text);
 }
 
 /* A trial that ended on this machine while nobody listened. Only the host knows how long ago. */
@@ -238,8 +251,14 @@ static bool measure(Attempt *attempt, const Variant *variant, GError **error)
                                    variant->point == NO_POINT && !record_of(attempt, variant->index).has_settings});
     double sent = clock_epoch();
 
-    if (!client_run_job(worker->client, id, "trial", &request, describe(arena, attempt, variant), &result, error))
+    if (!client_run_job(worker->client, id, "trial", &request, describe(arena, attempt, variant), &result, error)) {
+        if (error_is(*error, ERROR_FAILED) && g_str_has_suffix((*error)->message, " is full"))
+            error_append(error,
+                         "\ndetail: The trial was %s. What it wrote has been removed.\nhint: Free some space, use "
+                         "shorter trials, or give the host a \"work\" folder on a larger disk.",
+                         describe(arena, attempt, variant));
         return false;
+    }
     double seconds = (double)message_get_int(&result, "elapsed_ms", 0) / 1000;
     bool paired = follows(attempt, clock_epoch() - seconds);
 
@@ -260,5 +279,6 @@ bool block_run(Worker *worker, Block *block, GError **error)
         if (!(follows(&attempt, clock_epoch()) ? measure(&attempt, variant, error) : start_again(&attempt, error)))
             return false;
     }
+    worker->restarts = 0;
     return save_block(&attempt, block->attempt, true, error);
 }

@@ -70,6 +70,7 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
     message_add(&request, "cflags", options->cflags);
     EACH (char, option, options->options)
         message_add(&request, "option", option);
+    worker_add_deadlines(worker, &request);
     if (check) {
         message_add(&request, "check", "1");
         message_add(&request, "option", strcmp(options->system, "meson") == 0 ? "-Dcassert=true" : "--enable-cassert");
@@ -93,13 +94,14 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
 static char *failure_text(const Variant *variant, const Message *result)
 {
     g_autofree char *first = text_printable(message_get(result, "first_error", ""));
+    g_autofree char *hang = worker_explain_hang(result);
     const char *step = message_get(result, "step", "build");
 
     if (message_find(result, "key", NULL))
         return NULL;
-    return g_strdup_printf("variant \"%s\" failed %s %s\n%s\nhint: The log is %s on the host.", variant->name,
-                           strcmp(step, "check") == 0 ? "make" : "to", step, g_strchomp(first),
-                           message_get(result, "log", "missing"));
+    return g_strdup_printf("variant \"%s\" failed %s %s%s%s%s\nhint: The log is %s on the host.", variant->name,
+                           strcmp(step, "check") == 0 ? "make" : "to", step, *g_strchomp(first) ? "\n" : "", first,
+                           hang, message_get(result, "log", "missing"));
 }
 
 /* One that the experiment has for this machine is not stored again. */
@@ -115,7 +117,8 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
         if (known->machine == worker->machine->index && known->variant == variant->index)
             latest = known;
     }
-    if (!failure && latest && g_strcmp0(latest->key, message_get(result, "key", "")) == 0)
+    if (!failure && latest && g_strcmp0(latest->key, message_get(result, "key", "")) == 0 &&
+        g_strcmp0(latest->install_sha256, message_get(result, "install_sha256", "")) == 0)
         return latest;
 
     Build *build = ARENA_NEW(experiment->arena, Build, 1);

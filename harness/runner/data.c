@@ -89,24 +89,23 @@ static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, co
     if (strcmp(status, "ok") == 0 || strcmp(status, "cached") == 0)
         return true;
 
-    g_autofree char *lines = harvest_last_lines(&result);
-
+    g_autofree char *lines = harvest_last_lines(&result), *hang = worker_explain_hang(&result);
     g_autofree char *failure =
-        g_strdup_printf("variant \"%s\" could not make the data of workload \"%s\", at step \"%s\"\n%s", maker->name,
-                        cell->workload, step, lines);
+        g_strdup_printf("variant \"%s\" could not make the data of workload \"%s\", at step \"%s\"\n%s%s", maker->name,
+                        cell->workload, step, lines, hang + (*hang && !*lines));
 
-    if (strcmp(step, "setup") == 0)
+    if (strcmp(step, "setup") == 0 && !*hang && !message_find(&result, "crashed", NULL))
         return error_set(error, ERROR_INPUT, "%s", failure);
     /* A grid point is dropped by the caller, once the baseline has shown that the workload is not the cause. */
     return (maker->point != NO_POINT || prepare_record_failure(worker, maker, failure, error)) &&
            error_set(error, ERROR_FAILED, "%s", failure);
 }
 
-static bool ensure_data(Worker *worker, const Cell *cell, const Variant *variant, char **key, GError **error)
+/* Gets the data that `maker` would make for itself. */
+static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, char **key, GError **error)
 {
     const Experiment *experiment = worker->run->experiment;
     const Variant *baseline = list_at(experiment->variants, 0);
-    const Variant *maker = strcmp(experiment->matrix->data, "shared") == 0 ? baseline : variant;
     bool own = strcmp(experiment->matrix->data, "own") == 0;
     g_autoptr(Arena) arena = arena_new();
     g_auto(Message) request = {0};
@@ -120,9 +119,70 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *variant
                arena_take(arena, data_key(&request, baseline, settings_of(arena, worker, cell, baseline), own))) == 0)
         maker = baseline;
     message_add(&request, "data", *key);
+    message_add(&request, "experiment", experiment->id);
+    worker_add_deadlines(worker, &request);
     request_add_settings(&request, settings_of(arena, worker, cell, maker));
     return add_programs(worker, maker, &request, error) && make_data(worker, cell, maker, &request, error) &&
            g_hash_table_add(worker->data_sets, g_strdup(*key));
+}
+
+static bool note_unshared(Worker *worker, const Variant *variant, const Variant *maker, GError **error)
+{
+    g_autofree char *text = g_strdup_printf("Variant %s does not start on the data of %s, so it has data of its own.",
+                                            variant->spec->name, maker->spec->name);
+    WITH_LOCK(worker->run);
+
+    EACH (Decision, decision, worker->run->experiment->decisions) {
+        if (strcmp(decision->detail, text) == 0)
+            return true;
+    }
+    notify(worker->run->notifier, NOTICE_WARNING, "%s", text);
+    return run_decide(worker->run, "", "warning", text, error);
+}
+
+/* Asks the variant's own server, with a trial that has no load. */
+static bool can_open(Worker *worker, const Cell *cell, const Variant *variant, const char *key, bool *opens,
+                     GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_auto(Message) request = {0}, result = {0};
+    void *known;
+
+    if (!add_programs(worker, variant, &request, error))
+        return false;
+    const char *pair = arena_printf(arena, "%s %s", message_get(&request, "server", ""), key);
+
+    if (g_hash_table_lookup_extended(worker->openable, pair, NULL, &known)) {
+        *opens = known != NULL;
+        return true;
+    }
+    message_add(&request, "data", key);
+    request_add_settings(&request, settings_of(arena, worker, cell, variant));
+    if (!worker_job(worker, "trial", &request, "opening the shared data", &result, error))
+        return false;
+    *opens = strcmp(message_get(&result, "status", ""), "ok") == 0;
+    g_hash_table_insert(worker->openable, g_strdup(pair), *opens ? worker : NULL);
+    return true;
+}
+
+/* With "data: shared", the matrix's first variant makes the data for all that can start on it, the reference included.
+ */
+static bool choose_data(Worker *worker, const Cell *cell, const Variant *variant, char **key, GError **error)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const Variant *first = list_at(experiment->variants, experiment->matrix->reference != NULL);
+    bool opens = strcmp(variant->data_format, first->data_format) == 0 &&
+                 build_options_equal(&variant->spec->build, &first->spec->build);
+
+    if (strcmp(experiment->matrix->data, "shared") != 0)
+        return ensure_data(worker, cell, variant, key, error);
+    if (!ensure_data(worker, cell, first, key, error) ||
+        (!opens && !can_open(worker, cell, variant, *key, &opens, error)))
+        return false;
+    if (opens)
+        return true;
+    g_clear_pointer(key, g_free);
+    return ensure_data(worker, cell, variant, key, error) && note_unshared(worker, variant, first, error);
 }
 
 bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Message *request, GError **error)
@@ -130,7 +190,7 @@ bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Mes
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *key = NULL;
 
-    if (!add_programs(worker, variant, request, error) || !ensure_data(worker, cell, variant, &key, error))
+    if (!add_programs(worker, variant, request, error) || !choose_data(worker, cell, variant, &key, error))
         return false;
     message_add(request, "data", key);
     request_add_settings(request, settings_of(arena, worker, cell, variant));

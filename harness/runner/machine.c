@@ -114,6 +114,10 @@ bool machine_admit(Worker *worker, GError **error)
 {
     double disk = 0;
 
+    if (facts_number(client_facts(worker->client), "revision") < PROTOCOL_REVISION)
+        return error_set(error, ERROR_FAILED,
+                         "the agent is from an earlier release, which can measure an outdated build\nhint: Upgrade "
+                         "pgjoust-agent on the host to the one that came with this pgjoust.");
     if (!record(worker, &disk, error) || !check_disk(worker, disk, error))
         return false;
     worker->was_admitted = true;

@@ -38,12 +38,14 @@ typedef struct {
     bool connecting, ended; /* under the lock */
     bool has_connected, was_admitted, supplied;
     double healthy_at; /* when it last got something done */
+    int restarts;      /* of blocks, since it last finished one */
 
     /* These last for one connection, which holds the host's lock, so that nothing leaves the cache. */
     Client *client;
     const Machine *machine;
     const Build **builds;  /* for each variant */
-    GHashTable *data_sets; /* keys */
+    GHashTable *data_sets; /* the keys of those that have been made */
+    GHashTable *openable;  /* "BUILD DATA": whether that build's server starts on that data set */
 } Worker;
 
 #define WITH_LOCK(run) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(run)->lock)
@@ -60,6 +62,13 @@ bool machine_admit(Worker *worker, GError **error);
 /* Runs a job whose result nobody needs after this connection. */
 bool worker_job(Worker *worker, const char *kind, const Message *request, const char *doing, Message *result,
                 GError **error);
+
+/* Adds the deadlines for each step of a build or of making data. */
+void worker_add_deadlines(const Worker *worker, Message *request);
+
+/* If the result says that a step has hung: a "detail:" and a "hint:" line, each after a newline. The caller frees it.
+ */
+char *worker_explain_hang(const Message *result);
 
 /* What must be known before any trial: that the constants do something, and that the variants pass their tests. */
 bool prepare_checks(Worker *worker, GError **error);

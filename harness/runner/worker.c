@@ -6,6 +6,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/matrix/matrix.h"
 #include "harness/runner/planner.h"
 
 /* An idle worker gives the host back: another host of the experiment may be waiting for the same machine. */
@@ -15,12 +16,14 @@
 #define FIRST_CONTACT_SECONDS 3
 
 #define LONGEST_PAUSE 30
+#define LEAST_STEP_TIMEOUTS 15
 
 static void disconnect(Worker *worker)
 {
     g_clear_pointer(&worker->client, client_close);
     g_clear_pointer(&worker->builds, g_free);
     g_clear_pointer(&worker->data_sets, g_hash_table_unref);
+    g_clear_pointer(&worker->openable, g_hash_table_unref);
 }
 
 static void set_connecting(Worker *worker, bool connecting)
@@ -44,6 +47,7 @@ static bool connect_host(Worker *worker, GError **error)
     set_connecting(worker, false);
     worker->builds = g_new0(const Build *, experiment->variants->len);
     worker->data_sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    worker->openable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return machine_admit(worker, error) && prepare_checks(worker, error);
 }
 
@@ -54,6 +58,31 @@ bool worker_job(Worker *worker, const char *kind, const Message *request, const 
 
     return client_run_job(worker->client, id, kind, request, doing, result, error) &&
            client_forget_job(worker->client, id, error);
+}
+
+/* One step may not take longer than a host's whole budget, unless that is too short to tell a hang by. */
+void worker_add_deadlines(const Worker *worker, Message *request)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const Matrix *matrix = experiment->matrix;
+    double limit = matrix->prepare_timeout;
+    Budget budget;
+
+    budget_parse(experiment_is_tuning(experiment) ? matrix->tune.budget : matrix->blocks.budget, &budget);
+    if (budget.seconds > 0)
+        limit = fmin(limit, fmax(budget.seconds, LEAST_STEP_TIMEOUTS * matrix->timeout));
+    message_add_int(request, "step_timeout", (long long)ceil(matrix->timeout));
+    message_add_int(request, "step_limit", (long long)ceil(limit));
+}
+
+char *worker_explain_hang(const Message *result)
+{
+    g_autofree char *how = text_printable(message_get(result, "hung", ""));
+
+    if (!*how)
+        return g_strdup("");
+    return g_strdup_printf("\ndetail: It %s, and was stopped.\nhint: If it had not hung, raise the matrix's %s.", how,
+                           g_str_has_prefix(how, "took") ? "\"prepare_timeout\", or its budget" : "\"timeout\"");
 }
 
 /* Under the lock. Decisions go first: a round that is lost is planned again, and comes out the same. */
