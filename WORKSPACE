@@ -50,7 +50,7 @@ system_library(
     name = "libcsv",
     debian = "libcsv-dev",
     linkopts = ["-lcsv"],
-    users = ["//harness/import:__pkg__"],
+    users = ["//harness/external:__pkg__"],
 )
 
 system_library(

@@ -1,4 +1,4 @@
-/* Closed forms, and seeded simulations of the error rates. harness/cli/test_analyze.py compares with SciPy. */
+/* Closed forms, and seeded simulations of the error rates. harness/test/results/test_analyze.py compares with SciPy. */
 #include <glib.h>
 #include <math.h>
 

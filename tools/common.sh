@@ -44,7 +44,7 @@ select_files() {
     for file in "${files[@]}"; do
         read -r -n 80 first <"$file" || true
         case "/$file $first" in
-        /harness/cli/fixture/*.[ch]" $first") ;; # This imitates PostgreSQL, and tests depend on its exact text.
+        /harness/test/fixture/*.[ch]" $first") ;; # This imitates PostgreSQL, and tests depend on its exact text.
         *.[ch]" $first") c_files+=("$file") ;;
         */BUILD" $first" | */WORKSPACE" $first" | *.bzl" $first") bazel_files+=("$file") ;;
         *.sh" $first" | *.bash" $first" | *' #!'*sh) shell_files+=("$file") ;;

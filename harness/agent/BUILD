@@ -4,7 +4,6 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "agent",
     exclude = ["main.c"],
-    users = ["//harness/serve"],
     deps = ["//harness/protocol"],
 )
 
@@ -20,10 +19,10 @@ genrule(
     name = "source",
     srcs = glob(
         [
-            "*.c",
-            "*.h",
+            "**/*.c",
+            "**/*.h",
         ],
-        exclude = ["*_test.c"],
+        exclude = ["**/*_test.c"],
     ) + ["//harness/protocol:sources"],
     outs = ["source.tar.gz"],
     cmd = "tar -ch --format=ustar --mtime=@1577836800 --owner=0 --group=0 --numeric-owner --mode=644 $(SRCS) | gzip -9n > $@",

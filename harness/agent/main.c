@@ -1,5 +1,5 @@
 /* The agent that pgjoust carries and puts on hosts. harness/serve has the one that is installed, which adds HTTP. */
-#include "harness/agent/command.h"
+#include "harness/agent/session/command.h"
 
 int main(int argc, char **argv)
 {

@@ -4,12 +4,6 @@ c_package(
     name = "analysis",
     exclude = ["fixture.c"],
     test_deps = [":fixture"],
-    users = [
-        "//harness/sweep",
-        "//harness/cli",
-        "//harness/report",
-        "//harness/runner",
-    ],
     deps = [
         "//harness/base",
         "//harness/matrix",

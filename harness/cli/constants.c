@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "harness/cli/design.h"
-#include "harness/report/recommend.h"
-#include "harness/runner/resolve.h"
-#include "harness/source/constant.h"
+#include "harness/plan/resolve.h"
+#include "harness/report/section/recommend.h"
+#include "harness/source/constant/constant.h"
 
 bool constants_is_format(const char *format)
 {

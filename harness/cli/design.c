@@ -7,7 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/matrix/matrix.h"
-#include "harness/runner/resolve.h"
+#include "harness/plan/resolve.h"
 
 #define COMPARE_MAX_BLOCKS "20"
 #define CALIBRATE_BLOCKS "10"

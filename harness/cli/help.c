@@ -2,7 +2,7 @@
 #include "harness/cli/command.h"
 
 #include "harness/base/text.h"
-#include "harness/report/document.h"
+#include "harness/report/document/document.h"
 
 const char help_exit_codes[] = "Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 a regression under "
                                "--fail-on-regression, 130 interrupted or cancelled.";

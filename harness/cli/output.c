@@ -12,8 +12,8 @@
 #include "harness/cli/destination.h"
 #include "harness/cli/stored.h"
 #include "harness/cli/terminal.h"
-#include "harness/report/figures.h"
-#include "harness/report/flame.h"
+#include "harness/report/plot/flame.h"
+#include "harness/report/section/figures.h"
 
 static const char *format_name(const Call *call)
 {

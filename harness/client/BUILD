@@ -24,10 +24,6 @@ c_package(
         ":agent_source",
     ],
     exclude = ["driver.c"],
-    users = [
-        "//harness/runner",
-        "//harness/cli",
-    ],
     deps = [
         "//harness/base",
         "//harness/http",
@@ -40,7 +36,6 @@ cc_binary(
     name = "driver",
     testonly = True,
     srcs = ["driver.c"],
-    visibility = ["//harness/cli:__pkg__"],
     deps = [
         ":client",
         "@jansson",

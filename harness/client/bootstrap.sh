@@ -39,7 +39,7 @@ compile() {
     compiler=$(command -v cc || command -v gcc || command -v clang) ||
         fail "the host has no C compiler, which the agent and PostgreSQL need" "hint: $(install_line)"
     receive source "$source_size"
-    complaint=$({ cd "$stage" && tar -xzf source && "$compiler" -O1 -I. -o program harness/*/*.c; } 2>&1 </dev/null) ||
+    complaint=$({ cd "$stage" && tar -xzf source && "$compiler" -O1 -I. -o program harness/*/*.c harness/agent/*/*.c; } 2>&1 </dev/null) ||
         fail "could not compile the agent on the host" "$(echo "$complaint" | head -n 5)" "hint: $(install_line)"
     runs "$stage/program" ||
         fail "the agent does not run in $stage" "hint: Set XDG_CACHE_HOME there to a folder that allows programs."

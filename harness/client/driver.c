@@ -1,5 +1,5 @@
 /*
- * Lets the tests in harness/cli call client.h. Its argument is a host, as JSON. Each line of input is a call, such as
+ * Lets the tests in harness/test call client.h. Its argument is a host, as JSON. Each line of input is a call, such as
  * ["forget", "job-1"], and gets one line of JSON: {"value": ...} or {"error": ..., "code": ...}, after any {"notice"}.
  */
 #include <jansson.h>

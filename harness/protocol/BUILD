@@ -3,12 +3,6 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "protocol",
     exclude = ["frame_fuzz.c"],
-    users = [
-        "//harness/agent",
-        "//harness/client",
-        "//harness/runner",
-        "//harness/serve",
-    ],
 )
 
 filegroup(

@@ -8,10 +8,6 @@ c_package(
         ":page_html",
     ],
     test_deps = ["//harness/analysis:fixture"],
-    users = [
-        "//harness/sweep",
-        "//harness/cli",
-    ],
     deps = [
         "//harness/analysis",
         "//harness/base",
@@ -24,10 +20,10 @@ c_package(
 
 embed(
     name = "page_css",
-    src = "page.css",
+    src = "document/page.css",
 )
 
 embed(
     name = "page_html",
-    src = "page.html",
+    src = "document/page.html",
 )

@@ -1,4 +1,4 @@
-#include "harness/report/sections.h"
+#include "harness/report/section/sections.h"
 
 #include <string.h>
 

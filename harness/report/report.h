@@ -3,7 +3,7 @@
 
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/tuning.h"
-#include "harness/report/document.h"
+#include "harness/report/document/document.h"
 
 typedef struct {
     Arena *arena;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "harness/analysis/fixture.h"
-#include "harness/report/flame.h"
+#include "harness/report/plot/flame.h"
 
 #define HAS(text, part) g_assert_cmpstr(strstr((text), (part)) ? (part) : (text), ==, (part))
 

@@ -10,8 +10,8 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/plan/planner.h"
 #include "harness/runner/harvest.h"
-#include "harness/runner/planner.h"
 #include "harness/runner/request.h"
 
 /* After so many failures in a row, a variant is not tried again in that cell. */

@@ -5,7 +5,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/import/driver.h"
+#include "harness/external/driver.h"
 
 #define DRIVER_LINES 3
 #define SERVER_LINES 6

@@ -6,7 +6,7 @@
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
 #include "harness/model/load.h"
-#include "harness/runner/planner.h"
+#include "harness/plan/planner.h"
 #include "harness/runner/preflight.h"
 
 /* The first of these facts that differs, or NULL. */

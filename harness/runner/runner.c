@@ -6,7 +6,7 @@
 
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
-#include "harness/runner/planner.h"
+#include "harness/plan/planner.h"
 
 bool run_decide(Run *run, const char *host, const char *kind, const char *detail, GError **error)
 {

@@ -1,7 +1,7 @@
 /* Runs an experiment on its hosts, and stores each trial as it ends. */
 #pragma once
 
-#include "harness/runner/resolve.h"
+#include "harness/plan/resolve.h"
 #include "harness/store/store.h"
 
 /*

@@ -7,7 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/matrix/matrix.h"
-#include "harness/runner/planner.h"
+#include "harness/plan/planner.h"
 
 /* An idle worker gives the host back: another host of the experiment may be waiting for the same machine. */
 #define IDLE_SECONDS 10

@@ -3,7 +3,6 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "serve",
     exclude = ["main.c"],
-    users = ["//harness/serve"],
     deps = [
         "//harness/base",
         "//harness/protocol",

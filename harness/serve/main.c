@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/agent/command.h"
+#include "harness/agent/session/command.h"
 #include "harness/base/files.h"
 #include "harness/serve/front.h"
 

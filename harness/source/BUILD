@@ -3,17 +3,11 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "source",
     exclude = [
-        "*_fuzz.c",
         "fixture.c",
     ],
     test_deps = [
         ":fixture",
         "//tools/bazel:library_leaks",
-    ],
-    users = [
-        "//harness/sweep",
-        "//harness/cli",
-        "//harness/runner",
     ],
     deps = [
         "//harness/base",

@@ -8,11 +8,6 @@ c_package(
         ":schema_sql",
     ],
     test_deps = ["//harness/analysis:fixture"],
-    users = [
-        "//harness/sweep",
-        "//harness/runner",
-        "//harness/cli",
-    ],
     deps = [
         "//harness/base",
         "//harness/matrix",

@@ -3,7 +3,6 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "nights",
     exclude = ["main.c"],
-    users = ["//stats"],
     deps = ["//stats"],
 )
 

@@ -3,7 +3,6 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "simulation",
     exclude = ["main.c"],
-    users = ["//tuner"],
     deps = [
         "//stats",
         "//tuner",

@@ -1,0 +1,88 @@
+#include "harness/agent/build/source_files.h"
+
+#include <fcntl.h>
+
+#include "harness/agent/session/cache.h"
+
+/* An agent of release 0.1.0 would take the list for a source file, so the folder has a name that it does not use. */
+static Path base_folder(const Job *job)
+{
+    return cache_use(job->work, "bases", path_format("%s-listed", message_get(job->request, "base", "")).text);
+}
+
+bool source_has_base(const Job *job)
+{
+    return file_exists(JOIN(base_folder(job).text, FILE_LIST_NAME));
+}
+
+static bool unpack_base(const Job *job, const char *base, Fault *fault)
+{
+    Path partial = path_format("%s/tmp/base", job->work);
+    const char *blob = job_id_field(job, "base_blob", fault);
+
+    return blob && cache_unpack(job->work, blob, partial.text, fault) &&
+           file_list_record(partial.text, FILE_STATE_CONTENT, fault) && folder_remove(base, fault) &&
+           file_rename(partial.text, base, fault);
+}
+
+static bool drop_damaged_base(const SourceFiles *source, Fault *fault)
+{
+    return folder_remove(JOIN(source->base.text, FILE_LIST_NAME), fault) && folder_remove(source->base.text, fault) &&
+           fault_set(fault, "the source in the cache was damaged, and has been removed");
+}
+
+static void list_files(const Job *job, const FileList *base, SourceFiles *source)
+{
+    FileList deleted = {0};
+
+    for (const Field *field = NULL; (field = message_find(job->request, "delete", field));)
+        file_list_add(&deleted, field->value.data, "");
+    file_list_finish(&deleted);
+    for (const ListedFile *file = base->files; file < base->files + base->count; file++) {
+        if (!file_list_find(&deleted, file->name) && !file_list_find(&source->overlaid, file->name))
+            file_list_add(&source->files, file->name, file->state);
+    }
+    for (size_t i = 0; i < source->overlaid.count; i++)
+        file_list_add(&source->files, source->overlaid.files[i].name, source->overlaid.files[i].state);
+    file_list_finish(&source->files);
+    file_list_clear(&deleted);
+}
+
+bool source_open(const Job *job, SourceFiles *source, Fault *fault)
+{
+    const char *blob = job_id_field(job, "overlay_blob", fault);
+    FileList base = {0};
+
+    source->base = base_folder(job);
+    source->overlay = path_format("%s/tmp/overlay", job->work);
+    if (!blob || (!source_has_base(job) && !unpack_base(job, source->base.text, fault)) ||
+        !cache_unpack(job->work, blob, source->overlay.text, fault) ||
+        !file_list_scan(source->overlay.text, FILE_STATE_CONTENT, &source->overlaid, fault))
+        return false;
+    if (!file_list_load(JOIN(source->base.text, FILE_LIST_NAME), &base))
+        return drop_damaged_base(source, fault);
+    list_files(job, &base, source);
+    file_list_clear(&base);
+    return true;
+}
+
+void source_clear(SourceFiles *source)
+{
+    file_list_clear(&source->files);
+    file_list_clear(&source->overlaid);
+}
+
+bool source_copy(const SourceFiles *source, const char *name, const char *folder, struct timespec base_time,
+                 Fault *fault)
+{
+    bool overlaid = file_list_find(&source->overlaid, name);
+    Path from = path_format("%s/%s", overlaid ? source->overlay.text : source->base.text, name);
+    Path to = path_format("%s/%s", folder, name);
+
+    if (!overlaid && !file_has_state(from.text, FILE_STATE_CONTENT, file_list_find(&source->files, name)))
+        return drop_damaged_base(source, fault);
+    return folder_remove(to.text, fault) && folder_make(path_parent(to.text).text, fault) &&
+           file_copy(from.text, to.text, false, fault) &&
+           (overlaid || utimensat(AT_FDCWD, to.text, (struct timespec[]){base_time, base_time}, 0) == 0 ||
+            fault_errno(fault, "could not date %s", to.text));
+}

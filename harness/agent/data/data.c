@@ -1,0 +1,102 @@
+/* The data job: makes the master of a data set. */
+#include "harness/agent/session/job.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "harness/agent/data/restore.h"
+#include "harness/agent/data/server.h"
+#include "harness/agent/data/setup_inputs.h"
+#include "harness/agent/session/cache.h"
+#include "harness/agent/session/deadline.h"
+
+/* Runs one of the client's programs, which may work for long in silence. */
+static bool run_step(Server *server, const char *name, const char *const *argv, const Words *more)
+{
+    job_note(server->job, name);
+    return deadline_wait(server->job, server_spawn(server, server->client.text, name, argv, more), NULL) == 0;
+}
+
+/* Returns the name of the step that failed, or NULL. */
+static const char *fill(Server *server)
+{
+    const Message *request = server->job->request;
+    const char *scale = message_get(request, "scale", NULL);
+    Words options = {0};
+
+    words_add_fields(&options, request, "initdb_option", NULL);
+    job_note(server->job, "initdb");
+    pid_t initdb = server_spawn(server, server->install.text, "initdb",
+                                ARGV("initdb", "-D", server->data.text, "-U", "postgres", "--auth=trust", "--no-sync",
+                                     "--encoding=UTF8", "--locale=C"),
+                                &options);
+
+    words_clear(&options);
+    if (deadline_wait(server->job, initdb, JOIN(server->folder.text, "initdb.out")) != 0)
+        return "initdb";
+    /* Without recycling, the last checkpoint removes the spare WAL files, and no restore has to copy them. */
+    if (!server_start(server, ARGV("fsync=off", "wal_recycle=off", "autovacuum=off")))
+        return "start";
+    if (scale && !run_step(server, "load", ARGV("pgbench", "-i", "-q", "-s", scale), NULL))
+        return "load";
+    words_add_fields(&options, request, "sysbench_arg", NULL);
+    bool loaded = !options.count || run_step(server, "load", ARGV("sysbench"), &options);
+
+    words_clear(&options);
+    if (!loaded)
+        return "load";
+    /* The seed makes random() give the same rows on every host, and for variants that cannot share data. */
+    if (message_find(request, "setup", NULL) &&
+        !run_step(server, "setup",
+                  ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c", "SELECT setseed(0)", "-f", "setup.sql"),
+                  NULL))
+        return "setup";
+    /* Otherwise every trial would set the same hint bits again, and race autovacuum for its statistics. */
+    if (message_get_int(request, "vacuum", 0) &&
+        !run_step(server, "vacuum", ARGV("psql", "-X", "-q", "-c", "VACUUM (ANALYZE)"), NULL))
+        return "vacuum";
+    kill(server->pid, SIGINT);
+    int status = deadline_wait(server->job, server->pid, NULL);
+
+    server->pid = 0;
+    return status == 0 ? NULL : "stop";
+}
+
+bool job_data(Job *job, Fault *fault)
+{
+    const char *key = job_id_field(job, "data", fault);
+    const Field *setup = message_find(job->request, "setup", NULL);
+    Server server;
+
+    if (!key)
+        return false;
+    Path data_set = cache_use(job->work, "data", key), partial = path_format("%s/tmp/data", job->work);
+    Digest inputs = setup_inputs_digest(job->request);
+
+    if (restore_master_is_whole(data_set.text) &&
+        strcmp(file_first_line(JOIN(data_set.text, "inputs")).text, inputs.hex) == 0) {
+        message_add(&job->result, "status", "cached");
+        return true;
+    }
+    if (!server_prepare(&server, job, fault) || !folder_remove(data_set.text, fault) ||
+        !folder_make_empty(partial.text, fault) ||
+        !file_write(JOIN(partial.text, "inputs"), inputs.hex, strlen(inputs.hex), fault) ||
+        (setup && !file_write(JOIN(server.folder.text, "setup.sql"), setup->value.data, setup->value.size, fault)))
+        return false;
+    server.data = path_format("%s/master", partial.text);
+
+    const char *failed_step = fill(&server);
+
+    if (failed_step) {
+        bool ok = server_report(&server, "failed", failed_step, fault);
+
+        if (server_has_crashed(&server))
+            message_add(&job->result, "crashed", "1");
+        server_stop(&server);
+        return folder_remove(partial.text, fault) && ok;
+    }
+    if (!restore_seal(partial.text, fault))
+        return false;
+    message_add(&job->result, "status", "ok");
+    return file_rename(partial.text, data_set.text, fault);
+}

@@ -1,0 +1,185 @@
+#include "harness/agent/data/server.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/agent/os/file_list.h"
+#include "harness/agent/session/cache.h"
+
+/* Huge shared_buffers can take minutes to map. */
+#define START_SECONDS 300
+
+static bool check_install(const char *install, Fault *fault)
+{
+    return file_list_verify(install) ||
+           fault_set(fault, "build %s is damaged, or no longer in the cache", path_name(install));
+}
+
+/* Its libraries get an alias that has the build's key as its name. */
+static bool find_install(const Job *job, const char *field, Path *install, Fault *fault)
+{
+    const char *key = job_id_field(job, field, fault);
+
+    if (!key)
+        return false;
+    *install = cache_use(job->work, "installs", key);
+    return check_install(install->text, fault) && job_alias(job, JOIN(install->text, "lib"), key, &(Path){""}, fault);
+}
+
+bool server_prepare(Server *server, Job *job, Fault *fault)
+{
+    *server = (Server){.job = job, .folder = path_format("%s/tmp/run", job->work)};
+    server->log = path_format("%s/server.log", server->folder.text);
+    if (!find_install(job, "server", &server->install, fault) || !find_install(job, "client", &server->client, fault))
+        return false;
+    server->program = path_format("%s/bin/postgres", server->install.text);
+    return folder_make_empty(server->folder.text, fault);
+}
+
+static Words environment(const Server *server, const char *install)
+{
+    const char *inherited = getenv("LD_LIBRARY_PATH");
+    Words env = {0};
+
+    words_add_format(&env, "LD_LIBRARY_PATH=%s/%s%s%s", server->job->scratch.text, path_name(install),
+                     inherited ? ":" : "", inherited ? inherited : "");
+    words_add_format(&env, "PGHOST=%s", server->job->scratch.text);
+    words_add(&env, "PGPORT=5432");
+    words_add(&env, "PGUSER=postgres");
+    words_add(&env, "PGDATABASE=postgres");
+    return env;
+}
+
+/* The postmaster writes its state into its pid file. */
+static bool is_ready(const Server *server)
+{
+    Buffer text = {0};
+
+    file_read(JOIN(server->data.text, "postmaster.pid"), 8192, &text);
+    bool ready = strstr(buffer_text(&text), "\nready") != NULL;
+
+    buffer_clear(&text);
+    return ready;
+}
+
+static void add_settings(Words *argv, const char *const *settings)
+{
+    for (; settings && *settings; settings++) {
+        words_add(argv, "-c");
+        words_add(argv, *settings);
+    }
+}
+
+bool server_start(Server *server, const char *const *settings)
+{
+    Words argv = {0}, env = environment(server, server->install.text);
+
+    words_add_fields(&argv, server->job->request, "server_prefix", NULL);
+    words_add(&argv, server->program.text);
+    words_add(&argv, "-D");
+    words_add(&argv, server->data.text);
+    words_add_fields(&argv, server->job->request, "setting", "-c");
+    add_settings(&argv, settings);
+    add_settings(&argv, ARGV("listen_addresses=", "port=5432", "restart_after_crash=off", "logging_collector=off",
+                             path_format("unix_socket_directories=%s", server->job->scratch.text).text));
+    server->pid = process_start(&(Command){
+        .argv = (const char *const *)argv.items, .env = &env, .folder = server->folder.text, .out = server->log.text});
+    words_clear(&argv);
+    words_clear(&env);
+
+    for (double start = clock_now(); server_is_alive(server) && clock_now() < start + START_SECONDS;
+         clock_sleep(0.005)) {
+        if (is_ready(server))
+            return true;
+    }
+    return false;
+}
+
+bool server_is_alive(Server *server)
+{
+    if (server->pid != 0 && process_wait(server->pid, 0) != PROCESS_RUNNING)
+        server->pid = 0;
+    return server->pid != 0;
+}
+
+bool server_has_crashed(const Server *server)
+{
+    Buffer log = {0};
+
+    file_read(server->log.text, (size_t)1 << 20, &log);
+    bool crashed = strstr(buffer_text(&log), "terminating any other active server processes") != NULL;
+
+    buffer_clear(&log);
+    return crashed;
+}
+
+/* What outlasts SIGQUIT is the supervisor's to kill. */
+void server_stop(Server *server)
+{
+    if (server_is_alive(server) && kill(server->pid, SIGQUIT) == 0)
+        process_wait(server->pid, 2);
+    server->pid = 0;
+}
+
+pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
+                   const Words *more)
+{
+    Words words = {0}, env = environment(server, install);
+    Path out = path_format("%s/%s.out", server->folder.text, name),
+         err = path_format("%s/%s.err", server->folder.text, name);
+
+    words_add_fields(&words, server->job->request, "driver_prefix", NULL);
+    if (strcmp(argv[0], "sysbench") == 0) {
+        words_add(&words, argv[0]);
+        words_add(&words, path_format("--pgsql-host=%s", server->job->scratch.text).text);
+    } else {
+        words_add(&words, path_format("%s/bin/%s", install, argv[0]).text);
+    }
+    while (*++argv)
+        words_add(&words, *argv);
+    for (size_t i = 0; more && i < more->count; i++)
+        words_add(&words, more->items[i]);
+    pid_t pid =
+        process_start(&(Command){(const char *const *)words.items, &env, server->folder.text, out.text, err.text});
+
+    words_clear(&words);
+    words_clear(&env);
+    return pid;
+}
+
+int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,
+               double seconds)
+{
+    return process_finish(server_spawn(server, install, name, argv, more), seconds);
+}
+
+void server_attach(const Server *server, const char *field, const char *file, size_t limit)
+{
+    Buffer text = {0};
+
+    file_read(JOIN(server->folder.text, file), limit, &text);
+    message_add_bytes(&server->job->result, field, text.data, text.size);
+    buffer_clear(&text);
+}
+
+bool server_report(const Server *server, const char *status, const char *name, Fault *fault)
+{
+    Path err = path_format("%s.err", name);
+    bool ok = strcmp(status, "ok") == 0;
+
+    if (!file_exists(server->log.text) && !file_exists(JOIN(server->folder.text, err.text)))
+        return fault_set(fault, "files were removed from %s while it was in use", server->folder.text);
+    /* On a full disk pgbench succeeds, with its output cut short. */
+    if (!job_check_host(server->job, ok ? "/dev/null" : server->log.text, fault))
+        return false;
+    if (!ok && !(job_check_host(server->job, JOIN(server->folder.text, err.text), fault) &&
+                 check_install(server->install.text, fault) && check_install(server->client.text, fault)))
+        return false;
+    message_add(&server->job->result, "status", status);
+    message_add(&server->job->result, "step", name);
+    server_attach(server, "stdout", path_format("%s.out", name).text, (size_t)256 << 10);
+    server_attach(server, "stderr", err.text, (size_t)1 << 20);
+    server_attach(server, "server_log", "server.log", ok ? 4096 : 32768);
+    return true;
+}

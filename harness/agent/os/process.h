@@ -1,0 +1,70 @@
+/*
+ * Starting programs. Arguments are arrays and never meet a shell. A program inherits only the variables that find
+ * tools and libraries, so no PG*, CFLAGS or MAKEFLAGS of the user's can alter a run unseen.
+ */
+#pragma once
+
+#include "harness/agent/os/files.h"
+
+#include <sys/types.h>
+
+/* A list of strings that it owns, with a NULL at its end. Start from {0}. */
+typedef struct {
+    char **items;
+    size_t count;
+} Words;
+
+void words_add(Words *words, const char *word);
+
+/* The word may be of any length. */
+void words_add_format(Words *words, const char *format, ...) PRINTF_LIKE(2);
+bool words_contain(const Words *words, const char *word);
+
+/* Adds each value that the message has under this name, after `flag` if that is not NULL. */
+void words_add_fields(Words *words, const Message *message, const char *name, const char *flag);
+void words_clear(Words *words);
+
+/* A NULL-terminated array, for Command.argv. */
+#define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct {
+    const char *const *argv;
+    const Words *env;   /* NAME=value, over the defaults; may be NULL */
+    const char *folder; /* may be NULL */
+    const char *out;    /* appended to; NULL discards */
+    const char *err;    /* NULL: the same as out */
+} Command;
+
+/* A program's end: its exit code, 128 + a signal, or one of these. */
+enum { PROCESS_RUNNING = -1, PROCESS_NOT_STARTED = 127 };
+
+#define PROCESS_FOREVER 1e9
+
+/* Returns -1 if there is no process. A program that cannot be run says why in `err`, and exits with 127. */
+pid_t process_start(const Command *command);
+
+/* PROCESS_RUNNING if the time runs out. */
+int process_wait(pid_t pid, double seconds);
+
+/* Both kill the program and return PROCESS_RUNNING if the time runs out. */
+int process_finish(pid_t pid, double seconds);
+int process_run(const Command *command, double seconds);
+
+/* Runs a short program, and appends what it prints. Returns whether it succeeded. */
+bool process_capture(const char *const *argv, Buffer *out);
+
+/* The first line that a short program prints; empty if it fails. */
+Path process_first_line(const char *const *argv);
+
+/* Where PATH has this program; empty if nowhere. */
+Path process_find(const char *program);
+
+/* Its name on this host. */
+const char *process_gnu_make(void);
+
+/* A pipe that no started program inherits. */
+bool process_pipe(int fds[2]);
+
+/* Monotonic seconds. */
+double clock_now(void);
+void clock_sleep(double seconds);

@@ -1,0 +1,230 @@
+#include "harness/agent/session/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/agent/session/job.h"
+
+#define TAG "CACHEDIR.TAG"
+#define FULL_DISK_MB 32
+
+static const char *const kinds[] = {"blobs", "bases", "trees", "installs", "data", "jobs", "logs", "ccache"};
+#define N_KINDS (sizeof kinds / sizeof *kinds)
+
+bool cache_open(const char *work, Fault *fault)
+{
+    for (size_t i = 0; i < N_KINDS; i++) {
+        if (!folder_make(JOIN(work, kinds[i]), fault))
+            return false;
+    }
+    return true;
+}
+
+Path cache_use(const char *work, const char *kind, const char *key)
+{
+    Path path = path_format("%s/%s/%s", work, kind, key);
+
+    utimensat(AT_FDCWD, path.text, NULL, 0);
+    return path;
+}
+
+static bool write_tag(const char *work, Fault *fault)
+{
+    static const char tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n# pgjoust-agent's cache\n";
+    /* Exclusively, so that root follows no link that the folder's owner has put there. */
+    int fd = open(JOIN(work, TAG), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+
+    if (fd < 0)
+        return errno == EEXIST || fault_errno(fault, "could not create %s/" TAG, work);
+    file_write_all(fd, tag, strlen(tag));
+    close(fd);
+    return true;
+}
+
+static bool refuse_entry(const Entry *entry, void *work, Fault *fault)
+{
+    (void)entry;
+    return fault_set(fault, "%s already holds other files: give the agent a folder of its own", (const char *)work);
+}
+
+/* A purge of old files removes the tag, but leaves these folders. */
+static bool has_own_folders(const char *work)
+{
+    return file_exists(JOIN(work, "bases")) && file_exists(JOIN(work, "trees")) && file_exists(JOIN(work, "installs"));
+}
+
+bool cache_claim(const char *work, Fault *fault)
+{
+    if (file_exists(JOIN(work, TAG)))
+        return true;
+    /* An agent that starts at the same moment may write the tag first. */
+    if (!has_own_folders(work) && !folder_list(work, refuse_entry, (void *)work, fault))
+        return file_exists(JOIN(work, TAG));
+    return write_tag(work, fault);
+}
+
+void cache_keep_claim(const char *work)
+{
+    write_tag(work, &(Fault){""});
+}
+
+bool cache_check_folder(const char *work, Fault *fault)
+{
+    bool whole = file_exists(JOIN(work, "session")) && file_exists(JOIN(work, "tmp"));
+
+    for (size_t i = 0; i < N_KINDS; i++)
+        whole = whole && file_exists(JOIN(work, kinds[i]));
+    return whole || fault_set(fault, "the work folder %s was removed or purged", work);
+}
+
+bool cache_disk_is_full(const char *work)
+{
+    long long free_mb = folder_free_mb(work);
+
+    return free_mb >= 0 && free_mb < FULL_DISK_MB;
+}
+
+static bool remove_live_copy(const Entry *data_set, void *context, Fault *fault)
+{
+    (void)context;
+    return folder_remove(JOIN(data_set->path, "live"), fault);
+}
+
+/* An entry that was used before the clock was set back would count as in use for as long as it is ahead. */
+static bool date_before_session(const Entry *entry, void *session, Fault *fault)
+{
+    struct timespec before = {((struct timespec *)session)->tv_sec - 1, 0};
+
+    (void)fault;
+    if (time_is_after(entry->stat.st_mtim, *(struct timespec *)session))
+        utimensat(AT_FDCWD, entry->path, (struct timespec[]){before, before}, 0);
+    return true;
+}
+
+bool cache_begin_session(const char *work, Fault *fault)
+{
+    struct timespec now;
+    bool ok = folder_make_empty(JOIN(work, "tmp"), fault) &&
+              (!cache_disk_is_full(work) || folder_list(JOIN(work, "data"), remove_live_copy, NULL, fault)) &&
+              file_mark_time(JOIN(work, "session"), &now, fault);
+
+    for (size_t i = 0; ok && i < N_KINDS; i++)
+        ok = folder_list(JOIN(work, kinds[i]), date_before_session, &now, fault);
+    return ok;
+}
+
+typedef struct {
+    Path path;
+    struct stat stat;
+    long long bytes;
+} Item;
+
+typedef struct {
+    Item *items;
+    size_t count;
+} Inventory;
+
+/* A file with several links is shared out among them. */
+static bool add_bytes(const Entry *entry, void *context, Fault *fault)
+{
+    long long links = S_ISDIR(entry->stat.st_mode) ? 1 : (long long)entry->stat.st_nlink;
+
+    (void)fault;
+    *(long long *)context += (long long)entry->stat.st_blocks * 512 / (links ? links : 1);
+    return true;
+}
+
+static bool add_item(const Entry *entry, void *context, Fault *fault)
+{
+    Inventory *inventory = context;
+    Item item = {path_format("%s", entry->path), entry->stat, 0};
+
+    add_bytes(entry, &item.bytes, fault);
+    if (S_ISDIR(entry->stat.st_mode) && !folder_walk(entry->path, add_bytes, &item.bytes, fault))
+        return false;
+    inventory->items = checked_realloc(inventory->items, (inventory->count + 1) * sizeof(Item));
+    inventory->items[inventory->count++] = item;
+    return true;
+}
+
+static int oldest_first(const void *a, const void *b)
+{
+    struct timespec first = ((const Item *)a)->stat.st_mtim, second = ((const Item *)b)->stat.st_mtim;
+
+    return time_is_after(first, second) - time_is_after(second, first);
+}
+
+static bool take_inventory(const char *work, Inventory *inventory, long long *bytes, Fault *fault)
+{
+    *bytes = 0;
+    inventory->count = 0;
+    for (size_t i = 0; i < N_KINDS; i++) {
+        if (!folder_list(JOIN(work, kinds[i]), add_item, inventory, fault))
+            return false;
+    }
+    for (size_t i = 0; i < inventory->count; i++)
+        *bytes += inventory->items[i].bytes;
+    if (inventory->count)
+        qsort(inventory->items, inventory->count, sizeof(Item), oldest_first);
+    return true;
+}
+
+/* Renamed first, so that no half-removed entry is ever taken for a whole one. */
+static bool evict(const char *work, const char *path, Fault *fault)
+{
+    Path doomed = path_format("%s/tmp/evicted", work);
+
+    return folder_remove(doomed.text, fault) && file_rename(path, doomed.text, fault) &&
+           folder_remove(doomed.text, fault);
+}
+
+bool cache_trim(const char *work, long long limit_mb, CacheSize *size, Fault *fault)
+{
+    Inventory inventory = {0};
+    struct stat session;
+
+    if (stat(JOIN(work, "session"), &session) != 0)
+        return fault_errno(fault, "could not look at %s/session", work);
+    bool ok = take_inventory(work, &inventory, &size->before, fault);
+
+    /* Removing one link to a shared file makes the others weigh more, so count again until it is stable. */
+    size->after = size->before;
+    for (bool evicted = true; ok && evicted;) {
+        evicted = false;
+        for (size_t i = 0; ok && i < inventory.count && (double)size->after > (double)limit_mb * 1048576; i++) {
+            if (time_is_after(inventory.items[i].stat.st_mtim, session.st_mtim))
+                break;
+            ok = evicted = evict(work, inventory.items[i].path.text, fault);
+            size->after -= inventory.items[i].bytes;
+        }
+        if (ok && evicted)
+            ok = take_inventory(work, &inventory, &size->after, fault);
+    }
+    free(inventory.items);
+    return ok;
+}
+
+void cache_make_room(const char *work)
+{
+    CacheSize size;
+    Fault fault;
+
+    if (cache_check_folder(work, &fault) && folder_make_empty(JOIN(work, "tmp"), &fault) &&
+        folder_list(JOIN(work, "data"), remove_live_copy, NULL, &fault) && cache_trim(work, INT_MAX, &size, &fault))
+        cache_trim(work, size.before / 2 >> 20, &size, &fault);
+}
+
+bool job_clean(Job *job, Fault *fault)
+{
+    CacheSize size;
+
+    if (!cache_trim(job->work, message_get_int(job->request, "limit_mb", 0), &size, fault))
+        return false;
+    message_add_int(&job->result, "before_bytes", size.before);
+    message_add_int(&job->result, "after_bytes", size.after);
+    return true;
+}

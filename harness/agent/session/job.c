@@ -1,0 +1,249 @@
+#include "harness/agent/session/job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef PLATFORM_LINUX
+#include <sys/prctl.h>
+#endif
+
+#include "harness/agent/os/reap.h"
+#include "harness/agent/session/cache.h"
+
+#define SCRATCH_PREFIX "/tmp/pgjoust."
+
+static void send_report(const Job *job, const Message *message)
+{
+    Buffer frame = {0};
+
+    message_encode(message, &frame);
+    file_write_all(job->report_fd, frame.data, frame.size);
+    buffer_clear(&frame);
+}
+
+void job_note(const Job *job, const char *note)
+{
+    Message message = {0};
+
+    message_add(&message, "note", note);
+    send_report(job, &message);
+    message_clear(&message);
+}
+
+const char *job_id_field(const Job *job, const char *name, Fault *fault)
+{
+    const char *value = message_get(job->request, name, NULL);
+
+    if (protocol_is_id(value))
+        return value;
+    fault_set(fault, "the request has no valid \"%s\"", name);
+    return NULL;
+}
+
+bool job_alias(const Job *job, const char *path, const char *name, Path *alias, Fault *fault)
+{
+    *alias = path_format("%s/%s", job->scratch.text, name);
+    return folder_remove(alias->text, fault) &&
+           (symlink(path, alias->text) == 0 || fault_errno(fault, "could not create %s", alias->text));
+}
+
+bool job_disk_is_full(const Job *job, const char *log)
+{
+    Buffer text = {0};
+
+    file_read(log, 65536, &text);
+    /* PostgreSQL's shared memory fails with ENOSPC too, and that is the settings' doing. */
+    bool full = cache_disk_is_full(job->work) || strstr(buffer_text(&text), strerror(EDQUOT)) ||
+                (strstr(buffer_text(&text), strerror(ENOSPC)) && !strstr(buffer_text(&text), "shared memory") &&
+                 !strstr(buffer_text(&text), "semaphores"));
+
+    buffer_clear(&text);
+    return full;
+}
+
+bool job_check_host(const Job *job, const char *log, Fault *fault)
+{
+    return cache_check_folder(job->work, fault) &&
+           (!job_disk_is_full(job, log) || fault_set(fault, "the disk of %s is full", job->work));
+}
+
+/* The job's servers end first, since a removed file that is still open keeps its space. */
+static void mend_host(const Job *job, const Fault *fault)
+{
+    if (cache_disk_is_full(job->work) || text_ends_with(fault->text, " is full") ||
+        strstr(fault->text, strerror(ENOSPC)) || strstr(fault->text, strerror(EDQUOT))) {
+        reap_descendants();
+        cache_make_room(job->work);
+    }
+    cache_keep_claim(job->work);
+}
+
+/*
+ * Slurm's time limit and a shutdown signal every process, one by one. The pause lets the signal reach this one before
+ * it blames a variant for what the signal did to make, the server or pgbench.
+ */
+static void hold_back_blame(const Job *job)
+{
+    const char *status = message_get(&job->result, "status", "");
+
+    if (!strcmp(status, "failed") || !strcmp(status, "crashed") || !strcmp(status, "aborted") ||
+        !strcmp(status, "not-started"))
+        clock_sleep(0.5);
+}
+
+static _Noreturn void work(Job *job, JobFunction function)
+{
+    Fault fault;
+
+#ifdef PLATFORM_LINUX
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* if the supervisor is killed, the agent sees the job end, and cleans up */
+#endif
+    signal(SIGTERM, SIG_DFL);
+    setenv("TMPDIR", job->scratch.text, 1);
+    if (!reap_leftovers(job->work, &fault) || !function(job, &fault)) {
+        message_clear(&job->result);
+        message_add(&job->result, "fault", fault.text);
+        message_add(&job->result, "error", job->hopeless ? fault.text : NULL);
+        mend_host(job, &fault);
+    }
+    message_add_int(&job->result, "ended_at", (long long)time(NULL));
+    hold_back_blame(job);
+    send_report(job, &job->result);
+    _exit(0);
+}
+
+/* The worker holds the only other end of `done`, so that closes when it ends. */
+static void run_worker(Job *job, JobFunction function, int lifeline_fd)
+{
+    int done[2];
+    pid_t worker = process_pipe(done) ? fork() : -1;
+
+    if (worker < 0)
+        return;
+    if (worker == 0)
+        work(job, function);
+    close(done[1]);
+
+    struct pollfd fds[] = {{lifeline_fd, POLLIN, 0}, {done[0], POLLIN, 0}};
+
+    while (poll(fds, 2, -1) < 0 && errno == EINTR)
+        continue;
+    /* Stopped first: it must not see its server die, and report a crash. */
+    if (!fds[1].revents)
+        kill(worker, SIGKILL);
+    else
+        process_wait(worker, 1);
+}
+
+/* A link in the work folder names it, so that the next job can remove what a killed supervisor left. */
+static void remove_scratch(const Job *job)
+{
+    Path link = path_format("%s/scratch", job->work), old = {""};
+    Fault fault;
+
+    if (readlink(link.text, old.text, sizeof old.text - 1) > 0 && strstr(old.text, SCRATCH_PREFIX) == old.text)
+        folder_remove(old.text, &fault);
+    unlink(link.text);
+}
+
+static _Noreturn void supervise(Job *job, JobFunction function, int lifeline_fd)
+{
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    Fault fault;
+
+    setsid();
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+#ifdef PLATFORM_LINUX
+    prctl(PR_SET_NAME, "pg-supervisor"); /* so that `pkill -9 pgjoust` leaves it to clean up */
+#endif
+    dup2(null, STDIN_FILENO);
+    dup2(null, STDOUT_FILENO);
+    reap_adopt_orphans();
+
+    remove_scratch(job);
+    job->scratch = path_format(SCRATCH_PREFIX "XXXXXX");
+    if (!mkdtemp(job->scratch.text) || symlink(job->scratch.text, JOIN(job->work, "scratch")) != 0) {
+        fault_errno(&fault, "could not create a folder in /tmp, or a link to it in %s", job->work);
+        rmdir(job->scratch.text);
+        message_add(&job->result, "fault", fault.text);
+        send_report(job, &job->result);
+        _exit(1);
+    }
+    run_worker(job, function, lifeline_fd);
+    reap_descendants();
+    remove_scratch(job);
+    _exit(0);
+}
+
+bool job_launch(JobHandle *handle, JobFunction function, const char *work_folder, const Message *request, Fault *fault)
+{
+    int lifeline[2] = {-1, -1}, report[2] = {-1, -1};
+    pid_t pid = process_pipe(lifeline) && process_pipe(report) ? fork() : -1;
+
+    if (pid == 0) {
+        close(lifeline[1]);
+        close(report[0]);
+        supervise(&(Job){.work = work_folder, .request = request, .report_fd = report[1]}, function, lifeline[0]);
+    }
+    if (pid < 0) {
+        fault_errno(fault, "could not start a job");
+        close(lifeline[1]);
+        close(report[0]);
+    } else {
+        *handle = (JobHandle){.supervisor = pid, .lifeline_fd = lifeline[1], .report_fd = report[0]};
+    }
+    close(lifeline[0]);
+    close(report[1]);
+    return pid > 0;
+}
+
+void job_interrupt(JobHandle *handle)
+{
+    if (handle->lifeline_fd >= 0)
+        close(handle->lifeline_fd);
+    handle->lifeline_fd = -1;
+}
+
+static void read_reports(JobHandle *handle)
+{
+    Message message = {0};
+    Fault fault;
+
+    while (message_decode(&handle->unread, &message, &fault) == FRAME_OK) {
+        if (message_find(&message, "note", NULL))
+            handle->note = path_format("%s", message_get(&message, "note", ""));
+        else
+            message_add_all(&handle->result, &message);
+        message_clear(&message);
+    }
+}
+
+bool job_collect(JobHandle *handle)
+{
+    char chunk[65536];
+    ssize_t size = read(handle->report_fd, chunk, sizeof chunk);
+
+    if (size > 0) {
+        buffer_append(&handle->unread, chunk, (size_t)size);
+        read_reports(handle);
+    }
+    if (size > 0 || (size < 0 && errno == EINTR))
+        return false;
+
+    job_interrupt(handle);
+    close(handle->report_fd);
+    buffer_clear(&handle->unread);
+    process_wait(handle->supervisor, 5);
+    reap_descendants(); /* there are some only if the supervisor was killed */
+    handle->supervisor = 0;
+    if (!handle->result.count)
+        message_add(&handle->result, "fault", "the job's process was killed");
+    return true;
+}

@@ -1,0 +1,66 @@
+/*
+ * A job runs in a worker process, below a supervisor:
+ *
+ *     agent --lifeline--> supervisor --> worker --> make, postgres, pgbench ...
+ *
+ * When the worker ends, or the lifeline closes because the agent wants that or was killed, the supervisor ends every
+ * descendant. It shares the host's lock, so the lock is free only when the host is quiet.
+ */
+#pragma once
+
+#include "harness/agent/os/process.h"
+
+typedef struct {
+    const char *work; /* the agent's folder: absolute, and with no links in it */
+    const Message *request;
+    Message result;
+    Path scratch; /* the job's own folder in /tmp, short enough for a socket's path */
+    int report_fd;
+    bool hopeless; /* set with a fault that trying again will not mend */
+} Job;
+
+/*
+ * A false return means that the host is at fault, and the result is dropped. What a variant does wrong, such as
+ * failing to compile or crashing, is a result.
+ */
+typedef bool (*JobFunction)(Job *job, Fault *fault);
+
+bool job_build(Job *job, Fault *fault);
+bool job_data(Job *job, Fault *fault);
+bool job_trial(Job *job, Fault *fault);
+bool job_clean(Job *job, Fault *fault);
+
+/* Tells the user what the job is doing now. */
+void job_note(const Job *job, const char *note);
+
+/* A field of the request that names a cache entry, or NULL and a fault. */
+const char *job_id_field(const Job *job, const char *name, Fault *fault);
+
+/*
+ * A link to `path` in the job's scratch folder. Its path has no character to which make, ccache, the dynamic linker or
+ * a list in an environment variable gives a meaning, whatever the work folder is called.
+ */
+bool job_alias(const Job *job, const char *path, const char *name, Path *alias, Fault *fault);
+
+/* Whether the work folder's disk is full, or was so for the step that wrote `log`. */
+bool job_disk_is_full(const Job *job, const char *log);
+
+/* Call after a step, with its log. False if a full disk or a purged work folder may explain what it did. */
+bool job_check_host(const Job *job, const char *log, Fault *fault);
+
+/* The agent's end of a job. Start from {0}. */
+typedef struct {
+    pid_t supervisor; /* 0 when no job runs */
+    int lifeline_fd, report_fd;
+    Buffer unread;
+    Path note;
+    Message result;
+} JobHandle;
+
+bool job_launch(JobHandle *handle, JobFunction function, const char *work, const Message *request, Fault *fault);
+
+/* Call when report_fd is readable. Returns true when the job has ended, and `result` is final. */
+bool job_collect(JobHandle *handle);
+
+/* Asks the job to end; job_collect() sees it through. */
+void job_interrupt(JobHandle *handle);

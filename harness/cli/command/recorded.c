@@ -1,0 +1,143 @@
+/* The commands that read other tools' results: analyze and tune --replay. */
+#include "harness/cli/command.h"
+
+#include <string.h>
+
+#include "harness/base/files.h"
+#include "harness/base/guard.h"
+#include "harness/base/units.h"
+#include "harness/cli/output.h"
+#include "harness/external/import.h"
+#include "harness/external/replay.h"
+#include "harness/matrix/matrix.h"
+
+#define DEFAULT_MARGIN 0.02
+
+static bool read_margin(const Call *call, double *margin, GError **error)
+{
+    const char *text = call_flag(call, "margin");
+
+    *margin = DEFAULT_MARGIN;
+    return !text || (parse_percent(text, margin) && *margin > 0 && *margin < 1) ||
+           error_at(error, "--margin", "\"%s\" is not a percentage such as 2%%", text);
+}
+
+/* A file that was analysed, or those in a folder. Hidden files and editors' backups are not read. */
+static bool guard_results(const char *path, GError **error)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+
+        if (*name != '.' && !g_str_has_suffix(name, "~") && !guard_results(entry, error))
+            return false;
+    }
+    return guard_input(path, error);
+}
+
+/* A path, or NAME=PATH. */
+static bool guard_argument(const char *argument, GError **error)
+{
+    const char *equals = g_file_test(argument, G_FILE_TEST_EXISTS) ? NULL : strchr(argument, '=');
+    const char *path = equals ? equals + 1 : argument;
+    g_autofree char *expanded = equals && *path == '~' ? files_resolve(path, NULL) : NULL;
+
+    return guard_results(expanded ? expanded : path, error);
+}
+
+bool command_analyze(Call *call, GError **error)
+{
+    ImportOptions options = {call_flag(call, "baseline"), .metric = call_flag(call, "metric")};
+    GPtrArray *one = arena_list(call->arena);
+    g_autoptr(GPtrArray) files = g_ptr_array_copy(call->arguments, NULL, NULL);
+
+    if (!read_margin(call, &options.margin, error) || !output_check(call, false, error))
+        return false;
+    if (options.metric && metric_find(options.metric) == N_METRICS)
+        return error_at(error, "--metric", "there is no metric \"%s\"", options.metric);
+    g_ptr_array_add(files, NULL);
+    Experiment *experiment = import_results((const char *const *)files->pdata, &options, error);
+
+    if (!experiment)
+        return false;
+    g_ptr_array_add(one, arena_own(call->arena, experiment, (GDestroyNotify)experiment_free));
+    experiment->measured_by = NULL;
+    EACH (char, argument, call->arguments) {
+        if (!guard_argument(argument, error))
+            return false;
+    }
+    const Report *report = output_analyse(call, one, error);
+
+    return report && output_report(call, report, error);
+}
+
+static bool read_plan(const Call *call, TunerPlan *plan, GError **error)
+{
+    static const char *const allowed[] = {"replay", "default", "budget", "strategy", "seed", "margin",
+                                          "format", "output",  "ratio",  "portable", "db",   NULL};
+    const char *strategy = call_flag(call, "strategy");
+    gint64 seed = 1;
+    Budget budget;
+
+    EACH (Pair, flag, call->given) {
+        if (!g_strv_contains(allowed, flag->name))
+            return error_set(error, ERROR_INPUT, "--%s means nothing with --replay", flag->name);
+    }
+    if (!budget_parse(call_flag(call, "budget"), &budget) || budget.seconds > 0)
+        return error_at(error, "--budget", "a replay's budget is a number of trials, not \"%s\"",
+                        call_flag(call, "budget"));
+    if (strategy && strcmp(strategy, "race") != 0 && strcmp(strategy, "grid") != 0)
+        return error_at(error, "--strategy", "\"%s\" is neither race nor grid", strategy);
+    if (call_flag(call, "seed") && (!parse_integer(call_flag(call, "seed"), &seed) || seed < 0))
+        return error_at(error, "--seed", "\"%s\" is not a whole number from 0", call_flag(call, "seed"));
+    plan->strategy = g_strcmp0(strategy, "grid") == 0 ? TUNER_GRID : TUNER_RACE;
+    plan->seed = (uint64_t)seed;
+    plan->budget = budget.trials;
+    return read_margin(call, &plan->margin, error);
+}
+
+static TunerResult *replay(const Call *call, const TunerPlan *plan, const Recording *recording, const GPtrArray *hosts,
+                           bool by_model)
+{
+    TunerResult *result = tuner_replay(plan, recording->rows, recording->n_rows,
+                                       tuning_classes(call->arena, hosts, by_model), list_length(hosts));
+
+    return arena_own(call->arena, result, (GDestroyNotify)tuner_result_free);
+}
+
+bool command_replay(Call *call, GError **error)
+{
+    TunerPlan plan = {0};
+
+    if (!read_plan(call, &plan, error) || !output_check(call, true, error) ||
+        !guard_input(call_flag(call, "replay"), error))
+        return false;
+    const Recording *recording =
+        import_recording(call->arena, call_flag(call, "replay"), call_flag(call, "default"), error);
+
+    if (!recording)
+        return false;
+    Tuning tuning = {recording->constants, recording->metric, plan.margin,
+                     plan.strategy == TUNER_GRID ? "grid" : "race", .hosts = arena_list(call->arena)};
+    Report *report = output_new_report(call);
+
+    EACH (Machine, machine, recording->machines) {
+        TunedHost *host = ARENA_NEW(call->arena, TunedHost, 1);
+
+        *host = (TunedHost){machine->host, .machine = machine};
+        g_ptr_array_add(tuning.hosts, host);
+    }
+    plan.grid = recording->grid;
+    plan.lower_is_better = metric_info[recording->metric].lower_is_better;
+    tuning.result = replay(call, &plan, recording, tuning.hosts, true);
+    if (!tuning.result)
+        return error_set(
+            error, ERROR_INPUT,
+            "a budget of %d is too small\ndetail: To measure each point once, and to confirm, takes %d trials.",
+            plan.budget,
+            tuner_replay_minimum_budget(&plan, recording->rows, recording->n_rows, list_length(tuning.hosts)));
+    tuning.by_arch = replay(call, &plan, recording, tuning.hosts, false);
+    report->tuning = &tuning;
+    return output_report(call, report, error);
+}

@@ -1,0 +1,11 @@
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "external",
+    deps = [
+        "//harness/base",
+        "//harness/model",
+        "//tuner",
+        "@libcsv",
+    ],
+)

@@ -1,0 +1,18 @@
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "history",
+    deps = [
+        "//harness/analysis",
+        "//harness/base",
+        "//harness/http",
+        "//harness/matrix",
+        "//harness/model",
+        "//harness/report",
+        "//harness/runner",
+        "//harness/source",
+        "//harness/store",
+        "//stats",
+        "@jansson",
+    ],
+)

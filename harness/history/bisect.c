@@ -1,0 +1,227 @@
+#include "harness/history/bisect.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+#include "harness/history/derive.h"
+
+typedef struct {
+    const Sweeper *sweeper;
+    const BisectOrder *order;
+    Bisection *bisection;
+    Source *source;
+    const Experiment *from; /* the order's, and then the one that compared the ends */
+    const char *variant;
+    const Cell *cell;
+    double whole; /* the log ratio of the change that is looked for */
+    bool *skipped;
+    const char *base; /* the commit that hosts get whole: a night's, which they have, or else the oldest */
+} Search;
+
+static const Commit *commit_at(const Search *search, int index)
+{
+    return list_at(search->bisection->commits, index);
+}
+
+static bool list_commits(Search *search, GError **error)
+{
+    const Sweeper *sweeper = search->sweeper;
+    const BisectOrder *order = search->order;
+    Bisection *bisection = search->bisection;
+    Revision good, bad;
+
+    search->source = arena_own(sweeper->arena, resolve_source(order->from->matrix, sweeper->notifier, error),
+                               (GDestroyNotify)source_free);
+    if (!search->source || !source_resolve(search->source, order->good, &good, error) ||
+        !source_resolve(search->source, order->bad, &bad, error))
+        return order->from->id && resolve_suggest_move(error);
+    if (!(bisection->commits = source_commits(search->source, good.commit, bad.commit, error)))
+        return false;
+    if (strcmp(commit_at(search, 0)->id, good.commit) != 0)
+        notify(sweeper->notifier, NOTICE_WARNING,
+               "%s is on another branch, so the search starts where that left, at %.12s", good.label,
+               commit_at(search, 0)->id);
+    search->base =
+        order->from->variants->len ? ((Variant *)list_at(order->from->variants, 0))->commit : commit_at(search, 0)->id;
+    bisection->bad = list_length(bisection->commits) - 1;
+    search->skipped = ARENA_NEW(sweeper->arena, bool, bisection->commits->len);
+    notify(sweeper->notifier, NOTICE_EVENT, "bisecting %d commit%s", bisection->bad, plural(bisection->bad));
+    return true;
+}
+
+static bool differs(const Comparison *comparison)
+{
+    return comparison->verdict == STATS_FASTER || comparison->verdict == STATS_SLOWER;
+}
+
+/* The change in widths of its interval. Any cell with a verdict is clearer than any without. */
+static double clarity(const Comparison *comparison)
+{
+    const StatsInterval *interval = &comparison->interval;
+    double widths = fabs(log1p(interval->change)) / fmax(log1p(interval->high) - log1p(interval->low), 1e-12);
+
+    if (comparison->broken || comparison->n < 2)
+        return -INFINITY;
+    return differs(comparison) ? widths : widths - 1;
+}
+
+static Comparison clearest(Arena *arena, const Experiment *experiment)
+{
+    const Sheet *sheet = sheet_new(arena, experiment);
+    Comparison best = {0};
+
+    EACH (Cell, cell, experiment->cells) {
+        Comparison comparison =
+            compare_pair(sheet, cell, list_at(experiment->variants, 1), list_at(experiment->variants, 0),
+                         experiment_metric(experiment), experiment->comparisons);
+
+        if (!best.cell || clarity(&comparison) > clarity(&best))
+            best = comparison;
+    }
+    return best;
+}
+
+/* Why a failure is the commit's own fault, or NULL if it is not: a host that is down must not skip every commit. */
+static const char *excuse(const Experiment *experiment, const GError *failure)
+{
+    const Variant *unbuilt = errand_unbuilt(experiment);
+
+    if (unbuilt && unbuilt->index == 1 && error_is(failure, ERROR_FAILED))
+        return errand_compiled(experiment, unbuilt) ? "it cannot make its data" : "it does not build";
+    return experiment->variants->len == 1 && error_is(failure, ERROR_INPUT) ? "the variant does not apply to it" : NULL;
+}
+
+/* A step that has a note could not be measured. Only one with a threshold may fail to build. */
+static BisectStep *measure(Search *search, int against, int commit, double threshold, const char *stage, GError **error)
+{
+    Arena *arena = search->sweeper->arena;
+    BisectStep *step = ARENA_NEW(arena, BisectStep, 1);
+    g_autoptr(GError) failure = NULL;
+
+    *step = (BisectStep){commit_at(search, commit), commit_at(search, against), .result = "skipped"};
+    Side sides[] = {{arena_printf(arena, "%.10s", step->against->id), search->variant, step->against->id},
+                    {arena_printf(arena, "%.10s", step->commit->id), search->variant, step->commit->id}};
+    Rematch rematch = {"bisect", sides, 2, search->cell, {.max = search->order->max_blocks, .threshold = threshold}};
+    Experiment *experiment = derive_rematch(arena, search->from, &rematch, error);
+
+    if (!experiment)
+        return NULL;
+    if (errand_measure(search->sweeper, &experiment, arena_printf(arena, "%s\n%s", stage, search->order->salt),
+                       search->base, &failure)) {
+        step->comparison = clearest(arena, experiment);
+        step->note = clarity(&step->comparison) > -INFINITY ? NULL : "its trials failed";
+    } else if (threshold <= 0 || !(step->note = excuse(experiment, failure))) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    if (!search->bisection->steps->len) {
+        search->from = experiment;
+        search->variant = sides[0].name;
+        search->cell = step->comparison.cell;
+    }
+    step->experiment = experiment->id;
+    g_ptr_array_add(search->bisection->steps, step);
+    return step;
+}
+
+/* The commit nearest to the middle that is not skipped, or -1. */
+static int choose(const Search *search)
+{
+    int good = search->bisection->good, bad = search->bisection->bad, best = -1;
+
+    for (int i = good + 1; i < bad; i++) {
+        if (!search->skipped[i] && (best < 0 || ABS(2 * i - good - bad) < ABS(2 * best - good - bad)))
+            best = i;
+    }
+    return best;
+}
+
+static bool goes_the_same_way(const Search *search, const Comparison *comparison)
+{
+    return differs(comparison) && comparison->interval.change * search->whole > 0;
+}
+
+/* A commit is bad if it has more than half of the change. One that has about half has a change of its own to look for.
+ */
+static const char *classify(Search *search, const Comparison *comparison)
+{
+    double low = log1p(comparison->interval.low) / search->whole,
+           high = log1p(comparison->interval.high) / search->whole;
+
+    if (fmax(low, high) < 0.5)
+        return "good";
+    if (fmin(low, high) > 0.5)
+        return "bad";
+    if (!goes_the_same_way(search, comparison))
+        return "unclear";
+    search->whole = log1p(comparison->interval.change);
+    return "bad";
+}
+
+/* Each commit is compared with the oldest, so that no step builds on another's error. */
+static bool narrow_down(Search *search, GError **error)
+{
+    Bisection *bisection = search->bisection;
+
+    for (int middle; (middle = choose(search)) >= 0;) {
+        BisectStep *step = measure(search, 0, middle, fmax(fabs(expm1(search->whole / 2)), 1e-5), "step", error);
+
+        if (!step)
+            return false;
+        if (!(search->skipped[middle] = step->note != NULL))
+            step->result = classify(search, &step->comparison);
+        notify(search->sweeper->notifier, NOTICE_EVENT, "commit %.12s is %s%s%s", step->commit->id, step->result,
+               step->note ? ": " : "", step->note ? step->note : "");
+        if (strcmp(step->result, "unclear") == 0) {
+            bisection->outcome = BISECT_UNCLEAR;
+            return true;
+        }
+        bisection->good = strcmp(step->result, "good") == 0 ? middle : bisection->good;
+        bisection->bad = strcmp(step->result, "bad") == 0 ? middle : bisection->bad;
+    }
+    return true;
+}
+
+/* In fresh blocks, even if the same two commits have been compared: that result is what chose them. */
+static bool confirm(Search *search, GError **error)
+{
+    Bisection *bisection = search->bisection;
+    BisectStep *step = measure(search, bisection->good, bisection->bad, 0, "confirmation", error);
+
+    if (!step)
+        return false;
+    if (!goes_the_same_way(search, &step->comparison))
+        bisection->outcome = BISECT_UNCONFIRMED;
+    else if (bisection->bad - bisection->good > 1)
+        bisection->outcome = BISECT_SKIPPED;
+    step->result = bisection->outcome == BISECT_FOUND     ? "guilty"
+                   : bisection->outcome == BISECT_SKIPPED ? "range"
+                                                          : "unconfirmed";
+    return true;
+}
+
+Bisection *bisect_run(const Sweeper *sweeper, const BisectOrder *order, GError **error)
+{
+    Bisection *bisection = ARENA_NEW(sweeper->arena, Bisection, 1);
+    Search search = {sweeper, order, bisection, .from = order->from, order->variant, order->cell};
+
+    bisection->steps = arena_list(sweeper->arena);
+    BisectStep *ends = list_commits(&search, error) ? measure(&search, 0, bisection->bad, 0, "ends", error) : NULL;
+
+    if (ends && ends->note)
+        error_set(error, ERROR_FAILED,
+                  "the ends could not be compared, since trials failed\nhint: See the report of experiment %s.",
+                  ends->experiment);
+    if (!ends || ends->note)
+        return NULL;
+    ends->result = differs(&ends->comparison) ? "bad" : stats_verdict_name(ends->comparison.verdict);
+    if (!differs(&ends->comparison)) {
+        bisection->outcome = BISECT_NO_CHANGE;
+        return bisection;
+    }
+    search.whole = log1p(ends->comparison.interval.change);
+    return narrow_down(&search, error) && (bisection->outcome != BISECT_FOUND || confirm(&search, error)) ? bisection
+                                                                                                          : NULL;
+}

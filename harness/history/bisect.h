@@ -1,0 +1,44 @@
+/* Finds the commit behind a change, in either direction. docs/nightly.md gives the method. */
+#pragma once
+
+#include "harness/analysis/comparison.h"
+#include "harness/history/errand.h"
+#include "harness/report/document/document.h"
+
+typedef struct {
+    const Experiment *from; /* gives the matrix */
+    const char *variant;    /* which is put on each commit */
+    const Cell *cell;       /* one of `from`'s; NULL for the one in which the ends differ most clearly */
+    const char *good, *bad; /* revisions */
+    int max_blocks;
+    const char *salt; /* a bisection with another uses none of this one's experiments */
+} BisectOrder;
+
+typedef struct {
+    const Commit *commit, *against;
+    const char *experiment; /* NULL if none was started */
+    Comparison comparison;  /* n is 0 if it was not measured */
+    const char *result;     /* good, bad, unclear, skipped; for the last step guilty, range or unconfirmed */
+    const char *note;       /* why it was skipped */
+} BisectStep;
+
+typedef enum {
+    BISECT_FOUND,
+    BISECT_NO_CHANGE,   /* the ends are not shown to differ */
+    BISECT_UNCLEAR,     /* a step stayed unclear */
+    BISECT_SKIPPED,     /* the commits that are left cannot be measured */
+    BISECT_UNCONFIRMED, /* the commit is not shown to differ from its parent */
+} BisectOutcome;
+
+typedef struct {
+    BisectOutcome outcome;
+    const GPtrArray *commits; /* Commit, the oldest first */
+    int good, bad;            /* the change came after the first of these, and no later than the second */
+    GPtrArray *steps;         /* BisectStep; the first compares the ends */
+} Bisection;
+
+/* Fails only if the work itself does: that it cannot tell is an outcome. */
+Bisection *bisect_run(const Sweeper *sweeper, const BisectOrder *order, GError **error);
+
+/* With `rows`, one table for programs. */
+Document *bisect_document(Arena *arena, const Bisection *bisection, bool rows);

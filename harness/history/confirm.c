@@ -1,0 +1,205 @@
+#include "harness/history/confirm.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/analysis/comparison.h"
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+#include "harness/history/derive.h"
+#include "harness/history/figures.h"
+#include "harness/history/history.h"
+
+/* A new kernel may move every cell at once, and a night has no time to measure them all again. */
+#define MOST_CELLS_A_VARIANT 3
+
+/* At most so many blocks, or three times the night's if that is more. */
+#define CONFIRM_BLOCKS 20
+
+typedef struct {
+    const Sweeper *sweeper;
+    const Experiment *night;
+    const History *history;
+    GPtrArray *suspects; /* Change, the clearest first */
+} Court;
+
+/* A change of a ratio has four sides. Those that are the same before and after cancel out. A reference is only a
+ * yardstick, and is left out even if it has moved. */
+typedef struct {
+    Side sides[4];
+    double weights[4];
+    int count;
+} Contrast;
+
+static void add_side(Arena *arena, Contrast *contrast, const char *variant, const char *commit, double weight)
+{
+    const char *name = commit ? arena_printf(arena, "%.50s-%.10s", variant, commit) : variant;
+
+    contrast->sides[contrast->count] = (Side){name, variant, commit};
+    contrast->weights[contrast->count++] = weight;
+}
+
+static Contrast contrast_of(Arena *arena, const Change *change, const Matrix *matrix)
+{
+    const Series *series = change->series;
+    const Reading *before = change->before, *after = change->after;
+    bool is_reference = matrix->reference && strcmp(series->baseline, "reference") == 0;
+    bool baseline_moved = before && !is_reference && g_strcmp0(before->baseline_commit, after->baseline_commit) != 0;
+    bool variant_moved = before && g_strcmp0(before->commit, after->commit) != 0;
+    Contrast contrast = {0};
+
+    if (baseline_moved)
+        add_side(arena, &contrast, series->baseline, before->baseline_commit, 1);
+    if (variant_moved)
+        add_side(arena, &contrast, series->variant, before->commit, -1);
+    if (baseline_moved || !before)
+        add_side(arena, &contrast, series->baseline, after->baseline_commit, -1);
+    if (variant_moved || !before)
+        add_side(arena, &contrast, series->variant, after->commit, 1);
+    return contrast;
+}
+
+/* The runner stops early by pairs of variants, which is of no use with four sides. */
+static Experiment *measure(const Court *court, const Change *change, const Contrast *contrast, GError **error)
+{
+    const Blocks *nightly = &court->night->matrix->blocks;
+    int blocks = MIN(MAX(CONFIRM_BLOCKS, MAX(3 * nightly->count, nightly->max)), 10000);
+    Rematch rematch = {"confirm", contrast->sides, contrast->count,
+                       derive_find_cell(court->night, &change->series->cell),
+                       contrast->count > 2 ? (Blocks){.count = blocks} : (Blocks){.max = blocks}};
+    Experiment *experiment = derive_rematch(court->sweeper->arena, court->night, &rematch, error);
+    const Variant *first = list_at(court->night->variants, 0);
+
+    return experiment && errand_measure(court->sweeper, &experiment, court->night->id, first->commit, error)
+               ? experiment
+               : NULL;
+}
+
+static Comparison judge(Arena *arena, const Experiment *experiment, const Contrast *contrast)
+{
+    Term terms[4];
+
+    for (int i = 0; i < contrast->count; i++)
+        terms[i] = (Term){list_at(experiment->variants, i), contrast->weights[i]};
+    return compare_terms(sheet_new(arena, experiment), list_at(experiment->cells, 0), terms, contrast->count,
+                         experiment_metric(experiment), 1);
+}
+
+static const char *summarise(Arena *arena, const Change *change, double size)
+{
+    const Series *series = change->series;
+
+    return arena_printf(arena, "%s %s %s by %s (%s) in %s", series->variant,
+                        change->before ? "has lost ground against" : "is slower than", series->baseline,
+                        metric_names[series->metric], format_change(size).text, history_place(arena, &series->cell));
+}
+
+static const char *explain(const Court *court, const Change *change, const Experiment *experiment,
+                           const Comparison *result)
+{
+    Arena *arena = court->sweeper->arena;
+    GString *text = g_string_new(NULL);
+    GPtrArray *others = arena_list(arena);
+
+    g_string_append_printf(text, "Experiment %s measured it again: %s in %d fresh blocks.", experiment->id,
+                           figure_both(arena, result->interval), result->n);
+    if (change->before && g_strcmp0(change->before->commit, change->after->commit) != 0)
+        g_string_append_printf(text,
+                               " It came with one of the commits %.12s..%.12s, which \"pgjoust bisect\" can search.",
+                               change->before->commit, change->after->commit);
+    EACH (Change, other, court->suspects) {
+        if (other != change && strcmp(other->series->variant, change->series->variant) == 0)
+            g_ptr_array_add(others, arena_printf(arena, "%s (%s)", history_place(arena, &other->series->cell),
+                                                 format_change(expm1(other->size.mean)).text));
+    }
+    if (others->len)
+        g_string_append_printf(text, " The nights also show a loss in %s.", arena_take(arena, text_join(others, "; ")));
+    return arena_take(arena, g_string_free(text, FALSE));
+}
+
+static Finding *try_change(const Court *court, const Change *change, GError **error)
+{
+    Arena *arena = court->sweeper->arena;
+    Contrast contrast = contrast_of(arena, change, court->night->matrix);
+    Finding *finding = ARENA_NEW(arena, Finding, 1);
+    const char *suspicion = summarise(arena, change, expm1(change->size.mean));
+
+    *finding = (Finding){.watch = court->history->watch,
+                         .kind = "dismissed",
+                         .subject = change->series->variant,
+                         .place = history_place(arena, &change->series->cell),
+                         .summary = suspicion,
+                         .detail = "The commits are the same on both sides",
+                         .since = change_since(change),
+                         .until = change->after->night->at,
+                         .raised_at = clock_epoch()};
+    if (!contrast.count)
+        return finding;
+    notify(court->sweeper->notifier, NOTICE_EVENT, "%s: it seems that %s; measuring that again", finding->watch,
+           suspicion);
+    const Experiment *experiment = measure(court, change, &contrast, error);
+    Comparison result = experiment ? judge(arena, experiment, &contrast) : (Comparison){0};
+
+    if (experiment && (result.broken || result.n < 2))
+        error_set(error, ERROR_FAILED, "trials of experiment %s failed", experiment->id);
+    if (result.broken || result.n < 2) {
+        g_prefix_error(error, "could not confirm a loss\ndetail: It seems that %s.\n", suspicion);
+        return NULL;
+    }
+    finding->experiment = experiment->id;
+    finding->detail = arena_printf(arena, "Experiment %s measured the commits again, and found %s", experiment->id,
+                                   figure_both(arena, result.interval));
+    if (result.verdict == STATS_SLOWER && fabs(result.interval.change) > court->night->matrix->margin) {
+        finding->kind = "regression";
+        finding->summary = summarise(arena, change, result.interval.change);
+        finding->detail = explain(court, change, experiment, &result);
+    }
+    return finding;
+}
+
+static int by_clarity(const void *a, const void *b)
+{
+    const StatsEstimate *first = &(*(Change *const *)a)->size, *second = &(*(Change *const *)b)->size;
+    double difference = fabs(second->mean / second->error) - fabs(first->mean / first->error);
+
+    return (difference > 0) - (difference < 0);
+}
+
+static bool is_due(const Court *court, const Change *change)
+{
+    int clearer = 0;
+
+    EACH (Change, other, court->suspects) {
+        if (other == change)
+            break;
+        clearer += strcmp(other->series->variant, change->series->variant) == 0;
+    }
+    return clearer < MOST_CELLS_A_VARIANT && !change_finding(court->history, change);
+}
+
+bool confirm_night(const Sweeper *sweeper, const Experiment *night, GPtrArray *raised, GError **error)
+{
+    Court court = {sweeper, night, .suspects = arena_list(sweeper->arena)};
+
+    if (experiment_is_tuning(night))
+        return true;
+    if (!(court.history = history_load(sweeper->arena, sweeper->store, night->matrix->name, HISTORY_NIGHTS, error)))
+        return false;
+    EACH (Change, change, court.history->changes) {
+        if (strcmp(change->found->id, night->id) == 0 && change_is_worse(change) &&
+            fabs(expm1(change->size.mean)) > night->matrix->margin)
+            g_ptr_array_add(court.suspects, change);
+    }
+    g_ptr_array_sort(court.suspects, by_clarity);
+    EACH (Change, change, court.suspects) {
+        if (!is_due(&court, change))
+            continue;
+        Finding *finding = try_change(&court, change, error);
+
+        if (!finding || !store_add_finding(sweeper->store, finding, error))
+            return false;
+        g_ptr_array_add(court.history->findings, finding);
+        g_ptr_array_add(raised, finding);
+    }
+    return true;
+}

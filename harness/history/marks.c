@@ -1,0 +1,130 @@
+#include "harness/history/marks.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/analysis/comparison.h"
+#include "harness/base/text.h"
+#include "harness/history/history.h"
+
+static const struct {
+    const char *fact, *title;
+} watched[] = {
+    {"cpu_model", "hardware (CPU)"},    {"arch", "hardware (architecture)"},
+    {"sockets", "hardware (sockets)"},  {"threads", "hardware (threads)"},
+    {"memory_mb", "hardware (memory)"}, {"kernel", "kernel"},
+    {"compiler", "compiler"},           {"governor", "CPU governor"},
+    {"turbo", "turbo setting"},         {"transparent_huge_pages", "transparent huge pages setting"},
+};
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *seen, *marks;
+} Marker;
+
+/* The value that this one replaces, or NULL if it is the first or the same. */
+static const char *replace(const Marker *marker, const char *owner, const char *name, const char *value)
+{
+    g_autofree char *key = g_strconcat(owner, "\n", name, NULL);
+    const char *old = pairs_get(marker->seen, key);
+
+    if (g_strcmp0(old, value) == 0)
+        return NULL;
+    pairs_set(marker->arena, marker->seen, arena_copy(marker->arena, key), arena_copy(marker->arena, value));
+    return old;
+}
+
+static void add_mark(const Marker *marker, const char *host, const char *variant, const char *text)
+{
+    Mark *mark = ARENA_NEW(marker->arena, Mark, 1);
+
+    *mark = (Mark){arena_copy(marker->arena, host), arena_copy(marker->arena, variant), text};
+    g_ptr_array_add(marker->marks, mark);
+}
+
+/* The matrix may name another compiler than the machine's own, and memory varies a little from boot to boot. */
+static const char *fact_of(Arena *arena, const Experiment *night, const Machine *machine, const char *name)
+{
+    EACH (Build, build, strcmp(name, "compiler") == 0 ? night->builds : NULL) {
+        if (build->machine == machine->index && build->variant == 0 && build->compiler)
+            return build->compiler;
+    }
+    if (strcmp(name, "memory_mb") == 0)
+        return arena_printf(arena, "%.0fGB", ceil(facts_number(machine->facts, name) / 1024));
+    return machine_fact(machine, name);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* A pool's machines may differ, and answer in any order. */
+static void mark_host(const Marker *marker, const Experiment *night, const char *host)
+{
+    g_autoptr(Arena) scratch = arena_new();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
+        GPtrArray *values = arena_list(scratch);
+
+        EACH (Machine, machine, night->machines) {
+            const char *value = fact_of(scratch, night, machine, watched[i].fact);
+
+            if (strcmp(machine->host, host) == 0 && !g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
+                g_ptr_array_add(values, (void *)value);
+        }
+        g_ptr_array_sort(values, by_text);
+        const char *now = arena_take(scratch, text_join(values, " and "));
+        const char *old = values->len ? replace(marker, host, watched[i].fact, now) : NULL;
+
+        if (old)
+            add_mark(marker, host, NULL,
+                     arena_printf(marker->arena, "%s change on %s, from %s to %s", watched[i].title, host, old, now));
+    }
+}
+
+GPtrArray *marks_find(Arena *arena, GPtrArray *seen, const Experiment *night, const char *setup)
+{
+    Marker marker = {arena, seen, arena_list(arena)};
+
+    EACH (Host, host, night->matrix->hosts)
+        mark_host(&marker, night, host->name);
+    const char *reference = night->matrix->reference ? ((Variant *)list_at(night->variants, 0))->commit : NULL;
+    const char *old = reference ? replace(&marker, "", "reference", reference) : NULL;
+
+    if (old && night->variants->len > 1)
+        add_mark(&marker, NULL, ((Variant *)list_at(night->variants, 1))->name,
+                 arena_printf(arena, "move of the reference, from %.10s to %.10s", old, reference));
+    if (replace(&marker, "", "setup", setup))
+        add_mark(&marker, NULL, NULL, "matrix change");
+    EACH (Variant, variant, night->variants) {
+        if (variant_is_compared(variant) && replace(&marker, variant->name, "", marks_definition(night, variant)))
+            add_mark(&marker, NULL, variant->name,
+                     arena_printf(arena, "new definition of %s or of %s, so the series starts anew", variant->name,
+                                  experiment_baseline(night, variant)->name));
+    }
+    return marker.marks;
+}
+
+static void define(GString *text, const Variant *variant, bool with_rev, bool with_build)
+{
+    const VariantSpec *spec = variant->spec;
+    g_autofree char *settings = pairs_format(spec->settings, " "), *constants = pairs_format(spec->constants, " ");
+    g_autofree char *build = with_build ? build_options_format(&spec->build) : g_strdup("");
+
+    EACH (InputFile, patch, spec->patches)
+        g_string_append(text, patch->sha256);
+    g_string_append_printf(text, "\n%s\n%s\n%s\n%s\n", with_rev && spec->rev ? spec->rev : "", settings, constants,
+                           build);
+}
+
+const char *marks_definition(const Experiment *night, const Variant *variant)
+{
+    const Variant *baseline = experiment_baseline(night, variant);
+    bool builds_differ = !build_options_equal(&variant->spec->build, &baseline->spec->build);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    define(text, variant, true, builds_differ);
+    define(text, baseline, !night->matrix->reference || baseline->index > 0, builds_differ);
+    return g_intern_string(text->str);
+}

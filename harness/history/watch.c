@@ -1,0 +1,142 @@
+#include "harness/history/watch.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+#include "harness/history/history.h"
+
+bool finding_stands(const Finding *finding)
+{
+    return finding->cleared_at <= 0 && (strcmp(finding->kind, "patch") == 0 || strcmp(finding->kind, "failure") == 0);
+}
+
+/* Times, line numbers and commits differ from night to night, while the failure stays the same. */
+static const char *without_figures(Arena *arena, const char *line)
+{
+    g_autoptr(GRegex) figure = g_regex_new("\\b([0-9][0-9a-z.]*|[0-9a-f]{7,})\\b", 0, 0, NULL);
+
+    return arena_take(arena, g_regex_replace_literal(figure, line, -1, 0, "#", 0, NULL));
+}
+
+void watch_fail(const Sweeper *sweeper, Watch *watch, const char *kind, const char *subject, const char *text)
+{
+    Arena *arena = sweeper->arena;
+    const char *safe = arena_take(arena, text_printable(text)), *rest = safe + strcspn(safe, "\n");
+    const char *summary = arena_take(arena, g_strndup(safe, (gsize)(rest - safe)));
+    Finding *finding = ARENA_NEW(arena, Finding, 1);
+    g_autoptr(GError) error = NULL;
+
+    *finding = (Finding){.watch = watch->name,
+                         .kind = kind,
+                         .subject = subject ? subject : without_figures(arena, summary),
+                         .place = "",
+                         .summary = summary,
+                         .detail = rest + (*rest == '\n'),
+                         .experiment = watch->night,
+                         .raised_at = clock_epoch()};
+    watch->failed = true;
+    g_ptr_array_add(watch->seen, (void *)finding->subject);
+    notify(sweeper->notifier, NOTICE_WARNING, "%s: %s", watch->name, safe);
+    const GPtrArray *known = store_findings(sweeper->store, arena, watch->name, NULL, NULL);
+
+    EACH (Finding, old, known) {
+        if (finding_stands(old) && strcmp(old->subject, finding->subject) == 0)
+            return;
+    }
+    g_ptr_array_add(watch->raised, finding);
+    if (!store_add_finding(sweeper->store, finding, &error))
+        notify(sweeper->notifier, NOTICE_WARNING, "%s", error->message);
+}
+
+static void inspect_hosts(const Sweeper *sweeper, Watch *watch, const Experiment *night, const GError *failure)
+{
+    bool told = false;
+
+    EACH (Host, host, night->matrix->hosts) {
+        const char *line = experiment_decision(night, host->name, "failed");
+        const char *whole = line && *line ? strstr(failure->message, line) : NULL;
+
+        if (line && *line)
+            watch_fail(sweeper, watch, "failure", NULL,
+                       arena_printf(sweeper->arena, "%s%s%s", g_str_has_prefix(line, host->name) ? "" : host->name,
+                                    g_str_has_prefix(line, host->name) ? "" : ": ", whole ? whole : line));
+        told |= whole != NULL;
+    }
+    if (!told)
+        watch_fail(sweeper, watch, "failure", NULL, failure->message);
+}
+
+/* A search expects some of its points to fail. */
+static void inspect_trials(const Sweeper *sweeper, Watch *watch, const Experiment *night)
+{
+    Arena *arena = sweeper->arena;
+
+    EACH (Trial, trial, night->trials) {
+        const Variant *variant = list_at(night->variants, trial->variant);
+
+        if (trial_is_ok(trial) || variant->point != NO_POINT)
+            continue;
+        const char *subject = arena_printf(arena, "%s %s", variant->name, trial->status);
+
+        if (!g_ptr_array_find_with_equal_func(watch->seen, subject, g_str_equal, NULL))
+            watch_fail(sweeper, watch, "failure", subject,
+                       arena_printf(arena, "a trial of %s ended as \"%s\" in %s\n%s", variant->name, trial->status,
+                                    history_place(arena, experiment_cell_of(night, trial)),
+                                    trial->error ? trial->error : ""));
+    }
+}
+
+static bool is_complete(const Experiment *night)
+{
+    g_autoptr(GHashTable) measured = g_hash_table_new(NULL, NULL);
+    int variants = list_length(night->variants);
+
+    if (g_strcmp0(night->state, "finished") != 0)
+        return false;
+    EACH (Trial, trial, night->trials) {
+        if (trial_is_ok(trial) && trial_is_current(night, trial))
+            g_hash_table_add(measured,
+                             GINT_TO_POINTER(experiment_cell_of(night, trial)->index * variants + trial->variant));
+    }
+    return experiment_is_tuning(night) || (int)g_hash_table_size(measured) == variants * list_length(night->cells);
+}
+
+void watch_inspect(const Sweeper *sweeper, Watch *watch, const Experiment *night, const GError *failure)
+{
+    if (failure)
+        inspect_hosts(sweeper, watch, night, failure);
+    inspect_trials(sweeper, watch, night);
+    watch->complete = is_complete(night);
+}
+
+void watch_clear(const Sweeper *sweeper, const Watch *watch)
+{
+    const GPtrArray *findings = store_findings(sweeper->store, sweeper->arena, watch->name, NULL, NULL);
+
+    EACH (Finding, finding, findings) {
+        if (finding_stands(finding) &&
+            !g_ptr_array_find_with_equal_func(watch->seen, finding->subject, g_str_equal, NULL))
+            store_clear_finding(sweeper->store, finding, NULL);
+    }
+}
+
+const char *watch_file_name(Arena *arena, const char *path)
+{
+    char *name = arena_take(arena, g_path_get_basename(path)), *dot = strrchr(name, '.');
+
+    if (dot && dot != name)
+        *dot = '\0';
+    return arena_take(arena, g_utf8_make_valid(name, -1));
+}
+
+void watch_clear_file(const Sweeper *sweeper, const Watch *watch)
+{
+    const GPtrArray *findings =
+        store_findings(sweeper->store, sweeper->arena, watch_file_name(sweeper->arena, watch->path), NULL, NULL);
+
+    EACH (Finding, finding, findings) {
+        if (finding_stands(finding) && strcmp(finding->subject, watch->path) == 0)
+            store_clear_finding(sweeper->store, finding, NULL);
+    }
+}

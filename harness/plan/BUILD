@@ -1,0 +1,18 @@
+load("//tools/bazel:package.bzl", "c_package")
+
+c_package(
+    name = "plan",
+    test_deps = [
+        "//harness/analysis:fixture",
+        "//harness/plan/benchmark:host",
+    ],
+    deps = [
+        "//harness/analysis",
+        "//harness/base",
+        "//harness/matrix",
+        "//harness/model",
+        "//harness/source",
+        "//stats",
+        "//tuner",
+    ],
+)

@@ -1,0 +1,185 @@
+#include "harness/plan/planner.h"
+
+#include <string.h>
+
+#include "harness/analysis/analysis.h"
+#include "harness/analysis/fixture.h"
+#include "harness/plan/benchmark/host.h"
+
+#define FOUR_CELLS "variants: {a: {}, b: {}}\nclients: [1, 2, 3, 4]\n"
+
+static void play(Experiment *experiment, const double *ratios, double noise, guint64 seed)
+{
+    host_play(experiment, &(HostKind){.noise = noise, .drift = noise / 4}, ratios, seed);
+}
+
+static int blocks_in(const Experiment *experiment, int cell)
+{
+    int count = 0;
+
+    EACH (Block, block, experiment->blocks)
+        count += block->cell == cell;
+    return count;
+}
+
+static char *order_of(int seed)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: 50");
+    GString *order = g_string_new(NULL);
+    int baseline_first = 0;
+
+    experiment->matrix->seed = seed;
+    play(experiment, (double[]){1, 1, 1, 1}, 0.01, 1);
+    EACH (Block, block, experiment->blocks) {
+        g_assert_cmpint(block->cell, ==, block->index % 4);
+        g_assert_cmpint(block->variants[0] + block->variants[1], ==, 1);
+        g_string_append_printf(order, "%d", block->variants[0]);
+        baseline_first += block->variants[0] == 0;
+    }
+    g_assert_cmpuint(order->len, ==, 200);
+    g_assert_cmpint(abs(baseline_first - 100), <, 25);
+    return g_string_free(order, FALSE);
+}
+
+static void test_blocks_go_round_the_cells_in_seeded_order(void)
+{
+    g_autofree char *first = order_of(1), *again = order_of(1), *other = order_of(2);
+
+    g_assert_cmpstr(first, ==, again);
+    g_assert_cmpstr(first, !=, other);
+}
+
+static void test_only_unclear_cells_get_more_blocks(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: {max: 20}\nmargin: 0.01%");
+
+    play(experiment, (double[]){2, 1, 0.5, 1}, 0.01, 1);
+    for (int cell = 0; cell < 4; cell++)
+        g_assert_cmpint(blocks_in(experiment, cell), ==, cell % 2 ? 20 : 4);
+}
+
+static void test_precision_keeps_a_clear_cell_going(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: {max: 9, precision: 0.1%}");
+
+    play(experiment, (double[]){2, 2, 2, 2}, 0.01, 1);
+    g_assert_cmpint(list_length(experiment->blocks), ==, 36);
+}
+
+static void test_a_budget_ends_the_looks(void)
+{
+    const char *const budgets[] = {"43", "21m30s"};
+
+    for (int i = 0; i < 2; i++) {
+        g_autofree char *yaml = g_strdup_printf(FOUR_CELLS "margin: 0.01%%\nblocks: {max: 40, budget: %s}", budgets[i]);
+        g_autoptr(Experiment) experiment = fixture_experiment(yaml);
+
+        play(experiment, (double[]){1, 1, 1, 1}, 0.01, 1);
+        g_assert_cmpint(list_length(experiment->trials), ==, 40);
+        g_assert_true(planner_check_budget(experiment, 4, NULL));
+        g_assert_false(planner_check_budget(experiment, 7, NULL));
+    }
+}
+
+static void test_stopping_early_keeps_the_error_rate(void)
+{
+    int wrong = 0;
+
+    for (guint64 seed = 0; seed < 300; seed++) {
+        g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: {max: 20}");
+
+        experiment->matrix->seed = (int)seed;
+        play(experiment, (double[]){1, 1, 1, 1}, 0.03, seed);
+        const Overview *overview = list_at(analysis_new(experiment->arena, experiment, METRIC_TPS)->overviews, 0);
+
+        wrong += overview->verdicts[STATS_FASTER] || overview->verdicts[STATS_SLOWER];
+    }
+    g_assert_cmpint(wrong, <=, 22);
+}
+
+static void test_positions_are_balanced_after_every_block(void)
+{
+    g_autoptr(Experiment) experiment =
+        fixture_experiment("variants: {a: {}, b: {}, c: {}}\nclients: [1, 2]\nblocks: {max: 20}\nmargin: 0.01%");
+    int counts[2][3][3] = {{{0}}};
+
+    play(experiment, (double[]){1, 1}, 0.01, 1);
+    g_assert_cmpint(list_length(experiment->blocks), ==, 40);
+    EACH (Block, block, experiment->blocks) {
+        for (int i = 0; i < 3; i++)
+            g_assert_cmpint(counts[block->cell][block->variants[i]][i]++, ==, (block->number - 1) / 3);
+    }
+}
+
+/* One build against itself. The first trial of a block loses 2%, and each later one `step` less than the one before. */
+static bool is_false_table(const char *yaml, int seed, double step)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(yaml);
+    StatsRandom random = stats_random((uint64_t)seed, 1);
+    bool wrong = false;
+
+    experiment->matrix->seed = seed;
+    while (planner_extend(experiment, list_at(experiment->matrix->hosts, 0)) == PLANNER_ADDED) {
+        EACH (Block, block, experiment->blocks) {
+            for (int i = 0; !block->done && i < block->size; i++) {
+                Trial trial = trial_empty();
+
+                trial.block = block->index;
+                trial.variant = block->variants[i];
+                trial.values[METRIC_TPS] = 1 - MAX(0.02 - step * i, 0) + 0.002 * stats_random_normal(&random);
+                experiment_add_trial(experiment, &trial);
+            }
+            block->done = true;
+        }
+    }
+    EACH (Overview, overview, analysis_new(experiment->arena, experiment, METRIC_TPS)->overviews)
+        wrong |= overview->verdicts[STATS_FASTER] || overview->verdicts[STATS_SLOWER];
+    return wrong;
+}
+
+static void test_a_cost_of_going_first_gives_no_false_tables(void)
+{
+    static const char *const matrices[] = {
+        "variants: {a: {}, b: {}}\nclients: [1, 2, 3, 4, 5, 6, 7, 8]\nblocks: {max: 20}",
+        FOUR_CELLS "blocks: 3",
+        FOUR_CELLS "blocks: 5",
+        "variants: {a: {}, b: {}, c: {}}\nclients: [1, 2]\nblocks: {max: 9}",
+        "variants: {a: {}, b: {}, c: {}, d: {}}\nclients: [1, 2]\nblocks: 6",
+        "variants: {a: {}, b: {}, c: {}, d: {}, e: {}}\nclients: [1, 2]\nblocks: 4",
+    };
+
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(matrices); i++) {
+        int wrong = 0;
+
+        for (int seed = 0; seed < 100; seed++)
+            wrong += is_false_table(matrices[i / 2], seed, i % 2 ? 0.005 : 0.02);
+        g_test_message("matrix %zu, %s: %d false tables in 100", i / 2, i % 2 ? "trend" : "first only", wrong);
+        g_assert_cmpint(wrong, <=, 5);
+    }
+}
+
+static void test_profiles_come_last_and_once(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: 2\nprofile: true");
+
+    play(experiment, (double[]){1, 1, 1, 1}, 0.01, 1);
+    g_assert_cmpint(list_length(experiment->blocks), ==, 12);
+    EACH (Block, block, experiment->blocks)
+        g_assert_cmpint(block->purpose, ==, block->index < 8 ? BLOCK_MEASURE : BLOCK_PROFILE);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/planner/blocks_go_round_the_cells_in_seeded_order",
+                    test_blocks_go_round_the_cells_in_seeded_order);
+    g_test_add_func("/planner/only_unclear_cells_get_more_blocks", test_only_unclear_cells_get_more_blocks);
+    g_test_add_func("/planner/precision_keeps_a_clear_cell_going", test_precision_keeps_a_clear_cell_going);
+    g_test_add_func("/planner/a_budget_ends_the_looks", test_a_budget_ends_the_looks);
+    g_test_add_func("/planner/stopping_early_keeps_the_error_rate", test_stopping_early_keeps_the_error_rate);
+    g_test_add_func("/planner/positions_are_balanced_after_every_block", test_positions_are_balanced_after_every_block);
+    g_test_add_func("/planner/a_cost_of_going_first_gives_no_false_tables",
+                    test_a_cost_of_going_first_gives_no_false_tables);
+    g_test_add_func("/planner/profiles_come_last_and_once", test_profiles_come_last_and_once);
+    return g_test_run();
+}

@@ -1,0 +1,235 @@
+#include "harness/plan/resolve.h"
+
+#include <string.h>
+
+#include "harness/analysis/comparison.h"
+#include "harness/analysis/tuning.h"
+#include "harness/base/units.h"
+#include "harness/matrix/matrix.h"
+#include "harness/plan/axes.h"
+#include "harness/plan/fit.h"
+#include "harness/source/constant/constant.h"
+#include "stats/looks.h"
+
+/* A variant before its constants are replaced. */
+typedef struct {
+    const VariantSpec *spec;
+    Revision revision;
+    const char *tree;
+} Patched;
+
+void trees_clear(Trees *trees)
+{
+    g_clear_pointer(&trees->source, source_free);
+}
+
+static bool patch(Source *source, Patched *patched, GError **error)
+{
+    const VariantSpec *spec = patched->spec;
+    bool meson = strcmp(spec->build.system, "meson") == 0;
+
+    patched->tree =
+        spec->patches->len ? source_apply(source, &patched->revision, spec->patches, error) : patched->revision.tree;
+    if (!patched->tree || source_has(source, patched->tree, meson ? "meson.build" : "configure"))
+        return patched->tree;
+    return error_at(error, spec->origin, "the source of variant \"%s\" has no %s", spec->name,
+                    meson ? "meson.build\nhint: Meson needs release 16 or later."
+                          : "configure script\nhint: The repository must be PostgreSQL's; see --repo.");
+}
+
+static const char *with_constants(Source *source, const Matrix *matrix, const char *tree, const VariantSpec *spec,
+                                  const GPtrArray *constants, GError **error)
+{
+    return constants->len ? constant_replace(source, tree, matrix->constants, constants, NULL, spec->name, error)
+                          : tree;
+}
+
+/* A variant that is refused is not added. */
+static bool add_variant(Experiment *experiment, Source *source, const Patched *patched, int point, GError **error)
+{
+    Arena *arena = experiment->arena;
+    const GPtrArray *values = point == NO_POINT ? NULL : tuning_values(arena, experiment->axes, point);
+    g_autofree char *name = values ? pairs_format(values, " ") : g_strdup(patched->spec->name);
+    GPtrArray *constants = arena_list(arena);
+
+    EACH (Pair, pair, patched->spec->constants)
+        pairs_set(arena, constants, pair->name, pair->value);
+    EACH (Pair, pair, values)
+        pairs_set(arena, constants, pair->name, pair->value);
+    const char *tree = with_constants(source, experiment->matrix, patched->tree, patched->spec, constants, error);
+
+    if (!tree || !fit_check_settings(experiment->matrix, source, tree, patched->spec, constants, error))
+        return false;
+    Variant *variant = experiment_add_variant(experiment, name);
+
+    variant->spec = patched->spec;
+    variant->point = point;
+    variant->constants = constants;
+    variant->commit = arena_copy(arena, patched->revision.commit);
+    variant->tree = arena_copy(arena, tree);
+    variant->data_format = arena_copy(arena, source_data_format(source, tree));
+    return interrupt_check(error);
+}
+
+static bool add_grid(Experiment *experiment, Trees *trees, const Patched *patched, GError **error)
+{
+    trees->tuned = patched->tree;
+    if (!axes_resolve(experiment, trees->source, patched->tree, patched->spec, error))
+        return false;
+    TunerGrid grid = tuning_grid(experiment->axes);
+
+    for (int point = 0; point < tuner_points(&grid); point++) {
+        if (!add_variant(experiment, trees->source, patched, point, error))
+            return false;
+    }
+    return true;
+}
+
+/* Each name is resolved once, so that a branch that moves meanwhile cannot give two variants different bases. */
+static bool find_revision(Source *source, const Matrix *matrix, GHashTable *known, Patched *patched, GError **error)
+{
+    const char *rev = patched->spec->rev ? patched->spec->rev : matrix->source.base;
+    const Revision *found = g_hash_table_lookup(known, rev ? rev : "");
+
+    if (found)
+        patched->revision = *found;
+    else if (source_resolve(source, rev, &patched->revision, error) &&
+             fit_check_release(matrix, source, &patched->revision, error))
+        g_hash_table_insert(known, (void *)(rev ? rev : ""), g_memdup2(&patched->revision, sizeof(Revision)));
+    else
+        return false;
+    return true;
+}
+
+/* A part of a series may need the parts before it, or the one that adds a setting. */
+static bool skip_part(Experiment *experiment, const VariantSpec *spec, const Notifier *notifier, GError **error)
+{
+    if (!spec->part || !error_is(*error, ERROR_INPUT))
+        return false;
+    const char *text = arena_printf(experiment->arena, "Variant %s is not measured, since it does not apply: %.*s.",
+                                    spec->name, (int)strcspn((*error)->message, "\n"), (*error)->message);
+
+    experiment_add_decision(experiment, "", "warning", text);
+    notify(notifier, NOTICE_WARNING, "%s", text);
+    g_clear_error(error);
+    return true;
+}
+
+static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *notifier, GError **error)
+{
+    const Matrix *matrix = experiment->matrix;
+    const VariantSpec *baseline = list_at(matrix->variants, 0), *tuned = NULL;
+    g_autoptr(GHashTable) revisions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+
+    if (experiment_is_tuning(experiment))
+        tuned = matrix->tune.variant ? named_find(matrix->variants, matrix->tune.variant)
+                                     : list_at(matrix->variants, list_length(matrix->variants) - 1);
+    EACH (VariantSpec, spec, matrix->variants) {
+        Patched patched = {.spec = spec};
+
+        if (tuned && spec != tuned && spec != baseline)
+            continue;
+        if (!find_revision(trees->source, matrix, revisions, &patched, error))
+            return false;
+        if (!patch(trees->source, &patched, error) ||
+            (spec->part && !fit_check_settings(matrix, trees->source, patched.tree, spec, spec->constants, error))) {
+            if (skip_part(experiment, spec, notifier, error))
+                continue;
+            return false;
+        }
+        if (spec == baseline) {
+            trees->base = patched.revision.tree;
+            experiment->source = arena_copy(experiment->arena, patched.revision.label);
+        }
+        if (((!tuned || spec == baseline) && !add_variant(experiment, trees->source, &patched, NO_POINT, error)) ||
+            (spec == tuned && !add_grid(experiment, trees, &patched, error)))
+            return false;
+    }
+    return true;
+}
+
+void resolve_comparisons(Experiment *experiment, int cells)
+{
+    experiment->comparisons = 0;
+    EACH (Variant, variant, experiment->variants)
+        experiment->comparisons += variant_is_compared(variant) ? cells : 0;
+}
+
+Source *resolve_source(const Matrix *matrix, const Notifier *notifier, GError **error)
+{
+    return source_open_within(matrix->source.repo, (SourceLimits){matrix->timeout, matrix->prepare_timeout}, notifier,
+                              error);
+}
+
+void resolve_move(const Experiment *experiment, const char *repo)
+{
+    Matrix *matrix = experiment->matrix;
+
+    matrix->source.repo = arena_copy(experiment->arena, repo);
+    matrix_put_text(experiment->arena, matrix->document, "source.repo", "--repo", matrix->source.repo);
+}
+
+bool resolve_suggest_move(GError **error)
+{
+    return !error_is(*error, ERROR_INTERRUPTED) &&
+           error_append(error, "\nhint: If the experiment's source has moved, name its new place with --repo.");
+}
+
+bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)
+{
+    const Matrix *matrix = experiment->matrix;
+    const Blocks *blocks = &matrix->blocks;
+    StatsLooks looks = blocks->max ? stats_looks_planned(blocks->max) : stats_looks_fixed(blocks->count);
+
+    if (!experiment_is_tuning(experiment) && matrix->variants->len < 2)
+        return error_at(error, matrix->origin, "a comparison needs at least two variants");
+    if (experiment_is_tuning(experiment) && (matrix->ablate || matrix->profile))
+        return error_at(error, matrix->origin, "tune can neither ablate nor profile\nhint: Use \"pgjoust run\".");
+    if (experiment_is_tuning(experiment) && matrix->reference)
+        return error_at(error, matrix->origin, "tune takes no reference\nhint: Watch it in a matrix of its own.");
+    if (!(trees->source = resolve_source(matrix, notifier, error)) || !add_variants(experiment, trees, notifier, error))
+        return false;
+    experiment->id = arena_printf(experiment->arena, "%08x", g_random_int());
+    experiment->state = "running";
+    experiment->created_at = clock_epoch();
+    g_array_append_vals(experiment->looks, looks.blocks, (guint)looks.count);
+    resolve_comparisons(experiment, (int)(matrix->hosts->len * matrix->workloads->len * matrix->clients->len));
+    return true;
+}
+
+bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)
+{
+    Patched patched = {0};
+
+    if (experiment_is_foreign(experiment))
+        return error_set(error, ERROR_INPUT,
+                         "experiment %s was imported, so its source and hosts are not used here\nhint: To repeat it, "
+                         "read what \"pgjoust show %s\" prints, adapt it and run that.",
+                         experiment->id, experiment->id);
+    if (!(trees->source = resolve_source(experiment->matrix, notifier, error)))
+        return resolve_suggest_move(error);
+    EACH (Variant, variant, experiment->variants) {
+        if (patched.spec != variant->spec) {
+            patched.spec = variant->spec;
+            if (!source_resolve(trees->source, variant->commit, &patched.revision, error))
+                return resolve_suggest_move(error);
+            if (!patch(trees->source, &patched, error))
+                return false;
+        }
+        const char *tree =
+            with_constants(trees->source, experiment->matrix, patched.tree, variant->spec, variant->constants, error);
+
+        if (!tree)
+            return false;
+        if (strcmp(tree, variant->tree) != 0)
+            return error_set(error, ERROR_INPUT,
+                             "the source of variant \"%s\" is no longer what experiment %s measured\nhint: Name the "
+                             "source that it had with --repo, or start a new experiment.",
+                             variant->name, experiment->id);
+        if (variant->index == 0)
+            trees->base = patched.revision.tree;
+        if (variant->point != NO_POINT)
+            trees->tuned = patched.tree;
+    }
+    return true;
+}

@@ -1,0 +1,82 @@
+#include "harness/report/document/document.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/report/plot/plot.h"
+
+Document *document_new(Arena *arena)
+{
+    Document *document = ARENA_NEW(arena, Document, 1);
+
+    *document = (Document){arena, .parts = arena_list(arena)};
+    return document;
+}
+
+static Part *add_part(Document *document, PartKind kind, const char *text)
+{
+    Part *part = ARENA_NEW(document->arena, Part, 1);
+
+    *part = (Part){kind, .text = text ? arena_take(document->arena, text_printable(text)) : NULL};
+    g_ptr_array_add(document->parts, part);
+    return part;
+}
+
+Part *document_add(Document *document, PartKind kind, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+
+    va_end(arguments);
+    return add_part(document, kind, text);
+}
+
+void document_field(Document *document, const char *label, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+
+    va_end(arguments);
+    add_part(document, PART_FIELD, text)->label = arena_take(document->arena, text_printable(label));
+}
+
+Part *document_table(Document *document, const char *caption, const char *align)
+{
+    Part *table = add_part(document, PART_TABLE, caption);
+
+    table->align = arena_copy(document->arena, align);
+    table->rows = arena_list(document->arena);
+    return table;
+}
+
+Part *document_figure(Document *document, const char *name, Figure figure)
+{
+    Part *part = add_part(document, PART_FIGURE, NULL);
+
+    part->label = arena_copy(document->arena, name);
+    part->figure = figure;
+    return part;
+}
+
+static char *draw_plot(const void *plot, int width, bool file)
+{
+    return plot_svg(plot, width, file);
+}
+
+Part *document_plot(Document *document, const char *name, const Plot *plot)
+{
+    return document_figure(document, name, (Figure){draw_plot, plot, plot->wide});
+}
+
+void document_row(Document *document, Part *table, const char *const *texts)
+{
+    GPtrArray *row = arena_list(document->arena);
+
+    for (size_t i = 0; i < strlen(table->align); i++)
+        g_ptr_array_add(row, g_strdelimit(arena_take(document->arena, text_printable(texts[i])), "\n\t", ' '));
+    g_ptr_array_add(table->rows, row);
+}

@@ -1,0 +1,171 @@
+/* Why a result is what it is: the parts of a series, other metrics, wait events and profiles. */
+#include "harness/report/section/sections.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+
+#define FUNCTIONS_SHOWN 8
+
+static const char *ablation_sentence(const Report *report, const Analysis *analysis, const Cell *cell)
+{
+    static const char *const sums[] = {[STATS_UNCLEAR] = "Whether the parts add up is unclear.",
+                                       [STATS_SAME] = "The parts add up.",
+                                       [STATS_FASTER] = "Together they do better than their sum.",
+                                       [STATS_SLOWER] = "Together they do worse than their sum."};
+    GPtrArray *found = arena_list(report->arena);
+    const char *sum = "Not every part applies alone, so there is no sum.";
+
+    EACH (PartEffect, effect, analysis->parts) {
+        StatsVerdict verdict = effect->comparison.verdict;
+
+        if (effect->comparison.cell == cell && effect->kind == EFFECT_TOGETHER)
+            sum = sums[verdict];
+        if (effect->comparison.cell != cell || effect->kind == EFFECT_TOGETHER || verdict < STATS_FASTER)
+            continue;
+        char *text = arena_printf(
+            report->arena, "%s %s",
+            words_file(report->arena, list_at(analysis->experiment->matrix->series->patches, effect->part - 1)),
+            verdict == STATS_FASTER ? "gains" : "costs");
+
+        if (!g_ptr_array_find_with_equal_func(found, text, g_str_equal, NULL))
+            g_ptr_array_add(found, text);
+    }
+    return arena_printf(report->arena, "%s. %s",
+                        found->len ? words_list(report->arena, found) : "No part is shown to matter", sum);
+}
+
+void section_ablation(Document *document, const Report *report, const Analysis *analysis)
+{
+    static const char *const kinds[] = {"alone", "added last", "beyond sum"};
+    const VariantSpec *series = analysis->experiment->matrix->series;
+
+    if (!analysis->parts->len)
+        return;
+    document_add(document, PART_HEADING, "What each part of %s contributes", series->name);
+    EACH (Cell, cell, analysis->cells) {
+        Part *table = document_table(document, analysis_place(analysis, cell, true), "llrrl");
+
+        DOCUMENT_ROW(document, table, "part", "measured", report->ratio ? "ratio" : "change", "95% interval",
+                     "verdict");
+        EACH (PartEffect, effect, analysis->parts) {
+            const Comparison *row = &effect->comparison;
+
+            if (row->cell == cell)
+                DOCUMENT_ROW(document, table,
+                             effect->part ? words_file(report->arena, list_at(series->patches, effect->part - 1))
+                                          : "all",
+                             kinds[effect->kind], words_change(report, row->interval.change).text,
+                             words_interval(report, row->interval), stats_verdict_name(row->verdict));
+        }
+        document_add(document, PART_PARAGRAPH, "%s", ablation_sentence(report, analysis, cell));
+    }
+}
+
+static Part *start_table(Document *document, const Analysis *analysis, const Cell *cell, const Variant *variant,
+                         const char *subject, const char *change)
+{
+    const Variant *baseline = experiment_baseline(analysis->experiment, variant);
+    Part *table = document_table(
+        document, arena_printf(document->arena, "%s in %s", variant->name, analysis_place(analysis, cell, true)),
+        change ? "lrrrr" : "lrrr");
+
+    DOCUMENT_ROW(document, table, subject, words_column(baseline, "baseline"), words_column(variant, "variant"),
+                 change ? change : "change", "95% interval");
+    return table;
+}
+
+void section_metrics(Document *document, const Report *report, const Analysis *analysis)
+{
+    const Comparison *previous = NULL;
+    Part *table = NULL;
+
+    EACH (Comparison, row, analysis->others) {
+        bool no_failures = row->metric == METRIC_FAILED && row->baseline_mean == 1 && row->variant_mean == 1;
+        bool no_wal = metric_shown(row->metric, row->baseline_mean) + metric_shown(row->metric, row->variant_mean) == 0;
+
+        if (no_failures || no_wal || !(report->details || row->metric == METRIC_BACKGROUND))
+            continue;
+        if (!previous)
+            document_add(document, PART_HEADING, "Other metrics, each with a 95%% of its own");
+        if (!previous || previous->cell != row->cell || previous->variant != row->variant)
+            table =
+                start_table(document, analysis, row->cell, row->variant, "metric", report->ratio ? "ratio" : "change");
+        DOCUMENT_ROW(document, table, metric_info[row->metric].title,
+                     words_value(metric_shown(row->metric, row->baseline_mean)).text,
+                     words_value(metric_shown(row->metric, row->variant_mean)).text,
+                     words_change(report, row->interval.change).text, words_interval(report, row->interval));
+        previous = row;
+    }
+}
+
+void section_waits(Document *document, const Report *report, const Analysis *analysis)
+{
+    Arena *arena = report->arena;
+    const WaitChange *previous = NULL;
+    Part *table = NULL;
+
+    EACH (WaitChange, row, analysis->waits) {
+        if (!row->clear && !report->details)
+            continue;
+        if (!previous)
+            document_add(document, PART_HEADING, "Wait events%s, in mean sessions",
+                         report->details ? "" : " that grew or shrank");
+        if (!previous || previous->cell != row->cell || previous->variant != row->variant)
+            table = start_table(document, analysis, row->cell, row->variant, "event", "change");
+        DOCUMENT_ROW(document, table, row->event, arena_printf(arena, "%.2f", row->baseline_mean),
+                     arena_printf(arena, "%.2f", row->variant_mean), arena_printf(arena, "%+.2f", row->change.change),
+                     isnan(row->change.low) ? "-"
+                                            : arena_printf(arena, "%+.2f .. %+.2f", row->change.low, row->change.high));
+        previous = row;
+    }
+}
+
+static void add_share(Document *document, Part *table, const char *name, double baseline, double variant)
+{
+    DOCUMENT_ROW(document, table, name, words_percent(baseline).text, words_percent(variant).text,
+                 isnan(variant - baseline) ? "-" : arena_printf(document->arena, "%+.1f", 100 * (variant - baseline)));
+}
+
+static void add_profile(Document *document, const Analysis *analysis, const Profile *base, const Profile *other)
+{
+    Part *table = start_table(document, analysis, other->cell, other->variant, "function", NULL);
+
+    table->text =
+        arena_printf(document->arena, "%s; %.0f and %.0f samples", table->text, base->samples, other->samples);
+    EACH (FunctionShare, share, profile_changes(document->arena, base, other)) {
+        if (list_length(table->rows) <= FUNCTIONS_SHOWN)
+            add_share(document, table, arena_printf(document->arena, share->clear ? "%s" : "(%s)", share->function),
+                      share->baseline, share->variant);
+    }
+    EACH (char, share, analysis->experiment->matrix->shares) {
+        double before = profile_share(base, share), after = profile_share(other, share);
+
+        add_share(document, table, share, before, after);
+        if (isnan(before - after))
+            document_add(document, PART_PARAGRAPH, "No sample was within %s. It may be inlined: mark it pg_noinline.",
+                         strrchr(share, ' ') + 1);
+    }
+}
+
+void section_profiles(Document *document, const Analysis *analysis)
+{
+    bool first = true;
+
+    EACH (Comparison, row, analysis->comparisons) {
+        const Profile *base = profile_find(analysis->profiles, row->cell, row->baseline->index);
+        const Profile *other = profile_find(analysis->profiles, row->cell, row->variant->index);
+
+        if (!base || !other)
+            continue;
+        if (first) {
+            document_add(document, PART_HEADING, "Profiles");
+            document_add(document, PART_PARAGRAPH,
+                         "Shares of the samples of one extra trial each. A function is in parentheses if the error of "
+                         "sampling alone could explain its change.");
+        }
+        first = false;
+        add_profile(document, analysis, base, other);
+    }
+}

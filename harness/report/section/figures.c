@@ -1,0 +1,104 @@
+#include "harness/report/section/figures.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/files.h"
+#include "harness/report/section/words.h"
+
+#define FILE_WIDTH 640
+#define WIDE_FILE_WIDTH 1100
+#define LONGEST_NAME 200
+#define WIDEST_CHANGE 1.0 /* two blocks can give an interval that would flatten all the others */
+
+Figures figures_start(Document *document, const Report *report, const Analysis *analysis)
+{
+    Figures figures = {document, report, analysis, arena_list(report->arena)};
+
+    EACH (Variant, variant, analysis->experiment->variants) {
+        bool shown = !report->tuning;
+
+        EACH (Cell, cell, shown ? NULL : analysis->cells)
+            shown = shown || figures_trials(&figures, cell, variant)->len;
+        if (shown)
+            g_ptr_array_add(figures.variants, variant);
+    }
+    return figures;
+}
+
+GPtrArray *figures_trials(const Figures *figures, const Cell *cell, const Variant *variant)
+{
+    const Analysis *analysis = figures->analysis;
+    GPtrArray *trials = arena_list(figures->report->arena);
+    int last = sheet_look(analysis->sheet, cell).blocks;
+
+    EACH (Trial, trial, sheet_trials(analysis->sheet, cell, variant)) {
+        const Block *block = list_at(analysis->experiment->blocks, trial->block);
+
+        if (figures->report->tuning ? block->purpose == BLOCK_CONFIRM : block->number <= last)
+            g_ptr_array_add(trials, trial);
+    }
+    return trials;
+}
+
+const char *figures_name(const Figures *figures, const char *kind, const Cell *cell, bool clients)
+{
+    Arena *arena = figures->report->arena;
+    const char *name = kind;
+
+    if (list_length(figures->report->analyses) > 1)
+        name = arena_printf(arena, "%s_%s", name, figures->analysis->experiment->id);
+    if (cell)
+        name = arena_printf(arena, "%s_%s_%s", name, cell->host, cell->workload);
+    return cell && clients ? arena_printf(arena, "%s_%d", name, cell->clients) : name;
+}
+
+PlotAxis figures_change_axis(const Report *report, const char *title)
+{
+    return (PlotAxis){title, report->ratio ? SCALE_RATIO : SCALE_CHANGE, .limit = WIDEST_CHANGE};
+}
+
+const char *figures_interval(const Report *report, StatsInterval interval)
+{
+    return arena_printf(report->arena, "%s (%s)", words_change(report, interval.change).text,
+                        isnan(interval.low) ? "no interval" : words_interval(report, interval));
+}
+
+const char *figures_direction(Metric metric)
+{
+    return metric_info[metric].lower_is_better ? "lower is better" : "higher is better";
+}
+
+/* Two names can become one when they are made safe, or on a file system that ignores case. */
+static const char *file_name(Arena *arena, GHashTable *taken, const char *name)
+{
+    const char *stem = g_strcanon(arena_take(arena, g_strndup(name, LONGEST_NAME)),
+                                  G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._+-=", '_');
+
+    name = stem;
+    for (int copy = 2; !g_hash_table_add(taken, arena_take(arena, g_ascii_strdown(name, -1))); copy++)
+        name = arena_printf(arena, "%s_%d", stem, copy);
+    return name;
+}
+
+bool figures_write(const Report *report, const char *folder, int *count, GError **error)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    Report illustrated = *report;
+
+    illustrated.figures = true;
+    const Document *document = report_document(&illustrated);
+
+    EACH (Part, part, document->parts) {
+        if (part->kind != PART_FIGURE)
+            continue;
+        g_autofree char *path = g_strdup_printf("%s/%s.svg", folder, file_name(report->arena, taken, part->label));
+        g_autofree char *svg =
+            part->figure.draw(part->figure.subject, part->figure.wide ? WIDE_FILE_WIDTH : FILE_WIDTH, true);
+
+        if (!files_write(path, svg, strlen(svg), 0666, error))
+            return false;
+        ++*count;
+    }
+    return true;
+}

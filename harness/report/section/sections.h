@@ -1,0 +1,23 @@
+/* Internal: the parts of a report, in their order. One that has nothing to say adds nothing. */
+#pragma once
+
+#include "harness/report/report.h"
+#include "harness/report/section/words.h"
+
+void section_conclusion(Document *document, const Report *report);
+void section_gaps(Document *document, const Report *report);
+void section_tuning(Document *document, const Report *report);
+void section_architectures(Document *document, const Report *report);
+void section_tables(Document *document, const Report *report, const Analysis *analysis);
+void section_ablation(Document *document, const Report *report, const Analysis *analysis);
+void section_metrics(Document *document, const Report *report, const Analysis *analysis);
+void section_waits(Document *document, const Report *report, const Analysis *analysis);
+void section_profiles(Document *document, const Analysis *analysis);
+void section_recipe(Document *document, const Analysis *analysis);
+void section_troubles(Document *document, const Analysis *analysis);
+
+/* Plots. A host is an index into the tuning's. */
+void section_client_plots(Document *document, const Report *report, const Analysis *analysis);
+void section_trial_plots(Document *document, const Report *report, const Analysis *analysis);
+void section_effect_plots(Document *document, const Report *report, int host);
+void section_heat_maps(Document *document, const Report *report, int host);

@@ -1,0 +1,291 @@
+#include "harness/source/constant/constant.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/source/git/internal.h"
+
+/* The digits are group 1, and the suffix that gives their type is group 2. */
+#define NUMBER                                                                                                         \
+    "(-?(?<![\\w.])(?:0[xX][0-9a-fA-F]+|(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][-+]?[0-9]+)?))([uUlLfF]*)(?![\\w.])"
+
+typedef struct {
+    const Constant *constant;
+    int start, end;     /* what a new value replaces */
+    const char *number; /* NULL if that is an expression */
+    const char *suffix;
+    const char *text; /* the replacement */
+} Site;
+
+/* A copy with spaces in place of comments, so that offsets stay the same. */
+static char *without_comments(Arena *arena, const GString *file, const char *path)
+{
+    char *code = arena_take(arena, g_strndup(file->str, file->len));
+
+    if (!g_regex_match_simple("\\.(c|h|y|l|cpp)$", path, 0, 0))
+        return code;
+    for (char *at = code; *at; at++) {
+        if (*at == '"' || *at == '\'') {
+            for (char quote = *at; at[1] && at[1] != '\n' && *++at != quote;)
+                at += *at == '\\' && at[1];
+        } else if (at[0] == '/' && (at[1] == '*' || at[1] == '/')) {
+            const char *close = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
+            size_t length = close ? (size_t)(close - at) + 2 : strcspn(at, "\n");
+
+            memset(at, ' ', length);
+            at += length - 1;
+        }
+    }
+    return code;
+}
+
+/* Any white space matches any other, or none, so that a literal survives pgindent. */
+static void append_literal(GString *pattern, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (g_ascii_isspace(text[i]))
+            g_string_append(pattern, "\\s*");
+        else
+            g_string_append_printf(pattern, "\\x%02x", (unsigned char)text[i]);
+    }
+}
+
+static char *make_pattern(const Constant *constant)
+{
+    GString *pattern = g_string_new(NULL);
+
+    if (constant->define) {
+        g_string_append(pattern, "^[ \\t]*#[ \\t]*define[ \\t]+");
+        append_literal(pattern, constant->define, strlen(constant->define));
+        g_string_append(pattern, "(?:[ \\t]|\\\\\\n)+(\\S(?:\\\\\\n|.)*?)[ \\t\\r]*$");
+        return g_string_free(pattern, FALSE);
+    }
+    const char *literal = constant->literal, *hole = strstr(literal, "{}");
+
+    if (g_ascii_isalnum(literal[0]) || literal[0] == '_')
+        g_string_append(pattern, "\\b");
+    append_literal(pattern, literal, (size_t)(hole - literal));
+    g_string_append(pattern, NUMBER);
+    append_literal(pattern, hole + 2, strlen(hole + 2));
+    if (g_ascii_isalnum(literal[strlen(literal) - 1]))
+        g_string_append(pattern, "\\b");
+    return g_string_free(pattern, FALSE);
+}
+
+static int line_of(const GString *file, int offset)
+{
+    int line = 1;
+
+    for (int i = 0; i < offset; i++)
+        line += file->str[i] == '\n';
+    return line;
+}
+
+static bool hint_nearest_line(const GString *file, const char *wanted, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(file->str, "\n", -1);
+    int best = -1, least = (int)strlen(wanted) / 2;
+
+    for (int i = 0; lines[i]; i++) {
+        /* What a line has besides the text costs nothing. */
+        int extra = (int)strnlen(g_strstrip(lines[i]), 200) - (int)strlen(wanted);
+        int distance = text_distance(wanted, lines[i]) - MAX(extra, 0);
+
+        if (distance < least || (best >= 0 && distance == least && strlen(lines[i]) < strlen(lines[best]))) {
+            least = distance;
+            best = i;
+        }
+    }
+    return best >= 0 && error_append(error, "\nhint: The nearest line is %d: \"%s\".", best + 1,
+                                     g_strdelimit(lines[best], "\t", ' '));
+}
+
+static void read_number(Arena *arena, const GMatchInfo *match, int offset, Site *site)
+{
+    int unused;
+
+    g_match_info_fetch_pos(match, 1, &site->start, &unused);
+    g_match_info_fetch_pos(match, 2, &unused, &site->end);
+    site->start += offset;
+    site->end += offset;
+    site->number = arena_take(arena, g_match_info_fetch(match, 1));
+    site->suffix = arena_take(arena, g_match_info_fetch(match, 2));
+    if (g_regex_match_simple("^0[0-7]+$", site->number, 0, 0))
+        site->number = arena_printf(arena, "%" G_GUINT64_FORMAT, g_ascii_strtoull(site->number, NULL, 8));
+}
+
+static void read_match(Arena *arena, const GMatchInfo *match, Site *site)
+{
+    if (site->constant->literal) {
+        read_number(arena, match, 0, site);
+        return;
+    }
+    g_autoptr(GRegex) plain = g_regex_new("^\\(*\\s*" NUMBER "\\s*\\)*$", G_REGEX_RAW, 0, NULL);
+    g_autofree char *body = g_match_info_fetch(match, 1);
+    g_autoptr(GMatchInfo) number = NULL;
+
+    g_match_info_fetch_pos(match, 1, &site->start, &site->end);
+    if (g_regex_match(plain, body, 0, &number))
+        read_number(arena, number, site->start, site);
+}
+
+static bool find_site(Arena *arena, const GString *file, const char *variant, Site *site, GError **error)
+{
+    const Constant *constant = site->constant;
+
+    if (!file)
+        return error_at(error, constant->origin, "constant \"%s\" is in %s, which variant \"%s\" does not have",
+                        constant->name, constant->file, variant);
+
+    g_autofree char *pattern = make_pattern(constant);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    const char *wanted = constant->define ? arena_printf(arena, "#define %s", constant->define) : constant->literal;
+    int count = 0;
+
+    for (g_regex_match(regex, without_comments(arena, file, constant->file), 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        read_match(arena, match, site);
+        g_string_append_printf(lines, "%s%d", count++ ? ", " : "", line_of(file, site->start));
+    }
+    if (count > 1)
+        return error_at(error, constant->origin,
+                        "constant \"%s\" matches %d places in %s\ndetail: \"%s\" is in lines %s of variant \"%s\".\n"
+                        "hint: Use a \"literal\" with enough of the text around it to match once.",
+                        constant->name, count, constant->file, wanted, lines->str, variant);
+    if (count == 1)
+        return true;
+    error_at(error, constant->origin,
+             "constant \"%s\" matches nothing in %s\ndetail: Looked for \"%s\" in variant \"%s\".", constant->name,
+             constant->file, wanted, variant);
+    return hint_nearest_line(file, wanted, error);
+}
+
+static const char *sample_setting(Source *source, const char *tree, const char *name)
+{
+    g_autoptr(GString) sample = source_read(source, tree, "src/backend/utils/misc/postgresql.conf.sample");
+    g_autofree char *quoted = g_regex_escape_string(name, -1),
+                    *pattern = g_strdup_printf("^#?%s *= *'?([^\\s'#]+)'?\\s*(#|$)", quoted);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    return sample && g_regex_match(regex, sample->str, 0, &match)
+               ? arena_take(source->arena, g_match_info_fetch(match, 1))
+               : NULL;
+}
+
+const char *constant_present(Source *source, const char *tree, const Constant *constant, const char *variant,
+                             GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GString) file = constant->file ? source_read(source, tree, constant->file) : NULL;
+    Site site = {.constant = constant};
+
+    if (constant->setting)
+        site.number = constant->present ? constant->present : sample_setting(source, tree, constant->setting);
+    else if (!find_site(arena, file, variant, &site, error))
+        return NULL;
+    if (site.number && constant->present && !constant_equal(site.number, constant->present)) {
+        error_at(error, constant->origin, "constant \"%s\" is %s in the source, not %s", constant->name, site.number,
+                 constant->present);
+        return NULL;
+    }
+    if (!site.number && !constant->present)
+        error_at(error, constant->origin,
+                 "the present value of constant \"%s\" is unknown\ndetail: %s\nhint: Give it as \"default\".",
+                 constant->name,
+                 constant->setting ? "The sample configuration has no such setting."
+                                   : "Its definition is not a plain number.");
+    return arena_copy(source->arena, site.number ? site.number : constant->present);
+}
+
+/* Keeps the number's type: a suffix stays, and a floating constant does not become an integer. */
+static bool spell_value(Arena *arena, Site *site, const char *value, GError **error)
+{
+    bool was_float = site->number && !strpbrk(site->number, "xX") && strpbrk(site->number, ".eE");
+
+    if (g_ascii_isalpha(value[0])) {
+        site->text = site->suffix && *site->suffix
+                         ? arena_printf(arena, "(%s + %s%s)", value, was_float ? "0.0" : "0", site->suffix)
+                     : was_float ? arena_printf(arena, "(%s + 0.0)", value)
+                                 : value;
+        return true;
+    }
+    if (site->number && !was_float && strchr(value, '.'))
+        return error_at(error, site->constant->values.origin,
+                        "constant \"%s\" is a whole number in the source, and cannot be %s", site->constant->name,
+                        value);
+    site->text = arena_printf(arena, value[0] == '-' ? "(%s%s%s)" : "%s%s%s", value,
+                              was_float && !strpbrk(value, ".x") ? ".0" : "", site->suffix ? site->suffix : "");
+    return true;
+}
+
+static int last_first(const void *a, const void *b)
+{
+    return ((const Site *)b)->start - ((const Site *)a)->start;
+}
+
+/* After the first include, which by convention is postgres.h and in no #if; without includes, at the top. */
+static void insert_definitions(GString *file, const char *definitions, int before)
+{
+    const char *first = g_strstr_len(file->str, before, "\n#include "), *end = first ? strchr(first + 1, '\n') : NULL;
+
+    g_string_insert(file, end ? end + 1 - file->str : 0, definitions);
+}
+
+static bool replace_in_file(Arena *arena, GString *file, const char *path, const GPtrArray *constants,
+                            const GPtrArray *values, const char *definitions, const char *variant, GError **error)
+{
+    g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
+    int first_macro = -1;
+
+    EACH (Pair, pair, values) {
+        Site site = {.constant = named_find(constants, pair->name)};
+
+        if (g_strcmp0(site.constant->file, path) != 0)
+            continue;
+        if (!find_site(arena, file, variant, &site, error))
+            return false;
+        const char *present = site.number ? site.number : site.constant->present;
+
+        if (!(present && constant_equal(present, pair->value)) && !spell_value(arena, &site, pair->value, error))
+            return false;
+        g_array_append_val(sites, site);
+    }
+    g_array_sort(sites, last_first);
+    for (guint i = 0; i < sites->len; i++) {
+        const Site *site = &g_array_index(sites, Site, i);
+
+        if (i > 0 && site->end > site[-1].start)
+            return error_at(error, site->constant->origin, "constants \"%s\" and \"%s\" are the same text in %s",
+                            site->constant->name, site[-1].constant->name, path);
+        if (site->text)
+            g_string_insert(g_string_erase(file, site->start, site->end - site->start), site->start, site->text);
+        if (site->text && g_ascii_isalpha(pairs_get(values, site->constant->name)[0]))
+            first_macro = site->start;
+    }
+    if (definitions && first_macro >= 0)
+        insert_definitions(file, definitions, first_macro);
+    return true;
+}
+
+const char *constant_replace(Source *source, const char *tree, const GPtrArray *constants, const GPtrArray *values,
+                             const char *definitions, const char *variant, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
+
+    EACH (Pair, pair, values) {
+        const char *path = ((const Constant *)named_find(constants, pair->name))->file;
+
+        if (!path || !g_hash_table_add(done, (void *)path))
+            continue;
+        g_autoptr(GString) file = source_read(source, tree, path);
+
+        if (!replace_in_file(arena, file, path, constants, values, definitions, variant, error) ||
+            !(tree = source_write(source, tree, path, file, error)))
+            return NULL;
+    }
+    return tree;
+}

@@ -1,0 +1,144 @@
+/* cfbot's branches, and the commits that their patches sit on. */
+#include "harness/source/git/internal.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+
+#define CFBOT_NAME "Commitfest Bot"
+
+typedef struct {
+    const char *name;
+    git_commit *commit;
+} Branch;
+
+/* The local branch with this name, and then each remote's. */
+static GPtrArray *find_branches(Source *source, const char *name)
+{
+    GPtrArray *branches = arena_list(source->arena);
+
+    for (const char *const *prefix = (const char *const[]){"refs/heads", "refs/remotes/*", NULL}; *prefix; prefix++) {
+        g_autofree char *glob = g_build_path("/", *prefix, name, NULL);
+        git_reference_iterator *iterator = NULL;
+        git_reference *next;
+
+        git_reference_iterator_glob_new(&iterator, source->origin, glob);
+        while (iterator && git_reference_next(&next, iterator) == 0) {
+            g_autoptr(git_reference) reference = next;
+            Branch *branch = ARENA_NEW(source->arena, Branch, 1);
+
+            if (git_reference_peel((git_object **)&branch->commit, reference, GIT_OBJECT_COMMIT) != 0)
+                continue;
+            arena_own(source->arena, branch->commit, (GDestroyNotify)git_commit_free);
+            branch->name = arena_copy(source->arena, git_reference_shorthand(reference));
+            g_ptr_array_add(branches, branch);
+        }
+        git_reference_iterator_free(iterator);
+    }
+    return branches;
+}
+
+/* The local branch, or else the newest of the remotes'. */
+static const Branch *choose_branch(Source *source, const char *name)
+{
+    const GPtrArray *branches = find_branches(source, name);
+    const Branch *best = NULL;
+
+    EACH (Branch, branch, branches) {
+        if (!best || (strcmp(best->name, name) != 0 && git_commit_time(branch->commit) > git_commit_time(best->commit)))
+            best = branch;
+    }
+    EACH (Branch, branch, best ? branches : NULL) {
+        if (!git_oid_equal(git_commit_id(branch->commit), git_commit_id(best->commit)))
+            notify(source->notifier, NOTICE_WARNING, "took branch %s, which differs from %s", best->name, branch->name);
+    }
+    return best;
+}
+
+/* cfbot commits the patches on master, and merges them into that same commit with --no-ff, as "[CF N] title". */
+static bool is_cfbot_merge(Source *source, const git_commit *tip, int entry)
+{
+    g_autofree char *mark = g_strdup_printf("[CF %d]", entry);
+
+    return git_commit_parentcount(tip) == 2 && g_str_has_prefix(git_commit_message(tip), mark) &&
+           git_graph_descendant_of(source->origin, git_commit_parent_id(tip, 1), git_commit_parent_id(tip, 0)) == 1;
+}
+
+/* The newest commit, by first parents, that cfbot did not make. */
+static git_oid below_cfbot(Source *source, git_oid id)
+{
+    for (;;) {
+        g_autoptr(git_commit) commit = NULL;
+
+        if (git_commit_lookup(&commit, source->origin, &id) != 0 || !git_commit_parentcount(commit) ||
+            strcmp(git_commit_committer(commit)->name, CFBOT_NAME) != 0)
+            return id;
+        id = *git_commit_parent_id(commit, 0);
+    }
+}
+
+/* The newest commit that the branch shares with any master. */
+static bool find_fork(Source *source, const Branch *branch, git_oid *fork, GError **error)
+{
+    const git_oid *tip = git_commit_id(branch->commit);
+    size_t least = SIZE_MAX;
+
+    if (source->url && !source_fetch(source, "master", error))
+        return false;
+    EACH (Branch, master, find_branches(source, "master")) {
+        size_t ahead, behind;
+        git_oid shared;
+
+        if (git_merge_base(&shared, source->origin, tip, git_commit_id(master->commit)) == 0 &&
+            git_graph_ahead_behind(&ahead, &behind, source->origin, tip, &shared) == 0 && ahead < least) {
+            least = ahead;
+            *fork = shared;
+        }
+    }
+    if (least == SIZE_MAX)
+        return error_set(error, ERROR_INPUT,
+                         "the base of branch %s of %s is unknown\ndetail: Its tip is not cfbot's, and it shares no "
+                         "commit with a branch master.\nhint: Name both revisions in a matrix.",
+                         branch->name, source->repo);
+    if (least == 0)
+        return error_set(error, ERROR_INPUT,
+                         "branch %s of %s has no patches\ndetail: Its tip, %.12s, is a commit of master.\nhint: Give "
+                         "the patches from the entry's thread, or if they were committed, name both revisions in a "
+                         "matrix.",
+                         branch->name, source->repo, git_oid_tostr_s(tip));
+    notify(source->notifier, NOTICE_WARNING,
+           "branch %s is not as cfbot makes it, so the %zu commit%s that master lacks will count as the patch\nhint: "
+           "If that is too many, update master.",
+           branch->name, least, plural((gint64)least));
+    return true;
+}
+
+bool source_commitfest(Source *source, int entry, Revision *base, Revision *tip, GError **error)
+{
+    g_autofree char *name = g_strdup_printf("cf/%d", entry);
+    g_autoptr(git_commit) master = NULL;
+
+    if (source->url && !source_fetch(source, name, error))
+        return false;
+    const Branch *branch = choose_branch(source, name);
+
+    if (!branch) {
+        error_set(error, ERROR_INPUT,
+                  "%s has no branch %s\nhint: The number is the one in the entry's URL, after \"patch/\". cfbot makes "
+                  "a branch only once the patches have applied.",
+                  source->repo, name);
+        return !source->url &&
+               error_append(error, "\nhint: To get it: git fetch " COMMITFEST_REMOTE " %s:%s", name, name);
+    }
+    const git_oid *top = git_commit_id(branch->commit);
+    git_oid fork = is_cfbot_merge(source, branch->commit, entry) ? *git_commit_parent_id(branch->commit, 0)
+                                                                 : below_cfbot(source, *top);
+
+    if ((git_oid_equal(&fork, top) && !find_fork(source, branch, &fork, error)) ||
+        !git_ok(git_commit_lookup(&master, source->origin, &fork), "read the branch's base", error))
+        return false;
+    source_describe(source, "master", master, base);
+    source_describe(source, branch->name, branch->commit, tip);
+    return strcmp(base->tree, tip->tree) != 0 ||
+           error_set(error, ERROR_INPUT, "branch %s of %s changes nothing", branch->name, source->repo);
+}

@@ -1,0 +1,98 @@
+/* Reading, changing and comparing trees. */
+#include "harness/source/git/internal.h"
+
+#include <string.h>
+
+const char *source_id(Source *source, const git_oid *oid)
+{
+    return arena_copy(source->arena, git_oid_tostr_s(oid));
+}
+
+git_tree *source_tree(Source *source, const char *tree, GError **error)
+{
+    git_tree *object = NULL;
+    git_oid id;
+
+    if (git_ok(git_oid_fromstr(&id, tree), "read a tree", error))
+        git_ok(git_tree_lookup(&object, source->store, &id), "read a tree", error);
+    return object;
+}
+
+git_tree_entry *source_entry(Source *source, const char *tree, const char *path)
+{
+    g_autoptr(git_tree) object = source_tree(source, tree, NULL);
+    git_tree_entry *entry = NULL;
+
+    return object && git_tree_entry_bypath(&entry, object, path) == 0 ? entry : NULL;
+}
+
+bool source_has(Source *source, const char *tree, const char *path)
+{
+    g_autoptr(git_tree_entry) entry = source_entry(source, tree, path);
+
+    return entry != NULL;
+}
+
+GString *source_read(Source *source, const char *tree, const char *path)
+{
+    g_autoptr(git_tree_entry) entry = source_entry(source, tree, path);
+    g_autoptr(git_blob) blob = NULL;
+
+    if (!entry || git_blob_lookup(&blob, source->store, git_tree_entry_id(entry)) < 0)
+        return NULL;
+    return g_string_new_len(git_blob_rawcontent(blob), (gssize)git_blob_rawsize(blob));
+}
+
+GBytes *source_blob(Source *source, const char *id)
+{
+    git_blob *blob = NULL;
+    git_oid start;
+
+    if (git_oid_fromstrp(&start, id) < 0 || git_blob_lookup_prefix(&blob, source->store, &start, strlen(id)) < 0)
+        return NULL;
+    return g_bytes_new_with_free_func(git_blob_rawcontent(blob), (gsize)git_blob_rawsize(blob),
+                                      (GDestroyNotify)git_blob_free, blob);
+}
+
+const char *source_write(Source *source, const char *tree, const char *path, const GString *content, GError **error)
+{
+    g_autoptr(git_tree_entry) entry = source_entry(source, tree, path);
+    git_tree_update update = {.action = GIT_TREE_UPDATE_UPSERT,
+                              .filemode = entry ? git_tree_entry_filemode(entry) : GIT_FILEMODE_BLOB,
+                              .path = path};
+    g_autoptr(git_tree) old = source_tree(source, tree, error);
+    g_autofree char *what = g_strconcat("change ", path, NULL);
+    git_oid id;
+
+    if (!old ||
+        !git_ok(git_blob_create_from_buffer(&update.id, source->store, content->str, content->len), what, error) ||
+        !git_ok(git_tree_create_updated(&id, source->store, old, 1, &update), what, error))
+        return NULL;
+    return source_id(source, &id);
+}
+
+GString *source_diff(Source *source, const char *from, const char *to, GError **error)
+{
+    git_diff_options options = {
+        .version = GIT_DIFF_OPTIONS_VERSION, .flags = GIT_DIFF_SHOW_BINARY, .context_lines = 3, .id_abbrev = 40};
+    g_autoptr(git_tree) old = source_tree(source, from, error), new = old ? source_tree(source, to, error) : NULL;
+    g_autoptr(git_diff) diff = NULL;
+    git_buf text = {0};
+
+    if (!new || !git_ok(git_diff_tree_to_tree(&diff, source->store, old, new, &options), "compare two trees", error) ||
+        !git_ok(git_diff_to_buf(&text, diff, GIT_DIFF_FORMAT_PATCH), "print a diff", error))
+        return NULL;
+    GString *result = g_string_new_len(text.ptr, (gssize)text.size);
+
+    git_buf_dispose(&text);
+    return result;
+}
+
+int source_release(Source *source, const char *tree)
+{
+    static const char mark[] = "\nPACKAGE_VERSION='";
+    g_autoptr(GString) configure = source_read(source, tree, "configure");
+    const char *version = configure ? strstr(configure->str, mark) : NULL;
+
+    return version ? (int)g_ascii_strtoll(version + strlen(mark), NULL, 10) : 0;
+}
