@@ -6,6 +6,7 @@ c_package(
     test_deps = [":fixture"],
     deps = [
         "//harness/base",
+        "//harness/load",
         "//harness/matrix",
         "//harness/model",
         "//stats",

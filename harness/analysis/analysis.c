@@ -54,11 +54,11 @@ static void compare_cell(Analysis *analysis, const Cell *cell, const Variant *va
     const Experiment *experiment = analysis->experiment;
 
     for (Metric metric = 0; metric < N_METRICS; metric++) {
-        Comparison comparison = compare_pair(analysis->sheet, cell, variant, experiment_baseline(experiment, variant),
+        Comparison comparison = compare_pair(analysis->index, cell, variant, experiment_baseline(experiment, variant),
                                              metric, experiment->comparisons);
 
         if (metric == analysis->metric)
-            waits_compare(analysis->arena, analysis->sheet, keep(analysis, analysis->comparisons, &comparison),
+            waits_compare(analysis->arena, analysis->index, keep(analysis, analysis->comparisons, &comparison),
                           analysis->waits);
         else if (comparison.n > 0)
             keep(analysis, analysis->others, &comparison);
@@ -72,7 +72,7 @@ static void compare_table(Analysis *analysis, const GPtrArray *cells)
             compare_cell(analysis, cell, variant);
     }
     EACH (Cell, cell, cells)
-        compare_parts(analysis->arena, analysis->sheet, cell, analysis->metric, analysis->parts);
+        compare_parts(analysis->arena, analysis->index, cell, analysis->metric, analysis->parts);
 }
 
 static void compare_all(Analysis *analysis)
@@ -146,7 +146,7 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
 
     *analysis = (Analysis){.arena = arena,
                            .experiment = experiment,
-                           .sheet = sheet_new(arena, experiment),
+                           .index = trial_index_new(arena, experiment),
                            .metric = metric,
                            .cells = ordered_cells(arena, experiment),
                            .comparisons = arena_list(arena),

@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Experiment *experiment;
-    const Sheet *sheet;
+    const TrialIndex *index;
     Metric metric;
     GPtrArray *cells;       /* Cell */
     GPtrArray *comparisons; /* Comparison, in the verdicts' metric */

@@ -42,7 +42,7 @@ static void add_blocks(Scatter *scatter, const Analysis *analysis, const Cell *c
 {
     const GPtrArray *variants = analysis->experiment->variants;
     const Term terms[] = {{list_at(variants, 1), 1}, {list_at(variants, 0), -1}};
-    g_autoptr(GArray) differences = sheet_contrast(analysis->sheet, cell, terms, 2, figure, context, NULL);
+    g_autoptr(GArray) differences = trial_index_contrast(analysis->index, cell, terms, 2, figure, context, NULL);
 
     for (guint i = 0; i < differences->len; i++, scatter->count++)
         scatter->squares += pow(g_array_index(differences, double, i), 2);
@@ -88,7 +88,7 @@ static void add_shorter(const Analysis *analysis, GHashTable *progress, CellNois
 static double overhead_of(const Analysis *analysis, const Cell *cell)
 {
     const Matrix *matrix = analysis->experiment->matrix;
-    const GPtrArray *trials = sheet_trials(analysis->sheet, cell, list_at(analysis->experiment->variants, 0));
+    const GPtrArray *trials = trial_index_get(analysis->index, cell, list_at(analysis->experiment->variants, 0));
     double seconds = 0;
 
     EACH (Trial, trial, trials)

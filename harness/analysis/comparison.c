@@ -3,17 +3,17 @@
 #include <math.h>
 
 #include "harness/analysis/settings.h"
-#include "harness/model/load.h"
+#include "harness/load/load.h"
 
 /* Below this latency, in milliseconds, pgbench's last digit is more than 1% of it. */
 #define COARSE_LATENCY 0.1
 
-static bool loses_setting(const Sheet *sheet, const Cell *cell, const Variant *variant, const Variant *other)
+static bool loses_setting(const TrialIndex *index, const Cell *cell, const Variant *variant, const Variant *other)
 {
-    const Experiment *experiment = sheet_experiment(sheet);
+    const Experiment *experiment = trial_index_experiment(index);
     g_autoptr(Arena) arena = arena_new();
 
-    EACH (Pair, setting, settings_overridden(arena, sheet_settings(sheet, cell, variant))) {
+    EACH (Pair, setting, settings_overridden(arena, trial_index_settings(index, cell, variant))) {
         if (g_strcmp0(pairs_get(experiment_settings(arena, experiment, cell, variant), setting->name),
                       pairs_get(experiment_settings(arena, experiment, cell, other), setting->name)) != 0)
             return true;
@@ -22,11 +22,11 @@ static bool loses_setting(const Sheet *sheet, const Cell *cell, const Variant *v
 }
 
 /* How far rounding may have moved the logarithm of one side's mean. More trials do not average that out. */
-static double rounding_of(const Sheet *sheet, const Comparison *comparison, const Variant *variant, double mean)
+static double rounding_of(const TrialIndex *index, const Comparison *comparison, const Variant *variant, double mean)
 {
     if (comparison->metric != METRIC_LATENCY || !(mean < COARSE_LATENCY))
         return 0;
-    EACH (Trial, trial, sheet_trials(sheet, comparison->cell, variant)) {
+    EACH (Trial, trial, trial_index_get(index, comparison->cell, variant)) {
         if (!load_latency_is_rounded(trial))
             return 0;
     }
@@ -40,20 +40,20 @@ static StatsInterval widen(StatsInterval interval, double by)
 }
 
 /* Fills in all that follows from the estimate. */
-static void judge(Comparison *comparison, const Sheet *sheet, StatsEstimate estimate, int family)
+static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate estimate, int family)
 {
-    double margin = sheet_experiment(sheet)->matrix->margin;
+    double margin = trial_index_experiment(index)->matrix->margin;
     bool lower_is_better = metric_info[comparison->metric].lower_is_better;
-    Look look = sheet_look(sheet, comparison->cell);
-    double rounding = rounding_of(sheet, comparison, comparison->variant, comparison->variant_mean) +
-                      rounding_of(sheet, comparison, comparison->baseline, comparison->baseline_mean);
+    Look look = trial_index_look(index, comparison->cell);
+    double rounding = rounding_of(index, comparison, comparison->variant, comparison->variant_mean) +
+                      rounding_of(index, comparison, comparison->baseline, comparison->baseline_mean);
     StatsInterval one_sided = widen(stats_interval(estimate, 1 - 0.1 * look.share), rounding);
 
     comparison->level = 1 - 0.05 * look.share / MAX(family, 1);
     comparison->interval = widen(stats_interval(estimate, comparison->level), rounding);
     comparison->coarse = rounding > 0;
-    comparison->overridden = loses_setting(sheet, comparison->cell, comparison->variant, comparison->baseline) ||
-                             loses_setting(sheet, comparison->cell, comparison->baseline, comparison->variant);
+    comparison->overridden = loses_setting(index, comparison->cell, comparison->variant, comparison->baseline) ||
+                             loses_setting(index, comparison->cell, comparison->baseline, comparison->variant);
     comparison->early = !look.reached;
     comparison->loss_bound = NAN;
     if (comparison->early || comparison->broken || comparison->overridden)
@@ -73,11 +73,11 @@ static void judge(Comparison *comparison, const Sheet *sheet, StatsEstimate esti
     }
 }
 
-Comparison compare_terms(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, Metric metric,
+Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms, Metric metric,
                          int family)
 {
     g_autofree double *means = g_new(double, (gsize)n_terms);
-    g_autoptr(GArray) sums = sheet_contrast(sheet, cell, terms, n_terms, trial_log_metric, &metric, means);
+    g_autoptr(GArray) sums = trial_index_contrast(index, cell, terms, n_terms, trial_log_metric, &metric, means);
     Comparison comparison = {cell,
                              terms[0].variant,
                              terms[1].variant,
@@ -87,8 +87,8 @@ Comparison compare_terms(const Sheet *sheet, const Cell *cell, const Term *terms
 
     comparison.n = comparison.n_variant = comparison.n_baseline = (int)sums->len;
     for (int i = 0; i < n_terms; i++)
-        comparison.broken += sheet_broken(sheet, cell, terms[i].variant);
-    judge(&comparison, sheet, stats_mean((const double *)(void *)sums->data, sums->len), family);
+        comparison.broken += trial_index_broken(index, cell, terms[i].variant);
+    judge(&comparison, index, stats_mean((const double *)(void *)sums->data, sums->len), family);
     return comparison;
 }
 
@@ -104,20 +104,20 @@ static double *values_of(const GPtrArray *trials, Metric metric, int *count)
     return values;
 }
 
-Comparison compare_pair(const Sheet *sheet, const Cell *cell, const Variant *variant, const Variant *baseline,
+Comparison compare_pair(const TrialIndex *index, const Cell *cell, const Variant *variant, const Variant *baseline,
                         Metric metric, int family)
 {
-    if (!sheet_experiment(sheet)->unpaired)
-        return compare_terms(sheet, cell, (Term[]){{variant, 1}, {baseline, -1}}, 2, metric, family);
+    if (!trial_index_experiment(index)->unpaired)
+        return compare_terms(index, cell, (Term[]){{variant, 1}, {baseline, -1}}, 2, metric, family);
 
     Comparison comparison = {.cell = cell, .variant = variant, .baseline = baseline, .metric = metric};
-    g_autofree double *base = values_of(sheet_trials(sheet, cell, baseline), metric, &comparison.n_baseline);
-    g_autofree double *other = values_of(sheet_trials(sheet, cell, variant), metric, &comparison.n_variant);
+    g_autofree double *base = values_of(trial_index_get(index, cell, baseline), metric, &comparison.n_baseline);
+    g_autofree double *other = values_of(trial_index_get(index, cell, variant), metric, &comparison.n_variant);
 
     comparison.n = MIN(comparison.n_baseline, comparison.n_variant);
     comparison.baseline_mean = stats_geometric_mean(base, (size_t)comparison.n_baseline);
     comparison.variant_mean = stats_geometric_mean(other, (size_t)comparison.n_variant);
-    judge(&comparison, sheet, stats_welch(base, (size_t)comparison.n_baseline, other, (size_t)comparison.n_variant),
+    judge(&comparison, index, stats_welch(base, (size_t)comparison.n_baseline, other, (size_t)comparison.n_variant),
           family);
     return comparison;
 }
@@ -147,9 +147,9 @@ static void add_effect(Arena *arena, GPtrArray *effects, EffectKind kind, int pa
     g_ptr_array_add(effects, effect);
 }
 
-void compare_parts(Arena *arena, const Sheet *sheet, const Cell *cell, Metric metric, GPtrArray *effects)
+void compare_parts(Arena *arena, const TrialIndex *index, const Cell *cell, Metric metric, GPtrArray *effects)
 {
-    const Experiment *experiment = sheet_experiment(sheet);
+    const Experiment *experiment = trial_index_experiment(index);
     const VariantSpec *spec = experiment->matrix->series;
     const Variant *series = spec ? named_find(experiment->variants, spec->name) : NULL;
     const Variant *base = list_at(experiment->variants, 0);
@@ -169,14 +169,14 @@ void compare_parts(Arena *arena, const Sheet *sheet, const Cell *cell, Metric me
         const Variant *alone = find_part(experiment, part, true), *without = find_part(experiment, part, false);
 
         if (alone) {
-            add_effect(arena, effects, EFFECT_ALONE, part, compare_pair(sheet, cell, alone, base, metric, family));
+            add_effect(arena, effects, EFFECT_ALONE, part, compare_pair(index, cell, alone, base, metric, family));
             terms[n_terms++] = (Term){alone, -1};
         }
         if (without)
-            add_effect(arena, effects, EFFECT_ADDED, part, compare_pair(sheet, cell, series, without, metric, family));
+            add_effect(arena, effects, EFFECT_ADDED, part, compare_pair(index, cell, series, without, metric, family));
     }
     if (n_terms == parts + 2)
-        add_effect(arena, effects, EFFECT_TOGETHER, 0, compare_terms(sheet, cell, terms, n_terms, metric, family));
+        add_effect(arena, effects, EFFECT_TOGETHER, 0, compare_terms(index, cell, terms, n_terms, metric, family));
 }
 
 static bool is_settled(const Comparison *comparison, const Blocks *blocks)
@@ -192,9 +192,9 @@ static bool is_settled(const Comparison *comparison, const Blocks *blocks)
            (blocks->precision <= 0 || (interval->high - interval->low) / 2 <= blocks->precision);
 }
 
-bool cell_is_settled(const Sheet *sheet, const Cell *cell)
+bool cell_is_settled(const TrialIndex *index, const Cell *cell)
 {
-    const Experiment *experiment = sheet_experiment(sheet);
+    const Experiment *experiment = trial_index_experiment(index);
     Metric metric = experiment_metric(experiment);
     const Blocks *blocks = &experiment->matrix->blocks;
     g_autoptr(Arena) arena = arena_new();
@@ -204,13 +204,20 @@ bool cell_is_settled(const Sheet *sheet, const Cell *cell)
     EACH (Variant, variant, experiment->variants) {
         if (!variant_is_compared(variant))
             continue;
-        Comparison comparison = compare_pair(sheet, cell, variant, experiment_baseline(experiment, variant), metric,
+        Comparison comparison = compare_pair(index, cell, variant, experiment_baseline(experiment, variant), metric,
                                              experiment->comparisons);
 
         settled &= is_settled(&comparison, blocks);
     }
-    compare_parts(arena, sheet, cell, metric, effects);
+    compare_parts(arena, index, cell, metric, effects);
     EACH (PartEffect, effect, effects)
         settled &= is_settled(&effect->comparison, blocks);
     return settled;
+}
+
+const char *verdict_word(Metric metric, StatsVerdict verdict)
+{
+    if (verdict == STATS_FASTER)
+        return metric_info[metric].better;
+    return verdict == STATS_SLOWER ? metric_info[metric].worse : stats_verdict_name(verdict);
 }

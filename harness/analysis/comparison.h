@@ -1,7 +1,7 @@
 /* Variants against each other in one cell. docs/statistics.md gives the method. */
 #pragma once
 
-#include "harness/analysis/sheet.h"
+#include "harness/analysis/trial_index.h"
 #include "stats/interval.h"
 
 /* The noise of one run that `needed` assumes, when there is only one run a side. */
@@ -26,12 +26,12 @@ typedef struct {
 } Comparison;
 
 /* One of `family` comparisons that share a 95%. */
-Comparison compare_pair(const Sheet *sheet, const Cell *cell, const Variant *variant, const Variant *baseline,
+Comparison compare_pair(const TrialIndex *index, const Cell *cell, const Variant *variant, const Variant *baseline,
                         Metric metric, int family);
 
 /* The same for a weighted sum of variants' logarithms. The first term is the variant's, and the second the baseline's.
  */
-Comparison compare_terms(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, Metric metric,
+Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms, Metric metric,
                          int family);
 
 /* Whether the main table has it. The baseline, grid points and an ablation's parts have no row there. */
@@ -50,7 +50,10 @@ typedef struct {
 } PartEffect;
 
 /* Appends a cell's PartEffects, if the experiment is an ablation. They all share a 95% of their own. */
-void compare_parts(Arena *arena, const Sheet *sheet, const Cell *cell, Metric metric, GPtrArray *effects);
+void compare_parts(Arena *arena, const TrialIndex *index, const Cell *cell, Metric metric, GPtrArray *effects);
 
 /* Whether more blocks are pointless: every verdict is there, as narrow as the matrix asks, or can never come. */
-bool cell_is_settled(const Sheet *sheet, const Cell *cell);
+bool cell_is_settled(const TrialIndex *index, const Cell *cell);
+
+/* A verdict as people read it, in the metric's own words. JSON has stats_verdict_name() for every metric. */
+const char *verdict_word(Metric metric, StatsVerdict verdict);

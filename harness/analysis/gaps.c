@@ -51,7 +51,8 @@ static void add_comparisons(Analysis *analysis)
 static void add_overridden(Analysis *analysis, const Variant *variant)
 {
     EACH (Cell, cell, analysis->cells) {
-        EACH (Pair, setting, settings_overridden(analysis->arena, sheet_settings(analysis->sheet, cell, variant))) {
+        EACH (Pair, setting,
+              settings_overridden(analysis->arena, trial_index_settings(analysis->index, cell, variant))) {
             add(analysis, variant, "%s did not get its value of %s", variant->name, setting->name);
             return;
         }

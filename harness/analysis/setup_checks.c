@@ -113,7 +113,8 @@ static void check_overridden(Findings *findings)
 
     EACH (Cell, cell, analysis->cells) {
         EACH (Variant, variant, findings->experiment->variants) {
-            EACH (Pair, setting, settings_overridden(analysis->arena, sheet_settings(analysis->sheet, cell, variant))) {
+            EACH (Pair, setting,
+                  settings_overridden(analysis->arena, trial_index_settings(analysis->index, cell, variant))) {
                 const char *asked =
                     pairs_get(experiment_settings(analysis->arena, findings->experiment, cell, variant), setting->name);
 
@@ -129,9 +130,9 @@ static void check_overridden(Findings *findings)
 static void compare_settings(Findings *findings, const Comparison *comparison, bool varied)
 {
     Arena *arena = findings->analysis->arena;
-    const Sheet *sheet = findings->analysis->sheet;
-    const GPtrArray *base = settings_seen(arena, sheet_settings(sheet, comparison->cell, comparison->baseline));
-    const GPtrArray *other = settings_seen(arena, sheet_settings(sheet, comparison->cell, comparison->variant));
+    const TrialIndex *index = findings->analysis->index;
+    const GPtrArray *base = settings_seen(arena, trial_index_settings(index, comparison->cell, comparison->baseline));
+    const GPtrArray *other = settings_seen(arena, trial_index_settings(index, comparison->cell, comparison->variant));
     const GPtrArray *asked[] = {
         experiment_settings(arena, findings->experiment, comparison->cell, comparison->baseline),
         experiment_settings(arena, findings->experiment, comparison->cell, comparison->variant)};

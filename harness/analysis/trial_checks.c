@@ -26,7 +26,7 @@ static Tally tally(const Findings *findings, const Cell *cell, const char *probe
     Tally result = {.most = -INFINITY};
 
     EACH (Variant, variant, findings->experiment->variants) {
-        EACH (Trial, trial, sheet_trials(findings->analysis->sheet, cell, variant)) {
+        EACH (Trial, trial, trial_index_get(findings->analysis->index, cell, variant)) {
             double value = trial_probe(trial, probe);
 
             result.trials += !isnan(value);
@@ -154,7 +154,8 @@ static bool check_trend(Findings *findings, const Cell *cell, const Variant *onl
     double tests = 2.0 * list_length(experiment->cells) * (only ? list_length(experiment->variants) : 1);
 
     EACH (Variant, variant, experiment->variants) {
-        EACH (Trial, trial, !only || only == variant ? sheet_trials(findings->analysis->sheet, cell, variant) : NULL) {
+        EACH (Trial, trial,
+              !only || only == variant ? trial_index_get(findings->analysis->index, cell, variant) : NULL) {
             double trend = trial_probe(trial, "trend");
 
             if (!isnan(trend))
@@ -209,7 +210,7 @@ static void find_outliers(Findings *findings, const Cell *cell)
     double squares = 0, df = -1;
 
     EACH (Variant, variant, findings->experiment->variants) {
-        Spread spread = spread_of(sheet_trials(analysis->sheet, cell, variant), analysis->metric);
+        Spread spread = spread_of(trial_index_get(analysis->index, cell, variant), analysis->metric);
 
         squares += spread.squares;
         df += fmax(spread.n - 1, 0);
@@ -219,7 +220,7 @@ static void find_outliers(Findings *findings, const Cell *cell)
     double limit = stats_t_quantile(1 - FALSE_ALARMS / 2 / list_length(findings->experiment->trials), df);
 
     EACH (Variant, variant, findings->experiment->variants) {
-        const GPtrArray *trials = sheet_trials(analysis->sheet, cell, variant);
+        const GPtrArray *trials = trial_index_get(analysis->index, cell, variant);
         Spread spread = spread_of(trials, analysis->metric);
 
         EACH (Trial, trial, spread.n >= 3 ? trials : NULL) {
@@ -248,7 +249,7 @@ static void check_transactions(Findings *findings)
         EACH (Variant, variant, findings->experiment->variants) {
             double failed = 0, all = 0;
 
-            EACH (Trial, trial, sheet_trials(findings->analysis->sheet, cell, variant)) {
+            EACH (Trial, trial, trial_index_get(findings->analysis->index, cell, variant)) {
                 failed += (double)trial->failed;
                 all += (double)(trial->failed + trial->transactions);
             }
@@ -267,7 +268,7 @@ static void check_missing_values(Findings *findings)
         Tally found = {0};
 
         EACH (Variant, variant, findings->experiment->variants) {
-            EACH (Trial, trial, sheet_trials(analysis->sheet, cell, variant)) {
+            EACH (Trial, trial, trial_index_get(analysis->index, cell, variant)) {
                 found.trials++;
                 found.above += isnan(trial_log_metric(trial, &analysis->metric)) != 0;
             }

@@ -5,8 +5,8 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/load/load.h"
 #include "harness/matrix/matrix.h"
-#include "harness/model/load.h"
 
 TunerGrid tuning_grid(const GPtrArray *axes)
 {

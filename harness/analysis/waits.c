@@ -67,7 +67,7 @@ static int by_growth(const void *a, const void *b)
     return strcmp(first->event, second->event);
 }
 
-void waits_compare(Arena *arena, const Sheet *sheet, const Comparison *comparison, GPtrArray *changes)
+void waits_compare(Arena *arena, const TrialIndex *index, const Comparison *comparison, GPtrArray *changes)
 {
     const Cell *cell = comparison->cell;
     const Term terms[] = {{comparison->variant, 1}, {comparison->baseline, -1}};
@@ -76,15 +76,15 @@ void waits_compare(Arena *arena, const Sheet *sheet, const Comparison *compariso
 
     double samples[2];
 
-    g_array_unref(sheet_contrast(sheet, cell, terms, 2, sessions, "samples", samples));
-    collect_events(sheet_trials(sheet, cell, comparison->baseline), names);
-    collect_events(sheet_trials(sheet, cell, comparison->variant), names);
+    g_array_unref(trial_index_contrast(index, cell, terms, 2, sessions, "samples", samples));
+    collect_events(trial_index_get(index, cell, comparison->baseline), names);
+    collect_events(trial_index_get(index, cell, comparison->variant), names);
     EACH (const char, name, names) {
         /* Across releases, the new events count as the old one. */
         if (earlier_name(name) != name && g_ptr_array_find_with_equal_func(names, earlier_name(name), same_event, NULL))
             continue;
         double means[2];
-        g_autoptr(GArray) differences = sheet_contrast(sheet, cell, terms, 2, sessions, name, means);
+        g_autoptr(GArray) differences = trial_index_contrast(index, cell, terms, 2, sessions, name, means);
         StatsEstimate estimate = stats_mean((const double *)(void *)differences->data, differences->len);
 
         if (!(fmax(means[0], means[1]) >= RARE * cell->clients))

@@ -14,4 +14,4 @@ typedef struct {
 } WaitChange;
 
 /* Appends a comparison's WaitChanges, the largest growth first. Events that are rare on both sides are left out. */
-void waits_compare(Arena *arena, const Sheet *sheet, const Comparison *comparison, GPtrArray *changes);
+void waits_compare(Arena *arena, const TrialIndex *index, const Comparison *comparison, GPtrArray *changes);

@@ -16,6 +16,7 @@ c_package(
         "//harness/client",
         "//harness/external",
         "//harness/history",
+        "//harness/load",
         "//harness/matrix",
         "//harness/model",
         "//harness/report",

@@ -6,6 +6,7 @@
 #include "harness/base/files.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/load/driver.h"
 #include "harness/matrix/matrix.h"
 #include "harness/plan/resolve.h"
 
@@ -138,7 +139,7 @@ static void put_in_workloads(const Draft *draft, const char *flag)
     EACH (Node, workload, node_get(draft->document, "workloads")->children) {
         if (workload->kind == NODE_SCALAR)
             node_wrap(draft->arena, workload, "builtin");
-        if (workload->kind == NODE_MAP && !node_get(workload, "sysbench"))
+        if (workload->kind == NODE_MAP && matrix_driver(workload) == &pgbench_driver)
             node_put(draft->arena, workload, flag, scalar(draft, flag, call_flag(draft->call, flag)));
     }
 }

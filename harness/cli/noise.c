@@ -8,7 +8,7 @@
 /* Names and sizes may differ. */
 static bool same_load(const Workload *a, const Workload *b)
 {
-    bool same = g_strcmp0(a->sysbench, b->sysbench) == 0 && a->scripts->len == b->scripts->len;
+    bool same = a->driver == b->driver && g_strcmp0(a->test, b->test) == 0 && a->scripts->len == b->scripts->len;
 
     for (int i = 0; same && i < list_length(a->scripts); i++) {
         const Script *first = list_at(a->scripts, i), *second = list_at(b->scripts, i);

@@ -6,6 +6,7 @@ c_package(
         "//harness/analysis",
         "//harness/base",
         "//harness/http",
+        "//harness/load",
         "//harness/matrix",
         "//harness/model",
         "//harness/report",

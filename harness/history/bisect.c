@@ -69,12 +69,12 @@ static double clarity(const Comparison *comparison)
 
 static Comparison clearest(Arena *arena, const Experiment *experiment)
 {
-    const Sheet *sheet = sheet_new(arena, experiment);
+    const TrialIndex *index = trial_index_new(arena, experiment);
     Comparison best = {0};
 
     EACH (Cell, cell, experiment->cells) {
         Comparison comparison =
-            compare_pair(sheet, cell, list_at(experiment->variants, 1), list_at(experiment->variants, 0),
+            compare_pair(index, cell, list_at(experiment->variants, 1), list_at(experiment->variants, 0),
                          experiment_metric(experiment), experiment->comparisons);
 
         if (!best.cell || clarity(&comparison) > clarity(&best))

@@ -19,7 +19,8 @@ static void add_found(Document *document, const BisectStep *ends, const BisectSt
     StatsInterval all = interval_of(ends), own = interval_of(last);
 
     document_add(document, PART_PARAGRAPH, "Commit %s, \"%s\", is %s than its parent %s: %s, in %d fresh blocks.",
-                 last->commit->id, last->commit->subject, stats_verdict_name(last->comparison.verdict), where,
+                 last->commit->id, last->commit->subject,
+                 verdict_word(last->comparison.metric, last->comparison.verdict), where,
                  figure_both(document->arena, own), last->comparison.n);
     if (all.change < 0 ? own.low > all.high : own.high < all.low)
         document_add(document, PART_PARAGRAPH,

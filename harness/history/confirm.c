@@ -81,7 +81,7 @@ static Comparison judge(Arena *arena, const Experiment *experiment, const Contra
 
     for (int i = 0; i < contrast->count; i++)
         terms[i] = (Term){list_at(experiment->variants, i), contrast->weights[i]};
-    return compare_terms(sheet_new(arena, experiment), list_at(experiment->cells, 0), terms, contrast->count,
+    return compare_terms(trial_index_new(arena, experiment), list_at(experiment->cells, 0), terms, contrast->count,
                          experiment_metric(experiment), 1);
 }
 
@@ -90,8 +90,10 @@ static const char *summarise(Arena *arena, const Change *change, double size)
     const Series *series = change->series;
 
     return arena_printf(arena, "%s %s %s by %s (%s) in %s", series->variant,
-                        change->before ? "has lost ground against" : "is slower than", series->baseline,
-                        metric_names[series->metric], format_change(size).text, history_place(arena, &series->cell));
+                        change->before ? "has lost ground against"
+                                       : arena_printf(arena, "is %s than", metric_info[series->metric].worse),
+                        series->baseline, metric_names[series->metric], format_change(size).text,
+                        history_place(arena, &series->cell));
 }
 
 static const char *explain(const Court *court, const Change *change, const Experiment *experiment,

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/load/driver.h"
 #include "harness/matrix/matrix.h"
 
 typedef struct {
@@ -56,7 +57,7 @@ static void narrow(const Copy *copy, const Cell *cell)
     put_number(copy, copy->document, "clients", cell->clients);
     if (spec->sweep.over)
         put(copy, workload, "sweep.values", spec->name + strlen(name) + strlen(spec->sweep.over) + strlen(" ="));
-    if (cell->scale && !spec->sysbench)
+    if (cell->scale && spec->driver->scale)
         put_number(copy, workload, "scale", cell->scale);
     if (!pairs_get(copy->from->matrix->settings, "max_connections"))
         put(copy, copy->document, "settings.max_connections",

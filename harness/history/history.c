@@ -38,21 +38,21 @@ static Series *find_series(Reader *reader, const Experiment *experiment, const V
 }
 
 /* A cell that has no verdict in the night's report, because it is unfinished or crashed, has no reading either. */
-static void read_variant(Reader *reader, const Sheet *sheet, const Variant *variant, const Night *night)
+static void read_variant(Reader *reader, const TrialIndex *index, const Variant *variant, const Night *night)
 {
     Arena *arena = reader->history->arena;
-    const Experiment *experiment = sheet_experiment(sheet);
+    const Experiment *experiment = trial_index_experiment(index);
     const Variant *baseline = experiment_baseline(experiment, variant);
     Metric metric = experiment_metric(experiment);
     Reading reading = {night, arena_copy(arena, variant->commit), arena_copy(arena, baseline->commit),
                        .definition = marks_definition(experiment, variant)};
 
     EACH (Cell, cell, experiment->cells) {
-        g_autoptr(GArray) ratios =
-            sheet_contrast(sheet, cell, (Term[]){{variant, 1}, {baseline, -1}}, 2, trial_log_metric, &metric, NULL);
+        g_autoptr(GArray) ratios = trial_index_contrast(index, cell, (Term[]){{variant, 1}, {baseline, -1}}, 2,
+                                                        trial_log_metric, &metric, NULL);
 
-        if (ratios->len < 2 || !sheet_look(sheet, cell).reached || sheet_broken(sheet, cell, variant) ||
-            sheet_broken(sheet, cell, baseline))
+        if (ratios->len < 2 || !trial_index_look(index, cell).reached || trial_index_broken(index, cell, variant) ||
+            trial_index_broken(index, cell, baseline))
             continue;
         reading.ratio = (StatsNight){stats_mean((double *)(void *)ratios->data, ratios->len), experiment->comparisons};
         g_array_append_val(find_series(reader, experiment, variant, cell)->readings, reading);
@@ -99,11 +99,11 @@ static void read_night(Reader *reader, Experiment *experiment, const Errand *err
         read_picks(history->arena, scratch, experiment, night);
         return;
     }
-    const Sheet *sheet = sheet_new(scratch, experiment);
+    const TrialIndex *index = trial_index_new(scratch, experiment);
 
     EACH (Variant, variant, experiment->variants) {
         if (variant_is_compared(variant))
-            read_variant(reader, sheet, variant, night);
+            read_variant(reader, index, variant, night);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/analysis/analysis.h"
+#include "harness/analysis/comparison.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/history/figures.h"
@@ -18,7 +19,7 @@ const char *page_date(Arena *arena, double epoch)
 
 const char *page_direction(const Change *change)
 {
-    return change_is_worse(change) ? "slower" : "faster";
+    return verdict_word(change->series->metric, change_is_worse(change) ? STATS_SLOWER : STATS_FASTER);
 }
 
 static const char *file_name(Arena *arena, const char *text)

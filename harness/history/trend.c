@@ -129,7 +129,8 @@ static void add_reading(Document *document, Part *table, const History *history,
                  series->cell.workload, arena_printf(arena, "%d", series->cell.clients), metric_names[series->metric],
                  arena_printf(arena, "%.0f", reading->ratio.estimate.df + 1), figure_number(arena, interval.change),
                  figure_number(arena, interval.low), figure_number(arena, interval.high),
-                 figure_number(arena, expm1(level->ratio.mean)), change ? page_direction(change) : "",
+                 figure_number(arena, expm1(level->ratio.mean)),
+                 change ? stats_verdict_name(change_is_worse(change) ? STATS_SLOWER : STATS_FASTER) : "",
                  finding ? finding->kind : "", marks_text(arena, reading->night, series));
 }
 

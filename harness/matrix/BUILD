@@ -6,6 +6,7 @@ c_package(
     deps = [
         "//harness/base",
         "//harness/http",
+        "//harness/load",
         "//harness/model",
         "@jansson",
         "@libyaml",

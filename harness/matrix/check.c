@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/load/driver.h"
 #include "harness/matrix/matrix.h"
 #include "harness/model/metric.h"
 
@@ -82,38 +83,29 @@ static bool check_placement(const Placement *placement, GError **error)
     return true;
 }
 
-static bool check_sysbench(const Workload *workload, GError **error)
+static bool refuse_mixed_load(const Workload *workload, GError **error)
 {
-    static const char *const reserved = "^(pgsql[-_].*|db[-_]driver|threads|time|events|rate|report[-_].*|percentile)$";
-
-    if (!g_regex_match_simple("^[a-z][a-z0-9_]*$", workload->sysbench, G_REGEX_DOLLAR_ENDONLY, 0))
-        return error_at(error, workload->origin, "\"%s\" is not the name of a sysbench test", workload->sysbench);
-    if (workload->scale || workload->threads || workload->max_tries || workload->connect ||
-        strcmp(workload->protocol, "simple") != 0)
-        return error_at(error, workload->origin,
-                        "sysbench takes no \"scale\", \"threads\", \"protocol\", \"max_tries\" or \"connect\"\nhint: "
-                        "Give its own options as \"variables\", such as {tables: 4, table-size: 100000}.");
-    EACH (Pair, pair, workload->variables) {
-        if (g_regex_match_simple(reserved, pair->name, 0, 0))
-            return error_at(error, pair->origin, "sysbench option \"%s\" is controlled by pgjoust", pair->name);
+    error_at(error, workload->origin, "workload \"%s\" needs exactly one of \"builtin\", \"script\", \"scripts\"",
+             workload->name);
+    for (const Driver *const *driver = drivers; *driver; driver++) {
+        if (*driver != &pgbench_driver)
+            error_append(error, "%s \"%s\"", driver[1] ? "," : " and", (*driver)->name);
     }
-    return true;
+    return false;
 }
 
 static bool check_load(const Workload *workload, GError **error)
 {
     const Background *background = &workload->background;
 
-    if (!!workload->builtin + !!workload->script + !!workload->scripts->len + !!workload->sysbench != 1)
-        return error_at(error, workload->origin,
-                        "workload \"%s\" needs exactly one of \"builtin\", \"script\", \"scripts\" and \"sysbench\"",
-                        workload->name);
+    if (!!workload->builtin + !!workload->script + !!workload->scripts->len + !!workload->test != 1)
+        return refuse_mixed_load(workload, error);
     if (!background->script && (background->clients || background->rate > 0))
         return error_at(error, background->origin, "\"background\" needs a \"script\"");
     if ((workload->cpus.server && workload->numa.server) || (workload->cpus.driver && workload->numa.driver))
         return error_at(error, workload->numa.origin, "a program is pinned by \"cpus\" or by \"numa\", not by both");
     return check_placement(&workload->cpus, error) && check_placement(&workload->numa, error) &&
-           (!workload->sysbench || check_sysbench(workload, error));
+           (!workload->driver->check || workload->driver->check(workload, error));
 }
 
 static bool check_workload(const Binder *binder, Workload *workload, GError **error)
@@ -123,7 +115,7 @@ static bool check_workload(const Binder *binder, Workload *workload, GError **er
     if (!binder->stored && !check_load(workload, error))
         return false;
     workload->background.clients = background->script ? MAX(background->clients, 1) : 0;
-    if (!workload->scripts->len && !workload->sysbench) {
+    if (!workload->scripts->len && !workload->test) {
         Script *script = ARENA_NEW(binder->arena, Script, 1);
 
         *script = (Script){workload->origin, workload->builtin, workload->script, 1};
@@ -194,11 +186,11 @@ static bool check_metric(const Matrix *matrix, GError **error)
 
     EACH (VariantSpec, variant, matrix->variants)
         probed &= !variant->bare;
-    if (!probed && ((metric >= METRIC_CPU && metric <= METRIC_WAL_BYTES) || metric == METRIC_SWITCHES))
+    if (!probed && metric_info[metric].needs == NEEDS_PROBES)
         return error_at(error, origin_of(matrix, "metric"), "metric %s needs the probes", matrix->metric);
     EACH (Workload, workload, matrix->workloads) {
-        if ((workload->sysbench && (metric == METRIC_P50 || metric == METRIC_P99)) ||
-            (!workload->background.script && metric == METRIC_BACKGROUND))
+        if (workload->driver->lacks[metric] ||
+            (!workload->background.script && metric_info[metric].needs == NEEDS_BACKGROUND))
             return error_at(error, origin_of(matrix, "metric"), "workload \"%s\" does not give metric %s",
                             workload->name, matrix->metric);
     }
@@ -225,6 +217,9 @@ bool check_matrix(const Binder *binder, Matrix *matrix, GError **error)
             return false;
     }
     EACH (Workload, workload, matrix->workloads) {
+        const Node *node = node_get(node_get(matrix->document, "workloads"), workload->name);
+
+        workload->driver = workload->test ? matrix_driver(node) : &pgbench_driver;
         has_rate |= workload->rate > 0;
         if (!check_workload(binder, workload, error))
             return false;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/units.h"
+#include "harness/load/driver.h"
 #include "harness/matrix/matrix.h"
 
 #define MAX_PARTS 20
@@ -113,8 +114,8 @@ bool expand_sweeps(const Binder *binder, Matrix *matrix, GError **error)
 
         if (!sweep->over != !sweep->values->len)
             return error_at(error, sweep->origin, "a sweep needs both \"over\" and \"values\"");
-        if (!binder->stored && sweep->over && workload->sysbench && strcmp(sweep->over, "scale") == 0)
-            return error_at(error, sweep->origin, "sysbench has no scale to sweep");
+        if (!binder->stored && sweep->over && !workload->driver->scale && strcmp(sweep->over, "scale") == 0)
+            return error_at(error, sweep->origin, "%s has no scale to sweep", workload->driver->name);
         if (!sweep->over)
             g_ptr_array_add(expanded, workload);
         EACH (char, value, sweep->values) {

@@ -131,7 +131,7 @@ static const FieldSpec workload_fields[] = {
     FIELD(Workload, builtin, TEXT, "One of pgbench's own scripts.", BUILTINS),
     FIELD(Workload, script, FILE, "A pgbench script."),
     FIELD(Workload, scripts, LIST, "Several scripts, with weights.", .section = &script_section),
-    FIELD(Workload, sysbench, TEXT, "One of sysbench's tests, such as oltp_read_only, in place of pgbench."),
+    RENAMED("sysbench", Workload, test, TEXT, "One of sysbench's tests, such as oltp_read_only, in place of pgbench."),
     FIELD(Workload, setup, FILE, "SQL that psql runs once, when the data is made."),
     FIELD(Workload, scale, INTEGER,
           "Of pgbench's tables. Default: 10, or for tpcb-like the most clients if that is more; no tables for a setup "

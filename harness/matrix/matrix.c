@@ -4,6 +4,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/text.h"
+#include "harness/load/driver.h"
 #include "harness/matrix/bind.h"
 
 Node *matrix_read(Arena *arena, const char *path, GError **error)
@@ -89,4 +90,13 @@ Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known,
 bool matrix_is_url(const char *repo)
 {
     return g_regex_match_simple("^([a-z+]+://|[^/@:]+@[^/:]+:)", repo, 0, 0);
+}
+
+const Driver *matrix_driver(const Node *workload)
+{
+    for (const Driver *const *driver = drivers; *driver; driver++) {
+        if (node_get(workload, (*driver)->name))
+            return *driver;
+    }
+    return &pgbench_driver;
 }

@@ -56,3 +56,6 @@ GPtrArray *matrix_sections(Arena *arena);
 /* The format as Markdown tables, and as a JSON Schema. For the caller to free. */
 char *matrix_reference(void);
 char *matrix_schema(void);
+
+/* The driver whose name is a key of this workload in a document, or else pgbench. */
+const struct Driver *matrix_driver(const Node *workload);

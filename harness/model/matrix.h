@@ -67,7 +67,9 @@ typedef struct {
 
 typedef struct {
     const char *origin, *name;
-    const char *builtin, *sysbench;
+    const struct Driver *driver; /* see harness/load/driver.h */
+    const char *builtin;
+    const char *test; /* what a driver other than pgbench runs; NULL for pgbench */
     InputFile *script;
     GPtrArray *scripts; /* Script; the two above end up here too */
     InputFile *setup;

@@ -3,25 +3,38 @@
 
 #include <stdbool.h>
 
-typedef enum {
-    METRIC_TPS,
-    METRIC_LATENCY,
-    METRIC_P50,
-    METRIC_P95,
-    METRIC_P99,
-    METRIC_CPU,
-    METRIC_WAL_RATE,
-    METRIC_WAL_BYTES,
-    METRIC_FAILED, /* as tries for each good transaction, since a count of failures is mostly zero */
-    METRIC_SWITCHES,
-    METRIC_BACKGROUND,
-    N_METRICS,
-} Metric;
+/* What a trial needs, besides the driver's summary, to give a metric. */
+typedef enum { NEEDS_NOTHING, NEEDS_LATENCY_LOG, NEEDS_PROBES, NEEDS_BACKGROUND } MetricNeed;
 
 typedef struct {
-    const char *title; /* with its unit */
+    const char *title; /* for a column or an axis, with the unit */
+    const char *unit;
     bool lower_is_better;
+    const char *better, *worse; /* a report's words for a change in either direction */
+    MetricNeed needs;
 } MetricInfo;
+
+/*
+ * A row for each metric: its constant, its name, and its MetricInfo. load/trial_result.c computes the values.
+ * "failed" counts tries for each good transaction, since a count of failures is mostly zero.
+ */
+// clang-format off
+#define METRICS(ROW) \
+    ROW(METRIC_TPS, "tps", "tps", "tps", false, "faster", "slower", NEEDS_NOTHING) \
+    ROW(METRIC_LATENCY, "latency", "mean latency, ms", "ms", true, "faster", "slower", NEEDS_NOTHING) \
+    ROW(METRIC_P50, "latency_p50", "p50 latency, ms", "ms", true, "faster", "slower", NEEDS_LATENCY_LOG) \
+    ROW(METRIC_P95, "latency_p95", "p95 latency, ms", "ms", true, "faster", "slower", NEEDS_LATENCY_LOG) \
+    ROW(METRIC_P99, "latency_p99", "p99 latency, ms", "ms", true, "faster", "slower", NEEDS_LATENCY_LOG) \
+    ROW(METRIC_CPU, "cpu_per_txn", "server CPU/txn, ms", "ms", true, "faster", "slower", NEEDS_PROBES) \
+    ROW(METRIC_WAL_RATE, "wal_per_sec", "WAL bytes/s", "bytes/s", false, "more", "less", NEEDS_PROBES) \
+    ROW(METRIC_WAL_BYTES, "wal_per_txn", "WAL bytes/txn", "bytes", true, "less", "more", NEEDS_PROBES) \
+    ROW(METRIC_FAILED, "failed", "tries/good txn", "tries", true, "faster", "slower", NEEDS_NOTHING) \
+    ROW(METRIC_SWITCHES, "context_switches", "ctx switches/txn", "switches", true, "faster", "slower", NEEDS_PROBES) \
+    ROW(METRIC_BACKGROUND, "background_rate", "background tps", "tps", false, "faster", "slower", NEEDS_BACKGROUND)
+// clang-format on
+
+#define METRIC_CONSTANT(constant, ...) constant,
+typedef enum { METRICS(METRIC_CONSTANT) N_METRICS } Metric;
 
 /* Both are in the order of Metric. The names end with a NULL. */
 extern const char *const metric_names[];

@@ -11,6 +11,7 @@ c_package(
     deps = [
         "//harness/analysis",
         "//harness/base",
+        "//harness/load",
         "//harness/model",
         "//stats",
         "//tuner",

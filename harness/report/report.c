@@ -51,10 +51,10 @@ GPtrArray *report_objections(const Report *report)
             const Comparison *worst = overview->best[STATS_SLOWER];
 
             if (overview->regresses)
-                g_ptr_array_add(objections,
-                                arena_printf(report->arena, "%s%s is slower in %s (%s)", start, overview->variant->name,
-                                             analysis_place(analysis, worst->cell, true),
-                                             format_change(worst->interval.change).text));
+                g_ptr_array_add(objections, arena_printf(report->arena, "%s%s is %s in %s (%s)", start,
+                                                         overview->variant->name, metric_info[analysis->metric].worse,
+                                                         analysis_place(analysis, worst->cell, true),
+                                                         format_change(worst->interval.change).text));
         }
         EACH (Gap, gap, analysis->gaps)
             g_ptr_array_add(objections, arena_printf(report->arena, "%s%s", start, gap->text));

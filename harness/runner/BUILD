@@ -1,20 +1,13 @@
-load("//tools/bazel:embed.bzl", "embed")
 load("//tools/bazel:package.bzl", "c_package")
 
 c_package(
     name = "runner",
-    srcs = [
-        ":overrides_sql",
-        ":sample_sql",
-        ":settings_sql",
-        ":snapshot_sql",
-    ],
     test_deps = ["//harness/analysis:fixture"],
     deps = [
         "//harness/analysis",
         "//harness/base",
         "//harness/client",
-        "//harness/external",
+        "//harness/load",
         "//harness/matrix",
         "//harness/model",
         "//harness/plan",
@@ -24,13 +17,3 @@ c_package(
         "//tuner",
     ],
 )
-
-[embed(
-    name = name + "_sql",
-    src = name + ".sql",
-) for name in [
-    "overrides",
-    "sample",
-    "settings",
-    "snapshot",
-]]

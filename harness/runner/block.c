@@ -10,8 +10,8 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/load/trial_result.h"
 #include "harness/plan/planner.h"
-#include "harness/runner/harvest.h"
 #include "harness/runner/request.h"
 
 /* After so many failures in a row, a variant is not tried again in that cell. */
@@ -150,8 +150,9 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
 {
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
-    Harvest harvested = harvest(arena, result, attempt->cell);
-    Trial *trial = &harvested.trial;
+    const Workload *workload = named_find(attempt->experiment->matrix->workloads, attempt->cell->workload);
+    TrialResult parsed = trial_result_read(arena, workload->driver, result, attempt->cell);
+    Trial *trial = &parsed.trial;
     WITH_LOCK(worker->run);
 
     trial->block = attempt->block->index;
@@ -159,7 +160,7 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
     trial->variant = variant->index;
     trial->machine = worker->machine->index;
     trial->ended_at = ended_at;
-    if (!store_add_trial(worker->run->store, attempt->experiment, trial, harvested.outputs, harvested.progress, error))
+    if (!store_add_trial(worker->run->store, attempt->experiment, trial, parsed.outputs, parsed.progress, error))
         return false;
     attempt->last = experiment_add_trial(attempt->experiment, trial);
     attempt->measured[variant->index] = true;

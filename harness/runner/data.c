@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "harness/base/units.h"
-#include "harness/model/load.h"
-#include "harness/runner/harvest.h"
+#include "harness/load/load.h"
+#include "harness/load/trial_result.h"
 #include "harness/runner/request.h"
 
 /* Settings that shape what is loaded. Variants that differ in any other can share data. */
@@ -25,9 +25,10 @@ static void describe_contents(Arena *arena, const Workload *workload, const Cell
         message_add_int(request, "scale", cell->scale);
     if (workload->setup)
         request_add_file(request, "setup", workload->setup);
-    message_add_int(request, "vacuum", workload->vacuum && (workload->setup || workload->sysbench));
+    message_add_int(request, "vacuum", workload->vacuum && (workload->setup || workload->driver->setup_arguments));
     request_add_words(request, "initdb_option", workload->initdb);
-    request_add_words(request, "sysbench_arg", load_prepare_arguments(arena, workload));
+    if (workload->driver->setup_arguments)
+        request_add_words(request, workload->driver->setup_field, workload->driver->setup_arguments(arena, workload));
 }
 
 static char *data_key(const Message *contents, const Variant *maker, const GPtrArray *settings, bool own)
@@ -89,7 +90,7 @@ static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, co
     if (strcmp(status, "ok") == 0 || strcmp(status, "cached") == 0)
         return true;
 
-    g_autofree char *lines = harvest_last_lines(&result), *hang = worker_explain_hang(&result);
+    g_autofree char *lines = trial_result_last_lines(&result), *hang = worker_explain_hang(&result);
     g_autofree char *failure =
         g_strdup_printf("variant \"%s\" could not make the data of workload \"%s\", at step \"%s\"\n%s%s", maker->name,
                         cell->workload, step, lines, hang + (*hang && !*lines));

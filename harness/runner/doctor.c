@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/load/driver.h"
 #include "harness/model/experiment.h"
 #include "harness/runner/preflight.h"
 
@@ -94,11 +95,18 @@ static void add_kernel(Arena *arena, GPtrArray *list, const GPtrArray *facts)
 
 GPtrArray *doctor_diagnose(Arena *arena, const GPtrArray *facts)
 {
-    static const char *const optional[] = {"ccache", "sysbench", "numactl", "perf", "mold", NULL};
-    GPtrArray *list = arena_list(arena);
+    static const char *const others[] = {"numactl", "perf", "mold", NULL};
+    GPtrArray *list = arena_list(arena), *optional = arena_list(arena);
 
+    g_ptr_array_add(optional, "ccache");
+    for (const Driver *const *driver = drivers; *driver; driver++) {
+        if ((*driver)->tool)
+            g_ptr_array_add(optional, (void *)(*driver)->tool);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        g_ptr_array_add(optional, (void *)others[i]);
     add_tools(arena, list, facts, "build tools", build_tools, HEALTH_BAD);
-    add_tools(arena, list, facts, "optional tools", optional, HEALTH_WARNING);
+    add_tools(arena, list, facts, "optional tools", (const char *const *)optional->pdata, HEALTH_WARNING);
     add_limits(arena, list, facts);
     add_size(arena, list, facts);
     add_kernel(arena, list, facts);

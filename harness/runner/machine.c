@@ -5,7 +5,7 @@
 
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
-#include "harness/model/load.h"
+#include "harness/load/load.h"
 #include "harness/plan/planner.h"
 #include "harness/runner/preflight.h"
 
@@ -21,7 +21,7 @@ static bool find_machine(Worker *worker, const GPtrArray *facts, const char *add
 {
     static const char *const hardware[] = {"arch", "cpu_model", "threads", NULL};
     static const char *const software[] = {"hostname", "kernel", "compiler", "governor", "turbo", "work", NULL};
-    const char *host = worker->site->host->name;
+    const char *host = worker->queue->host->name;
 
     worker->machine = NULL;
     EACH (Machine, machine, worker->run->experiment->machines) {
@@ -46,7 +46,7 @@ static bool add_machine(Worker *worker, const GPtrArray *facts, const char *addr
     Arena *arena = experiment->arena;
     Machine *machine = experiment_add_machine(experiment);
 
-    machine->host = worker->site->host->name;
+    machine->host = worker->queue->host->name;
     machine->address = arena_copy(arena, address);
     EACH (Pair, fact, facts)
         pairs_set(arena, machine->facts, arena_copy(arena, fact->name), arena_copy(arena, fact->value));
@@ -66,11 +66,11 @@ static bool add_cells(Worker *worker, GError **error)
     load_add_cells(experiment, worker->machine);
     if (experiment->matrix->hosts->len == 1)
         resolve_comparisons(experiment, list_length(experiment->cells));
-    worker->site->has_cells = planner_check_budget(experiment, list_length(experiment->cells) - first, error) &&
-                              store_add_cells(worker->run->store, experiment, first, error);
-    if (!worker->site->has_cells)
+    worker->queue->has_cells = planner_check_budget(experiment, list_length(experiment->cells) - first, error) &&
+                               store_add_cells(worker->run->store, experiment, first, error);
+    if (!worker->queue->has_cells)
         g_ptr_array_set_size(experiment->cells, first);
-    return worker->site->has_cells;
+    return worker->queue->has_cells;
 }
 
 /* The cache may hold what is needed already, or can give way. Its size is asked only when that matters. */
@@ -102,9 +102,9 @@ static bool record(Worker *worker, double *disk, GError **error)
 
     if (!preflight_matrix(experiment->matrix, facts, error) || !find_machine(worker, facts, address, error) ||
         (!worker->machine && !add_machine(worker, facts, address, error)) ||
-        (!worker->site->has_cells && !add_cells(worker, error)))
+        (!worker->queue->has_cells && !add_cells(worker, error)))
         return false;
-    const GPtrArray *cells = tuning_cells(arena, experiment, worker->site->host->name);
+    const GPtrArray *cells = tuning_cells(arena, experiment, worker->queue->host->name);
 
     *disk = preflight_disk_needed(cells);
     return preflight_cells(experiment, cells, facts, error);

@@ -4,7 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/model/load.h"
+#include "harness/load/load.h"
 
 #define MEGABYTE (1024.0 * 1024)
 #define BYTES_PER_SCALE (15 * MEGABYTE)
@@ -104,7 +104,7 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
         need(tools, "ninja", strcmp(variant->build.system, "meson") == 0);
     }
     EACH (Workload, workload, matrix->workloads) {
-        need(tools, "sysbench", workload->sysbench);
+        need(tools, workload->driver->tool, workload->driver->tool);
         need(tools, "taskset", workload->cpus.server || workload->cpus.driver);
         need(tools, "numactl", workload->numa.server || workload->numa.driver);
     }

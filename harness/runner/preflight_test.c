@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "harness/analysis/fixture.h"
-#include "harness/model/load.h"
+#include "harness/load/load.h"
 #include "harness/runner/doctor.h"
 #include "harness/runner/request.h"
 

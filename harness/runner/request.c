@@ -3,9 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "harness/model/load.h"
-
-extern const char overrides_sql[], sample_sql[], settings_sql[], snapshot_sql[];
+#include "harness/load/load.h"
+#include "harness/load/probes.h"
 
 /* Enough to tell a share to within a point, and few enough to unwind in seconds. */
 #define PROFILE_SAMPLES 10000
@@ -104,24 +103,24 @@ void request_add_load(Message *request, const TrialOrder *order)
                     order->cell,
                     (int)matrix->duration,
                     order->seed,
-                    probed || (metric >= METRIC_P50 && metric <= METRIC_P99),
+                    probed || metric_info[metric].needs == NEEDS_LATENCY_LOG,
                     true};
 
     message_add(request, "prewarm", matrix->prewarm);
     if (matrix->layouts)
         message_add_int(request, "layout", order->seed);
-    message_add(request, "driver", load_driver(workload));
+    message_add(request, "driver", workload->driver->name);
     request_add_words(request, "server_prefix", load_prefix(arena, workload->cpus.server, workload->numa.server));
     request_add_words(request, "driver_prefix", load_prefix(arena, workload->cpus.driver, workload->numa.driver));
     EACH (InputFile, script, load_scripts(arena, workload))
         request_add_file(request, "script", script);
     if (warmup.seconds) {
-        request_add_words(request, "warmup_arg", load_arguments(arena, &warmup));
-        request_add_words(request, "warmup_background_arg", load_background_arguments(arena, &warmup));
+        request_add_words(request, "warmup_arg", workload->driver->arguments(arena, &warmup));
+        request_add_words(request, "warmup_background_arg", pgbench_background_arguments(arena, &warmup));
         message_add_int(request, "warmup_limit", (long long)ceil(matrix->warmup + matrix->timeout));
     }
-    request_add_words(request, "measure_arg", load_arguments(arena, &measure));
-    request_add_words(request, "background_arg", load_background_arguments(arena, &measure));
+    request_add_words(request, "measure_arg", workload->driver->arguments(arena, &measure));
+    request_add_words(request, "background_arg", pgbench_background_arguments(arena, &measure));
     message_add_int(request, "measure_limit", (long long)ceil(matrix->duration + matrix->timeout));
     if (order->with_settings || (order->variant->point != NO_POINT && has_own_settings(request)))
         add_settings_query(request, order->with_settings);

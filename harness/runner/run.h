@@ -1,7 +1,7 @@
 /*
  * Internal: a running experiment. Each address of each host has a thread, its Worker.
  *
- * `lock` guards the experiment's growing lists, the store and the sites. The matrix and the variants never change, and
+ * `lock` guards the experiment's growing lists, the store and the queues. The matrix and the variants never change, and
  * a block that a worker has taken is that worker's alone. Nothing waits for a host while it holds the lock.
  */
 #pragma once
@@ -20,18 +20,18 @@ typedef struct {
     int unsupplied;       /* the workers that may still need that; under archive_lock */
 } Run;
 
-/* A host, which may be a pool. */
+/* The blocks that a host still has to run. The workers of a pool share one queue. */
 typedef struct {
     const Host *host;
     GQueue open; /* Block: not done, and not taken */
     int taken, workers;
     bool has_cells, done;
     GError *error; /* why its last worker gave up */
-} Site;
+} HostQueue;
 
 typedef struct {
     Run *run;
-    Site *site;
+    HostQueue *queue;
     ClientOptions options;
     const char *token;
     GThread *thread;

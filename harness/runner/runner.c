@@ -17,64 +17,64 @@ bool run_decide(Run *run, const char *host, const char *kind, const char *detail
                               list_at(experiment->decisions, list_length(experiment->decisions) - 1), error);
 }
 
-static bool site_has(const Run *run, const Site *site, const Block *block)
+static bool queue_has(const Run *run, const HostQueue *queue, const Block *block)
 {
-    return strcmp(((Cell *)list_at(run->experiment->cells, block->cell))->host, site->host->name) == 0;
+    return strcmp(((Cell *)list_at(run->experiment->cells, block->cell))->host, queue->host->name) == 0;
 }
 
-static bool open_site(Run *run, Site *site, GError **error)
+static bool open_queue(Run *run, HostQueue *queue, GError **error)
 {
-    const char *failure = experiment_decision(run->experiment, site->host->name, "failed");
+    const char *failure = experiment_decision(run->experiment, queue->host->name, "failed");
 
     EACH (Cell, cell, run->experiment->cells)
-        site->has_cells |= strcmp(cell->host, site->host->name) == 0;
+        queue->has_cells |= strcmp(cell->host, queue->host->name) == 0;
     EACH (Block, block, run->experiment->blocks) {
-        if (!block->done && site_has(run, site, block))
-            g_queue_push_tail(&site->open, block);
+        if (!block->done && queue_has(run, queue, block))
+            g_queue_push_tail(&queue->open, block);
     }
-    site->workers = list_length(site->host->urls);
-    return !failure || !*failure || run_decide(run, site->host->name, "failed", "", error);
+    queue->workers = list_length(queue->host->urls);
+    return !failure || !*failure || run_decide(run, queue->host->name, "failed", "", error);
 }
 
-static void add_workers(Arena *arena, Run *run, Site *site, GPtrArray *workers)
+static void add_workers(Arena *arena, Run *run, HostQueue *queue, GPtrArray *workers)
 {
-    const Host *host = site->host;
+    const Host *host = queue->host;
 
     for (int i = 0; i < list_length(host->urls); i++) {
         Worker *worker = ARENA_NEW(arena, Worker, 1);
         const char *label = host->urls->len > 1 ? arena_printf(arena, "%s#%d", host->name, i + 1) : host->name;
 
         *worker = (Worker){run,
-                           site,
+                           queue,
                            {host, list_at(host->urls, i), label, run->notifier},
                            .token = arena_printf(arena, "%s-%u", run->experiment->id, workers->len)};
         g_ptr_array_add(workers, worker);
     }
 }
 
-/* The trials that a site still has to run, as far as is known. */
-static int trials_left(const Run *run, const Site *site, const int *finished_in_block)
+/* The trials that a queue still has to run, as far as is known. */
+static int trials_left(const Run *run, const HostQueue *queue, const int *finished_in_block)
 {
     const Experiment *experiment = run->experiment;
     g_autoptr(Arena) arena = arena_new();
     int left = 0, planned = 0;
-    bool searching = experiment_is_tuning(experiment) && site->has_cells;
+    bool searching = experiment_is_tuning(experiment) && queue->has_cells;
 
-    if (site->done || site->error)
+    if (queue->done || queue->error)
         return 0;
     EACH (Block, block, experiment->blocks) {
-        if (!site_has(run, site, block))
+        if (!queue_has(run, queue, block))
             continue;
         planned += block->size;
         left += block->done ? 0 : block->size - finished_in_block[block->index];
         searching &= block->purpose != BLOCK_CONFIRM;
     }
     if (searching)
-        left += MAX(tuning_search(arena, experiment, site->host->name).plan.budget - planned, 0);
+        left += MAX(tuning_search(arena, experiment, queue->host->name).plan.budget - planned, 0);
     return left;
 }
 
-static void show_progress(const Run *run, const GPtrArray *sites)
+static void show_progress(const Run *run, const GPtrArray *queues)
 {
     const Experiment *experiment = run->experiment;
     g_autofree int *finished = g_new0(int, experiment->blocks->len + 1);
@@ -83,18 +83,18 @@ static void show_progress(const Run *run, const GPtrArray *sites)
 
     EACH (Trial, trial, experiment->trials)
         finished[trial->block] += trial_is_current(experiment, trial);
-    EACH (Site, site, sites) {
-        int left = trials_left(run, site, finished);
+    EACH (HostQueue, queue, queues) {
+        int left = trials_left(run, queue, finished);
 
         total += left;
-        seconds = fmax(seconds, left * planner_trial_seconds(experiment, site->host->name) / MAX(site->workers, 1));
+        seconds = fmax(seconds, left * planner_trial_seconds(experiment, queue->host->name) / MAX(queue->workers, 1));
     }
     if (run->notifier && run->notifier->progress && total > 0)
         run->notifier->progress(run->notifier->context, done, total, seconds);
 }
 
 /* Returns whether the experiment was cancelled. */
-static bool watch(Run *run, const GPtrArray *sites, const GPtrArray *workers)
+static bool watch(Run *run, const GPtrArray *queues, const GPtrArray *workers)
 {
     WITH_LOCK(run);
     gint64 next_look = 0;
@@ -106,7 +106,7 @@ static bool watch(Run *run, const GPtrArray *sites, const GPtrArray *workers)
 
         EACH (Worker, worker, workers) {
             alive += !worker->ended;
-            needless += !worker->ended && worker->connecting && worker->site->done;
+            needless += !worker->ended && worker->connecting && worker->queue->done;
         }
         if (!alive)
             return cancelled;
@@ -114,7 +114,7 @@ static bool watch(Run *run, const GPtrArray *sites, const GPtrArray *workers)
             next_look = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
             cancelled = cancelled || store_is_cancelled(run->store, run->experiment->id);
             if (shown != run->experiment->trials->len + run->experiment->blocks->len)
-                show_progress(run, sites);
+                show_progress(run, queues);
             shown = run->experiment->trials->len + run->experiment->blocks->len;
         }
         /* A pool's member may still be in Slurm's queue when the others have done all the work. */
@@ -124,16 +124,16 @@ static bool watch(Run *run, const GPtrArray *sites, const GPtrArray *workers)
     }
 }
 
-static bool conclude(Run *run, const GPtrArray *sites, bool cancelled, GError **error)
+static bool conclude(Run *run, const GPtrArray *queues, bool cancelled, GError **error)
 {
     Experiment *experiment = run->experiment;
     g_autoptr(GError) failure = NULL;
     bool done = true;
 
-    EACH (Site, site, sites) {
-        done &= site->done;
-        if (!site->done && !failure && site->error)
-            failure = g_error_copy(site->error);
+    EACH (HostQueue, queue, queues) {
+        done &= queue->done;
+        if (!queue->done && !failure && queue->error)
+            failure = g_error_copy(queue->error);
     }
     if (!done && (cancelled || !interrupt_check(NULL))) {
         g_clear_error(&failure);
@@ -155,16 +155,16 @@ bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const 
 {
     Run run = {experiment, trees, store, .notifier = notifier};
     g_autoptr(Arena) arena = arena_new();
-    GPtrArray *sites = arena_list(arena), *workers = arena_list(arena);
+    GPtrArray *queues = arena_list(arena), *workers = arena_list(arena);
     bool ok = store_set_state(store, experiment->id, experiment->state = "running", error);
 
     EACH (Host, host, experiment->matrix->hosts) {
-        Site *site = ARENA_NEW(arena, Site, 1);
+        HostQueue *queue = ARENA_NEW(arena, HostQueue, 1);
 
-        site->host = host;
-        g_ptr_array_add(sites, site);
-        ok = ok && open_site(&run, site, error);
-        add_workers(arena, &run, site, workers);
+        queue->host = host;
+        g_ptr_array_add(queues, queue);
+        ok = ok && open_queue(&run, queue, error);
+        add_workers(arena, &run, queue, workers);
     }
     run.unsupplied = list_length(workers);
     g_mutex_init(&run.lock);
@@ -173,16 +173,16 @@ bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const 
     if (ok) {
         EACH (Worker, worker, workers)
             worker->thread = g_thread_new("host", worker_main, worker);
-        bool cancelled = watch(&run, sites, workers);
+        bool cancelled = watch(&run, queues, workers);
 
         EACH (Worker, worker, workers)
             g_thread_join(worker->thread);
         interrupt_recall(false);
-        ok = conclude(&run, sites, cancelled, error);
+        ok = conclude(&run, queues, cancelled, error);
     }
-    EACH (Site, site, sites) {
-        g_queue_clear(&site->open);
-        g_clear_error(&site->error);
+    EACH (HostQueue, queue, queues) {
+        g_queue_clear(&queue->open);
+        g_clear_error(&queue->error);
     }
     g_cond_clear(&run.changed);
     g_mutex_clear(&run.archive_lock);

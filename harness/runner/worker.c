@@ -86,11 +86,11 @@ char *worker_explain_hang(const Message *result)
 }
 
 /* Under the lock. Decisions go first: a round that is lost is planned again, and comes out the same. */
-static bool plan_round(Run *run, Site *site, GError **error)
+static bool plan_round(Run *run, HostQueue *queue, GError **error)
 {
     Experiment *experiment = run->experiment;
     int first = list_length(experiment->blocks), decided = list_length(experiment->decisions);
-    PlannerStep step = planner_extend(experiment, site->host);
+    PlannerStep step = planner_extend(experiment, queue->host);
     int added = list_length(experiment->blocks) - first;
     bool ok = true;
 
@@ -101,24 +101,24 @@ static bool plan_round(Run *run, Site *site, GError **error)
         return false;
     }
     for (int i = first; i < first + added; i++)
-        g_queue_push_tail(&site->open, list_at(experiment->blocks, i));
-    site->done = step == PLANNER_DONE;
+        g_queue_push_tail(&queue->open, list_at(experiment->blocks, i));
+    queue->done = step == PLANNER_DONE;
     if (step != PLANNER_WAIT)
         g_cond_broadcast(&run->changed);
     return true;
 }
 
-/* Waits until the site has an open block or is done, for so long at most. */
+/* Waits until the queue has an open block or is done, for so long at most. */
 static bool await_work(Worker *worker, double seconds, bool *ready, GError **error)
 {
     Run *run = worker->run;
-    Site *site = worker->site;
+    HostQueue *queue = worker->queue;
     WITH_LOCK(run);
 
     for (double end = clock_seconds() + seconds; interrupt_check(error);) {
-        if (site->has_cells && !site->done && !site->taken && !site->open.length && !plan_round(run, site, error))
+        if (queue->has_cells && !queue->done && !queue->taken && !queue->open.length && !plan_round(run, queue, error))
             return false;
-        *ready = !site->has_cells || site->done || site->open.length;
+        *ready = !queue->has_cells || queue->done || queue->open.length;
         if (*ready || clock_seconds() >= end)
             return true;
         g_cond_wait_until(&run->changed, &run->lock, g_get_monotonic_time() + G_TIME_SPAN_SECOND / 4);
@@ -130,12 +130,12 @@ static bool await_work(Worker *worker, double seconds, bool *ready, GError **err
 static bool run_next_block(Worker *worker, GError **error)
 {
     Run *run = worker->run;
-    Site *site = worker->site;
+    HostQueue *queue = worker->queue;
 
     g_mutex_lock(&run->lock);
-    Block *block = g_queue_pop_head(&site->open);
+    Block *block = g_queue_pop_head(&queue->open);
 
-    site->taken += block != NULL;
+    queue->taken += block != NULL;
     g_mutex_unlock(&run->lock);
     if (!block)
         return true;
@@ -144,8 +144,8 @@ static bool run_next_block(Worker *worker, GError **error)
     WITH_LOCK(run);
 
     if (!ok)
-        g_queue_push_head(&site->open, block);
-    site->taken--;
+        g_queue_push_head(&queue->open, block);
+    queue->taken--;
     g_cond_broadcast(&run->changed);
     return ok;
 }
@@ -154,7 +154,7 @@ static bool site_is_done(Worker *worker)
 {
     WITH_LOCK(worker->run);
 
-    return worker->site->done;
+    return worker->queue->done;
 }
 
 static bool serve(Worker *worker, GError **error)
@@ -177,7 +177,7 @@ static bool serve_patiently(Worker *worker, GError **error)
     double pause = 0, failing_since = 0;
 
     while (!serve(worker, error)) {
-        double patience = worker->site->host->retry;
+        double patience = worker->queue->host->retry;
 
         disconnect(worker);
         if (worker->healthy_at >= failing_since) {
@@ -204,7 +204,7 @@ static void trim_cache(Worker *worker)
 {
     g_auto(Message) request = {0}, result = {0};
 
-    message_add_int(&request, "limit_mb", (long long)(worker->site->host->cache_limit / (1 << 20)));
+    message_add_int(&request, "limit_mb", (long long)(worker->queue->host->cache_limit / (1 << 20)));
     worker_job(worker, "clean", &request, "trimming the cache", &result, NULL);
     notify(worker->run->notifier, NOTICE_EVENT, "%s: done; sent %s", worker->options.label,
            format_size((double)client_bytes_sent(worker->client)).text);
@@ -214,19 +214,19 @@ static void trim_cache(Worker *worker)
 static void give_up(Worker *worker, GError *error)
 {
     Run *run = worker->run;
-    Site *site = worker->site;
+    HostQueue *queue = worker->queue;
     g_autofree char *line = g_strndup(error->message, strcspn(error->message, "\n"));
 
-    if (site->workers > 0) {
+    if (queue->workers > 0) {
         notify(run->notifier, NOTICE_WARNING, "%s: %s; the rest of its pool goes on", worker->options.label, line);
         return;
     }
-    site->error = g_error_copy(error);
-    if (!g_str_has_prefix(line, site->host->name) && !error_is(error, ERROR_INPUT))
-        g_prefix_error(&site->error, "%s: ", site->host->name);
-    run_decide(run, site->host->name, "failed", line, NULL);
+    queue->error = g_error_copy(error);
+    if (!g_str_has_prefix(line, queue->host->name) && !error_is(error, ERROR_INPUT))
+        g_prefix_error(&queue->error, "%s: ", queue->host->name);
+    run_decide(run, queue->host->name, "failed", line, NULL);
     if (run->experiment->matrix->hosts->len > 1)
-        notify(run->notifier, NOTICE_WARNING, "%s", site->error->message);
+        notify(run->notifier, NOTICE_WARNING, "%s", queue->error->message);
 }
 
 void *worker_main(void *context)
@@ -240,8 +240,8 @@ void *worker_main(void *context)
     prepare_let_go(worker);
     WITH_LOCK(worker->run);
 
-    worker->site->workers--;
-    if (error && !worker->site->done && interrupt_check(NULL))
+    worker->queue->workers--;
+    if (error && !worker->queue->done && interrupt_check(NULL))
         give_up(worker, error);
     worker->ended = true;
     g_cond_broadcast(&worker->run->changed);

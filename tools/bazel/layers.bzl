@@ -10,11 +10,11 @@ _LAYERS = [
     "harness/plan",
     "harness/analysis",
     "harness/external",
-    "harness/load",
     "harness/store",
     "harness/client",
     "harness/source",
     "harness/matrix",
+    "harness/load",
     "harness/serve",
     "harness/http",
     "harness/model",
@@ -28,7 +28,7 @@ _LAYERS = [
 # These have fewer users than their place would allow.
 _ONLY_FOR = {
     "harness/agent": ["harness/serve"],
-    "harness/external": ["harness/cli", "harness/runner"],
+    "harness/external": ["harness/cli"],
     "harness/report": ["harness/cli", "harness/history"],
     "harness/serve": [],
     "stats/benchmark": ["stats"],

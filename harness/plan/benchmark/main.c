@@ -38,11 +38,11 @@ static Outcome simulate(const HostKind *host, const double *ratios, const char *
 
         experiment->matrix->seed = seed;
         host_play(experiment, host, ratios, (guint64)seed);
-        const Sheet *sheet = sheet_new(experiment->arena, experiment);
+        const TrialIndex *index = trial_index_new(experiment->arena, experiment);
 
         EACH (Cell, cell, experiment->cells) {
             StatsVerdict truth = ratios[cell->index] > 1 ? STATS_FASTER : STATS_SAME;
-            StatsVerdict verdict = compare_pair(sheet, cell, list_at(experiment->variants, 1),
+            StatsVerdict verdict = compare_pair(index, cell, list_at(experiment->variants, 1),
                                                 list_at(experiment->variants, 0), METRIC_TPS, experiment->comparisons)
                                        .verdict;
 

@@ -71,7 +71,8 @@ static void add_doubts(Document *document, const Analysis *analysis, const GPtrA
             document_add(document, PART_ITEM,
                          "In %s, the same build came out %s than itself. One calibration in twenty has that by "
                          "chance. If it recurs, trust no verdict from this host.",
-                         analysis_place(analysis, comparison->cell, true), stats_verdict_name(comparison->verdict));
+                         analysis_place(analysis, comparison->cell, true),
+                         verdict_word(comparison->metric, comparison->verdict));
     }
 }
 

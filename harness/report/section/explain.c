@@ -57,7 +57,7 @@ void section_ablation(Document *document, const Report *report, const Analysis *
                              effect->part ? words_file(report->arena, list_at(series->patches, effect->part - 1))
                                           : "all",
                              kinds[effect->kind], words_change(report, row->interval.change).text,
-                             words_interval(report, row->interval), stats_verdict_name(row->verdict));
+                             words_interval(report, row->interval), verdict_word(row->metric, row->verdict));
         }
         document_add(document, PART_PARAGRAPH, "%s", ablation_sentence(report, analysis, cell));
     }

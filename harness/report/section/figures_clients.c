@@ -44,7 +44,7 @@ static void add_changes(const Figures *figures, const Plot *plot, PlotSeries *se
             point->hollow = row->verdict == STATS_UNCLEAR;
             point->tip =
                 arena_printf(plot->arena, "%s: %s, %s", variant->name, figures_interval(figures->report, row->interval),
-                             stats_verdict_name(row->verdict));
+                             verdict_word(row->metric, row->verdict));
         }
     }
 }

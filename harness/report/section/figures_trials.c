@@ -22,7 +22,7 @@ static const double *cell_levels(const Figures *figures)
         EACH (Variant, variant, analysis->experiment->variants) {
             if (variant->index > 0 && !figures->report->tuning)
                 break;
-            EACH (Trial, trial, sheet_trials(analysis->sheet, cell, variant)) {
+            EACH (Trial, trial, trial_index_get(analysis->index, cell, variant)) {
                 double value = trial_log_metric(trial, &analysis->metric);
 
                 sum += isnan(value) ? 0 : value;
@@ -49,7 +49,7 @@ static bool add_dot(const Figures *figures, Plot *plot, int number, const Trial 
 
     dot->hollow = !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE ||
                   (!figures->report->tuning &&
-                   block->number > sheet_look(analysis->sheet, experiment_cell_of(experiment, trial)).blocks);
+                   block->number > trial_index_look(analysis->index, experiment_cell_of(experiment, trial)).blocks);
     dot->tip = arena_printf(plot->arena, "%s in %s, block %d: %s", variant->name,
                             analysis_place(analysis, experiment_cell_of(experiment, trial), true), block->number,
                             words_value(value).text);

@@ -5,7 +5,7 @@
 
 #include "harness/analysis/build_kind.h"
 #include "harness/base/text.h"
-#include "harness/model/load.h"
+#include "harness/load/load.h"
 
 static void add_phrase(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -120,8 +120,8 @@ static void add_workload(Document *document, const Analysis *analysis, const Cel
         add_phrase(data, "initdb %s", shell_words(arena, workload->initdb));
     if (cell->scale)
         add_phrase(data, "pgbench -i -s%d", cell->scale);
-    if (workload->sysbench)
-        add_phrase(data, "sysbench prepare");
+    if (workload->driver->setup_arguments)
+        add_phrase(data, "%s prepare", workload->driver->name);
     if (workload->setup)
         add_phrase(data, "%s", hashed_file(arena, workload->setup));
     EACH (InputFile, script, load_scripts(arena, workload))
@@ -129,11 +129,11 @@ static void add_workload(Document *document, const Analysis *analysis, const Cel
     document_field(document, "Workload", "%s: %s", analysis_place(analysis, cell, false), data->str);
     document_field(document, "", "%s%spostgres with %s", server, *server ? " " : "",
                    arena_take(arena, pairs_format(experiment_settings(arena, experiment, cell, NULL), " ")));
-    document_field(document, "", "%s%s%s %s", driver, *driver ? " " : "", load_driver(workload),
-                   shell_words(arena, load_arguments(arena, &load)));
+    document_field(document, "", "%s%s%s %s", driver, *driver ? " " : "", workload->driver->name,
+                   shell_words(arena, workload->driver->arguments(arena, &load)));
     if (workload->background.script)
         document_field(document, "", "beside it: pgbench %s",
-                       shell_words(arena, load_background_arguments(arena, &load)));
+                       shell_words(arena, pgbench_background_arguments(arena, &load)));
 }
 
 static void add_method(Document *document, const Experiment *experiment)

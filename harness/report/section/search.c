@@ -36,12 +36,13 @@ static const char *conclusion(const Page *page)
 
     switch (result->outcome) {
     case TUNER_IMPROVED:
-        return arena_printf(arena, "Use %s: in fresh trials it changes %s by %s from the default.%s", winner,
-                            metric_names[page->tuning->metric], gain,
-                            stats_verdict(result->gain.over_master, page->tuning->margin,
-                                          metric_info[page->tuning->metric].lower_is_better) == STATS_SLOWER
-                                ? " It is still slower than the baseline."
-                                : "");
+        return arena_printf(
+            arena, "Use %s: in fresh trials it changes %s by %s from the default.%s", winner,
+            metric_names[page->tuning->metric], gain,
+            stats_verdict(result->gain.over_master, page->tuning->margin,
+                          metric_info[page->tuning->metric].lower_is_better) == STATS_SLOWER
+                ? arena_printf(arena, " It is still %s than the baseline.", metric_info[page->tuning->metric].worse)
+                : "");
     case TUNER_DEFAULT_WON:
         return arena_printf(arena, "%s: the search found nothing better.", keep);
     case TUNER_NO_GAIN_SHOWN:
@@ -66,8 +67,8 @@ static void add_gain(const Page *page, Part *table, const char *what, StatsInter
         return;
     DOCUMENT_ROW(page->document, table, what, words_change(page->report, gain.change).text,
                  words_interval(page->report, gain),
-                 stats_verdict_name(
-                     stats_verdict(gain, page->tuning->margin, metric_info[page->tuning->metric].lower_is_better)));
+                 verdict_word(page->tuning->metric, stats_verdict(gain, page->tuning->margin,
+                                                                  metric_info[page->tuning->metric].lower_is_better)));
 }
 
 static void add_confirmation(const Page *page)
@@ -103,8 +104,8 @@ static void add_confirmation(const Page *page)
     add_gain(page, table, arena_printf(arena, "default against %s", master), result->default_over_master);
     if (result->outcome == TUNER_IMPROVED || result->outcome == TUNER_BREAKS_GUARD)
         document_add(page->document, PART_PARAGRAPH,
-                     "The guard, that no cell is more than %g%% slower than with the default, %s.",
-                     100 * page->tuning->margin, guards[result->gain.guard]);
+                     "The guard, that no cell is more than %g%% %s than with the default, %s.",
+                     100 * page->tuning->margin, metric_info[page->tuning->metric].worse, guards[result->gain.guard]);
 }
 
 static void add_standings(const Page *page)

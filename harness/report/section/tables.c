@@ -10,10 +10,8 @@
 
 static const StatsVerdict verdict_order[] = {STATS_FASTER, STATS_SLOWER, STATS_SAME, STATS_UNCLEAR};
 
-static const char *verdict_phrase(const Report *report, const Overview *overview, StatsVerdict verdict)
+static const char *verdict_phrase(const Report *report, Metric metric, const Overview *overview, StatsVerdict verdict)
 {
-    static const char *const phrases[] = {
-        [STATS_FASTER] = "faster", [STATS_SLOWER] = "slower", [STATS_SAME] = "the same", [STATS_UNCLEAR] = "unclear"};
     int count = overview->verdicts[verdict];
     const char *size = "", *cells = "";
 
@@ -24,7 +22,8 @@ static const char *verdict_phrase(const Report *report, const Overview *overview
         cells = arena_printf(report->arena, " in %d of %d cells", count, overview->cells);
     else if (count > 1)
         cells = count == 2 ? " in both cells" : arena_printf(report->arena, " in all %d cells", count);
-    return arena_printf(report->arena, "%s%s%s", phrases[verdict], cells, size);
+    return arena_printf(report->arena, "%s%s%s", verdict == STATS_SAME ? "the same" : verdict_word(metric, verdict),
+                        cells, size);
 }
 
 static const char *regression_phrase(const Report *report, const Analysis *analysis, const Overview *overview)
@@ -48,7 +47,7 @@ static void conclude_one(Document *document, const Report *report, const Analysi
 
     for (size_t i = 0; i < G_N_ELEMENTS(verdict_order); i++) {
         if (overview->verdicts[verdict_order[i]])
-            g_ptr_array_add(phrases, (void *)verdict_phrase(report, overview, verdict_order[i]));
+            g_ptr_array_add(phrases, (void *)verdict_phrase(report, analysis->metric, overview, verdict_order[i]));
     }
     document_add(document, PART_PARAGRAPH, "Against %s, by %s, %s is %s%s.", baseline->name,
                  metric_names[analysis->metric], overview->variant->name,
@@ -80,7 +79,19 @@ static const char *overview_name(const Report *report, const Analysis *analysis,
                         experiment->id);
 }
 
-/* NULL if no variant is. */
+/* The word for STATS_FASTER or STATS_SLOWER that fits the metrics of all the report's experiments. */
+static const char *common_word(const Report *report, StatsVerdict verdict)
+{
+    const char *word = verdict_word(((Analysis *)list_at(report->analyses, 0))->metric, verdict);
+
+    EACH (Analysis, analysis, report->analyses) {
+        if (strcmp(word, verdict_word(analysis->metric, verdict)) != 0)
+            return verdict == STATS_FASTER ? "better" : "worse";
+    }
+    return word;
+}
+
+/* Names the variants that have this verdict in some cell. NULL if none has. */
 static const char *who_is(const Report *report, StatsVerdict verdict)
 {
     GPtrArray *names = arena_list(report->arena);
@@ -94,7 +105,7 @@ static const char *who_is(const Report *report, StatsVerdict verdict)
     if (!names->len)
         return NULL;
     return arena_printf(report->arena, "%s %s %s in at least one cell", words_list(report->arena, names),
-                        names->len > 1 ? "are" : "is", stats_verdict_name(verdict));
+                        names->len > 1 ? "are" : "is", common_word(report, verdict));
 }
 
 static const char *baselines(const Report *report)
@@ -115,10 +126,11 @@ static void conclude_several(Document *document, const Report *report)
 {
     bool several = list_length(report->analyses) > 1;
     const char *faster = who_is(report, STATS_FASTER), *slower = who_is(report, STATS_SLOWER);
+    const char *better = common_word(report, STATS_FASTER), *worse = common_word(report, STATS_SLOWER);
+    const char *neither = arena_printf(report->arena, "no variant is shown to be %s or %s", better, worse);
 
     document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.", baselines(report), faster ? faster : "",
-                 faster && slower ? ", and " : "",
-                 slower ? slower : (faster ? "" : "no variant is shown to be faster or slower"));
+                 faster && slower ? ", and " : "", slower ? slower : (faster ? "" : neither));
     section_gaps(document, report);
     Part *table =
         document_table(document,
@@ -126,7 +138,7 @@ static void conclude_several(Document *document, const Report *report)
                                     several ? "; each experiment has a 95% of its own" : ""),
                        "lrrrrr");
 
-    DOCUMENT_ROW(document, table, "variant", "faster", "slower", "same", "unclear", "worst loss");
+    DOCUMENT_ROW(document, table, "variant", better, worse, "same", "unclear", "worst loss");
     EACH (Analysis, analysis, report->analyses) {
         EACH (Overview, overview, analysis->overviews)
             add_overview_row(document, table, overview_name(report, analysis, overview), overview);
@@ -232,7 +244,7 @@ static void add_table(Document *document, const Report *report, const Analysis *
                      words_value(metric_shown(row->metric, row->baseline_mean)).text,
                      words_value(metric_shown(row->metric, row->variant_mean)).text,
                      words_change(report, row->interval.change).text, words_interval(report, row->interval),
-                     stats_verdict_name(row->verdict));
+                     verdict_word(row->metric, row->verdict));
         if (why)
             g_ptr_array_add(notes,
                             clients ? arena_printf(report->arena, "at %d client%s, %s", clients, plural(clients), why)

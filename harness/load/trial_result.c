@@ -1,11 +1,10 @@
-#include "harness/runner/harvest.h"
+#include "harness/load/trial_result.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/external/driver.h"
 
 #define DRIVER_LINES 3
 #define SERVER_LINES 6
@@ -29,24 +28,15 @@ static void append_last(GString *out, const char *text, int count)
         g_string_append_printf(out, "%s%s", out->len ? "\n" : "", last);
 }
 
-char *harvest_last_lines(const Message *result)
+char *trial_result_last_lines(const Message *result)
 {
     GString *text = g_string_new(NULL);
 
     append_last(text, message_get(result, "stderr", ""), DRIVER_LINES);
-    if (!text->len) /* sysbench has its errors here */
+    if (!text->len) /* some drivers print their errors on standard output */
         append_last(text, message_get(result, "stdout", ""), DRIVER_LINES);
     append_last(text, message_get(result, "server_log", ""), SERVER_LINES);
     return g_string_free(text, FALSE);
-}
-
-/* NULL unless the text has exactly one run, and that is whole. */
-static const DriverRun *whole_run(Arena *arena, const char *text)
-{
-    const GPtrArray *runs = driver_runs(arena, text);
-    const DriverRun *run = runs->len == 1 ? list_at(runs, 0) : NULL;
-
-    return run && !run->aborted && run->tps > 0 && run->transactions > 0 ? run : NULL;
 }
 
 static int by_value(const void *a, const void *b)
@@ -146,7 +136,7 @@ static Trial add_waits(Arena *arena, Trial *trial, const char *text)
     return sums;
 }
 
-static void add_counters(Arena *arena, Trial *trial, const Message *result, const DriverRun *run)
+static void add_counters(Arena *arena, Trial *trial, const Message *result, const LoadSummary *run)
 {
     Trial sampled = add_waits(arena, trial, message_get(result, "samples", ""));
     Trial before = counters_of(arena, message_get(result, "before", ""));
@@ -189,10 +179,11 @@ static void add_usage(Trial *trial, const Message *result, const Cell *cell)
     trial_add_probe(trial, "disk_read_rate", figure(result, "server_read_bytes") / wall * 1e6);
 }
 
-static void add_figures(Arena *arena, Harvest *harvested, const Message *result, const DriverRun *run)
+static void add_figures(Arena *arena, TrialResult *parsed, const Message *result, const LoadSummary *run)
 {
-    const DriverRun *background = whole_run(arena, message_get(result, "background", ""));
-    Trial *trial = &harvested->trial;
+    LoadSummary background;
+    bool has_background = pgbench_driver.parse(message_get(result, "background", ""), &background);
+    Trial *trial = &parsed->trial;
 
     trial->transactions = run->transactions;
     trial->failed = run->failed;
@@ -200,8 +191,9 @@ static void add_figures(Arena *arena, Harvest *harvested, const Message *result,
     trial->values[METRIC_TPS] = run->tps;
     trial->values[METRIC_LATENCY] = run->latency;
     trial->values[METRIC_P95] = run->p95;
-    trial->values[METRIC_FAILED] = run->tries;
-    trial->values[METRIC_BACKGROUND] = background ? background->tps : NAN;
+    trial->values[METRIC_FAILED] =
+        1 + (double)(run->failed + MAX(run->retries, run->retried)) / (double)run->transactions;
+    trial->values[METRIC_BACKGROUND] = has_background ? background.tps : NAN;
     trial->settings = message_get(result, "settings", NULL);
     trial->profile = message_get(result, "profile", NULL);
     if (message_find(result, "profile_error", NULL)) {
@@ -211,36 +203,36 @@ static void add_figures(Arena *arena, Harvest *harvested, const Message *result,
 
         trial->error = arena_take(arena, g_strndup(safe, stop ? (gsize)(stop - safe) : strlen(safe)));
     }
-    if (driver_connect_share(run) >= LEAST_CONNECT_SHARE)
-        trial_add_probe(trial, "connect_share", driver_connect_share(run));
+    if (run->connect_share >= LEAST_CONNECT_SHARE)
+        trial_add_probe(trial, "connect_share", run->connect_share);
     add_percentiles(trial, message_get(result, "latencies", ""));
-    add_trend(trial, harvested->progress);
+    add_trend(trial, parsed->progress);
     add_counters(arena, trial, result, run);
 }
 
-Harvest harvest(Arena *arena, const Message *result, const Cell *cell)
+TrialResult trial_result_read(Arena *arena, const Driver *driver, const Message *result, const Cell *cell)
 {
     static const char *const kept[] = {"stdout", "stderr", "server_log", "background"};
     const char *output =
         arena_printf(arena, "%s%s", message_get(result, "stderr", ""), message_get(result, "stdout", ""));
-    const DriverRun *run = whole_run(arena, output);
-    Harvest harvested = {trial_empty(), arena_list(arena), driver_progress(arena, output)};
-    Trial *trial = &harvested.trial;
+    LoadSummary run;
+    TrialResult parsed = {trial_empty(), arena_list(arena), driver_progress(arena, driver, output)};
+    Trial *trial = &parsed.trial;
 
     trial->probes = counters_of(arena, "").probes;
     trial->status = message_get(result, "status", "not-started");
     trial->seconds = (double)message_get_int(result, "elapsed_ms", 0) / 1000;
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
         if (*message_get(result, kept[i], ""))
-            pairs_set(arena, harvested.outputs, kept[i], message_get(result, kept[i], ""));
+            pairs_set(arena, parsed.outputs, kept[i], message_get(result, kept[i], ""));
     }
-    if (trial_is_ok(trial) && !run)
+    if (trial_is_ok(trial) && !driver->parse(output, &run))
         trial->status = "aborted";
     if (!trial_is_ok(trial)) {
-        trial->error = arena_take(arena, harvest_last_lines(result));
-        return harvested;
+        trial->error = arena_take(arena, trial_result_last_lines(result));
+        return parsed;
     }
-    add_figures(arena, &harvested, result, run);
+    add_figures(arena, &parsed, result, &run);
     add_usage(trial, result, cell);
-    return harvested;
+    return parsed;
 }

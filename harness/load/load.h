@@ -1,7 +1,7 @@
-/* How a workload runs on a machine: its cells, and its command lines. A list of words (char) lives in the arena. */
+/* How a workload runs on a machine: its cells, its CPUs and its scripts. A list of words (char) lives in the arena. */
 #pragma once
 
-#include "harness/model/experiment.h"
+#include "harness/load/driver.h"
 
 /* Adds a host's cells. Entries of `clients` that come to the same count give one cell. */
 void load_add_cells(Experiment *experiment, const Machine *machine);
@@ -11,8 +11,6 @@ int load_threads(const GPtrArray *facts, const char *cpus, const char *nodes);
 
 /* taskset or numactl with its arguments, or nothing. */
 GPtrArray *load_prefix(Arena *arena, const char *cpus, const char *nodes);
-
-const char *load_driver(const Workload *workload);
 
 /* The scripts (InputFile) that a trial needs, the background's last. */
 GPtrArray *load_scripts(Arena *arena, const Workload *workload);
@@ -25,20 +23,3 @@ void load_refine_latencies(const Experiment *experiment);
 
 /* Whether a trial's mean latency has only the digits that pgbench prints. */
 bool load_latency_is_rounded(const Trial *trial);
-
-typedef struct {
-    const Workload *workload;
-    const Cell *cell;
-    int seconds;
-    int seed;       /* -1 for none */
-    bool log;       /* a sample of the transactions, for percentiles */
-    bool for_agent; /* scripts have the names that the agent gives them, and not their own */
-} Load;
-
-GPtrArray *load_arguments(Arena *arena, const Load *load);
-
-/* pgbench's. Empty if the workload has no background sessions. */
-GPtrArray *load_background_arguments(Arena *arena, const Load *load);
-
-/* What makes sysbench's tables. Empty for pgbench. */
-GPtrArray *load_prepare_arguments(Arena *arena, const Workload *workload);

@@ -3,19 +3,19 @@
 
 #include "harness/model/experiment.h"
 
-typedef struct Sheet Sheet;
+typedef struct TrialIndex TrialIndex;
 
-Sheet *sheet_new(Arena *arena, const Experiment *experiment);
-const Experiment *sheet_experiment(const Sheet *sheet);
+TrialIndex *trial_index_new(Arena *arena, const Experiment *experiment);
+const Experiment *trial_index_experiment(const TrialIndex *index);
 
 /* The trials that count (Trial): ok, in their block's latest attempt, and not profiled. By block; may be NULL. */
-const GPtrArray *sheet_trials(const Sheet *sheet, const Cell *cell, const Variant *variant);
+const GPtrArray *trial_index_get(const TrialIndex *index, const Cell *cell, const Variant *variant);
 
 /* Trials that crashed or hung, in any attempt. */
-int sheet_broken(const Sheet *sheet, const Cell *cell, const Variant *variant);
+int trial_index_broken(const TrialIndex *index, const Cell *cell, const Variant *variant);
 
 /* The variant's trial in this cell that read back its settings, or NULL. */
-const Trial *sheet_settings(const Sheet *sheet, const Cell *cell, const Variant *variant);
+const Trial *trial_index_settings(const TrialIndex *index, const Cell *cell, const Variant *variant);
 
 /* Where a cell stands in the experiment's plan of looks. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     double share; /* of the error budget */
 } Look;
 
-Look sheet_look(const Sheet *sheet, const Cell *cell);
+Look trial_index_look(const TrialIndex *index, const Cell *cell);
 
 /* One term of a weighted sum over variants. */
 typedef struct {
@@ -39,8 +39,8 @@ typedef double (*TrialFigure)(const Trial *trial, const void *context);
  * The sum (double) in each block, up to the cell's look, that has a figure for every term. Unless it is NULL, `means`
  * gets each term's mean figure over those blocks. The caller frees the array.
  */
-GArray *sheet_contrast(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, TrialFigure figure,
-                       const void *context, double *means);
+GArray *trial_index_contrast(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms,
+                             TrialFigure figure, const void *context, double *means);
 
 /* A TrialFigure: the logarithm of the Metric that `metric` points to. */
 double trial_log_metric(const Trial *trial, const void *metric);

@@ -1,4 +1,4 @@
-#include "harness/runner/harvest.h"
+#include "harness/load/trial_result.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +14,7 @@ static const char summary[] = "transaction type: <builtin: select only>\nscaling
                               "initial connection time = 1.0 ms\ntps = 100.000000 (without initial connection time)\n";
 
 /* The fields are names and values, and end with a NULL. */
-static Trial reap(Arena *arena, const char *const *fields)
+static Trial read_fields(Arena *arena, const char *const *fields)
 {
     Message *result = arena_own(arena, g_new0(Message, 1), g_free);
 
@@ -22,19 +22,19 @@ static Trial reap(Arena *arena, const char *const *fields)
         message_add(result, fields[0], fields[1]);
     message_add(result, "status", "ok");
     message_add(result, "stdout", summary);
-    Trial trial = harvest(arena, result, &cell).trial;
+    Trial trial = trial_result_read(arena, &pgbench_driver, result, &cell).trial;
 
     trial.status = g_intern_string(trial.status);
     message_clear(result);
     return trial;
 }
 
-#define REAP(arena, ...) reap((arena), (const char *const[]){__VA_ARGS__, NULL})
+#define READ(arena, ...) read_fields((arena), (const char *const[]){__VA_ARGS__, NULL})
 
 static void test_what_was_not_probed_is_unknown(void)
 {
     g_autoptr(Arena) arena = arena_new();
-    Trial trial = REAP(arena, "elapsed_ms", "1500");
+    Trial trial = READ(arena, "elapsed_ms", "1500");
 
     g_assert_true(trial_is_ok(&trial));
     CLOSE(trial.values[METRIC_TPS], 100);
@@ -49,9 +49,9 @@ static void test_an_aborted_run_has_no_rate(void)
 {
     g_autoptr(Arena) arena = arena_new();
     Trial trials[] = {
-        REAP(arena, "status", "aborted", "stderr", "progress: 1.0 s, 5.0 tps\npgbench: error: client 0 aborted\n",
+        READ(arena, "status", "aborted", "stderr", "progress: 1.0 s, 5.0 tps\npgbench: error: client 0 aborted\n",
              "server_log", "ERROR: no\n"),
-        REAP(arena, "stdout", "nothing useful\n"),
+        READ(arena, "stdout", "nothing useful\n"),
     };
 
     g_assert_cmpstr(trials[0].error, ==, "pgbench: error: client 0 aborted\nERROR: no");
@@ -68,7 +68,7 @@ static void test_percentiles(void)
 
     for (int i = 200; i > 0; i--)
         g_string_append_printf(times, "%d\n", 1000 * i);
-    Trial trial = REAP(arena, "latencies", times->str);
+    Trial trial = READ(arena, "latencies", times->str);
 
     CLOSE(trial.values[METRIC_P50], 100);
     CLOSE(trial.values[METRIC_P95], 190);
@@ -78,7 +78,7 @@ static void test_percentiles(void)
 static void test_counters_and_samples(void)
 {
     g_autoptr(Arena) arena = arena_new();
-    Trial trial = REAP(
+    Trial trial = READ(
         arena, "before", "wal=5000000000 checkpoint=7 autovacuum=1 data=30 buffers=20\n", "after",
         "wal=5000200000 checkpoint=7 autovacuum=1 data=90 buffers=20\n", "samples",
         "4711\nsample\n\nsample wait:CPU=4\nsample wait:CPU=1 wait:LWLock/WALWrite=3 checkpoint=1\nsample wait:CP");
@@ -90,16 +90,16 @@ static void test_counters_and_samples(void)
     CLOSE(trial_probe(&trial, "checkpoint"), 1);
     CLOSE(trial_probe(&trial, "autovacuum"), 0);
     CLOSE(trial_probe(&trial, "data_per_buffers"), 1.5);
-    CLOSE(REAP(arena, "before", "wal=0", "after", "wal=9000").values[METRIC_WAL_BYTES], 9);
-    CLOSE(REAP(arena, "before", "wal=0", "after", "wal=2000").values[METRIC_WAL_BYTES], METRIC_NO_WAL);
-    CLOSE(REAP(arena, "before", "wal=7", "after", "wal=7").values[METRIC_WAL_RATE], METRIC_NO_WAL);
+    CLOSE(READ(arena, "before", "wal=0", "after", "wal=9000").values[METRIC_WAL_BYTES], 9);
+    CLOSE(READ(arena, "before", "wal=0", "after", "wal=2000").values[METRIC_WAL_BYTES], METRIC_NO_WAL);
+    CLOSE(READ(arena, "before", "wal=7", "after", "wal=7").values[METRIC_WAL_RATE], METRIC_NO_WAL);
 }
 
 static void test_usage(void)
 {
     g_autoptr(Arena) arena = arena_new();
     Trial trial =
-        REAP(arena, "wall_us", "10000000", "host_total_us", "40000000", "host_busy_us", "30000000", "host_steal_us",
+        READ(arena, "wall_us", "10000000", "host_total_us", "40000000", "host_busy_us", "30000000", "host_steal_us",
              "2000000", "server_cpu_us", "15000000", "driver_cpu_us", "4900000", "probe_cpu_us", "100000",
              "background_cpu_us", "2000000", "host_switches", "3000", "server_read_bytes", "50000000");
 
@@ -115,10 +115,10 @@ static void test_usage(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/harvest/what_was_not_probed_is_unknown", test_what_was_not_probed_is_unknown);
-    g_test_add_func("/harvest/an_aborted_run_has_no_rate", test_an_aborted_run_has_no_rate);
-    g_test_add_func("/harvest/percentiles", test_percentiles);
-    g_test_add_func("/harvest/counters_and_samples", test_counters_and_samples);
-    g_test_add_func("/harvest/usage", test_usage);
+    g_test_add_func("/trial_result/what_was_not_probed_is_unknown", test_what_was_not_probed_is_unknown);
+    g_test_add_func("/trial_result/an_aborted_run_has_no_rate", test_an_aborted_run_has_no_rate);
+    g_test_add_func("/trial_result/percentiles", test_percentiles);
+    g_test_add_func("/trial_result/counters_and_samples", test_counters_and_samples);
+    g_test_add_func("/trial_result/usage", test_usage);
     return g_test_run();
 }

@@ -1,8 +1,8 @@
-#include "harness/analysis/sheet.h"
+#include "harness/analysis/trial_index.h"
 
 #include <math.h>
 
-#include "harness/model/load.h"
+#include "harness/load/load.h"
 #include "stats/looks.h"
 
 typedef struct {
@@ -11,15 +11,15 @@ typedef struct {
     int broken;
 } Square;
 
-struct Sheet {
+struct TrialIndex {
     const Experiment *experiment;
     Square *squares;
     int *done; /* for each cell, how many of its first blocks are done */
 };
 
-static Square *square(const Sheet *sheet, int cell, int variant)
+static Square *square(const TrialIndex *index, int cell, int variant)
 {
-    return &sheet->squares[cell * list_length(sheet->experiment->variants) + variant];
+    return &index->squares[cell * list_length(index->experiment->variants) + variant];
 }
 
 static int by_block(const void *a, const void *b)
@@ -27,21 +27,21 @@ static int by_block(const void *a, const void *b)
     return (*(Trial *const *)a)->block - (*(Trial *const *)b)->block;
 }
 
-Sheet *sheet_new(Arena *arena, const Experiment *experiment)
+TrialIndex *trial_index_new(Arena *arena, const Experiment *experiment)
 {
     int n_squares = list_length(experiment->cells) * list_length(experiment->variants);
-    Sheet *sheet = ARENA_NEW(arena, Sheet, 1);
+    TrialIndex *index = ARENA_NEW(arena, TrialIndex, 1);
 
-    *sheet =
-        (Sheet){experiment, ARENA_NEW(arena, Square, n_squares), ARENA_NEW(arena, int, list_length(experiment->cells))};
+    *index = (TrialIndex){experiment, ARENA_NEW(arena, Square, n_squares),
+                          ARENA_NEW(arena, int, list_length(experiment->cells))};
     load_refine_latencies(experiment);
     EACH (Block, block, experiment->blocks) {
-        if (block->done && block->purpose == BLOCK_MEASURE && block->number == sheet->done[block->cell] + 1)
-            sheet->done[block->cell]++;
+        if (block->done && block->purpose == BLOCK_MEASURE && block->number == index->done[block->cell] + 1)
+            index->done[block->cell]++;
     }
     EACH (Trial, trial, experiment->trials) {
         const Block *block = list_at(experiment->blocks, trial->block);
-        Square *place = square(sheet, block->cell, trial->variant);
+        Square *place = square(index, block->cell, trial->variant);
 
         place->broken += trial_is_fatal(trial);
         if (trial->settings)
@@ -53,35 +53,35 @@ Sheet *sheet_new(Arena *arena, const Experiment *experiment)
         g_ptr_array_add(place->trials, trial);
     }
     for (int i = 0; i < n_squares; i++) {
-        if (sheet->squares[i].trials)
-            g_ptr_array_sort(sheet->squares[i].trials, by_block);
+        if (index->squares[i].trials)
+            g_ptr_array_sort(index->squares[i].trials, by_block);
     }
-    return sheet;
+    return index;
 }
 
-const Experiment *sheet_experiment(const Sheet *sheet)
+const Experiment *trial_index_experiment(const TrialIndex *index)
 {
-    return sheet->experiment;
+    return index->experiment;
 }
 
-const GPtrArray *sheet_trials(const Sheet *sheet, const Cell *cell, const Variant *variant)
+const GPtrArray *trial_index_get(const TrialIndex *index, const Cell *cell, const Variant *variant)
 {
-    return square(sheet, cell->index, variant->index)->trials;
+    return square(index, cell->index, variant->index)->trials;
 }
 
-int sheet_broken(const Sheet *sheet, const Cell *cell, const Variant *variant)
+int trial_index_broken(const TrialIndex *index, const Cell *cell, const Variant *variant)
 {
-    return square(sheet, cell->index, variant->index)->broken;
+    return square(index, cell->index, variant->index)->broken;
 }
 
-const Trial *sheet_settings(const Sheet *sheet, const Cell *cell, const Variant *variant)
+const Trial *trial_index_settings(const TrialIndex *index, const Cell *cell, const Variant *variant)
 {
-    return square(sheet, cell->index, variant->index)->with_settings;
+    return square(index, cell->index, variant->index)->with_settings;
 }
 
-Look sheet_look(const Sheet *sheet, const Cell *cell)
+Look trial_index_look(const TrialIndex *index, const Cell *cell)
 {
-    const GArray *planned = sheet->experiment->looks;
+    const GArray *planned = index->experiment->looks;
     StatsLooks looks = {.count = (int)MIN(planned->len, STATS_MAX_LOOKS)};
     int last = -1;
 
@@ -89,7 +89,7 @@ Look sheet_look(const Sheet *sheet, const Cell *cell)
         return (Look){true, G_MAXINT, 1};
     for (int i = 0; i < looks.count; i++) {
         looks.blocks[i] = g_array_index(planned, int, i);
-        if (looks.blocks[i] <= sheet->done[cell->index])
+        if (looks.blocks[i] <= index->done[cell->index])
             last = i;
     }
     return (Look){last >= 0, looks.blocks[MAX(last, 0)], stats_look_share(&looks, MAX(last, 0))};
@@ -107,24 +107,24 @@ static const Trial *seek(const GPtrArray *trials, int *place, int block)
     return NULL;
 }
 
-GArray *sheet_contrast(const Sheet *sheet, const Cell *cell, const Term *terms, int n_terms, TrialFigure figure,
-                       const void *context, double *means)
+GArray *trial_index_contrast(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms,
+                             TrialFigure figure, const void *context, double *means)
 {
     GArray *sums = g_array_new(FALSE, FALSE, sizeof(double));
     g_autofree int *places = g_new0(int, (gsize)n_terms);
     g_autofree double *figures = g_new(double, (gsize)n_terms), *totals = g_new0(double, (gsize)n_terms);
-    int last = sheet_look(sheet, cell).blocks;
+    int last = trial_index_look(index, cell).blocks;
 
-    EACH (Trial, first, sheet_trials(sheet, cell, terms[0].variant)) {
+    EACH (Trial, first, trial_index_get(index, cell, terms[0].variant)) {
         double sum = 0;
 
         for (int i = 0; i < n_terms; i++) {
-            const Trial *trial = seek(sheet_trials(sheet, cell, terms[i].variant), &places[i], first->block);
+            const Trial *trial = seek(trial_index_get(index, cell, terms[i].variant), &places[i], first->block);
 
             figures[i] = trial ? figure(trial, context) : NAN;
             sum += terms[i].weight * figures[i];
         }
-        if (!isfinite(sum) || ((Block *)list_at(sheet->experiment->blocks, first->block))->number > last)
+        if (!isfinite(sum) || ((Block *)list_at(index->experiment->blocks, first->block))->number > last)
             continue;
         g_array_append_val(sums, sum);
         for (int i = 0; i < n_terms; i++)

@@ -1,0 +1,113 @@
+#include "harness/load/load.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool list_has(const GArray *numbers, int number)
+{
+    for (guint i = 0; i < numbers->len; i++) {
+        if (g_array_index(numbers, int, i) == number)
+            return true;
+    }
+    return false;
+}
+
+int load_threads(const GPtrArray *facts, const char *cpus, const char *nodes)
+{
+    g_autoptr(GArray) listed = cpus || nodes ? cpu_list_parse(cpus ? cpus : nodes) : NULL;
+    g_autoptr(GArray) allowed = pairs_get(facts, "cpus") ? cpu_list_parse(pairs_get(facts, "cpus")) : NULL;
+    int threads = 0;
+
+    if (!listed)
+        return MAX((int)facts_number(facts, "threads"), 1);
+    for (guint i = 0; i < listed->len; i++) {
+        int number = g_array_index(listed, int, i);
+        g_autofree char *fact = g_strdup_printf("numa_cpus_%d", number);
+        g_autoptr(GArray) node = pairs_get(facts, fact) ? cpu_list_parse(pairs_get(facts, fact)) : NULL;
+
+        if (cpus ? !allowed || !list_has(allowed, number) : !node)
+            return 0;
+        threads += cpus ? 1 : (int)node->len;
+    }
+    return facts_number(facts, "cpu_quota_percent") > 0 ? MIN(threads, (int)facts_number(facts, "threads")) : threads;
+}
+
+void load_add_cells(Experiment *experiment, const Machine *machine)
+{
+    EACH (Workload, workload, experiment->matrix->workloads) {
+        int server = load_threads(machine->facts, workload->cpus.server, workload->numa.server), most = 0;
+        int threads = workload->threads ? workload->threads
+                                        : load_threads(machine->facts, workload->cpus.driver, workload->numa.driver);
+        g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(int));
+
+        EACH (char, entry, experiment->matrix->clients) {
+            int clients = clients_resolve(entry, server);
+
+            if (!list_has(counts, clients))
+                g_array_append_val(counts, clients);
+            most = MAX(most, clients);
+        }
+        for (guint i = 0; i < counts->len; i++) {
+            Cell *cell = experiment_add_cell(experiment);
+            int clients = g_array_index(counts, int, i);
+
+            *cell = (Cell){cell->index,
+                           machine->host,
+                           workload->name,
+                           clients,
+                           workload->driver->thread_per_client ? clients : MIN(clients, threads),
+                           workload->driver->scale ? workload->driver->scale(workload, most) : 0};
+        }
+    }
+}
+
+bool load_latency_is_rounded(const Trial *trial)
+{
+    double steps = trial->values[METRIC_LATENCY] / LATENCY_STEP;
+
+    return trial->transactions > 0 && fabs(steps - round(steps)) < 1e-9;
+}
+
+void load_refine_latencies(const Experiment *experiment)
+{
+    EACH (Trial, trial, experiment->trials) {
+        if (!load_latency_is_rounded(trial))
+            continue;
+        const Cell *cell = experiment_cell_of(experiment, trial);
+        const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
+
+        if (workload && workload->driver == &pgbench_driver && workload->rate <= 0 &&
+            metric_failures_are_few((double)trial->transactions, (double)trial->failed))
+            trial->values[METRIC_LATENCY] = metric_latency(trial->values[METRIC_LATENCY], LATENCY_STEP,
+                                                           1000 * cell->clients / trial->values[METRIC_TPS]);
+    }
+}
+
+GPtrArray *load_scripts(Arena *arena, const Workload *workload)
+{
+    GPtrArray *files = arena_list(arena);
+
+    EACH (Script, script, workload->scripts) {
+        if (script->file)
+            g_ptr_array_add(files, script->file);
+    }
+    if (workload->background.script)
+        g_ptr_array_add(files, workload->background.script);
+    return files;
+}
+
+GPtrArray *load_prefix(Arena *arena, const char *cpus, const char *nodes)
+{
+    Words line = {arena, arena_list(arena)};
+
+    if (cpus) {
+        words_add(&line, "taskset");
+        words_add(&line, "-c");
+        words_add(&line, "%s", cpus);
+    } else if (nodes) {
+        words_add(&line, "numactl");
+        words_add(&line, "--cpunodebind=%s", nodes);
+        words_add(&line, "--membind=%s", nodes);
+    }
+    return line.list;
+}
