@@ -14,7 +14,7 @@ bool cells_share_table(const Cell *a, const Cell *b)
 
 const char *analysis_place(const Analysis *analysis, const Cell *cell, bool clients)
 {
-    bool imported = strcmp(analysis->experiment->kind, "import") == 0;
+    bool imported = analysis->experiment->kind == KIND_IMPORT;
     bool workload = !imported || strcmp(cell->workload, "default") != 0;
     bool host = !imported || strcmp(cell->host, "local") != 0;
     const char *place = arena_printf(analysis->arena, "%s%s%s", workload ? cell->workload : "",
@@ -68,7 +68,9 @@ static void compare_cell(Analysis *analysis, const Cell *cell, const Variant *va
 static void compare_table(Analysis *analysis, const GPtrArray *cells)
 {
     EACH (Variant, variant, analysis->experiment->variants) {
-        EACH (Cell, cell, variant_is_compared(variant) ? cells : NULL)
+        if (!variant_is_compared(variant))
+            continue;
+        EACH (Cell, cell, cells)
             compare_cell(analysis, cell, variant);
     }
     EACH (Cell, cell, cells)
@@ -132,7 +134,7 @@ static void count_failure(Analysis *analysis, const Trial *trial)
     Failure *failure = NULL;
 
     EACH (Failure, known, analysis->failures) {
-        if (known->cell == cell && known->variant == variant && strcmp(known->status, trial->status) == 0)
+        if (known->cell == cell && known->variant == variant && known->status == trial->status)
             failure = known;
     }
     if (!failure)

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const Cell *cell;
     const Variant *variant;
-    const char *status;
+    TrialStatus status;
     const char *error; /* the latest's */
     int count;
 } Failure;

@@ -54,7 +54,7 @@ static void test_an_aborted_trial_takes_its_partner_out(void)
     g_autoptr(Experiment) experiment = fixture_experiment(TWO);
 
     fixture_measure(experiment, 5, (double[]){100, 110}, 0.001, 1);
-    trial_at(experiment, fixture_block(experiment, 0, (double[]){5000, 1}) + 1)->status = "aborted";
+    trial_at(experiment, fixture_block(experiment, 0, (double[]){5000, 1}) + 1)->status = TRIAL_ABORTED;
     g_assert_cmpint(first_row(experiment)->n, ==, 5);
     g_assert_cmpfloat_with_epsilon(first_row(experiment)->baseline_mean, 100, 1);
     g_assert_cmpint(first_row(experiment)->verdict, ==, STATS_FASTER);
@@ -63,7 +63,7 @@ static void test_an_aborted_trial_takes_its_partner_out(void)
 
 static void test_survivors_get_no_verdict(void)
 {
-    const char *const endings[] = {"crashed", "hung"};
+    const TrialStatus endings[] = {TRIAL_CRASHED, TRIAL_HUNG};
 
     for (int i = 0; i < 4; i++) {
         g_autoptr(Experiment) experiment = fixture_experiment(TWO);

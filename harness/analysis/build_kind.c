@@ -51,7 +51,7 @@ const char *build_level(Arena *arena, const BuildOptions *options, const Build *
     const char *told = last_match(arena, "^CFLAGS = (.*)", build ? build->pg_config : NULL);
     const char *flags = told ? told : own_flags(arena, options, given), *level = level_in(arena, flags);
 
-    if (strcmp(options->system, "meson") == 0) {
+    if (build_uses_meson(options)) {
         level = level ? level : level_in(arena, own_flags(arena, options, given));
         return level ? level : meson_level(arena, given);
     }

@@ -100,7 +100,9 @@ GPtrArray *calibration_noises(const Analysis *analysis, GHashTable *progress)
 {
     GPtrArray *noises = arena_list(analysis->arena);
 
-    EACH (Cell, cell, analysis->experiment->variants->len == 2 ? analysis->cells : NULL) {
+    if (analysis->experiment->variants->len != 2)
+        return noises;
+    EACH (Cell, cell, analysis->cells) {
         CellNoise *noise = ARENA_NEW(analysis->arena, CellNoise, 1);
         Scatter whole = {0};
 

@@ -20,10 +20,10 @@ static int add_variants(Experiment *experiment)
         variant->commit = "0123456789abcdef0123456789abcdef01234567";
         variant->tree = spec->name;
         variant->data_format = "one";
-        *build = (Build){0,          variant->index,
-                         "clean",    spec->name,
-                         "cc 1",     spec->name,
-                         spec->name, .pg_config = "CC = cc\nCFLAGS = -Wall -O2\nVERSION = PostgreSQL 18.0\n"};
+        *build = (Build){0,           variant->index,
+                         BUILD_CLEAN, spec->name,
+                         "cc 1",      spec->name,
+                         spec->name,  .pg_config = "CC = cc\nCFLAGS = -Wall -O2\nVERSION = PostgreSQL 18.0\n"};
         g_ptr_array_add(experiment->builds, build);
         compared += variant_is_compared(variant);
     }
@@ -44,8 +44,8 @@ Experiment *fixture_experiment(const char *yaml)
     Machine *machine = experiment_add_machine(experiment);
 
     experiment->id = "abc123";
-    experiment->kind = "run";
-    experiment->state = "finished";
+    experiment->kind = KIND_RUN;
+    experiment->state = STATE_FINISHED;
     experiment->source = "master (0123456789ab)";
     machine->host = machine->address = "local";
     g_array_append_vals(experiment->looks, looks.blocks, (guint)looks.count);

@@ -4,7 +4,6 @@
 
 #include "harness/analysis/settings.h"
 #include "harness/base/text.h"
-#include "harness/model/missing.h"
 
 static void add(Analysis *analysis, const Variant *variant, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
@@ -26,13 +25,13 @@ static void add_failures(Analysis *analysis)
         if (failure->variant->point == NO_POINT)
             add(analysis, failure->variant, "%d trial%s of %s in %s ended as \"%s\"", failure->count,
                 plural(failure->count), failure->variant->name, analysis_place(analysis, failure->cell, true),
-                failure->status);
+                trial_status_names[failure->status]);
     }
 }
 
 static void add_comparisons(Analysis *analysis)
 {
-    bool finished = strcmp(analysis->experiment->state, "finished") == 0;
+    bool finished = analysis->experiment->state == STATE_FINISHED;
 
     EACH (Comparison, row, analysis->comparisons) {
         const char *what = NULL;

@@ -61,7 +61,9 @@ static void check_same_binary(Findings *findings)
 
 static void check_layout(Findings *findings)
 {
-    EACH (Comparison, comparison, findings->experiment->matrix->layouts ? NULL : findings->analysis->comparisons) {
+    if (findings->experiment->matrix->layouts)
+        return;
+    EACH (Comparison, comparison, findings->analysis->comparisons) {
         const Build *base, *other;
 
         if ((comparison->verdict == STATS_FASTER || comparison->verdict == STATS_SLOWER) &&
@@ -77,7 +79,7 @@ static void check_own_data(Findings *findings)
     const Experiment *experiment = findings->experiment;
 
     EACH (Comparison, comparison, findings->analysis->comparisons) {
-        if (comparison->variant->spec && strcmp(experiment->matrix->data, "auto") == 0 &&
+        if (comparison->variant->spec && experiment->matrix->data == DATA_AUTO &&
             strcmp(comparison->variant->data_format, comparison->baseline->data_format) != 0)
             findings_add(findings, "%s", comparison->variant->name);
     }

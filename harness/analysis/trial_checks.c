@@ -135,7 +135,7 @@ static void check_buffers(Findings *findings)
 
 static void check_disk_reads(Findings *findings)
 {
-    if (g_strcmp0(findings->experiment->matrix->prewarm, "none") == 0)
+    if (findings->experiment->matrix->prewarm == PREWARM_NONE)
         return;
     EACH (Cell, cell, findings->analysis->cells) {
         Tally found = tally(findings, cell, "disk_read_rate", DISK_READS);
@@ -154,8 +154,9 @@ static bool check_trend(Findings *findings, const Cell *cell, const Variant *onl
     double tests = 2.0 * list_length(experiment->cells) * (only ? list_length(experiment->variants) : 1);
 
     EACH (Variant, variant, experiment->variants) {
-        EACH (Trial, trial,
-              !only || only == variant ? trial_index_get(findings->analysis->index, cell, variant) : NULL) {
+        if (only && only != variant)
+            continue;
+        EACH (Trial, trial, trial_index_get(findings->analysis->index, cell, variant)) {
             double trend = trial_probe(trial, "trend");
 
             if (!isnan(trend))
@@ -223,7 +224,9 @@ static void find_outliers(Findings *findings, const Cell *cell)
         const GPtrArray *trials = trial_index_get(analysis->index, cell, variant);
         Spread spread = spread_of(trials, analysis->metric);
 
-        EACH (Trial, trial, spread.n >= 3 ? trials : NULL) {
+        if (!(spread.n >= 3))
+            continue;
+        EACH (Trial, trial, trials) {
             double inflation = spread.n / (spread.n - 1);
             double gap = (trial_log_metric(trial, &analysis->metric) - spread.mean) * inflation;
             double variance = fmax(squares - gap * gap / inflation, 0) / df;

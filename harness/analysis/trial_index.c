@@ -9,17 +9,17 @@ typedef struct {
     GPtrArray *trials;
     const Trial *with_settings;
     int broken;
-} Square;
+} Entry;
 
 struct TrialIndex {
     const Experiment *experiment;
-    Square *squares;
+    Entry *entries;
     int *done; /* for each cell, how many of its first blocks are done */
 };
 
-static Square *square(const TrialIndex *index, int cell, int variant)
+static Entry *entry_of(const TrialIndex *index, int cell, int variant)
 {
-    return &index->squares[cell * list_length(index->experiment->variants) + variant];
+    return &index->entries[cell * list_length(index->experiment->variants) + variant];
 }
 
 static int by_block(const void *a, const void *b)
@@ -29,11 +29,13 @@ static int by_block(const void *a, const void *b)
 
 TrialIndex *trial_index_new(Arena *arena, const Experiment *experiment)
 {
-    int n_squares = list_length(experiment->cells) * list_length(experiment->variants);
+    int n_entries = list_length(experiment->cells) * list_length(experiment->variants);
     TrialIndex *index = ARENA_NEW(arena, TrialIndex, 1);
 
-    *index = (TrialIndex){experiment, ARENA_NEW(arena, Square, n_squares),
+    *index = (TrialIndex){experiment, ARENA_NEW(arena, Entry, n_entries),
                           ARENA_NEW(arena, int, list_length(experiment->cells))};
+    for (int i = 0; i < n_entries; i++)
+        index->entries[i].trials = arena_list(arena);
     load_refine_latencies(experiment);
     EACH (Block, block, experiment->blocks) {
         if (block->done && block->purpose == BLOCK_MEASURE && block->number == index->done[block->cell] + 1)
@@ -41,21 +43,17 @@ TrialIndex *trial_index_new(Arena *arena, const Experiment *experiment)
     }
     EACH (Trial, trial, experiment->trials) {
         const Block *block = list_at(experiment->blocks, trial->block);
-        Square *place = square(index, block->cell, trial->variant);
+        Entry *place = entry_of(index, block->cell, trial->variant);
 
         place->broken += trial_is_fatal(trial);
         if (trial->settings)
             place->with_settings = trial;
         if (!trial_is_ok(trial) || !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE)
             continue;
-        if (!place->trials)
-            place->trials = arena_list(arena);
         g_ptr_array_add(place->trials, trial);
     }
-    for (int i = 0; i < n_squares; i++) {
-        if (index->squares[i].trials)
-            g_ptr_array_sort(index->squares[i].trials, by_block);
-    }
+    for (int i = 0; i < n_entries; i++)
+        g_ptr_array_sort(index->entries[i].trials, by_block);
     return index;
 }
 
@@ -66,17 +64,17 @@ const Experiment *trial_index_experiment(const TrialIndex *index)
 
 const GPtrArray *trial_index_get(const TrialIndex *index, const Cell *cell, const Variant *variant)
 {
-    return square(index, cell->index, variant->index)->trials;
+    return entry_of(index, cell->index, variant->index)->trials;
 }
 
 int trial_index_broken(const TrialIndex *index, const Cell *cell, const Variant *variant)
 {
-    return square(index, cell->index, variant->index)->broken;
+    return entry_of(index, cell->index, variant->index)->broken;
 }
 
 const Trial *trial_index_settings(const TrialIndex *index, const Cell *cell, const Variant *variant)
 {
-    return square(index, cell->index, variant->index)->with_settings;
+    return entry_of(index, cell->index, variant->index)->with_settings;
 }
 
 Look trial_index_look(const TrialIndex *index, const Cell *cell)

@@ -45,7 +45,7 @@ TunerPlan tuning_plan(const Experiment *experiment, int cells)
     const Matrix *matrix = experiment->matrix;
     const Variant *baseline = list_at(experiment->variants, 0), *tuned = list_at(experiment->variants, 1);
     TunerPlan plan = {.grid = tuning_grid(experiment->axes),
-                      .strategy = g_strcmp0(matrix->tune.strategy, "grid") == 0 ? TUNER_GRID : TUNER_RACE,
+                      .strategy = matrix->tune.strategy == STRATEGY_GRID ? TUNER_GRID : TUNER_RACE,
                       .seed = (uint64_t)matrix->seed,
                       .cells = cells,
                       .hosts = list_length(matrix->hosts),
@@ -99,7 +99,7 @@ static void add_trials(Arena *arena, const Experiment *experiment, const GPtrArr
 TunerSearch tuning_search(Arena *arena, const Experiment *experiment, const char *host)
 {
     const GPtrArray *cells = tuning_cells(arena, experiment, host);
-    const char *budget = experiment_decision(experiment, host, "budget");
+    const char *budget = experiment_decision(experiment, host, DECISION_BUDGET);
     TunerSearch search = {.plan = tuning_plan(experiment, list_length(cells))};
     TunerDrop *dropped = ARENA_NEW(arena, TunerDrop, tuner_points(&search.plan.grid));
     bool confirming = false, open = false;
@@ -199,9 +199,8 @@ Tuning *tuning_conclude(Arena *arena, const GPtrArray *experiments, GError **err
     g_autoptr(GArray) searches = g_array_new(FALSE, FALSE, sizeof(TunerSearch));
     Tuning *tuning = ARENA_NEW(arena, Tuning, 1);
 
-    *tuning =
-        (Tuning){first->axes, experiment_metric(first), first->matrix->margin,
-                 first->matrix->tune.strategy ? first->matrix->tune.strategy : "race", .hosts = arena_list(arena)};
+    *tuning = (Tuning){first->axes, experiment_metric(first), first->matrix->margin,
+                       first->matrix->tune.strategy == STRATEGY_GRID ? "grid" : "race", .hosts = arena_list(arena)};
     EACH (Experiment, experiment, experiments) {
         if (!fits_grid(experiment)) {
             error_set(error, ERROR_INPUT,

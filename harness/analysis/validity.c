@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "harness/base/text.h"
-#include "harness/model/missing.h"
 
 #define PLACES_SHOWN 6
 
@@ -52,20 +51,19 @@ static void add_history(Analysis *analysis)
     const Experiment *experiment = analysis->experiment;
     Arena *arena = analysis->arena;
 
-    if (strcmp(experiment->state, "finished") != 0)
+    if (experiment->state != STATE_FINISHED)
         warn(analysis, "unfinished",
              arena_printf(arena, "The experiment is unfinished (%s). A cell is judged only at a planned block count.",
-                          experiment->state),
-             strcmp(experiment->state, "running") == 0 ? NULL
-                                                       : arena_printf(arena, "pgjoust resume %s", experiment->id));
+                          state_names[experiment->state]),
+             experiment->state == STATE_RUNNING ? NULL : arena_printf(arena, "pgjoust resume %s", experiment->id));
     EACH (Host, host, experiment->matrix->hosts) {
-        const char *error = experiment_decision(experiment, host->name, "failed");
+        const char *error = experiment_decision(experiment, host->name, DECISION_FAILED);
 
         if (error && *error)
             warn(analysis, "host-failed", arena_printf(arena, "Host %s failed: %s", host->name, error), NULL);
     }
     EACH (Decision, decision, experiment->decisions) {
-        if (strcmp(decision->kind, "warning") == 0 || strcmp(decision->kind, DECISION_MISSING) == 0)
+        if (decision->kind == DECISION_WARNING || decision->kind == DECISION_MISSING)
             warn(analysis, "note", decision->detail, NULL);
     }
     if (analysis->metric != experiment_metric(experiment))

@@ -181,7 +181,7 @@ static void test_by_fact(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Experiment *experiment = sound(TWO);
 
-        trial_at(experiment, 0)->status = "aborted";
+        trial_at(experiment, 0)->status = TRIAL_ABORTED;
         pairs_set(experiment->arena, ((Machine *)list_at(experiment->machines, 0))->facts, cases[i][0], cases[i][1]);
         expect(experiment, cases[i][2]);
     }
@@ -219,11 +219,11 @@ static void test_history(void)
     g_assert_cmpstr(checks_of(failing, METRIC_LATENCY), ==, "metric-changed");
     trial_at(failing, 1)->failed = 3;
     expect(failing, "failed-transactions");
-    stopped->state = "failed";
-    experiment_add_decision(stopped, "local", "failed", "the disk is full");
+    stopped->state = STATE_FAILED;
+    experiment_add_decision(stopped, "local", DECISION_FAILED, "the disk is full");
     g_assert_cmpstr(checks_of(stopped, METRIC_TPS), ==, "unfinished host-failed");
-    stopped->state = "finished";
-    experiment_add_decision(stopped, "local", "failed", "");
+    stopped->state = STATE_FINISHED;
+    experiment_add_decision(stopped, "local", DECISION_FAILED, "");
     expect(stopped, "");
     fixture_block(unprofiled, 0, (double[]){1, 1});
     ((Block *)list_at(unprofiled->blocks, 6))->purpose = BLOCK_PROFILE;

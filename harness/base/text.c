@@ -38,6 +38,15 @@ const char *text_nearest(const char *text, const char *const *candidates)
     return nearest;
 }
 
+int text_index(const char *const *names, const char *text)
+{
+    int i = 0;
+
+    while (names[i + 1] && g_strcmp0(names[i], text) != 0)
+        i++;
+    return i;
+}
+
 char *text_join(const GPtrArray *list, const char *separator)
 {
     GString *text = g_string_new(NULL);

@@ -10,6 +10,9 @@ int text_distance(const char *a, const char *b);
 /* The nearest of a NULL-terminated array, or NULL if that is empty. */
 const char *text_nearest(const char *text, const char *const *candidates);
 
+/* The place of a text in a NULL-terminated array. The last place stands for any other text, and for NULL. */
+int text_index(const char *const *names, const char *text);
+
 /* The strings of a list, with a separator between them. */
 char *text_join(const GPtrArray *list, const char *separator);
 

@@ -21,7 +21,7 @@ typedef struct {
     Node *document;
 } Draft;
 
-static Draft new_draft(Call *call, const char *kind)
+static Draft new_draft(Call *call, ExperimentKind kind)
 {
     Experiment *experiment = arena_own(call->arena, experiment_new(), (GDestroyNotify)experiment_free);
 
@@ -252,7 +252,7 @@ static bool put_patches(const Draft *draft, Node *patched, GError **error)
 
 Experiment *design_comparison(Call *call, GError **error)
 {
-    Draft draft = new_draft(call, "compare");
+    Draft draft = new_draft(call, KIND_COMPARE);
     const char *base = call_flag(call, "base"), *here = call->command->name;
     Node *variants = node_new(draft.arena, NODE_MAP, here, NULL),
          *patched = node_new(draft.arena, NODE_MAP, here, NULL);
@@ -280,29 +280,31 @@ static bool has_grid(const Node *document)
 {
     const Node *constants = node_get(document, "constants");
 
-    EACH (Node, constant, constants && constants->kind == NODE_MAP ? constants->children : NULL) {
+    if (!(constants && constants->kind == NODE_MAP))
+        return false;
+    EACH (Node, constant, constants->children) {
         if (constant->kind == NODE_MAP && node_get(constant, "values"))
             return true;
     }
     return false;
 }
 
-Experiment *design_from_file(Call *call, const char *path, const char *kind, GError **error)
+Experiment *design_from_file(Call *call, const char *path, ExperimentKind kind, GError **error)
 {
     Draft draft = new_draft(call, kind);
     const char *folder;
 
     if (!read_file(&draft, path, &folder, error))
         return NULL;
-    if (!kind)
-        draft.experiment->kind = has_grid(draft.document) ? "tune" : "run";
+    if (kind == KIND_ANY)
+        draft.experiment->kind = has_grid(draft.document) ? KIND_TUNE : KIND_RUN;
     return finish(&draft, folder, error);
 }
 
 Experiment *design_calibration(Call *call, GError **error)
 {
     static const char *const dropped[] = {"reference", "tune", "ablate", "profile", "shares", "check"};
-    Draft draft = new_draft(call, "calibrate");
+    Draft draft = new_draft(call, KIND_CALIBRATE);
     const char *folder = NULL;
 
     if (!call_flag(call, "matrix"))
@@ -340,7 +342,7 @@ void design_move_source(const Call *call, const Experiment *experiment)
 
 const Host *design_host(Call *call, GError **error)
 {
-    Draft draft = new_draft(call, "run");
+    Draft draft = new_draft(call, KIND_RUN);
     const char *folder = NULL;
     GPtrArray *urls = arena_list(draft.arena);
 

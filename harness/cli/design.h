@@ -7,8 +7,8 @@
 /* From the arguments as a series of patches, or from --commitfest. */
 Experiment *design_comparison(Call *call, GError **error);
 
-/* From a matrix file, with the flags laid over it. A NULL kind is "tune" if it has a grid, and otherwise "run". */
-Experiment *design_from_file(Call *call, const char *path, const char *kind, GError **error);
+/* From a matrix file, with the flags laid over it. KIND_ANY is KIND_TUNE if it has a grid, or else KIND_RUN. */
+Experiment *design_from_file(Call *call, const char *path, ExperimentKind kind, GError **error);
 
 /* The first variant of --matrix, or else --repo, against itself, on the host that the first argument names. */
 Experiment *design_calibration(Call *call, GError **error);

@@ -78,9 +78,11 @@ bool destination_check(const Call *call, GError **error)
     if (!protect_database(call, stored_path(call), error))
         return false;
     /* nightly goes on after a matrix that it cannot read, so its matrices are checked here. */
-    EACH (char, matrix, call->command->run == command_nightly ? call->arguments : NULL) {
-        if (!guard_input(matrix, error))
-            return false;
+    if (call->command->run == command_nightly) {
+        EACH (char, matrix, call->arguments) {
+            if (!guard_input(matrix, error))
+                return false;
+        }
     }
     return (!path || check_output(call, path, error)) && check_folder(call, "plots", error) &&
            check_folder(call, "flamegraphs", error) && check_folder(call, "dashboard", error);

@@ -23,7 +23,9 @@ static bool is_at(const Experiment *calibration, const Cell *cell, const Host *h
 {
     const Machine *machine = experiment_machine(calibration, cell->host);
 
-    EACH (char, url, machine ? host->urls : NULL) {
+    if (!machine)
+        return false;
+    EACH (char, url, host->urls) {
         g_autofree char *address = text_without_credentials(url);
 
         if (strcmp(address, machine->address) == 0)
@@ -34,7 +36,9 @@ static bool is_at(const Experiment *calibration, const Cell *cell, const Host *h
 
 static void consider(KnownNoise *known, const Experiment *calibration, const GPtrArray *noises)
 {
-    EACH (CellNoise, noise, known->cell ? NULL : noises) {
+    if (known->cell)
+        return;
+    EACH (CellNoise, noise, noises) {
         if (is_at(calibration, noise->cell, known->host) &&
             same_load(named_find(calibration->matrix->workloads, noise->cell->workload), known->workload) &&
             (!known->cell || noise->noise > known->cell->noise)) {
@@ -47,7 +51,7 @@ static void consider(KnownNoise *known, const Experiment *calibration, const GPt
 static bool read_calibration(const Call *call, Store *store, const char *id, const Matrix *matrix, GPtrArray *wanted,
                              GError **error)
 {
-    const Experiment *calibration = stored_load(call, store, id, NULL, error);
+    const Experiment *calibration = stored_load(call, store, id, KIND_ANY, error);
     g_autoptr(GHashTable) progress = g_hash_table_new(NULL, NULL);
 
     if (!calibration)
@@ -80,7 +84,7 @@ GPtrArray *noise_known(const Call *call, const Matrix *matrix, GError **error)
         }
     }
     EACH (Summary, summary, summaries) {
-        if (strcmp(summary->kind, "calibrate") == 0 && strcmp(summary->state, "finished") == 0 &&
+        if (summary->kind == KIND_CALIBRATE && summary->state == STATE_FINISHED &&
             !read_calibration(call, store, summary->id, matrix, wanted, error))
             return NULL;
     }

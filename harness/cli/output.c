@@ -153,7 +153,7 @@ static bool write_flames(const Call *call, const Analysis *analysis, GError **er
 static bool is_calibration(const Report *report)
 {
     return list_length(report->analyses) == 1 &&
-           strcmp(((Analysis *)list_at(report->analyses, 0))->experiment->kind, "calibrate") == 0;
+           ((Analysis *)list_at(report->analyses, 0))->experiment->kind == KIND_CALIBRATE;
 }
 
 /* Only plots and calibrations need the seconds of trials. Other tools' results are not stored, and have none. */
@@ -167,7 +167,7 @@ static const Report *with_progress(const Call *call, const Report *report, GErro
     *whole = *report;
     whole->progress = arena_own(call->arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
     EACH (Analysis, analysis, report->analyses) {
-        if (strcmp(analysis->experiment->kind, "import") == 0)
+        if (analysis->experiment->kind == KIND_IMPORT)
             continue;
         store = store ? store : stored_open(call, false, error);
         if (!store || !store_load_progress(store, call->arena, analysis->experiment, whole->progress, error))
@@ -196,7 +196,7 @@ static void tell_warnings(const Call *call, const Analysis *analysis)
     EACH (Failure, failure, analysis->failures)
         notify(call->notifier, NOTICE_WARNING, "%d trial%s of %s in %s ended as \"%s\"", failure->count,
                plural(failure->count), failure->variant->name, analysis_place(analysis, failure->cell, true),
-               failure->status);
+               trial_status_names[failure->status]);
     EACH (Warning, warning, analysis->warnings)
         notify(call->notifier, NOTICE_WARNING, "%s", warning->text);
 }
@@ -228,7 +228,9 @@ bool output_report(Call *call, const Report *report, GError **error)
         if (!write_flames(call, analysis, error))
             return false;
     }
-    EACH (char, objection, call_flag(call, "fail-on-regression") ? report_objections(report) : NULL) {
+    if (!call_flag(call, "fail-on-regression"))
+        return true;
+    EACH (char, objection, report_objections(report)) {
         notify(call->notifier, NOTICE_WARNING, "--fail-on-regression: %s", objection);
         call->status = EXIT_REGRESSION;
     }

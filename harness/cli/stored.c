@@ -23,7 +23,7 @@ Store *stored_open(const Call *call, bool create, GError **error)
                      (GDestroyNotify)store_close);
 }
 
-Experiment *stored_load(const Call *call, Store *store, const char *which, const char *kind, GError **error)
+Experiment *stored_load(const Call *call, Store *store, const char *which, ExperimentKind kind, GError **error)
 {
     return store ? arena_own(call->arena, store_load(store, which, kind, error), (GDestroyNotify)experiment_free)
                  : NULL;
@@ -37,20 +37,20 @@ const char *stored_command(const Call *call, const char *verb, const Experiment 
 }
 
 /* Those that the arguments name, each once, or the newest. */
-static Report *analyse_named(const Call *call, const char *kind, GError **error)
+static Report *analyse_named(const Call *call, ExperimentKind kind, GError **error)
 {
     Store *store = stored_open(call, false, error);
     GPtrArray *experiments = arena_list(call->arena), *ids = arena_list(call->arena);
 
     for (int i = 0; i < MAX(list_length(call->arguments), 1); i++) {
         const char *which = call->arguments->len ? list_at(call->arguments, i) : NULL;
-        Experiment *experiment = stored_load(call, store, which, which ? NULL : kind, error);
+        Experiment *experiment = stored_load(call, store, which, which ? KIND_ANY : kind, error);
 
         if (!experiment)
             return NULL;
-        if (kind && strcmp(experiment->kind, kind) != 0) {
+        if (kind != KIND_ANY && experiment->kind != kind) {
             error_set(error, ERROR_INPUT, "experiment %s searched no constants\nhint: See \"pgjoust %s\".",
-                      experiment->id, kind);
+                      experiment->id, kind_names[kind]);
             return NULL;
         }
         if (!g_ptr_array_find_with_equal_func(ids, experiment->id, g_str_equal, NULL))
@@ -62,14 +62,14 @@ static Report *analyse_named(const Call *call, const char *kind, GError **error)
 
 bool command_report(Call *call, GError **error)
 {
-    const Report *report = analyse_named(call, NULL, error);
+    const Report *report = analyse_named(call, KIND_ANY, error);
 
     return report && output_report(call, report, error);
 }
 
 bool command_recommend(Call *call, GError **error)
 {
-    Report *report = analyse_named(call, "tune", error);
+    Report *report = analyse_named(call, KIND_TUNE, error);
 
     if (report)
         report->recommendation = true;
@@ -85,8 +85,8 @@ bool command_list(Call *call, GError **error)
 
     DOCUMENT_ROW(document, table, "id", "started", "kind", "state", "trials", "name");
     EACH (Summary, summary, summaries)
-        DOCUMENT_ROW(document, table, summary->id, format_time(summary->created_at).text, summary->kind, summary->state,
-                     arena_printf(call->arena, "%d", summary->trials), summary->name);
+        DOCUMENT_ROW(document, table, summary->id, format_time(summary->created_at).text, kind_names[summary->kind],
+                     state_names[summary->state], arena_printf(call->arena, "%d", summary->trials), summary->name);
     return summaries && output_document(call, document, error);
 }
 
@@ -111,7 +111,7 @@ static bool pin_file(const Call *call, Node *document, const InputFile *file, GE
 bool command_show(Call *call, GError **error)
 {
     const Experiment *experiment =
-        stored_load(call, stored_open(call, false, error), list_at(call->arguments, 0), NULL, error);
+        stored_load(call, stored_open(call, false, error), list_at(call->arguments, 0), KIND_ANY, error);
 
     if (!experiment)
         return false;
@@ -143,7 +143,7 @@ bool command_show(Call *call, GError **error)
                "a URL's password or token is left out\nhint: Put it back before you run the matrix.");
     return output_text(call,
                        arena_printf(call->arena, "# Experiment %s (%s). \"pgjoust %s\" repeats it.\n%s", experiment->id,
-                                    experiment->state, experiment_is_tuning(experiment) ? "tune" : "run",
+                                    state_names[experiment->state], experiment_is_tuning(experiment) ? "tune" : "run",
                                     arena_take(call->arena, text_without_credentials(yaml))),
                        error);
 }
@@ -152,13 +152,13 @@ bool command_show(Call *call, GError **error)
 bool command_cancel(Call *call, GError **error)
 {
     Store *store = stored_open(call, false, error);
-    const Experiment *experiment = stored_load(call, store, list_at(call->arguments, 0), NULL, error);
+    const Experiment *experiment = stored_load(call, store, list_at(call->arguments, 0), KIND_ANY, error);
 
     if (!experiment)
         return false;
-    if (strcmp(experiment->state, "finished") == 0)
+    if (experiment->state == STATE_FINISHED)
         return error_set(error, ERROR_INPUT, "experiment %s has finished already", experiment->id);
-    if (!store_set_state(store, experiment->id, "cancelled", error))
+    if (!store_set_state(store, experiment->id, STATE_CANCELLED, error))
         return false;
     for (double end = clock_seconds() + CANCEL_SECONDS; clock_seconds() < end;) {
         g_autoptr(FileLock) claim = store_claim(store, experiment->id, NULL);

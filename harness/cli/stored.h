@@ -8,7 +8,7 @@ const char *stored_path(const Call *call);
 Store *stored_open(const Call *call, bool create, GError **error);
 
 /* As store_load(). */
-Experiment *stored_load(const Call *call, Store *store, const char *which, const char *kind, GError **error);
+Experiment *stored_load(const Call *call, Store *store, const char *which, ExperimentKind kind, GError **error);
 
 /* "pgjoust VERB ID", with the call's --db. */
 const char *stored_command(const Call *call, const char *verb, const Experiment *experiment);

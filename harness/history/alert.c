@@ -98,9 +98,9 @@ static char *json_of(const Finding *finding, bool teams)
     size_t limit = teams ? CHAT_BYTES : SIZE_MAX;
     json_t *body = json_pack("{s:o,s:I,s:o,s:o,s:o,s:o,s:o,s:f}", "text", json_start_of(text, limit), "id",
                              (json_int_t)finding->key, "name", json_start_of(finding->watch, limit), "kind",
-                             json_text(finding->kind), "summary", json_start_of(finding->summary, limit), "detail",
-                             json_start_of(finding->detail, limit), "experiment", json_text(finding->experiment),
-                             "raised_at", finding->raised_at);
+                             json_text(finding_names[finding->kind]), "summary", json_start_of(finding->summary, limit),
+                             "detail", json_start_of(finding->detail, limit), "experiment",
+                             json_text(finding->experiment), "raised_at", finding->raised_at);
 
     json_object_update_new(body, teams ? json_pack("{s:s,s:[o]}", "type", "message", "attachments", adaptive_card(text))
                                        : json_pack("{s:o,s:{s:[]}}", "content", json_start_of(text, CHAT_BYTES),
@@ -129,7 +129,7 @@ static bool run(const char *command, const Finding *finding, GError **error)
     g_autofree char *title = title_of(finding), *text = text_of(finding);
     g_autofree char *subject = g_strconcat("PGJOUST_SUBJECT=", title, NULL),
                     *name = g_strconcat("PGJOUST_NAME=", finding->watch, NULL),
-                    *kind = g_strconcat("PGJOUST_KIND=", finding->kind, NULL);
+                    *kind = g_strconcat("PGJOUST_KIND=", finding_names[finding->kind], NULL);
     Child *child = child_start((const char *const[]){"env", subject, name, kind, "sh", "-c", command, NULL}, error);
 
     if (!child)
@@ -157,7 +157,7 @@ static bool send_watch(const Sweeper *sweeper, Channel *channel, const char *wat
     EACH (Finding, finding, findings) {
         g_autoptr(GError) refusal = NULL;
 
-        if (strcmp(finding->kind, "dismissed") == 0)
+        if (finding->kind == FINDING_DISMISSED)
             continue;
         if (channel->refusals >= REFUSALS_ENOUGH || !channel->send(channel->target, finding, &refusal))
             ++*unsent;
@@ -177,7 +177,9 @@ bool alert_send(const Sweeper *sweeper, const Channels *channels, const GPtrArra
     int unsent = 0;
 
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
-        EACH (char, watch, all[i].target ? watches : NULL) {
+        if (!all[i].target)
+            continue;
+        EACH (char, watch, watches) {
             if (!send_watch(sweeper, &all[i], watch, &unsent, error))
                 return false;
         }

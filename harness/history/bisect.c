@@ -103,7 +103,7 @@ static BisectStep *measure(Search *search, int against, int commit, double thres
     *step = (BisectStep){commit_at(search, commit), commit_at(search, against), .result = "skipped"};
     Side sides[] = {{arena_printf(arena, "%.10s", step->against->id), search->variant, step->against->id},
                     {arena_printf(arena, "%.10s", step->commit->id), search->variant, step->commit->id}};
-    Rematch rematch = {"bisect", sides, 2, search->cell, {.max = search->order->max_blocks, .threshold = threshold}};
+    Rematch rematch = {KIND_BISECT, sides, 2, search->cell, {.max = search->order->max_blocks, .threshold = threshold}};
     Experiment *experiment = derive_rematch(arena, search->from, &rematch, error);
 
     if (!experiment)

@@ -64,7 +64,7 @@ static Experiment *measure(const Court *court, const Change *change, const Contr
 {
     const Blocks *nightly = &court->night->matrix->blocks;
     int blocks = MIN(MAX(CONFIRM_BLOCKS, MAX(3 * nightly->count, nightly->max)), 10000);
-    Rematch rematch = {"confirm", contrast->sides, contrast->count,
+    Rematch rematch = {KIND_CONFIRM, contrast->sides, contrast->count,
                        derive_find_cell(court->night, &change->series->cell),
                        contrast->count > 2 ? (Blocks){.count = blocks} : (Blocks){.max = blocks}};
     Experiment *experiment = derive_rematch(court->sweeper->arena, court->night, &rematch, error);
@@ -127,7 +127,7 @@ static Finding *try_change(const Court *court, const Change *change, GError **er
     const char *suspicion = summarise(arena, change, expm1(change->size.mean));
 
     *finding = (Finding){.watch = court->history->watch,
-                         .kind = "dismissed",
+                         .kind = FINDING_DISMISSED,
                          .subject = change->series->variant,
                          .place = history_place(arena, &change->series->cell),
                          .summary = suspicion,
@@ -152,7 +152,7 @@ static Finding *try_change(const Court *court, const Change *change, GError **er
     finding->detail = arena_printf(arena, "Experiment %s measured the commits again, and found %s", experiment->id,
                                    figure_both(arena, result.interval));
     if (result.verdict == STATS_SLOWER && fabs(result.interval.change) > court->night->matrix->margin) {
-        finding->kind = "regression";
+        finding->kind = FINDING_REGRESSION;
         finding->summary = summarise(arena, change, result.interval.change);
         finding->detail = explain(court, change, experiment, &result);
     }

@@ -13,7 +13,7 @@ typedef struct {
     Node *document;
 } Copy;
 
-static Copy start_copy(Arena *arena, const Experiment *from, const char *kind)
+static Copy start_copy(Arena *arena, const Experiment *from, ExperimentKind kind)
 {
     Experiment *experiment = arena_own(arena, experiment_new(), (GDestroyNotify)experiment_free);
 
@@ -89,8 +89,9 @@ Experiment *derive_rematch(Arena *arena, const Experiment *from, const Rematch *
 
     for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
         node_remove(copy.document, dropped[i]);
-    if (strcmp(from->kind, rematch->kind) != 0)
-        put(&copy, copy.document, "name", arena_printf(copy.arena, "%s-%s", from->matrix->name, rematch->kind));
+    if (from->kind != rematch->kind)
+        put(&copy, copy.document, "name",
+            arena_printf(copy.arena, "%s-%s", from->matrix->name, kind_names[rematch->kind]));
     put_number(&copy, copy.document, "seed", from->matrix->seed % G_MAXINT + 1);
     put_number(&copy, copy.document, blocks->max ? "blocks.max" : "blocks.count", MAX(blocks->max, blocks->count));
     if (blocks->threshold > 0)

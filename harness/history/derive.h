@@ -12,7 +12,7 @@ typedef struct {
 } Side;
 
 typedef struct {
-    const char *kind;
+    ExperimentKind kind;
     const Side *sides;
     int n_sides;
     const Cell *cell; /* one of the other's, or NULL for all */

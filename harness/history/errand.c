@@ -85,7 +85,7 @@ bool errand_resume(const Sweeper *sweeper, const char *id, const char *repo, con
                    GError **error)
 {
     g_autoptr(FileLock) claim = store_claim(sweeper->store, id, error);
-    Experiment *loaded = claim ? store_load(sweeper->store, id, NULL, error) : NULL;
+    Experiment *loaded = claim ? store_load(sweeper->store, id, KIND_ANY, error) : NULL;
     g_auto(Trees) trees = {0};
 
     if (!arena_own(sweeper->arena, loaded, (GDestroyNotify)experiment_free))
@@ -93,7 +93,7 @@ bool errand_resume(const Sweeper *sweeper, const char *id, const char *repo, con
     *experiment = loaded;
     if (has_moved(loaded->matrix->source.repo, repo))
         resolve_move(loaded, repo);
-    if (strcmp(loaded->state, "finished") == 0)
+    if (loaded->state == STATE_FINISHED)
         return true;
     notify(sweeper->notifier, NOTICE_EVENT, "going on with experiment %s (%s)", id, loaded->matrix->name);
     if (!resolve_again(loaded, sweeper->notifier, &trees, error))

@@ -254,12 +254,14 @@ const Finding *change_finding(const History *history, const Change *change)
     const char *place = history_place(history->arena, &change->series->cell);
     const Finding *dismissal = NULL;
 
-    EACH (Finding, finding, change_is_worse(change) ? history->findings : NULL) {
+    if (!change_is_worse(change))
+        return dismissal;
+    EACH (Finding, finding, history->findings) {
         if (strcmp(finding->subject, change->series->variant) != 0 ||
             night_index(history, finding->until) <= night_index(history, change_since(change)) ||
             night_index(history, finding->since) >= change->after->night->index)
             continue;
-        if (strcmp(finding->kind, "regression") == 0)
+        if (finding->kind == FINDING_REGRESSION)
             return finding;
         if (strcmp(finding->place, place) == 0)
             dismissal = finding;
@@ -277,7 +279,9 @@ GPtrArray *change_marks(const History *history, const Change *change)
 {
     GPtrArray *marks = arena_list(history->arena);
 
-    EACH (Night, night, change->before ? history->nights : NULL) {
+    if (!change->before)
+        return marks;
+    EACH (Night, night, history->nights) {
         EACH (Mark, mark,
               night->index > change->before->night->index && night->index <= change->after->night->index ? night->marks
                                                                                                          : NULL) {

@@ -20,7 +20,8 @@ typedef struct {
 } Pick;
 
 typedef struct {
-    const char *id, *state;
+    const char *id;
+    ExperimentState state;
     const char *commit; /* of the matrix's first variant; NULL for a tarball */
     double at;          /* by a clock that may have been wrong */
     GPtrArray *marks, *picks;

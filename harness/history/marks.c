@@ -45,9 +45,11 @@ static void add_mark(const Marker *marker, const char *host, const char *variant
 /* The matrix may name another compiler than the machine's own, and memory varies a little from boot to boot. */
 static const char *fact_of(Arena *arena, const Experiment *night, const Machine *machine, const char *name)
 {
-    EACH (Build, build, strcmp(name, "compiler") == 0 ? night->builds : NULL) {
-        if (build->machine == machine->index && build->variant == 0 && build->compiler)
-            return build->compiler;
+    if (strcmp(name, "compiler") == 0) {
+        EACH (Build, build, night->builds) {
+            if (build->machine == machine->index && build->variant == 0 && build->compiler)
+                return build->compiler;
+        }
     }
     if (strcmp(name, "memory_mb") == 0)
         return arena_printf(arena, "%.0fGB", ceil(facts_number(machine->facts, name) / 1024));

@@ -27,13 +27,13 @@ static void fail(const Turn *turn, const GError *failure)
     if (!has_time(turn))
         return;
     turn->watch->outcome = "failed";
-    watch_fail(turn->sweeper, turn->watch, "failure", NULL, failure->message);
+    watch_fail(turn->sweeper, turn->watch, FINDING_FAILURE, NULL, failure->message);
 }
 
 /* Judges what a night has. One with a failure stays open for one more try, unless this was that try. */
 static void conclude(const Turn *turn, const Experiment *night, const GError *failure, bool last_try)
 {
-    bool cancelled = strcmp(night->state, "cancelled") == 0;
+    bool cancelled = night->state == STATE_CANCELLED;
     g_autoptr(GError) error = NULL;
 
     turn->watch->outcome = cancelled ? "cancelled" : failure ? "failed" : "measured";
@@ -53,7 +53,7 @@ static void conclude(const Turn *turn, const Experiment *night, const GError *fa
 
 static Experiment *load(const Turn *turn, const char *id, GError **error)
 {
-    return arena_own(turn->sweeper->arena, store_load(turn->sweeper->store, id, NULL, error),
+    return arena_own(turn->sweeper->arena, store_load(turn->sweeper->store, id, KIND_ANY, error),
                      (GDestroyNotify)experiment_free);
 }
 
@@ -68,7 +68,7 @@ static bool finish_last(Turn *turn)
     if (!has_time(turn))
         return false;
     turn->watch->night = turn->last->id;
-    if (strcmp(turn->last->state, "cancelled") == 0)
+    if (turn->last->state == STATE_CANCELLED)
         night = load(turn, turn->last->id, &failure);
     else
         errand_resume(turn->sweeper, turn->last->id, turn->watch->design->matrix->source.repo, NULL, &night, &failure);
@@ -84,7 +84,7 @@ static bool finish_last(Turn *turn)
 static bool is_unchanged(const Turn *turn, const Errand *errand)
 {
     return turn->last && strcmp(turn->last->fingerprint, errand->fingerprint) == 0 &&
-           (turn->retried || strcmp(turn->last->state, "finished") == 0 || strcmp(turn->last->state, "cancelled") == 0);
+           (turn->retried || turn->last->state == STATE_FINISHED || turn->last->state == STATE_CANCELLED);
 }
 
 /* The last night's crashes still stand. */
@@ -123,7 +123,7 @@ static bool drop(const Turn *turn, Experiment **design, const Trees *trees, cons
     if (!is_droppable(*design, spec) ||
         !source_resolve(trees->source, spec->rev ? spec->rev : matrix->source.base, &base, NULL))
         return false;
-    watch_fail(turn->sweeper, turn->watch, "patch", spec->name,
+    watch_fail(turn->sweeper, turn->watch, FINDING_PATCH, spec->name,
                arena_printf(arena, "%s does not %s %s\n%s", spec->name, verb, base.label, failure->message));
     turn->watch->outcome = "nothing left to measure";
     *design = matrix->variants->len > 2 ? derive_without(arena, *design, spec->name, NULL) : NULL;
@@ -195,7 +195,7 @@ static Turn *open_turn(const Sweeper *sweeper, Watch *watch)
     watch->seen = arena_list(sweeper->arena);
     watch->outcome = "failed";
     if (!watch->design) {
-        watch_fail(sweeper, watch, "failure", watch->path, watch->unusable);
+        watch_fail(sweeper, watch, FINDING_FAILURE, watch->path, watch->unusable);
         return NULL;
     }
     watch_clear_file(sweeper, watch);

@@ -49,7 +49,7 @@ static int count_findings(const History *history, bool failures)
     int count = 0;
 
     EACH (Finding, finding, history->findings)
-        count += failures ? finding_stands(finding) : strcmp(finding->kind, "regression") == 0;
+        count += failures ? finding_stands(finding) : finding->kind == FINDING_REGRESSION;
     return count;
 }
 
@@ -75,7 +75,8 @@ static void add_last_night(Document *document, const History *history, PageOptio
 {
     const Night *last = history_last_night(history);
     Part *part = last ? document_add(document, PART_PARAGRAPH, "The last night is experiment %s (%s)%s%.12s.", last->id,
-                                     last->state, last->commit ? ", on commit " : "", last->commit ? last->commit : "")
+                                     state_names[last->state], last->commit ? ", on commit " : "",
+                                     last->commit ? last->commit : "")
                       : NULL;
 
     if (part && options.links)
@@ -89,7 +90,7 @@ static void add_findings(Document *document, const History *history, PageOptions
 
     for (int i = list_length(history->findings) - 1, regressions = 0; i >= 0; i--) {
         const Finding *finding = list_at(history->findings, i);
-        bool regression = strcmp(finding->kind, "regression") == 0;
+        bool regression = finding->kind == FINDING_REGRESSION;
 
         if (!finding_stands(finding) && (!regression || (!in_full && ++regressions > SHOWN_ON_OVERVIEW)))
             continue;
@@ -110,7 +111,7 @@ static const char *verdict_on(const History *history, const Change *change)
 
     if (!finding)
         return "";
-    if (strcmp(finding->kind, "regression") != 0)
+    if (finding->kind != FINDING_REGRESSION)
         return arena_printf(history->arena, " Not confirmed. %s.", finding->detail);
     if (strcmp(finding->place, history_place(history->arena, &change->series->cell)) == 0)
         return arena_printf(history->arena, " Confirmed by experiment %s.", finding->experiment);
@@ -214,7 +215,9 @@ static void add_trends(Document *document, const History *history, PageOptions o
         if (options.plots)
             page_plot(document, history, group);
         add_levels(document, group);
-        EACH (Series, series, options.details ? group : NULL)
+        if (!options.details)
+            continue;
+        EACH (Series, series, group)
             add_nights(document, series);
     }
 }
@@ -281,10 +284,11 @@ Document *page_overview_rows(Arena *arena, const GPtrArray *histories)
     EACH (History, history, histories) {
         const Night *last = history_last_night(history);
 
-        DOCUMENT_ROW(
-            document, table, history->watch, arena_printf(arena, "%u", history->nights->len),
-            arena_printf(arena, "%u", history->changes->len), arena_printf(arena, "%d", count_findings(history, false)),
-            arena_printf(arena, "%d", count_findings(history, true)), last ? last->id : "", last ? last->state : "");
+        DOCUMENT_ROW(document, table, history->watch, arena_printf(arena, "%u", history->nights->len),
+                     arena_printf(arena, "%u", history->changes->len),
+                     arena_printf(arena, "%d", count_findings(history, false)),
+                     arena_printf(arena, "%d", count_findings(history, true)), last ? last->id : "",
+                     last ? state_names[last->state] : "");
     }
     return document;
 }

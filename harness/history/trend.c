@@ -120,8 +120,10 @@ static void add_reading(Document *document, Part *table, const History *history,
     StatsInterval interval = stats_interval(reading->ratio.estimate, 0.95);
     const Change *change = NULL;
 
-    EACH (Change, other, reading == level->first ? history->changes : NULL)
-        change = other->at == reading ? other : change;
+    if (reading == level->first) {
+        EACH (Change, other, history->changes)
+            change = other->at == reading ? other : change;
+    }
     const Finding *finding = change ? change_finding(history, change) : NULL;
 
     DOCUMENT_ROW(document, table, format_time(reading->night->at).text, reading->night->id,
@@ -131,7 +133,7 @@ static void add_reading(Document *document, Part *table, const History *history,
                  figure_number(arena, interval.low), figure_number(arena, interval.high),
                  figure_number(arena, expm1(level->ratio.mean)),
                  change ? stats_verdict_name(change_is_worse(change) ? STATS_SLOWER : STATS_FASTER) : "",
-                 finding ? finding->kind : "", marks_text(arena, reading->night, series));
+                 finding ? finding_names[finding->kind] : "", marks_text(arena, reading->night, series));
 }
 
 static void add_picks(Document *document, const History *history)

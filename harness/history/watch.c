@@ -8,7 +8,7 @@
 
 bool finding_stands(const Finding *finding)
 {
-    return finding->cleared_at <= 0 && (strcmp(finding->kind, "patch") == 0 || strcmp(finding->kind, "failure") == 0);
+    return finding->cleared_at <= 0 && (finding->kind == FINDING_PATCH || finding->kind == FINDING_FAILURE);
 }
 
 /* Times, line numbers and commits differ from night to night, while the failure stays the same. */
@@ -19,7 +19,7 @@ static const char *without_figures(Arena *arena, const char *line)
     return arena_take(arena, g_regex_replace_literal(figure, line, -1, 0, "#", 0, NULL));
 }
 
-void watch_fail(const Sweeper *sweeper, Watch *watch, const char *kind, const char *subject, const char *text)
+void watch_fail(const Sweeper *sweeper, Watch *watch, FindingKind kind, const char *subject, const char *text)
 {
     Arena *arena = sweeper->arena;
     const char *safe = arena_take(arena, text_printable(text)), *rest = safe + strcspn(safe, "\n");
@@ -54,17 +54,17 @@ static void inspect_hosts(const Sweeper *sweeper, Watch *watch, const Experiment
     bool told = false;
 
     EACH (Host, host, night->matrix->hosts) {
-        const char *line = experiment_decision(night, host->name, "failed");
+        const char *line = experiment_decision(night, host->name, DECISION_FAILED);
         const char *whole = line && *line ? strstr(failure->message, line) : NULL;
 
         if (line && *line)
-            watch_fail(sweeper, watch, "failure", NULL,
+            watch_fail(sweeper, watch, FINDING_FAILURE, NULL,
                        arena_printf(sweeper->arena, "%s%s%s", g_str_has_prefix(line, host->name) ? "" : host->name,
                                     g_str_has_prefix(line, host->name) ? "" : ": ", whole ? whole : line));
         told |= whole != NULL;
     }
     if (!told)
-        watch_fail(sweeper, watch, "failure", NULL, failure->message);
+        watch_fail(sweeper, watch, FINDING_FAILURE, NULL, failure->message);
 }
 
 /* A search expects some of its points to fail. */
@@ -77,11 +77,12 @@ static void inspect_trials(const Sweeper *sweeper, Watch *watch, const Experimen
 
         if (trial_is_ok(trial) || variant->point != NO_POINT)
             continue;
-        const char *subject = arena_printf(arena, "%s %s", variant->name, trial->status);
+        const char *subject = arena_printf(arena, "%s %s", variant->name, trial_status_names[trial->status]);
 
         if (!g_ptr_array_find_with_equal_func(watch->seen, subject, g_str_equal, NULL))
-            watch_fail(sweeper, watch, "failure", subject,
-                       arena_printf(arena, "a trial of %s ended as \"%s\" in %s\n%s", variant->name, trial->status,
+            watch_fail(sweeper, watch, FINDING_FAILURE, subject,
+                       arena_printf(arena, "a trial of %s ended as \"%s\" in %s\n%s", variant->name,
+                                    trial_status_names[trial->status],
                                     history_place(arena, experiment_cell_of(night, trial)),
                                     trial->error ? trial->error : ""));
     }
@@ -92,7 +93,7 @@ static bool is_complete(const Experiment *night)
     g_autoptr(GHashTable) measured = g_hash_table_new(NULL, NULL);
     int variants = list_length(night->variants);
 
-    if (g_strcmp0(night->state, "finished") != 0)
+    if (night->state != STATE_FINISHED)
         return false;
     EACH (Trial, trial, night->trials) {
         if (trial_is_ok(trial) && trial_is_current(night, trial))

@@ -19,9 +19,11 @@ typedef struct {
     GPtrArray *seen;   /* char: the subjects of its failures, new or not */
 } Watch;
 
-/* `kind` is "patch" or "failure". The text is worded as an error is. A NULL subject is its first line without figures.
+/*
+ * Raises a FINDING_PATCH or a FINDING_FAILURE.
+ * The text is worded as an error is. A NULL subject is its first line without figures.
  */
-void watch_fail(const Sweeper *sweeper, Watch *watch, const char *kind, const char *subject, const char *text);
+void watch_fail(const Sweeper *sweeper, Watch *watch, FindingKind kind, const char *subject, const char *text);
 
 /* For a night that has ended: its hosts and its trials that failed. `failure` is the runner's, or NULL. */
 void watch_inspect(const Sweeper *sweeper, Watch *watch, const Experiment *night, const GError *failure);

@@ -220,14 +220,14 @@ TrialResult trial_result_read(Arena *arena, const Driver *driver, const Message 
     Trial *trial = &parsed.trial;
 
     trial->probes = counters_of(arena, "").probes;
-    trial->status = message_get(result, "status", "not-started");
+    trial->status = (TrialStatus)text_index(trial_status_names, message_get(result, "status", "not-started"));
     trial->seconds = (double)message_get_int(result, "elapsed_ms", 0) / 1000;
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
         if (*message_get(result, kept[i], ""))
             pairs_set(arena, parsed.outputs, kept[i], message_get(result, kept[i], ""));
     }
     if (trial_is_ok(trial) && !driver->parse(output, &run))
-        trial->status = "aborted";
+        trial->status = TRIAL_ABORTED;
     if (!trial_is_ok(trial)) {
         trial->error = arena_take(arena, trial_result_last_lines(result));
         return parsed;

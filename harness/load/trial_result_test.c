@@ -24,7 +24,6 @@ static Trial read_fields(Arena *arena, const char *const *fields)
     message_add(result, "stdout", summary);
     Trial trial = trial_result_read(arena, &pgbench_driver, result, &cell).trial;
 
-    trial.status = g_intern_string(trial.status);
     message_clear(result);
     return trial;
 }
@@ -56,7 +55,7 @@ static void test_an_aborted_run_has_no_rate(void)
 
     g_assert_cmpstr(trials[0].error, ==, "pgbench: error: client 0 aborted\nERROR: no");
     for (size_t i = 0; i < G_N_ELEMENTS(trials); i++) {
-        g_assert_cmpstr(trials[i].status, ==, "aborted");
+        g_assert_cmpint(trials[i].status, ==, TRIAL_ABORTED);
         g_assert_true(isnan(trials[i].values[METRIC_TPS]));
     }
 }

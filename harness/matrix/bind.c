@@ -125,13 +125,20 @@ static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void
                error_at(error, node->origin, "\"%s\" must be true or false, not \"%s\"", key_of(field, node),
                         node->text);
     }
-    if (field->type != FIELD_TEXT && field->type != FIELD_PATH)
+    if (field->type != FIELD_TEXT && field->type != FIELD_CHOICE && field->type != FIELD_PATH)
         return bind_number(binder, field, node, target, error);
     /* Reports show the other choices as they are, but cannot go by a metric that they do not know. */
     if (field->choices && !g_strv_contains(field->choices, node->text) &&
         (!binder->stored || field->choices == metric_names))
         return unknown_word(error, node->origin, node->shorthand_of ? "value" : key_of(field, node), node->text,
                             field->choices);
+    if (field->type == FIELD_CHOICE) {
+        int *place = target;
+
+        for (*place = 0; field->choices[*place] && strcmp(field->choices[*place], node->text) != 0;)
+            ++*place;
+        return true;
+    }
     if (field->type == FIELD_PATH && !matrix_is_url(node->text))
         node->text = arena_take(binder->arena, files_resolve(node->text, binder->folder));
     *(const char **)target = node->text;

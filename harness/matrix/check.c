@@ -31,7 +31,9 @@ bool check_settings(const Binder *binder, GPtrArray *settings, GError **error)
 
     EACH (Pair, pair, settings)
         pair->name = arena_take(binder->arena, g_strdelimit(g_ascii_strdown(pair->name, -1), "-", '_'));
-    EACH (Pair, pair, binder->stored ? NULL : settings) {
+    if (binder->stored)
+        return true;
+    EACH (Pair, pair, settings) {
         if (!g_regex_match_simple("^[a-z_][a-z0-9_.]*$", pair->name, G_REGEX_DOLLAR_ENDONLY, 0))
             return error_at(error, pair->origin, "\"%s\" is not the name of a setting", pair->name);
         if (g_strv_contains(reserved, pair->name))

@@ -6,6 +6,7 @@
 
 typedef enum {
     FIELD_TEXT,     /* const char *; one of `choices`, if there are any */
+    FIELD_CHOICE,   /* an enum: the place of the text in `choices` */
     FIELD_PATH,     /* const char *, made absolute unless it is a URL */
     FIELD_BOOL,     /* bool */
     FIELD_INTEGER,  /* int */

@@ -73,7 +73,9 @@ static Node *copy_node(Reader *reader, const Node *from, int depth, GError **err
 {
     Node *node = make_node(reader, from->kind, from->origin, from->text, depth, error);
 
-    EACH (Node, child, node ? from->children : NULL) {
+    if (!node)
+        return node;
+    EACH (Node, child, from->children) {
         Node *copy = copy_node(reader, child, depth + 1, error);
 
         if (!copy)

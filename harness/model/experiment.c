@@ -89,7 +89,7 @@ Block *experiment_add_block(Experiment *experiment, int cell, int size)
 
 Trial trial_empty(void)
 {
-    Trial trial = {.status = "ok", .attempt = 1};
+    Trial trial = {.status = TRIAL_OK, .attempt = 1};
 
     for (int i = 0; i < N_METRICS; i++)
         trial.values[i] = NAN;
@@ -98,9 +98,10 @@ Trial trial_empty(void)
 
 Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
 {
+    g_assert(trial->block >= 0 && trial->block < list_length(experiment->blocks));
+    g_assert(trial->variant >= 0 && trial->variant < list_length(experiment->variants));
     Trial *copy = append(experiment, experiment->trials, trial, sizeof *trial);
 
-    copy->status = g_intern_string(trial->status);
     copy->error = arena_copy(experiment->arena, trial->error);
     copy->settings = arena_copy(experiment->arena, trial->settings);
     copy->profile = arena_copy(experiment->arena, trial->profile);
@@ -109,9 +110,9 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
     return copy;
 }
 
-void experiment_add_decision(Experiment *experiment, const char *host, const char *kind, const char *detail)
+void experiment_add_decision(Experiment *experiment, const char *host, DecisionKind kind, const char *detail)
 {
-    Decision decision = {g_intern_string(host), g_intern_string(kind), arena_copy(experiment->arena, detail)};
+    Decision decision = {g_intern_string(host), kind, arena_copy(experiment->arena, detail)};
 
     append(experiment, experiment->decisions, &decision, sizeof decision);
 }
@@ -123,7 +124,7 @@ const Variant *experiment_baseline(const Experiment *experiment, const Variant *
 
 bool experiment_is_tuning(const Experiment *experiment)
 {
-    return strcmp(experiment->kind, "tune") == 0;
+    return experiment->kind == KIND_TUNE;
 }
 
 bool experiment_is_foreign(const Experiment *experiment)
@@ -161,12 +162,12 @@ const Build *experiment_build(const Experiment *experiment, const char *host, in
     return latest;
 }
 
-const char *experiment_decision(const Experiment *experiment, const char *host, const char *kind)
+const char *experiment_decision(const Experiment *experiment, const char *host, DecisionKind kind)
 {
     const char *latest = NULL;
 
     EACH (Decision, decision, experiment->decisions) {
-        if (strcmp(decision->host, host) == 0 && strcmp(decision->kind, kind) == 0)
+        if (strcmp(decision->host, host) == 0 && decision->kind == kind)
             latest = decision->detail;
     }
     return latest;
@@ -191,7 +192,9 @@ GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const
         EACH (Pair, pair, layers[i])
             pairs_set(arena, settings, pair->name, pair->value);
     }
-    EACH (Pair, pair, variant ? variant->constants : NULL) {
+    if (!variant)
+        return settings;
+    EACH (Pair, pair, variant->constants) {
         const Constant *constant = named_find(matrix->constants, pair->name);
 
         if (constant->setting)
@@ -202,12 +205,12 @@ GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const
 
 bool trial_is_ok(const Trial *trial)
 {
-    return strcmp(trial->status, "ok") == 0;
+    return trial->status == TRIAL_OK;
 }
 
 bool trial_is_fatal(const Trial *trial)
 {
-    return !trial_is_ok(trial) && strcmp(trial->status, "aborted") != 0;
+    return !trial_is_ok(trial) && trial->status != TRIAL_ABORTED;
 }
 
 double trial_probe(const Trial *trial, const char *name)

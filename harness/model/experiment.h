@@ -6,6 +6,7 @@
 
 #include "harness/model/matrix.h"
 #include "harness/model/metric.h"
+#include "harness/model/states.h"
 
 #define PGJOUST_VERSION "0.1.0"
 
@@ -41,7 +42,7 @@ typedef struct {
 
 typedef struct {
     int machine, variant;
-    const char *status; /* clean, incremental, cached or failed */
+    BuildStatus status;
     const char *key, *compiler, *binary_sha256, *install_sha256, *pg_config;
     const char *error;
     int compiled;
@@ -74,7 +75,7 @@ typedef struct {
 
 typedef struct {
     int block, attempt, variant, machine;
-    const char *status;       /* ok, aborted, hung, crashed or not-started */
+    TrialStatus status;
     const char *error;        /* if not ok: the last lines of pgbench and the server */
     double values[N_METRICS]; /* NAN if not measured */
     GArray *probes;           /* Probe; may be NULL */
@@ -92,14 +93,16 @@ typedef struct {
 
 /* Something that the runner decided or that befell a host, kept because trials do not show it. */
 typedef struct {
-    const char *host, *kind, *detail;
+    const char *host;
+    DecisionKind kind;
+    const char *detail;
 } Decision;
 
 typedef struct {
     Arena *arena;
     const char *id;
-    const char *kind;   /* compare, run, tune, nightly, confirm, bisect, calibrate or import */
-    const char *state;  /* running, finished, interrupted, cancelled or failed */
+    ExperimentKind kind;
+    ExperimentState state;
     const char *source; /* for people: "master (0123456789ab)" */
     double created_at;
     const char *measured_by; /* the pgjoust_version() that began it; NULL for other tools' results */
@@ -134,7 +137,6 @@ bool experiment_is_tuning(const Experiment *experiment);
 
 /* Whether it came by "pgjoust import". Then its matrix is someone else's, and nothing that it names may be run or read.
  */
-#define DECISION_IMPORTED "imported"
 bool experiment_is_foreign(const Experiment *experiment);
 
 const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial);
@@ -145,10 +147,10 @@ const Machine *experiment_machine(const Experiment *experiment, const char *host
 /* The variant's latest build on any machine of the host, or NULL. */
 const Build *experiment_build(const Experiment *experiment, const char *host, int variant);
 
-void experiment_add_decision(Experiment *experiment, const char *host, const char *kind, const char *detail);
+void experiment_add_decision(Experiment *experiment, const char *host, DecisionKind kind, const char *detail);
 
 /* The host's latest decision of this kind, or NULL. */
-const char *experiment_decision(const Experiment *experiment, const char *host, const char *kind);
+const char *experiment_decision(const Experiment *experiment, const char *host, DecisionKind kind);
 
 /* The server's settings in a cell: the matrix's, then the workload's, the variant's and its constants. */
 GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant);

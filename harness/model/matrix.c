@@ -107,6 +107,11 @@ char *build_options_format(const BuildOptions *build)
     return g_string_free(text, FALSE);
 }
 
+bool build_uses_meson(const BuildOptions *build)
+{
+    return g_strcmp0(build->system, "meson") == 0;
+}
+
 bool build_options_equal(const BuildOptions *a, const BuildOptions *b)
 {
     g_autofree char *first = build_options_format(a), *second = build_options_format(b);

@@ -8,6 +8,12 @@
 
 #include "harness/base/arena.h"
 
+/* These are in the order of their fields' choices. A stored matrix may have another word: that is one past the last. */
+typedef enum { PREWARM_OS, PREWARM_BUFFERS, PREWARM_NONE } Prewarm;
+typedef enum { CLIENT_OF_BASELINE, CLIENT_OF_VARIANT } ClientSource;
+typedef enum { DATA_AUTO, DATA_SHARED, DATA_OWN } DataSharing;
+typedef enum { STRATEGY_RACE, STRATEGY_GRID } Strategy;
+
 typedef struct {
     const char *origin, *name, *value;
 } Pair;
@@ -108,7 +114,8 @@ typedef struct {
 
 typedef struct {
     const char *origin;
-    const char *variant, *strategy, *budget;
+    const char *variant, *budget;
+    Strategy strategy;
     int confirm;
 } TuneOptions;
 
@@ -136,7 +143,10 @@ typedef struct {
     BuildOptions build;
     TuneOptions tune;
     Blocks blocks;
-    const char *metric, *prewarm, *pgbench, *data;
+    const char *metric;
+    Prewarm prewarm;
+    ClientSource pgbench;
+    DataSharing data;
     double warmup, duration, timeout, prepare_timeout, max_gap, margin;
     int seed;
     bool check, ablate, layouts, probes, profile;
@@ -164,6 +174,8 @@ int clients_resolve(const char *entry, int threads);
 
 /* The numbers (int) of a list such as "0-3,8", rising, for the caller to free. NULL if it is malformed. */
 GArray *cpu_list_parse(const char *text);
+
+bool build_uses_meson(const BuildOptions *build);
 
 /* Whether two variants are built in the same way. */
 bool build_options_equal(const BuildOptions *a, const BuildOptions *b);

@@ -17,11 +17,13 @@ static const char *present_value(const Matrix *matrix, Source *source, const cha
 {
     const char *value = pairs_get(spec->constants, constant->name);
 
-    EACH (Workload, workload, constant->setting ? matrix->workloads : NULL) {
-        if (pairs_get(workload->settings, constant->setting)) {
-            error_at(error, constant->origin, "constant \"%s\" is a setting that workload \"%s\" sets too",
-                     constant->name, workload->name);
-            return NULL;
+    if (constant->setting) {
+        EACH (Workload, workload, matrix->workloads) {
+            if (pairs_get(workload->settings, constant->setting)) {
+                error_at(error, constant->origin, "constant \"%s\" is a setting that workload \"%s\" sets too",
+                         constant->name, workload->name);
+                return NULL;
+            }
         }
     }
     if (!value && constant->setting)
@@ -68,7 +70,9 @@ static bool check_kind(const Constant *axis, GError **error)
 {
     double number;
 
-    EACH (char, value, constant_number(axis->present, &number) ? axis->values.list : NULL) {
+    if (!constant_number(axis->present, &number))
+        return true;
+    EACH (char, value, axis->values.list) {
         if (!constant_number(value, &number))
             return error_at(error, axis->values.origin,
                             "value \"%s\" of constant \"%s\" is not a number, as its present one, %s, is", value,

@@ -26,7 +26,7 @@ Spent budget_spent(const Experiment *experiment, const char *host)
         }
     }
     EACH (Build, build, experiment->builds) {
-        bool quick = strcmp(build->status, "incremental") == 0;
+        bool quick = build->status == BUILD_INCREMENTAL;
 
         if (on_host(experiment, build->machine, host)) {
             spent.builds++;

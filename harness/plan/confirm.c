@@ -11,13 +11,13 @@ static PlannerStep add_confirmation(Round *next)
     int *points = ARENA_NEW(next->arena, int, n_hosts + 3);
 
     EACH (Host, host, experiment->matrix->hosts) {
-        const char *failure = experiment_decision(experiment, host->name, "failed");
+        const char *failure = experiment_decision(experiment, host->name, DECISION_FAILED);
 
-        if (!experiment_decision(experiment, host->name, "searched") && !(failure && *failure))
+        if (!experiment_decision(experiment, host->name, DECISION_SEARCHED) && !(failure && *failure))
             return PLANNER_WAIT;
     }
     EACH (Host, host, experiment->matrix->hosts) {
-        if (experiment_decision(experiment, host->name, "searched"))
+        if (experiment_decision(experiment, host->name, DECISION_SEARCHED))
             searches[n_searches++] = tuning_search(next->arena, experiment, host->name);
         if (host == next->host)
             own = searches[n_searches - 1];

@@ -86,7 +86,9 @@ bool fit_check_settings(const Matrix *matrix, Source *source, const char *tree, 
 
     const GucTable *table = all->len ? guc_table(source, tree) : NULL;
 
-    EACH (Pair, setting, table ? all : NULL) {
+    if (!table)
+        return true;
+    EACH (Pair, setting, all) {
         if (!guc_check(table, setting->name, setting->value, block_size(spec), error)) {
             g_prefix_error(error, "%s: in variant \"%s\", ", setting->origin ? setting->origin : matrix->origin,
                            spec->name);

@@ -11,7 +11,7 @@ static bool add_search_round(Round *next)
 
     if (budget_of(experiment).seconds > 0) {
         search.plan.budget = MAX(budget_allowance(experiment, next->host), tuner_minimum_budget(&search.plan));
-        experiment_add_decision(experiment, next->host->name, "budget",
+        experiment_add_decision(experiment, next->host->name, DECISION_BUDGET,
                                 arena_printf(next->arena, "%d", search.plan.budget));
     }
     TunerRound round = tuner_next_round(&search);
@@ -29,11 +29,11 @@ static bool add_search_round(Round *next)
 
 static PlannerStep extend(Round *next)
 {
-    if (experiment_decision(next->experiment, next->host->name, "searched"))
+    if (experiment_decision(next->experiment, next->host->name, DECISION_SEARCHED))
         return PLANNER_DONE;
     if (add_search_round(next))
         return PLANNER_ADDED;
-    experiment_add_decision(next->experiment, next->host->name, "searched", "");
+    experiment_add_decision(next->experiment, next->host->name, DECISION_SEARCHED, "");
     return PLANNER_DONE;
 }
 

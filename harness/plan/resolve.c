@@ -26,7 +26,7 @@ void trees_clear(Trees *trees)
 static bool patch(Source *source, Patched *patched, GError **error)
 {
     const VariantSpec *spec = patched->spec;
-    bool meson = strcmp(spec->build.system, "meson") == 0;
+    bool meson = build_uses_meson(&spec->build);
 
     patched->tree =
         spec->patches->len ? source_apply(source, &patched->revision, spec->patches, error) : patched->revision.tree;
@@ -109,7 +109,7 @@ static bool skip_part(Experiment *experiment, const VariantSpec *spec, const Not
     const char *text = arena_printf(experiment->arena, "Variant %s is not measured, since it does not apply: %.*s.",
                                     spec->name, (int)strcspn((*error)->message, "\n"), (*error)->message);
 
-    experiment_add_decision(experiment, "", "warning", text);
+    experiment_add_decision(experiment, "", DECISION_WARNING, text);
     notify(notifier, NOTICE_WARNING, "%s", text);
     g_clear_error(error);
     return true;
@@ -190,7 +190,7 @@ bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees,
     if (!(trees->source = resolve_source(matrix, notifier, error)) || !add_variants(experiment, trees, notifier, error))
         return false;
     experiment->id = arena_printf(experiment->arena, "%08x", g_random_int());
-    experiment->state = "running";
+    experiment->state = STATE_RUNNING;
     experiment->created_at = clock_epoch();
     g_array_append_vals(experiment->looks, looks.blocks, (guint)looks.count);
     resolve_comparisons(experiment, (int)(matrix->hosts->len * matrix->workloads->len * matrix->clients->len));

@@ -12,6 +12,7 @@ c_package(
         "//harness/analysis",
         "//harness/base",
         "//harness/load",
+        "//harness/matrix",
         "//harness/model",
         "//stats",
         "//tuner",

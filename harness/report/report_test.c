@@ -47,6 +47,7 @@ static void test_the_recipe_names_the_version_that_measured(void)
 {
     g_autoptr(Experiment) experiment = known();
 
+    experiment->measured_by = NULL;
     HAS(render(experiment, "text", false), "pgjoust of an unknown version,");
     experiment->measured_by = "0.0.1";
     HAS(render(experiment, "text", false), "pgjoust 0.0.1,");
@@ -80,7 +81,7 @@ static void test_text_fits_a_mail_whatever_the_names(void)
     experiment->source = "caf\xc3\xa9 \x1b[31m \xff";
     EACH (Trial, trial, experiment->trials)
         fixture_probe(trial, arena_printf(experiment->arena, "wait:%s", long_name), trial->variant);
-    ((Trial *)list_at(experiment->trials, 0))->status = "crashed";
+    ((Trial *)list_at(experiment->trials, 0))->status = TRIAL_CRASHED;
     ((Trial *)list_at(experiment->trials, 0))->error =
         arena_printf(experiment->arena, "\t%s\n%s", long_name, long_name);
 

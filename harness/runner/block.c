@@ -171,7 +171,7 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
                describe(arena, attempt, variant), trial->values[METRIC_TPS]);
     else
         notify(worker->run->notifier, NOTICE_WARNING, "%s: %s: %s\n%s", worker->options.label,
-               describe(arena, attempt, variant), trial->status, trial->error);
+               describe(arena, attempt, variant), trial_status_names[trial->status], trial->error);
     return true;
 }
 

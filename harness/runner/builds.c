@@ -73,7 +73,7 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
     worker_add_deadlines(worker, &request);
     if (check) {
         message_add(&request, "check", "1");
-        message_add(&request, "option", strcmp(options->system, "meson") == 0 ? "-Dcassert=true" : "--enable-cassert");
+        message_add(&request, "option", build_uses_meson(options) ? "-Dcassert=true" : "--enable-cassert");
     } else if (worker->run->experiment->matrix->layouts) {
         message_add(&request, "layouts", "1");
     }
@@ -124,17 +124,20 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
     Build *build = ARENA_NEW(experiment->arena, Build, 1);
     const struct {
         const char *name, **text;
-    } fields[] = {{"status", &build->status},
-                  {"key", &build->key},
+    } fields[] = {{"key", &build->key},
                   {"compiler", &build->compiler},
                   {"binary_sha256", &build->binary_sha256},
                   {"install_sha256", &build->install_sha256},
                   {"pg_config", &build->pg_config}};
 
-    *build = (Build){worker->machine->index, variant->index, .error = arena_copy(experiment->arena, failure),
-                     .compiled = (int)message_get_int(result, "compiled", 0), .seconds = seconds};
+    *build = (Build){worker->machine->index,
+                     variant->index,
+                     (BuildStatus)text_index(build_status_names, message_get(result, "status", "failed")),
+                     .error = arena_copy(experiment->arena, failure),
+                     .compiled = (int)message_get_int(result, "compiled", 0),
+                     .seconds = seconds};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        *fields[i].text = arena_copy(experiment->arena, message_get(result, fields[i].name, i ? NULL : "failed"));
+        *fields[i].text = arena_copy(experiment->arena, message_get(result, fields[i].name, NULL));
     if (!store_add_build(worker->run->store, experiment, build, error))
         return NULL;
     g_ptr_array_add(experiment->builds, build);
@@ -221,10 +224,12 @@ bool prepare_checks(Worker *worker, GError **error)
     const Experiment *experiment = worker->run->experiment;
     TunerGrid grid = tuning_grid(experiment->axes);
 
-    EACH (Variant, variant, experiment->matrix->check ? experiment->variants : NULL) {
-        if ((variant->point == NO_POINT || variant->point == tuner_default_point(&grid)) &&
-            !check_variant(worker, variant, error))
-            return false;
+    if (experiment->matrix->check) {
+        EACH (Variant, variant, experiment->variants) {
+            if ((variant->point == NO_POINT || variant->point == tuner_default_point(&grid)) &&
+                !check_variant(worker, variant, error))
+                return false;
+        }
     }
     if (!prepare_build(worker, list_at(experiment->variants, 0), error))
         return false;

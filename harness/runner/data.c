@@ -56,7 +56,7 @@ static bool add_programs(Worker *worker, const Variant *variant, Message *reques
 {
     const Experiment *experiment = worker->run->experiment;
     const Variant *driver =
-        strcmp(experiment->matrix->pgbench, "variant") == 0 ? variant : list_at(experiment->variants, 0);
+        experiment->matrix->pgbench == CLIENT_OF_VARIANT ? variant : list_at(experiment->variants, 0);
     const Build *client = prepare_build(worker, driver, error);
     const Build *server = client ? prepare_build(worker, variant, error) : NULL;
 
@@ -107,7 +107,7 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
 {
     const Experiment *experiment = worker->run->experiment;
     const Variant *baseline = list_at(experiment->variants, 0);
-    bool own = strcmp(experiment->matrix->data, "own") == 0;
+    bool own = experiment->matrix->data == DATA_OWN;
     g_autoptr(Arena) arena = arena_new();
     g_auto(Message) request = {0};
 
@@ -138,7 +138,7 @@ static bool note_unshared(Worker *worker, const Variant *variant, const Variant 
             return true;
     }
     notify(worker->run->notifier, NOTICE_WARNING, "%s", text);
-    return run_decide(worker->run, "", "warning", text, error);
+    return run_decide(worker->run, "", DECISION_WARNING, text, error);
 }
 
 /* Asks the variant's own server, with a trial that has no load. */
@@ -175,7 +175,7 @@ static bool choose_data(Worker *worker, const Cell *cell, const Variant *variant
     bool opens = strcmp(variant->data_format, first->data_format) == 0 &&
                  build_options_equal(&variant->spec->build, &first->spec->build);
 
-    if (strcmp(experiment->matrix->data, "shared") != 0)
+    if (experiment->matrix->data != DATA_SHARED)
         return ensure_data(worker, cell, variant, key, error);
     if (!ensure_data(worker, cell, first, key, error) ||
         (!opens && !can_open(worker, cell, variant, *key, &opens, error)))

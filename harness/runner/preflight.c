@@ -100,8 +100,8 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
     need(tools, "perf", matrix->profile);
     need(tools, "mold", matrix->layouts);
     EACH (VariantSpec, variant, matrix->variants) {
-        need(tools, "meson", strcmp(variant->build.system, "meson") == 0);
-        need(tools, "ninja", strcmp(variant->build.system, "meson") == 0);
+        need(tools, "meson", build_uses_meson(&variant->build));
+        need(tools, "ninja", build_uses_meson(&variant->build));
     }
     EACH (Workload, workload, matrix->workloads) {
         need(tools, workload->driver->tool, workload->driver->tool);

@@ -5,6 +5,7 @@
 
 #include "harness/load/load.h"
 #include "harness/load/probes.h"
+#include "harness/matrix/node.h"
 
 /* Enough to tell a share to within a point, and few enough to unwind in seconds. */
 #define PROFILE_SAMPLES 10000
@@ -106,7 +107,7 @@ void request_add_load(Message *request, const TrialOrder *order)
                     probed || metric_info[metric].needs == NEEDS_LATENCY_LOG,
                     true};
 
-    message_add(request, "prewarm", matrix->prewarm);
+    message_add(request, "prewarm", node_get(matrix->document, "prewarm")->text);
     if (matrix->layouts)
         message_add_int(request, "layout", order->seed);
     message_add(request, "driver", workload->driver->name);

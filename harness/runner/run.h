@@ -54,7 +54,7 @@ typedef struct {
 void *worker_main(void *context);
 
 /* Under the lock. Adds a decision, and stores it. */
-bool run_decide(Run *run, const char *host, const char *kind, const char *detail, GError **error);
+bool run_decide(Run *run, const char *host, DecisionKind kind, const char *detail, GError **error);
 
 /* Stores what the agent says of its machine, and with the host's first machine its cells. Checks that it is fit. */
 bool machine_admit(Worker *worker, GError **error);

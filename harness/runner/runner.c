@@ -8,7 +8,7 @@
 #include "harness/base/text.h"
 #include "harness/plan/planner.h"
 
-bool run_decide(Run *run, const char *host, const char *kind, const char *detail, GError **error)
+bool run_decide(Run *run, const char *host, DecisionKind kind, const char *detail, GError **error)
 {
     Experiment *experiment = run->experiment;
 
@@ -24,7 +24,7 @@ static bool queue_has(const Run *run, const HostQueue *queue, const Block *block
 
 static bool open_queue(Run *run, HostQueue *queue, GError **error)
 {
-    const char *failure = experiment_decision(run->experiment, queue->host->name, "failed");
+    const char *failure = experiment_decision(run->experiment, queue->host->name, DECISION_FAILED);
 
     EACH (Cell, cell, run->experiment->cells)
         queue->has_cells |= strcmp(cell->host, queue->host->name) == 0;
@@ -33,7 +33,7 @@ static bool open_queue(Run *run, HostQueue *queue, GError **error)
             g_queue_push_tail(&queue->open, block);
     }
     queue->workers = list_length(queue->host->urls);
-    return !failure || !*failure || run_decide(run, queue->host->name, "failed", "", error);
+    return !failure || !*failure || run_decide(run, queue->host->name, DECISION_FAILED, "", error);
 }
 
 static void add_workers(Arena *arena, Run *run, HostQueue *queue, GPtrArray *workers)
@@ -140,10 +140,10 @@ static bool conclude(Run *run, const GPtrArray *queues, bool cancelled, GError *
         error_set(&failure, ERROR_INTERRUPTED, "experiment %s was %s", experiment->id,
                   cancelled ? "cancelled" : "interrupted");
     }
-    experiment->state = done                                   ? "finished"
-                        : cancelled                            ? "cancelled"
-                        : error_is(failure, ERROR_INTERRUPTED) ? "interrupted"
-                                                               : "failed";
+    experiment->state = done                                   ? STATE_FINISHED
+                        : cancelled                            ? STATE_CANCELLED
+                        : error_is(failure, ERROR_INTERRUPTED) ? STATE_INTERRUPTED
+                                                               : STATE_FAILED;
     if (!store_set_state(run->store, experiment->id, experiment->state, failure ? NULL : error) && !failure)
         return false;
     if (failure)
@@ -156,7 +156,7 @@ bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const 
     Run run = {experiment, trees, store, .notifier = notifier};
     g_autoptr(Arena) arena = arena_new();
     GPtrArray *queues = arena_list(arena), *workers = arena_list(arena);
-    bool ok = store_set_state(store, experiment->id, experiment->state = "running", error);
+    bool ok = store_set_state(store, experiment->id, experiment->state = STATE_RUNNING, error);
 
     EACH (Host, host, experiment->matrix->hosts) {
         HostQueue *queue = ARENA_NEW(arena, HostQueue, 1);

@@ -224,7 +224,7 @@ static void give_up(Worker *worker, GError *error)
     queue->error = g_error_copy(error);
     if (!g_str_has_prefix(line, queue->host->name) && !error_is(error, ERROR_INPUT))
         g_prefix_error(&queue->error, "%s: ", queue->host->name);
-    run_decide(run, queue->host->name, "failed", line, NULL);
+    run_decide(run, queue->host->name, DECISION_FAILED, line, NULL);
     if (run->experiment->matrix->hosts->len > 1)
         notify(run->notifier, NOTICE_WARNING, "%s", queue->error->message);
 }

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "harness/base/text.h"
 #include "harness/store/journal.h"
 
 #define FIRST_BYTE ((gint64)1 << 61)
@@ -88,9 +89,11 @@ bool anything_is_claimed(const Store *store)
     return is_locked(store, FIRST_BYTE, 0);
 }
 
-const char *true_state(const Store *store, const char *id, const char *state)
+ExperimentState true_state(const Store *store, const char *id, const char *state)
 {
-    return strcmp(state, "running") != 0 || is_claimed(store, id) ? state : "interrupted";
+    ExperimentState stored = (ExperimentState)text_index(state_names, state);
+
+    return stored != STATE_RUNNING || is_claimed(store, id) ? stored : STATE_INTERRUPTED;
 }
 
 FileLock *store_claim(Store *store, const char *id, GError **error)

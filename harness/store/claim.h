@@ -10,6 +10,6 @@ Descriptors *descriptors_of(const char *path);
 int descriptors_reader(const Descriptors *descriptors);
 
 /* The stored state, but "interrupted" for one that is running with no process to run it. */
-const char *true_state(const Store *store, const char *id, const char *state);
+ExperimentState true_state(const Store *store, const char *id, const char *state);
 
 bool anything_is_claimed(const Store *store);

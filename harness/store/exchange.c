@@ -212,7 +212,8 @@ bool exchange_import(Store *store, Store *from, const char *id, const char *name
     if (*outcome != IMPORT_NOTHING_NEW) {
         for (json_t *row; !store->error && (row = rows_next(&rows)); json_decref(row))
             rows_insert(store, &owners, row);
-        SQL_RUN(store, "add_decision", "ldsss", owners.experiment, clock_epoch(), "", DECISION_IMPORTED, name);
+        SQL_RUN(store, "add_decision", "ldsss", owners.experiment, clock_epoch(), "", decision_names[DECISION_IMPORTED],
+                name);
     }
     /* If the rows could not all be read, then none of them is kept. */
     sql_end(from, store->error ? NULL : &store->error);

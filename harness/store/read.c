@@ -35,6 +35,12 @@ static int number(const Loader *loader, int column)
     return sqlite3_column_int(loader->row, column);
 }
 
+/* The value of an enum, from its name. */
+static int choice(const Loader *loader, int column, const char *const *names)
+{
+    return text_index(names, (const char *)sqlite3_column_text(loader->row, column));
+}
+
 static bool intact(const Loader *loader, bool condition)
 {
     if (!condition && !loader->store->error)
@@ -77,7 +83,7 @@ static void read_experiment(Loader *loader)
     Experiment *experiment = loader->experiment;
     GError **error = &loader->store->error;
 
-    experiment->kind = text(loader, 1);
+    experiment->kind = (ExperimentKind)choice(loader, 1, kind_names);
     experiment->state = true_state(loader->store, experiment->id, text(loader, 2));
     experiment->created_at = sqlite3_column_double(loader->row, 3);
     experiment->source = text(loader, 4);
@@ -164,7 +170,7 @@ static void read_build(Loader *loader)
 
     *build = (Build){number(loader, 0),
                      number(loader, 1),
-                     text(loader, 2),
+                     (BuildStatus)choice(loader, 2, build_status_names),
                      text(loader, 3),
                      text(loader, 4),
                      text(loader, 5),
@@ -211,7 +217,7 @@ static void read_trial(Loader *loader)
     trial.attempt = number(loader, 2);
     trial.variant = number(loader, 3);
     trial.machine = number(loader, 4);
-    trial.status = (const char *)sqlite3_column_text(row, 5);
+    trial.status = (TrialStatus)choice(loader, 5, trial_status_names);
     trial.error = (const char *)sqlite3_column_text(row, 6);
     trial.transactions = sqlite3_column_int64(row, 7);
     trial.failed = sqlite3_column_int64(row, 8);
@@ -250,7 +256,7 @@ static void read_brief_trials(Loader *loader, gint64 key)
         trial.attempt = number(loader, 1);
         trial.variant = number(loader, 2);
         trial.machine = number(loader, 3);
-        trial.status = (const char *)sqlite3_column_text(loader->row, 4);
+        trial.status = (TrialStatus)choice(loader, 4, trial_status_names);
         trial.values[metric] = value > 0 ? value : NAN;
         if (points_into(loader, trial.block, experiment->blocks) &&
             points_into(loader, trial.variant, experiment->variants) &&
@@ -288,12 +294,13 @@ static int check_blocks_and_trials(Loader *loader, gint64 key)
 
 static void read_decision(Loader *loader)
 {
-    experiment_add_decision(loader->experiment, text(loader, 0), text(loader, 1), text(loader, 2));
+    experiment_add_decision(loader->experiment, text(loader, 0), (DecisionKind)choice(loader, 1, decision_names),
+                            text(loader, 2));
 }
 
-static const char *find(Store *store, Arena *arena, const char *which, const char *kind)
+static const char *find(Store *store, Arena *arena, const char *which, ExperimentKind kind)
 {
-    sqlite3_stmt *row = sql_query(store, "find", "ss", which, kind);
+    sqlite3_stmt *row = sql_query(store, "find", "ss", which, kind_names[kind]);
     bool found = sql_step(store, row), exact = !which || (found && sqlite3_column_int(row, 1));
     const char *id = found ? sql_text(arena, row, 0) : NULL;
 
@@ -305,11 +312,12 @@ static const char *find(Store *store, Arena *arena, const char *which, const cha
                   which);
     if (!found && !store->error)
         error_set(&store->error, ERROR_INPUT, "%s has no experiment yet\nhint: Start one with \"pgjoust %s\".",
-                  store->path, kind ? kind : "compare");
+                  store->path, kind_names[kind == KIND_ANY ? KIND_COMPARE : kind]);
     return id;
 }
 
-static Experiment *load(Store *store, const char *which, const char *kind, Extent extent, int *trials, GError **error)
+static Experiment *load(Store *store, const char *which, ExperimentKind kind, Extent extent, int *trials,
+                        GError **error)
 {
     static const struct {
         const char *query;
@@ -346,25 +354,25 @@ static Experiment *load(Store *store, const char *which, const char *kind, Exten
     return sql_end(store, error) ? g_steal_pointer(&experiment) : NULL;
 }
 
-Experiment *store_load(Store *store, const char *which, const char *kind, GError **error)
+Experiment *store_load(Store *store, const char *which, ExperimentKind kind, GError **error)
 {
     return load(store, which, kind, LOAD_WHOLE, NULL, error);
 }
 
 Experiment *store_load_brief(Store *store, const char *id, GError **error)
 {
-    return load(store, id, NULL, LOAD_BRIEF, NULL, error);
+    return load(store, id, KIND_ANY, LOAD_BRIEF, NULL, error);
 }
 
 Experiment *store_load_outline(Store *store, int *trials, GError **error)
 {
-    return load(store, NULL, NULL, LOAD_OUTLINE, trials, error);
+    return load(store, NULL, KIND_ANY, LOAD_OUTLINE, trials, error);
 }
 
 const char *store_find(Store *store, Arena *arena, const char *which, GError **error)
 {
     sql_begin(store, false, NULL);
-    const char *id = find(store, arena, which, NULL);
+    const char *id = find(store, arena, which, KIND_ANY);
 
     return sql_end(store, error) ? id : NULL;
 }
@@ -393,7 +401,7 @@ GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error)
 
         *summary = (Summary){id,
                              sql_text(arena, row, 1),
-                             sql_text(arena, row, 2),
+                             (ExperimentKind)text_index(kind_names, sql_text(arena, row, 2)),
                              true_state(store, id, sql_text(arena, row, 3)),
                              sqlite3_column_double(row, 4),
                              sqlite3_column_int(row, 5)};
@@ -406,7 +414,8 @@ bool store_is_cancelled(Store *store, const char *id)
 {
     gint64 key = sql_begin(store, false, id);
     sqlite3_stmt *row = sql_query(store, "state", "l", key);
-    bool cancelled = sql_step(store, row) && strcmp((const char *)sqlite3_column_text(row, 0), "cancelled") == 0;
+    bool cancelled =
+        sql_step(store, row) && text_index(state_names, (const char *)sqlite3_column_text(row, 0)) == STATE_CANCELLED;
 
     return sql_end(store, NULL) && cancelled;
 }

@@ -29,7 +29,7 @@ extern const char *const store_suffixes[];
 /* With its matrix, files, variants, axes and decisions. */
 bool store_add_experiment(Store *store, const Experiment *experiment, GError **error);
 bool store_delete_experiment(Store *store, const char *id, GError **error);
-bool store_set_state(Store *store, const char *id, const char *state, GError **error);
+bool store_set_state(Store *store, const char *id, ExperimentState state, GError **error);
 
 bool store_add_machine(Store *store, const Experiment *experiment, const Machine *machine, GError **error);
 bool store_add_build(Store *store, const Experiment *experiment, const Build *build, GError **error);
@@ -46,10 +46,10 @@ bool store_add_trial(Store *store, const Experiment *experiment, const Trial *tr
                      const GPtrArray *progress, GError **error);
 
 /*
- * `which` is an id, the start of one, or a name for its newest experiment; NULL is the newest of all. `kind`, if not
- * NULL, limits the choice. The caller frees the experiment.
+ * `which` is an id, the start of one, or a name for its newest experiment; NULL is the newest of all. `kind`, unless it
+ * is KIND_ANY, limits the choice. The caller frees the experiment.
  */
-Experiment *store_load(Store *store, const char *which, const char *kind, GError **error);
+Experiment *store_load(Store *store, const char *which, ExperimentKind kind, GError **error);
 
 /* The whole id of the experiment that store_load() would choose. */
 const char *store_find(Store *store, Arena *arena, const char *which, GError **error);
@@ -68,7 +68,9 @@ bool store_load_progress(Store *store, Arena *arena, const Experiment *experimen
 Experiment *store_load_brief(Store *store, const char *id, GError **error);
 
 typedef struct {
-    const char *id, *name, *kind, *state;
+    const char *id, *name;
+    ExperimentKind kind;
+    ExperimentState state;
     double created_at;
     int trials;
 } Summary;

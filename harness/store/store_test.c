@@ -21,7 +21,7 @@ static Experiment *save(Store *store, const char *id)
     bool ok;
 
     experiment->id = id;
-    experiment->state = "running";
+    experiment->state = STATE_RUNNING;
     fixture_measure(experiment, 2, (double[]){100, 110}, 0.01, 1);
     ((Trial *)list_at(experiment->trials, 1))->profile = "main 1\n";
     ok = store_add_experiment(store, experiment, NULL) &&
@@ -49,7 +49,7 @@ static void test_an_experiment_comes_back_whole(void)
 {
     g_autofree char *path = new_path();
     g_autoptr(Store) store = store_open(path, true, NULL);
-    g_autoptr(Experiment) saved = save(store, "abc123"), loaded = store_load(store, "it's", NULL, NULL);
+    g_autoptr(Experiment) saved = save(store, "abc123"), loaded = store_load(store, "it's", KIND_ANY, NULL);
 
     g_assert_cmpstr(loaded->id, ==, "abc123");
     g_assert_cmpint(loaded->comparisons, ==, 2);
@@ -82,14 +82,14 @@ static void test_ids_may_be_shortened_but_not_guessed(void)
     g_autofree char *path = new_path();
     g_autoptr(Store) store = store_open(path, true, NULL);
     g_autoptr(Experiment) first = save(store, "abc123"), second = save(store, "abd456"),
-                          found = store_load(store, "abc", NULL, NULL);
+                          found = store_load(store, "abc", KIND_ANY, NULL);
     const char *const refused[] = {"ab", "%", "a_c", "x"};
 
     g_assert_cmpstr(found->id, ==, first->id);
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
         g_autoptr(GError) error = NULL;
 
-        g_assert_null(store_load(store, refused[i], NULL, &error));
+        g_assert_null(store_load(store, refused[i], KIND_ANY, &error));
         g_assert_true(error_is(error, ERROR_INPUT));
     }
     g_assert_true(store_delete_experiment(store, second->id, NULL));
@@ -100,12 +100,12 @@ static void test_running_means_claimed(void)
 {
     g_autofree char *path = new_path();
     g_autoptr(Store) store = store_open(path, true, NULL);
-    g_autoptr(Experiment) saved = save(store, "abc123"), unclaimed = store_load(store, NULL, NULL, NULL);
+    g_autoptr(Experiment) saved = save(store, "abc123"), unclaimed = store_load(store, NULL, KIND_ANY, NULL);
     g_autoptr(FileLock) claim = store_claim(store, saved->id, NULL);
-    g_autoptr(Experiment) claimed = store_load(store, NULL, NULL, NULL);
+    g_autoptr(Experiment) claimed = store_load(store, NULL, KIND_ANY, NULL);
 
-    g_assert_cmpstr(unclaimed->state, ==, "interrupted");
-    g_assert_cmpstr(claimed->state, ==, "running");
+    g_assert_cmpint(unclaimed->state, ==, STATE_INTERRUPTED);
+    g_assert_cmpint(claimed->state, ==, STATE_RUNNING);
     g_assert_null(store_claim(store, saved->id, NULL));
 }
 
@@ -162,7 +162,7 @@ static void test_rows_that_were_deleted_by_hand_are_an_error(void)
 
         experiment_free(save(store, "abc123"));
         run_sql(path, edits[i]);
-        g_assert_null(store_load(store, NULL, NULL, &error));
+        g_assert_null(store_load(store, NULL, KIND_ANY, &error));
         g_assert_nonnull(error);
     }
 }

@@ -5,6 +5,8 @@
 #include "harness/store/claim.h"
 #include "harness/store/sql.h"
 
+const char *const finding_names[] = {"regression", "dismissed", "patch", "failure", "unknown", NULL};
+
 bool store_add_errand(Store *store, const Errand *errand, GError **error)
 {
     gint64 key = sql_begin(store, true, errand->id);
@@ -70,8 +72,8 @@ bool store_add_finding(Store *store, const Finding *finding, GError **error)
     g_autofree char *detail = text_without_credentials(finding->detail);
 
     sql_begin(store, true, NULL);
-    SQL_RUN(store, "add_finding", "sssssssddd", finding->watch, finding->kind, finding->subject, finding->place,
-            summary, detail, finding->experiment, finding->since, finding->until, finding->raised_at);
+    SQL_RUN(store, "add_finding", "sssssssddd", finding->watch, finding_names[finding->kind], finding->subject,
+            finding->place, summary, detail, finding->experiment, finding->since, finding->until, finding->raised_at);
     return sql_end(store, error);
 }
 
@@ -90,11 +92,18 @@ GPtrArray *store_findings(Store *store, Arena *arena, const char *watch, const c
     for (sqlite3_stmt *row = sql_query(store, "findings", "ss", watch, channel); sql_step(store, row);) {
         Finding *finding = ARENA_NEW(arena, Finding, 1);
 
-        *finding =
-            (Finding){sqlite3_column_int64(row, 0),  sql_text(arena, row, 1),        sql_text(arena, row, 2),
-                      sql_text(arena, row, 3),       sql_text(arena, row, 4),        sql_text(arena, row, 5),
-                      sql_text(arena, row, 6),       sql_text(arena, row, 7),        sqlite3_column_double(row, 8),
-                      sqlite3_column_double(row, 9), sqlite3_column_double(row, 10), sqlite3_column_double(row, 11)};
+        *finding = (Finding){sqlite3_column_int64(row, 0),
+                             sql_text(arena, row, 1),
+                             (FindingKind)text_index(finding_names, sql_text(arena, row, 2)),
+                             sql_text(arena, row, 3),
+                             sql_text(arena, row, 4),
+                             sql_text(arena, row, 5),
+                             sql_text(arena, row, 6),
+                             sql_text(arena, row, 7),
+                             sqlite3_column_double(row, 8),
+                             sqlite3_column_double(row, 9),
+                             sqlite3_column_double(row, 10),
+                             sqlite3_column_double(row, 11)};
         g_ptr_array_add(list, finding);
     }
     return sql_end(store, error) ? list : NULL;

@@ -5,7 +5,8 @@
 
 /* An experiment that nightly or bisect started. */
 typedef struct {
-    const char *id, *state;
+    const char *id;
+    ExperimentState state;
     const char *watch;       /* if it is one of that watch's nights; otherwise NULL */
     const char *fingerprint; /* equal for experiments that measure the same */
     const char *setup;       /* equal for those that differ only in their variants */
@@ -26,10 +27,20 @@ GPtrArray *store_errand_like(Store *store, Arena *arena, const char *fingerprint
 /* The names (char) that have a night, or a finding that stands. */
 GPtrArray *store_watches(Store *store, Arena *arena, GError **error);
 
+typedef enum {
+    FINDING_REGRESSION,
+    FINDING_DISMISSED, /* a change that a second measurement did not confirm */
+    FINDING_PATCH,     /* a patch no longer applies or builds */
+    FINDING_FAILURE,
+    FINDING_UNKNOWN,
+} FindingKind;
+
+extern const char *const finding_names[];
+
 typedef struct {
     gint64 key;
     const char *watch;
-    const char *kind;    /* regression, dismissed, patch or failure */
+    FindingKind kind;
     const char *subject; /* what tells it from others of its kind; for the first three, a variant */
     const char *place;   /* the cell in which a change was measured again; otherwise empty */
     const char *summary; /* one line */

@@ -39,7 +39,8 @@ static void add_variant(Store *store, gint64 key, const Variant *variant)
 
 static void add_decision(Store *store, gint64 key, const Decision *decision)
 {
-    SQL_RUN(store, "add_decision", "ldsss", key, clock_epoch(), decision->host, decision->kind, decision->detail);
+    SQL_RUN(store, "add_decision", "ldsss", key, clock_epoch(), decision->host, decision_names[decision->kind],
+            decision->detail);
 }
 
 bool store_add_experiment(Store *store, const Experiment *experiment, GError **error)
@@ -51,9 +52,9 @@ bool store_add_experiment(Store *store, const Experiment *experiment, GError **e
     if (!privacy_admit(store, yaml, error))
         return false;
     sql_begin(store, true, NULL);
-    SQL_RUN(store, "add_experiment", "ssssdsssisi", experiment->id, matrix->name, experiment->kind, experiment->state,
-            experiment->created_at, pgjoust_version(), experiment->source, yaml, matrix->seed, looks,
-            experiment->comparisons);
+    SQL_RUN(store, "add_experiment", "ssssdsssisi", experiment->id, matrix->name, kind_names[experiment->kind],
+            state_names[experiment->state], experiment->created_at, pgjoust_version(), experiment->source, yaml,
+            matrix->seed, looks, experiment->comparisons);
     gint64 key = sqlite3_last_insert_rowid(store->db);
 
     EACH (InputFile, file, matrix->files) {
@@ -84,11 +85,11 @@ bool store_delete_experiment(Store *store, const char *id, GError **error)
     return sql_end(store, error);
 }
 
-bool store_set_state(Store *store, const char *id, const char *state, GError **error)
+bool store_set_state(Store *store, const char *id, ExperimentState state, GError **error)
 {
     gint64 key = sql_begin(store, true, id);
 
-    SQL_RUN(store, "set_state", "ls", key, state);
+    SQL_RUN(store, "set_state", "ls", key, state_names[state]);
     return sql_end(store, error);
 }
 
@@ -106,8 +107,8 @@ bool store_add_build(Store *store, const Experiment *experiment, const Build *bu
 {
     gint64 key = sql_begin(store, true, experiment->id);
 
-    SQL_RUN(store, "add_build", "liisssssssid", key, build->machine, build->variant, build->status, build->key,
-            build->compiler, build->binary_sha256, build->install_sha256, build->pg_config, build->error,
+    SQL_RUN(store, "add_build", "liisssssssid", key, build->machine, build->variant, build_status_names[build->status],
+            build->key, build->compiler, build->binary_sha256, build->install_sha256, build->pg_config, build->error,
             build->compiled, build->seconds);
     return sql_end(store, error);
 }
@@ -152,8 +153,8 @@ bool store_add_trial(Store *store, const Experiment *experiment, const Trial *tr
     gint64 experiment_key = sql_begin(store, true, experiment->id);
 
     SQL_RUN(store, "add_trial", "liiiissllldd", experiment_key, trial->block, trial->attempt, trial->variant,
-            trial->machine, trial->status, trial->error, trial->transactions, trial->failed, trial->retried,
-            trial->ended_at, trial->seconds);
+            trial->machine, trial_status_names[trial->status], trial->error, trial->transactions, trial->failed,
+            trial->retried, trial->ended_at, trial->seconds);
     gint64 key = sqlite3_last_insert_rowid(store->db);
 
     for (int i = 0; i < N_METRICS; i++) {

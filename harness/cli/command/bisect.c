@@ -16,7 +16,7 @@
 
 static bool order_from_matrix(Call *call, BisectOrder *order, GError **error)
 {
-    if (!(order->from = design_from_file(call, list_at(call->arguments, 0), "run", error)))
+    if (!(order->from = design_from_file(call, list_at(call->arguments, 0), KIND_RUN, error)))
         return false;
     const Matrix *matrix = order->from->matrix;
     const VariantSpec *spec = order->variant ? named_find(matrix->variants, order->variant)
@@ -44,7 +44,7 @@ static int rank(const History *history, const Change *change)
 
     if (!finding)
         return 1;
-    if (strcmp(finding->kind, "regression") != 0)
+    if (finding->kind != FINDING_REGRESSION)
         return 0;
     return 2 + (strcmp(finding->place, history_place(history->arena, &change->series->cell)) == 0);
 }
@@ -79,7 +79,7 @@ static bool order_from_history(const Call *call, Store *store, BisectOrder *orde
                          history->nights->len ? "no change point lies between two commits in the history of"
                                               : "nightly has run no matrix named",
                          name);
-    if (!change || !(order->from = stored_load(call, store, change->after->night->id, NULL, error)))
+    if (!change || !(order->from = stored_load(call, store, change->after->night->id, KIND_ANY, error)))
         return false;
     design_move_source(call, order->from);
     order->variant = change->series->variant;

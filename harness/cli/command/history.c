@@ -38,7 +38,7 @@ static bool write_experiment(const Call *call, Store *store, const char *folder,
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) cause = NULL;
     Call plain = {arena, call->command, arena_list(arena), arena_list(arena), .notifier = call->notifier};
-    Experiment *experiment = stored_load(&plain, store, id, NULL, &cause);
+    Experiment *experiment = stored_load(&plain, store, id, KIND_ANY, &cause);
     GPtrArray *one = arena_list(arena);
     Document *excuse = document_new(arena);
 
@@ -58,7 +58,7 @@ static bool write_history(const Call *call, Store *store, const char *folder, co
     g_autofree char *html = document_html(page_history(history, (PageOptions){.plots = true, .links = true}));
 
     EACH (Finding, finding, history->findings) {
-        if (finding->experiment && (finding_stands(finding) || strcmp(finding->kind, "regression") == 0) &&
+        if (finding->experiment && (finding_stands(finding) || finding->kind == FINDING_REGRESSION) &&
             !write_experiment(call, store, folder, finding->experiment, error))
             return false;
     }

@@ -45,13 +45,15 @@ bool command_doctor(Call *call, GError **error)
     const Host *host = output_check(call, false, error) ? design_host(call, error) : NULL;
     Document *document = document_new(call->arena);
 
-    EACH (char, url, host ? host->urls : NULL) {
-        g_autoptr(Client) client = connect_to(call, host, url, error);
+    if (host) {
+        EACH (char, url, host->urls) {
+            g_autoptr(Client) client = connect_to(call, host, url, error);
 
-        if (!client)
-            return false;
-        if (!add_diagnoses(document, url, client_facts(client)))
-            call->status = EXIT_FAILED;
+            if (!client)
+                return false;
+            if (!add_diagnoses(document, url, client_facts(client)))
+                call->status = EXIT_FAILED;
+        }
     }
     return host && output_document(call, document, error);
 }
@@ -65,13 +67,15 @@ bool command_clean(Call *call, GError **error)
         return error_at(error, "--keep", "\"%s\" is not a size such as 20GB", keep);
     const Host *host = design_host(call, error);
 
-    EACH (char, url, host ? host->urls : NULL) {
-        g_autoptr(Client) client = connect_to(call, host, url, error);
-        double freed;
+    if (host) {
+        EACH (char, url, host->urls) {
+            g_autoptr(Client) client = connect_to(call, host, url, error);
+            double freed;
 
-        if (!client || !doctor_trim(client, limit, &freed, error))
-            return false;
-        total += freed;
+            if (!client || !doctor_trim(client, limit, &freed, error))
+                return false;
+            total += freed;
+        }
     }
     if (!host)
         return false;

@@ -77,7 +77,7 @@ bool command_compare(Call *call, GError **error)
 
 bool command_run(Call *call, GError **error)
 {
-    return start(call, design_from_file(call, list_at(call->arguments, 0), "run", error), error);
+    return start(call, design_from_file(call, list_at(call->arguments, 0), KIND_RUN, error), error);
 }
 
 bool command_tune(Call *call, GError **error)
@@ -90,7 +90,7 @@ bool command_tune(Call *call, GError **error)
     if (call_flag(call, "default"))
         return error_set(error, ERROR_INPUT,
                          "--default is for --replay\ndetail: A matrix's default is what the source has.");
-    return start(call, design_from_file(call, list_at(call->arguments, 0), "tune", error), error);
+    return start(call, design_from_file(call, list_at(call->arguments, 0), KIND_TUNE, error), error);
 }
 
 bool command_calibrate(Call *call, GError **error)
@@ -101,17 +101,17 @@ bool command_calibrate(Call *call, GError **error)
 bool command_resume(Call *call, GError **error)
 {
     Store *store = stored_open(call, false, error);
-    Experiment *experiment = stored_load(call, store, list_at(call->arguments, 0), NULL, error);
+    Experiment *experiment = stored_load(call, store, list_at(call->arguments, 0), KIND_ANY, error);
     g_autoptr(FileLock) claim = experiment ? store_claim(store, experiment->id, error) : NULL;
     g_auto(Trees) trees = {0};
     GError *failure = NULL;
 
     /* Until the claim, another process could add to it. */
-    if (!claim || !(experiment = stored_load(call, store, experiment->id, NULL, error)) ||
+    if (!claim || !(experiment = stored_load(call, store, experiment->id, KIND_ANY, error)) ||
         !output_check(call, experiment_is_tuning(experiment), error))
         return false;
     design_move_source(call, experiment);
-    if (strcmp(experiment->state, "finished") == 0)
+    if (experiment->state == STATE_FINISHED)
         notify(call->notifier, NOTICE_EVENT, "experiment %s has finished already", experiment->id);
     else if (resolve_again(experiment, call->notifier, &trees, error))
         runner_run(experiment, &trees, store, call->notifier, &failure);

@@ -32,7 +32,7 @@ static Experiment *design_night(const Call *call, const char *path, const GPtrAr
         if (strcmp(flag->name, "budget") != 0)
             g_ptr_array_add(own.given, flag);
     }
-    Experiment *design = design_from_file(&own, path, NULL, error);
+    Experiment *design = design_from_file(&own, path, KIND_ANY, error);
 
     if (!design)
         return NULL;
@@ -46,7 +46,7 @@ static Experiment *design_night(const Call *call, const char *path, const GPtrAr
     }
     if (experiment_is_tuning(design))
         return design;
-    design->kind = "nightly";
+    design->kind = KIND_NIGHTLY;
     if (design->matrix->variants->len < 2)
         error_at(
             error, design->matrix->origin,
@@ -95,7 +95,9 @@ static GPtrArray *timer_words(const Call *call, GError **error)
     EACH (char, path, call->arguments)
         g_ptr_array_add(words, arena_take(call->arena, files_resolve(path, NULL)));
     EACH (Flag, flag, command_flags(call->arena, call->command)) {
-        EACH (Pair, given, g_strv_contains(own, flag->name) ? NULL : call->given) {
+        if (g_strv_contains(own, flag->name))
+            continue;
+        EACH (Pair, given, call->given) {
             const char *value = g_strv_contains(paths, flag->name) ? absolute(call, given->value) : given->value;
 
             if (strcmp(given->name, flag->name) == 0)
@@ -163,7 +165,7 @@ static bool print_outcomes(Call *call, const GPtrArray *watches, GError **error)
         int regressions = 0, failures = 0;
 
         EACH (Finding, finding, watch->raised) {
-            bool regression = strcmp(finding->kind, "regression") == 0;
+            bool regression = finding->kind == FINDING_REGRESSION;
 
             regressions += regression;
             failures += finding_stands(finding);

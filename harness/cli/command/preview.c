@@ -154,7 +154,7 @@ static void add_widths(Document *document, const Experiment *experiment)
 
 bool command_plan(Call *call, GError **error)
 {
-    Experiment *experiment = design_from_file(call, list_at(call->arguments, 0), NULL, error);
+    Experiment *experiment = design_from_file(call, list_at(call->arguments, 0), KIND_ANY, error);
     Document *document = document_new(call->arena);
     g_auto(Trees) trees = {0};
 
@@ -167,8 +167,8 @@ bool command_plan(Call *call, GError **error)
 
     if (!noises || !planner_check_budget(experiment, cells, error))
         return false;
-    document_add(document, PART_PARAGRAPH, "pgjoust %s would measure %s, on %s.", experiment->kind, matrix->name,
-                 experiment->source);
+    document_add(document, PART_PARAGRAPH, "pgjoust %s would measure %s, on %s.", kind_names[experiment->kind],
+                 matrix->name, experiment->source);
     add_builds(document, experiment);
     add_trials(document, experiment, cells, noises);
     EACH (KnownNoise, known, noises)

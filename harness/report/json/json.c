@@ -103,8 +103,11 @@ static json_t *variant_object(const Variant *variant)
 {
     json_t *patches = json_array();
 
-    EACH (InputFile, patch, variant->spec ? variant->spec->patches : NULL)
-        json_array_append_new(patches, json_pack("{so ss}", "path", json_text(patch->path), "sha256", patch->sha256));
+    if (variant->spec) {
+        EACH (InputFile, patch, variant->spec->patches)
+            json_array_append_new(patches,
+                                  json_pack("{so ss}", "path", json_text(patch->path), "sha256", patch->sha256));
+    }
     return json_pack("{so so so so so}", "name", json_text(variant->name), "commit", json_text(variant->commit), "tree",
                      json_text(variant->tree), "patches", patches, "constants",
                      json_pairs(variant->constants, json_value));
@@ -124,12 +127,13 @@ static json_t *experiment_object(const Experiment *experiment)
             builds, json_pack("{so so so si sf so so}", "host",
                               json_text(((Machine *)list_at(experiment->machines, build->machine))->host), "variant",
                               json_text(((Variant *)list_at(experiment->variants, build->variant))->name), "status",
-                              json_text(build->status), "compiled", build->compiled, "seconds", build->seconds,
-                              "binary_sha256", json_text(build->binary_sha256), "error", json_text(build->error)));
+                              json_text(build_status_names[build->status]), "compiled", build->compiled, "seconds",
+                              build->seconds, "binary_sha256", json_text(build->binary_sha256), "error",
+                              json_text(build->error)));
     return json_pack("{so so so so so so si sf si so so so}", "id", json_text(experiment->id), "measured_by",
                      json_text(experiment->measured_by), "name", json_text(experiment->matrix->name), "kind",
-                     json_text(experiment->kind), "state", json_text(experiment->state), "source",
-                     json_text(experiment->source), "seed", experiment->matrix->seed, "margin_pct",
+                     json_text(kind_names[experiment->kind]), "state", json_text(state_names[experiment->state]),
+                     "source", json_text(experiment->source), "seed", experiment->matrix->seed, "margin_pct",
                      100 * experiment->matrix->margin, "trials", list_length(experiment->trials), "variants", variants,
                      "machines", machines, "builds", builds);
 }
@@ -207,8 +211,8 @@ static void add_troubles(json_t *root, const Analysis *analysis)
     EACH (Failure, failure, analysis->failures)
         append(root, "failures",
                row_of(analysis, failure->cell, failure->variant,
-                      json_pack("{so si so}", "status", json_text(failure->status), "count", failure->count, "error",
-                                json_text(failure->error))));
+                      json_pack("{so si so}", "status", json_text(trial_status_names[failure->status]), "count",
+                                failure->count, "error", json_text(failure->error))));
     EACH (Warning, warning, analysis->warnings)
         append(root, "warnings",
                json_pack("{so ss so so}", "experiment", json_text(analysis->experiment->id), "check", warning->check,

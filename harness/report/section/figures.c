@@ -18,8 +18,10 @@ Figures figures_start(Document *document, const Report *report, const Analysis *
     EACH (Variant, variant, analysis->experiment->variants) {
         bool shown = !report->tuning;
 
-        EACH (Cell, cell, shown ? NULL : analysis->cells)
-            shown = shown || figures_trials(&figures, cell, variant)->len;
+        if (!shown) {
+            EACH (Cell, cell, analysis->cells)
+                shown = shown || figures_trials(&figures, cell, variant)->len;
+        }
         if (shown)
             g_ptr_array_add(figures.variants, variant);
     }

@@ -61,7 +61,7 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
     const Analysis *analysis = figures->analysis;
     const Experiment *experiment = analysis->experiment;
     Arena *arena = figures->report->arena;
-    bool read = strcmp(experiment->kind, "import") == 0;
+    bool read = experiment->kind == KIND_IMPORT;
     Plot *plot = read && strcmp(host, "local") == 0 ? plot_new(arena, "Every trial")
                                                     : plot_new(arena, "Every trial on %s", host);
     int number = 0, missing = 0, hollow = 0;
@@ -215,14 +215,18 @@ void section_trial_plots(Document *document, const Report *report, const Analysi
 
     document_add(document, PART_HEADING, "Trials");
     add_order_plots(&figures);
-    EACH (Cell, cell, report->progress ? analysis->cells : NULL)
-        add_seconds_plot(&figures, cell);
+    if (report->progress) {
+        EACH (Cell, cell, analysis->cells)
+            add_seconds_plot(&figures, cell);
+    }
     next_heading(document, "Where sessions waited");
     EACH (Comparison, comparison, analysis->comparisons)
         add_waits_plot(&figures, comparison);
     next_heading(document, "Flame graphs");
     EACH (Cell, cell, analysis->cells) {
-        EACH (Variant, variant, analysis->profiles->len ? figures.variants : NULL) {
+        if (!analysis->profiles->len)
+            continue;
+        EACH (Variant, variant, figures.variants) {
             const Profile *profile = profile_find(analysis->profiles, cell, variant->index);
 
             if (profile)

@@ -6,6 +6,7 @@
 #include "harness/analysis/build_kind.h"
 #include "harness/base/text.h"
 #include "harness/load/load.h"
+#include "harness/matrix/node.h"
 
 static void add_phrase(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -145,7 +146,7 @@ static void add_method(Document *document, const Experiment *experiment)
         document, "Trials",
         "each a fresh server on identical data (prewarm: %s), %.0f s of warm-up, %.0f s measured; the variants "
         "in a balanced random order within each block (seed %d)",
-        matrix->prewarm, matrix->warmup, matrix->duration, matrix->seed);
+        node_get(matrix->document, "prewarm")->text, matrix->warmup, matrix->duration, matrix->seed);
     if (!experiment_is_tuning(experiment))
         document_field(document, "Intervals", "paired t on log ratios; 95%% for %d comparison%s at once%s; margin %g%%",
                        experiment->comparisons, plural(experiment->comparisons), looks, 100 * matrix->margin);
@@ -161,7 +162,7 @@ void section_recipe(Document *document, const Analysis *analysis)
 
     document_add(document, PART_HEADING, "Recipe");
     document_field(document, "Source", "%s", experiment->source);
-    if (strcmp(experiment->kind, "import") == 0) {
+    if (experiment->kind == KIND_IMPORT) {
         document_field(document, "Intervals", "%s on log ratios; 95%% for %d comparison%s at once; margin %g%%",
                        experiment->unpaired ? "Welch's t" : "paired t", experiment->comparisons,
                        plural(experiment->comparisons), 100 * experiment->matrix->margin);
@@ -207,7 +208,7 @@ void section_troubles(Document *document, const Analysis *analysis)
     EACH (Failure, failure, analysis->failures) {
         document_add(document, PART_ITEM, "%d trial%s of %s in %s ended as \"%s\", and %s in no figure.",
                      failure->count, plural(failure->count), failure->variant->name,
-                     analysis_place(analysis, failure->cell, true), failure->status,
+                     analysis_place(analysis, failure->cell, true), trial_status_names[failure->status],
                      failure->count == 1 ? "is" : "are");
         if (failure->error && *failure->error)
             document_add(document, PART_QUOTE, "%s", failure->error);
