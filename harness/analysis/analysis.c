@@ -14,7 +14,7 @@ bool cells_share_table(const Cell *a, const Cell *b)
 
 const char *analysis_place(const Analysis *analysis, const Cell *cell, bool clients)
 {
-    bool imported = analysis->experiment->kind == KIND_IMPORT;
+    bool imported = experiment_is_external(analysis->experiment);
     bool workload = !imported || strcmp(cell->workload, "default") != 0;
     bool host = !imported || strcmp(cell->host, "local") != 0;
     const char *place = arena_printf(analysis->arena, "%s%s%s", workload ? cell->workload : "",

@@ -124,7 +124,7 @@ Comparison compare_pair(const TrialIndex *index, const Cell *cell, const Variant
 
 bool variant_is_compared(const Variant *variant)
 {
-    return variant->index > 0 && variant->point == NO_POINT && !(variant->spec && variant->spec->part);
+    return variant->index > 0 && variant->point == NO_POINT && !variant->spec->part;
 }
 
 /* NULL if it does not apply. */

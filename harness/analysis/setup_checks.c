@@ -79,7 +79,7 @@ static void check_own_data(Findings *findings)
     const Experiment *experiment = findings->experiment;
 
     EACH (Comparison, comparison, findings->analysis->comparisons) {
-        if (comparison->variant->spec && experiment->matrix->data == DATA_AUTO &&
+        if (!experiment_is_external(experiment) && experiment->matrix->data == DATA_AUTO &&
             strcmp(comparison->variant->data_format, comparison->baseline->data_format) != 0)
             findings_add(findings, "%s", comparison->variant->name);
     }
@@ -160,7 +160,7 @@ static void compare_tables(Findings *findings, bool varied)
     const Comparison *previous = NULL;
 
     EACH (Comparison, comparison, findings->analysis->comparisons) {
-        if (!comparison->variant->spec || !comparison->n ||
+        if (experiment_is_external(findings->experiment) || !comparison->n ||
             (previous && previous->variant == comparison->variant &&
              cells_share_table(previous->cell, comparison->cell)))
             continue;

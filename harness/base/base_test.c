@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "harness/base/error.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 
@@ -89,6 +90,28 @@ static void test_credentials(void)
         assert_text(text_without_credentials(harmless[i]), harmless[i]);
 }
 
+static void *check_in_thread(void *token)
+{
+    cancel_follow(token);
+    return GINT_TO_POINTER(interrupt_check(NULL));
+}
+
+static bool goes_on(CancelToken *token)
+{
+    return g_thread_join(g_thread_new("work", check_in_thread, token));
+}
+
+static void test_a_token_stops_only_its_own_work(void)
+{
+    CancelToken night = {0}, first = {.parent = &night}, second = {.parent = &night};
+
+    first.cancelled = true;
+    g_assert_false(goes_on(&first));
+    g_assert_true(goes_on(&second) && goes_on(&night) && interrupt_check(NULL));
+    night.deadline = clock_seconds();
+    g_assert_false(goes_on(&second));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -97,5 +120,6 @@ int main(int argc, char **argv)
     g_test_add_func("/base/change", test_change_keeps_its_sign_visible);
     g_test_add_func("/base/text", test_text);
     g_test_add_func("/base/credentials", test_credentials);
+    g_test_add_func("/base/a_token_stops_only_its_own_work", test_a_token_stops_only_its_own_work);
     return g_test_run();
 }

@@ -1,11 +1,9 @@
 #include "harness/base/error.h"
 
-#include <stdatomic.h>
-
 #include "harness/base/units.h"
 
-static atomic_bool interrupted, recalled;
-static atomic_llong deadline_usec;
+static atomic_bool interrupted;
+static _Thread_local const CancelToken *thread_token;
 
 static GQuark domain(void)
 {
@@ -57,22 +55,23 @@ void interrupt_request(void)
     interrupted = true;
 }
 
-void interrupt_recall(bool on)
+const CancelToken *cancel_current(void)
 {
-    recalled = on;
+    return thread_token;
 }
 
-void interrupt_at(double deadline)
+void cancel_follow(const CancelToken *token)
 {
-    deadline_usec = (long long)(deadline * G_USEC_PER_SEC);
+    thread_token = token;
 }
 
 bool interrupt_check(GError **error)
 {
-    double deadline = (double)deadline_usec / G_USEC_PER_SEC;
+    bool stop = interrupted;
 
-    return !(interrupted || recalled || (deadline > 0 && clock_seconds() >= deadline)) ||
-           error_set(error, ERROR_INTERRUPTED, "interrupted");
+    for (const CancelToken *token = thread_token; token && !stop; token = token->parent)
+        stop = token->cancelled || (token->deadline > 0 && clock_seconds() >= token->deadline);
+    return !stop || error_set(error, ERROR_INTERRUPTED, "interrupted");
 }
 
 bool interrupt_sleep(double seconds, GError **error)

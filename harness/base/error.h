@@ -5,6 +5,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 typedef enum {
@@ -26,13 +27,18 @@ bool error_is(const GError *error, ErrorCode code);
 /* Asks all long work in this process to stop. Safe in a signal handler. */
 void interrupt_request(void);
 
-/* The same, but only until it is turned off again: for calling back threads that are no longer needed. */
-void interrupt_recall(bool on);
+/* Stops one piece of work, such as a run, and leaves the rest of the process alone. */
+typedef struct CancelToken {
+    const struct CancelToken *parent; /* of the work that this is part of, which stops this too; may be NULL */
+    double deadline;                  /* it stops from this clock_seconds() on; 0 for never */
+    atomic_bool cancelled;            /* any thread may set it */
+} CancelToken;
 
-/* The same, from this clock_seconds() on. 0 turns it off. */
-void interrupt_at(double deadline);
+/* Makes the calling thread obey this token, or with NULL none. A new thread must be handed its token. */
+void cancel_follow(const CancelToken *token);
+const CancelToken *cancel_current(void);
 
-/* False, and ERROR_INTERRUPTED, once that has been asked. */
+/* False, and ERROR_INTERRUPTED, once the process or the calling thread's token has been asked to stop. */
 bool interrupt_check(GError **error);
 
 /* Sleeps, but no longer than until an interrupt. */

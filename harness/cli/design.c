@@ -16,18 +16,17 @@
 
 typedef struct {
     Call *call;
-    Arena *arena; /* the experiment's */
-    Experiment *experiment;
+    Arena *arena;
+    Design *design;
     Node *document;
 } Draft;
 
 static Draft new_draft(Call *call, ExperimentKind kind)
 {
-    Experiment *experiment = arena_own(call->arena, experiment_new(), (GDestroyNotify)experiment_free);
+    Design *design = ARENA_NEW(call->arena, Design, 1);
 
-    experiment->kind = kind;
-    return (Draft){call, experiment->arena, experiment,
-                   node_new(experiment->arena, NODE_MAP, call->command->name, NULL)};
+    design->kind = kind;
+    return (Draft){call, call->arena, design, node_new(call->arena, NODE_MAP, call->command->name, NULL)};
 }
 
 static Node *scalar(const Draft *draft, const char *flag, const char *text)
@@ -165,7 +164,7 @@ static bool put_blocks(const Draft *draft, GError **error)
     const char *count = call_flag(draft->call, "blocks"), *max = call_flag(draft->call, "max-blocks");
     const char *budget = call_flag(draft->call, "budget");
 
-    if (experiment_is_tuning(draft->experiment)) {
+    if (draft->design->kind == KIND_TUNE) {
         put(draft, "tune.budget", "budget", budget);
         return true;
     }
@@ -200,12 +199,12 @@ static bool put_flags(const Draft *draft, GError **error)
     return put_settings(draft, error) && put_blocks(draft, error);
 }
 
-static Experiment *finish(const Draft *draft, const char *folder, GError **error)
+static Design *finish(const Draft *draft, const char *folder, GError **error)
 {
     if (!put_flags(draft, error))
         return NULL;
-    draft->experiment->matrix = matrix_bind(draft->arena, draft->document, folder, NULL, error);
-    return draft->experiment->matrix ? draft->experiment : NULL;
+    draft->design->matrix = matrix_bind(draft->arena, draft->document, folder, NULL, error);
+    return draft->design->matrix ? draft->design : NULL;
 }
 
 static bool put_commitfest(const Draft *draft, Node *patched, GError **error)
@@ -250,7 +249,7 @@ static bool put_patches(const Draft *draft, Node *patched, GError **error)
     return true;
 }
 
-Experiment *design_comparison(Call *call, GError **error)
+Design *design_comparison(Call *call, GError **error)
 {
     Draft draft = new_draft(call, KIND_COMPARE);
     const char *base = call_flag(call, "base"), *here = call->command->name;
@@ -289,7 +288,7 @@ static bool has_grid(const Node *document)
     return false;
 }
 
-Experiment *design_from_file(Call *call, const char *path, ExperimentKind kind, GError **error)
+Design *design_from_file(Call *call, const char *path, ExperimentKind kind, GError **error)
 {
     Draft draft = new_draft(call, kind);
     const char *folder;
@@ -297,11 +296,11 @@ Experiment *design_from_file(Call *call, const char *path, ExperimentKind kind, 
     if (!read_file(&draft, path, &folder, error))
         return NULL;
     if (kind == KIND_ANY)
-        draft.experiment->kind = has_grid(draft.document) ? KIND_TUNE : KIND_RUN;
+        draft.design->kind = has_grid(draft.document) ? KIND_TUNE : KIND_RUN;
     return finish(&draft, folder, error);
 }
 
-Experiment *design_calibration(Call *call, GError **error)
+Design *design_calibration(Call *call, GError **error)
 {
     static const char *const dropped[] = {"reference", "tune", "ablate", "profile", "shares", "check"};
     Draft draft = new_draft(call, KIND_CALIBRATE);
@@ -326,8 +325,8 @@ Experiment *design_calibration(Call *call, GError **error)
     put(&draft, "blocks", "blocks", CALIBRATE_BLOCKS);
     if (!put_hosts(&draft, call->arguments, error) || !finish(&draft, folder, error))
         return NULL;
-    if (draft.experiment->matrix->blocks.count >= 2)
-        return draft.experiment;
+    if (draft.design->matrix->blocks.count >= 2)
+        return draft.design;
     error_at(error, "--blocks", "to tell the noise takes at least 2 blocks");
     return NULL;
 }
@@ -356,5 +355,5 @@ const Host *design_host(Call *call, GError **error)
 
     draft.document = node_parse(draft.arena, "{source: /, variants: {none: {}}}", call->command->name, NULL);
     node_put(draft.arena, draft.document, "hosts", hosts);
-    return finish(&draft, folder, error) ? list_at(draft.experiment->matrix->hosts, 0) : NULL;
+    return finish(&draft, folder, error) ? list_at(draft.design->matrix->hosts, 0) : NULL;
 }

@@ -1,17 +1,17 @@
-/* From a command line to an experiment that has its kind and its matrix. The call's arena owns the experiment. */
+/* From a command line to a Design, which lives in the call's arena. */
 #pragma once
 
 #include "harness/cli/command.h"
 #include "harness/model/experiment.h"
 
 /* From the arguments as a series of patches, or from --commitfest. */
-Experiment *design_comparison(Call *call, GError **error);
+Design *design_comparison(Call *call, GError **error);
 
 /* From a matrix file, with the flags laid over it. KIND_ANY is KIND_TUNE if it has a grid, or else KIND_RUN. */
-Experiment *design_from_file(Call *call, const char *path, ExperimentKind kind, GError **error);
+Design *design_from_file(Call *call, const char *path, ExperimentKind kind, GError **error);
 
 /* The first variant of --matrix, or else --repo, against itself, on the host that the first argument names. */
-Experiment *design_calibration(Call *call, GError **error);
+Design *design_calibration(Call *call, GError **error);
 
 /* The host that the first argument names, by its address or from --matrix. Without one, the local host. */
 const Host *design_host(Call *call, GError **error);

@@ -167,7 +167,7 @@ static const Report *with_progress(const Call *call, const Report *report, GErro
     *whole = *report;
     whole->progress = arena_own(call->arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
     EACH (Analysis, analysis, report->analyses) {
-        if (analysis->experiment->kind == KIND_IMPORT)
+        if (experiment_is_external(analysis->experiment))
             continue;
         store = store ? store : stored_open(call, false, error);
         if (!store || !store_load_progress(store, call->arena, analysis->experiment, whole->progress, error))

@@ -15,6 +15,7 @@ struct Client {
     Arena *arena;
     GPtrArray *facts;
     GThread *pinger;
+    const CancelToken *cancel; /* that of the thread that connected, which the pinger follows too */
 
     GMutex mutex; /* guards the rest */
     GCond wake;
@@ -79,6 +80,7 @@ static void *keep_alive(void *data)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&client->mutex);
     g_auto(Message) ping = compose("ping", NULL);
 
+    cancel_follow(client->cancel);
     while (!client->closing && !client->failure) {
         double left = client->last_used + beat_seconds(client) - clock_seconds();
         g_auto(Message) reply = {0};
@@ -128,6 +130,7 @@ Client *client_connect(const ClientOptions *options, GError **error)
     client->arena = arena_new();
     client->facts = arena_list(client->arena);
     client->link = link;
+    client->cancel = cancel_current();
     g_mutex_init(&client->mutex);
     g_cond_init(&client->wake);
     if (!greet(client, error))

@@ -12,7 +12,7 @@ typedef struct {
     const BisectOrder *order;
     Bisection *bisection;
     Source *source;
-    const Experiment *from; /* the order's, and then the one that compared the ends */
+    const Experiment *from; /* the order's night, if any, and then the experiment that compared the ends */
     const char *variant;
     const Cell *cell;
     double whole; /* the log ratio of the change that is looked for */
@@ -32,19 +32,18 @@ static bool list_commits(Search *search, GError **error)
     Bisection *bisection = search->bisection;
     Revision good, bad;
 
-    search->source = arena_own(sweeper->arena, resolve_source(order->from->matrix, sweeper->notifier, error),
+    search->source = arena_own(sweeper->arena, resolve_source(order->design.matrix, sweeper->notifier, error),
                                (GDestroyNotify)source_free);
     if (!search->source || !source_resolve(search->source, order->good, &good, error) ||
         !source_resolve(search->source, order->bad, &bad, error))
-        return order->from->id && resolve_suggest_move(error);
+        return order->night && resolve_suggest_move(error);
     if (!(bisection->commits = source_commits(search->source, good.commit, bad.commit, error)))
         return false;
     if (strcmp(commit_at(search, 0)->id, good.commit) != 0)
         notify(sweeper->notifier, NOTICE_WARNING,
                "%s is on another branch, so the search starts where that left, at %.12s", good.label,
                commit_at(search, 0)->id);
-    search->base =
-        order->from->variants->len ? ((Variant *)list_at(order->from->variants, 0))->commit : commit_at(search, 0)->id;
+    search->base = order->night ? ((Variant *)list_at(order->night->variants, 0))->commit : commit_at(search, 0)->id;
     bisection->bad = list_length(bisection->commits) - 1;
     search->skipped = ARENA_NEW(sweeper->arena, bool, bisection->commits->len);
     notify(sweeper->notifier, NOTICE_EVENT, "bisecting %d commit%s", bisection->bad, plural(bisection->bad));
@@ -84,13 +83,13 @@ static Comparison clearest(Arena *arena, const Experiment *experiment)
 }
 
 /* Why a failure is the commit's own fault, or NULL if it is not: a host that is down must not skip every commit. */
-static const char *excuse(const Experiment *experiment, const GError *failure)
+static const char *excuse(const Experiment *experiment, bool commit_refused, const GError *failure)
 {
-    const Variant *unbuilt = errand_unbuilt(experiment);
+    const Variant *unbuilt = experiment ? errand_unbuilt(experiment) : NULL;
 
     if (unbuilt && unbuilt->index == 1 && error_is(failure, ERROR_FAILED))
         return errand_compiled(experiment, unbuilt) ? "it cannot make its data" : "it does not build";
-    return experiment->variants->len == 1 && error_is(failure, ERROR_INPUT) ? "the variant does not apply to it" : NULL;
+    return commit_refused && error_is(failure, ERROR_INPUT) ? "the variant does not apply to it" : NULL;
 }
 
 /* A step that has a note could not be measured. Only one with a threshold may fail to build. */
@@ -103,16 +102,21 @@ static BisectStep *measure(Search *search, int against, int commit, double thres
     *step = (BisectStep){commit_at(search, commit), commit_at(search, against), .result = "skipped"};
     Side sides[] = {{arena_printf(arena, "%.10s", step->against->id), search->variant, step->against->id},
                     {arena_printf(arena, "%.10s", step->commit->id), search->variant, step->commit->id}};
-    Rematch rematch = {KIND_BISECT, sides, 2, search->cell, {.max = search->order->max_blocks, .threshold = threshold}};
-    Experiment *experiment = derive_rematch(arena, search->from, &rematch, error);
+    Rematch rematch = {KIND_BISECT,  sides,        2,
+                       search->from, search->cell, {.max = search->order->max_blocks, .threshold = threshold}};
+    Design from = search->from ? experiment_design(search->from) : search->order->design;
+    const Design *design = derive_rematch(arena, &from, &rematch, error);
+    Experiment *experiment = NULL;
+    const VariantSpec *refused = NULL;
 
-    if (!experiment)
+    if (!design)
         return NULL;
-    if (errand_measure(search->sweeper, &experiment, arena_printf(arena, "%s\n%s", stage, search->order->salt),
-                       search->base, &failure)) {
+    if (errand_measure(search->sweeper, design, &experiment, &refused,
+                       arena_printf(arena, "%s\n%s", stage, search->order->salt), search->base, &failure)) {
         step->comparison = clearest(arena, experiment);
         step->note = clarity(&step->comparison) > -INFINITY ? NULL : "its trials failed";
-    } else if (threshold <= 0 || !(step->note = excuse(experiment, failure))) {
+    } else if (threshold <= 0 ||
+               !(step->note = excuse(experiment, refused == list_at(design->matrix->variants, 1), failure))) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
@@ -121,7 +125,7 @@ static BisectStep *measure(Search *search, int against, int commit, double thres
         search->variant = sides[0].name;
         search->cell = step->comparison.cell;
     }
-    step->experiment = experiment->id;
+    step->experiment = experiment ? experiment->id : NULL;
     g_ptr_array_add(search->bisection->steps, step);
     return step;
 }
@@ -205,7 +209,7 @@ static bool confirm(Search *search, GError **error)
 Bisection *bisect_run(const Sweeper *sweeper, const BisectOrder *order, GError **error)
 {
     Bisection *bisection = ARENA_NEW(sweeper->arena, Bisection, 1);
-    Search search = {sweeper, order, bisection, .from = order->from, order->variant, order->cell};
+    Search search = {sweeper, order, bisection, .from = order->night, order->variant, order->cell};
 
     bisection->steps = arena_list(sweeper->arena);
     BisectStep *ends = list_commits(&search, error) ? measure(&search, 0, bisection->bad, 0, "ends", error) : NULL;

@@ -6,10 +6,11 @@
 #include "harness/report/document/document.h"
 
 typedef struct {
-    const Experiment *from; /* gives the matrix */
-    const char *variant;    /* which is put on each commit */
-    const Cell *cell;       /* one of `from`'s; NULL for the one in which the ends differ most clearly */
-    const char *good, *bad; /* revisions */
+    Design design;
+    const Experiment *night; /* that showed the change; NULL if the design is from a matrix file */
+    const char *variant;     /* which is put on each commit */
+    const Cell *cell;        /* one of the night's; NULL for the one in which the ends differ most clearly */
+    const char *good, *bad;  /* revisions */
     int max_blocks;
     const char *salt; /* a bisection with another uses none of this one's experiments */
 } BisectOrder;

@@ -64,13 +64,20 @@ static Experiment *measure(const Court *court, const Change *change, const Contr
 {
     const Blocks *nightly = &court->night->matrix->blocks;
     int blocks = MIN(MAX(CONFIRM_BLOCKS, MAX(3 * nightly->count, nightly->max)), 10000);
-    Rematch rematch = {KIND_CONFIRM, contrast->sides, contrast->count,
+    Rematch rematch = {KIND_CONFIRM,
+                       contrast->sides,
+                       contrast->count,
+                       court->night,
                        derive_find_cell(court->night, &change->series->cell),
                        contrast->count > 2 ? (Blocks){.count = blocks} : (Blocks){.max = blocks}};
-    Experiment *experiment = derive_rematch(court->sweeper->arena, court->night, &rematch, error);
+    Design from = experiment_design(court->night);
+    const Design *design = derive_rematch(court->sweeper->arena, &from, &rematch, error);
+    Experiment *experiment = NULL;
+    const VariantSpec *refused = NULL;
     const Variant *first = list_at(court->night->variants, 0);
 
-    return experiment && errand_measure(court->sweeper, &experiment, court->night->id, first->commit, error)
+    return design &&
+                   errand_measure(court->sweeper, design, &experiment, &refused, court->night->id, first->commit, error)
                ? experiment
                : NULL;
 }

@@ -7,24 +7,23 @@
 #include "harness/matrix/matrix.h"
 
 typedef struct {
-    const Experiment *from;
-    Experiment *experiment;
-    Arena *arena; /* the new experiment's */
+    const Design *from;
+    ExperimentKind kind;
+    Arena *arena;
     Node *document;
 } Copy;
 
-static Copy start_copy(Arena *arena, const Experiment *from, ExperimentKind kind)
+static Copy start_copy(Arena *arena, const Design *from, ExperimentKind kind)
 {
-    Experiment *experiment = arena_own(arena, experiment_new(), (GDestroyNotify)experiment_free);
-
-    experiment->kind = kind;
-    return (Copy){from, experiment, experiment->arena, node_copy(experiment->arena, from->matrix->document)};
+    return (Copy){from, kind, arena, node_copy(arena, from->matrix->document)};
 }
 
-static Experiment *finish_copy(const Copy *copy, GError **error)
+static Design *finish_copy(const Copy *copy, GError **error)
 {
-    copy->experiment->matrix = matrix_bind(copy->arena, copy->document, "/", copy->from->matrix->files, error);
-    return copy->experiment->matrix ? copy->experiment : NULL;
+    Design *design = ARENA_NEW(copy->arena, Design, 1);
+
+    *design = (Design){copy->kind, matrix_bind(copy->arena, copy->document, "/", copy->from->matrix->files, error)};
+    return design->matrix ? design : NULL;
 }
 
 static void put(const Copy *copy, Node *map, const char *key, const char *text)
@@ -47,7 +46,7 @@ static Node *keep_only(Node *map, const char *name)
 }
 
 /* A scale and max_connections follow from all of a host's cells, and must stay as they were with one. */
-static void narrow(const Copy *copy, const Cell *cell)
+static void narrow(const Copy *copy, const Experiment *measured, const Cell *cell)
 {
     const Workload *spec = named_find(copy->from->matrix->workloads, cell->workload);
     const char *name = arena_take(copy->arena, g_strndup(spec->name, strcspn(spec->name, " ")));
@@ -61,7 +60,7 @@ static void narrow(const Copy *copy, const Cell *cell)
         put_number(copy, workload, "scale", cell->scale);
     if (!pairs_get(copy->from->matrix->settings, "max_connections"))
         put(copy, copy->document, "settings.max_connections",
-            pairs_get(experiment_settings(copy->arena, copy->from, cell, NULL), "max_connections"));
+            pairs_get(experiment_settings(copy->arena, measured, cell, NULL), "max_connections"));
 }
 
 static void put_sides(const Copy *copy, const Side *sides, int n_sides)
@@ -81,7 +80,7 @@ static void put_sides(const Copy *copy, const Side *sides, int n_sides)
     node_put(copy->arena, copy->document, "variants", variants);
 }
 
-Experiment *derive_rematch(Arena *arena, const Experiment *from, const Rematch *rematch, GError **error)
+Design *derive_rematch(Arena *arena, const Design *from, const Rematch *rematch, GError **error)
 {
     static const char *const dropped[] = {"reference", "ablate", "profile", "shares", "check", "tune", "blocks"};
     Copy copy = start_copy(arena, from, rematch->kind);
@@ -98,11 +97,11 @@ Experiment *derive_rematch(Arena *arena, const Experiment *from, const Rematch *
         put(&copy, copy.document, "blocks.threshold", arena_printf(copy.arena, "%.4f%%", 100 * blocks->threshold));
     put_sides(&copy, rematch->sides, rematch->n_sides);
     if (rematch->cell)
-        narrow(&copy, rematch->cell);
+        narrow(&copy, rematch->measured, rematch->cell);
     return finish_copy(&copy, error);
 }
 
-Experiment *derive_without(Arena *arena, const Experiment *from, const char *variant, GError **error)
+Design *derive_without(Arena *arena, const Design *from, const char *variant, GError **error)
 {
     Copy copy = start_copy(arena, from, from->kind);
 

@@ -1,4 +1,4 @@
-/* New experiments from another's matrix and files. Each has its kind and its matrix, and lives in the arena. */
+/* New designs from another's matrix and files. Each lives in the arena. */
 #pragma once
 
 #include "harness/base/error.h"
@@ -15,13 +15,14 @@ typedef struct {
     ExperimentKind kind;
     const Side *sides;
     int n_sides;
-    const Cell *cell; /* one of the other's, or NULL for all */
+    const Experiment *measured; /* an experiment of the other design; may be NULL if `cell` is */
+    const Cell *cell;           /* the one of its cells to measure, or NULL for all */
     Blocks blocks;
 } Rematch;
 
-Experiment *derive_rematch(Arena *arena, const Experiment *from, const Rematch *rematch, GError **error);
+Design *derive_rematch(Arena *arena, const Design *from, const Rematch *rematch, GError **error);
 
-Experiment *derive_without(Arena *arena, const Experiment *from, const char *variant, GError **error);
+Design *derive_without(Arena *arena, const Design *from, const char *variant, GError **error);
 
 /* The experiment's cell with this host, workload and client count, or NULL. */
 const Cell *derive_find_cell(const Experiment *experiment, const Cell *like);

@@ -102,11 +102,14 @@ bool errand_resume(const Sweeper *sweeper, const char *id, const char *repo, con
     return runner_run(loaded, &trees, sweeper->store, sweeper->notifier, error);
 }
 
-bool errand_measure(const Sweeper *sweeper, Experiment **experiment, const char *salt, const char *base, GError **error)
+bool errand_measure(const Sweeper *sweeper, const Design *design, Experiment **experiment, const VariantSpec **refused,
+                    const char *salt, const char *base, GError **error)
 {
     g_auto(Trees) trees = {0};
 
-    if (!resolve_new(*experiment, sweeper->notifier, &trees, error))
+    *experiment = resolve_new(sweeper->arena, design, sweeper->notifier, &trees, error);
+    *refused = trees.refused;
+    if (!*experiment)
         return false;
 
     Errand errand = errand_describe(sweeper->arena, *experiment, NULL, salt);

@@ -27,11 +27,12 @@ bool errand_resume(const Sweeper *sweeper, const char *id, const char *repo, con
                    GError **error);
 
 /*
- * Runs an experiment that has its kind and its matrix, or puts a stored one like it in its place. `base`, here and
- * above, may name a commit that the hosts have, so that only differences from it are sent.
+ * Runs a design, or goes on with a stored experiment like it. `experiment` is set as soon as there is one;
+ * if there is none, `refused` may name the variant that could not be resolved.
+ * `base`, here and above, may name a commit that the hosts have, so that only differences from it are sent.
  */
-bool errand_measure(const Sweeper *sweeper, Experiment **experiment, const char *salt, const char *base,
-                    GError **error);
+bool errand_measure(const Sweeper *sweeper, const Design *design, Experiment **experiment, const VariantSpec **refused,
+                    const char *salt, const char *base, GError **error);
 
 /* The first variant that failed to build or to make its data, or NULL. */
 const Variant *errand_unbuilt(const Experiment *experiment);

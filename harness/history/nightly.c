@@ -104,16 +104,16 @@ static void skip(const Turn *turn)
 }
 
 /* Whether it is a patched variant that the others can do without. */
-static bool is_droppable(const Experiment *design, const VariantSpec *spec)
+static bool is_droppable(const Design *design, const VariantSpec *spec)
 {
     const Matrix *matrix = design->matrix;
 
-    return !experiment_is_tuning(design) && !matrix->ablate && spec->patches->len &&
-           spec != list_at(matrix->variants, 0) && spec != list_at(matrix->variants, matrix->reference != NULL);
+    return design->kind != KIND_TUNE && !matrix->ablate && spec->patches->len && spec != list_at(matrix->variants, 0) &&
+           spec != list_at(matrix->variants, matrix->reference != NULL);
 }
 
 /* If the failure is that of a patch, raises it, and gives the design without that variant, or NULL if none is left. */
-static bool drop(const Turn *turn, Experiment **design, const Trees *trees, const VariantSpec *spec, const char *verb,
+static bool drop(const Turn *turn, const Design **design, const Trees *trees, const VariantSpec *spec, const char *verb,
                  const GError *failure)
 {
     const Matrix *matrix = (*design)->matrix;
@@ -130,55 +130,55 @@ static bool drop(const Turn *turn, Experiment **design, const Trees *trees, cons
     return true;
 }
 
-/* Variants are resolved in order, so the one that failed is the next. */
-static Experiment *after_refusal(const Turn *turn, Experiment *design, const Trees *trees, const GError *failure)
+/* After a design could not be resolved. Returns one without the patch that is at fault, or NULL. */
+static const Design *after_refusal(const Turn *turn, const Design *design, const Trees *trees, const GError *failure)
 {
-    int next = list_length(design->variants);
-
-    if (trees->source && error_is(failure, ERROR_INPUT) && next < list_length(design->matrix->variants) &&
-        drop(turn, &design, trees, list_at(design->matrix->variants, next), "apply to", failure))
+    if (trees->refused && error_is(failure, ERROR_INPUT) &&
+        drop(turn, &design, trees, trees->refused, "apply to", failure))
         return design;
     fail(turn, failure);
     return NULL;
 }
 
 /* A night without a trial is not kept: its finding says why, and the next run starts afresh. */
-static Experiment *after_false_start(const Turn *turn, Experiment *night, const Trees *trees, const GError *failure)
+static const Design *after_false_start(const Turn *turn, const Design *design, const Experiment *night,
+                                       const Trees *trees, const GError *failure)
 {
     const Variant *unbuilt = errand_unbuilt(night);
 
     store_delete_experiment(turn->sweeper->store, night->id, NULL);
     turn->watch->night = NULL;
-    if (unbuilt && drop(turn, &night, trees, unbuilt->spec,
+    if (unbuilt && drop(turn, &design, trees, unbuilt->spec,
                         errand_compiled(night, unbuilt) ? "make its data on" : "build on", failure))
-        return night;
+        return design;
     turn->watch->outcome = "failed";
     watch_inspect(turn->sweeper, turn->watch, night, failure);
     return NULL;
 }
 
 /* Returns a smaller design to try next, or NULL. */
-static Experiment *try_design(const Turn *turn, Experiment *design)
+static const Design *try_design(const Turn *turn, const Design *design)
 {
     const Sweeper *sweeper = turn->sweeper;
     g_autoptr(GError) failure = NULL;
     g_auto(Trees) trees = {0};
+    Experiment *night = resolve_new(sweeper->arena, design, sweeper->notifier, &trees, &failure);
 
-    if (!resolve_new(design, sweeper->notifier, &trees, &failure))
+    if (!night)
         return after_refusal(turn, design, &trees, failure);
 
-    Errand errand = errand_describe(sweeper->arena, design, turn->watch->name, "");
+    Errand errand = errand_describe(sweeper->arena, night, turn->watch->name, "");
 
     if (is_unchanged(turn, &errand)) {
         skip(turn);
         return NULL;
     }
-    turn->watch->night = design->id;
-    if (!errand_start(sweeper, design, &trees, &errand, &failure) && !has_time(turn))
+    turn->watch->night = night->id;
+    if (!errand_start(sweeper, night, &trees, &errand, &failure) && !has_time(turn))
         return NULL;
-    if (failure && !error_is(failure, ERROR_INTERRUPTED) && !design->trials->len)
-        return after_false_start(turn, design, &trees, failure);
-    conclude(turn, design, failure, false);
+    if (failure && !error_is(failure, ERROR_INTERRUPTED) && !night->trials->len)
+        return after_false_start(turn, design, night, &trees, failure);
+    conclude(turn, night, failure, false);
     if (interrupt_check(NULL) && !error_is(failure, ERROR_INTERRUPTED))
         watch_clear(sweeper, turn->watch);
     return NULL;
@@ -242,14 +242,16 @@ void nightly_run(const Sweeper *sweeper, const GPtrArray *watches, double second
         }
     }
     g_ptr_array_sort(turns, by_waiting);
-    interrupt_at(seconds > 0 ? clock_seconds() + seconds : 0);
+    CancelToken limit = {cancel_current(), .deadline = seconds > 0 ? clock_seconds() + seconds : 0};
+
+    cancel_follow(&limit);
     EACH (Turn, turn, turns) {
         if (finish_last(turn))
             g_ptr_array_add(ready, turn);
     }
     EACH (Turn, turn, ready) {
-        for (Experiment *design = turn->watch->design; design && has_time(turn);)
+        for (const Design *design = turn->watch->design; design && has_time(turn);)
             design = try_design(turn, design);
     }
-    interrupt_at(0);
+    cancel_follow(limit.parent);
 }

@@ -7,7 +7,7 @@
 typedef struct {
     const char *path;
     const char *name;     /* the matrix's, or if that cannot be read the file's */
-    Experiment *design;   /* with its kind and its matrix; NULL if it cannot be read */
+    const Design *design; /* NULL if it cannot be read */
     const char *unusable; /* then the error's text */
 
     /* What became of it. */

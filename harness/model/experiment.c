@@ -127,6 +127,16 @@ bool experiment_is_tuning(const Experiment *experiment)
     return experiment->kind == KIND_TUNE;
 }
 
+Design experiment_design(const Experiment *experiment)
+{
+    return (Design){experiment->kind, experiment->matrix};
+}
+
+bool experiment_is_external(const Experiment *experiment)
+{
+    return experiment->kind == KIND_IMPORT;
+}
+
 bool experiment_is_foreign(const Experiment *experiment)
 {
     return experiment_decision(experiment, "", DECISION_IMPORTED) != NULL;

@@ -1,5 +1,6 @@
 /*
- * An experiment: a matrix, resolved to trees, with all that has been measured. It owns everything through its arena.
+ * An experiment: a matrix, resolved to trees, with all that has been measured. Its arena owns everything,
+ * except that a new experiment borrows the matrix of its Design.
  * Variants, cells, machines and blocks are numbered from 0 by their place in their list.
  */
 #pragma once
@@ -19,7 +20,7 @@ void pgjoust_set_commit(const char *commit);
 typedef struct {
     const char *origin, *name;
     int index;               /* 0 is the baseline */
-    const VariantSpec *spec; /* NULL if imported */
+    const VariantSpec *spec; /* empty for other tools' results */
     GPtrArray *constants;    /* Pair: the spec's, or a grid point's */
     int point;               /* its place in the tuner's grid, or NO_POINT */
     const char *commit;      /* that the patches go on; NULL for a tarball */
@@ -98,6 +99,12 @@ typedef struct {
     const char *detail;
 } Decision;
 
+/* What is to be measured, before any revision is looked up. resolve_new() makes an Experiment of it. */
+typedef struct {
+    ExperimentKind kind;
+    Matrix *matrix;
+} Design;
+
 typedef struct {
     Arena *arena;
     const char *id;
@@ -133,7 +140,13 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
 /* What a variant is compared with: the first, or with a reference the one that the matrix lists first. */
 const Variant *experiment_baseline(const Experiment *experiment, const Variant *variant);
 
+/* It borrows the experiment's matrix. */
+Design experiment_design(const Experiment *experiment);
+
 bool experiment_is_tuning(const Experiment *experiment);
+
+/* Whether it was read from other tools' files. Then it has no source and no builds, and is never stored or run. */
+bool experiment_is_external(const Experiment *experiment);
 
 /* Whether it came by "pgjoust import". Then its matrix is someone else's, and nothing that it names may be run or read.
  */

@@ -129,6 +129,7 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
 
         if (tuned && spec != tuned && spec != baseline)
             continue;
+        trees->refused = spec;
         if (!find_revision(trees->source, matrix, revisions, &patched, error))
             return false;
         if (!patch(trees->source, &patched, error) ||
@@ -145,6 +146,7 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
             (spec == tuned && !add_grid(experiment, trees, &patched, error)))
             return false;
     }
+    trees->refused = NULL;
     return true;
 }
 
@@ -175,7 +177,7 @@ bool resolve_suggest_move(GError **error)
            error_append(error, "\nhint: If the experiment's source has moved, name its new place with --repo.");
 }
 
-bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)
+static bool resolve(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)
 {
     const Matrix *matrix = experiment->matrix;
     const Blocks *blocks = &matrix->blocks;
@@ -195,6 +197,16 @@ bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees,
     g_array_append_vals(experiment->looks, looks.blocks, (guint)looks.count);
     resolve_comparisons(experiment, (int)(matrix->hosts->len * matrix->workloads->len * matrix->clients->len));
     return true;
+}
+
+Experiment *resolve_new(Arena *arena, const Design *design, const Notifier *notifier, Trees *trees, GError **error)
+{
+    Experiment *experiment = arena_own(arena, experiment_new(), (GDestroyNotify)experiment_free);
+
+    g_assert(design->kind != KIND_IMPORT && design->kind < KIND_UNKNOWN);
+    experiment->kind = design->kind;
+    experiment->matrix = design->matrix;
+    return resolve(experiment, notifier, trees, error) ? experiment : NULL;
 }
 
 bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)

@@ -4,10 +4,12 @@
 #include "harness/model/experiment.h"
 #include "harness/source/source.h"
 
+/* What it takes to build an experiment, and is not stored with it. */
 typedef struct {
     Source *source;
-    const char *base;  /* the tree that a host gets whole; every variant is sent as its difference from it */
-    const char *tuned; /* the tuned variant's tree before any constant is replaced, or NULL */
+    const char *base;           /* the tree that a host gets whole; every variant is sent as its difference from it */
+    const char *tuned;          /* the tuned variant's tree before any constant is replaced, or NULL */
+    const VariantSpec *refused; /* after resolve_new() has failed: the variant that was at fault, or NULL */
 } Trees;
 
 void trees_clear(Trees *trees);
@@ -22,8 +24,8 @@ void resolve_move(const Experiment *experiment, const char *repo);
 /* Adds a hint about that to an error from a stored experiment's source. Returns false. */
 bool resolve_suggest_move(GError **error);
 
-/* For an experiment that has only its kind and its matrix. The notifier must outlive the trees. */
-bool resolve_new(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error);
+/* The experiment lives in the arena. The design's matrix must outlive it, and the notifier must outlive the trees. */
+Experiment *resolve_new(Arena *arena, const Design *design, const Notifier *notifier, Trees *trees, GError **error);
 
 /* Makes a stored experiment's trees again, from its commits and its stored patches. */
 bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error);

@@ -14,6 +14,7 @@ typedef struct {
     const Trees *trees;
     Store *store;
     const Notifier *notifier;
+    CancelToken cancel; /* which the workers follow */
     GMutex lock, archive_lock;
     GCond changed;
     GBytes *base_archive; /* made when the first host needs it; under archive_lock */

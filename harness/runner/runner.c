@@ -119,7 +119,7 @@ static bool watch(Run *run, const GPtrArray *queues, const GPtrArray *workers)
         }
         /* A pool's member may still be in Slurm's queue when the others have done all the work. */
         if (cancelled || alive == needless)
-            interrupt_recall(true);
+            run->cancel.cancelled = true;
         g_cond_wait_until(&run->changed, &run->lock, next_look);
     }
 }
@@ -153,7 +153,7 @@ static bool conclude(Run *run, const GPtrArray *queues, bool cancelled, GError *
 
 bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const Notifier *notifier, GError **error)
 {
-    Run run = {experiment, trees, store, .notifier = notifier};
+    Run run = {experiment, trees, store, .notifier = notifier, .cancel.parent = cancel_current()};
     g_autoptr(Arena) arena = arena_new();
     GPtrArray *queues = arena_list(arena), *workers = arena_list(arena);
     bool ok = store_set_state(store, experiment->id, experiment->state = STATE_RUNNING, error);
@@ -177,7 +177,6 @@ bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const 
 
         EACH (Worker, worker, workers)
             g_thread_join(worker->thread);
-        interrupt_recall(false);
         ok = conclude(&run, queues, cancelled, error);
     }
     EACH (HostQueue, queue, queues) {

@@ -234,6 +234,7 @@ void *worker_main(void *context)
     Worker *worker = context;
     g_autoptr(GError) error = NULL;
 
+    cancel_follow(&worker->run->cancel);
     if (serve_patiently(worker, &error) && worker->client)
         trim_cache(worker);
     disconnect(worker);

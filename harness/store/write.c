@@ -49,6 +49,7 @@ bool store_add_experiment(Store *store, const Experiment *experiment, GError **e
     g_autofree char *yaml = node_to_yaml(matrix->document);
     g_autofree char *looks = join_numbers((int *)experiment->looks->data, (int)experiment->looks->len);
 
+    g_assert(!experiment_is_external(experiment));
     if (!privacy_admit(store, yaml, error))
         return false;
     sql_begin(store, true, NULL);

@@ -16,14 +16,17 @@
 
 static bool order_from_matrix(Call *call, BisectOrder *order, GError **error)
 {
-    if (!(order->from = design_from_file(call, list_at(call->arguments, 0), KIND_RUN, error)))
+    const Design *design = design_from_file(call, list_at(call->arguments, 0), KIND_RUN, error);
+
+    if (!design)
         return false;
-    const Matrix *matrix = order->from->matrix;
+    const Matrix *matrix = design->matrix;
     const VariantSpec *spec = order->variant ? named_find(matrix->variants, order->variant)
-                                             : list_at(matrix->variants, matrix->reference != NULL);
+                                             : list_at(matrix->variants, matrix_baseline(matrix));
 
     if (!spec || spec->part)
         return error_at(error, "--variant", "the matrix has no variant \"%s\"", order->variant);
+    order->design = *design;
     order->variant = spec->name;
     order->bad = order->bad ? order->bad : spec->rev ? spec->rev : matrix->source.base;
     return true;
@@ -79,11 +82,12 @@ static bool order_from_history(const Call *call, Store *store, BisectOrder *orde
                          history->nights->len ? "no change point lies between two commits in the history of"
                                               : "nightly has run no matrix named",
                          name);
-    if (!change || !(order->from = stored_load(call, store, change->after->night->id, KIND_ANY, error)))
+    if (!change || !(order->night = stored_load(call, store, change->after->night->id, KIND_ANY, error)))
         return false;
-    design_move_source(call, order->from);
+    design_move_source(call, order->night);
+    order->design = experiment_design(order->night);
     order->variant = change->series->variant;
-    order->cell = derive_find_cell(order->from, &change->series->cell);
+    order->cell = derive_find_cell(order->night, &change->series->cell);
     order->good = commit_before(change);
     order->bad = change->after->commit;
     notify(call->notifier, NOTICE_EVENT, "looking for the change of %s in %s, of %s in %s, found on %s",
@@ -110,7 +114,7 @@ bool command_bisect(Call *call, GError **error)
 
     if (!sweeper.store || (!order.good && !order_from_history(call, sweeper.store, &order, error)))
         return false;
-    order.max_blocks = most ? (int)most : MAX(order.from->matrix->blocks.max, MAX_BLOCKS);
+    order.max_blocks = most ? (int)most : MAX(order.design.matrix->blocks.max, MAX_BLOCKS);
 
     const Bisection *bisection = bisect_run(&sweeper, &order, error);
 

@@ -45,15 +45,17 @@ static bool conclude(Call *call, Experiment *experiment, GError *failure, GError
     return error_append(error, "\nhint: To go on: %s", stored_command(call, "resume", experiment));
 }
 
-static bool start(Call *call, Experiment *experiment, GError **error)
+static bool start(Call *call, const Design *design, GError **error)
 {
     g_auto(Trees) trees = {0};
     GError *failure = NULL;
 
+    if (!design || !output_check(call, design->kind == KIND_TUNE, error))
+        return false;
+    Experiment *experiment = resolve_new(call->arena, design, call->notifier, &trees, error);
+
     /* Each workload has at least one cell. The runner checks again, once it knows a host's client counts. */
-    if (!experiment || !output_check(call, experiment_is_tuning(experiment), error) ||
-        !resolve_new(experiment, call->notifier, &trees, error) ||
-        !planner_check_budget(experiment, list_length(experiment->matrix->workloads), error))
+    if (!experiment || !planner_check_budget(experiment, list_length(experiment->matrix->workloads), error))
         return false;
     Store *store = stored_open(call, true, error);
     g_autoptr(FileLock) claim = store ? store_claim(store, experiment->id, error) : NULL;

@@ -22,7 +22,7 @@ static const char *absolute(const Call *call, const char *path)
     return matrix_is_url(path) ? path : arena_take(call->arena, files_resolve(path, NULL));
 }
 
-static Experiment *design_night(const Call *call, const char *path, const GPtrArray *watches, GError **error)
+static Design *design_night(const Call *call, const char *path, const GPtrArray *watches, GError **error)
 {
     Call own = *call;
 
@@ -32,7 +32,7 @@ static Experiment *design_night(const Call *call, const char *path, const GPtrAr
         if (strcmp(flag->name, "budget") != 0)
             g_ptr_array_add(own.given, flag);
     }
-    Experiment *design = design_from_file(&own, path, KIND_ANY, error);
+    Design *design = design_from_file(&own, path, KIND_ANY, error);
 
     if (!design)
         return NULL;
@@ -44,7 +44,7 @@ static Experiment *design_night(const Call *call, const char *path, const GPtrAr
             return NULL;
         }
     }
-    if (experiment_is_tuning(design))
+    if (design->kind == KIND_TUNE)
         return design;
     design->kind = KIND_NIGHTLY;
     if (design->matrix->variants->len < 2)

@@ -19,10 +19,14 @@
 
 bool command_diff(Call *call, GError **error)
 {
-    Experiment *experiment = design_comparison(call, error);
+    const Design *design = design_comparison(call, error);
     g_auto(Trees) trees = {0};
 
-    if (!experiment || !output_check(call, false, error) || !resolve_new(experiment, call->notifier, &trees, error))
+    if (!design || !output_check(call, false, error))
+        return false;
+    const Experiment *experiment = resolve_new(call->arena, design, call->notifier, &trees, error);
+
+    if (!experiment)
         return false;
     g_autoptr(GString) diff =
         source_diff(trees.source, trees.base, ((Variant *)list_at(experiment->variants, 1))->tree, error);
@@ -154,11 +158,12 @@ static void add_widths(Document *document, const Experiment *experiment)
 
 bool command_plan(Call *call, GError **error)
 {
-    Experiment *experiment = design_from_file(call, list_at(call->arguments, 0), KIND_ANY, error);
+    const Design *design = design_from_file(call, list_at(call->arguments, 0), KIND_ANY, error);
     Document *document = document_new(call->arena);
     g_auto(Trees) trees = {0};
+    Experiment *experiment = design ? resolve_new(call->arena, design, call->notifier, &trees, error) : NULL;
 
-    if (!experiment || !resolve_new(experiment, call->notifier, &trees, error))
+    if (!experiment)
         return false;
     const Matrix *matrix = experiment->matrix;
     int cells = list_length(matrix->workloads) * list_length(matrix->clients);

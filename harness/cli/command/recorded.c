@@ -62,7 +62,6 @@ bool command_analyze(Call *call, GError **error)
     if (!experiment)
         return false;
     g_ptr_array_add(one, arena_own(call->arena, experiment, (GDestroyNotify)experiment_free));
-    experiment->measured_by = NULL;
     EACH (char, argument, call->arguments) {
         if (!guard_argument(argument, error))
             return false;

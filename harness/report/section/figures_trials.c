@@ -61,7 +61,7 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
     const Analysis *analysis = figures->analysis;
     const Experiment *experiment = analysis->experiment;
     Arena *arena = figures->report->arena;
-    bool read = experiment->kind == KIND_IMPORT;
+    bool read = experiment_is_external(experiment);
     Plot *plot = read && strcmp(host, "local") == 0 ? plot_new(arena, "Every trial")
                                                     : plot_new(arena, "Every trial on %s", host);
     int number = 0, missing = 0, hollow = 0;

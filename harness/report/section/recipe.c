@@ -162,7 +162,7 @@ void section_recipe(Document *document, const Analysis *analysis)
 
     document_add(document, PART_HEADING, "Recipe");
     document_field(document, "Source", "%s", experiment->source);
-    if (experiment->kind == KIND_IMPORT) {
+    if (experiment_is_external(experiment)) {
         document_field(document, "Intervals", "%s on log ratios; 95%% for %d comparison%s at once; margin %g%%",
                        experiment->unpaired ? "Welch's t" : "paired t", experiment->comparisons,
                        plural(experiment->comparisons), 100 * experiment->matrix->margin);
