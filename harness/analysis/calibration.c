@@ -56,7 +56,7 @@ static double noise_of(Scatter scatter)
 static void add_length(const Analysis *analysis, CellNoise *cell, double seconds, double noise)
 {
     TrialLength *length = ARENA_NEW(analysis->arena, TrialLength, 1);
-    int blocks = noise == cell->noise ? cell->blocks : stats_blocks_to_show(noise, cell->change, 0.95);
+    int blocks = noise == cell->noise ? cell->blocks : stats_blocks_to_show(noise, cell->change, CONFIDENCE);
 
     *length = (TrialLength){seconds, noise, blocks,
                             2 * blocks * (analysis->experiment->matrix->warmup + seconds + cell->overhead)};
@@ -113,7 +113,7 @@ GPtrArray *calibration_noises(const Analysis *analysis, GHashTable *progress)
                              .lengths = arena_list(analysis->arena)};
         noise->noise_low = stats_noise_bound(noise->noise, whole.count, 0.025);
         noise->noise_high = stats_noise_bound(noise->noise, whole.count, 0.975);
-        noise->change = stats_smallest_change(noise->noise, whole.count, 0.95);
+        noise->change = stats_smallest_change(noise->noise, whole.count, CONFIDENCE);
         add_shorter(analysis, progress, noise);
         add_length(analysis, noise, analysis->experiment->matrix->duration, noise->noise);
         g_ptr_array_add(noises, noise);

@@ -47,9 +47,11 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
     Look look = trial_index_look(index, comparison->cell);
     double rounding = rounding_of(index, comparison, comparison->variant, comparison->variant_mean) +
                       rounding_of(index, comparison, comparison->baseline, comparison->baseline_mean);
-    StatsInterval one_sided = widen(stats_interval(estimate, 1 - 0.1 * look.share), rounding);
+    /* One end of an interval with twice the error is a one-sided bound. */
+    double one_sided_level = 2 * stats_look_level(&look.plan, look.number, 1) - 1;
+    StatsInterval one_sided = widen(stats_interval(estimate, one_sided_level), rounding);
 
-    comparison->level = 1 - 0.05 * look.share / MAX(family, 1);
+    comparison->level = stats_look_level(&look.plan, look.number, family);
     comparison->interval = widen(stats_interval(estimate, comparison->level), rounding);
     comparison->coarse = rounding > 0;
     comparison->overridden = loses_setting(index, comparison->cell, comparison->variant, comparison->baseline) ||

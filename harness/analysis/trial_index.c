@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "harness/load/load.h"
-#include "stats/looks.h"
 
 typedef struct {
     GPtrArray *trials;
@@ -84,13 +83,13 @@ Look trial_index_look(const TrialIndex *index, const Cell *cell)
     int last = -1;
 
     if (!looks.count)
-        return (Look){true, G_MAXINT, 1};
+        return (Look){true, G_MAXINT, 0, stats_looks_fixed(G_MAXINT)};
     for (int i = 0; i < looks.count; i++) {
         looks.blocks[i] = g_array_index(planned, int, i);
         if (looks.blocks[i] <= index->done[cell->index])
             last = i;
     }
-    return (Look){last >= 0, looks.blocks[MAX(last, 0)], stats_look_share(&looks, MAX(last, 0))};
+    return (Look){last >= 0, looks.blocks[MAX(last, 0)], MAX(last, 0), looks};
 }
 
 /* Moves a place in a list on to this block, and returns the trial there, or NULL. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/model/experiment.h"
+#include "stats/looks.h"
 
 typedef struct TrialIndex TrialIndex;
 
@@ -21,7 +22,8 @@ const Trial *trial_index_settings(const TrialIndex *index, const Cell *cell, con
 typedef struct {
     bool reached; /* false before the first look: there may be an interval, but no verdict */
     int blocks;   /* later blocks do not count yet */
-    double share; /* of the error budget */
+    int number;   /* its place in `plan` */
+    StatsLooks plan;
 } Look;
 
 Look trial_index_look(const TrialIndex *index, const Cell *cell);

@@ -83,7 +83,7 @@ static void read_night(Reader *reader, Experiment *experiment, const Errand *err
     History *history = reader->history;
     g_autoptr(Arena) scratch = arena_new();
     const Variant *first =
-        list_at(experiment->variants, experiment->matrix->reference && experiment->variants->len > 1);
+        list_at(experiment->variants, MIN(matrix_baseline(experiment->matrix), list_length(experiment->variants) - 1));
     Night *night = ARENA_NEW(history->arena, Night, 1);
 
     *night = (Night){errand->id,

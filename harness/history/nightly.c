@@ -109,7 +109,7 @@ static bool is_droppable(const Design *design, const VariantSpec *spec)
     const Matrix *matrix = design->matrix;
 
     return design->kind != KIND_TUNE && !matrix->ablate && spec->patches->len && spec != list_at(matrix->variants, 0) &&
-           spec != list_at(matrix->variants, matrix->reference != NULL);
+           spec != list_at(matrix->variants, matrix_baseline(matrix));
 }
 
 /* If the failure is that of a patch, raises it, and gives the design without that variant, or NULL if none is left. */

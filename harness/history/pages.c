@@ -131,7 +131,7 @@ static void add_change(Document *document, const History *history, const Change 
         g_string_append_printf(cause, " It coincides with a %s.", mark->text);
     document_add(document, PART_ITEM, "%s: %s %s %s against %s in %s: %s.%s%s", page_date(arena, change->at->night->at),
                  series->variant, change->before ? "becomes" : "starts out", page_direction(change), series->baseline,
-                 history_place(arena, &series->cell), figure_both(arena, stats_interval(change->size, 0.95)),
+                 history_place(arena, &series->cell), figure_both(arena, stats_interval(change->size, CONFIDENCE)),
                  cause->str, verdict_on(history, change));
 }
 
@@ -161,7 +161,7 @@ static void add_nights(Document *document, const Series *series)
     DOCUMENT_ROW(document, table, "night", "experiment", "commit", "change", "95% interval");
     for (guint i = 0; i < series->readings->len; i++) {
         const Reading *reading = &g_array_index(series->readings, Reading, i);
-        StatsInterval interval = stats_interval(reading->ratio.estimate, 0.95);
+        StatsInterval interval = stats_interval(reading->ratio.estimate, CONFIDENCE);
 
         DOCUMENT_ROW(document, table, page_date(arena, reading->night->at), reading->night->id,
                      short_commit(arena, reading->commit), figure_change(arena, interval.change),
@@ -181,7 +181,7 @@ static void add_levels(Document *document, const GPtrArray *group)
     DOCUMENT_ROW(document, table, "clients", "from", "nights", "level", "95% interval");
     EACH (Series, series, group) {
         EACH (Level, level, series->levels) {
-            StatsInterval interval = stats_interval(level->ratio, 0.95);
+            StatsInterval interval = stats_interval(level->ratio, CONFIDENCE);
 
             DOCUMENT_ROW(document, table, arena_printf(arena, "%d", series->cell.clients),
                          page_date(arena, level->first->night->at),

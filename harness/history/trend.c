@@ -23,7 +23,7 @@ static void plot_nights(Plot *plot, const Series *series, int style, bool interv
         const Reading *reading = &g_array_index(series->readings, Reading, i);
         PlotPoint *point = plot_point(dots, reading->night->at, expm1(reading->ratio.estimate.mean));
         StatsInterval interval =
-            intervals ? stats_interval(reading->ratio.estimate, 0.95) : (StatsInterval){0, NAN, NAN};
+            intervals ? stats_interval(reading->ratio.estimate, CONFIDENCE) : (StatsInterval){0, NAN, NAN};
 
         point->low = interval.low;
         point->high = interval.high;
@@ -117,7 +117,7 @@ static void add_reading(Document *document, Part *table, const History *history,
                         const Level *level, const Reading *reading)
 {
     g_autoptr(Arena) arena = arena_new();
-    StatsInterval interval = stats_interval(reading->ratio.estimate, 0.95);
+    StatsInterval interval = stats_interval(reading->ratio.estimate, CONFIDENCE);
     const Change *change = NULL;
 
     if (reading == level->first) {

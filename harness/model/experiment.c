@@ -119,7 +119,9 @@ void experiment_add_decision(Experiment *experiment, const char *host, DecisionK
 
 const Variant *experiment_baseline(const Experiment *experiment, const Variant *variant)
 {
-    return list_at(experiment->variants, experiment->matrix->reference && variant->index > 1);
+    int baseline = matrix_baseline(experiment->matrix);
+
+    return list_at(experiment->variants, variant->index > baseline ? baseline : 0);
 }
 
 bool experiment_is_tuning(const Experiment *experiment)

@@ -19,7 +19,7 @@ void pgjoust_set_commit(const char *commit);
 
 typedef struct {
     const char *origin, *name;
-    int index;               /* 0 is the baseline */
+    int index;               /* 0 is the baseline, or the reference if there is one */
     const VariantSpec *spec; /* empty for other tools' results */
     GPtrArray *constants;    /* Pair: the spec's, or a grid point's */
     int point;               /* its place in the tuner's grid, or NO_POINT */
@@ -137,7 +137,7 @@ Trial trial_empty(void);
 /* Copies the trial's strings, and takes a reference to its probes. */
 Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
 
-/* What a variant is compared with: the first, or with a reference the one that the matrix lists first. */
+/* What a variant is compared with: the matrix's baseline. That itself is compared with the reference, if any. */
 const Variant *experiment_baseline(const Experiment *experiment, const Variant *variant);
 
 /* It borrows the experiment's matrix. */

@@ -24,6 +24,11 @@ void *named_find(const GPtrArray *list, const char *name)
     return NULL;
 }
 
+int matrix_baseline(const Matrix *matrix)
+{
+    return matrix->reference ? 1 : 0;
+}
+
 const char *pairs_get(const GPtrArray *pairs, const char *name)
 {
     const Pair *pair = named_find(pairs, name);

@@ -157,6 +157,9 @@ typedef struct {
     Node *document;   /* what it was made from, with absolute paths and the defaults filled in */
 } Matrix;
 
+/* The place in `variants` of the baseline, which is the variant that the user listed first. A reference precedes it. */
+int matrix_baseline(const Matrix *matrix);
+
 /* The value with this name, or NULL. */
 const char *pairs_get(const GPtrArray *pairs, const char *name);
 

@@ -46,6 +46,9 @@ extern const MetricInfo metric_info[N_METRICS];
 /* A value, or a mean of values, as a report gives it: METRIC_NO_WAL is 0. */
 double metric_shown(Metric metric, double value);
 
+/* The level of an interval that stands alone. Those that share a level get theirs from stats_look_level(). */
+#define CONFIDENCE 0.95
+
 /* A report says so if connecting took more than this part of a run. */
 #define NOTABLE_CONNECT_SHARE 0.1
 

@@ -43,6 +43,21 @@ static void test_the_table(void)
     HAS(render(experiment, "csv", false), "\npatched,master,local,tpcb,8,tps,4,172400,212300,23.1438515,");
 }
 
+static void test_wal_is_less_or_more(void)
+{
+    g_autoptr(Experiment) experiment = known();
+    Report report = {experiment->arena, .analyses = arena_list(experiment->arena)};
+
+    EACH (Trial, trial, experiment->trials)
+        trial->values[METRIC_WAL_BYTES] = trial->values[METRIC_LATENCY] * 1e6;
+    g_ptr_array_add(report.analyses, analysis_new(experiment->arena, experiment, METRIC_WAL_BYTES));
+    g_autofree char *text = document_text(report_document(&report));
+
+    HAS(text, "patched is less in 1 of 2 cells");
+    HAS(text, "   less\n");
+    g_assert_null(strstr(text, "faster"));
+}
+
 static void test_the_recipe_names_the_version_that_measured(void)
 {
     g_autoptr(Experiment) experiment = known();
@@ -133,5 +148,6 @@ int main(int argc, char **argv)
                     test_the_headline_names_the_baseline_of_its_tables);
     g_test_add_func("/report/names_stay_text", test_names_stay_text);
     g_test_add_func("/report/flame_graphs", test_flame_graphs);
+    g_test_add_func("/report/wal_is_less_or_more", test_wal_is_less_or_more);
     return g_test_run();
 }

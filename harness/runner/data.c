@@ -171,7 +171,7 @@ static bool can_open(Worker *worker, const Cell *cell, const Variant *variant, c
 static bool choose_data(Worker *worker, const Cell *cell, const Variant *variant, char **key, GError **error)
 {
     const Experiment *experiment = worker->run->experiment;
-    const Variant *first = list_at(experiment->variants, experiment->matrix->reference != NULL);
+    const Variant *first = list_at(experiment->variants, matrix_baseline(experiment->matrix));
     bool opens = strcmp(variant->data_format, first->data_format) == 0 &&
                  build_options_equal(&variant->spec->build, &first->spec->build);
 

@@ -64,6 +64,19 @@ static void add_perl_modules(const GPtrArray *facts, int system, GString *line, 
     g_ptr_array_add(missing, (void *)g_intern_string(name));
 }
 
+static bool has_tool(const char *const *present, const char *tool)
+{
+    static const struct {
+        const char *tool, *stand_in;
+    } stand_ins[] = {{"make", "gmake"}, {"mold", "ld.lld"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++) {
+        if (strcmp(tool, stand_ins[i].tool) == 0 && g_strv_contains(present, stand_ins[i].stand_in))
+            return true;
+    }
+    return g_strv_contains(present, tool);
+}
+
 char *preflight_install_line(const GPtrArray *facts, const char *const *tools, GPtrArray *missing)
 {
     static const char *const commands[] = {"sudo apt-get install", "sudo dnf install", "sudo zypper install",
@@ -75,9 +88,7 @@ char *preflight_install_line(const GPtrArray *facts, const char *const *tools, G
     for (; *tools; tools++) {
         if (strcmp(*tools, "perl") == 0)
             add_perl_modules(facts, system, line, missing);
-        if (g_strv_contains((const char *const *)present, *tools) ||
-            (strcmp(*tools, "make") == 0 && g_strv_contains((const char *const *)present, "gmake")) ||
-            (strcmp(*tools, "mold") == 0 && g_strv_contains((const char *const *)present, "ld.lld")))
+        if (has_tool((const char *const *)present, *tools))
             continue;
         g_ptr_array_add(missing, (void *)*tools);
         g_string_append_printf(line, " %s", package_of(*tools, system));

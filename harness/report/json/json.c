@@ -103,11 +103,8 @@ static json_t *variant_object(const Variant *variant)
 {
     json_t *patches = json_array();
 
-    if (variant->spec) {
-        EACH (InputFile, patch, variant->spec->patches)
-            json_array_append_new(patches,
-                                  json_pack("{so ss}", "path", json_text(patch->path), "sha256", patch->sha256));
-    }
+    EACH (InputFile, patch, variant->spec->patches)
+        json_array_append_new(patches, json_pack("{so ss}", "path", json_text(patch->path), "sha256", patch->sha256));
     return json_pack("{so so so so so}", "name", json_text(variant->name), "commit", json_text(variant->commit), "tree",
                      json_text(variant->tree), "patches", patches, "constants",
                      json_pairs(variant->constants, json_value));

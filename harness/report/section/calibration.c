@@ -35,9 +35,10 @@ static void add_cell(Document *document, const Analysis *analysis, const CellNoi
     document_field(document, "Noise", "%s (95%% interval %s .. %s), from %d blocks", words_percent(noise->noise).text,
                    words_percent(noise->noise_low).text, words_percent(noise->noise_high).text, noise->blocks);
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        g_ptr_array_add(changes, arena_printf(arena, "%s in %d",
-                                              words_percent(stats_smallest_change(noise->noise, counts[i], 0.95)).text,
-                                              counts[i]));
+        g_ptr_array_add(changes,
+                        arena_printf(arena, "%s in %d",
+                                     words_percent(stats_smallest_change(noise->noise, counts[i], CONFIDENCE)).text,
+                                     counts[i]));
     document_field(document, "Can show", "%s blocks", words_list(arena, changes));
     document_field(document, "Overhead", "%.1f s a trial, besides the warm-up", noise->overhead);
 

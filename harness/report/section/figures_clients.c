@@ -89,7 +89,7 @@ static void add_mean(Plot *plot, PlotSeries *series, double x, const GPtrArray *
         logs[n] = trial_log_metric(trial, &metric);
         n += isfinite(logs[n]) != 0;
     }
-    StatsInterval mean = stats_interval(stats_mean(logs, n), 0.95);
+    StatsInterval mean = stats_interval(stats_mean(logs, n), CONFIDENCE);
     PlotPoint *point = plot_point(series, x, 1 + mean.change);
 
     point->low = 1 + mean.low;
