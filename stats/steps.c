@@ -192,9 +192,12 @@ size_t stats_steps(const StatsNight *nights, size_t n, bool from_zero, StatsStep
 
     for (int last = 0; last < (int)n; last++) {
         int since = count ? steps[count - 1].at : 0, first = last - since >= WINDOW ? last - WINDOW + 1 : since;
+        int age = from_zero ? last : INT_MAX;
+        Noise noise = noise_before(nights, last, steps, count);
 
-        count += find_step(nights, first, last, from_zero && first == 0 && count == 0, from_zero ? last : INT_MAX,
-                           noise_before(nights, last, steps, count), &steps[count]);
+        /* A step between two nights also moves the mean of all nights away from zero, so it is looked for first. */
+        count += find_step(nights, first, last, false, age, noise, &steps[count]) ||
+                 (from_zero && first == 0 && count == 0 && find_step(nights, 0, last, true, age, noise, steps));
     }
     return count;
 }

@@ -5,7 +5,7 @@
 
 #include "stats/benchmark/nights.h"
 
-static const Climate steady = {.name = "steady"};
+static const NoiseModel steady = {.name = "steady"};
 
 static void draw(StatsNight *nights, int from, int to, double level, StatsRandom *random)
 {
@@ -15,9 +15,9 @@ static void draw(StatsNight *nights, int from, int to, double level, StatsRandom
 
 static void test_false_alarms(void)
 {
-    g_assert_cmpfloat(nights_false_steps(&steady, 20, 0, 25, 2), <=, 1);
+    g_assert_cmpfloat(nights_false_steps(&steady, 20, 25, 2).all, <=, 1);
     /* Noise that the blocks do not show takes some weeks to learn. */
-    g_assert_cmpfloat(nights_false_steps(&(Climate){.between = 0.03}, 20, 30, 10, 3), <=, 8);
+    g_assert_cmpfloat(nights_false_steps(&(NoiseModel){.between = 0.03}, 20, 10, 3).after_a_month, <=, 8);
 }
 
 static void test_power(void)
@@ -43,6 +43,24 @@ static void test_loss_and_recovery(void)
     g_assert_cmpfloat_with_epsilon(steps[1].size.mean, -0.7, 0.05);
     g_assert_cmpint(steps[2].at, ==, 71);
     g_assert_cmpuint(stats_steps(nights, 100, false, steps), ==, 2);
+}
+
+/* On an early night, the mean of all nights can be further from zero, for its error, than the loss is. */
+static void test_early_loss_is_not_put_at_the_start(void)
+{
+    for (int quiet = 1; quiet <= 3; quiet++) {
+        for (int sign = -1; sign <= 1; sign++) {
+            StatsNight nights[4];
+            StatsStep steps[4];
+
+            for (int i = 0; i <= quiet; i++)
+                nights[i] = (StatsNight){{0.003 * sign - (i == quiet ? 0.2 : 0), 0.003, 3}, 2};
+            g_assert_cmpuint(stats_steps(nights, (size_t)quiet + 1, true, steps), ==, 1);
+            g_assert_cmpint(steps[0].earliest, ==, quiet);
+            g_assert_cmpint(steps[0].at, ==, quiet);
+            g_assert_cmpfloat_with_epsilon(steps[0].size.mean, -0.2, 1e-9);
+        }
+    }
 }
 
 static void test_later_nights_change_nothing(void)
@@ -85,7 +103,7 @@ static void test_level_coverage(void)
             StatsNight nights[10];
 
             for (int i = 0; i < 10; i++)
-                nights[i] = nights_draw(&random, &(Climate){.between = percent / 100.0}, log(1.1), 1);
+                nights[i] = nights_draw(&random, &(NoiseModel){.between = percent / 100.0}, log(1.1), 1);
             StatsInterval interval = stats_interval(stats_level(nights, 10), 0.95);
 
             covered += interval.low < 0.1 && 0.1 < interval.high;
@@ -101,6 +119,7 @@ int main(int argc, char **argv)
     g_test_add_func("/steps/false-alarms", test_false_alarms);
     g_test_add_func("/steps/power", test_power);
     g_test_add_func("/steps/loss-and-recovery", test_loss_and_recovery);
+    g_test_add_func("/steps/early-loss", test_early_loss_is_not_put_at_the_start);
     g_test_add_func("/steps/later-nights-change-nothing", test_later_nights_change_nothing);
     g_test_add_func("/steps/no-noise", test_no_noise);
     g_test_add_func("/steps/level-coverage", test_level_coverage);

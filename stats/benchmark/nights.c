@@ -5,44 +5,45 @@
 
 #define BLOCKS 6
 #define TRIAL_NOISE 0.02
+#define MONTH 30
 #define YEAR 365
 
-static double draw_trial(StatsRandom *random, const Climate *climate, double noise)
+static double draw_trial(StatsRandom *random, const NoiseModel *model, double noise)
 {
-    double loss = stats_random_uniform(random) < climate->outliers ? 0.1 + 0.2 * stats_random_uniform(random) : 0;
+    double loss = stats_random_uniform(random) < model->outliers ? 0.1 + 0.2 * stats_random_uniform(random) : 0;
 
     return exp(noise * stats_random_normal(random)) * (1 - loss);
 }
 
-StatsNight nights_draw(StatsRandom *random, const Climate *climate, double level, int cells)
+StatsNight nights_draw(StatsRandom *random, const NoiseModel *model, double level, int cells)
 {
-    double noise = stats_random_uniform(random) < climate->bad ? 4 * TRIAL_NOISE : TRIAL_NOISE;
-    double ratio = exp(level + climate->between * stats_random_normal(random)), base[BLOCKS], other[BLOCKS];
+    double noise = stats_random_uniform(random) < model->bad ? 4 * TRIAL_NOISE : TRIAL_NOISE;
+    double ratio = exp(level + model->between * stats_random_normal(random)), base[BLOCKS], other[BLOCKS];
 
     for (int i = 0; i < BLOCKS; i++) {
-        base[i] = draw_trial(random, climate, noise);
-        other[i] = draw_trial(random, climate, noise) * ratio;
+        base[i] = draw_trial(random, model, noise);
+        other[i] = draw_trial(random, model, noise) * ratio;
     }
     return (StatsNight){stats_paired(base, other, BLOCKS), cells};
 }
 
-double nights_false_steps(const Climate *climate, int cells, int from, int years, uint64_t seed)
+FalseSteps nights_false_steps(const NoiseModel *model, int cells, int years, uint64_t seed)
 {
     StatsRandom random = stats_random(seed, 0);
     StatsNight nights[YEAR];
     StatsStep steps[YEAR];
-    size_t count = 0;
+    int all = 0, late = 0;
 
     for (int run = 0; run < cells * years; run++) {
         for (int i = 0; i < YEAR; i++)
-            nights[i] = nights_draw(&random, climate, 0, cells);
-        for (size_t i = stats_steps(nights, YEAR, true, steps); i > 0; i--)
-            count += steps[i - 1].found >= from;
+            nights[i] = nights_draw(&random, model, 0, cells);
+        for (size_t i = stats_steps(nights, YEAR, true, steps); i > 0; i--, all++)
+            late += steps[i - 1].found >= MONTH;
     }
-    return (double)count / years;
+    return (FalseSteps){(double)all / years, (double)late / years};
 }
 
-Detection nights_detection(const Climate *climate, int cells, int quiet, double size, int runs, uint64_t seed)
+Detection nights_detection(const NoiseModel *model, int cells, int quiet, double size, int runs, uint64_t seed)
 {
     StatsRandom random = stats_random(seed, 1);
     StatsNight nights[YEAR];
@@ -52,7 +53,7 @@ Detection nights_detection(const Climate *climate, int cells, int quiet, double 
     assert(quiet + 3 <= YEAR);
     for (int run = 0; run < runs; run++) {
         for (int i = 0; i < quiet + 3; i++)
-            nights[i] = nights_draw(&random, climate, i < quiet ? 0 : log(1 - size), cells);
+            nights[i] = nights_draw(&random, model, i < quiet ? 0 : log(1 - size), cells);
         const StatsStep *step = steps, *end = steps + stats_steps(nights, (size_t)quiet + 3, true, steps);
 
         while (step < end && (step->found < quiet || step->size.mean > 0))

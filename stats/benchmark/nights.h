@@ -9,13 +9,17 @@ typedef struct {
     double between;  /* noise that all of a night's blocks share */
     double outliers; /* the share of trials that lose 10% to 30% */
     double bad;      /* the share of nights with four times the noise */
-} Climate;
+} NoiseModel;
 
 /* `level` is the true log ratio. */
-StatsNight nights_draw(StatsRandom *random, const Climate *climate, double level, int cells);
+StatsNight nights_draw(StatsRandom *random, const NoiseModel *model, double level, int cells);
 
-/* Steps of any size and direction in the first year of a matrix in which nothing changes, from that night on. */
-double nights_false_steps(const Climate *climate, int cells, int from, int years, uint64_t seed);
+typedef struct {
+    double all, after_a_month;
+} FalseSteps;
+
+/* The mean number of steps, of any size and direction, in the first year of a matrix in which nothing changes. */
+FalseSteps nights_false_steps(const NoiseModel *model, int cells, int years, uint64_t seed);
 
 typedef struct {
     double found[3]; /* the share of steps that were found by their first, second and third night */
@@ -23,4 +27,4 @@ typedef struct {
 } Detection;
 
 /* A loss of `size` in one of so many cells, after `quiet` nights. */
-Detection nights_detection(const Climate *climate, int cells, int quiet, double size, int runs, uint64_t seed);
+Detection nights_detection(const NoiseModel *model, int cells, int quiet, double size, int runs, uint64_t seed);

@@ -73,7 +73,7 @@ def kinds(pgjoust):
 
 
 def test_a_regression_is_confirmed_told_once_and_bisected(pgjoust, sim, hook):
-    matrix = watch(pgjoust, sim, clients=[1, 2])
+    matrix = watch(pgjoust, sim, clients=[1, 2], settings={"sim.noise": 0.001})
 
     def night(*flags, status=0):
         return pgjoust.json("nightly", matrix, "--webhook", hook.url, *flags, status=status)[0]
