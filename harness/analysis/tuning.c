@@ -236,3 +236,8 @@ Tuning *tuning_conclude(Arena *arena, const GPtrArray *experiments, GError **err
     }
     return tuning;
 }
+
+const char *tuning_point_name(Arena *arena, const Tuning *tuning, int point)
+{
+    return point < 0 ? "none" : arena_take(arena, pairs_format(tuning_values(arena, tuning->axes, point), " "));
+}

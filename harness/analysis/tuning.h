@@ -43,5 +43,8 @@ int *tuning_classes(Arena *arena, const GPtrArray *hosts, bool by_model);
 /* Over all hosts of these experiments (Experiment), which must search the same grid by the same metric. */
 Tuning *tuning_conclude(Arena *arena, const GPtrArray *experiments, GError **error);
 
+/* "cap=256 delay=100" */
+const char *tuning_point_name(Arena *arena, const Tuning *tuning, int point);
+
 /* The first host of a class. */
 const TunedHost *tuning_class_host(const Tuning *tuning, const TunerClassResult *class);

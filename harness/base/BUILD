@@ -3,5 +3,8 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "base",
     linkopts = ["-lm"],
-    deps = ["@glib"],
+    deps = [
+        "@glib",
+        "@jansson",
+    ],
 )

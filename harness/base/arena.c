@@ -78,3 +78,24 @@ void *list_next(const GPtrArray *list, int *position)
 {
     return *position < list_length(list) ? list->pdata[(*position)++] : NULL;
 }
+
+GPtrArray *arena_list_of(Arena *arena, const void *item)
+{
+    GPtrArray *list = arena_list(arena);
+
+    g_ptr_array_add(list, (void *)item);
+    return list;
+}
+
+bool list_contains(const GPtrArray *list, const char *text)
+{
+    return g_ptr_array_find_with_equal_func((GPtrArray *)list, text, g_str_equal, NULL);
+}
+
+bool list_add_once(GPtrArray *list, const char *text)
+{
+    if (list_contains(list, text))
+        return false;
+    g_ptr_array_add(list, (void *)text);
+    return true;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct Arena Arena;
 
@@ -20,6 +21,7 @@ char *arena_take(Arena *arena, char *text);
 char *arena_copy(Arena *arena, const char *text);
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 GPtrArray *arena_list(Arena *arena);
+GPtrArray *arena_list_of(Arena *arena, const void *item);
 
 /* Where EACH is. */
 typedef struct {
@@ -40,3 +42,9 @@ void *list_next(const GPtrArray *list, int *position);
 /* Element i, which must exist. */
 void *list_at(const GPtrArray *list, int i);
 int list_length(const GPtrArray *list);
+
+/* Whether a list of strings has this one. */
+bool list_contains(const GPtrArray *list, const char *text);
+
+/* Adds a string that the list does not have yet. Returns whether it did. */
+bool list_add_once(GPtrArray *list, const char *text);

@@ -157,3 +157,11 @@ Label format_time(double epoch)
         strftime(label.text, sizeof label.text, "%Y-%m-%d %H:%M UTC", &parts);
     return label;
 }
+
+Label format_fixed(double value, int decimals, const char *suffix)
+{
+    Label label;
+
+    g_snprintf(label.text, sizeof label.text, fabs(value) < 1e12 ? "%.*f%s" : "%.*e%s", decimals, value, suffix);
+    return isfinite(value) ? label : (Label){"-"};
+}

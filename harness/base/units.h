@@ -26,6 +26,9 @@ typedef struct {
     char text[40];
 } Label;
 
+/* With so many decimals, or "-" if it is not finite. */
+Label format_fixed(double value, int decimals, const char *suffix);
+
 Label format_duration(double seconds);
 Label format_size(double bytes);
 

@@ -19,6 +19,7 @@ c_package(
         "//harness/load",
         "//harness/matrix",
         "//harness/model",
+        "//harness/plan",
         "//harness/report",
         "//harness/runner",
         "//harness/source",

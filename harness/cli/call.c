@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/base/units.h"
 #include "harness/model/matrix.h"
 
 GPtrArray *command_flags(Arena *arena, const Command *command)
@@ -145,4 +146,26 @@ GPtrArray *call_values(const Call *call, const char *name)
             g_ptr_array_add(values, (void *)pair->value);
     }
     return values;
+}
+
+bool call_integer(const Call *call, const char *name, int least, int most, int *value, GError **error)
+{
+    const char *text = call_flag(call, name);
+    gint64 number = *value;
+
+    if (text && (!parse_integer(text, &number) || number < least || number > most))
+        return error_set(error, ERROR_INPUT, "--%s: \"%s\" is no whole number from %d to %d", name, text, least, most);
+    *value = (int)number;
+    return true;
+}
+
+const char *call_flag_outside(const Call *call, const char *names)
+{
+    g_auto(GStrv) allowed = g_strsplit(names, " ", -1);
+
+    EACH (Pair, flag, call->given) {
+        if (!g_strv_contains((const char *const *)allowed, flag->name))
+            return flag->name;
+    }
+    return NULL;
 }

@@ -54,39 +54,16 @@ const char *call_flag(const Call *call, const char *name);
 /* All its values (char). */
 GPtrArray *call_values(const Call *call, const char *name);
 
-extern const char help_exit_codes[];
+/* Reads a whole number in this range. `value` stays as it is if the flag was not given. */
+bool call_integer(const Call *call, const char *name, int least, int most, int *value, GError **error);
 
-/* "--db FILE", what it means, and all of a command's as "--db". */
-const char *help_spelling(Arena *arena, const Flag *flag);
-const char *help_explanation(Arena *arena, const Flag *flag);
-const char *help_flag_names(Arena *arena, const Command *command, const char *separator);
-
-/* Of the whole program if `command` is NULL. For the caller to free. */
-char *help_text(const Command *command);
-
-/* Every command and flag as Markdown, for the caller to free. */
-char *help_reference(void);
+/* The first flag given that is not among these names, which have spaces between them, or NULL. */
+const char *call_flag_outside(const Call *call, const char *names);
 
 /* The commands themselves. */
-bool command_compare(Call *call, GError **error);
-bool command_run(Call *call, GError **error);
-bool command_tune(Call *call, GError **error);
-bool command_resume(Call *call, GError **error);
-bool command_plan(Call *call, GError **error);
-bool command_diff(Call *call, GError **error);
-bool command_report(Call *call, GError **error);
-bool command_analyze(Call *call, GError **error);
-bool command_replay(Call *call, GError **error);
-bool command_recommend(Call *call, GError **error);
-bool command_list(Call *call, GError **error);
-bool command_show(Call *call, GError **error);
-bool command_cancel(Call *call, GError **error);
-bool command_export(Call *call, GError **error);
-bool command_import(Call *call, GError **error);
-bool command_nightly(Call *call, GError **error);
-bool command_history(Call *call, GError **error);
-bool command_bisect(Call *call, GError **error);
-bool command_doctor(Call *call, GError **error);
-bool command_calibrate(Call *call, GError **error);
-bool command_clean(Call *call, GError **error);
-bool command_describe(Call *call, GError **error);
+#define COMMAND(name, ...) bool command_##name(Call *call, GError **error);
+#include "harness/cli/command_list.h"
+#undef COMMAND
+
+/* "tune --replay" */
+bool tune_replay(Call *call, GError **error);

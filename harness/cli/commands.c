@@ -8,63 +8,8 @@
 #define BLOCKS " blocks max-blocks budget ablate profile share"
 
 const Command commands[] = {
-    {"compare", command_compare, "PATCH...", 0, ANY, "Compare a patch series with its base, without a matrix file.",
-     "commitfest" MATRIX BLOCKS " flamegraphs db" REPORT,
-     "pgjoust compare v3-0001-spin.patch --repo ~/src/postgres --clients 8,64\n"
-     "pgjoust compare --commitfest 7376 --host ssh://bench@icelake --budget 2h"},
-    {"run", command_run, "MATRIX", 1, 1, "Run a matrix of variants, hosts, workloads and client counts.",
-     "small" MATRIX BLOCKS " flamegraphs db" REPORT,
-     "pgjoust run matrices/adaptive-spins.yaml --repo ~/src/postgres --small\n"
-     "pgjoust run lwlock.yaml --ablate --profile --details"},
-    {"plan", command_plan, "MATRIX", 1, 1, "Check a matrix, list its builds and trials, and estimate the time.",
-     "small" MATRIX BLOCKS " strategy db" OUTPUT, "pgjoust plan lwlock.yaml --blocks 10"},
-    {"tune", command_tune, "MATRIX", 0, 1, "Search a grid of constants, and confirm the winner.",
-     "small" MATRIX " budget strategy replay default db" OUTPUT " plots ratio portable",
-     "pgjoust tune matrices/spin-constants.yaml --repo ~/src/postgres --budget 8h\n"
-     "pgjoust tune --replay sweep.csv --default cap=256,delay=100"},
-    {"report", command_report, "[ID...]", 0, ANY, "Print an experiment's report, or one overview of several.",
-     "metric flamegraphs repo db" REPORT, "pgjoust report --format markdown\npgjoust report 3fa9 --details"},
-    {"recommend", command_recommend, "[ID...]", 0, ANY,
-     "Give the constants for each architecture, and a portable point.", "portable repo db" OUTPUT " ratio",
-     "pgjoust recommend 3fa9 81c0\npgjoust recommend --format patch | git apply"},
-    {"analyze", command_analyze, "FILE...", 1, ANY, "Make the same table from results that other tools wrote.",
-     "baseline metric margin" REPORT, "pgjoust analyze results.csv\npgjoust analyze master=a.log patched=b.log"},
-    {"diff", command_diff, "PATCH...", 0, ANY, "Print the exact change that would be built, as a git diff.",
-     "repo base commitfest output", "pgjoust diff v3-*.patch --repo ~/src/postgres --base REL_18_STABLE"},
-    {"list", command_list, "", 0, 0, "List the experiments, the newest first.", "db" OUTPUT, "pgjoust list"},
-    {"show", command_show, "ID", 1, 1, "Print a matrix that repeats an experiment.", "db output",
-     "pgjoust show 3fa9 > again.yaml"},
-    {"resume", command_resume, "ID", 1, 1, "Finish an experiment that was stopped.", "flamegraphs repo db" REPORT,
-     "pgjoust resume 3fa9\npgjoust resume 3fa9 --repo ~/src/moved"},
-    {"cancel", command_cancel, "ID", 1, 1, "Stop a running experiment. Its trials are kept.", "db",
-     "pgjoust cancel 3fa9"},
-    {"export", command_export, "ID", 1, 1, "Write an experiment as one file, for another database.", "db output",
-     "pgjoust export 3fa9 --output icelake.pgjoust"},
-    {"import", command_import, "FILE", 1, 1, "Add an exported experiment, and print its id. It runs nothing.", "db",
-     "pgjoust import graviton.pgjoust\nssh graviton pgjoust export lwlock | pgjoust import -"},
-    {"nightly", command_nightly, "MATRIX...", 1, ANY,
-     "Run the matrices whose source has changed, and tell of regressions.",
-     "budget dashboard webhook notify timer at small repo db" OUTPUT " fail-on-regression",
-     "pgjoust nightly master.yaml tune.yaml --budget 6h --dashboard ~/www/pgjoust\n"
-     "pgjoust nightly master.yaml --webhook ~/.config/pgjoust/hook --timer systemd"},
-    {"history", command_history, "[NAME]", 0, 1, "Show a nightly matrix's trend and change points, or list them all.",
-     "nights details dashboard db" OUTPUT, "pgjoust history\npgjoust history master --format html --output trend.html"},
-    {"bisect", command_bisect, "NAME|MATRIX", 1, 1, "Find the commit behind a change in a history, or since --good.",
-     "good bad variant max-blocks small repo host workload clients scale protocol set duration warmup metric seed "
-     "layouts db" OUTPUT,
-     "pgjoust bisect master\npgjoust bisect master.yaml --good REL_18_BETA1 --bad master --clients 64"},
-    {"doctor", command_doctor, "[HOST]", 0, 1, "Say whether a host is fit to measure on.", "matrix" OUTPUT,
-     "pgjoust doctor ssh://bench@icelake\npgjoust doctor graviton --matrix lwlock.yaml"},
-    {"calibrate", command_calibrate, "[HOST]", 0, 1,
-     "Run master against itself: how noisy is a host, and how long should trials be?",
-     "matrix small repo base workload clients scale protocol set duration warmup blocks metric seed db" OUTPUT,
-     "pgjoust calibrate --repo ~/src/postgres --workload select-only --duration 60s\n"
-     "pgjoust calibrate graviton --matrix lwlock.yaml"},
-    {"clean", command_clean, "[HOST]", 0, 1, "Remove cached source, builds and data. Results stay.", "matrix keep",
-     "pgjoust clean\npgjoust clean ssh://bench@icelake --keep 20GB"},
-    {"describe", command_describe, "TOPIC", 1, 1,
-     "Print a reference: commands, matrix, schema (JSON, for editors), man, matrix-man or completion (bash).", "output",
-     "pgjoust describe schema > pgjoust.schema.json"},
+#define COMMAND(name, ...) {#name, command_##name, __VA_ARGS__},
+#include "harness/cli/command_list.h"
     {0},
 };
 
@@ -125,6 +70,7 @@ const Flag flags[] = {
     {"plots", "FOLDER", .help = "Where to write each plot as an SVG file."},
     {"details", NULL, .help = "Also show every other metric and wait event."},
     {"ratio", NULL, .help = "Show 1.231, and not +23.1%."},
-    {"fail-on-regression", NULL, .help = "Exit with 3 if a \"slower\" cell's change is beyond the margin."},
+    {"fail-on-regression", NULL,
+     .help = "Exit with 3 if a variant is \"slower\" by more than the margin, or if it crashed or was never measured."},
     {0},
 };

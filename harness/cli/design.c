@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "harness/base/files.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/load/driver.h"
+#include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
 #include "harness/plan/resolve.h"
 
@@ -15,13 +15,13 @@
 #define BUDGET_MAX_BLOCKS "40"
 
 typedef struct {
-    Call *call;
+    const Call *call;
     Arena *arena;
     Design *design;
     Node *document;
 } Draft;
 
-static Draft new_draft(Call *call, ExperimentKind kind)
+static Draft new_draft(const Call *call, ExperimentKind kind)
 {
     Design *design = ARENA_NEW(call->arena, Design, 1);
 
@@ -43,12 +43,6 @@ static void put(const Draft *draft, const char *key, const char *flag, const cha
 {
     if (text)
         matrix_put(draft->arena, draft->document, key, scalar(draft, flag, text));
-}
-
-/* A flag's path starts from the current folder, and a matrix's own from the matrix. */
-static const char *absolute(const Draft *draft, const char *path)
-{
-    return !path || matrix_is_url(path) ? path : arena_take(draft->arena, files_resolve(path, NULL));
 }
 
 static void put_list(const Draft *draft, const char *key, const char *flag, const char *separator)
@@ -112,14 +106,14 @@ static bool put_workloads(const Draft *draft, GError **error)
         g_autofree char *name = g_path_get_basename(value);
         bool builtin = g_strv_contains(builtins, value);
 
-        if (!workload && !builtin && !g_file_test(absolute(draft, value), G_FILE_TEST_EXISTS))
+        if (!workload && !builtin && !g_file_test(matrix_absolute(draft->arena, value), G_FILE_TEST_EXISTS))
             return error_at(error, "--workload",
                             "\"%s\" is neither a file nor a workload\nhint: pgbench's own are "
                             "tpcb-like, simple-update and select-only.",
                             value);
         if (!workload)
             node_put(draft->arena, workload = container(draft, NODE_MAP, "workload"), builtin ? "builtin" : "script",
-                     scalar(draft, "workload", builtin ? value : absolute(draft, value)));
+                     scalar(draft, "workload", builtin ? value : matrix_absolute(draft->arena, value)));
         if (g_str_has_suffix(name, ".sql") && strlen(name) > strlen(".sql"))
             *strrchr(name, '.') = '\0';
         node_put(draft->arena, workloads, unused_name(draft, workloads, name), workload);
@@ -162,7 +156,8 @@ static bool put_settings(const Draft *draft, GError **error)
 static bool put_blocks(const Draft *draft, GError **error)
 {
     const char *count = call_flag(draft->call, "blocks"), *max = call_flag(draft->call, "max-blocks");
-    const char *budget = call_flag(draft->call, "budget");
+    /* nightly's --budget is for all its matrices together. */
+    const char *budget = draft->call->command->run == command_nightly ? NULL : call_flag(draft->call, "budget");
 
     if (draft->design->kind == KIND_TUNE) {
         put(draft, "tune.budget", "budget", budget);
@@ -187,7 +182,7 @@ static bool put_flags(const Draft *draft, GError **error)
         if (flag->key)
             put(draft, flag->key, flag->name, call_flag(draft->call, flag->name));
     }
-    put(draft, "source.repo", "repo", absolute(draft, call_flag(draft->call, "repo")));
+    put(draft, "source.repo", "repo", matrix_absolute(draft->arena, call_flag(draft->call, "repo")));
     put_list(draft, "clients", "clients", ",");
     put_list(draft, "shares", "share", "\n");
     if (!node_get(draft->document, "seed"))
@@ -210,7 +205,8 @@ static Design *finish(const Draft *draft, const char *folder, GError **error)
 static bool put_commitfest(const Draft *draft, Node *patched, GError **error)
 {
     const Call *call = draft->call;
-    const char *remote = call_flag(call, "repo") ? absolute(draft, call_flag(call, "repo")) : COMMITFEST_REMOTE;
+    const char *remote =
+        call_flag(call, "repo") ? matrix_absolute(draft->arena, call_flag(call, "repo")) : COMMITFEST_REMOTE;
     Revision base, tip;
     gint64 entry;
 
@@ -245,11 +241,11 @@ static bool put_patches(const Draft *draft, Node *patched, GError **error)
 
     name[strcspn(name, ".?")] = '\0';
     put(draft, "name", "name", strlen(name) > 1 ? unused_name(draft, patched, name) : "compare");
-    put(draft, "source.repo", "repo", absolute(draft, "."));
+    put(draft, "source.repo", "repo", matrix_absolute(draft->arena, "."));
     return true;
 }
 
-Design *design_comparison(Call *call, GError **error)
+Design *design_comparison(const Call *call, GError **error)
 {
     Draft draft = new_draft(call, KIND_COMPARE);
     const char *base = call_flag(call, "base"), *here = call->command->name;
@@ -269,7 +265,7 @@ Design *design_comparison(Call *call, GError **error)
 
 static bool read_file(Draft *draft, const char *path, const char **folder, GError **error)
 {
-    *folder = arena_take(draft->arena, g_path_get_dirname(absolute(draft, path)));
+    *folder = arena_take(draft->arena, g_path_get_dirname(matrix_absolute(draft->arena, path)));
     draft->document = matrix_read(draft->arena, path, error);
     return draft->document && (!call_flag(draft->call, "small") || matrix_shrink(draft->arena, draft->document, error));
 }
@@ -288,7 +284,7 @@ static bool has_grid(const Node *document)
     return false;
 }
 
-Design *design_from_file(Call *call, const char *path, ExperimentKind kind, GError **error)
+Design *design_from_file(const Call *call, const char *path, ExperimentKind kind, GError **error)
 {
     Draft draft = new_draft(call, kind);
     const char *folder;
@@ -300,27 +296,16 @@ Design *design_from_file(Call *call, const char *path, ExperimentKind kind, GErr
     return finish(&draft, folder, error);
 }
 
-Design *design_calibration(Call *call, GError **error)
+Design *design_calibration(const Call *call, GError **error)
 {
-    static const char *const dropped[] = {"reference", "tune", "ablate", "profile", "shares", "check"};
     Draft draft = new_draft(call, KIND_CALIBRATE);
     const char *folder = NULL;
 
     if (!call_flag(call, "matrix"))
-        put(&draft, "source.repo", "repo", absolute(&draft, "."));
+        put(&draft, "source.repo", "repo", matrix_absolute(draft.arena, "."));
     else if (!read_file(&draft, call_flag(call, "matrix"), &folder, error))
         return NULL;
-
-    const Node *own = node_get(draft.document, "variants");
-    Node *variants = container(&draft, NODE_MAP, "matrix");
-    const Node *first = own && own->kind == NODE_MAP && own->children->len ? list_at(own->children, 0)
-                                                                           : container(&draft, NODE_MAP, "matrix");
-
-    node_put(draft.arena, variants, "once", node_copy(draft.arena, first));
-    node_put(draft.arena, variants, "again", node_copy(draft.arena, first));
-    node_put(draft.arena, draft.document, "variants", variants);
-    for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
-        node_remove(draft.document, dropped[i]);
+    matrix_replace_variants(draft.arena, draft.document, (VariantCopy[]){{.name = "once"}, {.name = "again"}}, 2);
     put(&draft, "name", "matrix", "calibration");
     put(&draft, "blocks", "blocks", CALIBRATE_BLOCKS);
     if (!put_hosts(&draft, call->arguments, error) || !finish(&draft, folder, error))
@@ -336,18 +321,17 @@ void design_move_source(const Call *call, const Experiment *experiment)
     const char *repo = call_flag(call, "repo");
 
     if (repo && !experiment_is_foreign(experiment))
-        resolve_move(experiment, absolute(&(Draft){.arena = call->arena}, repo));
+        resolve_move(experiment, matrix_absolute(call->arena, repo));
 }
 
-const Host *design_host(Call *call, GError **error)
+const Host *design_host(const Call *call, GError **error)
 {
     Draft draft = new_draft(call, KIND_RUN);
     const char *folder = NULL;
-    GPtrArray *urls = arena_list(draft.arena);
+    GPtrArray *urls = call->arguments->len ? call->arguments : arena_list_of(call->arena, "local");
 
     if (call_flag(call, "matrix") && !read_file(&draft, call_flag(call, "matrix"), &folder, error))
         return NULL;
-    g_ptr_array_add(urls, call->arguments->len ? list_at(call->arguments, 0) : "local");
     if (!put_hosts(&draft, urls, error))
         return NULL;
 

@@ -5,16 +5,16 @@
 #include "harness/model/experiment.h"
 
 /* From the arguments as a series of patches, or from --commitfest. */
-Design *design_comparison(Call *call, GError **error);
+Design *design_comparison(const Call *call, GError **error);
 
 /* From a matrix file, with the flags laid over it. KIND_ANY is KIND_TUNE if it has a grid, or else KIND_RUN. */
-Design *design_from_file(Call *call, const char *path, ExperimentKind kind, GError **error);
+Design *design_from_file(const Call *call, const char *path, ExperimentKind kind, GError **error);
 
 /* The first variant of --matrix, or else --repo, against itself, on the host that the first argument names. */
-Design *design_calibration(Call *call, GError **error);
+Design *design_calibration(const Call *call, GError **error);
 
 /* The host that the first argument names, by its address or from --matrix. Without one, the local host. */
-const Host *design_host(Call *call, GError **error);
+const Host *design_host(const Call *call, GError **error);
 
 /* Lets --repo, if it is given, say where a stored experiment's source is now. */
 void design_move_source(const Call *call, const Experiment *experiment);

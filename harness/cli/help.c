@@ -1,5 +1,4 @@
-/* Help and the reference, from the tables of commands and flags. */
-#include "harness/cli/command.h"
+#include "harness/cli/help.h"
 
 #include "harness/base/text.h"
 #include "harness/report/document/document.h"

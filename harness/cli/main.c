@@ -4,6 +4,7 @@
 
 #include "harness/cli/command.h"
 #include "harness/cli/destination.h"
+#include "harness/cli/help.h"
 #include "harness/cli/terminal.h"
 #include "harness/model/experiment.h"
 

@@ -8,10 +8,10 @@
 #include "harness/base/guard.h"
 #include "harness/base/replace.h"
 #include "harness/base/text.h"
-#include "harness/cli/constants.h"
 #include "harness/cli/destination.h"
 #include "harness/cli/stored.h"
 #include "harness/cli/terminal.h"
+#include "harness/matrix/matrix.h"
 #include "harness/report/plot/flame.h"
 #include "harness/report/section/figures.h"
 
@@ -20,21 +20,21 @@ static const char *format_name(const Call *call)
     return call_flag(call, "format") ? call_flag(call, "format") : "text";
 }
 
+const Format *output_format(const Call *call)
+{
+    return format_find(format_name(call));
+}
+
 bool output_check(const Call *call, bool constants, GError **error)
 {
-    GPtrArray *names = arena_list(call->arena);
-
-    for (const Format *format = formats; format->name; format++)
-        g_ptr_array_add(names, (void *)format->name);
-    if (!format_find(format_name(call)) && !(constants && constants_is_format(format_name(call))))
-        return error_set(error, ERROR_INPUT, "there is no format \"%s\" for this\nhint: Use %s%s.", format_name(call),
-                         arena_take(call->arena, text_join(names, ", ")), constants ? ", header, patch" : "");
-    return true;
+    return (output_format(call) && (constants || !output_format(call)->constants)) ||
+           error_set(error, ERROR_INPUT, "there is no format \"%s\" for this\nhint: Use %s.", format_name(call),
+                     arena_take(call->arena, format_names(constants, ", ")));
 }
 
 bool output_wants_rows(const Call *call)
 {
-    return strcmp(format_name(call), "csv") == 0 || strcmp(format_name(call), "json") == 0;
+    return output_format(call)->for_programs;
 }
 
 bool output_stream(const Call *call, OutputWriter write, const void *context, GError **error)
@@ -69,8 +69,8 @@ bool output_bytes(const Call *call, const char *data, gsize size, GError **error
     return output_stream(call, write_bytes, &(GString){(char *)data, size, size}, error);
 }
 
-/* A setting or a server's message may have a URL too. */
-static const char *for_others(const Call *call, char *text)
+/* Takes the text, and leaves out the credentials of any URL in it, such as one in a setting or a server's message. */
+static const char *without_credentials(const Call *call, char *text)
 {
     return arena_take(call->arena, text_without_credentials(arena_take(call->arena, text)));
 }
@@ -83,54 +83,31 @@ bool output_text(const Call *call, const char *text, GError **error)
 bool output_document(const Call *call, const Document *document, GError **error)
 {
     return output_check(call, false, error) &&
-           output_text(call, for_others(call, format_find(format_name(call))->document(document)), error);
+           output_text(call, without_credentials(call, output_format(call)->document(document)), error);
 }
 
 Report *output_new_report(const Call *call)
 {
     Report *report = ARENA_NEW(call->arena, Report, 1);
 
-    *report = (Report){call->arena, arena_list(call->arena), .portable = call_flag(call, "portable"),
-                       .details = call_flag(call, "details"), .ratio = call_flag(call, "ratio")};
+    *report = (Report){call->arena,
+                       arena_list(call->arena),
+                       .portable = call_flag(call, "portable"),
+                       .details = call_flag(call, "details"),
+                       .ratio = call_flag(call, "ratio"),
+                       .repo = matrix_absolute(call->arena, call_flag(call, "repo")),
+                       .notifier = call->notifier};
     return report;
-}
-
-static bool choose_metric(const Call *call, const Experiment *experiment, Metric *metric, GError **error)
-{
-    const char *name = call_flag(call, "metric");
-    g_autofree char *names = g_strjoinv(", ", (char **)metric_names);
-
-    *metric = name ? metric_find(name) : experiment_metric(experiment);
-    if (*metric == N_METRICS)
-        return error_set(error, ERROR_INPUT, "there is no metric \"%s\"\nhint: Use %s.", name, names);
-    return *metric == experiment_metric(experiment) || !experiment_is_tuning(experiment) ||
-           error_set(error, ERROR_INPUT, "a search is reported by the metric that steered it, %s",
-                     experiment->matrix->metric);
 }
 
 Report *output_analyse(const Call *call, const GPtrArray *experiments, GError **error)
 {
-    const Experiment *first = list_at(experiments, 0);
     Report *report = output_new_report(call);
-    Metric metric;
 
-    EACH (Experiment, experiment, experiments) {
-        if (experiment_is_tuning(experiment) != experiment_is_tuning(first)) {
-            error_set(error, ERROR_INPUT,
-                      "of experiments %s and %s, only one is a search, so they have no common report", first->id,
-                      experiment->id);
-            return NULL;
-        }
-        if (!choose_metric(call, experiment, &metric, error))
-            return NULL;
-        g_ptr_array_add(report->analyses, analysis_new(call->arena, experiment, metric));
-    }
-    if (experiment_is_tuning(first) && !(report->tuning = tuning_conclude(call->arena, experiments, error)))
-        return NULL;
-    return report;
+    return report_analyse(report, experiments, call_flag(call, "metric"), error) ? report : NULL;
 }
 
-/* A run that made profiles always writes them, and by default not into the folder that it runs in. */
+/* A command that has made profiles always writes them: to --flamegraphs, or else into pgjoust's data folder. */
 static bool write_flames(const Call *call, const Analysis *analysis, GError **error)
 {
     const char *folder = call_flag(call, "flamegraphs");
@@ -150,16 +127,10 @@ static bool write_flames(const Call *call, const Analysis *analysis, GError **er
     return true;
 }
 
-static bool is_calibration(const Report *report)
-{
-    return list_length(report->analyses) == 1 &&
-           ((Analysis *)list_at(report->analyses, 0))->experiment->kind == KIND_CALIBRATE;
-}
-
 /* Only plots and calibrations need the seconds of trials. Other tools' results are not stored, and have none. */
 static const Report *with_progress(const Call *call, const Report *report, GError **error)
 {
-    if (!call_flag(call, "plots") && strcmp(format_name(call), "html") != 0 && !is_calibration(report))
+    if (!call_flag(call, "plots") && !output_format(call)->has_plots && !report_is_calibration(report))
         return report;
     Report *whole = ARENA_NEW(call->arena, Report, 1);
     Store *store = NULL;
@@ -190,7 +161,6 @@ static bool write_plots(const Call *call, const Report *report, GError **error)
     return true;
 }
 
-/* For the formats that have no place for them. */
 static void tell_warnings(const Call *call, const Analysis *analysis)
 {
     EACH (Failure, failure, analysis->failures)
@@ -201,29 +171,20 @@ static void tell_warnings(const Call *call, const Analysis *analysis)
         notify(call->notifier, NOTICE_WARNING, "%s", warning->text);
 }
 
-static const char *render(const Call *call, const Report *report, GError **error)
-{
-    const Format *format = format_find(format_name(call));
-
-    if (!format)
-        return constants_render(call, report, format_name(call), error);
-    return for_others(call, is_calibration(report)
-                                ? format->document(report_calibration(report, output_wants_rows(call)))
-                                : report_render(report, format));
-}
-
 bool output_report(Call *call, const Report *report, GError **error)
 {
-    const char *format = format_name(call);
-
     if (!output_check(call, report->tuning != NULL, error) || !(report = with_progress(call, report, error)))
         return false;
-    const char *text = render(call, report, error);
+    const Format *format = output_format(call);
+    char *text = format_render(format, report, error);
 
-    if (!text || !output_text(call, text, error) || !write_plots(call, report, error))
+    if (!text ||
+        !output_text(call, format->constants ? arena_take(call->arena, text) : without_credentials(call, text),
+                     error) ||
+        !write_plots(call, report, error))
         return false;
     EACH (Analysis, analysis, report->analyses) {
-        if (strcmp(format, "csv") == 0 || constants_is_format(format))
+        if (format->omits_warnings)
             tell_warnings(call, analysis);
         if (!write_flames(call, analysis, error))
             return false;

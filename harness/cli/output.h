@@ -4,10 +4,13 @@
 #include <stdio.h>
 
 #include "harness/cli/command.h"
-#include "harness/report/report.h"
+#include "harness/report/format.h"
 
 /* Finds a bad --format before the work, and not after it. `constants` allows header and patch. */
 bool output_check(const Call *call, bool constants, GError **error);
+
+/* NULL if there is no such format. */
+const Format *output_format(const Call *call);
 
 /* Whether the format is for programs, and so takes only a document's tables. */
 bool output_wants_rows(const Call *call);

@@ -9,7 +9,7 @@ c_package(
         "//harness/load",
         "//harness/matrix",
         "//harness/model",
-        "//harness/report",
+        "//harness/plan",
         "//harness/runner",
         "//harness/source",
         "//harness/store",

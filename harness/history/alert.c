@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "harness/base/child.h"
+#include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/http/http.h"
-#include "harness/report/json/json.h"
 
 #define PATIENCE 60.0
 
@@ -95,7 +95,7 @@ static json_t *adaptive_card(const char *text)
 static char *json_of(const Finding *finding, bool teams)
 {
     g_autofree char *text = text_of(finding);
-    size_t limit = teams ? CHAT_BYTES : SIZE_MAX;
+    size_t limit = teams ? CHAT_BYTES : G_MAXSIZE;
     json_t *body = json_pack("{s:o,s:I,s:o,s:o,s:o,s:o,s:o,s:f}", "text", json_start_of(text, limit), "id",
                              (json_int_t)finding->key, "name", json_start_of(finding->watch, limit), "kind",
                              json_text(finding_names[finding->kind]), "summary", json_start_of(finding->summary, limit),
@@ -150,9 +150,9 @@ typedef struct {
     int refusals;
 } Channel;
 
-static bool send_watch(const Sweeper *sweeper, Channel *channel, const char *watch, int *unsent, GError **error)
+static bool send_watch(const Workspace *workspace, Channel *channel, const char *watch, int *unsent, GError **error)
 {
-    const GPtrArray *findings = store_findings(sweeper->store, sweeper->arena, watch, channel->name, error);
+    const GPtrArray *findings = store_findings(workspace->store, workspace->arena, watch, channel->name, error);
 
     EACH (Finding, finding, findings) {
         g_autoptr(GError) refusal = NULL;
@@ -161,26 +161,32 @@ static bool send_watch(const Sweeper *sweeper, Channel *channel, const char *wat
             continue;
         if (channel->refusals >= REFUSALS_ENOUGH || !channel->send(channel->target, finding, &refusal))
             ++*unsent;
-        else if (!store_add_delivery(sweeper->store, finding, channel->name, error))
+        else if (!store_add_delivery(workspace->store, finding, channel->name, error))
             return false;
         if (refusal) {
             channel->refusals++;
-            notify(sweeper->notifier, NOTICE_WARNING, "the %s failed: %s", channel->name, refusal->message);
+            notify(workspace->notifier, NOTICE_WARNING, "the %s failed: %s", channel->name, refusal->message);
         }
     }
     return findings && interrupt_check(error);
 }
 
-bool alert_send(const Sweeper *sweeper, const Channels *channels, const GPtrArray *watches, GError **error)
+bool alert_send(const Workspace *workspace, const Channels *channels, const GPtrArray *watches, GError **error)
 {
     Channel all[] = {{"webhook", channels->webhook, post, 0}, {"command", channels->command, run, 0}};
+    GPtrArray *names = arena_list(workspace->arena);
     int unsent = 0;
 
+    /* A matrix that could not be read last time has its finding under its file's name. */
+    EACH (Watch, watch, watches) {
+        list_add_once(names, watch_file_name(workspace->arena, watch->path));
+        list_add_once(names, watch->name);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
         if (!all[i].target)
             continue;
-        EACH (char, watch, watches) {
-            if (!send_watch(sweeper, &all[i], watch, &unsent, error))
+        EACH (char, name, names) {
+            if (!send_watch(workspace, &all[i], name, &unsent, error))
                 return false;
         }
     }

@@ -1,7 +1,7 @@
 /* Sends findings to people. One counts as sent through a channel only once that has taken it. */
 #pragma once
 
-#include "harness/history/errand.h"
+#include "harness/history/watch.h"
 
 /* Either may be NULL. */
 typedef struct {
@@ -12,6 +12,5 @@ typedef struct {
 /* Finds a bad webhook before the work, and not after it. */
 bool alert_check(const Channels *channels, GError **error);
 
-/* Sends what these watches (char) have not yet sent. One that is refused holds up neither the next, nor the other
- * channel. */
-bool alert_send(const Sweeper *sweeper, const Channels *channels, const GPtrArray *watches, GError **error);
+/* Sends the findings of each Watch that have not been sent yet. One that is refused does not hold up the others. */
+bool alert_send(const Workspace *workspace, const Channels *channels, const GPtrArray *watches, GError **error);

@@ -5,14 +5,16 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/history/derive.h"
+#include "harness/history/remeasure.h"
+
+#define DEFAULT_MAX_BLOCKS 28
 
 typedef struct {
-    const Sweeper *sweeper;
-    const BisectOrder *order;
+    const Workspace *workspace;
+    const BisectRequest *request;
     Bisection *bisection;
     Source *source;
-    const Experiment *from; /* the order's night, if any, and then the experiment that compared the ends */
+    const Experiment *from; /* the request's night, if any, and then the experiment that compared the ends */
     const char *variant;
     const Cell *cell;
     double whole; /* the log ratio of the change that is looked for */
@@ -27,26 +29,27 @@ static const Commit *commit_at(const Search *search, int index)
 
 static bool list_commits(Search *search, GError **error)
 {
-    const Sweeper *sweeper = search->sweeper;
-    const BisectOrder *order = search->order;
+    const Workspace *workspace = search->workspace;
+    const BisectRequest *request = search->request;
     Bisection *bisection = search->bisection;
     Revision good, bad;
 
-    search->source = arena_own(sweeper->arena, resolve_source(order->design.matrix, sweeper->notifier, error),
+    search->source = arena_own(workspace->arena, resolve_source(request->design.matrix, workspace->notifier, error),
                                (GDestroyNotify)source_free);
-    if (!search->source || !source_resolve(search->source, order->good, &good, error) ||
-        !source_resolve(search->source, order->bad, &bad, error))
-        return order->night && resolve_suggest_move(error);
+    if (!search->source || !source_resolve(search->source, request->good, &good, error) ||
+        !source_resolve(search->source, request->bad, &bad, error))
+        return request->night && resolve_suggest_move(error);
     if (!(bisection->commits = source_commits(search->source, good.commit, bad.commit, error)))
         return false;
     if (strcmp(commit_at(search, 0)->id, good.commit) != 0)
-        notify(sweeper->notifier, NOTICE_WARNING,
+        notify(workspace->notifier, NOTICE_WARNING,
                "%s is on another branch, so the search starts where that left, at %.12s", good.label,
                commit_at(search, 0)->id);
-    search->base = order->night ? ((Variant *)list_at(order->night->variants, 0))->commit : commit_at(search, 0)->id;
+    search->base =
+        request->night ? ((Variant *)list_at(request->night->variants, 0))->commit : commit_at(search, 0)->id;
     bisection->bad = list_length(bisection->commits) - 1;
-    search->skipped = ARENA_NEW(sweeper->arena, bool, bisection->commits->len);
-    notify(sweeper->notifier, NOTICE_EVENT, "bisecting %d commit%s", bisection->bad, plural(bisection->bad));
+    search->skipped = ARENA_NEW(workspace->arena, bool, bisection->commits->len);
+    notify(workspace->notifier, NOTICE_EVENT, "bisecting %d commit%s", bisection->bad, plural(bisection->bad));
     return true;
 }
 
@@ -85,34 +88,35 @@ static Comparison clearest(Arena *arena, const Experiment *experiment)
 /* Why a failure is the commit's own fault, or NULL if it is not: a host that is down must not skip every commit. */
 static const char *excuse(const Experiment *experiment, bool commit_refused, const GError *failure)
 {
-    const Variant *unbuilt = experiment ? errand_unbuilt(experiment) : NULL;
+    const Variant *unbuilt = experiment ? automatic_unbuilt(experiment) : NULL;
 
     if (unbuilt && unbuilt->index == 1 && error_is(failure, ERROR_FAILED))
-        return errand_compiled(experiment, unbuilt) ? "it cannot make its data" : "it does not build";
+        return automatic_compiled(experiment, unbuilt) ? "it cannot make its data" : "it does not build";
     return commit_refused && error_is(failure, ERROR_INPUT) ? "the variant does not apply to it" : NULL;
 }
 
 /* A step that has a note could not be measured. Only one with a threshold may fail to build. */
 static BisectStep *measure(Search *search, int against, int commit, double threshold, const char *stage, GError **error)
 {
-    Arena *arena = search->sweeper->arena;
+    Arena *arena = search->workspace->arena;
     BisectStep *step = ARENA_NEW(arena, BisectStep, 1);
     g_autoptr(GError) failure = NULL;
 
     *step = (BisectStep){commit_at(search, commit), commit_at(search, against), .result = "skipped"};
-    Side sides[] = {{arena_printf(arena, "%.10s", step->against->id), search->variant, step->against->id},
-                    {arena_printf(arena, "%.10s", step->commit->id), search->variant, step->commit->id}};
-    Rematch rematch = {KIND_BISECT,  sides,        2,
-                       search->from, search->cell, {.max = search->order->max_blocks, .threshold = threshold}};
-    Design from = search->from ? experiment_design(search->from) : search->order->design;
-    const Design *design = derive_rematch(arena, &from, &rematch, error);
+    VariantCopy sides[] = {{arena_printf(arena, "%.10s", step->against->id), search->variant, step->against->id},
+                           {arena_printf(arena, "%.10s", step->commit->id), search->variant, step->commit->id}};
+    int most = search->request->max_blocks ? search->request->max_blocks
+                                           : MAX(search->request->design.matrix->blocks.max, DEFAULT_MAX_BLOCKS);
+    Remeasure again = {KIND_BISECT, sides, 2, search->from, search->cell, {.max = most, .threshold = threshold}};
+    Design from = search->from ? experiment_design(search->from) : search->request->design;
+    const Design *design = remeasure_design(arena, &from, &again, error);
     Experiment *experiment = NULL;
     const VariantSpec *refused = NULL;
 
     if (!design)
         return NULL;
-    if (errand_measure(search->sweeper, design, &experiment, &refused,
-                       arena_printf(arena, "%s\n%s", stage, search->order->salt), search->base, &failure)) {
+    if (automatic_measure(search->workspace, design, &experiment, &refused,
+                          arena_printf(arena, "%s\n%s", stage, search->request->salt), search->base, &failure)) {
         step->comparison = clearest(arena, experiment);
         step->note = clarity(&step->comparison) > -INFINITY ? NULL : "its trials failed";
     } else if (threshold <= 0 ||
@@ -176,7 +180,7 @@ static bool narrow_down(Search *search, GError **error)
             return false;
         if (!(search->skipped[middle] = step->note != NULL))
             step->result = classify(search, &step->comparison);
-        notify(search->sweeper->notifier, NOTICE_EVENT, "commit %.12s is %s%s%s", step->commit->id, step->result,
+        notify(search->workspace->notifier, NOTICE_EVENT, "commit %.12s is %s%s%s", step->commit->id, step->result,
                step->note ? ": " : "", step->note ? step->note : "");
         if (strcmp(step->result, "unclear") == 0) {
             bisection->outcome = BISECT_UNCLEAR;
@@ -206,12 +210,12 @@ static bool confirm(Search *search, GError **error)
     return true;
 }
 
-Bisection *bisect_run(const Sweeper *sweeper, const BisectOrder *order, GError **error)
+Bisection *bisect_run(const Workspace *workspace, const BisectRequest *request, GError **error)
 {
-    Bisection *bisection = ARENA_NEW(sweeper->arena, Bisection, 1);
-    Search search = {sweeper, order, bisection, .from = order->night, order->variant, order->cell};
+    Bisection *bisection = ARENA_NEW(workspace->arena, Bisection, 1);
+    Search search = {workspace, request, bisection, .from = request->night, request->variant, request->cell};
 
-    bisection->steps = arena_list(sweeper->arena);
+    bisection->steps = arena_list(workspace->arena);
     BisectStep *ends = list_commits(&search, error) ? measure(&search, 0, bisection->bad, 0, "ends", error) : NULL;
 
     if (ends && ends->note)

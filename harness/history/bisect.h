@@ -2,8 +2,7 @@
 #pragma once
 
 #include "harness/analysis/comparison.h"
-#include "harness/history/errand.h"
-#include "harness/report/document/document.h"
+#include "harness/history/automatic.h"
 
 typedef struct {
     Design design;
@@ -11,9 +10,9 @@ typedef struct {
     const char *variant;     /* which is put on each commit */
     const Cell *cell;        /* one of the night's; NULL for the one in which the ends differ most clearly */
     const char *good, *bad;  /* revisions */
-    int max_blocks;
-    const char *salt; /* a bisection with another uses none of this one's experiments */
-} BisectOrder;
+    int max_blocks;          /* of each step; 0 for the default */
+    const char *salt;        /* a bisection with another uses none of this one's experiments */
+} BisectRequest;
 
 typedef struct {
     const Commit *commit, *against;
@@ -38,8 +37,10 @@ typedef struct {
     GPtrArray *steps;         /* BisectStep; the first compares the ends */
 } Bisection;
 
-/* Fails only if the work itself does: that it cannot tell is an outcome. */
-Bisection *bisect_run(const Sweeper *sweeper, const BisectOrder *order, GError **error);
+/* These complete a request: one that has `good`, from a matrix file's design; or else from a history's change points.
+ */
+bool bisect_from_design(const Design *design, BisectRequest *request, GError **error);
+bool bisect_from_history(const Workspace *workspace, const char *name, BisectRequest *request, GError **error);
 
-/* With `rows`, one table for programs. */
-Document *bisect_document(Arena *arena, const Bisection *bisection, bool rows);
+/* Fails only if the work itself does: that it cannot tell is an outcome. */
+Bisection *bisect_run(const Workspace *workspace, const BisectRequest *request, GError **error);

@@ -6,9 +6,9 @@
 #include "harness/analysis/comparison.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/history/derive.h"
-#include "harness/history/figures.h"
 #include "harness/history/history.h"
+#include "harness/history/remeasure.h"
+#include "harness/model/change.h"
 
 /* A new kernel may move every cell at once, and a night has no time to measure them all again. */
 #define MOST_CELLS_A_VARIANT 3
@@ -17,16 +17,16 @@
 #define CONFIRM_BLOCKS 20
 
 typedef struct {
-    const Sweeper *sweeper;
+    const Workspace *workspace;
     const Experiment *night;
     const History *history;
     GPtrArray *suspects; /* Change, the clearest first */
-} Court;
+} Review;
 
 /* A change of a ratio has four sides. Those that are the same before and after cancel out. A reference is only a
  * yardstick, and is left out even if it has moved. */
 typedef struct {
-    Side sides[4];
+    VariantCopy sides[4];
     double weights[4];
     int count;
 } Contrast;
@@ -35,7 +35,7 @@ static void add_side(Arena *arena, Contrast *contrast, const char *variant, cons
 {
     const char *name = commit ? arena_printf(arena, "%.50s-%.10s", variant, commit) : variant;
 
-    contrast->sides[contrast->count] = (Side){name, variant, commit};
+    contrast->sides[contrast->count] = (VariantCopy){name, variant, commit};
     contrast->weights[contrast->count++] = weight;
 }
 
@@ -60,24 +60,24 @@ static Contrast contrast_of(Arena *arena, const Change *change, const Matrix *ma
 }
 
 /* The runner stops early by pairs of variants, which is of no use with four sides. */
-static Experiment *measure(const Court *court, const Change *change, const Contrast *contrast, GError **error)
+static Experiment *measure(const Review *review, const Change *change, const Contrast *contrast, GError **error)
 {
-    const Blocks *nightly = &court->night->matrix->blocks;
+    const Blocks *nightly = &review->night->matrix->blocks;
     int blocks = MIN(MAX(CONFIRM_BLOCKS, MAX(3 * nightly->count, nightly->max)), 10000);
-    Rematch rematch = {KIND_CONFIRM,
+    Remeasure again = {KIND_CONFIRM,
                        contrast->sides,
                        contrast->count,
-                       court->night,
-                       derive_find_cell(court->night, &change->series->cell),
+                       review->night,
+                       experiment_find_cell(review->night, &change->series->cell),
                        contrast->count > 2 ? (Blocks){.count = blocks} : (Blocks){.max = blocks}};
-    Design from = experiment_design(court->night);
-    const Design *design = derive_rematch(court->sweeper->arena, &from, &rematch, error);
+    Design from = experiment_design(review->night);
+    const Design *design = remeasure_design(review->workspace->arena, &from, &again, error);
     Experiment *experiment = NULL;
     const VariantSpec *refused = NULL;
-    const Variant *first = list_at(court->night->variants, 0);
+    const Variant *first = list_at(review->night->variants, 0);
 
-    return design &&
-                   errand_measure(court->sweeper, design, &experiment, &refused, court->night->id, first->commit, error)
+    return design && automatic_measure(review->workspace, design, &experiment, &refused, review->night->id,
+                                       first->commit, error)
                ? experiment
                : NULL;
 }
@@ -103,20 +103,20 @@ static const char *summarise(Arena *arena, const Change *change, double size)
                         history_place(arena, &series->cell));
 }
 
-static const char *explain(const Court *court, const Change *change, const Experiment *experiment,
+static const char *explain(const Review *review, const Change *change, const Experiment *experiment,
                            const Comparison *result)
 {
-    Arena *arena = court->sweeper->arena;
+    Arena *arena = review->workspace->arena;
     GString *text = g_string_new(NULL);
     GPtrArray *others = arena_list(arena);
 
     g_string_append_printf(text, "Experiment %s measured it again: %s in %d fresh blocks.", experiment->id,
-                           figure_both(arena, result->interval), result->n);
+                           change_with_bounds(arena, result->interval, false), result->n);
     if (change->before && g_strcmp0(change->before->commit, change->after->commit) != 0)
         g_string_append_printf(text,
                                " It came with one of the commits %.12s..%.12s, which \"pgjoust bisect\" can search.",
                                change->before->commit, change->after->commit);
-    EACH (Change, other, court->suspects) {
+    EACH (Change, other, review->suspects) {
         if (other != change && strcmp(other->series->variant, change->series->variant) == 0)
             g_ptr_array_add(others, arena_printf(arena, "%s (%s)", history_place(arena, &other->series->cell),
                                                  format_change(expm1(other->size.mean)).text));
@@ -126,14 +126,14 @@ static const char *explain(const Court *court, const Change *change, const Exper
     return arena_take(arena, g_string_free(text, FALSE));
 }
 
-static Finding *try_change(const Court *court, const Change *change, GError **error)
+static Finding *try_change(const Review *review, const Change *change, GError **error)
 {
-    Arena *arena = court->sweeper->arena;
-    Contrast contrast = contrast_of(arena, change, court->night->matrix);
+    Arena *arena = review->workspace->arena;
+    Contrast contrast = contrast_of(arena, change, review->night->matrix);
     Finding *finding = ARENA_NEW(arena, Finding, 1);
     const char *suspicion = summarise(arena, change, expm1(change->size.mean));
 
-    *finding = (Finding){.watch = court->history->watch,
+    *finding = (Finding){.watch = review->history->watch,
                          .kind = FINDING_DISMISSED,
                          .subject = change->series->variant,
                          .place = history_place(arena, &change->series->cell),
@@ -144,9 +144,9 @@ static Finding *try_change(const Court *court, const Change *change, GError **er
                          .raised_at = clock_epoch()};
     if (!contrast.count)
         return finding;
-    notify(court->sweeper->notifier, NOTICE_EVENT, "%s: it seems that %s; measuring that again", finding->watch,
+    notify(review->workspace->notifier, NOTICE_EVENT, "%s: it seems that %s; measuring that again", finding->watch,
            suspicion);
-    const Experiment *experiment = measure(court, change, &contrast, error);
+    const Experiment *experiment = measure(review, change, &contrast, error);
     Comparison result = experiment ? judge(arena, experiment, &contrast) : (Comparison){0};
 
     if (experiment && (result.broken || result.n < 2))
@@ -157,11 +157,11 @@ static Finding *try_change(const Court *court, const Change *change, GError **er
     }
     finding->experiment = experiment->id;
     finding->detail = arena_printf(arena, "Experiment %s measured the commits again, and found %s", experiment->id,
-                                   figure_both(arena, result.interval));
-    if (result.verdict == STATS_SLOWER && fabs(result.interval.change) > court->night->matrix->margin) {
+                                   change_with_bounds(arena, result.interval, false));
+    if (result.verdict == STATS_SLOWER && fabs(result.interval.change) > review->night->matrix->margin) {
         finding->kind = FINDING_REGRESSION;
         finding->summary = summarise(arena, change, result.interval.change);
-        finding->detail = explain(court, change, experiment, &result);
+        finding->detail = explain(review, change, experiment, &result);
     }
     return finding;
 }
@@ -174,40 +174,41 @@ static int by_clarity(const void *a, const void *b)
     return (difference > 0) - (difference < 0);
 }
 
-static bool is_due(const Court *court, const Change *change)
+static bool is_due(const Review *review, const Change *change)
 {
     int clearer = 0;
 
-    EACH (Change, other, court->suspects) {
+    EACH (Change, other, review->suspects) {
         if (other == change)
             break;
         clearer += strcmp(other->series->variant, change->series->variant) == 0;
     }
-    return clearer < MOST_CELLS_A_VARIANT && !change_finding(court->history, change);
+    return clearer < MOST_CELLS_A_VARIANT && !change_finding(review->history, change);
 }
 
-bool confirm_night(const Sweeper *sweeper, const Experiment *night, GPtrArray *raised, GError **error)
+bool confirm_night(const Workspace *workspace, const Experiment *night, GPtrArray *raised, GError **error)
 {
-    Court court = {sweeper, night, .suspects = arena_list(sweeper->arena)};
+    Review review = {workspace, night, .suspects = arena_list(workspace->arena)};
 
     if (experiment_is_tuning(night))
         return true;
-    if (!(court.history = history_load(sweeper->arena, sweeper->store, night->matrix->name, HISTORY_NIGHTS, error)))
+    if (!(review.history =
+              history_load(workspace->arena, workspace->store, night->matrix->name, HISTORY_NIGHTS, error)))
         return false;
-    EACH (Change, change, court.history->changes) {
+    EACH (Change, change, review.history->changes) {
         if (strcmp(change->found->id, night->id) == 0 && change_is_worse(change) &&
             fabs(expm1(change->size.mean)) > night->matrix->margin)
-            g_ptr_array_add(court.suspects, change);
+            g_ptr_array_add(review.suspects, change);
     }
-    g_ptr_array_sort(court.suspects, by_clarity);
-    EACH (Change, change, court.suspects) {
-        if (!is_due(&court, change))
+    g_ptr_array_sort(review.suspects, by_clarity);
+    EACH (Change, change, review.suspects) {
+        if (!is_due(&review, change))
             continue;
-        Finding *finding = try_change(&court, change, error);
+        Finding *finding = try_change(&review, change, error);
 
-        if (!finding || !store_add_finding(sweeper->store, finding, error))
+        if (!finding || !store_add_finding(workspace->store, finding, error))
             return false;
-        g_ptr_array_add(court.history->findings, finding);
+        g_ptr_array_add(review.history->findings, finding);
         g_ptr_array_add(raised, finding);
     }
     return true;

@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "harness/history/errand.h"
+#include "harness/history/automatic.h"
 
 /*
  * Judges the losses beyond the margin that this night showed, and stores a Finding for each that it measures. These are
  * added to `raised`. It may be repeated, and then does only what was left undone.
  */
-bool confirm_night(const Sweeper *sweeper, const Experiment *night, GPtrArray *raised, GError **error);
+bool confirm_night(const Workspace *workspace, const Experiment *night, GPtrArray *raised, GError **error);

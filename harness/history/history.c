@@ -7,7 +7,6 @@
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
 #include "harness/history/marks.h"
-#include "harness/report/section/words.h"
 
 typedef struct {
     History *history;
@@ -71,14 +70,14 @@ static void read_picks(Arena *arena, Arena *scratch, Experiment *experiment, Nig
         Pick *pick = ARENA_NEW(arena, Pick, 1);
 
         *pick = (Pick){arena_copy(arena, ((TunedHost *)list_at(tuning->hosts, i))->name),
-                       words_point(arena, tuning, result->recommended), result->gain.over_default};
+                       tuning_point_name(arena, tuning, result->recommended), result->gain.over_default};
         if (result->keep_default || result->recommended == TUNER_NO_POINT)
             pick->gain = (StatsInterval){NAN, NAN, NAN};
         g_ptr_array_add(night->picks, pick);
     }
 }
 
-static void read_night(Reader *reader, Experiment *experiment, const Errand *errand)
+static void read_night(Reader *reader, Experiment *experiment, const AutoExperiment *record)
 {
     History *history = reader->history;
     g_autoptr(Arena) scratch = arena_new();
@@ -86,11 +85,11 @@ static void read_night(Reader *reader, Experiment *experiment, const Errand *err
         list_at(experiment->variants, MIN(matrix_baseline(experiment->matrix), list_length(experiment->variants) - 1));
     Night *night = ARENA_NEW(history->arena, Night, 1);
 
-    *night = (Night){errand->id,
-                     errand->state,
+    *night = (Night){record->id,
+                     record->state,
                      arena_copy(history->arena, first->commit),
-                     errand->created_at,
-                     marks_find(history->arena, reader->seen, experiment, errand->setup),
+                     record->created_at,
+                     marks_find(history->arena, reader->seen, experiment, record->setup),
                      arena_list(history->arena),
                      list_length(history->nights)};
     g_ptr_array_add(history->nights, night);
@@ -187,20 +186,20 @@ History *history_load(Arena *arena, Store *store, const char *watch, int limit, 
     History *history = ARENA_NEW(arena, History, 1);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {history, by_name, arena_list(arena)};
-    GPtrArray *errands = store_nights(store, arena, watch, limit + 1, error);
-    bool whole = list_length(errands) <= limit;
+    GPtrArray *records = store_nights(store, arena, watch, limit + 1, error);
+    bool whole = list_length(records) <= limit;
 
     *history = (History){arena, watch, 0, arena_list(arena), arena_list(arena), arena_list(arena), NULL};
-    if (!errands || !(history->findings = store_findings(store, arena, watch, NULL, error)))
+    if (!records || !(history->findings = store_findings(store, arena, watch, NULL, error)))
         return NULL;
     if (!whole)
-        g_ptr_array_remove_index(errands, 0);
-    EACH (Errand, errand, errands) {
-        g_autoptr(Experiment) experiment = store_load_brief(store, errand->id, error);
+        g_ptr_array_remove_index(records, 0);
+    EACH (AutoExperiment, record, records) {
+        g_autoptr(Experiment) experiment = store_load_brief(store, record->id, error);
 
         if (!experiment)
             return NULL;
-        read_night(&reader, experiment, errand);
+        read_night(&reader, experiment, record);
     }
     g_ptr_array_sort(history->series, by_place);
     EACH (Series, series, history->series)
@@ -290,4 +289,19 @@ GPtrArray *change_marks(const History *history, const Change *change)
         }
     }
     return marks;
+}
+
+GPtrArray *history_load_all(Arena *arena, Store *store, int limit, GError **error)
+{
+    const GPtrArray *names = store_watches(store, arena, error);
+    GPtrArray *histories = arena_list(arena);
+
+    EACH (char, name, names) {
+        History *history = history_load(arena, store, name, limit, error);
+
+        if (!history)
+            return NULL;
+        g_ptr_array_add(histories, history);
+    }
+    return names ? histories : NULL;
 }

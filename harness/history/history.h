@@ -69,6 +69,9 @@ typedef struct {
 /* Of the latest `limit` nights. A name that nightly has never run has none. */
 History *history_load(Arena *arena, Store *store, const char *watch, int limit, GError **error);
 
+/* The History of each watch. */
+GPtrArray *history_load_all(Arena *arena, Store *store, int limit, GError **error);
+
 /* NULL if there is none. */
 const Night *history_last_night(const History *history);
 

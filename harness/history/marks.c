@@ -61,7 +61,7 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* A pool's machines may differ, and answer in any order. */
+/* A pool's machines may differ, and answer in any request. */
 static void mark_host(const Marker *marker, const Experiment *night, const char *host)
 {
     g_autoptr(Arena) scratch = arena_new();
@@ -72,7 +72,7 @@ static void mark_host(const Marker *marker, const Experiment *night, const char 
         EACH (Machine, machine, night->machines) {
             const char *value = fact_of(scratch, night, machine, watched[i].fact);
 
-            if (strcmp(machine->host, host) == 0 && !g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
+            if (strcmp(machine->host, host) == 0 && !list_contains(values, value))
                 g_ptr_array_add(values, (void *)value);
         }
         g_ptr_array_sort(values, by_text);

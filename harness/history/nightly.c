@@ -4,103 +4,103 @@
 
 #include "harness/base/units.h"
 #include "harness/history/confirm.h"
-#include "harness/history/derive.h"
+#include "harness/history/remeasure.h"
 
 typedef struct {
-    const Sweeper *sweeper;
+    const Workspace *workspace;
     Watch *watch;
-    const Errand *last; /* its latest night before this run, or NULL */
-    bool retried;       /* that night was taken up in this run, and has trials */
-} Turn;
+    const AutoExperiment *last; /* its latest night before this run, or NULL */
+    bool retried;               /* that night was taken up in this run, and has trials */
+} WatchRun;
 
-static bool has_time(const Turn *turn)
+static bool has_time(const WatchRun *run)
 {
     if (interrupt_check(NULL))
         return true;
-    turn->watch->complete = false;
-    turn->watch->outcome = "left for next time";
+    run->watch->complete = false;
+    run->watch->outcome = "left for next time";
     return false;
 }
 
-static void fail(const Turn *turn, const GError *failure)
+static void fail(const WatchRun *run, const GError *failure)
 {
-    if (!has_time(turn))
+    if (!has_time(run))
         return;
-    turn->watch->outcome = "failed";
-    watch_fail(turn->sweeper, turn->watch, FINDING_FAILURE, NULL, failure->message);
+    run->watch->outcome = "failed";
+    watch_fail(run->workspace, run->watch, FINDING_FAILURE, NULL, failure->message);
 }
 
 /* Judges what a night has. One with a failure stays open for one more try, unless this was that try. */
-static void conclude(const Turn *turn, const Experiment *night, const GError *failure, bool last_try)
+static void conclude(const WatchRun *run, const Experiment *night, const GError *failure, bool last_try)
 {
     bool cancelled = night->state == STATE_CANCELLED;
     g_autoptr(GError) error = NULL;
 
-    turn->watch->outcome = cancelled ? "cancelled" : failure ? "failed" : "measured";
-    watch_inspect(turn->sweeper, turn->watch, night, cancelled ? NULL : failure);
-    if (!confirm_night(turn->sweeper, night, turn->watch->raised, &error)) {
-        if (!has_time(turn))
+    run->watch->outcome = cancelled ? "cancelled" : failure ? "failed" : "measured";
+    watch_inspect(run->workspace, run->watch, night, cancelled ? NULL : failure);
+    if (!confirm_night(run->workspace, night, run->watch->raised, &error)) {
+        if (!has_time(run))
             return;
         if (!error_is(error, ERROR_INTERRUPTED))
-            fail(turn, error);
+            fail(run, error);
     }
     bool again = !last_try && ((failure && !cancelled) || (error && !error_is(error, ERROR_INTERRUPTED)));
 
     g_clear_error(&error);
-    if (!again && !store_close_errand(turn->sweeper->store, night->id, &error))
-        fail(turn, error);
+    if (!again && !store_close_night(run->workspace->store, night->id, &error))
+        fail(run, error);
 }
 
-static Experiment *load(const Turn *turn, const char *id, GError **error)
+static Experiment *load(const WatchRun *run, const char *id, GError **error)
 {
-    return arena_own(turn->sweeper->arena, store_load(turn->sweeper->store, id, KIND_ANY, error),
-                     (GDestroyNotify)experiment_free);
+    return experiment_own(run->workspace->arena, store_load(run->workspace->store, id, KIND_ANY, error));
 }
 
 /* Returns whether a new night may follow. */
-static bool finish_last(Turn *turn)
+static bool finish_last(WatchRun *run)
 {
     g_autoptr(GError) failure = NULL;
     Experiment *night = NULL;
 
-    if (!turn->last || turn->last->closed)
+    if (!run->last || run->last->closed)
         return true;
-    if (!has_time(turn))
+    if (!has_time(run))
         return false;
-    turn->watch->night = turn->last->id;
-    if (turn->last->state == STATE_CANCELLED)
-        night = load(turn, turn->last->id, &failure);
+    run->watch->night = run->last->id;
+    if (run->last->state == STATE_CANCELLED)
+        night = load(run, run->last->id, &failure);
     else
-        errand_resume(turn->sweeper, turn->last->id, turn->watch->design->matrix->source.repo, NULL, &night, &failure);
-    turn->retried = night && night->trials->len;
+        automatic_resume(run->workspace, run->last->id, run->watch->design->matrix->source.repo, NULL, &night,
+                         &failure);
+    run->retried = night && night->trials->len;
     if (!night)
-        fail(turn, failure);
-    else if (!failure || has_time(turn))
-        conclude(turn, night, failure, true);
+        fail(run, failure);
+    else if (!failure || has_time(run))
+        conclude(run, night, failure, true);
     return night && interrupt_check(NULL);
 }
 
 /* A night that failed is tried anew, though not twice in one run. */
-static bool is_unchanged(const Turn *turn, const Errand *errand)
+static bool is_unchanged(const WatchRun *run, const AutoExperiment *record)
 {
-    return turn->last && strcmp(turn->last->fingerprint, errand->fingerprint) == 0 &&
-           (turn->retried || turn->last->state == STATE_FINISHED || turn->last->state == STATE_CANCELLED);
+    return run->last && strcmp(run->last->fingerprint, record->fingerprint) == 0 &&
+           (run->retried || run->last->state == STATE_FINISHED || run->last->state == STATE_CANCELLED);
 }
 
 /* The last night's crashes still stand. */
-static void skip(const Turn *turn)
+static void skip(const WatchRun *run)
 {
     g_autoptr(GError) error = NULL;
-    const Experiment *night = load(turn, turn->watch->night = turn->last->id, &error);
+    const Experiment *night = load(run, run->watch->night = run->last->id, &error);
 
     if (!night) {
-        fail(turn, error);
+        fail(run, error);
         return;
     }
-    if (!turn->retried)
-        turn->watch->outcome = "unchanged";
-    watch_inspect(turn->sweeper, turn->watch, night, NULL);
-    watch_clear(turn->sweeper, turn->watch);
+    if (!run->retried)
+        run->watch->outcome = "unchanged";
+    watch_inspect(run->workspace, run->watch, night, NULL);
+    watch_clear(run->workspace, run->watch);
 }
 
 /* Whether it is a patched variant that the others can do without. */
@@ -113,145 +113,157 @@ static bool is_droppable(const Design *design, const VariantSpec *spec)
 }
 
 /* If the failure is that of a patch, raises it, and gives the design without that variant, or NULL if none is left. */
-static bool drop(const Turn *turn, const Design **design, const Trees *trees, const VariantSpec *spec, const char *verb,
-                 const GError *failure)
+static bool drop(const WatchRun *run, const Design **design, const Trees *trees, const VariantSpec *spec,
+                 const char *verb, const GError *failure)
 {
     const Matrix *matrix = (*design)->matrix;
-    Arena *arena = turn->sweeper->arena;
+    Arena *arena = run->workspace->arena;
     Revision base;
 
     if (!is_droppable(*design, spec) ||
         !source_resolve(trees->source, spec->rev ? spec->rev : matrix->source.base, &base, NULL))
         return false;
-    watch_fail(turn->sweeper, turn->watch, FINDING_PATCH, spec->name,
+    watch_fail(run->workspace, run->watch, FINDING_PATCH, spec->name,
                arena_printf(arena, "%s does not %s %s\n%s", spec->name, verb, base.label, failure->message));
-    turn->watch->outcome = "nothing left to measure";
-    *design = matrix->variants->len > 2 ? derive_without(arena, *design, spec->name, NULL) : NULL;
+    run->watch->outcome = "nothing left to measure";
+    *design = matrix->variants->len > 2 ? remeasure_without(arena, *design, spec->name, NULL) : NULL;
     return true;
 }
 
 /* After a design could not be resolved. Returns one without the patch that is at fault, or NULL. */
-static const Design *after_refusal(const Turn *turn, const Design *design, const Trees *trees, const GError *failure)
+static const Design *after_refusal(const WatchRun *run, const Design *design, const Trees *trees, const GError *failure)
 {
     if (trees->refused && error_is(failure, ERROR_INPUT) &&
-        drop(turn, &design, trees, trees->refused, "apply to", failure))
+        drop(run, &design, trees, trees->refused, "apply to", failure))
         return design;
-    fail(turn, failure);
+    fail(run, failure);
     return NULL;
 }
 
 /* A night without a trial is not kept: its finding says why, and the next run starts afresh. */
-static const Design *after_false_start(const Turn *turn, const Design *design, const Experiment *night,
+static const Design *after_false_start(const WatchRun *run, const Design *design, const Experiment *night,
                                        const Trees *trees, const GError *failure)
 {
-    const Variant *unbuilt = errand_unbuilt(night);
+    const Variant *unbuilt = automatic_unbuilt(night);
 
-    store_delete_experiment(turn->sweeper->store, night->id, NULL);
-    turn->watch->night = NULL;
-    if (unbuilt && drop(turn, &design, trees, unbuilt->spec,
-                        errand_compiled(night, unbuilt) ? "make its data on" : "build on", failure))
+    store_delete_experiment(run->workspace->store, night->id, NULL);
+    run->watch->night = NULL;
+    if (unbuilt && drop(run, &design, trees, unbuilt->spec,
+                        automatic_compiled(night, unbuilt) ? "make its data on" : "build on", failure))
         return design;
-    turn->watch->outcome = "failed";
-    watch_inspect(turn->sweeper, turn->watch, night, failure);
+    run->watch->outcome = "failed";
+    watch_inspect(run->workspace, run->watch, night, failure);
     return NULL;
 }
 
 /* Returns a smaller design to try next, or NULL. */
-static const Design *try_design(const Turn *turn, const Design *design)
+static const Design *try_design(const WatchRun *run, const Design *design)
 {
-    const Sweeper *sweeper = turn->sweeper;
+    const Workspace *workspace = run->workspace;
     g_autoptr(GError) failure = NULL;
     g_auto(Trees) trees = {0};
-    Experiment *night = resolve_new(sweeper->arena, design, sweeper->notifier, &trees, &failure);
+    Experiment *night = resolve_new(workspace->arena, design, workspace->notifier, &trees, &failure);
 
     if (!night)
-        return after_refusal(turn, design, &trees, failure);
+        return after_refusal(run, design, &trees, failure);
 
-    Errand errand = errand_describe(sweeper->arena, night, turn->watch->name, "");
+    AutoExperiment record = automatic_describe(workspace->arena, night, run->watch->name, "");
 
-    if (is_unchanged(turn, &errand)) {
-        skip(turn);
+    if (is_unchanged(run, &record)) {
+        skip(run);
         return NULL;
     }
-    turn->watch->night = night->id;
-    if (!errand_start(sweeper, night, &trees, &errand, &failure) && !has_time(turn))
+    run->watch->night = night->id;
+    if (launch_new(workspace, night, &trees, &record, &failure) != LAUNCH_FINISHED && !has_time(run))
         return NULL;
     if (failure && !error_is(failure, ERROR_INTERRUPTED) && !night->trials->len)
-        return after_false_start(turn, design, night, &trees, failure);
-    conclude(turn, night, failure, false);
+        return after_false_start(run, design, night, &trees, failure);
+    conclude(run, night, failure, false);
     if (interrupt_check(NULL) && !error_is(failure, ERROR_INTERRUPTED))
-        watch_clear(sweeper, turn->watch);
+        watch_clear(workspace, run->watch);
     return NULL;
 }
 
 /* NULL if the matrix cannot run. */
-static Turn *open_turn(const Sweeper *sweeper, Watch *watch)
+static WatchRun *open_watch(const Workspace *workspace, Watch *watch)
 {
-    Turn *turn = ARENA_NEW(sweeper->arena, Turn, 1);
+    WatchRun *run = ARENA_NEW(workspace->arena, WatchRun, 1);
     g_autoptr(GError) error = NULL;
 
-    *turn = (Turn){.sweeper = sweeper, .watch = watch};
-    watch->raised = arena_list(sweeper->arena);
-    watch->seen = arena_list(sweeper->arena);
+    *run = (WatchRun){.workspace = workspace, .watch = watch};
+    watch->raised = arena_list(workspace->arena);
+    watch->seen = arena_list(workspace->arena);
     watch->outcome = "failed";
     if (!watch->design) {
-        watch_fail(sweeper, watch, FINDING_FAILURE, watch->path, watch->unusable);
+        watch_fail(workspace, watch, FINDING_FAILURE, watch->path, watch->unusable);
         return NULL;
     }
-    watch_clear_file(sweeper, watch);
+    watch_clear_file(workspace, watch);
 
-    const GPtrArray *nights = store_nights(sweeper->store, sweeper->arena, watch->name, 1, &error);
+    const GPtrArray *nights = store_nights(workspace->store, workspace->arena, watch->name, 1, &error);
 
     if (!nights) {
-        fail(turn, error);
+        fail(run, error);
         return NULL;
     }
-    turn->last = nights->len ? list_at(nights, 0) : NULL;
-    return turn;
+    run->last = nights->len ? list_at(nights, 0) : NULL;
+    return run;
 }
 
 /* A night that is dated in the future says nothing of how long its matrix has waited. */
-static double waiting_since(const Turn *turn)
+static double waiting_since(const WatchRun *run)
 {
-    return turn->last && turn->last->created_at <= clock_epoch() ? turn->last->created_at : 0;
+    return run->last && run->last->created_at <= clock_epoch() ? run->last->created_at : 0;
 }
 
 /* The one that has waited longest goes first, so that a budget too small for all starves none. */
 static int by_waiting(const void *a, const void *b)
 {
-    double difference = waiting_since(*(Turn *const *)a) - waiting_since(*(Turn *const *)b);
+    double difference = waiting_since(*(WatchRun *const *)a) - waiting_since(*(WatchRun *const *)b);
 
     return (difference > 0) - (difference < 0);
 }
 
-void nightly_run(const Sweeper *sweeper, const GPtrArray *watches, double seconds)
+void nightly_run(const Workspace *workspace, const GPtrArray *watches, double seconds)
 {
-    GPtrArray *turns = arena_list(sweeper->arena), *ready = arena_list(sweeper->arena);
+    GPtrArray *runs = arena_list(workspace->arena), *ready = arena_list(workspace->arena);
 
     EACH (Watch, watch, watches) {
-        Turn *turn = open_turn(sweeper, watch);
+        WatchRun *run = open_watch(workspace, watch);
 
-        if (turn)
-            g_ptr_array_add(turns, turn);
+        if (run)
+            g_ptr_array_add(runs, run);
     }
     /* A file that cannot be used may go by another matrix's name, which must not clear its failure. */
-    EACH (Turn, turn, turns) {
+    EACH (WatchRun, run, runs) {
         EACH (Watch, watch, watches) {
             if (!watch->design)
-                g_ptr_array_add(turn->watch->seen, (void *)watch->path);
+                g_ptr_array_add(run->watch->seen, (void *)watch->path);
         }
     }
-    g_ptr_array_sort(turns, by_waiting);
+    g_ptr_array_sort(runs, by_waiting);
     CancelToken limit = {cancel_current(), .deadline = seconds > 0 ? clock_seconds() + seconds : 0};
 
     cancel_follow(&limit);
-    EACH (Turn, turn, turns) {
-        if (finish_last(turn))
-            g_ptr_array_add(ready, turn);
+    EACH (WatchRun, run, runs) {
+        if (finish_last(run))
+            g_ptr_array_add(ready, run);
     }
-    EACH (Turn, turn, ready) {
-        for (const Design *design = turn->watch->design; design && has_time(turn);)
-            design = try_design(turn, design);
+    EACH (WatchRun, run, ready) {
+        for (const Design *design = run->watch->design; design && has_time(run);)
+            design = try_design(run, design);
     }
     cancel_follow(limit.parent);
+}
+
+FileLock *nightly_lock(Store *store, GError **error)
+{
+    FileLock *lock = store_claim(store, "nightly", error);
+
+    if (!lock && error_is(*error, ERROR_TRANSIENT)) {
+        g_clear_error(error);
+        error_set(error, ERROR_FAILED,
+                  "another nightly is still running on this database\nhint: --budget makes one end in time.");
+    }
+    return lock;
 }

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "harness/base/files.h"
+
+#define TIMER_UNIT "pgjoust-nightly"
 #define PLAIN G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._+-=:,"
 
 /* Vixie cron's MAX_COMMAND, with its final NUL. */
@@ -41,7 +44,7 @@ static void add_unit_word(GString *out, const char *word, bool is_program)
     g_string_append(out, quote);
 }
 
-const char *timer_service(Arena *arena, const Timer *timer, GError **error)
+static const char *service_unit(Arena *arena, const Timer *timer, GError **error)
 {
     const char *program = list_at(timer->words, 0);
     g_autoptr(GString) line = g_string_new(NULL);
@@ -55,7 +58,7 @@ const char *timer_service(Arena *arena, const Timer *timer, GError **error)
         g_string_append(line, i ? " " : "");
         add_unit_word(line, list_at(timer->words, i), i == 0);
     }
-    /* With KillMode=mixed a stop signals pgjoust alone, which ends its agents in order. */
+    /* With KillMode=mixed a stop signals pgjoust alone, which ends its agents in request. */
     return arena_printf(arena,
                         "[Unit]\nDescription=pgjoust's nightly experiments\n\n"
                         "[Service]\nType=oneshot\nKillMode=mixed\nExecStart=%s\n",
@@ -63,12 +66,29 @@ const char *timer_service(Arena *arena, const Timer *timer, GError **error)
 }
 
 /* Not Persistent: a night that was missed would be measured by day, when the machine has other work. */
-const char *timer_calendar(Arena *arena, const Timer *timer)
+static const char *calendar_unit(Arena *arena, const Timer *timer)
 {
     return arena_printf(arena,
                         "[Unit]\nDescription=Start pgjoust's nightly experiments\n\n"
                         "[Timer]\nOnCalendar=*-*-* %02d:%02d:00\n\n[Install]\nWantedBy=timers.target\n",
                         timer->hour, timer->minute);
+}
+
+bool timer_write_units(Arena *arena, const Timer *timer, const char *folder, const Notifier *notifier, GError **error)
+{
+    const char *service = service_unit(arena, timer, error), *calendar = calendar_unit(arena, timer);
+    const char *stem = folder ? arena_printf(arena, "%s/" TIMER_UNIT, arena_take(arena, files_resolve(folder, NULL)))
+                              : arena_printf(arena, "%s/systemd/user/" TIMER_UNIT, g_get_user_config_dir());
+
+    /* The service may hold a webhook's URL, so only the user may read it. */
+    if (!service || !files_write(arena_printf(arena, "%s.service", stem), service, strlen(service), 0600, error) ||
+        !files_write(arena_printf(arena, "%s.timer", stem), calendar, strlen(calendar), 0644, error))
+        return false;
+    notify(notifier, NOTICE_EVENT,
+           "wrote %s.service and .timer\nhint: To start it: systemctl --user daemon-reload && systemctl --user enable "
+           "--now " TIMER_UNIT ".timer\nhint: To let it run while you are logged out: loginctl enable-linger",
+           stem);
+    return true;
 }
 
 /*

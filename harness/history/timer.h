@@ -3,8 +3,7 @@
 
 #include "harness/base/arena.h"
 #include "harness/base/error.h"
-
-#define TIMER_UNIT "pgjoust-nightly"
+#include "harness/base/notify.h"
 
 typedef struct {
     int hour, minute;
@@ -14,9 +13,8 @@ typedef struct {
 /* Such as 02:30. */
 bool timer_parse_time(const char *text, Timer *timer, GError **error);
 
-/* The texts of TIMER_UNIT.service and TIMER_UNIT.timer. */
-const char *timer_service(Arena *arena, const Timer *timer, GError **error);
-const char *timer_calendar(Arena *arena, const Timer *timer);
+/* Writes a service and its timer into the folder, or if that is NULL among the user's own units. */
+bool timer_write_units(Arena *arena, const Timer *timer, const char *folder, const Notifier *notifier, GError **error);
 
 /* A line for a user's crontab, which adds all output to the file `log`. */
 const char *timer_cron_line(Arena *arena, const Timer *timer, const char *log, GError **error);

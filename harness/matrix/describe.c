@@ -1,7 +1,7 @@
 /* The field table as a reference for people, and as a schema for their editors. */
-#include <jansson.h>
 #include <string.h>
 
+#include "harness/base/json.h"
 #include "harness/matrix/fields.h"
 #include "harness/matrix/matrix.h"
 
@@ -142,8 +142,5 @@ char *matrix_schema(void)
 
     json_object_update_new(schema, section_schema(&matrix_section));
     json_object_set_new(schema, "patternProperties", json_pack("{s:b}", "^x-", 1));
-    g_autofree char *text = json_dumps(schema, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-
-    json_decref(schema);
-    return g_strconcat(text, "\n", NULL);
+    return json_finish(schema);
 }

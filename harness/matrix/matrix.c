@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/load/driver.h"
 #include "harness/matrix/bind.h"
+#include "harness/matrix/edit.h"
 
 Node *matrix_read(Arena *arena, const char *path, GError **error)
 {
@@ -29,28 +30,6 @@ Node *matrix_read(Arena *arena, const char *path, GError **error)
                            g_ptr_array_steal_index(document->children, document->children->len - 1));
     }
     return document;
-}
-
-Node *matrix_put(Arena *arena, Node *document, const char *key, Node *value)
-{
-    const char *dot = strchr(key, '.');
-
-    if (!dot)
-        return node_put(arena, document, key, value);
-
-    g_autofree char *head = g_strndup(key, (gsize)(dot - key));
-    Node *child = node_get(document, head);
-
-    if (child && child->kind == NODE_SCALAR && strcmp(head, "source") == 0)
-        node_wrap(arena, child, "repo");
-    if (!child || child->kind != NODE_MAP)
-        child = node_put(arena, document, head, node_new(arena, NODE_MAP, value->origin, NULL));
-    return matrix_put(arena, child, dot + 1, value);
-}
-
-void matrix_put_text(Arena *arena, Node *document, const char *key, const char *origin, const char *text)
-{
-    matrix_put(arena, document, key, node_new(arena, NODE_SCALAR, origin, text));
 }
 
 static Matrix *bind_document(Binder *binder, Node *document, GError **error)
@@ -90,6 +69,11 @@ Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known,
 bool matrix_is_url(const char *repo)
 {
     return g_regex_match_simple("^([a-z+]+://|[^/@:]+@[^/:]+:)", repo, 0, 0);
+}
+
+const char *matrix_absolute(Arena *arena, const char *path)
+{
+    return !path || matrix_is_url(path) ? path : arena_take(arena, files_resolve(path, NULL));
 }
 
 const Driver *matrix_driver(const Node *workload)

@@ -7,13 +7,6 @@
 /* Reads a matrix file. Its name is the default for the key "name". */
 Node *matrix_read(Arena *arena, const char *path, GError **error);
 
-/*
- * Sets a key of a document, such as "source.repo", and makes the maps on the way. Names with a dot in them need
- * node_put(). Returns the node that now has the key.
- */
-Node *matrix_put(Arena *arena, Node *document, const char *key, Node *value);
-void matrix_put_text(Arena *arena, Node *document, const char *key, const char *origin, const char *text);
-
 /* Lays the document's "small" over the rest of it. */
 bool matrix_shrink(Arena *arena, Node *document, GError **error);
 
@@ -29,6 +22,9 @@ Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known,
 
 /* Whether a source is to be fetched, as scheme://host/path and git's user@host:path are. */
 bool matrix_is_url(const char *repo);
+
+/* A path that starts from the current folder, made absolute. A URL and NULL stay as they are. */
+const char *matrix_absolute(Arena *arena, const char *path);
 
 #define MAX_BUDGET 1000000
 

@@ -2,5 +2,8 @@ load("//tools/bazel:package.bzl", "c_package")
 
 c_package(
     name = "model",
-    deps = ["//harness/base"],
+    deps = [
+        "//harness/base",
+        "//stats",
+    ],
 )

@@ -268,3 +268,18 @@ Metric experiment_metric(const Experiment *experiment)
 {
     return metric_find(experiment->matrix->metric);
 }
+
+Experiment *experiment_own(Arena *arena, Experiment *experiment)
+{
+    return arena_own(arena, experiment, (GDestroyNotify)experiment_free);
+}
+
+const Cell *experiment_find_cell(const Experiment *experiment, const Cell *like)
+{
+    EACH (Cell, cell, experiment->cells) {
+        if (strcmp(cell->host, like->host) == 0 && strcmp(cell->workload, like->workload) == 0 &&
+            cell->clients == like->clients)
+            return cell;
+    }
+    return NULL;
+}

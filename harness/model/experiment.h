@@ -125,6 +125,9 @@ Experiment *experiment_new(void);
 void experiment_free(Experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 
+/* Hands an experiment, or NULL, to the arena. */
+Experiment *experiment_own(Arena *arena, Experiment *experiment);
+
 /* Each appends a zeroed item, with its index set. */
 Variant *experiment_add_variant(Experiment *experiment, const char *name);
 Cell *experiment_add_cell(Experiment *experiment);
@@ -153,6 +156,9 @@ bool experiment_is_external(const Experiment *experiment);
 bool experiment_is_foreign(const Experiment *experiment);
 
 const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial);
+
+/* The cell with the host, workload and client count of `like`, or NULL. */
+const Cell *experiment_find_cell(const Experiment *experiment, const Cell *like);
 
 /* The host's most recently seen machine, or NULL. */
 const Machine *experiment_machine(const Experiment *experiment, const char *host);

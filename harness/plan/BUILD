@@ -12,6 +12,7 @@ c_package(
         "//harness/matrix",
         "//harness/model",
         "//harness/source",
+        "//harness/store",
         "//stats",
         "//tuner",
     ],

@@ -5,6 +5,7 @@
 #include "harness/analysis/comparison.h"
 #include "harness/analysis/tuning.h"
 #include "harness/base/units.h"
+#include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
 #include "harness/plan/axes.h"
 #include "harness/plan/fit.h"
@@ -201,7 +202,7 @@ static bool resolve(Experiment *experiment, const Notifier *notifier, Trees *tre
 
 Experiment *resolve_new(Arena *arena, const Design *design, const Notifier *notifier, Trees *trees, GError **error)
 {
-    Experiment *experiment = arena_own(arena, experiment_new(), (GDestroyNotify)experiment_free);
+    Experiment *experiment = experiment_own(arena, experiment_new());
 
     g_assert(design->kind != KIND_IMPORT && design->kind < KIND_UNKNOWN);
     experiment->kind = design->kind;

@@ -2,23 +2,56 @@
 
 #include <string.h>
 
-const Format formats[] = {
-    {"text", NULL, document_text},        {"markdown", NULL, document_markdown}, {"csv", report_csv, document_csv},
-    {"json", report_json, document_json}, {"html", report_html, document_html},  {0},
-};
-
-const Format *format_find(const char *name)
+static bool choose_metric(const char *name, const Experiment *experiment, Metric *metric, GError **error)
 {
-    const Format *format = formats;
+    g_autofree char *names = g_strjoinv(", ", (char **)metric_names);
 
-    while (format->name && strcmp(format->name, name) != 0)
-        format++;
-    return format->name ? format : NULL;
+    *metric = name ? metric_find(name) : experiment_metric(experiment);
+    if (*metric == N_METRICS)
+        return error_set(error, ERROR_INPUT, "there is no metric \"%s\"\nhint: Use %s.", name, names);
+    return *metric == experiment_metric(experiment) || !experiment_is_tuning(experiment) ||
+           error_set(error, ERROR_INPUT, "a search is reported by the metric that steered it, %s",
+                     experiment->matrix->metric);
 }
 
-char *report_render(const Report *report, const Format *format)
+bool report_analyse(Report *report, const GPtrArray *experiments, const char *metric_name, GError **error)
 {
-    return format->report ? format->report(report) : format->document(report_document(report));
+    const Experiment *first = list_at(experiments, 0);
+    Metric metric;
+
+    EACH (Experiment, experiment, experiments) {
+        if (experiment_is_tuning(experiment) != experiment_is_tuning(first))
+            return error_set(error, ERROR_INPUT,
+                             "of experiments %s and %s, only one is a search, so they have no common report", first->id,
+                             experiment->id);
+        if (!choose_metric(metric_name, experiment, &metric, error))
+            return false;
+        g_ptr_array_add(report->analyses, analysis_new(report->arena, experiment, metric));
+    }
+    return !experiment_is_tuning(first) || (report->tuning = tuning_conclude(report->arena, experiments, error));
+}
+
+bool report_check_measured(const Report *report, GError **error)
+{
+    EACH (Analysis, analysis, report->analyses) {
+        EACH (Comparison, comparison, analysis->comparisons) {
+            if (comparison->n == 0)
+                return error_set(error, ERROR_FAILED, "%s has no result in %s\nhint: See the report's warnings.",
+                                 comparison->variant->name, analysis_place(analysis, comparison->cell, true));
+        }
+    }
+    for (int i = 0; report->tuning && i < list_length(report->tuning->hosts); i++) {
+        if (report->tuning->result->hosts[i].recommended == TUNER_NO_POINT)
+            return error_set(error, ERROR_FAILED,
+                             "the search gave no recommendation\nhint: See the report's warnings.");
+    }
+    return true;
+}
+
+bool report_is_calibration(const Report *report)
+{
+    return list_length(report->analyses) == 1 &&
+           ((Analysis *)list_at(report->analyses, 0))->experiment->kind == KIND_CALIBRATE;
 }
 
 char *report_html(const Report *report)
@@ -32,8 +65,8 @@ char *report_html(const Report *report)
     EACH (Analysis, analysis, report->analyses) {
         const char *name = analysis->experiment->matrix->name;
 
-        if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-            g_ptr_array_add(names, (void *)name);
+        if (name)
+            list_add_once(names, name);
     }
     document->title = names->len ? words_list(report->arena, names) : NULL;
     return document_html(document);

@@ -3,6 +3,7 @@
 
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/tuning.h"
+#include "harness/base/notify.h"
 #include "harness/report/document/document.h"
 
 typedef struct {
@@ -15,22 +16,18 @@ typedef struct {
     bool ratio;           /* 1.23, and not +23% */
     bool figures;         /* the document has plots */
     GHashTable *progress; /* from a Trial to its ProgressPoints, for plots; may be NULL */
+    const char *repo;     /* where a search's source is now, if it has moved; for a patch of its constants */
+    const Notifier *notifier;
 } Report;
 
-typedef struct {
-    const char *name;
-    char *(*report)(const Report *report); /* NULL: report_document() through the next */
-    char *(*document)(const Document *document);
-} Format;
+/* Adds the analyses of experiments that are all comparisons or all searches. A NULL metric is each one's own. */
+bool report_analyse(Report *report, const GPtrArray *experiments, const char *metric, GError **error);
 
-/* Ends with a zeroed entry. */
-extern const Format formats[];
+/* ERROR_FAILED if a comparison has no result, or a search has no recommendation. */
+bool report_check_measured(const Report *report, GError **error);
 
-/* NULL if there is none of that name. */
-const Format *format_find(const char *name);
-
-/* For the caller to free. */
-char *report_render(const Report *report, const Format *format);
+/* Whether it is of a single experiment, of the kind "calibrate". */
+bool report_is_calibration(const Report *report);
 
 Document *report_document(const Report *report);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/analysis/fixture.h"
+#include "harness/report/format.h"
 #include "harness/report/plot/flame.h"
 
 #define HAS(text, part) g_assert_cmpstr(strstr((text), (part)) ? (part) : (text), ==, (part))
@@ -13,7 +14,7 @@ static const char *render(const Experiment *experiment, const char *format, bool
     Report report = {experiment->arena, arena_list(experiment->arena), .details = true, .ratio = ratio};
 
     g_ptr_array_add(report.analyses, analysis_new(experiment->arena, experiment, METRIC_TPS));
-    return arena_take(experiment->arena, report_render(&report, format_find(format)));
+    return arena_take(experiment->arena, format_render(format_find(format), &report, NULL));
 }
 
 static Experiment *known(void)

@@ -65,14 +65,14 @@ INSERT INTO output VALUES (?1, ?2, ?3);
 -- add_decision
 INSERT INTO decision VALUES (NULL, ?1, ?2, ?3, ?4, ?5);
 
--- add_errand
+-- add_automatic
 INSERT INTO errand VALUES (?1, ?2, ?3, ?4, 0);
--- close_errand
+-- close_night
 UPDATE errand SET closed = 1 WHERE experiment = ?1;
 -- nights
 SELECT id, state, watch, fingerprint, setup, closed, created_at FROM errand JOIN experiment ON key = experiment
 WHERE watch = ?1 ORDER BY key DESC LIMIT ?2;
--- errand_like
+-- find_automatic
 SELECT id, state, watch, fingerprint, setup, closed, created_at FROM errand JOIN experiment ON key = experiment
 WHERE watch IS NULL AND fingerprint = ?1 ORDER BY experiment DESC LIMIT 1;
 -- watches

@@ -7,39 +7,39 @@
 
 const char *const finding_names[] = {"regression", "dismissed", "patch", "failure", "unknown", NULL};
 
-bool store_add_errand(Store *store, const Errand *errand, GError **error)
+bool store_add_automatic(Store *store, const AutoExperiment *record, GError **error)
 {
-    gint64 key = sql_begin(store, true, errand->id);
+    gint64 key = sql_begin(store, true, record->id);
 
-    SQL_RUN(store, "add_errand", "lsss", key, errand->watch, errand->fingerprint, errand->setup);
+    SQL_RUN(store, "add_automatic", "lsss", key, record->watch, record->fingerprint, record->setup);
     return sql_end(store, error);
 }
 
-bool store_close_errand(Store *store, const char *id, GError **error)
+bool store_close_night(Store *store, const char *id, GError **error)
 {
     gint64 key = sql_begin(store, true, id);
 
-    SQL_RUN(store, "close_errand", "l", key);
+    SQL_RUN(store, "close_night", "l", key);
     return sql_end(store, error);
 }
 
 /* Ends the transaction. The rows come newest first. */
-static GPtrArray *read_errands(Store *store, Arena *arena, sqlite3_stmt *row, GError **error)
+static GPtrArray *read_automatic(Store *store, Arena *arena, sqlite3_stmt *row, GError **error)
 {
     GPtrArray *list = arena_list(arena);
 
     while (sql_step(store, row)) {
-        Errand *errand = ARENA_NEW(arena, Errand, 1);
+        AutoExperiment *record = ARENA_NEW(arena, AutoExperiment, 1);
         const char *id = sql_text(arena, row, 0);
 
-        *errand = (Errand){id,
-                           true_state(store, id, sql_text(arena, row, 1)),
-                           sql_text(arena, row, 2),
-                           sql_text(arena, row, 3),
-                           sql_text(arena, row, 4),
-                           sqlite3_column_int(row, 5),
-                           sqlite3_column_double(row, 6)};
-        g_ptr_array_insert(list, 0, errand);
+        *record = (AutoExperiment){id,
+                                   true_state(store, id, sql_text(arena, row, 1)),
+                                   sql_text(arena, row, 2),
+                                   sql_text(arena, row, 3),
+                                   sql_text(arena, row, 4),
+                                   sqlite3_column_int(row, 5),
+                                   sqlite3_column_double(row, 6)};
+        g_ptr_array_insert(list, 0, record);
     }
     return sql_end(store, error) ? list : NULL;
 }
@@ -47,13 +47,13 @@ static GPtrArray *read_errands(Store *store, Arena *arena, sqlite3_stmt *row, GE
 GPtrArray *store_nights(Store *store, Arena *arena, const char *watch, int limit, GError **error)
 {
     sql_begin(store, false, NULL);
-    return read_errands(store, arena, sql_query(store, "nights", "si", watch, limit), error);
+    return read_automatic(store, arena, sql_query(store, "nights", "si", watch, limit), error);
 }
 
-GPtrArray *store_errand_like(Store *store, Arena *arena, const char *fingerprint, GError **error)
+GPtrArray *store_find_automatic(Store *store, Arena *arena, const char *fingerprint, GError **error)
 {
     sql_begin(store, false, NULL);
-    return read_errands(store, arena, sql_query(store, "errand_like", "s", fingerprint), error);
+    return read_automatic(store, arena, sql_query(store, "find_automatic", "s", fingerprint), error);
 }
 
 GPtrArray *store_watches(Store *store, Arena *arena, GError **error)

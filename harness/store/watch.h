@@ -3,7 +3,7 @@
 
 #include "harness/store/store.h"
 
-/* An experiment that nightly or bisect started. */
+/* An experiment that nightly or bisect started: a row of the table "errand". */
 typedef struct {
     const char *id;
     ExperimentState state;
@@ -12,17 +12,17 @@ typedef struct {
     const char *setup;       /* equal for those that differ only in their variants */
     bool closed;             /* a night that has been judged, and is not taken up again */
     double created_at;
-} Errand;
+} AutoExperiment;
 
 /* For an experiment that is in the store. */
-bool store_add_errand(Store *store, const Errand *errand, GError **error);
-bool store_close_errand(Store *store, const char *id, GError **error);
+bool store_add_automatic(Store *store, const AutoExperiment *record, GError **error);
+bool store_close_night(Store *store, const char *id, GError **error);
 
-/* A watch's latest nights (Errand), the oldest first. */
+/* A watch's latest nights (AutoExperiment), the oldest first. */
 GPtrArray *store_nights(Store *store, Arena *arena, const char *watch, int limit, GError **error);
 
-/* The newest Errand that is no night and has this fingerprint, as a list of one or none. */
-GPtrArray *store_errand_like(Store *store, Arena *arena, const char *fingerprint, GError **error);
+/* The newest AutoExperiment that is no night and has this fingerprint, as a list of one or none. */
+GPtrArray *store_find_automatic(Store *store, Arena *arena, const char *fingerprint, GError **error);
 
 /* The names (char) that have a night, or a finding that stands. */
 GPtrArray *store_watches(Store *store, Arena *arena, GError **error);

@@ -29,7 +29,6 @@ _LAYERS = [
 _ONLY_FOR = {
     "harness/agent": ["harness/serve"],
     "harness/external": ["harness/cli"],
-    "harness/report": ["harness/cli", "harness/history"],
     "harness/serve": [],
     "stats/benchmark": ["stats"],
     "tuner/benchmark": ["tuner"],

@@ -42,14 +42,13 @@ bool command_import(Call *call, GError **error)
     const char *path = list_at(call->arguments, 0), *name = strcmp(path, "-") == 0 ? "standard input" : path;
     Store *file = read_export(call, path, name, error);
     int trials = 0;
-    const Experiment *experiment =
-        file ? arena_own(call->arena, store_load_outline(file, &trials, error), (GDestroyNotify)experiment_free) : NULL;
-    GPtrArray *one = arena_list(call->arena);
+    const Experiment *experiment = file ? experiment_own(call->arena, store_load_outline(file, &trials, error)) : NULL;
     ImportOutcome outcome;
 
-    g_ptr_array_add(one, (void *)experiment);
-    /* What cannot be reported is not taken in. */
-    Store *store = experiment && output_analyse(call, one, error) ? stored_open(call, true, error) : NULL;
+    /* An experiment that cannot be analysed is not imported. */
+    Store *store = experiment && output_analyse(call, arena_list_of(call->arena, experiment), error)
+                       ? stored_open(call, true, error)
+                       : NULL;
 
     if (!store || !exchange_import(store, file, experiment->id, name, &outcome, error))
         return false;

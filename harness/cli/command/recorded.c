@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/analysis/replay.h"
 #include "harness/base/files.h"
 #include "harness/base/guard.h"
 #include "harness/base/units.h"
@@ -61,7 +62,7 @@ bool command_analyze(Call *call, GError **error)
 
     if (!experiment)
         return false;
-    g_ptr_array_add(one, arena_own(call->arena, experiment, (GDestroyNotify)experiment_free));
+    g_ptr_array_add(one, experiment_own(call->arena, experiment));
     EACH (char, argument, call->arguments) {
         if (!guard_argument(argument, error))
             return false;
@@ -73,16 +74,14 @@ bool command_analyze(Call *call, GError **error)
 
 static bool read_plan(const Call *call, TunerPlan *plan, GError **error)
 {
-    static const char *const allowed[] = {"replay", "default", "budget", "strategy", "seed", "margin",
-                                          "format", "output",  "ratio",  "portable", "db",   NULL};
+    const char *stray =
+        call_flag_outside(call, "replay default budget strategy seed margin format output ratio portable db");
     const char *strategy = call_flag(call, "strategy");
     gint64 seed = 1;
     Budget budget;
 
-    EACH (Pair, flag, call->given) {
-        if (!g_strv_contains(allowed, flag->name))
-            return error_set(error, ERROR_INPUT, "--%s means nothing with --replay", flag->name);
-    }
+    if (stray)
+        return error_set(error, ERROR_INPUT, "--%s means nothing with --replay", stray);
     if (!budget_parse(call_flag(call, "budget"), &budget) || budget.seconds > 0)
         return error_at(error, "--budget", "a replay's budget is a number of trials, not \"%s\"",
                         call_flag(call, "budget"));
@@ -96,16 +95,7 @@ static bool read_plan(const Call *call, TunerPlan *plan, GError **error)
     return read_margin(call, &plan->margin, error);
 }
 
-static TunerResult *replay(const Call *call, const TunerPlan *plan, const Recording *recording, const GPtrArray *hosts,
-                           bool by_model)
-{
-    TunerResult *result = tuner_replay(plan, recording->rows, recording->n_rows,
-                                       tuning_classes(call->arena, hosts, by_model), list_length(hosts));
-
-    return arena_own(call->arena, result, (GDestroyNotify)tuner_result_free);
-}
-
-bool command_replay(Call *call, GError **error)
+bool tune_replay(Call *call, GError **error)
 {
     TunerPlan plan = {0};
 
@@ -117,26 +107,10 @@ bool command_replay(Call *call, GError **error)
 
     if (!recording)
         return false;
-    Tuning tuning = {recording->constants, recording->metric, plan.margin,
-                     plan.strategy == TUNER_GRID ? "grid" : "race", .hosts = arena_list(call->arena)};
     Report *report = output_new_report(call);
 
-    EACH (Machine, machine, recording->machines) {
-        TunedHost *host = ARENA_NEW(call->arena, TunedHost, 1);
-
-        *host = (TunedHost){machine->host, .machine = machine};
-        g_ptr_array_add(tuning.hosts, host);
-    }
     plan.grid = recording->grid;
-    plan.lower_is_better = metric_info[recording->metric].lower_is_better;
-    tuning.result = replay(call, &plan, recording, tuning.hosts, true);
-    if (!tuning.result)
-        return error_set(
-            error, ERROR_INPUT,
-            "a budget of %d is too small\ndetail: To measure each point once, and to confirm, takes %d trials.",
-            plan.budget,
-            tuner_replay_minimum_budget(&plan, recording->rows, recording->n_rows, list_length(tuning.hosts)));
-    tuning.by_arch = replay(call, &plan, recording, tuning.hosts, false);
-    report->tuning = &tuning;
-    return output_report(call, report, error);
+    report->tuning = replay_tuning(call->arena, plan, recording->constants, recording->machines, recording->metric,
+                                   recording->rows, recording->n_rows, error);
+    return report->tuning && output_report(call, report, error);
 }

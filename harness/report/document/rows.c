@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "harness/base/json.h"
 #include "harness/base/units.h"
-#include "harness/report/json/json.h"
 
 /* A spreadsheet would run text that starts like a formula. */
 static void write_field(GString *out, const char *text, char align)

@@ -8,28 +8,6 @@
 
 #define FUNCTIONS_LISTED 50
 
-json_t *json_text(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-
-    return valid ? json_string(valid) : json_null();
-}
-
-json_t *json_figure(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *json_value(const char *text)
-{
-    gint64 whole;
-    double number;
-
-    if (parse_integer(text, &whole))
-        return json_integer(whole);
-    return parse_number(text, &number) ? json_real(number) : json_text(text);
-}
-
 json_t *json_pairs(const GPtrArray *pairs, json_t *(*convert)(const char *))
 {
     json_t *object = json_object();
@@ -45,14 +23,6 @@ json_t *json_add_interval(json_t *object, StatsInterval interval)
     json_object_set_new(object, "low_pct", json_figure(100 * interval.low));
     json_object_set_new(object, "high_pct", json_figure(100 * interval.high));
     return object;
-}
-
-char *json_finish(json_t *root)
-{
-    g_autofree char *text = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-
-    json_decref(root);
-    return g_strconcat(text, "\n", NULL);
 }
 
 /* What every row starts with. Takes `rest`, which follows it. */

@@ -1,18 +1,8 @@
 /* Internal: values for JSON. Each returns a new reference. */
 #pragma once
 
-#include <jansson.h>
-
+#include "harness/base/json.h"
 #include "harness/report/report.h"
-
-/* null for NULL. Bytes that are not UTF-8 are replaced. */
-json_t *json_text(const char *text);
-
-/* null unless it is finite. */
-json_t *json_figure(double value);
-
-/* A number if the text is one, and otherwise text. */
-json_t *json_value(const char *text);
 
 /* An object of Pairs, by json_value() or json_text(). */
 json_t *json_pairs(const GPtrArray *pairs, json_t *(*convert)(const char *));
@@ -25,6 +15,3 @@ json_t *json_comparisons(const Report *report);
 void json_add_tuning_comparisons(json_t *rows, const Report *report);
 
 json_t *json_tuning(const Report *report);
-
-/* Takes the reference. For the caller to free. */
-char *json_finish(json_t *root);

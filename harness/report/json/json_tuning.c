@@ -21,7 +21,7 @@ static void add_gain(json_t *rows, const Report *report, int host, const Cell *c
         return;
     json_t *row = json_pack(
         "{so so so so so so ss si}", "experiment", json_text(tuned->experiment ? tuned->experiment->id : NULL),
-        "variant", json_text(words_point(report->arena, tuning, result->winner)), "baseline", json_text(baseline),
+        "variant", json_text(tuning_point_name(report->arena, tuning, result->winner)), "baseline", json_text(baseline),
         "host", json_text(tuned->name), "workload", json_text(cell ? cell->workload : NULL), "clients",
         cell ? json_integer(cell->clients) : json_null(), "metric", metric_names[tuning->metric], "n", result->blocks);
     StatsVerdict verdict = stats_verdict(gain, tuning->margin, metric_info[tuning->metric].lower_is_better);

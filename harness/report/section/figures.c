@@ -62,8 +62,7 @@ PlotAxis figures_change_axis(const Report *report, const char *title)
 
 const char *figures_interval(const Report *report, StatsInterval interval)
 {
-    return arena_printf(report->arena, "%s (%s)", words_change(report, interval.change).text,
-                        isnan(interval.low) ? "no interval" : words_interval(report, interval));
+    return change_with_bounds(report->arena, interval, report->ratio);
 }
 
 const char *figures_direction(Metric metric)

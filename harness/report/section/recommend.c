@@ -106,7 +106,7 @@ char *recommend_header(const Report *report)
 
 static const char *choice_name(const Report *report, int point)
 {
-    const char *name = words_point(report->arena, report->tuning, point);
+    const char *name = tuning_point_name(report->arena, report->tuning, point);
 
     return point == tuner_default_point(&report->tuning->result->grid)
                ? arena_printf(report->arena, "%s (default)", name)

@@ -21,7 +21,7 @@ typedef struct {
 
 static const char *point_name(const Page *page, int point)
 {
-    return words_point(page->report->arena, page->tuning, point);
+    return tuning_point_name(page->report->arena, page->tuning, point);
 }
 
 static const char *conclusion(const Page *page)

@@ -7,27 +7,19 @@
 
 #define WIDEST_NAME 11
 
-static Label fixed(double value, int decimals, const char *suffix)
-{
-    Label label;
-
-    g_snprintf(label.text, sizeof label.text, fabs(value) < 1e12 ? "%.*f%s" : "%.*e%s", decimals, value, suffix);
-    return isfinite(value) ? label : (Label){"-"};
-}
-
 Label words_value(double value)
 {
-    return fixed(value, value > 0 && isfinite(value) ? (int)CLAMP(3 - floor(log10(value)), 0, 9) : 0, "");
+    return format_fixed(value, value > 0 && isfinite(value) ? (int)CLAMP(3 - floor(log10(value)), 0, 9) : 0, "");
 }
 
 Label words_count(gint64 count)
 {
-    return fixed((double)count, 0, "");
+    return format_fixed((double)count, 0, "");
 }
 
 Label words_percent(double fraction)
 {
-    return fixed(100 * fabs(fraction), 1, "%");
+    return format_fixed(100 * fabs(fraction), 1, "%");
 }
 
 Label words_bound(double fraction)
@@ -37,17 +29,12 @@ Label words_bound(double fraction)
 
 Label words_change(const Report *report, double change)
 {
-    if (isnan(change))
-        return (Label){"-"};
-    return report->ratio ? fixed(1 + change, 3, "") : format_change(change);
+    return change_text(change, report->ratio);
 }
 
 const char *words_interval(const Report *report, StatsInterval interval)
 {
-    if (isnan(interval.low) || isnan(interval.high))
-        return "-";
-    return arena_printf(report->arena, "%s .. %s", words_change(report, interval.low).text,
-                        interval.high > 1000 ? "inf" : words_change(report, interval.high).text);
+    return change_bounds(report->arena, interval, report->ratio);
 }
 
 const char *words_machine(Arena *arena, const Machine *machine)
@@ -76,11 +63,6 @@ const char *words_list(Arena *arena, const GPtrArray *texts)
         g_string_append(text, list_at(texts, i));
     }
     return arena_take(arena, g_string_free(text, FALSE));
-}
-
-const char *words_point(Arena *arena, const Tuning *tuning, int point)
-{
-    return point < 0 ? "none" : arena_take(arena, pairs_format(tuning_values(arena, tuning->axes, point), " "));
 }
 
 const char *words_file(Arena *arena, const InputFile *file)

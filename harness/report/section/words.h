@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/base/units.h"
+#include "harness/model/change.h"
 #include "harness/report/report.h"
 
 /* A measured value, with the digits that matter; "-" for NAN. */
@@ -23,9 +24,6 @@ const char *words_machine(Arena *arena, const Machine *machine);
 
 /* "a", "a and b", "a, b and c" */
 const char *words_list(Arena *arena, const GPtrArray *texts);
-
-/* "cap=256 delay=100" */
-const char *words_point(Arena *arena, const Tuning *tuning, int point);
 
 /* The file's name, without its folder. */
 const char *words_file(Arena *arena, const InputFile *file);

@@ -1,8 +1,7 @@
 /* Static pages for every matrix that nightly has run. */
 #pragma once
 
-#include "harness/cli/command.h"
-#include "harness/store/store.h"
+#include "harness/runner/launch.h"
 
 /* Each file is replaced whole, and the index last, so that a web server may read the folder meanwhile. */
-bool dashboard_write(const Call *call, Store *store, const char *folder, int nights, GError **error);
+bool dashboard_write(const Workspace *workspace, const char *folder, int nights, GError **error);

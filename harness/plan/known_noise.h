@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/analysis/calibration.h"
-#include "harness/cli/command.h"
+#include "harness/store/store.h"
 
 typedef struct {
     const Host *host;
@@ -11,6 +11,5 @@ typedef struct {
     const CellNoise *cell; /* the noisiest with this load */
 } KnownNoise;
 
-/* A KnownNoise for each host and workload that has one: from the newest calibration of that address, load and metric.
- */
-GPtrArray *noise_known(const Call *call, const Matrix *matrix, GError **error);
+/* A KnownNoise for each host and workload that has one, from the newest calibration of its address, load and metric. */
+GPtrArray *known_noises(Arena *arena, Store *store, const Matrix *matrix, GError **error);

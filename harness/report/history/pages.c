@@ -1,4 +1,4 @@
-#include "harness/history/pages.h"
+#include "harness/report/history/pages.h"
 
 #include <math.h>
 #include <string.h>
@@ -7,8 +7,8 @@
 #include "harness/analysis/comparison.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/history/figures.h"
 #include "harness/history/watch.h"
+#include "harness/model/change.h"
 
 #define SHOWN_ON_OVERVIEW 3
 
@@ -44,20 +44,12 @@ static const char *short_commit(Arena *arena, const char *commit)
     return commit ? arena_printf(arena, "%.10s", commit) : "-";
 }
 
-static int count_findings(const History *history, bool failures)
-{
-    int count = 0;
-
-    EACH (Finding, finding, history->findings)
-        count += failures ? finding_stands(finding) : finding->kind == FINDING_REGRESSION;
-    return count;
-}
-
 static void add_summary(Document *document, const History *history)
 {
     const Night *last = history_last_night(history);
     int nights = list_length(history->nights), changes = list_length(history->changes);
-    int regressions = count_findings(history, false), failures = count_findings(history, true);
+    int regressions = findings_count_regressions(history->findings),
+        failures = findings_count_failures(history->findings);
 
     if (!last) {
         document_add(document, PART_PARAGRAPH, "%s has not been measured yet.", history->watch);
@@ -131,8 +123,9 @@ static void add_change(Document *document, const History *history, const Change 
         g_string_append_printf(cause, " It coincides with a %s.", mark->text);
     document_add(document, PART_ITEM, "%s: %s %s %s against %s in %s: %s.%s%s", page_date(arena, change->at->night->at),
                  series->variant, change->before ? "becomes" : "starts out", page_direction(change), series->baseline,
-                 history_place(arena, &series->cell), figure_both(arena, stats_interval(change->size, CONFIDENCE)),
-                 cause->str, verdict_on(history, change));
+                 history_place(arena, &series->cell),
+                 change_with_bounds(arena, stats_interval(change->size, CONFIDENCE), false), cause->str,
+                 verdict_on(history, change));
 }
 
 static void add_events(Document *document, const History *history)
@@ -164,8 +157,8 @@ static void add_nights(Document *document, const Series *series)
         StatsInterval interval = stats_interval(reading->ratio.estimate, CONFIDENCE);
 
         DOCUMENT_ROW(document, table, page_date(arena, reading->night->at), reading->night->id,
-                     short_commit(arena, reading->commit), figure_change(arena, interval.change),
-                     figure_interval(arena, interval));
+                     short_commit(arena, reading->commit), change_text(interval.change, false).text,
+                     change_bounds(arena, interval, false));
     }
 }
 
@@ -186,7 +179,7 @@ static void add_levels(Document *document, const GPtrArray *group)
             DOCUMENT_ROW(document, table, arena_printf(arena, "%d", series->cell.clients),
                          page_date(arena, level->first->night->at),
                          arena_printf(arena, "%d", (int)(level->last - level->first) + 1),
-                         figure_change(arena, interval.change), figure_interval(arena, interval));
+                         change_text(interval.change, false).text, change_bounds(arena, interval, false));
         }
     }
 }
@@ -235,7 +228,7 @@ static void add_picks(Document *document, const History *history)
                 DOCUMENT_ROW(document, table, "night", "host", "recommended", "gain");
             }
             DOCUMENT_ROW(document, table, page_date(arena, night->at), pick->host, pick->point,
-                         isnan(pick->gain.change) ? "-" : figure_both(arena, pick->gain));
+                         isnan(pick->gain.change) ? "-" : change_with_bounds(arena, pick->gain, false));
         }
     }
 }
@@ -286,9 +279,29 @@ Document *page_overview_rows(Arena *arena, const GPtrArray *histories)
 
         DOCUMENT_ROW(document, table, history->watch, arena_printf(arena, "%u", history->nights->len),
                      arena_printf(arena, "%u", history->changes->len),
-                     arena_printf(arena, "%d", count_findings(history, false)),
-                     arena_printf(arena, "%d", count_findings(history, true)), last ? last->id : "",
+                     arena_printf(arena, "%d", findings_count_regressions(history->findings)),
+                     arena_printf(arena, "%d", findings_count_failures(history->findings)), last ? last->id : "",
                      last ? state_names[last->state] : "");
+    }
+    return document;
+}
+
+Document *page_outcomes(Arena *arena, const GPtrArray *watches)
+{
+    Document *document = document_new(arena);
+    Part *table = document_table(document, NULL, "lllrr");
+
+    DOCUMENT_ROW(document, table, "name", "outcome", "experiment", "regressions", "failures");
+    EACH (Watch, watch, watches) {
+        EACH (Finding, finding, watch->raised) {
+            if (finding->kind == FINDING_REGRESSION)
+                document_add(document, PART_ITEM, "%s: %s. %s", watch->name, finding->summary, finding->detail);
+            else if (finding_stands(finding))
+                document_add(document, PART_ITEM, "%s: %s.", watch->name, finding->summary);
+        }
+        DOCUMENT_ROW(document, table, watch->name, watch->outcome, watch->night ? watch->night : "",
+                     arena_printf(arena, "%d", findings_count_regressions(watch->raised)),
+                     arena_printf(arena, "%d", findings_count_failures(watch->raised)));
     }
     return document;
 }

@@ -1,11 +1,10 @@
 /* A bisection as a document. */
-#include "harness/history/bisect.h"
+#include "harness/report/history/pages.h"
 
 #include <math.h>
 
 #include "harness/base/text.h"
-#include "harness/history/figures.h"
-#include "harness/history/history.h"
+#include "harness/model/change.h"
 
 #define MOST_LISTED 20
 
@@ -21,11 +20,11 @@ static void add_found(Document *document, const BisectStep *ends, const BisectSt
     document_add(document, PART_PARAGRAPH, "Commit %s, \"%s\", is %s than its parent %s: %s, in %d fresh blocks.",
                  last->commit->id, last->commit->subject,
                  verdict_word(last->comparison.metric, last->comparison.verdict), where,
-                 figure_both(document->arena, own), last->comparison.n);
+                 change_with_bounds(document->arena, own, false), last->comparison.n);
     if (all.change < 0 ? own.low > all.high : own.high < all.low)
         document_add(document, PART_PARAGRAPH,
                      "That is only a part of the whole change, %s. Bisect the other commits for the rest.",
-                     figure_both(document->arena, all));
+                     change_with_bounds(document->arena, all, false));
 }
 
 static void add_conclusion(Document *document, const Bisection *bisection)
@@ -35,7 +34,7 @@ static void add_conclusion(Document *document, const Bisection *bisection)
                      *last = list_at(bisection->steps, list_length(bisection->steps) - 1);
     const char *where = arena_printf(arena, "by %s in %s", metric_names[ends->comparison.metric],
                                      history_place(arena, ends->comparison.cell));
-    const char *change = figure_both(arena, interval_of(last));
+    const char *change = change_with_bounds(arena, interval_of(last), false);
 
     switch (bisection->outcome) {
     case BISECT_FOUND:
@@ -76,7 +75,7 @@ static void add_steps(Document *document, const Bisection *bisection)
     EACH (BisectStep, step, bisection->steps)
         DOCUMENT_ROW(document, table, arena_printf(arena, "%.10s", step->commit->id),
                      arena_printf(arena, "%.10s", step->against->id), arena_printf(arena, "%d", step->comparison.n),
-                     figure_change(arena, interval_of(step).change), figure_interval(arena, interval_of(step)),
+                     change_text(interval_of(step).change, false).text, change_bounds(arena, interval_of(step), false),
                      step->result);
 
     GPtrArray *ids = arena_list(arena);
@@ -118,13 +117,13 @@ static void add_rows(Document *document, const Bisection *bisection)
 
         DOCUMENT_ROW(document, table, step->commit->id, step->commit->subject, step->against->id, cell->host,
                      cell->workload, arena_printf(arena, "%d", cell->clients),
-                     arena_printf(arena, "%d", step->comparison.n), figure_number(arena, interval.change),
-                     figure_number(arena, interval.low), figure_number(arena, interval.high), step->result,
+                     arena_printf(arena, "%d", step->comparison.n), change_number(interval.change).text,
+                     change_number(interval.low).text, change_number(interval.high).text, step->result,
                      step->note ? step->note : "", step->experiment ? step->experiment : "");
     }
 }
 
-Document *bisect_document(Arena *arena, const Bisection *bisection, bool rows)
+Document *page_bisection(Arena *arena, const Bisection *bisection, bool rows)
 {
     Document *document = document_new(arena);
 

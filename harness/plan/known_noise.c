@@ -1,11 +1,10 @@
-#include "harness/cli/noise.h"
+#include "harness/plan/known_noise.h"
 
 #include <string.h>
 
 #include "harness/base/text.h"
-#include "harness/cli/stored.h"
 
-/* Names and sizes may differ. */
+/* Whether two workloads run the same scripts. Their names and scales may differ. */
 static bool same_load(const Workload *a, const Workload *b)
 {
     bool same = a->driver == b->driver && g_strcmp0(a->test, b->test) == 0 && a->scripts->len == b->scripts->len;
@@ -34,10 +33,11 @@ static bool is_at(const Experiment *calibration, const Cell *cell, const Host *h
     return false;
 }
 
-static void consider(KnownNoise *known, const Experiment *calibration, const GPtrArray *noises)
+/* Returns whether this calibration is the first to cover the host and workload. */
+static bool consider(KnownNoise *known, const Experiment *calibration, const GPtrArray *noises)
 {
     if (known->cell)
-        return;
+        return false;
     EACH (CellNoise, noise, noises) {
         if (is_at(calibration, noise->cell, known->host) &&
             same_load(named_find(calibration->matrix->workloads, noise->cell->workload), known->workload) &&
@@ -46,12 +46,13 @@ static void consider(KnownNoise *known, const Experiment *calibration, const GPt
             known->cell = noise;
         }
     }
+    return known->cell != NULL;
 }
 
-static bool read_calibration(const Call *call, Store *store, const char *id, const Matrix *matrix, GPtrArray *wanted,
-                             GError **error)
+static bool read_calibration(Arena *arena, Store *store, const char *id, const Matrix *matrix, const GPtrArray *wanted,
+                             int *missing, GError **error)
 {
-    const Experiment *calibration = stored_load(call, store, id, KIND_ANY, error);
+    const Experiment *calibration = experiment_own(arena, store_load(store, id, KIND_ANY, error));
     g_autoptr(GHashTable) progress = g_hash_table_new(NULL, NULL);
 
     if (!calibration)
@@ -59,33 +60,34 @@ static bool read_calibration(const Call *call, Store *store, const char *id, con
     /* Someone else's "local" is another machine. */
     if (experiment_is_foreign(calibration) || strcmp(calibration->matrix->metric, matrix->metric) != 0)
         return true;
-    if (!store_load_progress(store, call->arena, calibration, progress, error))
+    if (!store_load_progress(store, arena, calibration, progress, error))
         return false;
     const GPtrArray *noises =
-        calibration_noises(analysis_new(call->arena, calibration, experiment_metric(calibration)), progress);
+        calibration_noises(analysis_new(arena, calibration, experiment_metric(calibration)), progress);
 
     EACH (KnownNoise, known, wanted)
-        consider(known, calibration, noises);
+        *missing -= consider(known, calibration, noises);
     return true;
 }
 
-GPtrArray *noise_known(const Call *call, const Matrix *matrix, GError **error)
+GPtrArray *known_noises(Arena *arena, Store *store, const Matrix *matrix, GError **error)
 {
-    Store *store = stored_open(call, false, error);
-    const GPtrArray *summaries = store ? store_list(store, call->arena, -1, error) : NULL;
-    GPtrArray *wanted = arena_list(call->arena), *found = arena_list(call->arena);
+    const GPtrArray *summaries = store_list(store, arena, -1, error);
+    GPtrArray *wanted = arena_list(arena), *found = arena_list(arena);
 
     EACH (Host, host, matrix->hosts) {
         EACH (Workload, workload, matrix->workloads) {
-            KnownNoise *known = ARENA_NEW(call->arena, KnownNoise, 1);
+            KnownNoise *known = ARENA_NEW(arena, KnownNoise, 1);
 
             *known = (KnownNoise){.host = host, .workload = workload};
             g_ptr_array_add(wanted, known);
         }
     }
+    int missing = list_length(wanted);
+
     EACH (Summary, summary, summaries) {
-        if (summary->kind == KIND_CALIBRATE && summary->state == STATE_FINISHED &&
-            !read_calibration(call, store, summary->id, matrix, wanted, error))
+        if (missing > 0 && summary->kind == KIND_CALIBRATE && summary->state == STATE_FINISHED &&
+            !read_calibration(arena, store, summary->id, matrix, wanted, &missing, error))
             return NULL;
     }
     EACH (KnownNoise, known, wanted) {

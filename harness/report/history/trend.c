@@ -1,11 +1,11 @@
 /* A history night by night: as plots, and as rows for programs. */
-#include "harness/history/pages.h"
+#include "harness/report/history/pages.h"
 
 #include <math.h>
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/history/figures.h"
+#include "harness/model/change.h"
 #include "harness/report/plot/plot.h"
 
 /* With more dots than this, their intervals would hide the trend. */
@@ -129,16 +129,15 @@ static void add_reading(Document *document, Part *table, const History *history,
     DOCUMENT_ROW(document, table, format_time(reading->night->at).text, reading->night->id,
                  reading->commit ? reading->commit : "", series->variant, series->baseline, series->cell.host,
                  series->cell.workload, arena_printf(arena, "%d", series->cell.clients), metric_names[series->metric],
-                 arena_printf(arena, "%.0f", reading->ratio.estimate.df + 1), figure_number(arena, interval.change),
-                 figure_number(arena, interval.low), figure_number(arena, interval.high),
-                 figure_number(arena, expm1(level->ratio.mean)),
+                 arena_printf(arena, "%.0f", reading->ratio.estimate.df + 1), change_number(interval.change).text,
+                 change_number(interval.low).text, change_number(interval.high).text,
+                 change_number(expm1(level->ratio.mean)).text,
                  change ? stats_verdict_name(change_is_worse(change) ? STATS_SLOWER : STATS_FASTER) : "",
                  finding ? finding_names[finding->kind] : "", marks_text(arena, reading->night, series));
 }
 
 static void add_picks(Document *document, const History *history)
 {
-    Arena *arena = document->arena;
     Part *table = document_table(document, NULL, "lllllrrr");
 
     DOCUMENT_ROW(document, table, "night", "experiment", "commit", "host", "recommended", "change_pct", "low_pct",
@@ -146,8 +145,8 @@ static void add_picks(Document *document, const History *history)
     EACH (Night, night, history->nights) {
         EACH (Pick, pick, night->picks)
             DOCUMENT_ROW(document, table, format_time(night->at).text, night->id, night->commit ? night->commit : "",
-                         pick->host, pick->point, figure_number(arena, pick->gain.change),
-                         figure_number(arena, pick->gain.low), figure_number(arena, pick->gain.high));
+                         pick->host, pick->point, change_number(pick->gain.change).text,
+                         change_number(pick->gain.low).text, change_number(pick->gain.high).text);
     }
 }
 

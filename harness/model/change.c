@@ -1,0 +1,29 @@
+#include "harness/model/change.h"
+
+#include <math.h>
+
+Label change_text(double change, bool ratio)
+{
+    if (isnan(change))
+        return (Label){"-"};
+    return ratio ? format_fixed(1 + change, 3, "") : format_change(change);
+}
+
+const char *change_bounds(Arena *arena, StatsInterval interval, bool ratio)
+{
+    if (isnan(interval.low) || isnan(interval.high))
+        return "-";
+    return arena_printf(arena, "%s .. %s", change_text(interval.low, ratio).text,
+                        interval.high > 1000 ? "inf" : change_text(interval.high, ratio).text);
+}
+
+const char *change_with_bounds(Arena *arena, StatsInterval interval, bool ratio)
+{
+    return arena_printf(arena, "%s (%s)", change_text(interval.change, ratio).text,
+                        change_bounds(arena, interval, ratio));
+}
+
+Label change_number(double change)
+{
+    return isfinite(change) ? format_fixed(100 * change, 3, "") : (Label){""};
+}

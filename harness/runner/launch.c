@@ -1,0 +1,81 @@
+#include "harness/runner/launch.h"
+
+#include "harness/base/units.h"
+#include "harness/plan/planner.h"
+#include "harness/runner/runner.h"
+
+#define CANCEL_SECONDS 120
+
+LaunchOutcome launch_new(const Workspace *workspace, Experiment *experiment, const Trees *trees,
+                         const AutoExperiment *automatic, GError **error)
+{
+    Store *store = workspace->store;
+    g_autoptr(FileLock) claim = store_claim(store, experiment->id, error);
+
+    g_assert(error && !experiment->trials->len);
+    /* Each workload has at least one cell. The runner checks the budget again once it knows the client counts. */
+    if (!claim || !planner_check_budget(experiment, list_length(experiment->matrix->workloads), error) ||
+        !store_add_experiment(store, experiment, error))
+        return LAUNCH_REFUSED;
+    if (!automatic || store_add_automatic(store, automatic, error)) {
+        notify(workspace->notifier, NOTICE_EVENT, "experiment %s (%s), on %s", experiment->id, experiment->matrix->name,
+               experiment->source);
+        if (runner_run(experiment, trees, store, workspace->notifier, error))
+            return LAUNCH_FINISHED;
+        if (!error_is(*error, ERROR_INPUT) || experiment->trials->len)
+            return LAUNCH_STOPPED;
+    }
+    store_delete_experiment(store, experiment->id, NULL);
+    return LAUNCH_REFUSED;
+}
+
+/* It is loaded after the claim, since another process could add trials until then. */
+Experiment *launch_claim(const Workspace *workspace, const char *which, FileLock **claim, GError **error)
+{
+    const char *id = store_find(workspace->store, workspace->arena, which, error);
+
+    *claim = id ? store_claim(workspace->store, id, error) : NULL;
+    return *claim ? experiment_own(workspace->arena, store_load(workspace->store, id, KIND_ANY, error)) : NULL;
+}
+
+void launch_use_base(Trees *trees, const char *commit)
+{
+    Revision revision;
+
+    if (commit && source_resolve(trees->source, commit, &revision, NULL))
+        trees->base = revision.tree;
+}
+
+LaunchOutcome launch_resume(const Workspace *workspace, Experiment *experiment, const char *base, GError **error)
+{
+    g_auto(Trees) trees = {0};
+
+    if (experiment->state == STATE_FINISHED)
+        return LAUNCH_FINISHED;
+    if (!resolve_again(experiment, workspace->notifier, &trees, error))
+        return LAUNCH_REFUSED;
+    notify(workspace->notifier, NOTICE_EVENT, "going on with experiment %s (%s)", experiment->id,
+           experiment->matrix->name);
+    launch_use_base(&trees, base);
+    return runner_run(experiment, &trees, workspace->store, workspace->notifier, error) ? LAUNCH_FINISHED
+                                                                                        : LAUNCH_STOPPED;
+}
+
+/* The process that runs it reads its state every second, and keeps the claim until its hosts have stopped. */
+bool launch_cancel(Store *store, const Experiment *experiment, GError **error)
+{
+    if (experiment->state == STATE_FINISHED)
+        return error_set(error, ERROR_INPUT, "experiment %s has finished already", experiment->id);
+    if (!store_set_state(store, experiment->id, STATE_CANCELLED, error))
+        return false;
+    for (double end = clock_seconds() + CANCEL_SECONDS; clock_seconds() < end;) {
+        g_autoptr(FileLock) claim = store_claim(store, experiment->id, NULL);
+
+        if (claim)
+            return true;
+        if (!interrupt_sleep(0.1, error))
+            return false;
+    }
+    return error_set(error, ERROR_FAILED, "experiment %s is marked as cancelled, but its process has not stopped yet",
+                     experiment->id);
+}
