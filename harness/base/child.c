@@ -40,11 +40,8 @@ static void detach(void *unused)
 #endif
 }
 
-static void launch(void *data, void *unused)
+static void launch(Launch *order)
 {
-    Launch *order = data;
-
-    (void)unused;
     g_spawn_async_with_pipes_and_fds(NULL, order->argv, NULL,
                                      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, detach,
                                      NULL, order->socket, order->socket, -1, NULL, NULL, 0, &order->child->pid, NULL,
@@ -52,15 +49,26 @@ static void launch(void *data, void *unused)
     g_async_queue_push(order->done, order);
 }
 
-/* Linux sends the death signal when the thread that forked ends, so one that never ends does all the forking. */
-static void *start_launcher(void *unused)
+static G_NORETURN void *run_launcher(void *orders)
 {
-    return g_thread_pool_new(launch, unused, 1, TRUE, NULL);
+    for (;;)
+        launch(g_async_queue_pop(orders));
+}
+
+/* Linux sends a child its death signal when the thread that forked it ends. So all forks are made by one lasting thread. */
+static GAsyncQueue *launcher_queue(void)
+{
+    static GMutex mutex;
+    static GAsyncQueue *orders;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+
+    if (!orders)
+        g_thread_unref(g_thread_new("launcher", run_launcher, orders = g_async_queue_new()));
+    return orders;
 }
 
 Child *child_start(const char *const *argv, GError **error)
 {
-    static GOnce launcher = G_ONCE_INIT;
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -72,7 +80,7 @@ Child *child_start(const char *const *argv, GError **error)
     Launch order = {argv, ends[1], child, NULL, done};
 
     *child = (Child){0, ends[0], -1, g_string_new(""), -1};
-    g_thread_pool_push(g_once(&launcher, start_launcher, NULL), &order, NULL);
+    g_async_queue_push(launcher_queue(), &order);
     g_async_queue_pop(done);
     close(ends[1]);
     if (!order.error)

@@ -22,7 +22,7 @@ int deadline_wait(Job *job, pid_t pid, const char *log)
     double limit = (double)message_get_int(job->request, "step_limit", 6LL * 3600), cpu = 0;
     double start = clock_now(), worked = start, printed = start;
     Path how = {""};
-    int status;
+    int status = PROCESS_RUNNING;
 
     while (!how.text[0] && (status = process_wait(pid, pause)) == PROCESS_RUNNING) {
         Activity activity = reap_descendant_activity();

@@ -35,6 +35,7 @@ def test_noise_takes_more_blocks_and_one_cell_is_followed(pgjoust, sim):
     assert pgjoust.query("SELECT count(*), min(scale) FROM cell GROUP BY experiment") == [(2, 200)] + [(1, 200)] * 3
 
 
+@pytest.mark.sanitize_memory
 def test_commits_that_do_not_build_or_crash_are_skipped(pgjoust, sim):
     ids = history(sim, 8, {2: {"SPEED_PERCENT": 80}, 3: {"FAULT": '"crash"'}, 4: {"FAULT": "oops"},
                            5: {"FAULT": '"none"'}})
@@ -97,6 +98,7 @@ def test_a_release_branch_and_a_merge(pgjoust, sim):
     assert bisect(pgjoust, sim, "release")[-1]["subject"] == "Merge"
 
 
+@pytest.mark.sanitize_memory
 def test_it_goes_on_where_it_stopped(pgjoust, sim):
     ids = history(sim, 4, {2: {"SPEED_PERCENT": 80}})
     command = ["bisect", pgjoust.matrix(sim, settings={"sim.time": 0.05}), "--good", ids[0]]

@@ -72,6 +72,7 @@ def kinds(pgjoust):
     return [kind for kind, in pgjoust.query("SELECT kind FROM experiment ORDER BY key")]
 
 
+@pytest.mark.sanitize_memory
 def test_a_regression_is_confirmed_told_once_and_bisected(pgjoust, sim, hook):
     matrix = watch(pgjoust, sim, clients=[1, 2], settings={"sim.noise": 0.001})
 
@@ -154,6 +155,7 @@ def test_a_name_that_is_taken_is_told_once(pgjoust, sim, hook):
 
 @pytest.mark.parametrize("rot, words", [({"SPEED_PERCENT": 101}, "apply to"),
                                         ({"edits": {"src/include/gain.h": "#error gone\n"}}, "build on")])
+@pytest.mark.sanitize_memory
 def test_a_patch_that_rots_is_told_once_and_master_is_still_watched(pgjoust, sim, hook, rot, words):
     sim.commit({"src/include/gain.h": "\n"})
     patch = sim.patch({S_LOCK: '#include "../../../include/gain.h"\n' + sim.read()}, SPEED_PERCENT=120)
@@ -203,6 +205,7 @@ def test_a_patch_that_starts_out_slower(pgjoust, sim, hook):
     assert len(pgjoust.json("report", notice["experiment"])["comparisons"]) == 1
 
 
+@pytest.mark.sanitize_memory
 def test_failures_stop_no_other_matrix_and_refused_notices_wait(pgjoust, sim, hook):
     broken = pgjoust.write("broken.yaml", "nonsense: 1\n")
     crashing = watch(pgjoust, sim, name="crashing", variants={"master": {}, "p": {"settings": {"sim.fault": "crash"}}})
@@ -273,6 +276,7 @@ def test_the_gate_passes_only_what_was_measured(pgjoust, sim):
         assert "not measured in full" in pgjoust("nightly", slow, "--fail-on-regression", status=1).stderr
 
 
+@pytest.mark.sanitize_memory
 def test_discord_and_teams_get_bodies_within_their_limits(pgjoust, hook):
     for name, path in (("discord", "api/webhooks/1/x"), ("teams", "workflows/1/triggers/manual/paths/invoke?sig=x")):
         broken = pgjoust.write(f"{name}.yaml", json.dumps({"source": ".", "name": name, "variants": {"a": {}},
@@ -314,6 +318,7 @@ def test_the_budget_leaves_work_for_the_next_night(pgjoust, sim):
         ("slow", "finished"), ("other", "finished"), ("slow", "finished")]
 
 
+@pytest.mark.sanitize_threads
 def test_it_never_overlaps_and_survives_a_cancel_and_a_kill(pgjoust, sim):
     matrices = [watch(pgjoust, sim, name=name, settings={"sim.time": 0.25}) for name in ("first", "second")]
     process = pgjoust.start("nightly", *matrices)
@@ -327,6 +332,7 @@ def test_it_never_overlaps_and_survives_a_cancel_and_a_kill(pgjoust, sim):
     assert pgjoust.query("SELECT state FROM experiment ORDER BY key") == [("cancelled",), ("finished",)]
 
 
+@pytest.mark.sanitize_memory
 def test_a_tuning_sweep(pgjoust, sim):
     matrix = watch(pgjoust, sim, reference=None, tune={"budget": 40},
                    constants={"delay": {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1000]}})
@@ -336,6 +342,7 @@ def test_a_tuning_sweep(pgjoust, sim):
     assert "delay=250" in pgjoust("history", "watch").stdout
 
 
+@pytest.mark.sanitize_memory
 def test_names_stay_text(pgjoust, sim):
     matrix = watch(pgjoust, sim, name=f"../{ODD}")
     move_on(sim, SPEED_PERCENT=80)
@@ -381,6 +388,7 @@ def test_a_unit_keeps_its_words(pgjoust, sim):
     assert service.stat().st_mode & 0o077 == 0 and kinds(pgjoust) == []
 
 
+@pytest.mark.sanitize_memory
 def test_bad_input(pgjoust, sim):
     matrix = watch(pgjoust, sim)
     for *arguments, words in [("nightly", matrix, "--budget", "300", "takes a time"),

@@ -33,6 +33,7 @@ def ask(agent, **fields):
     return unframe(agent.stdout)
 
 
+@pytest.mark.sanitize_memory
 def test_what_a_variant_does_wrong_is_a_result(pgjoust, client, sim):
     trial = client.prepare(sim)
     for fault, status in {"crash": "crashed", "abort": "aborted", "hang": "hung", "start": "not-started"}.items():
@@ -45,6 +46,7 @@ def test_what_a_variant_does_wrong_is_a_result(pgjoust, client, sim):
 
 
 @pytest.mark.parametrize("victim", ["agent", "supervisor", "both"])
+@pytest.mark.sanitize_memory
 def test_killing_the_agent_leaves_no_server_for_the_next_trial(pgjoust, client, real, victim):
     trial = client.prepare(real)
     client.start_job("trial", **{**trial, "measure_arg": ["-n", "-T100", "-c2"]})
@@ -76,6 +78,7 @@ def test_a_shutdown_of_the_host_is_not_blamed_on_the_variant(pgjoust, client, si
     assert client.open()("find", job) == {}
 
 
+@pytest.mark.sanitize_memory
 def test_the_cache_is_trimmed_oldest_first_and_spares_what_is_in_use(pgjoust, client):
     blobs = [client.upload(bytes([number]) * (1 << 20)) for number in range(4)]
     for age, blob in enumerate(blobs):
@@ -87,6 +90,7 @@ def test_the_cache_is_trimmed_oldest_first_and_spares_what_is_in_use(pgjoust, cl
     assert os.listdir(pgjoust.work / "blobs") == [blobs[3]]
 
 
+@pytest.mark.sanitize_memory
 def test_an_archive_cannot_write_outside_its_folder(pgjoust, client):
     target = pgjoust.folder / "escaped"
     members = [(str(target), tarfile.REGTYPE), ("../" * 5 + "escaped", tarfile.REGTYPE), ("link", tarfile.SYMTYPE),
@@ -109,6 +113,7 @@ def test_a_folder_with_other_files_is_not_taken_over(pgjoust):
     assert os.listdir(pgjoust.folder / "home") == ["data"]
 
 
+@pytest.mark.sanitize_memory
 def test_a_damaged_upload_is_no_blob(raw):
     assert ask(raw, op="lock") == {}
     assert "damaged" in ask(raw, op="blob.put", id="0" * 64, size=3, offset=0, data="abc")["fault"]
@@ -120,6 +125,7 @@ def test_a_damaged_upload_is_no_blob(raw):
 
 @pytest.mark.parametrize("noise", [b"You have new mail.\n", frame(op="ping")[:-1] + b"G", b"PGJF\xff\0\0\0\0\0\0\0"],
                          ids=["text", "checksum", "size"])
+@pytest.mark.sanitize_memory
 def test_a_bad_frame_ends_the_session(raw, noise):
     raw.stdin.write(noise)
     assert raw.wait(30) == 1

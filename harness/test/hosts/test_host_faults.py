@@ -81,6 +81,7 @@ def test_a_damaged_cache_is_made_again(pgjoust, sim, damage):
 
 
 @pytest.mark.parametrize("purge", ["rm -rf $PWD", "find . -type f -delete", "rm -r installs/* tmp/run"])
+@pytest.mark.sanitize_memory
 def test_a_purge_during_a_trial_is_not_the_variants_fault(pgjoust, sim, purge):
     run = pgjoust.start("run", pgjoust.matrix(sim, settings={"sim.time": 0.7}, blocks=2))
     wait_until(lambda: pgjoust.query("SELECT * FROM trial") and (pgjoust.work / "sim.started").stat().st_size > 21)

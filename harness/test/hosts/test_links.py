@@ -142,6 +142,8 @@ def request(server, method, path, body=None, **headers):
         return response.status, response.read()
 
 
+@pytest.mark.sanitize_memory
+@pytest.mark.sanitize_threads
 def test_http_requests(pgjoust):
     server = start_server(pgjoust, "http", tls=False)
     path, ping = "/sessions/one", frame(op="ping")
@@ -159,6 +161,8 @@ def test_http_requests(pgjoust):
     assert request(server, "POST", path, ping)[0] == 410
 
 
+@pytest.mark.sanitize_memory
+@pytest.mark.sanitize_threads
 def test_http_limits(pgjoust):
     server = start_server(pgjoust, "http", tls=False)
     assert [request(server, "PUT", f"/sessions/{number}")[0] for number in range(17)] == [200] * 16 + [503]
@@ -168,6 +172,7 @@ def test_http_limits(pgjoust):
 
 
 @pytest.mark.parametrize("tls, start", [(False, b"PUT /sessions/x HTTP/1.1\r\nX: "), (True, b"\x16\x03\x01")])
+@pytest.mark.sanitize_threads
 def test_connections_without_a_token_do_not_keep_the_owner_out(pgjoust, tls, start):
     server = start_server(pgjoust, "http", tls=tls)
     with contextlib.ExitStack() as stack:

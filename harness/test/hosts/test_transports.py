@@ -21,6 +21,7 @@ def trials(pgjoust):
     return len(pgjoust.query("SELECT * FROM trial"))
 
 
+@pytest.mark.sanitize_memory
 def test_real_postgres_is_compared_over_every_transport(pgjoust, real):
     servers = {name: start_server(pgjoust, name, name) for name in SERVERS}
     # Each commit sleeps for 0.1 s: no noise hides that.
@@ -47,6 +48,8 @@ def test_a_second_variant_sends_only_what_differs(pgjoust, sim):
     assert first > 1_000_000 and wire.sent - first < 50_000
 
 
+@pytest.mark.sanitize_memory
+@pytest.mark.sanitize_threads
 def test_a_pool_shares_blocks_and_takes_over_from_a_lost_host(pgjoust, sim):
     members, host = start_pool(pgjoust, 3)
     process = pgjoust.start("run", comparison(pgjoust, sim, {"pool": host}, blocks=12, settings={"sim.time": 0.4}))
@@ -67,6 +70,7 @@ def test_calling_back_a_pools_queued_member_is_no_interrupt(pgjoust, sim):
     assert pgjoust.query("SELECT state FROM experiment ORDER BY key") == [("finished",), ("failed",)]
 
 
+@pytest.mark.sanitize_threads
 def test_a_host_that_fails_stops_no_other(pgjoust, sim):
     lost = start_server(pgjoust, "ssh")
     lost.stop()
@@ -103,6 +107,7 @@ def test_an_oversized_request_is_not_tried_again(pgjoust, sim):
     assert wire.connections == 1
 
 
+@pytest.mark.sanitize_threads
 def test_report_lock_and_cancel_while_an_experiment_runs(pgjoust, sim):
     server = start_server(pgjoust, "ssh")
     first = pgjoust.start("run", comparison(pgjoust, sim, {"box": server.host}, blocks=500, settings={"sim.time": 0.2}))
