@@ -98,7 +98,10 @@ int stats_samples_to_settle(StatsEstimate estimate, size_t n, double level, doub
 {
     if (estimate.df == 0)
         return 0;
-    /* An interval gives a verdict once it reaches neither zero, or else neither end of the margin. */
+    /*
+     * There is a verdict once the interval excludes zero, or lies inside the margin. `room` is the half-width that
+     * allows one.
+     */
     double room = fmax(fabs(estimate.mean), fmin(estimate.mean - log1p(-margin), log1p(margin) - estimate.mean));
 
     for (int more = (int)n + 1; more <= 10000; more += 1 + more / 20) {

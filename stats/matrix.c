@@ -10,7 +10,7 @@ static void sweep(double *matrix, size_t n, size_t k, double *column)
     for (size_t i = 0; i < n; i++) {
         double factor = column[i] / pivot, *row = &matrix[i * n];
 
-        /* Most points never share a group, so most of the work can be skipped. */
+        /* The tuner's matrices are mostly zeros, so this skips most of the work. */
         if (factor == 0)
             continue;
         for (size_t j = 0; j <= i; j++)

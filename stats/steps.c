@@ -1,5 +1,6 @@
 #include "stats/steps.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <math.h>
 
@@ -7,23 +8,28 @@
 
 #define WINDOW 60 /* nights that a test looks back on */
 
-/* Of a whole family. A night's test takes the best of many places, which are worth about so many independent ones. */
+/*
+ * False steps are limited over all series of a matrix. A night's test takes the best of many splits, which count as
+ * about PLACES independent tests.
+ */
 #define FALSE_STEPS_A_YEAR 0.5
 #define PLACES 12
-#define YOUTH 2.5 /* nights */
+#define TIGHTENING_NIGHTS 2.5 /* nights */
 
-/* A place is plausible unless the best one's squared score is higher by this. */
+/* A step may lie at any night whose squared score is within this much of the best night's. */
 #define PLAUSIBLE 9.0
 
-/* A night whose blocks scatter so many standard errors more than usual goes by its own variance, times a safety factor.
+/*
+ * A night is noisy if its variance is NOISY_NIGHT standard errors above the usual. It is then weighted by its own
+ * variance, times NOISY_FACTOR.
  */
 #define NOISY_NIGHT 2.5
-#define DISTRUST 4.0
+#define NOISY_FACTOR 4.0
 
-/* However calm the nights look, so much of their variance is taken to be known only from how they differ. */
+/* For the degrees of freedom, at least this share of a night's variance counts as estimated between nights. */
 #define LEAST_SHARE 0.6
 
-/* How many nights' worth of belief there is, at first, that nights differ no more than their blocks explain. */
+/* The variance between nights starts at zero, with the weight of this many nights. */
 #define PRIOR_NIGHTS 2.0
 
 #define LEAST_VARIANCE 1e-12
@@ -59,7 +65,7 @@ static bool is_noisy(const StatsNight *night, double usual)
 static double night_variance(const StatsNight *night, Noise noise)
 {
     return noise.between +
-           (is_noisy(night, noise.block) ? DISTRUST * block_variance(night) : noise.block) / blocks_of(night);
+           (is_noisy(night, noise.block) ? NOISY_FACTOR * block_variance(night) : noise.block) / blocks_of(night);
 }
 
 static void pool_add(Pool *pool, const StatsNight *night, Noise noise)
@@ -70,7 +76,9 @@ static void pool_add(Pool *pool, const StatsNight *night, Noise noise)
     pool->weight += weight;
 }
 
-/* The noise from the blocks alone, as if a night added none. Each pass leaves out the nights that the last found noisy.
+/*
+ * Pools the variance of the blocks, and ignores any between nights. Each pass leaves out the nights that the pass
+ * before found noisy.
  */
 static Noise noise_within(const StatsNight *nights, int first, int last, double *of_night)
 {
@@ -92,7 +100,10 @@ static Noise noise_within(const StatsNight *nights, int first, int last, double 
     return noise;
 }
 
-/* `total` is a night's whole variance, from other evidence. The degrees of freedom are Satterthwaite's. */
+/*
+ * Adds the part of a night's `total` variance that its blocks do not explain. The degrees of freedom are
+ * Satterthwaite's.
+ */
 static Noise with_excess(Noise noise, double within, double total, double total_df, double least_share)
 {
     double share = fmax(1 - within / total, least_share);
@@ -102,7 +113,10 @@ static Noise with_excess(Noise noise, double within, double total, double total_
     return noise;
 }
 
-/* By differences of neighbours. Those at known steps are left out, and so is the largest, where a new one would be. */
+/*
+ * Estimates the noise from the differences between successive nights. It leaves out those at known steps, and the
+ * largest, which may be a new step.
+ */
 static Noise noise_before(const StatsNight *nights, int last, const StatsStep *steps, size_t n_steps)
 {
     int first = last >= WINDOW ? last - WINDOW + 1 : 0, count = 0;
@@ -133,11 +147,12 @@ static double squared_score(StatsEstimate size)
     return size.mean * size.mean / (size.error * size.error);
 }
 
-/* The size of a step at each of n nights. One at the first is from zero. */
+/* For each of n nights, the size that a step there would have. A step at the first night is measured from zero. */
 static void split(const StatsNight *nights, int n, Noise noise, StatsEstimate *sizes)
 {
     Pool from[WINDOW + 1], before = {0};
 
+    assert(n <= WINDOW);
     from[n] = before;
     for (int i = n - 1; i >= 0; i--) {
         from[i] = from[i + 1];
@@ -151,12 +166,14 @@ static void split(const StatsNight *nights, int n, Noise noise, StatsEstimate *s
     }
 }
 
-/* A young series has little to go by, and is young only once. So its first night is judged as any table is, and the
- * next ones ever more strictly. */
+/*
+ * A series' first night is tested at 5%, as a report's table is. The level then tightens with the series' age, down to
+ * what FALSE_STEPS_A_YEAR allows.
+ */
 static bool is_significant(StatsEstimate size, int age, int family)
 {
-    double chance =
-        fmax(0.05 / (1 + pow(age / YOUTH, 2)), FALSE_STEPS_A_YEAR / 365 / PLACES) / (family > 1 ? family : 1);
+    double chance = fmax(0.05 / (1 + pow(age / TIGHTENING_NIGHTS, 2)), FALSE_STEPS_A_YEAR / 365 / PLACES) /
+                    (family > 1 ? family : 1);
     double score = sqrt(squared_score(size));
 
     return 2 * stats_normal_cdf(-score) < chance && 2 * stats_t_cdf(-score, size.df) < chance;

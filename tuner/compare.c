@@ -1,6 +1,6 @@
 /*
- * Two points compared on all the trials that can be trusted with a claim. One fit of a whole race cannot: it ties
- * later groups to the first through the survivors, whose luck in the first round it then credits to every one of them.
+ * Compares two points for a claim in the report. One fit of the whole race would be biased: the points that reached
+ * later rounds were partly lucky in the first, and the fit would take that luck for speed.
  */
 #include <math.h>
 
@@ -32,12 +32,12 @@ void tuner_fit_host(TunerArena **arena, TunerHost *host)
     host->later = (TunerSamples){all.items + first.count, all.count - first.count, all.n_groups};
     host->fit = tuner_fit(arena, tuner_points(&plan->grid), &all);
     host->balanced = tuner_fit(arena, host->fit.n, &first);
-    /* One pass repeats nothing, so the noise is known only from all the trials. */
+    /* A single pass measures no point twice, so the noise is taken from the fit of all trials. */
     host->balanced.noise = host->fit.noise;
     host->balanced.df = host->fit.df;
 }
 
-/* From the groups that hold both points. */
+/* The mean difference of two points, over the groups that hold both. */
 static StatsEstimate head_to_head(const TunerHost *host, const TunerSamples *samples, int point, int base)
 {
     const TunerSample *previous = NULL;
@@ -59,7 +59,7 @@ static StatsEstimate head_to_head(const TunerHost *host, const TunerSamples *sam
     return (StatsEstimate){sum / pairs, sqrt(2 * host->fit.noise / pairs), host->fit.df};
 }
 
-/* Two independent estimates of the same thing, of which either may be unknown. */
+/* The weighted mean of two independent estimates, of which either may be unknown. */
 static StatsEstimate pool(StatsEstimate a, StatsEstimate b)
 {
     if (!(a.error > 0 && b.error > 0))
@@ -70,16 +70,18 @@ static StatsEstimate pool(StatsEstimate a, StatsEstimate b)
     return (StatsEstimate){a.mean + share * (b.mean - a.mean), sqrt(share) * b.error, a.df};
 }
 
-/* point against the default in the balanced rounds, and the default against base in confirmation. */
+/*
+ * Compares in two steps: `point` with the default in the balanced rounds, and the default with `base` in confirmation.
+ */
 static StatsEstimate through_default(const TunerHost *host, int point, int base)
 {
-    int standard = tuner_default_point(&host->search->plan.grid);
-    StatsEstimate first = tuner_fit_difference(&host->balanced, point, standard);
+    int default_point = tuner_default_point(&host->search->plan.grid);
+    StatsEstimate first = tuner_fit_difference(&host->balanced, point, default_point);
 
-    if (base == standard)
+    if (base == default_point)
         return first;
 
-    StatsEstimate second = head_to_head(host, &host->fresh, standard, base);
+    StatsEstimate second = head_to_head(host, &host->fresh, default_point, base);
 
     return (StatsEstimate){first.mean + second.mean, hypot(first.error, second.error), first.df};
 }

@@ -1,6 +1,6 @@
 /*
- * Each constant's own effect. A line is the points that differ in that constant alone. Only whole lines are averaged,
- * and only from rounds that measured every point, so that neither dropped points nor a race's survivors tilt it.
+ * Each constant's own effect. A line is a set of points that differ in that constant alone. To avoid bias, only lines
+ * with no missing point are averaged, and only from rounds that measured every point.
  */
 #include <math.h>
 
@@ -16,21 +16,21 @@ typedef struct {
     double margin, critical, line_critical;
 } Lines;
 
-/* A line's points must be comparable with each other, which they are not if drift can hide between them. */
+/* Whether shared groups link all of a line's points. If they do not, drift could pass for a difference between them. */
 static bool line_is_whole(const Lines *lines, const bool *usable, int start)
 {
-    int island = -1;
+    int component = -1;
 
     for (int value = 0; value < lines->axis->values; value++) {
         int point = start + value * lines->stride;
 
         if (!lines->present[value])
             continue;
-        if (!usable[point] || (island >= 0 && lines->fit->island[point] != island))
+        if (!usable[point] || (component >= 0 && lines->fit->component[point] != component))
             return false;
-        island = lines->fit->island[point];
+        component = lines->fit->component[point];
     }
-    return island >= 0;
+    return component >= 0;
 }
 
 static void find_lines(Lines *lines, const TunerGrid *grid, int axis, const bool *usable)
@@ -103,7 +103,7 @@ static void find_flat_run(const Lines *lines, TunerEffect *effect)
             effect->flat_last = last;
         }
     }
-    /* Words have no "between": either all are alike, or there is nothing to say. */
+    /* Unordered values have no ranges, so a flat run counts only if it holds all of them. */
     if (lines->axis->unordered && effect->flat_last - effect->flat_first < values - 1)
         effect->flat_first = effect->flat_last = 0;
 }

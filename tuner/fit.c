@@ -18,10 +18,10 @@ static int group_size(const TunerSamples *samples, int first)
     return end - first;
 }
 
-static int find_island(int *island, int point)
+static int find_component(int *component, int point)
 {
-    while (island[point] != point)
-        point = island[point] = island[island[point]];
+    while (component[point] != point)
+        point = component[point] = component[component[point]];
     return point;
 }
 
@@ -46,10 +46,10 @@ static void add_group(TunerFit *fit, const TunerSample *group, int size, double 
             members[n_members++] = group[i].point;
     }
     for (int i = 0; i < n_members; i++) {
-        int point = members[i], island = find_island(fit->island, members[0]);
+        int point = members[i], component = find_component(fit->component, members[0]);
         double *row = &fit->covariance[point * fit->n];
 
-        fit->island[find_island(fit->island, point)] = island;
+        fit->component[find_component(fit->component, point)] = component;
         row[point] += counts[point];
         for (int j = 0; j < n_members; j++)
             row[members[j]] -= (double)counts[point] * counts[members[j]] / size;
@@ -58,26 +58,26 @@ static void add_group(TunerFit *fit, const TunerSample *group, int size, double 
         counts[members[i]] = 0;
 }
 
-/* Fixes each island's level, which the data leave open, and returns how many there are. */
-static int anchor_islands(TunerFit *fit)
+/* The data fix only differences within a component, so this pins one point of each. Returns how many there are. */
+static int anchor_components(TunerFit *fit)
 {
-    int islands = 0;
+    int components = 0;
 
     for (int point = 0; point < fit->n; point++) {
-        fit->island[point] = find_island(fit->island, point);
-        if (fit->island[point] == point) {
+        fit->component[point] = find_component(fit->component, point);
+        if (fit->component[point] == point) {
             fit->covariance[point * fit->n + point] += 1;
-            islands++;
+            components++;
         }
     }
-    return islands;
+    return components;
 }
 
-static void estimate_noise(TunerFit *fit, const TunerSamples *samples, int islands)
+static void estimate_noise(TunerFit *fit, const TunerSamples *samples, int components)
 {
     double squares = 0, worst = 0;
 
-    fit->df = islands - fit->n;
+    fit->df = components - fit->n;
     for (int first = 0, size; first < samples->count; first += size) {
         const TunerSample *group = &samples->items[first];
 
@@ -95,7 +95,7 @@ static void estimate_noise(TunerFit *fit, const TunerSamples *samples, int islan
     }
     /* The floor keeps rounding from passing for a difference when there is no noise at all. */
     fit->noise = fit->df > 0 ? fmax(squares / fit->df, 1e-18) : NAN;
-    /* Twice the excess, since the fit leans towards a stalled sample, and the stall has swollen the noise. */
+    /* The excess is doubled, because a stalled sample pulls the fit towards itself and inflates the noise. */
     fit->stall = 2 * fmax(0, worst - USUAL_ERRORS * sqrt(fit->noise));
 }
 
@@ -105,25 +105,25 @@ TunerFit tuner_fit(TunerArena **arena, int n_points, const TunerSamples *samples
         .n = n_points,
         .score = TUNER_NEW(arena, double, n_points),
         .covariance = tuner_alloc(arena, (size_t)n_points * (size_t)n_points, sizeof(double)),
-        .island = TUNER_NEW(arena, int, n_points),
+        .component = TUNER_NEW(arena, int, n_points),
     };
     double *totals = TUNER_NEW(arena, double, n_points);
     int *counts = TUNER_NEW(arena, int, n_points);
 
     for (int point = 0; point < n_points; point++)
-        fit.island[point] = point;
+        fit.component[point] = point;
     for (int first = 0, size; first < samples->count; first += size) {
         size = group_size(samples, first);
         add_group(&fit, &samples->items[first], size, totals, counts);
     }
 
-    int islands = anchor_islands(&fit);
+    int components = anchor_components(&fit);
 
     stats_invert(fit.covariance, (size_t)n_points, TUNER_NEW(arena, double, n_points));
     for (int point = 0; point < n_points; point++)
         for (int other = 0; other < n_points; other++)
             fit.score[point] += fit.covariance[point * n_points + other] * totals[other];
-    estimate_noise(&fit, samples, islands);
+    estimate_noise(&fit, samples, components);
     return fit;
 }
 
@@ -131,7 +131,7 @@ StatsEstimate tuner_fit_difference(const TunerFit *fit, int point, int base)
 {
     const double *a = &fit->covariance[point * fit->n], *b = &fit->covariance[base * fit->n];
 
-    if (fit->island[point] != fit->island[base])
+    if (fit->component[point] != fit->component[base])
         return (StatsEstimate){NAN, NAN, 0};
     return (StatsEstimate){fit->score[point] - fit->score[base], sqrt(fit->noise * (a[point] + b[base] - 2 * a[base])),
                            fit->df};

@@ -5,9 +5,9 @@
 
 typedef struct {
     int n;
-    double *score;      /* for each point; only differences within an island mean anything */
+    double *score;      /* for each point; only differences within a component mean anything */
     double *covariance; /* n by n, in units of the noise's variance */
-    int *island;        /* the same for points that a chain of shared groups links */
+    int *component;     /* the same for points that a chain of shared groups links */
     double noise, df;   /* the variance of one sample, pooled over the points; NAN and 0 if nothing was repeated */
     double stall;       /* how far one sample may be out, beyond what that noise explains; mostly 0 */
 } TunerFit;
@@ -15,7 +15,7 @@ typedef struct {
 /* Needs samples in order of group, and none of TUNER_MASTER. */
 TunerFit tuner_fit(TunerArena **arena, int n_points, const TunerSamples *samples);
 
-/* point's score less base's. All is unknown if they are on different islands. */
+/* point's score less base's. All is unknown if they are on different components. */
 StatsEstimate tuner_fit_difference(const TunerFit *fit, int point, int base);
 
 /* The t value at which each of so many one-sided claims may be made, for all to share 2.5%. NAN if df is 0. */

@@ -1,4 +1,4 @@
-/* The winner's gain and guard. The search chose it for looking good, so no search trial is used here. */
+/* The winner's gain and guard, from confirmation trials alone. The search's own trials would overstate both. */
 #include <math.h>
 
 #include "tuner/host.h"
@@ -47,7 +47,7 @@ static size_t collect_all(const TunerSamples *samples, int point, int cell, doub
     return n;
 }
 
-/* What a point measured before it crashed is only the trials that survived. */
+/* The trials of a point that crashed are not used, since those that survived are a biased sample. */
 static bool crashed(const TunerHost *host, int point)
 {
     return point >= 0 && tuner_drop(host->search, point) != TUNER_LIVE;
@@ -86,7 +86,10 @@ static TunerGuard guard_cell(const TunerHost *host, int point, int cell)
     StatsEstimate gain = tuner_fresh_difference(host, point, tuner_default_point(&plan->grid), cell);
     double lowest = expm1(-tuner_score_margin(plan));
 
-    /* Any one cell can break the guard, so they share the error. All must hold it, so each gets a one-sided 95%. */
+    /*
+     * One slower cell breaks the guard, so those tests share the error rate. The guard holds only if it holds in every
+     * cell, so each of those tests may have a one-sided 95%.
+     */
     if (stats_interval(gain, cell_level(plan)).high < lowest)
         return TUNER_GUARD_BROKEN;
     return stats_interval(gain, 0.90).low >= lowest ? TUNER_GUARD_HELD : TUNER_GUARD_NOT_SHOWN;
@@ -132,32 +135,32 @@ static TunerGain measure_gain(const TunerHost *host, int cell, double level)
     };
 }
 
-static int count_blocks(const TunerHost *host, int winner, int standard)
+static int count_blocks(const TunerHost *host, int winner, int default_point)
 {
     const TunerSamples *fresh = &host->fresh;
 
-    if (host->search->plan.unblocked || winner == standard)
-        return tuner_min(count_samples(fresh, winner), count_samples(fresh, standard));
+    if (host->search->plan.unblocked || winner == default_point)
+        return tuner_min(count_samples(fresh, winner), count_samples(fresh, default_point));
 
-    StatsEstimate paired = tuner_fresh_difference(host, winner, standard, TUNER_ALL_CELLS);
+    StatsEstimate paired = tuner_fresh_difference(host, winner, default_point, TUNER_ALL_CELLS);
 
     return paired.df > 0 ? (int)paired.df + 1 : 0;
 }
 
-static TunerOutcome decide(const TunerHost *host, int standard)
+static TunerOutcome decide(const TunerHost *host, int default_point)
 {
     const TunerHostResult *result = host->result;
     StatsInterval gain = result->gain.over_default;
 
     if (!host->search->finished)
         return TUNER_UNFINISHED;
-    if (crashed(host, standard))
+    if (crashed(host, default_point))
         return TUNER_DEFAULT_DROPPED;
     if (crashed(host, result->winner))
         return TUNER_WINNER_DROPPED;
     if (result->blocks < 2)
         return TUNER_TOO_FEW_TRIALS;
-    if (result->winner == standard)
+    if (result->winner == default_point)
         return TUNER_DEFAULT_WON;
     if (result->gain.guard == TUNER_GUARD_BROKEN)
         return TUNER_BREAKS_GUARD;
@@ -168,23 +171,23 @@ void tuner_judge_winner(TunerArena **memory, const TunerHost *host)
 {
     const TunerPlan *plan = &host->search->plan;
     TunerHostResult *result = host->result;
-    int standard = tuner_default_point(&plan->grid);
+    int default_point = tuner_default_point(&plan->grid);
 
     result->winner = host->ranking.winner;
     result->level = 1 - 0.05 * (other_intervals(plan) ? GAIN_SHARE : 1) / plan->hosts;
-    result->blocks = count_blocks(host, result->winner, standard);
+    result->blocks = count_blocks(host, result->winner, default_point);
     result->gain = measure_gain(host, TUNER_ALL_CELLS, result->level);
     result->cells = TUNER_NEW(memory, TunerGain, plan->cells);
     for (int cell = 0; cell < plan->cells; cell++)
         result->cells[cell] = measure_gain(host, cell, plan->cells > 1 ? other_level(plan) : result->level);
-    result->default_over_master =
-        tuner_change(plan, tuner_fresh_difference(host, standard, TUNER_MASTER, TUNER_ALL_CELLS), other_level(plan));
+    result->default_over_master = tuner_change(
+        plan, tuner_fresh_difference(host, default_point, TUNER_MASTER, TUNER_ALL_CELLS), other_level(plan));
 
-    result->outcome = decide(host, standard);
+    result->outcome = decide(host, default_point);
     result->keep_default = result->outcome == TUNER_DEFAULT_WON || result->outcome == TUNER_NO_GAIN_SHOWN ||
                            result->outcome == TUNER_BREAKS_GUARD || result->outcome == TUNER_WINNER_DROPPED;
     if (result->outcome == TUNER_IMPROVED)
         result->recommended = result->winner;
     else
-        result->recommended = result->keep_default ? standard : TUNER_NO_POINT;
+        result->recommended = result->keep_default ? default_point : TUNER_NO_POINT;
 }

@@ -2,33 +2,33 @@
 #include <glib.h>
 #include <math.h>
 
-#include "tuner/benchmark/terrain.h"
+#include "tuner/benchmark/table_host.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TunerResult, tuner_result_free)
 
 /* Nine points, of which the default is 4. */
-static Terrain hill(int cells, double step)
+static TableHost hill(int cells, double step)
 {
-    Terrain terrain = terrain_new(2, 3, 0.005, 1);
+    TableHost table = table_host_new(2, 3, 0.005, 1);
 
-    terrain.plan.cells = cells;
-    terrain_hill(&terrain, 0, step);
-    return terrain;
+    table.plan.cells = cells;
+    table_host_hill(&table, 0, step);
+    return table;
 }
 
 /* A point's height changes in one cell when the search is over. */
-static TunerResult *tune_with_surprise(Terrain *terrain, int point, int cell, double height)
+static TunerResult *tune_with_surprise(TableHost *table, int point, int cell, double height)
 {
-    Rig rig;
+    SimRun sim;
 
-    terrain_rig(terrain, &rig);
-    rig_search(&rig);
-    terrain->height[cell][point] = height;
-    rig_confirm(&rig, 1);
+    table_host_start(table, &sim);
+    sim_search(&sim);
+    table->height[cell][point] = height;
+    sim_confirm(&sim, 1);
 
-    TunerResult *result = rig_conclude(&rig, 1);
+    TunerResult *result = sim_conclude(&sim, 1);
 
-    rig_clear(&rig);
+    sim_clear(&sim);
     return result;
 }
 
@@ -49,13 +49,13 @@ static void assert_default_kept(const TunerResult *result, TunerOutcome outcome)
 
 static void test_gains(void)
 {
-    Terrain terrain = hill(2, 0.04);
+    TableHost table = hill(2, 0.04);
 
-    terrain.plan.with_master = true;
-    terrain.master = -0.05;
-    terrain.height[1][0] = 0.16;
+    table.plan.with_master = true;
+    table.master = -0.05;
+    table.height[1][0] = 0.16;
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
     const TunerHostResult *host = result->hosts;
 
     g_assert_cmpint(host->outcome, ==, TUNER_IMPROVED);
@@ -70,11 +70,11 @@ static void test_gains(void)
 
 static void test_lower_latency_wins(void)
 {
-    Terrain terrain = hill(2, -0.04);
+    TableHost table = hill(2, -0.04);
 
-    terrain.plan.lower_is_better = true;
+    table.plan.lower_is_better = true;
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     g_assert_cmpint(result->hosts->recommended, ==, 0);
     g_assert_cmpint(result->hosts->gain.guard, ==, TUNER_GUARD_HELD);
@@ -85,8 +85,8 @@ static void test_lower_latency_wins(void)
 
 static void test_gain_is_from_fresh_trials(void)
 {
-    Terrain terrain = hill(1, 0.1);
-    g_autoptr(TunerResult) result = tune_with_surprise(&terrain, 0, 0, 0.03);
+    TableHost table = hill(1, 0.1);
+    g_autoptr(TunerResult) result = tune_with_surprise(&table, 0, 0, 0.03);
 
     g_assert_cmpint(result->hosts->recommended, ==, 0);
     assert_near(result->hosts->gain.over_default, 0.03);
@@ -94,11 +94,11 @@ static void test_gain_is_from_fresh_trials(void)
 
 static void test_slower_winner_is_not_best(void)
 {
-    Terrain terrain = hill(1, 0.005);
+    TableHost table = hill(1, 0.005);
 
-    terrain.noise = 0.002;
+    table.noise = 0.002;
 
-    g_autoptr(TunerResult) result = tune_with_surprise(&terrain, 0, 0, -0.005);
+    g_autoptr(TunerResult) result = tune_with_surprise(&table, 0, 0, -0.005);
 
     assert_default_kept(result, TUNER_NO_GAIN_SHOWN);
     g_assert_cmpint(result->hosts->winner, ==, 0);
@@ -109,19 +109,19 @@ static void test_slower_winner_is_not_best(void)
 
 static void test_default_wins(void)
 {
-    Terrain terrain = hill(1, 0);
+    TableHost table = hill(1, 0);
 
-    terrain_hill(&terrain, 4, 0.03);
+    table_host_hill(&table, 4, 0.03);
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     assert_default_kept(result, TUNER_DEFAULT_WON);
 }
 
 static void test_identical_results_keep_the_default(void)
 {
-    Terrain terrain = terrain_new(2, 4, 0, 1);
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    TableHost table = table_host_new(2, 4, 0, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     assert_default_kept(result, TUNER_DEFAULT_WON);
     for (int point = 0; point < 16; point++)
@@ -130,8 +130,8 @@ static void test_identical_results_keep_the_default(void)
 
 static void test_winner_crashes(void)
 {
-    Terrain terrain = hill(2, 0.04);
-    g_autoptr(TunerResult) result = tune_with_surprise(&terrain, 0, 1, NAN);
+    TableHost table = hill(2, 0.04);
+    g_autoptr(TunerResult) result = tune_with_surprise(&table, 0, 1, NAN);
 
     assert_default_kept(result, TUNER_WINNER_DROPPED);
     g_assert_true(isnan(result->hosts->gain.over_default.change));
@@ -140,12 +140,12 @@ static void test_winner_crashes(void)
 
 static void test_default_crashes(void)
 {
-    Terrain terrain = hill(1, 0.04);
+    TableHost table = hill(1, 0.04);
 
-    terrain.plan.with_master = true;
-    terrain_set(&terrain, 4, NAN);
+    table.plan.with_master = true;
+    table_host_set(&table, 4, NAN);
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     g_assert_cmpint(result->hosts->outcome, ==, TUNER_DEFAULT_DROPPED);
     g_assert_cmpint(result->hosts->recommended, ==, TUNER_NO_POINT);
@@ -155,49 +155,49 @@ static void test_default_crashes(void)
 
 static void test_no_early_look(void)
 {
-    Terrain terrain = hill(1, 0.1);
-    Rig rig;
+    TableHost table = hill(1, 0.1);
+    SimRun sim;
 
-    terrain_rig(&terrain, &rig);
-    rig_search(&rig);
-    rig_confirm(&rig, 1);
-    rig.search.finished = false;
+    table_host_start(&table, &sim);
+    sim_search(&sim);
+    sim_confirm(&sim, 1);
+    sim.search.finished = false;
 
-    g_autoptr(TunerResult) result = rig_conclude(&rig, 1);
+    g_autoptr(TunerResult) result = sim_conclude(&sim, 1);
 
     g_assert_cmpint(result->hosts->outcome, ==, TUNER_UNFINISHED);
     g_assert_cmpint(result->hosts->recommended, ==, TUNER_NO_POINT);
     g_assert_true(isnan(result->hosts->gain.over_default.change));
-    rig_clear(&rig);
+    sim_clear(&sim);
 }
 
 static void test_failed_trial_voids_its_block(void)
 {
-    Terrain terrain = hill(2, 0.04);
-    Rig rig;
+    TableHost table = hill(2, 0.04);
+    SimRun sim;
 
-    terrain.plan.confirm_blocks = 12;
-    terrain_rig(&terrain, &rig);
-    rig_search(&rig);
-    rig_confirm(&rig, 1);
-    rig.trials[rig.search.n_trials - 1].value = NAN;
+    table.plan.confirm_blocks = 12;
+    table_host_start(&table, &sim);
+    sim_search(&sim);
+    sim_confirm(&sim, 1);
+    sim.trials[sim.search.n_trials - 1].value = NAN;
 
-    g_autoptr(TunerResult) result = rig_conclude(&rig, 1);
+    g_autoptr(TunerResult) result = sim_conclude(&sim, 1);
 
     g_assert_cmpint(result->hosts->blocks, ==, 11);
     assert_near(result->hosts->gain.over_default, 0.08);
-    rig_clear(&rig);
+    sim_clear(&sim);
 }
 
 static void test_guard_steers_the_search(void)
 {
-    Terrain terrain = hill(2, 0);
+    TableHost table = hill(2, 0);
 
-    terrain.height[0][0] = 0.4;
-    terrain.height[1][0] = -0.06;
-    terrain_set(&terrain, 8, 0.05);
+    table.height[0][0] = 0.4;
+    table.height[1][0] = -0.06;
+    table_host_set(&table, 8, 0.05);
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     g_assert_cmpint(result->hosts->recommended, ==, 8);
     g_assert_true(result->hosts->points[0].slows_cell);
@@ -206,8 +206,8 @@ static void test_guard_steers_the_search(void)
 
 static void test_guard_vetoes_the_winner(void)
 {
-    Terrain terrain = hill(2, 0.1);
-    g_autoptr(TunerResult) result = tune_with_surprise(&terrain, 0, 1, -0.05);
+    TableHost table = hill(2, 0.1);
+    g_autoptr(TunerResult) result = tune_with_surprise(&table, 0, 1, -0.05);
 
     assert_default_kept(result, TUNER_BREAKS_GUARD);
     g_assert_cmpfloat(result->hosts->gain.over_default.low, >, 0);
@@ -221,23 +221,23 @@ static void test_noise_decides_no_guard(void)
     int broken = 0, held = 0;
 
     for (uint64_t seed = 0; seed < 200; seed++) {
-        Terrain terrain = terrain_new(1, 2, 0.15, seed);
+        TableHost table = table_host_new(1, 2, 0.15, seed);
 
-        terrain.plan.cells = 8;
-        terrain_set(&terrain, 0, 1);
+        table.plan.cells = 8;
+        table_host_set(&table, 0, 1);
 
-        Rig rig;
+        SimRun sim;
 
-        terrain_rig(&terrain, &rig);
-        rig_search(&rig);
-        terrain_set(&terrain, 0, -0.015);
-        rig_confirm(&rig, 1);
+        table_host_start(&table, &sim);
+        sim_search(&sim);
+        table_host_set(&table, 0, -0.015);
+        sim_confirm(&sim, 1);
 
-        g_autoptr(TunerResult) result = rig_conclude(&rig, 1);
+        g_autoptr(TunerResult) result = sim_conclude(&sim, 1);
 
         broken += result->hosts->gain.guard == TUNER_GUARD_BROKEN;
         held += result->hosts->gain.guard == TUNER_GUARD_HELD;
-        rig_clear(&rig);
+        sim_clear(&sim);
     }
     g_assert_cmpint(broken, <=, 10);
     g_assert_cmpint(held, ==, 0);
@@ -248,8 +248,8 @@ static void test_flat_keeps_the_default(void)
     int kept = 0, missed = 0;
 
     for (uint64_t seed = 0; seed < 600; seed++) {
-        Terrain terrain = terrain_new(2, 4, 0.03, seed);
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        TableHost table = table_host_new(2, 4, 0.03, seed);
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
         kept += result->hosts->keep_default;
         missed += result->hosts->gain.over_default.low > 0 || result->hosts->gain.over_default.high < 0;
@@ -270,11 +270,11 @@ static void test_all_rows_share_one_error_rate(void)
     int wrong = 0;
 
     for (uint64_t seed = 0; seed < 1000; seed++) {
-        Terrain terrain = terrain_new(1, 3, 0.03, seed);
+        TableHost table = table_host_new(1, 3, 0.03, seed);
 
-        terrain.plan.cells = 2;
-        terrain.plan.with_master = true;
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        table.plan.cells = 2;
+        table.plan.with_master = true;
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
         const TunerHostResult *host = result->hosts;
         bool any = has_verdict(host->gain.over_default) || has_verdict(host->gain.over_master) ||
                    has_verdict(host->default_over_master);

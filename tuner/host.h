@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     StatsEstimate difference;
-    bool flatters_base; /* it rests on trials that may have made base the winner */
+    bool favours_base; /* it rests on trials that may have made base the winner */
 } TunerComparison;
 
 /* compare.c: fills in the fits and the later samples, from the ranking and the fresh ones. */

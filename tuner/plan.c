@@ -5,7 +5,7 @@
 
 #include "tuner/number.h"
 
-/* What a race needs beyond its first pass to be one: three finalists, twice. */
+/* The fewest trials of a race after its first pass: three finalists, twice each. */
 #define LEAST_RACE 6
 
 int tuner_pass_trials(const TunerPlan *plan, int points)
@@ -29,7 +29,7 @@ static int least_search(const TunerPlan *plan)
     return tuner_pass_trials(plan, points) + (plan->strategy == TUNER_RACE ? tuner_min(points, LEAST_RACE) : 0);
 }
 
-/* With few points there is little to search, and confirmation is what decides. */
+/* The share of the budget that goes to confirmation. It is larger when there are few points to search. */
 static double confirm_share(const TunerPlan *plan)
 {
     return fmax(0.2, 4.0 / (4 + tuner_points(&plan->grid)));

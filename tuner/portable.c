@@ -89,7 +89,7 @@ static TunerChoice choose(const Contest *contest, const bool *member)
     for (int host = 0; host < contest->n_hosts; host++)
         if (member[host] && contest->hosts[host].result->recommended == TUNER_NO_POINT)
             return best;
-    /* Recommended points go first and so win ties: hosts that agree get their own answer back. */
+    /* Recommended points are tried first and win ties, so hosts that all recommend one point get that point. */
     for (int host = 0; host < contest->n_hosts; host++)
         if (member[host])
             challenge(contest, member, contest->hosts[host].result->recommended, &best);
@@ -99,7 +99,7 @@ static TunerChoice choose(const Contest *contest, const bool *member)
     return best;
 }
 
-/* What a joint experiment would confirm, and whatever the hosts' own experiments did. */
+/* The candidates are the points that one experiment on all hosts would confirm, and those that were confirmed. */
 static void find_candidates(TunerArena **arena, Contest *contest)
 {
     TunerRanking *rankings = TUNER_NEW(arena, TunerRanking, contest->n_hosts);
@@ -127,7 +127,7 @@ static const TunerClassResult *find_class(const TunerResult *result, int class_i
     return NULL;
 }
 
-/* Hosts can agree by chance, which is no evidence if confirmation could not have seen a gain as large as the margin. */
+/* Whether confirmation was too noisy to show a gain as large as the margin. Then hosts may agree by chance. */
 static bool too_noisy(const TunerHost *host)
 {
     double error = sqrt(2 * host->fit.noise / host->result->blocks);
@@ -135,7 +135,7 @@ static bool too_noisy(const TunerHost *host)
     return !(tuner_fit_critical(&host->fit, 1) * error <= tuner_score_margin(&host->search->plan));
 }
 
-/* A default that was kept for want of evidence does not show that the host has nothing better. */
+/* A host that kept the default for lack of evidence may still have a better point. */
 static bool may_hide_gain(const Contest *contest, const TunerHost *host, int portable)
 {
     return host->result->outcome == TUNER_NO_GAIN_SHOWN &&

@@ -2,28 +2,28 @@
 #include <glib.h>
 #include <math.h>
 
-#include "tuner/benchmark/terrain.h"
+#include "tuner/benchmark/table_host.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TunerResult, tuner_result_free)
 
 /* Each host loves a point that the other hates, and both like point 1. The default is 2. */
-static void rivals(Terrain *hosts, double compromise)
+static void rivals(TableHost *hosts, double compromise)
 {
     for (int i = 0; i < 2; i++) {
-        hosts[i] = terrain_new(1, 5, 0.002, (uint64_t)i);
-        terrain_set(&hosts[i], 0, i == 0 ? 0.2 : -0.1);
-        terrain_set(&hosts[i], 4, i == 0 ? -0.1 : 0.21);
-        terrain_set(&hosts[i], 1, compromise);
+        hosts[i] = table_host_new(1, 5, 0.002, (uint64_t)i);
+        table_host_set(&hosts[i], 0, i == 0 ? 0.2 : -0.1);
+        table_host_set(&hosts[i], 4, i == 0 ? -0.1 : 0.21);
+        table_host_set(&hosts[i], 1, compromise);
     }
 }
 
 static void test_least_worst_loss(void)
 {
-    Terrain hosts[2];
+    TableHost hosts[2];
 
     rivals(hosts, 0.15);
 
-    g_autoptr(TunerResult) result = terrain_tune(hosts, 2);
+    g_autoptr(TunerResult) result = table_host_tune(hosts, 2);
 
     g_assert_cmpint(result->n_classes, ==, 2);
     g_assert_cmpint(result->classes[0].choice.point, ==, 0);
@@ -42,11 +42,11 @@ static void test_least_worst_loss(void)
 
 static void test_small_loss_is_not_worth_it(void)
 {
-    Terrain hosts[2];
+    TableHost hosts[2];
 
     rivals(hosts, 0.195);
 
-    g_autoptr(TunerResult) result = terrain_tune(hosts, 2);
+    g_autoptr(TunerResult) result = table_host_tune(hosts, 2);
 
     g_assert_cmpint(result->portable.point, ==, 1);
     g_assert_cmpint(result->per_class, ==, TUNER_WORTH_NO);
@@ -54,66 +54,66 @@ static void test_small_loss_is_not_worth_it(void)
 
 static void test_a_fast_host_has_no_more_say(void)
 {
-    Terrain hosts[2];
+    TableHost hosts[2];
 
     rivals(hosts, 0.15);
     for (int point = 0; point < 5; point++)
         hosts[0].height[0][point] += log(100);
 
-    g_autoptr(TunerResult) result = terrain_tune(hosts, 2);
+    g_autoptr(TunerResult) result = table_host_tune(hosts, 2);
 
     g_assert_cmpint(result->portable.point, ==, 1);
 }
 
 static void test_crash_on_one_host_rules_out(void)
 {
-    Terrain hosts[2];
+    TableHost hosts[2];
 
     rivals(hosts, 0.15);
-    terrain_set(&hosts[1], 1, NAN);
-    terrain_set(&hosts[0], 3, -0.1);
+    table_host_set(&hosts[1], 1, NAN);
+    table_host_set(&hosts[0], 3, -0.1);
 
-    g_autoptr(TunerResult) result = terrain_tune(hosts, 2);
+    g_autoptr(TunerResult) result = table_host_tune(hosts, 2);
 
     g_assert_cmpint(result->portable.point, ==, 2);
 }
 
 static void test_slowing_one_host_rules_out(void)
 {
-    Terrain hosts[] = {terrain_new(1, 2, 0.002, 1), terrain_new(1, 2, 0.002, 2)};
+    TableHost hosts[] = {table_host_new(1, 2, 0.002, 1), table_host_new(1, 2, 0.002, 2)};
 
-    terrain_set(&hosts[0], 0, 0.3);
-    terrain_set(&hosts[1], 0, -0.05);
+    table_host_set(&hosts[0], 0, 0.3);
+    table_host_set(&hosts[1], 0, -0.05);
 
-    g_autoptr(TunerResult) result = terrain_tune(hosts, 2);
+    g_autoptr(TunerResult) result = table_host_tune(hosts, 2);
 
     g_assert_cmpint(result->portable.point, ==, 1);
     g_assert_cmpint(result->per_class, ==, TUNER_WORTH_YES);
 }
 
 /* Runs each host as an experiment of its own. */
-static TunerResult *tune_apart(Terrain *hosts, int second_class, bool second_finished)
+static TunerResult *tune_apart(TableHost *hosts, int second_class, bool second_finished)
 {
-    Rig rigs[2];
+    SimRun sims[2];
 
     for (int i = 0; i < 2; i++) {
-        terrain_rig(&hosts[i], &rigs[i]);
-        rig_search(&rigs[i]);
-        rig_confirm(&rigs[i], 1);
+        table_host_start(&hosts[i], &sims[i]);
+        sim_search(&sims[i]);
+        sim_confirm(&sims[i], 1);
     }
-    rigs[1].search.class_id = second_class;
-    rigs[1].search.finished = second_finished;
+    sims[1].search.class_id = second_class;
+    sims[1].search.finished = second_finished;
 
-    TunerResult *result = rig_conclude(rigs, 2);
+    TunerResult *result = sim_conclude(sims, 2);
 
-    rig_clear(&rigs[0]);
-    rig_clear(&rigs[1]);
+    sim_clear(&sims[0]);
+    sim_clear(&sims[1]);
     return result;
 }
 
 static void test_separate_experiments_are_not_fresh(void)
 {
-    Terrain hosts[2];
+    TableHost hosts[2];
 
     rivals(hosts, 0.15);
 
@@ -127,7 +127,7 @@ static void test_separate_experiments_are_not_fresh(void)
 
 static void test_one_class_says_nothing_of_others(void)
 {
-    Terrain hosts[2];
+    TableHost hosts[2];
 
     rivals(hosts, 0.15);
 
@@ -141,7 +141,7 @@ static void test_one_class_says_nothing_of_others(void)
 
 static void test_unfinished_host_gives_no_portable_point(void)
 {
-    Terrain hosts[2];
+    TableHost hosts[2];
 
     rivals(hosts, 0.15);
 
@@ -158,12 +158,12 @@ static void test_noise_is_not_agreement(void)
     int denied = 0;
 
     for (uint64_t seed = 0; seed < 200; seed++) {
-        Terrain hosts[] = {terrain_new(1, 3, 0.25, 2 * seed), terrain_new(1, 3, 0.25, 2 * seed + 1)};
+        TableHost hosts[] = {table_host_new(1, 3, 0.25, 2 * seed), table_host_new(1, 3, 0.25, 2 * seed + 1)};
 
-        terrain_hill(&hosts[0], 0, 0.05);
-        terrain_hill(&hosts[1], 2, 0.05);
+        table_host_hill(&hosts[0], 0, 0.05);
+        table_host_hill(&hosts[1], 2, 0.05);
 
-        g_autoptr(TunerResult) result = terrain_tune(hosts, 2);
+        g_autoptr(TunerResult) result = table_host_tune(hosts, 2);
 
         denied += result->per_class == TUNER_WORTH_NO;
     }

@@ -1,33 +1,33 @@
-/* The objective and each cell are smoothed separately: the first orders the points, the others guard them. */
+/* Points are ranked by their smoothed score over all cells. Each cell is smoothed too, to check the guard. */
 #include "tuner/rank.h"
 
 #include <math.h>
 
 #include "tuner/smooth.h"
 
-/* Smaller leads than this are rounding, and must not unseat the default. */
+/* A smaller lead than this is a rounding error, and does not beat the default. */
 #define TIE 1e-9
 
-/* A surface whose scores span this much may have a cliff. */
+/* Scores that span this much may have a sudden drop between neighbours. */
 #define CLIFF_SCORE 0.15
 
-/* There a point is out of contention if it is this far below the best, both in score and in units of the noise. */
+/* Then a point is left out if it is this far below the best, both in score and in units of the noise. */
 #define FAR_SCORE 0.1
 #define FAR_NOISES 2.0
 
-double tuner_merit(const TunerBelief *belief, double optimism)
+double tuner_merit(const TunerEstimate *estimate, double optimism)
 {
-    return belief->excess > 0 ? -belief->excess : belief->gain + optimism * belief->doubt;
+    return estimate->excess > 0 ? -estimate->excess : estimate->gain + optimism * estimate->uncertainty;
 }
 
-bool tuner_acceptable(const TunerBelief *belief)
+bool tuner_acceptable(const TunerEstimate *estimate)
 {
-    return belief->eligible && belief->excess == 0;
+    return estimate->eligible && estimate->excess == 0;
 }
 
 static void guard_cells(TunerArena **arena, const TunerPlan *plan, TunerRanking *ranking)
 {
-    int n = tuner_points(&plan->grid), standard = tuner_default_point(&plan->grid);
+    int n = tuner_points(&plan->grid), default_point = tuner_default_point(&plan->grid);
     double margin = tuner_score_margin(plan);
 
     for (int cell = 0; cell < plan->cells; cell++) {
@@ -35,7 +35,7 @@ static void guard_cells(TunerArena **arena, const TunerPlan *plan, TunerRanking 
 
         for (int point = 0; point < n; point++)
             ranking->points[point].excess =
-                fmax(ranking->points[point].excess, score[standard] - score[point] - margin);
+                fmax(ranking->points[point].excess, score[default_point] - score[point] - margin);
     }
 }
 
@@ -52,7 +52,7 @@ static TunerSamples select_contenders(TunerArena **arena, const TunerSamples *sa
         return *samples;
     for (int i = 0, group = -1; i < samples->count; i++) {
         TunerSample sample = samples->items[i];
-        /* Smoothing blurs the edge, so a point's own samples get an equal say in which side it is on. */
+        /* Smoothing blurs a sudden drop, so a point's own samples count as much as its smoothed score. */
         double height = smooth->score[sample.point] + smooth->miss[sample.point] / 2;
 
         if (best - height > fmax(FAR_SCORE, FAR_NOISES * smooth->noise))
@@ -65,7 +65,10 @@ static TunerSamples select_contenders(TunerArena **arena, const TunerSamples *sa
     return kept;
 }
 
-/* Points at the foot of a cliff would drag down those on its edge, so the contenders are smoothed again alone. */
+/*
+ * Very slow points would lower the smoothed scores of their fast neighbours, so the rest are smoothed again without
+ * them.
+ */
 static TunerSmooth smooth_objective(TunerArena **arena, const TunerGrid *grid, const TunerSamples *samples)
 {
     TunerSmooth whole = tuner_smooth(arena, grid, samples, TUNER_ALL_CELLS);
@@ -83,7 +86,7 @@ static TunerSmooth smooth_objective(TunerArena **arena, const TunerGrid *grid, c
         int point = contenders.items[i].point;
 
         whole.score[point] = top.score[point] + shift;
-        whole.doubt[point] = top.doubt[point];
+        whole.uncertainty[point] = top.uncertainty[point];
     }
     return whole;
 }
@@ -91,19 +94,20 @@ static TunerSmooth smooth_objective(TunerArena **arena, const TunerGrid *grid, c
 TunerRanking tuner_rank(TunerArena **arena, const TunerSearch *search)
 {
     const TunerPlan *plan = &search->plan;
-    int n = tuner_points(&plan->grid), standard = tuner_default_point(&plan->grid);
-    TunerRanking ranking = {tuner_samples(arena, search, false), TUNER_NEW(arena, TunerBelief, n), TUNER_NO_POINT};
+    int n = tuner_points(&plan->grid), default_point = tuner_default_point(&plan->grid);
+    TunerRanking ranking = {tuner_samples(arena, search, false), TUNER_NEW(arena, TunerEstimate, n), TUNER_NO_POINT};
     TunerSmooth smooth = smooth_objective(arena, &plan->grid, &ranking.samples);
 
     for (int point = 0; point < n; point++)
-        ranking.points[point] = (TunerBelief){smooth.score[point] - smooth.score[standard], smooth.doubt[point], 0, 0};
+        ranking.points[point] =
+            (TunerEstimate){smooth.score[point] - smooth.score[default_point], smooth.uncertainty[point], 0, 0};
     for (int i = 0; i < ranking.samples.count; i++) {
         int point = ranking.samples.items[i].point;
 
         ranking.points[point].eligible = tuner_drop(search, point) != TUNER_DROPPED_IN_SEARCH;
     }
-    if (ranking.points[standard].eligible) {
-        ranking.winner = standard;
+    if (ranking.points[default_point].eligible) {
+        ranking.winner = default_point;
         /* With one cell, whatever beats the default keeps the guard. */
         if (plan->cells > 1)
             guard_cells(arena, plan, &ranking);

@@ -1,4 +1,4 @@
-/* Plays the runner's part: a trial of a point is that point's next unused row. */
+/* Runs a search without a runner: a trial of a point is that point's next unused row. */
 #include "tuner/replay.h"
 
 #include <assert.h>
@@ -54,7 +54,7 @@ int tuner_replay_minimum_budget(const TunerPlan *plan, const TunerRow *rows, siz
     return tuner_minimum_budget(&own) - absent;
 }
 
-/* A single fresh trial gives no interval, so it is not worth holding back. */
+/* How many of a point's rows are kept for confirmation. A single row would give no interval. */
 static int rows_held_back(int rows, int blocks)
 {
     return rows < 3 ? 0 : tuner_min(blocks, tuner_max(rows / 2, 2));

@@ -2,7 +2,7 @@
 #include <glib.h>
 #include <math.h>
 
-#include "tuner/benchmark/terrain.h"
+#include "tuner/benchmark/table_host.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TunerResult, tuner_result_free)
 
@@ -16,23 +16,23 @@ static int count_standing(const TunerResult *result, TunerStanding standing)
 }
 
 /* The first constant is good from its fourth value on, and the second changes nothing. */
-static Terrain shelf(double noise)
+static TableHost shelf(double noise)
 {
-    Terrain terrain = terrain_new(2, 5, noise, 1);
+    TableHost table = table_host_new(2, 5, noise, 1);
 
     for (int point = 15; point < 25; point++)
-        terrain_set(&terrain, point, 0.1);
-    return terrain;
+        table_host_set(&table, point, 0.1);
+    return table;
 }
 
 static void test_best_set_is_the_shelf(void)
 {
     for (TunerStrategy strategy = TUNER_RACE; strategy <= TUNER_GRID; strategy++) {
-        Terrain terrain = shelf(0.002);
+        TableHost table = shelf(0.002);
 
-        terrain.plan.strategy = strategy;
+        table.plan.strategy = strategy;
 
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
         for (int point = 0; point < 25; point++)
             g_assert_cmpint(result->hosts->points[point].standing, ==, point < 15 ? TUNER_WORSE : TUNER_WITHIN_MARGIN);
@@ -44,8 +44,8 @@ static void test_a_cut_proves_nothing(void)
     int wrong = 0;
 
     for (uint64_t seed = 0; seed < 100; seed++) {
-        Terrain terrain = terrain_new(3, 4, 0.05, seed);
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        TableHost table = table_host_new(3, 4, 0.05, seed);
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
         g_assert_cmpint(count_standing(result, TUNER_NOT_MEASURED_ENOUGH), >=, 55);
         wrong += count_standing(result, TUNER_WORSE) > 0 || result->hosts->effects[0].matters;
@@ -56,30 +56,30 @@ static void test_a_cut_proves_nothing(void)
 
 static void test_one_stall_condemns_no_point(void)
 {
-    Terrain terrain = terrain_new(3, 5, 0.01, 1);
-    Rig rig;
+    TableHost table = table_host_new(3, 5, 0.01, 1);
+    SimRun sim;
 
-    terrain_rig(&terrain, &rig);
-    g_assert_true(rig_round(&rig));
-    for (size_t i = 0; i < rig.search.n_trials; i++)
-        if (rig.trials[i].point == 7)
-            rig.trials[i].value *= 0.75;
-    rig_search(&rig);
+    table_host_start(&table, &sim);
+    g_assert_true(sim_round(&sim));
+    for (size_t i = 0; i < sim.search.n_trials; i++)
+        if (sim.trials[i].point == 7)
+            sim.trials[i].value *= 0.75;
+    sim_search(&sim);
     /* This one is among repeats, which shows that the host stalls. */
-    rig.trials[rig.search.n_trials - 1].value *= 0.75;
-    rig_confirm(&rig, 1);
+    sim.trials[sim.search.n_trials - 1].value *= 0.75;
+    sim_confirm(&sim, 1);
 
-    g_autoptr(TunerResult) result = rig_conclude(&rig, 1);
+    g_autoptr(TunerResult) result = sim_conclude(&sim, 1);
 
     g_assert_cmpint(result->hosts->points[7].trials, ==, 1);
     g_assert_cmpint(result->hosts->points[7].standing, ==, TUNER_NOT_MEASURED_ENOUGH);
-    rig_clear(&rig);
+    sim_clear(&sim);
 }
 
 static void test_effects(void)
 {
-    Terrain terrain = shelf(0.003);
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    TableHost table = shelf(0.003);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
     const TunerEffect *first = &result->hosts->effects[0], *second = &result->hosts->effects[1];
 
     g_assert_true(first->matters);
@@ -99,11 +99,11 @@ static void test_effects(void)
 
 static void test_words_have_no_between(void)
 {
-    Terrain terrain = shelf(0.003);
+    TableHost table = shelf(0.003);
 
-    terrain.plan.grid.axes[0].unordered = terrain.plan.grid.axes[1].unordered = true;
+    table.plan.grid.axes[0].unordered = table.plan.grid.axes[1].unordered = true;
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     g_assert_cmpint(result->hosts->effects[0].flat_last, ==, result->hosts->effects[0].flat_first);
     g_assert_cmpint(result->hosts->effects[1].flat_last, ==, 4);
@@ -112,12 +112,12 @@ static void test_words_have_no_between(void)
 /* The second constant's first value lacks the good points, so a plain mean would call it bad. */
 static void test_dropped_points_tilt_no_effect(void)
 {
-    Terrain terrain = shelf(0.003);
+    TableHost table = shelf(0.003);
 
-    terrain_set(&terrain, 15, NAN);
-    terrain_set(&terrain, 20, NAN);
+    table_host_set(&table, 15, NAN);
+    table_host_set(&table, 20, NAN);
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     g_assert_false(result->hosts->effects[1].matters);
     g_assert_cmpfloat_with_epsilon(result->hosts->effects[1].changes[0].change, 0, 0.008);
@@ -125,12 +125,12 @@ static void test_dropped_points_tilt_no_effect(void)
 
 static void test_opposite_effects_are_not_flat(void)
 {
-    Terrain terrain = terrain_new(2, 2, 0.003, 1);
+    TableHost table = table_host_new(2, 2, 0.003, 1);
 
-    terrain_set(&terrain, 1, 0.1);
-    terrain_set(&terrain, 2, 0.1);
+    table_host_set(&table, 1, 0.1);
+    table_host_set(&table, 2, 0.1);
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
     const TunerEffect *effect = &result->hosts->effects[0];
 
     g_assert_cmpfloat_with_epsilon(effect->changes[0].change, 0, 0.005);
@@ -139,13 +139,13 @@ static void test_opposite_effects_are_not_flat(void)
 
 static void test_pair_table(void)
 {
-    Terrain terrain = terrain_new(3, 3, 0.002, 1);
+    TableHost table = table_host_new(3, 3, 0.002, 1);
 
-    terrain_hill(&terrain, 2, 0.03);
+    table_host_hill(&table, 2, 0.03);
     for (int point = 18; point < 27; point += 3)
-        terrain_set(&terrain, point, NAN);
+        table_host_set(&table, point, NAN);
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     g_assert_cmpfloat_with_epsilon(tuner_pair_change(result, 0, 0, 0, 2, 2), expm1(0.06), 0.005);
     g_assert_cmpfloat_with_epsilon(tuner_pair_change(result, 0, 0, 2, 2, 1), expm1(-0.03), 0.005);

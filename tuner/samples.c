@@ -30,7 +30,9 @@ bool tuner_trial_has_value(const TunerTrial *trial)
     return isfinite(trial->value) && trial->value > 0;
 }
 
-/* A cell that never gave a value must not void every sample, so only the cells that did are marked as needed. */
+/*
+ * Only cells that have some value are marked as needed. Otherwise one failing cell would make every sample incomplete.
+ */
 static size_t select_trials(const TunerSearch *search, bool confirmation, TunerTrial *selected, bool *needed)
 {
     size_t count = 0;

@@ -6,7 +6,7 @@
 
 #include "stats/interval.h"
 #include "tuner/arena.h"
-#include "tuner/search.h"
+#include "tuner/trials.h"
 
 typedef struct {
     int point, round;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tuner/benchmark/surface.h"
-#include "tuner/benchmark/terrain.h"
+#include "tuner/benchmark/table_host.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TunerResult, tuner_result_free)
 
@@ -38,64 +38,64 @@ static void test_bad_grids(void)
         g_assert_cmpint(tuner_points(&grids[i]), ==, 0);
 }
 
-static Terrain random_terrain(uint64_t seed)
+static TableHost random_table(uint64_t seed)
 {
     StatsRandom random = stats_random(seed, 0);
     int axes = 1 + (int)stats_random_below(&random, 3);
-    Terrain terrain = terrain_new(axes, 1 + (int)stats_random_below(&random, axes == 1 ? 23 : 4), 0.03, seed);
-    TunerPlan *plan = &terrain.plan;
+    TableHost table = table_host_new(axes, 1 + (int)stats_random_below(&random, axes == 1 ? 23 : 4), 0.03, seed);
+    TunerPlan *plan = &table.plan;
 
     plan->strategy = stats_random_below(&random, 2) ? TUNER_RACE : TUNER_GRID;
     plan->cells = 1 + (int)stats_random_below(&random, 3);
     plan->with_master = stats_random_below(&random, 2);
     plan->grid.axes[0].unordered = stats_random_below(&random, 2);
     plan->budget = tuner_minimum_budget(plan) + (seed % 3 ? (int)stats_random_below(&random, 400) : 0);
-    terrain_hill(&terrain, 0, 0.02);
-    return terrain;
+    table_host_hill(&table, 0, 0.02);
+    return table;
 }
 
 static void test_any_budget_is_kept(void)
 {
     for (uint64_t seed = 0; seed < 300; seed++) {
-        Terrain terrain = random_terrain(seed);
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        TableHost table = random_table(seed);
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
-        g_assert_cmpint(terrain.trials, <=, terrain.plan.budget);
-        g_assert_cmpint(result->hosts->search_trials + result->hosts->confirm_trials, ==, terrain.trials);
+        g_assert_cmpint(table.trials, <=, table.plan.budget);
+        g_assert_cmpint(result->hosts->search_trials + result->hosts->confirm_trials, ==, table.trials);
         g_assert_cmpint(result->hosts->blocks, >=, TUNER_MIN_BLOCKS);
         g_assert_cmpint(result->hosts->recommended, >=, 0);
         for (int point = 0; point < tuner_points(&result->grid); point++)
-            g_assert_cmpint(result->hosts->points[point].trials, >=, terrain.plan.cells);
+            g_assert_cmpint(result->hosts->points[point].trials, >=, table.plan.cells);
     }
 }
 
 static void test_budget_shrinks(void)
 {
-    Terrain terrain = terrain_new(3, 5, 0.02, 1);
-    Rig rig;
+    TableHost table = table_host_new(3, 5, 0.02, 1);
+    SimRun sim;
 
-    terrain_rig(&terrain, &rig);
-    g_assert_cmpint(tuner_confirm_blocks(&rig.search), ==, TUNER_MAX_BLOCKS);
-    g_assert_true(rig_round(&rig));
-    rig.search.plan.budget = terrain.trials + 2 * TUNER_MIN_BLOCKS;
-    rig.search.plan.confirm_blocks = TUNER_MIN_BLOCKS;
-    g_assert_false(rig_round(&rig));
-    rig.search.plan.budget = terrain.trials - 1;
-    rig.search.plan.confirm_blocks = 0;
-    g_assert_false(rig_round(&rig));
-    g_assert_cmpint(tuner_confirm_blocks(&rig.search), ==, TUNER_MIN_BLOCKS);
-    rig_clear(&rig);
+    table_host_start(&table, &sim);
+    g_assert_cmpint(tuner_confirm_blocks(&sim.search), ==, TUNER_MAX_BLOCKS);
+    g_assert_true(sim_round(&sim));
+    sim.search.plan.budget = table.trials + 2 * TUNER_MIN_BLOCKS;
+    sim.search.plan.confirm_blocks = TUNER_MIN_BLOCKS;
+    g_assert_false(sim_round(&sim));
+    sim.search.plan.budget = table.trials - 1;
+    sim.search.plan.confirm_blocks = 0;
+    g_assert_false(sim_round(&sim));
+    g_assert_cmpint(tuner_confirm_blocks(&sim.search), ==, TUNER_MIN_BLOCKS);
+    sim_clear(&sim);
 }
 
 static void test_first_round_is_tied_by_the_default(void)
 {
-    Terrain terrain = terrain_new(3, 5, 0.02, 1);
+    TableHost table = table_host_new(3, 5, 0.02, 1);
     int seen[125] = {0};
-    Rig rig;
+    SimRun sim;
 
-    terrain_rig(&terrain, &rig);
+    table_host_start(&table, &sim);
 
-    TunerRound round = tuner_next_round(&rig.search);
+    TunerRound round = tuner_next_round(&sim.search);
 
     g_assert_cmpint(round.n_groups, ==, 14);
     for (int group = 0; group < round.n_groups; group++)
@@ -108,12 +108,12 @@ static void test_first_round_is_tied_by_the_default(void)
 
 static void test_grid_measures_equally(void)
 {
-    Terrain terrain = terrain_new(2, 5, 0.01, 1);
+    TableHost table = table_host_new(2, 5, 0.01, 1);
 
-    terrain.plan.strategy = TUNER_GRID;
-    terrain_hill(&terrain, 3, 0.04);
+    table.plan.strategy = TUNER_GRID;
+    table_host_hill(&table, 3, 0.04);
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     g_assert_cmpint(result->hosts->recommended, ==, 3);
     for (int point = 0; point < 25; point++)
@@ -124,11 +124,11 @@ static void test_grid_measures_equally(void)
 static void test_race_spends_on_the_best(void)
 {
     for (int top = 0; top < 125; top += 9) {
-        Terrain terrain = terrain_new(3, 5, 0.02, (uint64_t)top);
+        TableHost table = table_host_new(3, 5, 0.02, (uint64_t)top);
 
-        terrain_hill(&terrain, top, 0.03);
+        table_host_hill(&table, top, 0.03);
 
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
         int once = 0;
 
         g_assert_cmpint(result->hosts->recommended, ==, top);
@@ -143,11 +143,11 @@ static void test_race_spends_on_the_best(void)
 static void test_race_finds_a_needle(void)
 {
     for (int needle = 0; needle < 125; needle += 9) {
-        Terrain terrain = terrain_new(3, 5, 0.01, (uint64_t)needle);
+        TableHost table = table_host_new(3, 5, 0.01, (uint64_t)needle);
 
-        terrain_set(&terrain, needle, 0.08);
+        table_host_set(&table, needle, 0.08);
 
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
         g_assert_cmpint(result->hosts->recommended, ==, needle);
     }
@@ -159,12 +159,12 @@ static void test_race_finds_a_cliff_edge(void)
 
     for (uint64_t seed = 0; seed < 100; seed++) {
         Surface cliff = surface_new(SURFACE_CLIFF, seed, SURFACE_STEADY);
-        Terrain terrain = terrain_new(SURFACE_AXES, SURFACE_VALUES, 0.03, seed);
+        TableHost table = table_host_new(SURFACE_AXES, SURFACE_VALUES, 0.03, seed);
 
-        terrain.plan.budget = 300;
-        memcpy(terrain.height[0], cliff.truth, sizeof(cliff.truth));
+        table.plan.budget = 300;
+        memcpy(table.height[0], cliff.truth, sizeof(cliff.truth));
 
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
         loss += surface_loss(&cliff, result->hosts->winner) / 100;
     }
@@ -175,12 +175,12 @@ static void test_race_finds_a_cliff_edge(void)
 static void test_race_sees_through_drift(void)
 {
     for (uint64_t seed = 0; seed < 10; seed++) {
-        Terrain terrain = terrain_new(3, 5, 0.005, seed);
+        TableHost table = table_host_new(3, 5, 0.005, seed);
 
-        terrain_hill(&terrain, 31, 0.02);
-        terrain.trend = -0.002;
+        table_host_hill(&table, 31, 0.02);
+        table.trend = -0.002;
 
-        g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+        g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
         g_assert_cmpint(result->hosts->recommended, ==, 31);
         g_assert_cmpfloat_with_epsilon(result->hosts->gain.over_default.change, expm1(0.06), 0.007);
@@ -189,13 +189,13 @@ static void test_race_sees_through_drift(void)
 
 static void test_search_outlives_crashes(void)
 {
-    Terrain terrain = terrain_new(2, 5, 0.005, 1);
+    TableHost table = table_host_new(2, 5, 0.005, 1);
 
-    terrain_hill(&terrain, 0, 0.03);
-    terrain_set(&terrain, 0, NAN);
-    terrain_set(&terrain, 5, NAN);
+    table_host_hill(&table, 0, 0.03);
+    table_host_set(&table, 0, NAN);
+    table_host_set(&table, 5, NAN);
 
-    g_autoptr(TunerResult) result = terrain_tune(&terrain, 1);
+    g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
     g_assert_cmpint(result->hosts->recommended, ==, 1);
     g_assert_cmpint(result->hosts->points[0].standing, ==, TUNER_DROPPED);
@@ -205,36 +205,36 @@ static void test_search_outlives_crashes(void)
 
 static void test_dropped_points_are_not_dealt(void)
 {
-    Terrain terrain = terrain_new(2, 5, 0.01, 1);
-    Rig rig;
+    TableHost table = table_host_new(2, 5, 0.01, 1);
+    SimRun sim;
 
-    terrain_hill(&terrain, 0, 0.03);
-    terrain_rig(&terrain, &rig);
-    g_assert_true(rig_round(&rig));
-    rig.dropped[0] = TUNER_DROPPED_IN_SEARCH;
+    table_host_hill(&table, 0, 0.03);
+    table_host_start(&table, &sim);
+    g_assert_true(sim_round(&sim));
+    sim.dropped[0] = TUNER_DROPPED_IN_SEARCH;
 
-    TunerRound round = tuner_next_round(&rig.search);
+    TunerRound round = tuner_next_round(&sim.search);
 
     g_assert_cmpint(round.n_groups, >, 0);
     for (int group = 0; group < round.n_groups; group++)
         for (int i = 0; i < round.groups[group].n_points; i++)
             g_assert_cmpint(round.groups[group].points[i], !=, 0);
     tuner_round_clear(&round);
-    rig_clear(&rig);
+    sim_clear(&sim);
 }
 
 static void test_nothing_builds(void)
 {
-    Terrain terrain = terrain_new(2, 3, 0.01, 1);
-    Rig rig;
+    TableHost table = table_host_new(2, 3, 0.01, 1);
+    SimRun sim;
 
-    terrain_rig(&terrain, &rig);
+    table_host_start(&table, &sim);
     for (int point = 0; point < 9; point++)
-        rig.dropped[point] = TUNER_DROPPED_IN_SEARCH;
+        sim.dropped[point] = TUNER_DROPPED_IN_SEARCH;
 
-    g_autoptr(TunerResult) result = rig_run(&rig, 1);
+    g_autoptr(TunerResult) result = sim_run(&sim, 1);
 
-    g_assert_cmpint(terrain.trials, ==, 0);
+    g_assert_cmpint(table.trials, ==, 0);
     g_assert_cmpint(result->hosts->outcome, ==, TUNER_DEFAULT_DROPPED);
     g_assert_cmpint(result->hosts->winner, ==, TUNER_NO_POINT);
     g_assert_cmpint(result->portable.point, ==, TUNER_NO_POINT);
@@ -271,28 +271,28 @@ static void assert_same_round(const TunerSearch *one, const TunerSearch *other)
 static void test_resume_repeats_decisions(void)
 {
     for (uint64_t seed = 0; seed < 30; seed++) {
-        Terrain terrain = random_terrain(seed);
+        TableHost table = random_table(seed);
         StatsRandom random = stats_random(seed, 1);
-        Rig rig;
+        SimRun sim;
 
-        terrain_rig(&terrain, &rig);
-        while (rig_round(&rig)) {
-            TunerSearch stored = reload(&rig.search, &random);
+        table_host_start(&table, &sim);
+        while (sim_round(&sim)) {
+            TunerSearch stored = reload(&sim.search, &random);
 
-            assert_same_round(&rig.search, &stored);
+            assert_same_round(&sim.search, &stored);
             g_free((void *)stored.trials);
         }
-        rig_confirm(&rig, 1);
+        sim_confirm(&sim, 1);
 
-        TunerSearch stored = reload(&rig.search, &random);
-        g_autoptr(TunerResult) a = tuner_conclude(&rig.search, 1);
+        TunerSearch stored = reload(&sim.search, &random);
+        g_autoptr(TunerResult) a = tuner_conclude(&sim.search, 1);
         g_autoptr(TunerResult) b = tuner_conclude(&stored, 1);
 
         g_assert_cmpint(a->hosts->winner, ==, b->hosts->winner);
         g_assert_cmpfloat(a->hosts->gain.over_default.low, ==, b->hosts->gain.over_default.low);
         g_assert_cmpfloat(a->hosts->points[0].change, ==, b->hosts->points[0].change);
         g_free((void *)stored.trials);
-        rig_clear(&rig);
+        sim_clear(&sim);
     }
 }
 

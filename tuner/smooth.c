@@ -1,5 +1,5 @@
 /*
- * A Gaussian process: score = surface(point) + offset(group) + noise. The surface's prior is the spectrum. Offsets
+ * A Gaussian process: score = surface(point) + offset(group) + noise. prior.h has the surface's prior. Offsets
  * are random, so on a steady host they cost almost nothing and on a drifting one they absorb the drift. The surface
  * and the variances are estimated in turn. No matrix is formed: the surface comes from conjugate gradients.
  */
@@ -8,13 +8,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "tuner/spectrum.h"
+#include "tuner/prior.h"
 
 #define MOST_ITERATIONS 200
 
 typedef struct {
     const TunerSamples *samples;
-    TunerSpectrum spectrum;
+    TunerPrior prior;
     double drift;                         /* an offset's variance over the noise's */
     double *y;                            /* for each sample: its score, standardised */
     double *count, *surface;              /* for each point */
@@ -49,7 +49,7 @@ static void gather(Model *model, const double *errors, double *sums)
     const TunerSamples *samples = model->samples;
 
     clear(model->offset, samples->n_groups);
-    clear(sums, model->spectrum.n);
+    clear(sums, model->prior.n);
     for (int i = 0; i < samples->count; i++)
         model->offset[samples->items[i].group] += errors[i];
     for (int group = 0; group < samples->n_groups; group++)
@@ -67,26 +67,26 @@ static void gather_misses(Model *model, double *sums)
 
 static double penalty(const Model *model, int wave)
 {
-    return model->spectrum.noise / model->spectrum.variance[wave];
+    return model->prior.noise / model->prior.variance[wave];
 }
 
 /* image = (the normal equations' matrix) * direction, in waves. */
 static void multiply(Model *model)
 {
-    memcpy(model->image, model->direction, (size_t)model->spectrum.n * sizeof(double));
-    tuner_to_points(&model->spectrum, model->image);
+    memcpy(model->image, model->direction, (size_t)model->prior.n * sizeof(double));
+    tuner_to_points(&model->prior, model->image);
     for (int i = 0; i < model->samples->count; i++)
         model->errors[i] = model->image[model->samples->items[i].point];
     gather(model, model->errors, model->image);
-    tuner_to_waves(&model->spectrum, model->image);
-    for (int wave = 0; wave < model->spectrum.n; wave++)
+    tuner_to_waves(&model->prior, model->image);
+    for (int wave = 0; wave < model->prior.n; wave++)
         model->image[wave] += penalty(model, wave) * model->direction[wave];
 }
 
 /* Turns the direction towards the preconditioned residual, and returns that residual's size. */
 static double redirect(Model *model, double previous)
 {
-    int n = model->spectrum.n;
+    int n = model->prior.n;
     double typical = (double)model->samples->count / n, size = 0;
 
     for (int wave = 0; wave < n; wave++) {
@@ -101,17 +101,17 @@ static double redirect(Model *model, double previous)
 /* Improves the surface until its error is this share of the noise's variance. */
 static void solve(Model *model, double tolerance)
 {
-    int n = model->spectrum.n;
+    int n = model->prior.n;
     double size = INFINITY;
 
     gather_misses(model, model->residual);
-    tuner_to_waves(&model->spectrum, model->residual);
-    tuner_to_waves(&model->spectrum, model->surface);
+    tuner_to_waves(&model->prior, model->residual);
+    tuner_to_waves(&model->prior, model->surface);
     for (int wave = 0; wave < n; wave++)
         model->residual[wave] -= penalty(model, wave) * model->surface[wave];
     for (int i = 0; i < MOST_ITERATIONS; i++) {
         size = redirect(model, size);
-        if (size < tolerance * model->spectrum.noise + 1e-18)
+        if (size < tolerance * model->prior.noise + 1e-18)
             break;
         multiply(model);
 
@@ -122,7 +122,7 @@ static void solve(Model *model, double tolerance)
             model->residual[wave] -= step * model->image[wave];
         }
     }
-    tuner_to_points(&model->spectrum, model->surface);
+    tuner_to_points(&model->prior, model->surface);
 }
 
 /* Also leaves the offsets up to date. A point with no samples stands in with its estimate. */
@@ -132,11 +132,11 @@ static TunerEvidence collect_evidence(Model *model)
     TunerEvidence evidence = {.waves = means};
 
     gather_misses(model, means);
-    for (int point = 0; point < model->spectrum.n; point++) {
+    for (int point = 0; point < model->prior.n; point++) {
         double weight = model->count[point] > 0 ? 1 / model->count[point] : 0;
 
         means[point] = model->surface[point] + means[point] * weight;
-        evidence.noise_share += weight / model->spectrum.n;
+        evidence.noise_share += weight / model->prior.n;
     }
     for (int i = 0; i < model->samples->count; i++) {
         int point = model->samples->items[i].point, group = model->samples->items[i].group;
@@ -145,7 +145,7 @@ static TunerEvidence collect_evidence(Model *model)
         evidence.squares += error * error;
         evidence.df += (1 - 1 / model->count[point]) * (1 - absorbed(model, group) / model->size[group]);
     }
-    tuner_to_waves(&model->spectrum, means);
+    tuner_to_waves(&model->prior, means);
     return evidence;
 }
 
@@ -158,7 +158,7 @@ static void update_drift(Model *model)
         return;
     for (int group = 0; group < groups; group++)
         fitted += absorbed(model, group) * (groups - 1) / groups;
-    model->drift = fmax(0.05, fmin(dot(model->offset, model->offset, groups) / fitted / model->spectrum.noise, 1e4));
+    model->drift = fmax(0.05, fmin(dot(model->offset, model->offset, groups) / fitted / model->prior.noise, 1e4));
 }
 
 /* Loads the samples, and returns the standard deviation that they were divided by: NAN if there are none. */
@@ -185,16 +185,16 @@ static double load(Model *model, int cell)
     return spread;
 }
 
-/* As if the data were balanced but for the one point. */
-static void estimate_doubt(const Model *model, double spread, double *doubt)
+/* Approximates each point's standard error, as if all other points had equally many samples. */
+static void estimate_uncertainty(const Model *model, double spread, double *uncertainty)
 {
-    int n = model->spectrum.n;
+    int n = model->prior.n;
     double after_one = 0;
 
     for (int wave = 0; wave < n; wave++)
         after_one += 1 / (1 + penalty(model, wave)) / n;
     for (int point = 0; point < n; point++)
-        doubt[point] = spread * sqrt(model->spectrum.noise / (1 / after_one + fmax(model->count[point] - 1, 0)));
+        uncertainty[point] = spread * sqrt(model->prior.noise / (1 / after_one + fmax(model->count[point] - 1, 0)));
 }
 
 TunerSmooth tuner_smooth(TunerArena **arena, const TunerGrid *grid, const TunerSamples *samples, int cell)
@@ -205,7 +205,7 @@ TunerSmooth tuner_smooth(TunerArena **arena, const TunerGrid *grid, const TunerS
     TunerArena *scratch = NULL;
     Model model = {
         .samples = samples,
-        .spectrum = tuner_spectrum(&scratch, grid),
+        .prior = tuner_prior(&scratch, grid),
         .drift = samples->n_groups > 1 ? 1 : 0,
         .y = TUNER_NEW(&scratch, double, samples->count),
         .count = TUNER_NEW(&scratch, double, n),
@@ -225,12 +225,12 @@ TunerSmooth tuner_smooth(TunerArena **arena, const TunerGrid *grid, const TunerS
 
             TunerEvidence evidence = collect_evidence(&model);
 
-            tuner_spectrum_fit(&model.spectrum, &evidence, steps[i]);
+            tuner_prior_fit(&model.prior, &evidence, steps[i]);
             update_drift(&model);
         }
         solve(&model, 1e-3);
-        estimate_doubt(&model, spread, smooth.doubt);
-        smooth.noise = spread * sqrt(model.spectrum.noise);
+        estimate_uncertainty(&model, spread, smooth.uncertainty);
+        smooth.noise = spread * sqrt(model.prior.noise);
         gather_misses(&model, smooth.miss);
         for (int point = 0; point < n; point++) {
             smooth.score[point] *= spread;

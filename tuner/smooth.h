@@ -4,10 +4,10 @@
 #include "tuner/samples.h"
 
 typedef struct {
-    double *score; /* for each point, up to a constant; all 0 if there is nothing to go on */
-    double *doubt; /* roughly the standard error of each */
-    double *miss;  /* how far the mean of each point's own samples lies above its score */
-    double noise;  /* the standard deviation of one sample */
+    double *score;       /* for each point, up to a constant; all 0 if there is nothing to go on */
+    double *uncertainty; /* roughly the standard error of each */
+    double *miss;        /* how far the mean of each point's own samples lies above its score */
+    double noise;        /* the standard deviation of one sample */
 } TunerSmooth;
 
 /* cell may be TUNER_ALL_CELLS. */

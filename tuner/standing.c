@@ -1,7 +1,7 @@
 /*
- * Each point against the winner. The winner was picked for looking best, so the trials that picked it flatter it. A
- * claim of "worse" that rests on them must hold up among all ordered pairs of points, whichever of them had won. For
- * any other claim the winner's own comparisons are enough.
+ * Classes each point against the winner. The trials that chose the winner overstate it, so a claim of "worse" that uses
+ * them is corrected for all ordered pairs of points. Any other claim is corrected only for the winner's own
+ * comparisons.
  */
 #include <math.h>
 
@@ -11,7 +11,7 @@ typedef struct {
     double own, all_pairs;
 } Critical;
 
-/* If so, being close to the winner is no merit. */
+/* Whether confirmation rejected the winner. Then a point that is close to it is not in the best set. */
 static bool winner_failed(const TunerHost *host)
 {
     const TunerGain *gain = &host->result->gain;
@@ -40,10 +40,10 @@ static TunerStanding standing(const TunerHost *host, int point, int trials, Crit
     if (loss + stall + critical.own * error < tuner_score_margin(&host->search->plan) &&
         tuner_acceptable(&host->ranking.points[point]) && (is_default || !winner_failed(host)))
         return TUNER_WITHIN_MARGIN;
-    /* Whether the winner beats the default is for confirmation alone to say. */
+    /* Only confirmation decides whether the winner beats the default. */
     if (host->result->keep_default && is_default)
         return TUNER_NOT_MEASURED_ENOUGH;
-    if (loss - stall > (comparison.flatters_base ? critical.all_pairs : critical.own) * error)
+    if (loss - stall > (comparison.favours_base ? critical.all_pairs : critical.own) * error)
         return TUNER_WORSE;
     return TUNER_NOT_MEASURED_ENOUGH;
 }
@@ -51,9 +51,9 @@ static TunerStanding standing(const TunerHost *host, int point, int trials, Crit
 void tuner_judge_points(TunerArena **memory, const TunerHost *host)
 {
     const TunerSearch *search = host->search;
-    const TunerBelief *beliefs = host->ranking.points;
+    const TunerEstimate *estimates = host->ranking.points;
     int n = host->fit.n;
-    bool has_default = beliefs[tuner_default_point(&search->plan.grid)].eligible;
+    bool has_default = estimates[tuner_default_point(&search->plan.grid)].eligible;
     Critical critical = {tuner_fit_critical(&host->fit, n - 1), tuner_fit_critical(&host->fit, n * (n - 1))};
     TunerPointResult *points = TUNER_NEW(memory, TunerPointResult, n);
 
@@ -61,11 +61,11 @@ void tuner_judge_points(TunerArena **memory, const TunerHost *host)
         if (search->trials[i].point >= 0 && tuner_trial_has_value(&search->trials[i]))
             points[search->trials[i].point].trials++;
     for (int point = 0; point < n; point++) {
-        StatsEstimate gain = {has_default && beliefs[point].eligible ? beliefs[point].gain : NAN, NAN, 0};
+        StatsEstimate gain = {has_default && estimates[point].eligible ? estimates[point].gain : NAN, NAN, 0};
 
         points[point].standing = standing(host, point, points[point].trials, critical);
         points[point].change = tuner_change(&search->plan, gain, 0.95).change;
-        points[point].slows_cell = beliefs[point].eligible && beliefs[point].excess > 0;
+        points[point].slows_cell = estimates[point].eligible && estimates[point].excess > 0;
     }
     host->result->points = points;
 }

@@ -1,5 +1,6 @@
 /* All that an experiment's trials show. Nothing here is stored: each report computes it anew. */
 #pragma once
+/* Circle of includes: analysis_new() calls gaps.h and validity.h, which read the Analysis made so far. */
 
 #include "harness/analysis/comparison.h"
 #include "harness/analysis/profile.h"

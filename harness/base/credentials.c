@@ -1,4 +1,6 @@
-/* text_without_credentials(). It finds URLs by eye, since a mistyped one that no parser takes has a password too. */
+/*
+ * text_without_credentials(). It scans the text and uses no URL parser, since a mistyped URL may hold a password too.
+ */
 #include "harness/base/text.h"
 
 #include <string.h>
@@ -35,7 +37,10 @@ static const char *end_of_user(const char *authority)
     return *at == '@' ? at : NULL;
 }
 
-/* A short hash keeps apart the URLs of different files. A password gets none, since it could be guessed from it. */
+/*
+ * A hidden value gets a short hash, so that URLs of different files still differ. A password gets none, since the hash
+ * would help to guess it.
+ */
 static void append_parameter(GString *out, const char *text, size_t length)
 {
     const char *equals = memchr(text, '=', length), *value = equals ? equals + 1 : text;

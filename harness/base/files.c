@@ -14,7 +14,6 @@
 #include "harness/base/units.h"
 
 #define MAX_FILE_SIZE ((gsize)256 << 20)
-#define MAX_LINKS 40
 
 char *files_cache_path(const char *name)
 {
@@ -31,24 +30,6 @@ char *files_resolve(const char *path, const char *folder)
     if (path[0] == '~' && (path[1] == '/' || !path[1]))
         return g_canonicalize_filename(path + 1 + strspn(path + 1, "/"), g_get_home_dir());
     return g_canonicalize_filename(path, folder);
-}
-
-char *files_follow_links(const char *path)
-{
-    char *place = g_strdup(path);
-
-    for (int links = 0;; links++) {
-        g_autofree char *old = place, *parent = g_path_get_dirname(old), *name = g_path_get_basename(old);
-        g_autofree char *folder = realpath(parent, NULL);
-
-        place = folder ? g_build_filename(folder, name, NULL) : g_canonicalize_filename(old, NULL);
-        g_autofree char *target = g_file_read_link(place, NULL);
-
-        if (!target || !folder || links == MAX_LINKS || g_str_has_prefix(place, "/proc/"))
-            return place;
-        g_free(place);
-        place = g_path_is_absolute(target) ? g_strdup(target) : g_build_filename(folder, target, NULL);
-    }
 }
 
 GBytes *files_read(const char *path, GError **error)

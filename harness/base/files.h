@@ -10,9 +10,6 @@ char *files_data_path(const char *name);
 /* An absolute path, with ~ expanded. A relative one starts from `folder`, or from the current one if that is NULL. */
 char *files_resolve(const char *path, const char *folder);
 
-/* An absolute path without symbolic links, also to a file that is not there. It does not follow those in /proc. */
-char *files_follow_links(const char *path);
-
 /* A user's file, or standard input for "-". It is protected by guard_input(). Failure is ERROR_INPUT. */
 GBytes *files_read(const char *path, GError **error);
 

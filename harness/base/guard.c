@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/base/files.h"
+#include "harness/base/symlink.h"
 
 static struct {
     GMutex lock;
@@ -17,7 +17,7 @@ static char *identity(const char *path, bool by_name)
     struct stat status;
 
     if (by_name || stat(path, &status) != 0)
-        return files_follow_links(path);
+        return symlink_follow(path);
     return g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, (guint64)status.st_dev, (guint64)status.st_ino);
 }
 

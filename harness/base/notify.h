@@ -1,4 +1,4 @@
-/* How long work tells the user what it is doing, since only harness/cli prints. */
+/* Messages and progress from long-running work. Only harness/cli prints them. */
 #pragma once
 
 #include <glib.h>

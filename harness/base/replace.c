@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/base/files.h"
+#include "harness/base/symlink.h"
 
 static bool open_directly(Replacement *replacement, const char *mode, bool secret)
 {
@@ -19,14 +19,14 @@ static bool open_directly(Replacement *replacement, const char *mode, bool secre
 
 bool replacement_open(Replacement *replacement, const char *path, bool secret)
 {
-    *replacement = (Replacement){.target = files_follow_links(path)};
+    *replacement = (Replacement){.target = symlink_follow(path)};
     g_autofree char *folder = g_path_get_dirname(replacement->target);
     struct stat old;
     bool exists = stat(replacement->target, &old) == 0;
 
     if (!exists && errno != ENOENT)
         return false;
-    /* /dev/stdout leads there, and the shell has decided already whether its file is emptied. */
+    /* /dev/stdout leads into /proc. The shell has already emptied that file, or wants it appended to. */
     if (g_str_has_prefix(replacement->target, "/proc/"))
         return open_directly(replacement, "ae", secret);
     if (exists && (!S_ISREG(old.st_mode) || access(folder, W_OK) != 0 || (geteuid() != 0 && old.st_uid != geteuid())))
@@ -41,13 +41,13 @@ bool replacement_open(Replacement *replacement, const char *path, bool secret)
     }
     replacement->temporary = temporary;
     replacement->stream = fdopen(fd, "w");
-    /* If the group cannot be kept, then its rights must not go to another. */
+    /* If the file's group cannot be kept, the group's permissions must not pass to another group. */
     if (exists && !secret)
         fchmod(fd, old.st_mode & (fchown(fd, old.st_uid, old.st_gid) == 0 ? 0777U : 0707U));
     return replacement->stream != NULL;
 }
 
-/* For a target that is a mount point, as a single file given to a container is. */
+/* Writes in place, for a target that cannot be renamed over: a mount point, such as one file given to a container. */
 static bool copy_over(const Replacement *replacement)
 {
     FILE *from = fopen(replacement->temporary, "re"), *to = from ? fopen(replacement->target, "we") : NULL;

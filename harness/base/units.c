@@ -38,7 +38,9 @@ bool parse_number(const char *text, double *value)
     return parse_quantity(text, value, &unit) && !*unit;
 }
 
-/* A lone letter must have the right case: 16M is no time. A word may have a plural, and MB may be written MiB. */
+/*
+ * A single letter must have the right case, so 16M is not 16 minutes. A word may be plural, and MB may be written MiB.
+ */
 static bool is_unit(const char *word, size_t length, const char *name)
 {
     size_t size = strlen(name);

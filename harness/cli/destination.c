@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "harness/base/guard.h"
+#include "harness/base/symlink.h"
 #include "harness/cli/stored.h"
 
 const char *destination_file(const Call *call)
@@ -14,7 +15,7 @@ const char *destination_file(const Call *call)
 
 static bool protect_database(const Call *call, const char *path, GError **error)
 {
-    g_autofree char *file = files_follow_links(path);
+    g_autofree char *file = symlink_follow(path);
 
     for (const char *const *suffix = store_suffixes; *suffix; suffix++) {
         if (!guard_protect(arena_printf(call->arena, "%s%s", file, *suffix),
@@ -27,7 +28,7 @@ static bool protect_database(const Call *call, const char *path, GError **error)
 /* Also refuses the files of databases other than the call's own. */
 static bool check_file(const Call *call, const char *path, GError **error)
 {
-    g_autofree char *file = files_follow_links(path);
+    g_autofree char *file = symlink_follow(path);
 
     for (const char *const *suffix = store_suffixes; *suffix; suffix++) {
         g_autofree char *stem =
@@ -41,7 +42,7 @@ static bool check_file(const Call *call, const char *path, GError **error)
 
 static bool check_output(const Call *call, const char *path, GError **error)
 {
-    g_autofree char *file = files_follow_links(path), *folder = g_path_get_dirname(file);
+    g_autofree char *file = symlink_follow(path), *folder = g_path_get_dirname(file);
 
     if (!*path || g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
         return error_set(error, ERROR_INPUT, "cannot write %s: it is a folder", *path ? path : ".");
@@ -50,7 +51,7 @@ static bool check_output(const Call *call, const char *path, GError **error)
     return check_file(call, path, error);
 }
 
-/* Which files go there is known only later, so this checks all that are of the kinds that are written. */
+/* The names of the files are not known yet, so this checks every SVG, folded and HTML file in the folder. */
 static bool check_folder(const Call *call, const char *flag, GError **error)
 {
     const char *path = call_flag(call, flag);

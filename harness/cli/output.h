@@ -6,7 +6,7 @@
 #include "harness/cli/command.h"
 #include "harness/report/format.h"
 
-/* Finds a bad --format before the work, and not after it. `constants` allows header and patch. */
+/* Checks --format. Call it before the work. `constants` allows the formats header and patch. */
 bool output_check(const Call *call, bool constants, GError **error);
 
 /* NULL if there is no such format. */

@@ -1,7 +1,6 @@
 #include "harness/cli/terminal.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

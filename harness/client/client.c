@@ -8,7 +8,6 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/client/link.h"
 
 struct Client {
     ClientOptions options;
@@ -68,8 +67,8 @@ static bool ask(Client *client, const Message *request, Message *reply, GError *
     return !cause || error_set(error, refusal ? ERROR_FAILED : ERROR_TRANSIENT, "%s", shown);
 }
 
-/* The longest that either side stays silent on a sound link. */
-static double beat_seconds(const Client *client)
+/* The longest that the client or the agent stays silent while the link works. */
+static double heartbeat_seconds(const Client *client)
 {
     return MIN(client->options.host->stall / 3, 10);
 }
@@ -82,7 +81,7 @@ static void *keep_alive(void *data)
 
     cancel_follow(client->cancel);
     while (!client->closing && !client->failure) {
-        double left = client->last_used + beat_seconds(client) - clock_seconds();
+        double left = client->last_used + heartbeat_seconds(client) - clock_seconds();
         g_auto(Message) reply = {0};
 
         if (left > 0)
@@ -218,7 +217,7 @@ static bool await_job(Client *client, const char *id, const char *doing, Message
     for (g_autofree char *note = g_strdup("");;) {
         g_auto(Message) request = compose("job.wait", id);
 
-        message_add_int(&request, "wait_ms", (long long)(beat_seconds(client) * 1000));
+        message_add_int(&request, "wait_ms", (long long)(heartbeat_seconds(client) * 1000));
         message_add(&request, "note", note);
         bool ok = ask(client, &request, result, error);
         const char *state = message_get(result, "state", "");

@@ -6,22 +6,9 @@
  */
 #pragma once
 
-#include "harness/base/error.h"
-#include "harness/base/notify.h"
-#include "harness/model/matrix.h"
-#include "harness/protocol/message.h"
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Message, message_clear)
+#include "harness/client/link.h"
 
 typedef struct Client Client;
-
-/* All of it must outlive the client. */
-typedef struct {
-    const Host *host;
-    const char *url;   /* one of the host's */
-    const char *label; /* starts each notice */
-    const Notifier *notifier;
-} ClientOptions;
 
 /* Reaches the host, puts the agent there if need be, waits out Slurm's queue, and greets the agent. */
 Client *client_connect(const ClientOptions *options, GError **error);

@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 
 #include "harness/base/files.h"
-#include "harness/base/text.h"
 
 #define PROMPT "pgjoust-bootstrap says "
 #define COMPILE_SECONDS 300
@@ -14,7 +13,7 @@
 extern const unsigned char agent_program[], agent_source[], agent_bootstrap[];
 extern const size_t agent_program_size, agent_source_size;
 
-/* By hash, so that several versions of pgjoust can share a host. */
+/* The name has the program's hash, so that several versions of pgjoust can share a host. */
 static char *agent_name(void)
 {
     g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, agent_program, agent_program_size);
@@ -59,7 +58,7 @@ Link *link_open_local(const ClientOptions *options, const Address *address, GErr
     return stream_finish_opening(stream, stream != NULL, error);
 }
 
-/* A shell may read ahead, so the script ends with the line that runs it, and nothing follows until it asks. */
+/* A shell may read ahead. So the script ends with the line that runs it, and no more is sent until the script asks. */
 static bool send_script(Stream *stream, GError **error)
 {
     g_autoptr(GString) script = g_string_new((const char *)agent_bootstrap);
@@ -101,7 +100,7 @@ static char *take_prompt(Buffer *input)
 static bool follow_script(Stream *stream, const char *queue, GError **error)
 {
     const ClientOptions *options = &stream->options;
-    double patience = options->host->stall;
+    double timeout = options->host->stall;
 
     for (;;) {
         g_autofree char *word = take_prompt(&stream->input);
@@ -110,19 +109,19 @@ static bool follow_script(Stream *stream, const char *queue, GError **error)
         if (word) {
             stream->refusals = NULL;
             queue = NULL;
-            patience = options->host->stall;
+            timeout = options->host->stall;
         }
         if (!word && queue && strstr(child_errors(stream->child), queue)) {
             notify(options->notifier, NOTICE_EVENT, "%s: waiting in Slurm's queue", options->label);
             queue = NULL;
-            patience = INFINITY;
+            timeout = INFINITY;
         } else if (!word) {
-            ok = stream_receive(stream, queue ? MAX(patience, 60) : patience, error);
+            ok = stream_receive(stream, queue ? MAX(timeout, 60) : timeout, error);
         } else if (strcmp(word, "program") == 0) {
             ok = stream_send(stream, agent_program, agent_program_size, error);
         } else if (strcmp(word, "source") == 0) {
             notify(options->notifier, NOTICE_EVENT, "%s: compiling the agent there", options->label);
-            patience = MAX(patience, COMPILE_SECONDS);
+            timeout = MAX(timeout, COMPILE_SECONDS);
             ok = stream_send(stream, agent_source, agent_source_size, error);
         } else if (strcmp(word, "ready") == 0) {
             return true;

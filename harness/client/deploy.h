@@ -1,11 +1,11 @@
-/* Putting the agent that pgjoust carries where it is to run. */
+/* Installs the agent that is embedded in pgjoust on a host, and starts it. */
 #pragma once
 
 #include "harness/client/stream.h"
 
 /*
- * Has a carrier, given as argv less its command, run a shell on a host, which installs and starts the agent. `queue`,
- * if not NULL, is what the carrier says when it must wait for a machine, which may then take any time.
+ * Runs a shell on the host, which installs and starts the agent. `argv` is the ssh or srun command, without the shell.
+ * `queue` is what srun prints when it waits for a node, which then has no time limit; it may be NULL.
  */
 Link *deploy_remote(const ClientOptions *options, GPtrArray *argv, const Refusal *refusals, const char *queue,
                     GError **error);

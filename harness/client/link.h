@@ -1,10 +1,22 @@
 /* What a transport gives the client: a way to send an agent one request and get its reply. */
 #pragma once
 
-#include "harness/client/client.h"
+#include "harness/base/error.h"
+#include "harness/base/notify.h"
 #include "harness/model/address.h"
+#include "harness/model/matrix.h"
+#include "harness/protocol/message.h"
 
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Message, message_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Buffer, buffer_clear)
+
+/* All of it must outlive the client. */
+typedef struct {
+    const Host *host;
+    const char *url;   /* one of the host's */
+    const char *label; /* starts each notice */
+    const Notifier *notifier;
+} ClientOptions;
 
 typedef struct Link Link;
 
@@ -23,7 +35,7 @@ Link *link_open_ssh(const ClientOptions *options, const Address *address, GError
 Link *link_open_slurm(const ClientOptions *options, const Address *address, GError **error);
 Link *link_open_http(const ClientOptions *options, const Address *address, GError **error);
 
-/* Seconds of silence after which the agent gives its client up. By then the client has given the link up. */
+/* The seconds of silence after which the agent exits. This is longer than the client waits for the agent. */
 static inline int link_idle_seconds(const Host *host)
 {
     return (int)host->stall + 3;

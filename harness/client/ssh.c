@@ -24,7 +24,7 @@ Link *link_open_ssh(const ClientOptions *options, const Address *address, GError
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_autofree char *port = g_strdup_printf("-p%d", address->port);
 
-    /* The first value of an option counts, so the matrix's come first. */
+    /* ssh uses the first value of an option, so the matrix's options come first. */
     g_ptr_array_add(argv, "ssh");
     g_ptr_array_extend(argv, options->host->ssh, NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)

@@ -5,7 +5,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 
-/* The child has gone. What it last said tells whether to try again. */
+/* Sets the error for a child that has exited. Its standard error decides whether that is worth a retry. */
 static bool explain_end(Stream *stream, GError **error)
 {
     child_stop(stream->child, 2);
@@ -43,7 +43,7 @@ bool stream_send(Stream *stream, const void *data, gsize size, GError **error)
     return false;
 }
 
-bool stream_receive(Stream *stream, double patience, GError **error)
+bool stream_receive(Stream *stream, double timeout, GError **error)
 {
     char chunk[65536];
     gssize size = child_read(stream->child, chunk, sizeof chunk);
@@ -56,8 +56,8 @@ bool stream_receive(Stream *stream, double patience, GError **error)
         return false;
     if (size < 0)
         return explain_end(stream, error);
-    return clock_seconds() < stream->last_heard + patience ||
-           error_set(error, ERROR_TRANSIENT, "no answer for %s", format_duration(patience).text);
+    return clock_seconds() < stream->last_heard + timeout ||
+           error_set(error, ERROR_TRANSIENT, "no answer for %s", format_duration(timeout).text);
 }
 
 static bool exchange(Link *link, const Buffer *frame, Message *reply, GError **error)

@@ -4,7 +4,7 @@
 #include "harness/base/child.h"
 #include "harness/client/link.h"
 
-/* Words of a carrier's complaint that no retry can mend. */
+/* An error of ssh or srun that a retry will not fix. `sign` is a part of its text. */
 typedef struct {
     const char *sign, *message, *hint;
 } Refusal;
@@ -23,8 +23,8 @@ Stream *stream_start(const ClientOptions *options, GPtrArray *argv, const Refusa
 
 bool stream_send(Stream *stream, const void *data, gsize size, GError **error);
 
-/* Waits a moment for more `input`. Fails when the child has ended, or has been silent for `patience` seconds. */
-bool stream_receive(Stream *stream, double patience, GError **error);
+/* Waits a moment for more `input`. Fails when the child has ended, or has been silent for `timeout` seconds. */
+bool stream_receive(Stream *stream, double timeout, GError **error);
 
 /* Returns the link once the agent has greeted. Otherwise, and if `ok` is false already, frees it and returns NULL. */
 Link *stream_finish_opening(Stream *stream, bool ok, GError **error);

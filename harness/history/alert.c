@@ -8,20 +8,20 @@
 #include "harness/base/units.h"
 #include "harness/http/http.h"
 
-#define PATIENCE 60.0
+#define TIMEOUT_SECONDS 60.0
 
 /* Discord takes 2,000 characters. Teams takes 28 kB in all, which five such texts stay under. */
 #define CHAT_BYTES 2000
 
-/* A channel that is down would cost that long for each finding. */
-#define REFUSALS_ENOUGH 3
+/* A channel is given up after this many failures, since each may take TIMEOUT_SECONDS. */
+#define MAX_REFUSALS 3
 
 static bool is_web_address(const char *text)
 {
     return g_str_has_prefix(text, "https://") || g_str_has_prefix(text, "http://");
 }
 
-/* The URL is often all that guards a webhook, so no message shows it. */
+/* A webhook's URL is often its only secret, so no message shows it. */
 static char *webhook_url(const char *webhook, GError **error)
 {
     g_autofree char *url = strstr(webhook, "://") ? g_strdup(webhook) : files_read_text(webhook, error);
@@ -116,7 +116,7 @@ static bool post(const char *webhook, const Finding *finding, GError **error)
     if (!url)
         return false;
     HttpClient *client = http_client_new(&(HttpOptions){.json = true});
-    HttpRequest request = {"POST", url, body, strlen(body), .max_reply = 1 << 20, .stall = PATIENCE};
+    HttpRequest request = {"POST", url, body, strlen(body), .max_reply = 1 << 20, .stall = TIMEOUT_SECONDS};
     g_autoptr(GBytes) reply = http_send(client, &request, &status, error);
 
     http_client_free(client);
@@ -134,8 +134,8 @@ static bool run(const char *command, const Finding *finding, GError **error)
 
     if (!child)
         return false;
-    child_write(child, text, strlen(text), PATIENCE, NULL); /* it need not read */
-    child_stop(child, PATIENCE);
+    child_write(child, text, strlen(text), TIMEOUT_SECONDS, NULL); /* it need not read */
+    child_stop(child, TIMEOUT_SECONDS);
 
     bool ok = child_succeeded(child) ||
               error_set(error, ERROR_FAILED, "it did not exit with status 0\n%s", child_errors(child));
@@ -159,7 +159,7 @@ static bool send_watch(const Workspace *workspace, Channel *channel, const char 
 
         if (finding->kind == FINDING_DISMISSED)
             continue;
-        if (channel->refusals >= REFUSALS_ENOUGH || !channel->send(channel->target, finding, &refusal))
+        if (channel->refusals >= MAX_REFUSALS || !channel->send(channel->target, finding, &refusal))
             ++*unsent;
         else if (!store_add_delivery(workspace->store, finding, channel->name, error))
             return false;

@@ -1,4 +1,4 @@
-/* Sends findings to people. One counts as sent through a channel only once that has taken it. */
+/* Sends findings to a webhook and to a command. A finding is sent again until the channel has accepted it. */
 #pragma once
 
 #include "harness/history/watch.h"

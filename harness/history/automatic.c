@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
-#include "harness/matrix/matrix.h"
+#include "harness/matrix/node.h"
 
 static void add_text(GChecksum *sum, const char *text)
 {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "harness/base/text.h"
-#include "harness/base/units.h"
 #include "harness/history/remeasure.h"
 
 #define DEFAULT_MAX_BLOCKS 28
@@ -85,8 +84,11 @@ static Comparison clearest(Arena *arena, const Experiment *experiment)
     return best;
 }
 
-/* Why a failure is the commit's own fault, or NULL if it is not: a host that is down must not skip every commit. */
-static const char *excuse(const Experiment *experiment, bool commit_refused, const GError *failure)
+/*
+ * Why the commit itself is to blame for a failure, or NULL if it is not. A host that is down must not get commits
+ * skipped.
+ */
+static const char *skip_reason(const Experiment *experiment, bool commit_refused, const GError *failure)
 {
     const Variant *unbuilt = experiment ? automatic_unbuilt(experiment) : NULL;
 
@@ -95,7 +97,10 @@ static const char *excuse(const Experiment *experiment, bool commit_refused, con
     return commit_refused && error_is(failure, ERROR_INPUT) ? "the variant does not apply to it" : NULL;
 }
 
-/* A step that has a note could not be measured. Only one with a threshold may fail to build. */
+/*
+ * Compares two commits. A step that could not be measured gets a note. Only a middle commit, which has a threshold, may
+ * be skipped for not building.
+ */
 static BisectStep *measure(Search *search, int against, int commit, double threshold, const char *stage, GError **error)
 {
     Arena *arena = search->workspace->arena;
@@ -120,7 +125,7 @@ static BisectStep *measure(Search *search, int against, int commit, double thres
         step->comparison = clearest(arena, experiment);
         step->note = clarity(&step->comparison) > -INFINITY ? NULL : "its trials failed";
     } else if (threshold <= 0 ||
-               !(step->note = excuse(experiment, refused == list_at(design->matrix->variants, 1), failure))) {
+               !(step->note = skip_reason(experiment, refused == list_at(design->matrix->variants, 1), failure))) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
@@ -139,6 +144,7 @@ static int choose(const Search *search)
 {
     int good = search->bisection->good, bad = search->bisection->bad, best = -1;
 
+    g_assert(0 <= good && good <= bad && bad < list_length(search->bisection->commits));
     for (int i = good + 1; i < bad; i++) {
         if (!search->skipped[i] && (best < 0 || ABS(2 * i - good - bad) < ABS(2 * best - good - bad)))
             best = i;
@@ -151,7 +157,9 @@ static bool goes_the_same_way(const Search *search, const Comparison *comparison
     return differs(comparison) && comparison->interval.change * search->whole > 0;
 }
 
-/* A commit is bad if it has more than half of the change. One that has about half has a change of its own to look for.
+/*
+ * A commit is bad if it has more than half of the change. If it has about half, that part becomes the change to look
+ * for.
  */
 static const char *classify(Search *search, const Comparison *comparison)
 {
@@ -192,7 +200,7 @@ static bool narrow_down(Search *search, GError **error)
     return true;
 }
 
-/* In fresh blocks, even if the same two commits have been compared: that result is what chose them. */
+/* Compares the last two commits in fresh blocks. An earlier comparison of them chose them, so it would be biased. */
 static bool confirm(Search *search, GError **error)
 {
     Bisection *bisection = search->bisection;

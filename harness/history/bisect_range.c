@@ -29,7 +29,10 @@ static const char *commit_before(const Change *change)
     return g_strcmp0(commit, change->after->commit) != 0 ? commit : NULL;
 }
 
-/* A confirmed regression in the cell that confirmed it comes first, and a dismissed change last. */
+/*
+ * Higher is better: a regression in the cell that confirmed it, then in another cell, then an unjudged change, then a
+ * dismissed one.
+ */
 static int rank(const History *history, const Change *change)
 {
     const Finding *finding = change_finding(history, change);

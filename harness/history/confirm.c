@@ -13,7 +13,7 @@
 /* A new kernel may move every cell at once, and a night has no time to measure them all again. */
 #define MOST_CELLS_A_VARIANT 3
 
-/* At most so many blocks, or three times the night's if that is more. */
+/* A confirmation has at most this many blocks, or three times as many as a night if that is more. */
 #define CONFIRM_BLOCKS 20
 
 typedef struct {
@@ -23,8 +23,10 @@ typedef struct {
     GPtrArray *suspects; /* Change, the clearest first */
 } Review;
 
-/* A change of a ratio has four sides. Those that are the same before and after cancel out. A reference is only a
- * yardstick, and is left out even if it has moved. */
+/*
+ * What is measured to confirm a change: the variant and its baseline, each on the commit before and the commit after.
+ * One whose commit is the same on both nights cancels out, and is left out. So is a reference, even if it has moved.
+ */
 typedef struct {
     VariantCopy sides[4];
     double weights[4];
@@ -35,6 +37,7 @@ static void add_side(Arena *arena, Contrast *contrast, const char *variant, cons
 {
     const char *name = commit ? arena_printf(arena, "%.50s-%.10s", variant, commit) : variant;
 
+    g_assert(contrast->count < (int)G_N_ELEMENTS(contrast->sides));
     contrast->sides[contrast->count] = (VariantCopy){name, variant, commit};
     contrast->weights[contrast->count++] = weight;
 }
@@ -59,7 +62,7 @@ static Contrast contrast_of(Arena *arena, const Change *change, const Matrix *ma
     return contrast;
 }
 
-/* The runner stops early by pairs of variants, which is of no use with four sides. */
+/* The runner stops early by comparing pairs of variants. So a contrast of four gets a fixed number of blocks. */
 static Experiment *measure(const Review *review, const Change *change, const Contrast *contrast, GError **error)
 {
     const Blocks *nightly = &review->night->matrix->blocks;

@@ -6,7 +6,6 @@
 #include "harness/analysis/comparison.h"
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
-#include "harness/history/marks.h"
 
 typedef struct {
     History *history;
@@ -111,12 +110,16 @@ static StatsEstimate add_level(Arena *arena, Series *series, const Reading *read
 {
     Level *level = ARENA_NEW(arena, Level, 1);
 
+    g_assert(0 <= from && from < to);
     *level = (Level){readings + from, readings + to - 1, stats_level(ratios + from, (size_t)(to - from))};
     g_ptr_array_add(series->levels, level);
     return level->ratio;
 }
 
-/* Readings of one definition. A change's size is from the whole levels on its sides, and so improves with time. */
+/*
+ * Splits readings of one definition at their change points. A change's size is the difference of the whole levels on
+ * its two sides, so it gets more precise with each night.
+ */
 static void find_levels(History *history, Series *series, const Reading *readings, int n, bool whole)
 {
     g_autofree StatsNight *ratios = g_new(StatsNight, (gsize)n);
@@ -152,7 +155,7 @@ static void analyse_series(History *history, Series *series, bool whole)
     for (int from = 0, to = 1; to <= (int)series->readings->len; to++) {
         if (to < (int)series->readings->len && readings[to].definition == readings[from].definition)
             continue;
-        /* A series that is older than what was read has not just begun. */
+        /* A series is measured from zero only if its first night is among those that were read. */
         bool begins = whole || from > 0 || readings->night != list_at(history->nights, 0);
 
         find_levels(history, series, readings + from, to - from, begins);
@@ -235,7 +238,10 @@ double change_since(const Change *change)
     return first > oldest ? first[-1].night->at : 0;
 }
 
-/* A finding names a night by its date. -1 is before the first night that was read. */
+/*
+ * The index of the night that began at this time, which is how a finding names one. -1 is before the first night that
+ * was read.
+ */
 static int night_index(const History *history, double at)
 {
     int earlier = 0;

@@ -1,17 +1,12 @@
 /* A watch's nights, with their levels and change points. All of it is computed from the trials, each time. */
 #pragma once
 
+#include "harness/history/marks.h"
 #include "harness/store/watch.h"
 #include "stats/steps.h"
 
 /* How many nights are read, unless the user says otherwise. */
 #define HISTORY_NIGHTS 365
-
-/* Something other than a commit that differs from the night before. */
-typedef struct {
-    const char *host, *variant; /* NULL if it concerns all */
-    const char *text;
-} Mark;
 
 /* What a search recommended for a host. */
 typedef struct {

@@ -5,7 +5,6 @@
 
 #include "harness/analysis/comparison.h"
 #include "harness/base/text.h"
-#include "harness/history/history.h"
 
 static const struct {
     const char *fact, *title;
@@ -22,7 +21,7 @@ typedef struct {
     GPtrArray *seen, *marks;
 } Marker;
 
-/* The value that this one replaces, or NULL if it is the first or the same. */
+/* Records a value. Returns the one before it, or NULL if there was none or it is the same. */
 static const char *replace(const Marker *marker, const char *owner, const char *name, const char *value)
 {
     g_autofree char *key = g_strconcat(owner, "\n", name, NULL);

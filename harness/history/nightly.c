@@ -30,7 +30,10 @@ static void fail(const WatchRun *run, const GError *failure)
     watch_fail(run->workspace, run->watch, FINDING_FAILURE, NULL, failure->message);
 }
 
-/* Judges what a night has. One with a failure stays open for one more try, unless this was that try. */
+/*
+ * Raises the findings of a night, and closes it. A night that failed stays open for one more try, unless this was that
+ * try.
+ */
 static void conclude(const WatchRun *run, const Experiment *night, const GError *failure, bool last_try)
 {
     bool cancelled = night->state == STATE_CANCELLED;
@@ -56,7 +59,7 @@ static Experiment *load(const WatchRun *run, const char *id, GError **error)
     return experiment_own(run->workspace->arena, store_load(run->workspace->store, id, KIND_ANY, error));
 }
 
-/* Returns whether a new night may follow. */
+/* Resumes the last night if it is still open. Returns whether a new night may follow. */
 static bool finish_last(WatchRun *run)
 {
     g_autoptr(GError) failure = NULL;
@@ -80,14 +83,14 @@ static bool finish_last(WatchRun *run)
     return night && interrupt_check(NULL);
 }
 
-/* A night that failed is tried anew, though not twice in one run. */
+/* Whether the last night measured the same. One that failed is measured again, but not twice in one run. */
 static bool is_unchanged(const WatchRun *run, const AutoExperiment *record)
 {
     return run->last && strcmp(run->last->fingerprint, record->fingerprint) == 0 &&
            (run->retried || run->last->state == STATE_FINISHED || run->last->state == STATE_CANCELLED);
 }
 
-/* The last night's crashes still stand. */
+/* Skips an unchanged matrix. Its last night is inspected again, so that its failures are not cleared. */
 static void skip(const WatchRun *run)
 {
     g_autoptr(GError) error = NULL;
@@ -112,7 +115,10 @@ static bool is_droppable(const Design *design, const VariantSpec *spec)
            spec != list_at(matrix->variants, matrix_baseline(matrix));
 }
 
-/* If the failure is that of a patch, raises it, and gives the design without that variant, or NULL if none is left. */
+/*
+ * Returns whether a patch is to blame for the failure. If so, it raises a finding, and sets `design` to one without
+ * that variant, or to NULL if nothing would be left to compare.
+ */
 static bool drop(const WatchRun *run, const Design **design, const Trees *trees, const VariantSpec *spec,
                  const char *verb, const GError *failure)
 {
@@ -140,9 +146,12 @@ static const Design *after_refusal(const WatchRun *run, const Design *design, co
     return NULL;
 }
 
-/* A night without a trial is not kept: its finding says why, and the next run starts afresh. */
-static const Design *after_false_start(const WatchRun *run, const Design *design, const Experiment *night,
-                                       const Trees *trees, const GError *failure)
+/*
+ * After a night has failed before its first trial. It is deleted, and a finding says why. Returns a design without the
+ * patch that is at fault, or NULL.
+ */
+static const Design *after_early_failure(const WatchRun *run, const Design *design, const Experiment *night,
+                                         const Trees *trees, const GError *failure)
 {
     const Variant *unbuilt = automatic_unbuilt(night);
 
@@ -177,7 +186,7 @@ static const Design *try_design(const WatchRun *run, const Design *design)
     if (launch_new(workspace, night, &trees, &record, &failure) != LAUNCH_FINISHED && !has_time(run))
         return NULL;
     if (failure && !error_is(failure, ERROR_INTERRUPTED) && !night->trials->len)
-        return after_false_start(run, design, night, &trees, failure);
+        return after_early_failure(run, design, night, &trees, failure);
     conclude(run, night, failure, false);
     if (interrupt_check(NULL) && !error_is(failure, ERROR_INTERRUPTED))
         watch_clear(workspace, run->watch);
@@ -216,7 +225,7 @@ static double waiting_since(const WatchRun *run)
     return run->last && run->last->created_at <= clock_epoch() ? run->last->created_at : 0;
 }
 
-/* The one that has waited longest goes first, so that a budget too small for all starves none. */
+/* The matrix that has waited longest goes first, so that each gets its turn when the budget is too small for all. */
 static int by_waiting(const void *a, const void *b)
 {
     double difference = waiting_since(*(WatchRun *const *)a) - waiting_since(*(WatchRun *const *)b);
@@ -234,7 +243,9 @@ void nightly_run(const Workspace *workspace, const GPtrArray *watches, double se
         if (run)
             g_ptr_array_add(runs, run);
     }
-    /* A file that cannot be used may go by another matrix's name, which must not clear its failure. */
+    /*
+     * An unusable file may have the same name as another matrix. That matrix's night must not clear the file's failure.
+     */
     EACH (WatchRun, run, runs) {
         EACH (Watch, watch, watches) {
             if (!watch->design)

@@ -66,7 +66,7 @@ void watch_add(Arena *arena, GPtrArray *watches, const char *path, Design *desig
     g_ptr_array_add(watches, watch);
 }
 
-/* Times, line numbers and commits differ from night to night, while the failure stays the same. */
+/* Replaces numbers and commit ids, which differ from night to night while the failure stays the same. */
 static const char *without_figures(Arena *arena, const char *line)
 {
     g_autoptr(GRegex) figure = g_regex_new("\\b([0-9][0-9a-z.]*|[0-9a-f]{7,})\\b", 0, 0, NULL);

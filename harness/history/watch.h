@@ -1,4 +1,6 @@
-/* A matrix in one run of nightly, and the failures that it has. A failure is a new finding only if it does not stand.
+/*
+ * A matrix in one run of nightly, and its failures. A failure stands until a run no longer sees it, and is raised only
+ * once meanwhile.
  */
 #pragma once
 

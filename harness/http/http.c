@@ -88,7 +88,7 @@ static bool perform(HttpClient *client, const char *url, double stall, GError **
     client->stall = stall;
     client->last_moved = clock_seconds();
     curl_easy_setopt(client->curl, CURLOPT_URL, url);
-    /* A proxy would see a token that is sent in the clear, which is allowed only to loopback. */
+    /* Plain HTTP is allowed only to loopback. It must not go through a proxy, which would see the token. */
     if (g_str_has_prefix(url, "http://") && client->headers->next)
         curl_easy_setopt(client->curl, CURLOPT_PROXY, "");
 
@@ -106,7 +106,7 @@ static bool perform(HttpClient *client, const char *url, double stall, GError **
     case CURLE_SSL_CACERT_BADFILE:
         return error_set(error, ERROR_FAILED, "the server's certificate is not trusted\ndetail: %s.", cause);
     default:
-        /* OpenSSL's words for an answer in plain HTTP. */
+        /* This is what OpenSSL says when the server answers in plain HTTP. */
         if (strstr(cause, "wrong version number"))
             return error_set(error, ERROR_FAILED, "the server does not speak TLS");
         return error_set(error, ERROR_TRANSIENT, "%s", cause);

@@ -7,7 +7,6 @@
 #include "harness/base/guard.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/matrix/matrix.h"
 #include "harness/model/metric.h"
 
 bool unknown_word(GError **error, const char *origin, const char *what, const char *word, const char *const *candidates)

@@ -4,7 +4,6 @@
 
 #include "harness/base/files.h"
 #include "harness/load/driver.h"
-#include "harness/matrix/matrix.h"
 
 Node *matrix_put(Arena *arena, Node *document, const char *key, Node *value)
 {

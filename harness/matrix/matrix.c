@@ -66,11 +66,6 @@ Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known,
     return bind_document(&(Binder){arena, "/", known, arena_list(arena), .stored = true}, document, error);
 }
 
-bool matrix_is_url(const char *repo)
-{
-    return g_regex_match_simple("^([a-z+]+://|[^/@:]+@[^/:]+:)", repo, 0, 0);
-}
-
 const char *matrix_absolute(Arena *arena, const char *path)
 {
     return !path || matrix_is_url(path) ? path : arena_take(arena, files_resolve(path, NULL));

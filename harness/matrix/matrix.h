@@ -20,9 +20,6 @@ Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtr
  */
 Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known, GError **error);
 
-/* Whether a source is to be fetched, as scheme://host/path and git's user@host:path are. */
-bool matrix_is_url(const char *repo);
-
 /* A path that starts from the current folder, made absolute. A URL and NULL stay as they are. */
 const char *matrix_absolute(Arena *arena, const char *path);
 

@@ -154,3 +154,8 @@ bool constant_equal(const char *a, const char *b)
     return strcmp(a, b) == 0 ||
            (same_kind && constant_number(a, &first) && constant_number(b, &second) && first == second);
 }
+
+bool matrix_is_url(const char *repo)
+{
+    return g_regex_match_simple("^([a-z+]+://|[^/@:]+@[^/:]+:)", repo, 0, 0);
+}

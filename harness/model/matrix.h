@@ -160,6 +160,9 @@ typedef struct {
 /* The place in `variants` of the baseline, which is the variant that the user listed first. A reference precedes it. */
 int matrix_baseline(const Matrix *matrix);
 
+/* Whether a source is to be fetched, as scheme://host/path and git's user@host:path are. */
+bool matrix_is_url(const char *repo);
+
 /* The value with this name, or NULL. */
 const char *pairs_get(const GPtrArray *pairs, const char *name);
 

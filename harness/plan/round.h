@@ -1,5 +1,6 @@
 /* Internal: what a planner is, and the round of blocks that it fills. Each has a file, and a row in planner.c. */
 #pragma once
+/* Circle of includes: planner.h runs the planners, which return its PlannerStep. */
 
 #include "harness/plan/planner.h"
 

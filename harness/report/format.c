@@ -37,6 +37,7 @@ char *format_names(bool constants, const char *separator)
 
 char *format_render(const Format *format, const Report *report, GError **error)
 {
+    g_assert(!format->constants || report->tuning);
     if (format->constants)
         return format->constants(report, error);
     if (report_is_calibration(report))

@@ -1,6 +1,6 @@
-#include "harness/report/section/sections.h"
+#include "harness/report/report.h"
 
-#include <string.h>
+#include "harness/base/units.h"
 
 static bool choose_metric(const char *name, const Experiment *experiment, Metric *metric, GError **error)
 {
@@ -54,24 +54,6 @@ bool report_is_calibration(const Report *report)
            ((Analysis *)list_at(report->analyses, 0))->experiment->kind == KIND_CALIBRATE;
 }
 
-char *report_html(const Report *report)
-{
-    Report illustrated = *report;
-    GPtrArray *names = arena_list(report->arena);
-
-    illustrated.figures = true;
-    Document *document = report_document(&illustrated);
-
-    EACH (Analysis, analysis, report->analyses) {
-        const char *name = analysis->experiment->matrix->name;
-
-        if (name)
-            list_add_once(names, name);
-    }
-    document->title = names->len ? words_list(report->arena, names) : NULL;
-    return document_html(document);
-}
-
 GPtrArray *report_objections(const Report *report)
 {
     GPtrArray *objections = arena_list(report->arena);
@@ -98,35 +80,4 @@ GPtrArray *report_objections(const Report *report)
                                                      ((TunedHost *)list_at(report->tuning->hosts, i))->name));
     }
     return objections;
-}
-
-Document *report_document(const Report *report)
-{
-    Document *document = document_new(report->arena);
-    bool several = list_length(report->analyses) > 1, plots = report->figures && !report->recommendation;
-
-    if (report->tuning) {
-        section_gaps(document, report);
-        section_tuning(document, report);
-    } else {
-        section_conclusion(document, report);
-    }
-    EACH (Analysis, analysis, report->analyses) {
-        if (several)
-            document_add(document, PART_HEADING, "%s (%s)", analysis->experiment->matrix->name,
-                         analysis->experiment->id);
-        if (plots)
-            section_client_plots(document, report, analysis);
-        section_tables(document, report, analysis);
-        section_ablation(document, report, analysis);
-        section_metrics(document, report, analysis);
-        section_waits(document, report, analysis);
-        section_profiles(document, analysis);
-        if (plots)
-            section_trial_plots(document, report, analysis);
-        if (!report->recommendation)
-            section_recipe(document, analysis);
-        section_troubles(document, analysis);
-    }
-    return document;
 }

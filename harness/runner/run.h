@@ -5,6 +5,7 @@
  * a block that a worker has taken is that worker's alone. Nothing waits for a host while it holds the lock.
  */
 #pragma once
+/* Circle of includes: runner.h starts the workers, and they use its types. */
 
 #include "harness/client/client.h"
 #include "harness/runner/runner.h"

@@ -48,7 +48,7 @@ static enum MHD_Result refuse_size(struct MHD_Connection *connection)
     return refuse(connection, MHD_HTTP_CONTENT_TOO_LARGE, "a body may have 8 MiB");
 }
 
-/* Digests are compared, and all of them, so the time tells nothing of the token, not even its length. */
+/* Compares whole digests, so that the time taken reveals nothing about the token, not even its length. */
 static bool same_secret(const char *a, const char *b)
 {
     g_autofree char *first = g_compute_checksum_for_string(G_CHECKSUM_SHA256, a, -1);
@@ -79,7 +79,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
         pending_remove(front->pending, socket_of(connection));
 }
 
-/* With the headers alone: no byte of a stranger's body is kept. */
+/* Checks a request by its headers alone, so that no body is stored for a client without the token. */
 static enum MHD_Result admit(const Front *front, struct MHD_Connection *connection, void **state)
 {
     const char *given = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_AUTHORIZATION);
@@ -199,7 +199,7 @@ Front *front_start(const FrontOptions *options, GError **error)
                          NULL, MHD_OPTION_ARRAY, items, MHD_OPTION_END);
     if (front->daemon)
         return g_steal_pointer(&front);
-    /* It names the port of its own argument, which is not the address's. */
+    /* The library's message names the port in its own argument, which is not the port of the address. */
     const char *cause = g_str_has_prefix(front->complaint, "Failed to bind") ? strchr(front->complaint, ':') : NULL;
 
     error_set(error, ERROR_FAILED, "could not listen: %s",

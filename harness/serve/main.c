@@ -1,4 +1,4 @@
-/* The agent that is installed: the one that pgjoust carries, and `serve`. */
+/* The installed pgjoust-agent. It is the agent that is embedded in pgjoust, plus the command `serve`. */
 #include <locale.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -140,7 +140,7 @@ static bool run(const FrontOptions *options, const char *name, GError **error)
 {
     g_auto(Buffer) greeting = {0};
 
-    /* A work folder that cannot be used is better found now than by the first client. */
+    /* One session is opened at once, so that an unusable work folder is reported now and not to the first client. */
     if (!relay_open(options->relay, "first", 60, &greeting, error))
         return false;
     relay_close(options->relay, "first");

@@ -3,7 +3,7 @@
 #include "harness/base/child.h"
 #include "harness/base/units.h"
 
-/* For an agent to end its job. */
+/* How long an agent may take to end its job. */
 #define GRACE_SECONDS 10
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Message, message_clear)
@@ -190,7 +190,7 @@ bool relay_exchange(Relay *relay, const char *id, Buffer *frame, Buffer *reply, 
 
     if (!session)
         return error_set(error, ERROR_TRANSIENT, "there is no such session");
-    /* Less or more would put requests and replies out of step. */
+    /* The body must be exactly one frame, or requests and replies would get out of step. */
     if (message_decode(frame, &request, &fault) != FRAME_OK || frame->size)
         return error_set(error, ERROR_INPUT, "the body is not one whole frame");
     message_encode(&request, &whole);

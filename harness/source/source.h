@@ -15,7 +15,7 @@ typedef struct Source Source;
 /* `repo` is a checkout, a bare repository, a git URL, or a tarball's path or URL. The notifier must outlive it. */
 Source *source_open(const char *repo, const Notifier *notifier, GError **error);
 
-/* In seconds, for a fetch or a download: how long it may make no headway, and how long it may take in all. */
+/* Limits on a fetch or a download, in seconds: without progress, and in all. */
 typedef struct {
     double stall, total;
 } SourceLimits;

@@ -8,49 +8,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "harness/base/text.h"
 #include "harness/store/journal.h"
 
 #define FIRST_BYTE ((gint64)1 << 61)
-
-/* Locks are taken through `writer`, so that `reader` sees those of this process too. */
-struct Descriptors {
-    dev_t device;
-    ino_t inode;
-    int reader, writer;
-};
-
-/* Closing any descriptor of a file would drop the locks that SQLite holds on it in this process. */
-Descriptors *descriptors_of(const char *path)
-{
-    static GMutex mutex;
-    static GSList *all;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
-    struct stat status;
-
-    if (stat(path, &status) != 0)
-        return NULL;
-    for (const GSList *item = all; item; item = item->next) {
-        Descriptors *known = item->data;
-
-        if (known->device == status.st_dev && known->inode == status.st_ino)
-            return known;
-    }
-    Descriptors opened = {status.st_dev, status.st_ino, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), -1};
-
-    if (opened.reader < 0)
-        return NULL;
-    all = g_slist_prepend(all, g_memdup2(&opened, sizeof opened));
-    return all->data;
-}
-
-int descriptors_reader(const Descriptors *descriptors)
-{
-    return descriptors->reader;
-}
 
 static gint64 byte_of(const char *id)
 {
@@ -84,12 +46,12 @@ static bool is_claimed(const Store *store, const char *id)
     return is_locked(store, byte_of(id), 1) || is_claimed_by_file(store, id);
 }
 
-bool anything_is_claimed(const Store *store)
+bool claim_any_held(const Store *store)
 {
     return is_locked(store, FIRST_BYTE, 0);
 }
 
-ExperimentState true_state(const Store *store, const char *id, const char *state)
+ExperimentState claim_state(const Store *store, const char *id, const char *state)
 {
     ExperimentState stored = (ExperimentState)text_index(state_names, state);
 

@@ -1,6 +1,6 @@
 /*
- * The file is JSON, a row a line, and not a small database: its reader can see what it discloses, and SQLite never
- * opens a stranger's schema. Its checksum finds damage. It is no signature, so the rows are checked as well.
+ * An export is JSON with one row a line, and not a small database. So people can read what it discloses, and SQLite
+ * never opens an untrusted schema. The checksum finds damage but is no signature, so each row is checked as well.
  */
 #include "harness/store/exchange.h"
 
@@ -48,7 +48,7 @@ bool exchange_export(Store *store, const char *id, FILE *out, GError **error)
     return true;
 }
 
-/* False at the end, and with an error. */
+/* Returns false at the end of the file, and also after an error. */
 static bool read_line(Lines *lines, const char *name, GString *line, GError **error)
 {
     LinesStatus status = lines_next(lines, line, error);
@@ -82,7 +82,7 @@ typedef struct {
     gint64 number; /* of the last line that was taken */
 } Intake;
 
-/* After a bad row, the lines still count toward the checksum: if that is wrong too, the file is damaged. */
+/* Lines after a bad row are still added to the checksum. If that is wrong too, the file is reported as damaged. */
 static void take_line(Intake *intake, const char *line)
 {
     add_line(intake->sum, line);
@@ -182,7 +182,7 @@ static Kinship compare_copies(Rows ours, Rows theirs)
     }
 }
 
-/* Removes the copy that is here if the new rows are to take its place. */
+/* Deletes this database's copy of the experiment, if the imported one is to replace it. */
 static ImportOutcome make_room(Store *store, const char *id, Rows rows, const char *name)
 {
     if (!sql_step(store, sql_query(store, "key_of", "s", id)))

@@ -10,7 +10,7 @@
 
 extern const unsigned char schema_sql[];
 
-/* schema.sql stays as it is, and a new database goes through every step. A step that was released never changes. */
+/* schema.sql is format 1 and never changes, nor does a released step. A new database goes through every step. */
 const char *const format_steps[] = {NULL};
 
 static int last_format(const char *const *steps)
@@ -37,7 +37,7 @@ static gssize read_header(const char *path, gint64 *application, gint64 *format)
 {
     const Descriptors *descriptors = descriptors_of(path);
     guint32 header[25] = {0};
-    gssize size = descriptors ? pread(descriptors_reader(descriptors), header, sizeof header, 0) : -1;
+    gssize size = descriptors ? pread(descriptors->reader, header, sizeof header, 0) : -1;
 
     *application = memcmp(header, "SQLite format 3", 16) == 0 ? GUINT32_FROM_BE(header[17]) : 0;
     *format = GUINT32_FROM_BE(header[15]);
@@ -86,7 +86,7 @@ static void run_steps(Store *store, const char *const *steps, int from)
 {
     g_autofree char *set_format = g_strdup_printf("PRAGMA user_version = %d", last_format(steps));
 
-    if (from > 0 && !store->error && anything_is_claimed(store))
+    if (from > 0 && !store->error && claim_any_held(store))
         error_set(&store->error, ERROR_FAILED, "an older pgjoust is running an experiment in it");
     if (from == 0)
         run_script(store, (const char *)schema_sql);
@@ -108,7 +108,10 @@ bool format_upgrade(Store *store, const char *const *steps, GError **error)
         return false;
     if (format == last)
         return true;
-    /* A step that makes a table anew drops the old one, which must not take other tables' rows with it. */
+    /*
+     * A step that rebuilds a table drops the old one. Foreign keys are off, so that this deletes no rows of other
+     * tables.
+     */
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FKEY, 0, NULL);
     sql_begin(store, true, NULL);
     int from = read_format(store, last); /* another process may have been first */

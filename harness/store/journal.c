@@ -5,12 +5,11 @@
  */
 #include "harness/store/journal.h"
 
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "harness/store/claim.h"
+#include "harness/base/symlink.h"
 
 static bool is_on_local_disk(const char *file)
 {
@@ -31,10 +30,10 @@ static bool has_log(const char *file)
     const Descriptors *descriptors = descriptors_of(file);
     guint8 version = 0;
 
-    return descriptors && pread(descriptors_reader(descriptors), &version, 1, 18) == 1 && version == 2;
+    return descriptors && pread(descriptors->reader, &version, 1, 18) == 1 && version == 2;
 }
 
-/* Reads the file alone, and takes no lock. */
+/* Opens the file without its log and without locks. */
 static int open_immutable(const char *file, sqlite3 **db)
 {
     g_autofree char *uri = g_filename_to_uri(file, NULL, NULL), *name = g_strconcat(uri, "?immutable=1", NULL);
@@ -56,7 +55,7 @@ static char *read_location(sqlite3 *db)
 
 char *journal_file_name(const char *path)
 {
-    g_autofree char *file = files_follow_links(path);
+    g_autofree char *file = symlink_follow(path);
     struct stat ours, theirs;
     sqlite3 *db = NULL;
 
@@ -66,7 +65,7 @@ char *journal_file_name(const char *path)
 
     sqlite3_close(db);
     if (location && stat(location, &theirs) == 0 && ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
-        return files_follow_links(location);
+        return symlink_follow(location);
     return g_steal_pointer(&file);
 }
 

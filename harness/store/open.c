@@ -1,6 +1,5 @@
 #include "harness/store/sql.h"
 
-#include "harness/store/claim.h"
 #include "harness/store/format.h"
 #include "harness/store/journal.h"
 
@@ -11,7 +10,7 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-/* Without a `file`, SQLite makes a temporary one when memory no longer does. */
+/* With a NULL `file` the database is temporary: SQLite keeps it in memory, and on disk once it is large. */
 static Store *open_file(const char *path, const char *file, const Notifier *notifier, GError **error)
 {
     g_autoptr(Store) store = g_new0(Store, 1);

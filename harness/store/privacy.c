@@ -1,4 +1,4 @@
-/* A matrix keeps the passwords and tokens of its URLs, to be resumed. A database that has any is its owner's alone. */
+/* A stored matrix keeps the passwords and tokens of its URLs, for resuming. Only the owner may read such a database. */
 #include "harness/store/sql.h"
 
 #include <errno.h>
@@ -13,7 +13,7 @@ static bool is_shared(const Store *store)
     return store->descriptors && stat(store->file, &status) == 0 && (status.st_mode & 077);
 }
 
-/* SQLite gives a side file that it makes later the database's mode. Sets errno if it fails. */
+/* Journal files that SQLite makes later get the database's mode. Sets errno if it fails. */
 static bool make_private(const Store *store)
 {
     for (const char *const *suffix = store_suffixes; *suffix; suffix++) {

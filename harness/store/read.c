@@ -24,7 +24,7 @@ static const char *text(const Loader *loader, int column)
     return sql_text(loader->arena, loader->row, column);
 }
 
-/* For what resuming needs as it was, with any password or token. */
+/* A column's text with any password or token left in, for what resuming needs. */
 static const char *exact_text(const Loader *loader, int column)
 {
     return arena_copy(loader->arena, (const char *)sqlite3_column_text(loader->row, column));
@@ -84,7 +84,7 @@ static void read_experiment(Loader *loader)
     GError **error = &loader->store->error;
 
     experiment->kind = (ExperimentKind)choice(loader, 1, kind_names);
-    experiment->state = true_state(loader->store, experiment->id, text(loader, 2));
+    experiment->state = claim_state(loader->store, experiment->id, text(loader, 2));
     experiment->created_at = sqlite3_column_double(loader->row, 3);
     experiment->source = text(loader, 4);
     split_numbers(text(loader, 6), experiment->looks);
@@ -265,7 +265,7 @@ static void read_brief_trials(Loader *loader, gint64 key)
     }
 }
 
-/* Keeps none of them, so that any number fits in memory. Returns how many trials there are. */
+/* Checks the rows without keeping them, so that any number fits in memory. Returns how many trials there are. */
 static int check_blocks_and_trials(Loader *loader, gint64 key)
 {
     const Experiment *experiment = loader->experiment;
@@ -283,7 +283,7 @@ static int check_blocks_and_trials(Loader *loader, gint64 key)
         intact(loader, sqlite3_column_type(loader->row, 3) != SQLITE_NULL);
         points_into(loader, number(loader, 1), experiment->variants);
         points_into(loader, number(loader, 2), experiment->machines);
-        /* A search measures its baseline only to confirm. */
+        /* In a search, the baseline has trials only in confirmation blocks. */
         if (experiment_is_tuning(experiment) && number(loader, 1) == 0 && number(loader, 3) && !loader->store->error)
             error_set(&loader->store->error, ERROR_INPUT, "the trials of search %s do not fit its grid",
                       experiment->id);
@@ -402,7 +402,7 @@ GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error)
         *summary = (Summary){id,
                              sql_text(arena, row, 1),
                              (ExperimentKind)text_index(kind_names, sql_text(arena, row, 2)),
-                             true_state(store, id, sql_text(arena, row, 3)),
+                             claim_state(store, id, sql_text(arena, row, 3)),
                              sqlite3_column_double(row, 4),
                              sqlite3_column_int(row, 5)};
         g_ptr_array_add(list, summary);

@@ -1,4 +1,4 @@
-/* The names and types of columns come from this database's own statements, and never from a row that is given. */
+/* Column names and types come from this database's own statements, and never from an imported row. */
 #include "harness/store/rows.h"
 
 #include <string.h>
@@ -38,7 +38,7 @@ static bool is_key(const char *column)
     return g_strv_contains((const char *const[]){"key", "experiment", "trial", NULL}, column);
 }
 
-/* Patches stay readable where they can. */
+/* UTF-8, such as most patches, is written as a string, and other bytes as base64. */
 static json_t *json_of_bytes(const char *bytes, gsize size)
 {
     if (!size || g_utf8_validate_len(bytes, size, NULL))
@@ -159,7 +159,7 @@ static bool bind_value(sqlite3_stmt *insert, int position, const char *type, con
            sqlite3_bind_text64(insert, position, data, size, SQLITE_TRANSIENT, SQLITE_UTF8) == SQLITE_OK;
 }
 
-/* Experiments share contents by their hash. A false one would put its bytes into a later experiment's patch. */
+/* Experiments share file contents by their hash, so a false hash would change a later experiment's patch. */
 static bool hash_is_true(const json_t *row)
 {
     g_autoptr(GBytes) bytes = bytes_of(json_object_get(row, "bytes"));
@@ -168,7 +168,7 @@ static bool hash_is_true(const json_t *row)
     return hash && g_strcmp0(hash, json_string_value(json_object_get(row, "sha256"))) == 0;
 }
 
-/* For what goes unescaped into file names and messages. */
+/* Checks a column whose text is used unescaped in file names and messages. */
 static bool is_word(const json_t *row, const char *column)
 {
     const char *text = json_string_value(json_object_get(row, column));

@@ -7,7 +7,7 @@
 
 typedef struct Table Table;
 
-/* A place among an experiment's rows. It is good until its transaction ends, or rows are inserted into its store. */
+/* A cursor over an experiment's rows. It is valid until its transaction ends, or rows are inserted into its store. */
 typedef struct {
     Store *store;
     gint64 key;
@@ -19,13 +19,13 @@ typedef struct {
 Rows rows_of(Store *store, gint64 key);
 Rows rows_of_trials(Store *store, gint64 key);
 
-/* A new object, whose URLs have no passwords or tokens. NULL from the end on. */
+/* The next row as a new object, without the passwords and tokens of URLs. NULL at the end. */
 json_t *rows_next(Rows *rows);
 
-/* What later rows belong to. It starts zeroed. */
+/* The keys of the rows inserted last, which the following rows belong to. It starts zeroed. */
 typedef struct {
     gint64 experiment, trial;
 } Owners;
 
-/* Inserts such a row, which may be anyone's work. Like every statement, it leaves a failure in the store. */
+/* Checks and inserts an untrusted row. As with every statement, a failure is left in the store. */
 void rows_insert(Store *store, Owners *owners, const json_t *row);

@@ -3,15 +3,14 @@
 
 #include <sqlite3.h>
 
+#include "harness/store/descriptors.h"
 #include "harness/store/store.h"
-
-typedef struct Descriptors Descriptors;
 
 struct Store {
     sqlite3 *db;
-    char *path;               /* as the user names it */
-    char *file;               /* as SQLite names it; NULL for a temporary database, like the next */
-    Descriptors *descriptors; /* see claim.h */
+    char *path; /* as the user names it */
+    char *file; /* as SQLite names it; NULL for a temporary database, like the next */
+    Descriptors *descriptors;
     const Notifier *notifier;
     GHashTable *statements; /* prepared, by name */
     GError *error;          /* the first in this transaction; after it, statements do nothing */
@@ -23,7 +22,7 @@ struct Store {
 /* An empty database, which is gone once it is closed. */
 Store *store_open_scratch(GError **error);
 
-/* queries.sql from this statement on. */
+/* The text of queries.sql, starting at the statement with this name. */
 const char *sql_named(const char *name);
 
 /* SQLite's busy handler, for a Store. */

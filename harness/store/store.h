@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 /* Whether this is a database of any pgjoust. */
 bool store_is_database(const char *path);
 
-/* What follows a database's name in the names of its files, until NULL. The first is empty. */
+/* The suffixes of a database's files, such as "-wal". The first is empty, and the list ends with NULL. */
 extern const char *const store_suffixes[];
 
 /* With its matrix, files, variants, axes and decisions. */
@@ -64,7 +64,10 @@ Experiment *store_load_outline(Store *store, int *trials, GError **error);
 bool store_load_progress(Store *store, Arena *arena, const Experiment *experiment, GHashTable *progress,
                          GError **error);
 
-/* For reading many: by whole id, and a trial has only its place, its status and the matrix's metric. */
+/*
+ * A faster load, for histories. It needs the whole id, and a trial has only its place, its status and the matrix's
+ * metric.
+ */
 Experiment *store_load_brief(Store *store, const char *id, GError **error);
 
 typedef struct {
@@ -82,7 +85,7 @@ GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error);
 bool store_is_cancelled(Store *store, const char *id);
 
 /*
- * The right to run an experiment. While nobody has it, one that is stored as running is loaded and listed as
- * interrupted. ERROR_TRANSIENT if another process has it.
+ * Claims the right to run an experiment; ERROR_TRANSIENT if another process has it. An experiment that is stored as
+ * running, but that nobody has claimed, is loaded and listed as interrupted.
  */
 FileLock *store_claim(Store *store, const char *id, GError **error);

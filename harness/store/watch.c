@@ -33,7 +33,7 @@ static GPtrArray *read_automatic(Store *store, Arena *arena, sqlite3_stmt *row, 
         const char *id = sql_text(arena, row, 0);
 
         *record = (AutoExperiment){id,
-                                   true_state(store, id, sql_text(arena, row, 1)),
+                                   claim_state(store, id, sql_text(arena, row, 1)),
                                    sql_text(arena, row, 2),
                                    sql_text(arena, row, 3),
                                    sql_text(arena, row, 4),

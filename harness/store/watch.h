@@ -21,10 +21,10 @@ bool store_close_night(Store *store, const char *id, GError **error);
 /* A watch's latest nights (AutoExperiment), the oldest first. */
 GPtrArray *store_nights(Store *store, Arena *arena, const char *watch, int limit, GError **error);
 
-/* The newest AutoExperiment that is no night and has this fingerprint, as a list of one or none. */
+/* The newest one with this fingerprint that is not a night, as a list of one or none. */
 GPtrArray *store_find_automatic(Store *store, Arena *arena, const char *fingerprint, GError **error);
 
-/* The names (char) that have a night, or a finding that stands. */
+/* The names (char) of the watches that have a night, or a finding that has not been cleared. */
 GPtrArray *store_watches(Store *store, Arena *arena, GError **error);
 
 typedef enum {

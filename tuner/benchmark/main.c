@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/benchmark/rig.h"
+#include "tuner/benchmark/sim_run.h"
 #include "tuner/benchmark/surface.h"
 
 #define GRID_BLOCKS 10
@@ -41,8 +41,8 @@ static double measure(void *surface, int point, int cell)
     return surface_measure(surface, point);
 }
 
-/* Leaves the rig with its search done. */
-static void search(Rig *rig, Surface *surface, const Series *series, uint64_t seed, TunerStrategy strategy)
+/* Runs the search, and stops before confirmation. */
+static void search(SimRun *sim, Surface *surface, const Series *series, uint64_t seed, TunerStrategy strategy)
 {
     TunerAxis axis = {SURFACE_VALUES, SURFACE_VALUES / 2, false};
     TunerPlan plan = {{SURFACE_AXES, {axis, axis, axis}}, strategy, seed, .cells = 1, .hosts = 1, .margin = 0.02};
@@ -51,25 +51,25 @@ static void search(Rig *rig, Surface *surface, const Series *series, uint64_t se
     plan.confirm_blocks = CONFIRM_BLOCKS;
     plan.budget = (strategy == TUNER_RACE ? race_trials(series) : grid_trials) + 2 * CONFIRM_BLOCKS;
     *surface = surface_new(series->shape, seed, series->host);
-    rig_init(rig, &plan, measure, surface);
-    rig_search(rig);
+    sim_init(sim, &plan, measure, surface);
+    sim_search(sim);
 }
 
 static double tuner_loss(const Series *series, uint64_t seed, TunerStrategy strategy)
 {
     Surface surface;
-    Rig rig;
+    SimRun sim;
     int points[3];
 
-    search(&rig, &surface, series, seed, strategy);
+    search(&sim, &surface, series, seed, strategy);
 
-    int n = tuner_confirm_points(&rig.search, 1, points);
+    int n = tuner_confirm_points(&sim.search, 1, points);
 
-    rig_clear(&rig);
+    sim_clear(&sim);
     return surface_loss(&surface, points[0] == SURFACE_DEFAULT ? points[n - 1] : points[0]);
 }
 
-/* What one does without a tuner: shuffled blocks of every point, and the highest mean wins. */
+/* The loss of a search without the tuner: shuffled blocks of every point, and the highest mean wins. */
 static double plain_grid_loss(const Series *series, uint64_t seed)
 {
     Surface surface = surface_new(series->shape, seed, series->host);
@@ -161,12 +161,12 @@ static bool covers_effects(const TunerResult *result, const Surface *surface)
 static void tally_seed(const Series *series, uint64_t seed, Tally *tally)
 {
     Surface surface;
-    Rig rig;
+    SimRun sim;
 
-    search(&rig, &surface, series, seed, TUNER_RACE);
-    rig_confirm(&rig, 1);
+    search(&sim, &surface, series, seed, TUNER_RACE);
+    sim_confirm(&sim, 1);
 
-    TunerResult *result = rig_conclude(&rig, 1);
+    TunerResult *result = sim_conclude(&sim, 1);
     const TunerHostResult *host = result->hosts;
     double truth = expm1(surface.truth[host->winner] - surface.truth[SURFACE_DEFAULT]);
 
@@ -177,10 +177,10 @@ static void tally_seed(const Series *series, uint64_t seed, Tally *tally)
     }
     tally->loss += surface_loss(&surface, host->recommended);
     tally->kept += host->keep_default;
-    tally->misplaced += misplaces(host, &surface, rig.search.plan.margin);
+    tally->misplaced += misplaces(host, &surface, sim.search.plan.margin);
     tally->effects += covers_effects(result, &surface);
     tuner_result_free(result);
-    rig_clear(&rig);
+    sim_clear(&sim);
 }
 
 static void print_coverage(const Series *series)

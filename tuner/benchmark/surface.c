@@ -29,7 +29,7 @@ static double ridge(const double *x, const double *spot)
     return 0.08 * bell(x[0] - x[1] - (spot[0] - spot[1]) / 2, 0.2) + 0.03 * bell(distance(x, spot), 0.5);
 }
 
-/* More is better up to a slanted edge, so the best point has the worst for neighbours. */
+/* Rises up to a slanted edge and then drops, so the best point lies next to the worst ones. */
 static double cliff(const double *x, const double *spot)
 {
     double along = 0, total = 0;

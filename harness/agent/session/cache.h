@@ -11,6 +11,7 @@
  * (file_list.h). One that differs from its list, or has none, is made again.
  */
 #pragma once
+/* Circle of includes: every job checks the cache, and the job "clean" of job.h is defined in cache.c. */
 
 #include "harness/agent/os/files.h"
 

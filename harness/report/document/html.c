@@ -82,7 +82,7 @@ static void write_figure(GString *out, const char *tag, const Part *part)
         write_drawing(out, tag, "large", &part->figure, LARGE_PLOT);
 }
 
-/* Neighbours of one kind share what opens and closes them. */
+/* Successive parts of one kind, such as items, share one enclosing element. */
 static const struct {
     void (*write)(GString *out, const char *tag, const Part *part);
     const char *tag, *open, *close;

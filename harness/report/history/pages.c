@@ -17,7 +17,7 @@ const char *page_date(Arena *arena, double epoch)
     return arena_printf(arena, "%.10s", format_time(epoch).text);
 }
 
-const char *page_direction(const Change *change)
+static const char *direction(const Change *change)
 {
     return verdict_word(change->series->metric, change_is_worse(change) ? STATS_SLOWER : STATS_FASTER);
 }
@@ -122,7 +122,7 @@ static void add_change(Document *document, const History *history, const Change 
     EACH (Mark, mark, marks)
         g_string_append_printf(cause, " It coincides with a %s.", mark->text);
     document_add(document, PART_ITEM, "%s: %s %s %s against %s in %s: %s.%s%s", page_date(arena, change->at->night->at),
-                 series->variant, change->before ? "becomes" : "starts out", page_direction(change), series->baseline,
+                 series->variant, change->before ? "becomes" : "starts out", direction(change), series->baseline,
                  history_place(arena, &series->cell),
                  change_with_bounds(arena, stats_interval(change->size, CONFIDENCE), false), cause->str,
                  verdict_on(history, change));

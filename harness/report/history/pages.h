@@ -33,8 +33,5 @@ const char *page_experiment_file(Arena *arena, const char *id);
 /* The rest is internal. Adds the plot of series (Series) that differ only in their clients. */
 void page_plot(Document *document, const History *history, const GPtrArray *group);
 
-/* The metric's word for the change, such as "slower" or "less". */
-const char *page_direction(const Change *change);
-
 /* "2026-03-01" */
 const char *page_date(Arena *arena, double epoch);

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "harness/report/section/words.h"
-
 static json_t *point_object(const Report *report, int point)
 {
     return point < 0 ? json_null() : json_pairs(tuning_values(report->arena, report->tuning->axes, point), json_value);

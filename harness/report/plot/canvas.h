@@ -1,8 +1,8 @@
 /* Internal: a plot while it is drawn. svg.c lays it out, and marks.c draws its data. */
 #pragma once
 
+#include "harness/report/plot/axis.h"
 #include "harness/report/plot/markup.h"
-#include "harness/report/plot/ruler.h"
 
 #define LINE 16.0
 #define BAR 9.0
@@ -13,7 +13,7 @@ typedef struct {
     GString *out;
     double width;
     double bottom; /* of what is laid out so far */
-    Ruler x, y;
+    FittedAxis x, y;
 } Canvas;
 
 /* `y` is the baseline. `attributes` are markup. */

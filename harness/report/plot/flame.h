@@ -10,7 +10,7 @@ typedef struct {
     const Profile *baseline; /* unless it is NULL, frames are coloured by how their own share changed */
 } Flame;
 
-/* A Figure's way to draw a Flame. */
+/* The `draw` function of a Figure whose subject is a Flame. */
 char *flame_draw(const void *subject, int width, bool file);
 
 /* As a file, for the caller to free. */

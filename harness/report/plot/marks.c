@@ -9,7 +9,7 @@
  */
 static const char *const colours[] = {"#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"};
 
-/* Round, square, a triangle, a diamond and a triangle on its tip. Five against six colours make 30 styles. */
+/* Circle, square, triangle, diamond and inverted triangle. Five shapes and six colours give 30 styles. */
 static const struct {
     int corners;
     double turn, size;
@@ -73,7 +73,7 @@ static int rank_of(const Plot *plot, const PlotSeries *series, int *count)
     return rank;
 }
 
-/* Intervals at one x stand side by side. */
+/* A horizontal offset, so that the intervals of several series at one x do not overlap. */
 static double shift_of(const Canvas *canvas, const PlotSeries *series)
 {
     int count, rank = rank_of(canvas->plot, series, &count);
@@ -90,8 +90,8 @@ static void draw_dots(const Canvas *canvas, const PlotSeries *series)
 
         if (!is_placed(&pixel))
             continue;
-        pixel.x = ruler_pixel(&canvas->x, pixel.x) + shift;
-        pixel.y = ruler_pixel(&canvas->y, pixel.y);
+        pixel.x = axis_pixel(&canvas->x, pixel.x) + shift;
+        pixel.y = axis_pixel(&canvas->y, pixel.y);
         draw_dot(canvas->out, series, &pixel, series->points->len > CROWD ? 1.8 : 3);
     }
 }
@@ -99,15 +99,15 @@ static void draw_dots(const Canvas *canvas, const PlotSeries *series)
 /* A bound that is off the axis gets no cap. */
 static void draw_stroke(const Canvas *canvas, const PlotPoint *point, double shift)
 {
-    double x = ruler_pixel(&canvas->x, point->x) + shift, bounds[] = {point->low, point->high};
+    double x = axis_pixel(&canvas->x, point->x) + shift, bounds[] = {point->low, point->high};
 
     if (!is_placed(point) || isnan(point->low) || isnan(point->high))
         return;
     g_string_append_printf(canvas->out, "<path fill=\"none\" stroke-width=\"1.5\" d=\"M%.1f %.1fV%.1f", x,
-                           ruler_pixel(&canvas->y, point->low), ruler_pixel(&canvas->y, point->high));
+                           axis_pixel(&canvas->y, point->low), axis_pixel(&canvas->y, point->high));
     for (int i = 0; i < 2; i++) {
         if (bounds[i] >= canvas->y.first && bounds[i] <= canvas->y.last)
-            g_string_append_printf(canvas->out, "M%.1f %.1fh8", x - 4, ruler_pixel(&canvas->y, bounds[i]));
+            g_string_append_printf(canvas->out, "M%.1f %.1fh8", x - 4, axis_pixel(&canvas->y, bounds[i]));
     }
     g_string_append(canvas->out, "\"/>\n");
 }
@@ -121,8 +121,8 @@ static void draw_intervals(const Canvas *canvas, const PlotSeries *series)
 
 static void append_corner(const Canvas *canvas, bool first, double x, double y)
 {
-    g_string_append_printf(canvas->out, "%c%.1f %.1f", first ? 'M' : 'L', ruler_pixel(&canvas->x, x),
-                           ruler_pixel(&canvas->y, y));
+    g_string_append_printf(canvas->out, "%c%.1f %.1f", first ? 'M' : 'L', axis_pixel(&canvas->x, x),
+                           axis_pixel(&canvas->y, y));
 }
 
 /* Traces have no dots to tell them apart, so they have dashes. */
@@ -157,7 +157,7 @@ static bool is_bounded(const PlotPoint *point)
     return is_placed(point) && !isnan(point->low) && !isnan(point->high);
 }
 
-/* A band never spans a point with no bounds. One point alone has a stroke in its place. */
+/* The band has a gap at a point without bounds. A single point gets an error bar in place of a band. */
 static void draw_line(const Canvas *canvas, const PlotSeries *series)
 {
     for (guint first = 0, end; first < series->points->len; first = end + 1) {
@@ -188,19 +188,19 @@ static void draw_bars(const Canvas *canvas, const PlotSeries *series)
 
         if (!is_placed(&pixel))
             continue;
-        pixel.x = ruler_pixel(&canvas->x, pixel.x);
-        pixel.y = ruler_pixel(&canvas->y, pixel.y - 0.5) + LINE + (rank + 0.5) * BAR;
+        pixel.x = axis_pixel(&canvas->x, pixel.x);
+        pixel.y = axis_pixel(&canvas->y, pixel.y - 0.5) + LINE + (rank + 0.5) * BAR;
         g_string_append_printf(canvas->out, "<path stroke-width=\"4\" d=\"M%.1f %.1fH%.1f\"/>\n",
-                               ruler_pixel(&canvas->x, 0), pixel.y, pixel.x);
+                               axis_pixel(&canvas->x, 0), pixel.y, pixel.x);
         draw_dot(canvas->out, series, &pixel, 3);
     }
 }
 
-/* Tiles are translucent, so that no change is the page's own colour, and its text can be read on all of them. */
+/* Tiles are translucent, so that a change of zero has the page's own colour, and text is readable on every tile. */
 static void draw_tile(const Canvas *canvas, const PlotPoint *tile, double hottest)
 {
-    double left = ruler_pixel(&canvas->x, tile->x - 0.5), width = ruler_pixel(&canvas->x, tile->x + 0.5) - left;
-    double top = ruler_pixel(&canvas->y, tile->y - 0.5), height = ruler_pixel(&canvas->y, tile->y + 0.5) - top;
+    double left = axis_pixel(&canvas->x, tile->x - 0.5), width = axis_pixel(&canvas->x, tile->x + 0.5) - left;
+    double top = axis_pixel(&canvas->y, tile->y - 0.5), height = axis_pixel(&canvas->y, tile->y + 0.5) - top;
     double gap = fmin(1.5, width / 8);
 
     g_string_append_printf(canvas->out,

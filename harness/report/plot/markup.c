@@ -10,7 +10,7 @@ void markup_append(GString *out, const char *text)
     g_autoptr(GString) escaped = g_string_new(NULL);
     g_autofree char *markup = g_markup_escape_text(safe, -1);
 
-    /* These two are good UTF-8, but XML forbids them. */
+    /* U+FFFE and U+FFFF are valid UTF-8, but XML forbids them. */
     g_string_assign(escaped, markup);
     g_string_replace(escaped, "\xEF\xBF\xBE", "?", 0);
     g_string_replace(escaped, "\xEF\xBF\xBF", "?", 0);
@@ -68,7 +68,7 @@ double markup_width(const char *text, double size)
     return width;
 }
 
-/* The end of the longest start that fits. */
+/* The end of the longest prefix that fits the width. */
 static const char *fitting_end(const char *at, double size, double width)
 {
     for (; *at && (width -= letter_width(at, size)) >= 0; at = g_utf8_next_char(at))

@@ -21,7 +21,10 @@ typedef struct {
     GPtrArray *names; /* char */
     bool from_zero;
     double least, most; /* unless they are equal, it takes in at least these */
-    /* Unless 0: a bound beyond this, and beyond twice its point, does not widen the axis but runs off its end. */
+    /*
+     * If not 0, a bound that is beyond this and beyond twice its point's value runs off the axis, and does not widen
+     * it.
+     */
     double limit;
 } PlotAxis;
 
@@ -69,7 +72,9 @@ typedef struct Plot {
 Plot *plot_new(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 PlotSeries *plot_series(Plot *plot, SeriesKind kind, const char *name);
 
-/* With no bounds. The result is for setting the rest, and is good until the series' next point. */
+/*
+ * Adds a point without bounds. The pointer is for setting its other fields, and is valid until the next point is added.
+ */
 PlotPoint *plot_point(PlotSeries *series, double x, double y);
 
 bool plot_has_points(const Plot *plot);

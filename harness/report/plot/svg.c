@@ -1,4 +1,4 @@
-/* A plot's layout, from the top down: title, legend, frame and note. Its height is what they come to. */
+/* Lays out a plot from the top down: title, legend, frame and note. The height follows from these. */
 #include "harness/report/plot/canvas.h"
 
 #include <math.h>
@@ -49,7 +49,7 @@ static void add_legend(Canvas *canvas)
 
 static void draw_rule(const Canvas *canvas, bool upright, double at, const char *attributes)
 {
-    const Ruler *along = upright ? &canvas->y : &canvas->x;
+    const FittedAxis *along = upright ? &canvas->y : &canvas->x;
 
     g_string_append_printf(canvas->out, "<path stroke=\"currentColor\" %s d=\"M%.1f %.1f%c%.1f\"/>\n", attributes,
                            upright ? at : along->start, upright ? along->start : at, upright ? 'V' : 'H', along->end);
@@ -71,8 +71,8 @@ static void place_frame(Canvas *canvas)
     double top = canvas->bottom + EDGE, labels = 0;
 
     canvas->x =
-        ruler_new(canvas->arena, plot, &plot->x, (int)(canvas->width / (plot->x.scale == SCALE_DATE ? 110 : 60)));
-    canvas->y = ruler_new(canvas->arena, plot, &plot->y, 7);
+        axis_fit(canvas->arena, plot, &plot->x, (int)(canvas->width / (plot->x.scale == SCALE_DATE ? 110 : 60)));
+    canvas->y = axis_fit(canvas->arena, plot, &plot->y, 7);
     EACH (Tick, tick, canvas->y.ticks) {
         tick->text = markup_fit(canvas->arena, tick->text, FONT, bars ? canvas->width - 4 * EDGE : canvas->width / 3);
         labels = bars ? 0 : fmax(labels, markup_width(tick->text, FONT));
@@ -93,17 +93,17 @@ static void place_frame(Canvas *canvas)
 static void draw_y_axis(const Canvas *canvas)
 {
     const Plot *plot = canvas->plot;
-    const Ruler *y = &canvas->y;
+    const FittedAxis *y = &canvas->y;
 
     if (plot->margin > 0)
         g_string_append_printf(canvas->out, "<path fill-opacity=\"0.08\" d=\"M%.1f %.1fH%.1fV%.1fH%.1fZ\"/>\n",
-                               canvas->x.start, ruler_pixel(y, plot->margin), canvas->x.end,
-                               ruler_pixel(y, -plot->margin), canvas->x.start);
+                               canvas->x.start, axis_pixel(y, plot->margin), canvas->x.end,
+                               axis_pixel(y, -plot->margin), canvas->x.start);
     EACH (Tick, tick, y->ticks) {
-        double at = ruler_pixel(y, tick->value);
+        double at = axis_pixel(y, tick->value);
 
         if (count_bars(plot))
-            canvas_text(canvas, canvas->x.start, ruler_pixel(y, tick->value - 0.5) + LINE - 4, "", tick->text);
+            canvas_text(canvas, canvas->x.start, axis_pixel(y, tick->value - 0.5) + LINE - 4, "", tick->text);
         else
             canvas_text(canvas, canvas->x.start - 6, at + 4, FAINT " text-anchor=\"end\"", tick->text);
         if (y->scale != SCALE_NAMES)
@@ -114,7 +114,7 @@ static void draw_y_axis(const Canvas *canvas)
 /* A label that would touch the one before it is left out. */
 static void add_x_axis(Canvas *canvas)
 {
-    const Ruler *x = &canvas->x;
+    const FittedAxis *x = &canvas->x;
     double taken = -INFINITY, room = canvas->width / 3;
 
     if (x->scale == SCALE_NAMES)
@@ -122,7 +122,7 @@ static void add_x_axis(Canvas *canvas)
     draw_rule(canvas, false, canvas->bottom, "stroke-opacity=\"0.4\"");
     EACH (Tick, tick, x->ticks) {
         const char *text = markup_fit(canvas->arena, tick->text, FONT, room);
-        double at = ruler_pixel(x, tick->value), half = markup_width(text, FONT) / 2;
+        double at = axis_pixel(x, tick->value), half = markup_width(text, FONT) / 2;
         double middle = CLAMP(at, half + 1, canvas->width - half - 1);
 
         if (middle - half < taken + 3)
@@ -148,7 +148,7 @@ static void add_markers(Canvas *canvas)
     int number = 0;
 
     EACH (PlotMarker, marker, canvas->plot->markers) {
-        double at = ruler_pixel(&canvas->x, marker->x);
+        double at = axis_pixel(&canvas->x, marker->x);
         const char *text = arena_printf(canvas->arena, "%d", ++number);
         int line = 0;
 

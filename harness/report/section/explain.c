@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "harness/base/text.h"
-
 #define FUNCTIONS_SHOWN 8
 
 static const char *ablation_sentence(const Report *report, const Analysis *analysis, const Cell *cell)

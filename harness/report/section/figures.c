@@ -1,10 +1,9 @@
 #include "harness/report/section/figures.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "harness/base/files.h"
-#include "harness/report/section/words.h"
+#include "harness/model/change.h"
 
 #define FILE_WIDTH 640
 #define WIDE_FILE_WIDTH 1100

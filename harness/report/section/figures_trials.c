@@ -1,10 +1,9 @@
-/* What the means hide: each trial, each second of it, where sessions waited, and where the CPU went. */
+/* Plots of single trials, of their seconds, of wait events and of profiles. */
 #include "harness/report/section/figures.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "harness/base/text.h"
 #include "harness/report/plot/flame.h"
 #include "harness/report/section/sections.h"
 
@@ -182,7 +181,7 @@ static void add_waits_plot(const Figures *figures, const Comparison *comparison)
                       plot);
 }
 
-/* A difference has the shape of the variant's own graph, so it stands for that too. */
+/* A difference graph has the shape of the variant's own flame graph, so that one is not shown as well. */
 static void add_flame(const Figures *figures, const Profile *profile)
 {
     Arena *arena = figures->report->arena;
@@ -198,7 +197,7 @@ static void add_flame(const Figures *figures, const Profile *profile)
         (Figure){flame_draw, flame, .wide = true});
 }
 
-/* The heading before it goes if nothing came under it. */
+/* Starts a heading, and removes the one before if nothing was added under it. */
 static void next_heading(Document *document, const char *text)
 {
     const Part *last = list_at(document->parts, list_length(document->parts) - 1);

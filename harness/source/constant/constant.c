@@ -15,7 +15,7 @@ typedef struct {
     const char *number; /* NULL if that is an expression */
     const char *suffix;
     const char *text; /* the replacement */
-} Site;
+} Occurrence;
 
 /* A copy with spaces in place of comments, so that offsets stay the same. */
 static char *without_comments(Arena *arena, const GString *file, const char *path)
@@ -87,7 +87,7 @@ static bool hint_nearest_line(const GString *file, const char *wanted, GError **
     int best = -1, least = (int)strlen(wanted) / 2;
 
     for (int i = 0; lines[i]; i++) {
-        /* What a line has besides the text costs nothing. */
+        /* The rest of a longer line does not count toward the distance. */
         int extra = (int)strnlen(g_strstrip(lines[i]), 200) - (int)strlen(wanted);
         int distance = text_distance(wanted, lines[i]) - MAX(extra, 0);
 
@@ -100,38 +100,39 @@ static bool hint_nearest_line(const GString *file, const char *wanted, GError **
                                      g_strdelimit(lines[best], "\t", ' '));
 }
 
-static void read_number(Arena *arena, const GMatchInfo *match, int offset, Site *site)
+static void read_number(Arena *arena, const GMatchInfo *match, int offset, Occurrence *occurrence)
 {
     int unused;
 
-    g_match_info_fetch_pos(match, 1, &site->start, &unused);
-    g_match_info_fetch_pos(match, 2, &unused, &site->end);
-    site->start += offset;
-    site->end += offset;
-    site->number = arena_take(arena, g_match_info_fetch(match, 1));
-    site->suffix = arena_take(arena, g_match_info_fetch(match, 2));
-    if (g_regex_match_simple("^0[0-7]+$", site->number, 0, 0))
-        site->number = arena_printf(arena, "%" G_GUINT64_FORMAT, g_ascii_strtoull(site->number, NULL, 8));
+    g_match_info_fetch_pos(match, 1, &occurrence->start, &unused);
+    g_match_info_fetch_pos(match, 2, &unused, &occurrence->end);
+    occurrence->start += offset;
+    occurrence->end += offset;
+    occurrence->number = arena_take(arena, g_match_info_fetch(match, 1));
+    occurrence->suffix = arena_take(arena, g_match_info_fetch(match, 2));
+    if (g_regex_match_simple("^0[0-7]+$", occurrence->number, 0, 0))
+        occurrence->number = arena_printf(arena, "%" G_GUINT64_FORMAT, g_ascii_strtoull(occurrence->number, NULL, 8));
 }
 
-static void read_match(Arena *arena, const GMatchInfo *match, Site *site)
+static void read_match(Arena *arena, const GMatchInfo *match, Occurrence *occurrence)
 {
-    if (site->constant->literal) {
-        read_number(arena, match, 0, site);
+    if (occurrence->constant->literal) {
+        read_number(arena, match, 0, occurrence);
         return;
     }
     g_autoptr(GRegex) plain = g_regex_new("^\\(*\\s*" NUMBER "\\s*\\)*$", G_REGEX_RAW, 0, NULL);
     g_autofree char *body = g_match_info_fetch(match, 1);
     g_autoptr(GMatchInfo) number = NULL;
 
-    g_match_info_fetch_pos(match, 1, &site->start, &site->end);
+    g_match_info_fetch_pos(match, 1, &occurrence->start, &occurrence->end);
     if (g_regex_match(plain, body, 0, &number))
-        read_number(arena, number, site->start, site);
+        read_number(arena, number, occurrence->start, occurrence);
 }
 
-static bool find_site(Arena *arena, const GString *file, const char *variant, Site *site, GError **error)
+static bool find_occurrence(Arena *arena, const GString *file, const char *variant, Occurrence *occurrence,
+                            GError **error)
 {
-    const Constant *constant = site->constant;
+    const Constant *constant = occurrence->constant;
 
     if (!file)
         return error_at(error, constant->origin, "constant \"%s\" is in %s, which variant \"%s\" does not have",
@@ -146,8 +147,8 @@ static bool find_site(Arena *arena, const GString *file, const char *variant, Si
 
     for (g_regex_match(regex, without_comments(arena, file, constant->file), 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        read_match(arena, match, site);
-        g_string_append_printf(lines, "%s%d", count++ ? ", " : "", line_of(file, site->start));
+        read_match(arena, match, occurrence);
+        g_string_append_printf(lines, "%s%d", count++ ? ", " : "", line_of(file, occurrence->start));
     }
     if (count > 1)
         return error_at(error, constant->origin,
@@ -180,50 +181,51 @@ const char *constant_present(Source *source, const char *tree, const Constant *c
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) file = constant->file ? source_read(source, tree, constant->file) : NULL;
-    Site site = {.constant = constant};
+    Occurrence occurrence = {.constant = constant};
 
     if (constant->setting)
-        site.number = constant->present ? constant->present : sample_setting(source, tree, constant->setting);
-    else if (!find_site(arena, file, variant, &site, error))
+        occurrence.number = constant->present ? constant->present : sample_setting(source, tree, constant->setting);
+    else if (!find_occurrence(arena, file, variant, &occurrence, error))
         return NULL;
-    if (site.number && constant->present && !constant_equal(site.number, constant->present)) {
-        error_at(error, constant->origin, "constant \"%s\" is %s in the source, not %s", constant->name, site.number,
-                 constant->present);
+    if (occurrence.number && constant->present && !constant_equal(occurrence.number, constant->present)) {
+        error_at(error, constant->origin, "constant \"%s\" is %s in the source, not %s", constant->name,
+                 occurrence.number, constant->present);
         return NULL;
     }
-    if (!site.number && !constant->present)
+    if (!occurrence.number && !constant->present)
         error_at(error, constant->origin,
                  "the present value of constant \"%s\" is unknown\ndetail: %s\nhint: Give it as \"default\".",
                  constant->name,
                  constant->setting ? "The sample configuration has no such setting."
                                    : "Its definition is not a plain number.");
-    return arena_copy(source->arena, site.number ? site.number : constant->present);
+    return arena_copy(source->arena, occurrence.number ? occurrence.number : constant->present);
 }
 
 /* Keeps the number's type: a suffix stays, and a floating constant does not become an integer. */
-static bool spell_value(Arena *arena, Site *site, const char *value, GError **error)
+static bool spell_value(Arena *arena, Occurrence *occurrence, const char *value, GError **error)
 {
-    bool was_float = site->number && !strpbrk(site->number, "xX") && strpbrk(site->number, ".eE");
+    bool was_float = occurrence->number && !strpbrk(occurrence->number, "xX") && strpbrk(occurrence->number, ".eE");
 
     if (g_ascii_isalpha(value[0])) {
-        site->text = site->suffix && *site->suffix
-                         ? arena_printf(arena, "(%s + %s%s)", value, was_float ? "0.0" : "0", site->suffix)
-                     : was_float ? arena_printf(arena, "(%s + 0.0)", value)
-                                 : value;
+        occurrence->text = occurrence->suffix && *occurrence->suffix
+                               ? arena_printf(arena, "(%s + %s%s)", value, was_float ? "0.0" : "0", occurrence->suffix)
+                           : was_float ? arena_printf(arena, "(%s + 0.0)", value)
+                                       : value;
         return true;
     }
-    if (site->number && !was_float && strchr(value, '.'))
-        return error_at(error, site->constant->values.origin,
-                        "constant \"%s\" is a whole number in the source, and cannot be %s", site->constant->name,
+    if (occurrence->number && !was_float && strchr(value, '.'))
+        return error_at(error, occurrence->constant->values.origin,
+                        "constant \"%s\" is a whole number in the source, and cannot be %s", occurrence->constant->name,
                         value);
-    site->text = arena_printf(arena, value[0] == '-' ? "(%s%s%s)" : "%s%s%s", value,
-                              was_float && !strpbrk(value, ".x") ? ".0" : "", site->suffix ? site->suffix : "");
+    occurrence->text =
+        arena_printf(arena, value[0] == '-' ? "(%s%s%s)" : "%s%s%s", value,
+                     was_float && !strpbrk(value, ".x") ? ".0" : "", occurrence->suffix ? occurrence->suffix : "");
     return true;
 }
 
 static int last_first(const void *a, const void *b)
 {
-    return ((const Site *)b)->start - ((const Site *)a)->start;
+    return ((const Occurrence *)b)->start - ((const Occurrence *)a)->start;
 }
 
 /* After the first include, which by convention is postgres.h and in no #if; without includes, at the top. */
@@ -237,33 +239,34 @@ static void insert_definitions(GString *file, const char *definitions, int befor
 static bool replace_in_file(Arena *arena, GString *file, const char *path, const GPtrArray *constants,
                             const GPtrArray *values, const char *definitions, const char *variant, GError **error)
 {
-    g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
+    g_autoptr(GArray) occurrences = g_array_new(FALSE, FALSE, sizeof(Occurrence));
     int first_macro = -1;
 
     EACH (Pair, pair, values) {
-        Site site = {.constant = named_find(constants, pair->name)};
+        Occurrence occurrence = {.constant = named_find(constants, pair->name)};
 
-        if (g_strcmp0(site.constant->file, path) != 0)
+        if (g_strcmp0(occurrence.constant->file, path) != 0)
             continue;
-        if (!find_site(arena, file, variant, &site, error))
+        if (!find_occurrence(arena, file, variant, &occurrence, error))
             return false;
-        const char *present = site.number ? site.number : site.constant->present;
+        const char *present = occurrence.number ? occurrence.number : occurrence.constant->present;
 
-        if (!(present && constant_equal(present, pair->value)) && !spell_value(arena, &site, pair->value, error))
+        if (!(present && constant_equal(present, pair->value)) && !spell_value(arena, &occurrence, pair->value, error))
             return false;
-        g_array_append_val(sites, site);
+        g_array_append_val(occurrences, occurrence);
     }
-    g_array_sort(sites, last_first);
-    for (guint i = 0; i < sites->len; i++) {
-        const Site *site = &g_array_index(sites, Site, i);
+    g_array_sort(occurrences, last_first);
+    for (guint i = 0; i < occurrences->len; i++) {
+        const Occurrence *occurrence = &g_array_index(occurrences, Occurrence, i);
 
-        if (i > 0 && site->end > site[-1].start)
-            return error_at(error, site->constant->origin, "constants \"%s\" and \"%s\" are the same text in %s",
-                            site->constant->name, site[-1].constant->name, path);
-        if (site->text)
-            g_string_insert(g_string_erase(file, site->start, site->end - site->start), site->start, site->text);
-        if (site->text && g_ascii_isalpha(pairs_get(values, site->constant->name)[0]))
-            first_macro = site->start;
+        if (i > 0 && occurrence->end > occurrence[-1].start)
+            return error_at(error, occurrence->constant->origin, "constants \"%s\" and \"%s\" are the same text in %s",
+                            occurrence->constant->name, occurrence[-1].constant->name, path);
+        if (occurrence->text)
+            g_string_insert(g_string_erase(file, occurrence->start, occurrence->end - occurrence->start),
+                            occurrence->start, occurrence->text);
+        if (occurrence->text && g_ascii_isalpha(pairs_get(values, occurrence->constant->name)[0]))
+            first_macro = occurrence->start;
     }
     if (definitions && first_macro >= 0)
         insert_definitions(file, definitions, first_macro);

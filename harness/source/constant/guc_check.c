@@ -41,7 +41,7 @@ static bool refuse_value(const Guc *guc, const char *value, const char *wanted, 
                      wanted);
 }
 
-/* Any unique start of a word will do. */
+/* The server accepts any unique prefix of true, false, yes, no, on and off. */
 static bool check_bool(const Guc *guc, const char *value, GError **error)
 {
     static const char *const words[] = {"true", "false", "yes", "no", "on", "off", "1", "0"};

@@ -114,7 +114,7 @@ static void add_entry(const Reader *reader, const Entry *entry)
     const char *unit = entry->flags ? strstr(entry->flags, "GUC_UNIT_") : NULL;
 
     guc->name = arena_take(reader->arena, g_ascii_strdown(entry->name, -1));
-    /* One that is defined twice, as under #if and #else, may be either. */
+    /* A name that is defined twice, as under #if and #else, is treated as unknown. */
     if (!g_hash_table_insert(reader->table->named, (void *)guc->name, guc))
         return;
     g_ptr_array_add(reader->table->gucs, guc);

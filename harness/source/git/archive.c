@@ -8,7 +8,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <string.h>
 
 #define BASE_TIME 1577836800
 #define OVERLAY_TIME (BASE_TIME + 86400)
@@ -23,7 +22,7 @@ static la_ssize_t append_output(Archive *archive, void *bytes, const void *data,
     return (la_ssize_t)size;
 }
 
-/* An agent takes no links. One to a file of the tree travels as a copy, and any other is of no use on a host. */
+/* An agent accepts no symbolic links. A link to a file of the tree is sent as a copy, and any other is left out. */
 static GString *follow_link(Source *source, const char *tree, const char *path)
 {
     g_autoptr(GString) target = source_read(source, tree, path);

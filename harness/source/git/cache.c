@@ -17,7 +17,7 @@ static char *cache_path(const char *folder, const char *key, const char *suffix)
     return files_cache_path(name);
 }
 
-/* What was fetched with a password is for this user alone. */
+/* Only this user may read a cache entry that was fetched with a password. */
 static FileLock *lock_entry(const char *folder, const char *key, GError **error)
 {
     g_autofree char *top = files_cache_path("source"), *path = cache_path(folder, key, ".lock");
@@ -67,7 +67,7 @@ static bool download(Source *source, const char *url, const char *path, GError *
 
 bool source_download_tarball(Source *source, const char *url, GError **error)
 {
-    /* A query may choose the file, and may be left out of the URL that is shown. */
+    /* The key includes the URL's query, which may choose the file even though it is not shown. */
     g_autofree char *key = g_strconcat(source->repo, strchr(url, '?'), NULL), *path = cache_path("downloads", key, "");
     g_autoptr(FileLock) lock = lock_entry("downloads", key, error);
 
@@ -111,7 +111,7 @@ static int on_reference(const char *name, const git_oid *old, const git_oid *new
     return 0;
 }
 
-/* libgit2 asks again for as long as it gets an answer. */
+/* libgit2 would ask for credentials without end, so it is answered only once. */
 static int on_credentials(git_credential **out, const char *url, const char *user, unsigned int allowed, void *context)
 {
     (void)url;
@@ -120,7 +120,7 @@ static int on_credentials(git_credential **out, const char *url, const char *use
     return git_credential_ssh_key_from_agent(out, user ? user : "git");
 }
 
-/* libgit2 quotes a URL that it cannot use. */
+/* libgit2's message may quote the URL with its password. */
 static bool explain_failure(const Fetch *fetch, GError **error)
 {
     g_autoptr(GString) cause = g_string_new(git_error_last() ? git_error_last()->message : "unknown error");

@@ -1,4 +1,4 @@
-/* The user's own repository, which a newer git than libgit2 knows may have written. */
+/* Opens the user's own repository. It may use features of git that are newer than libgit2. */
 #include "harness/source/git/internal.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* A stretch of history, to bisect. */
+/* Lists the commits of a range, for bisect. */
 #include "harness/source/git/internal.h"
 
 #include "harness/base/text.h"

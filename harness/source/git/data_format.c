@@ -1,6 +1,7 @@
 /*
- * Whether two trees can share a data folder. A patch on a mailing list leaves the catalog version alone, so that cannot
- * tell. Within the folders below a file counts unless it is known not to, so a file that a later release adds counts.
+ * Whether two trees can share a data folder. The catalog version cannot tell, since posted patches leave it unchanged.
+ * So the files in the folders below are hashed, except those known not to matter. A file that a later release adds is
+ * therefore included.
  */
 #include "harness/source/git/internal.h"
 
@@ -91,7 +92,7 @@ static void add_matches(GChecksum *hash, const GRegex *only, const git_blob *blo
     }
 }
 
-/* An object that cannot be read counts whole. */
+/* An object that cannot be read is hashed by its id. */
 static char *hash_entry(Source *source, const git_tree_entry *entry, const char *path, const char *pattern)
 {
     g_autoptr(GRegex) only = pattern ? g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL) : NULL;

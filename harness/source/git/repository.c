@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "harness/base/text.h"
-#include "harness/matrix/matrix.h"
 
 #define DEFAULT_STALL_SECONDS 60
 #define DEFAULT_TOTAL_SECONDS (6 * 3600)
@@ -65,9 +64,9 @@ Source *source_open_within(const char *repo, SourceLimits limits, const Notifier
     g_autoptr(Source) source = g_new0(Source, 1);
 
     git_libgit2_init();
-    /* The check guards against a repository's hooks and settings, and none of those are used here. */
+    /* libgit2's owner check guards against a repository's hooks and settings, and pgjoust uses none of those. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-    /* What is mapped of a pack stays in memory beside the trials. */
+    /* Mapped parts of a pack would take memory from the trials, so they are kept small. */
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, (size_t)512 << 10);
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)4 << 20);
     g_mutex_init(&source->lock);

@@ -4,7 +4,6 @@
 #include <glib-unix.h>
 #include <glib/gstdio.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #ifdef __linux__
@@ -15,7 +14,7 @@
 
 #define LEAST_BYTES_A_SECOND 1024
 
-/* A server may count and compress objects for this many times the stall limit, if it says that it does. */
+/* While a server reports that it counts or compresses objects, the stall limit is this many times as long. */
 #define PREPARING_STALLS 10
 
 /* An error goes to the parent as one byte for its code, and then its message. */

@@ -1,5 +1,6 @@
 /* Patches in a saved mail or an mbox. */
 #pragma once
+/* Circle of includes: an archive may hold mails and a mail may hold archives, so this and unpack.h call each other. */
 
 #include "harness/source/mail/unpack.h"
 

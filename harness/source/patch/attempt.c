@@ -1,10 +1,8 @@
 /*
- * Creates, deletes, renames and changes files, section by section. All sections of one git commit speak of the tree
- * before it, in any order: two files may swap names, and a copy may come after a change of its source.
+ * Creates, deletes, renames and changes files, section by section. All sections of one git commit refer to the tree
+ * before that commit, whatever their order: two files may swap names, and a copy may follow a change of its source.
  */
 #include "harness/source/patch/attempt.h"
-
-#include <string.h>
 
 #include "harness/source/patch/locate.h"
 

@@ -19,7 +19,7 @@ typedef struct {
 /* The tree after the patches (Patch). */
 const char *attempt_series(Attempt *attempt, const char *tree, const GPtrArray *patches, GError **error);
 
-/* Remembers what patches made of the files that they were written for: a later one may start from there. */
+/* Remembers each file as the patches' author had it after a patch, since a later patch may have been made from that. */
 typedef struct {
     Attempt *attempt;
     GHashTable *by_path; /* GBytes */

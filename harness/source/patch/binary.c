@@ -57,7 +57,7 @@ typedef struct {
     const guint8 *at, *end;
 } Cursor;
 
-/* Zero past the end. The result's size and id show that up. */
+/* Returns zero past the end. A delta that is cut short then fails the check of the result's size and id. */
 static gsize next_byte(Cursor *cursor)
 {
     return cursor->at < cursor->end ? *cursor->at++ : 0;

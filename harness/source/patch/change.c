@@ -1,5 +1,4 @@
 /* Changes one file's contents: by a binary patch, by placing hunks, or by a merge from the file that they were for. */
-#include <string.h>
 
 #include "harness/base/text.h"
 #include "harness/source/patch/attempt.h"
@@ -116,7 +115,10 @@ static GBytes *place(Attempt *attempt, const Section *section, const char *path,
     return new;
 }
 
-/* Context is enough if it is unique both then and now. If it was not then, what is left of it may be the twin. */
+/*
+ * A hunk is placed by its context if that is unique both in the original file and in this one. If the original had it
+ * twice, the copy that is left may be the wrong one.
+ */
 static GBytes *place_or_merge(Attempt *attempt, const Section *section, const char *path, GBytes *old, GBytes *ancestor,
                               GBytes *theirs, GError **error)
 {

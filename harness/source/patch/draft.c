@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The changed files at any one time, and the sum over every change. All of PostgreSQL's C code is about 50 MB. */
+/* Limits on the changed files in memory, and on the sum of all changes. All of PostgreSQL's C code is about 50 MB. */
 #define MAX_HELD_MB 96
 #define MAX_WRITTEN_MB 384
 

@@ -1,4 +1,4 @@
-/* A tree while patches change it. Changed files stay in memory, so the steps between cost the object store nothing. */
+/* A tree while patches change it. Changed files stay in memory, and only the last state is written as git objects. */
 #pragma once
 
 #include "harness/source/git/internal.h"
@@ -23,13 +23,13 @@ bool draft_has_file(const Draft *draft, const char *path);
 /* In the tree that the draft started from. */
 bool draft_has_folder(const Draft *draft, const char *path);
 
-/* Up to two of that tree's paths that end in a slash and this one. Gives how many. */
+/* Finds up to two paths of the original tree that end in a slash and this suffix. Returns how many. */
 int draft_find_suffix(Draft *draft, const char *path, const char *found[2]);
 
 /* For the caller to clear. */
 DraftFile draft_read(const Draft *draft, const char *path);
 
-/* A NULL content removes the file. The section is to blame if a limit is passed, or the file cannot be there. */
+/* A NULL content removes the file. An error names the section: a limit is passed, or the path cannot hold a file. */
 bool draft_write(Draft *draft, const Section *section, const char *path, const DraftFile *file, GError **error);
 
 /* The id of the tree with all changes. */

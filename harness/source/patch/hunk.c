@@ -1,4 +1,4 @@
-/* Reads unified and context hunks into one form. The counts in a header are what vouches for a hunk being whole. */
+/* Reads unified and context hunks into one form. The line counts in a hunk's header show whether it is complete. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,7 +56,7 @@ static bool sees_header(const Parser *parser)
            (parser_sees_unified(parser) && parser_sees(parser, 2, "@@ -")) || parser_sees_context(parser);
 }
 
-/* Whether changed lines follow a hunk's end: dropping those would build something else than was meant. */
+/* Whether more changed lines follow a hunk's end. Ignoring them would build something other than the author meant. */
 static bool has_more_changes(Parser *parser, const char *marks)
 {
     Parser ahead = *parser;
@@ -66,7 +66,7 @@ static bool has_more_changes(Parser *parser, const char *marks)
 
     const char *line = parser_peek(&ahead, 0);
 
-    /* A signature, a rule or a MIME boundary is none. */
+    /* A mail's signature, a row of dashes and a MIME boundary are not changed lines. */
     return *line && strchr(marks, *line) && !sees_header(&ahead) &&
            !parser_match(parser, "^---? ?$|^-----|^--[-=_]*[0-9A-Za-z=_.-]{8,}", line, NULL);
 }
@@ -86,7 +86,7 @@ static bool finish_hunk(Parser *parser, const Hunk *hunk, const char *marks, GEr
     return (hunk->lines->len && !has_more_changes(parser, marks)) || miscounted(parser, hunk, error);
 }
 
-/* Editors drop empty lines from the end of a file. The file that is patched will tell whether that is what happened. */
+/* Editors drop empty lines from the end of a patch. They are put back here, and checked when the hunk is placed. */
 static bool restore_empty_lines(const Parser *parser, Hunk *hunk, int old_left, int new_left)
 {
     if (!parser_at_end(parser) || old_left != new_left || old_left > USUAL_CONTEXT || !hunk_count_except(hunk, ' '))

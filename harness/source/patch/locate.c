@@ -26,7 +26,10 @@ static const char *tidy(Arena *arena, const char *name)
     return arena_copy(arena, absolute + strspn(absolute, "/"));
 }
 
-/* NULL if there is none, or it is of no use. CVS's own file is always outside, and has the path at its end. */
+/*
+ * NULL if the section has no usable name of this kind. CVS's RCS file lies outside the tree, but its name ends in the
+ * path.
+ */
 static const char *usable_name(const Locator *locator, const Section *section, int which)
 {
     const char *name = section->names[which];
@@ -48,7 +51,7 @@ static bool starts_at_top(const Locator *locator, const char *name)
     return without_first(name) && draft_has_folder(locator->draft, first);
 }
 
-/* Whether the names start with a/ and b/, and do not mean folders of the tree by that. */
+/* Whether the names start with git's a/ and b/, and the tree has no folders of those names. */
 static bool is_lettered(const Locator *locator, const Section *section)
 {
     const char *old = section->names[NAME_OLD], *new = section->names[NAME_NEW], *one = new ? new : old;
@@ -59,8 +62,8 @@ static bool is_lettered(const Locator *locator, const Section *section)
 }
 
 /*
- * Drops folders from the front until a file is left. It stops at a folder of the tree, and never drops two to reach the
- * top, unless the names differ that far: a missing contrib/x/Makefile is not the top's.
+ * Drops leading folders until the path names a file, but not a folder that the tree has. It drops two or more to reach
+ * the top only if the old and new names differ that far: a missing contrib/x/Makefile is not the top Makefile.
  */
 static const char *find_by_dropping(const Locator *locator, const Section *section, const char *name)
 {
@@ -81,7 +84,7 @@ static const char *find_by_dropping(const Locator *locator, const Section *secti
     return NULL;
 }
 
-/* What is left of the two when the whole parts that they end in are taken away. */
+/* The prefixes that are left of two paths when their common last components are removed. */
 static Prefix prefix_between(Arena *arena, const char *name, const char *path)
 {
     size_t from = strlen(name), to = strlen(path);
@@ -109,7 +112,7 @@ static const char *by_prefix(const Locator *locator, const Section *section, con
     return arena_printf(locator->arena, "%s%s", prefix->to, name + strlen(prefix->from));
 }
 
-/* A file that is there. `rivals` gets two if the name is the end of several paths. */
+/* Finds an existing file. If the name is the end of several paths, two of them are put into `rivals`. */
 static const char *find_existing(Locator *locator, const Section *section, const char *rivals[2])
 {
     const char *new = usable_name(locator, section, NAME_NEW), *path = by_prefix(locator, section, new);
@@ -134,7 +137,10 @@ static const char *find_existing(Locator *locator, const Section *section, const
     return NULL;
 }
 
-/* A "Makefile" could be anywhere, so the longest name decides, and of equal ones that which is not at the top. */
+/*
+ * A short name such as "Makefile" fits many places. So the longest name decides the prefix, and among equals one that
+ * is not at the top.
+ */
 void locate_learn(Locator *locator, const Section *section)
 {
     if (section->new_path || section->creates || section->may_create)
@@ -149,7 +155,7 @@ void locate_learn(Locator *locator, const Section *section)
         locator->prefix = prefix;
 }
 
-/* Where a file that is not there would be. Failing all else, one folder is dropped, as git apply and quilt do. */
+/* The path of a file that does not exist yet. As a last resort one folder is dropped, as git apply and quilt do. */
 static const char *find_missing(const Locator *locator, const Section *section, const char *name)
 {
     const char *path = by_prefix(locator, section, name), *old = section->names[NAME_OLD];
@@ -182,7 +188,7 @@ static const char *locate_by_names(Locator *locator, const Section *section, GEr
                *name = new ? new : usable_name(locator, section, NAME_OLD);
     const char *rivals[2] = {0};
 
-    /* Then checking it says why. */
+    /* With no usable name, an unusable one is checked, so that the error says what is wrong with it. */
     if (!name)
         return section->names[section->names[NAME_NEW] ? NAME_NEW : NAME_OLD];
 

@@ -1,4 +1,7 @@
-/* Which file of the tree a section means. Git's headers say so; diff's have whatever names were on its command line. */
+/*
+ * Which file of the tree a section changes. Git's headers say so exactly; plain diff gives the names on its command
+ * line.
+ */
 #pragma once
 
 #include "harness/source/patch/draft.h"

@@ -33,7 +33,10 @@ static GBytes *upside_down(GBytes *text)
     return g_string_free_to_bytes(turned);
 }
 
-/* Where diff has a choice, it pairs the lines that come first. Upside down, it chooses the other way. */
+/*
+ * Whether the merge gives the same result on the reversed files. diff pairs the first of two equal passages, so this
+ * finds a result that depends on that choice.
+ */
 static bool holds_upside_down(GBytes *ancestor, GBytes *ours, GBytes *theirs, GBytes *merged)
 {
     g_autoptr(GBytes) a = upside_down(ancestor), b = upside_down(ours), c = upside_down(theirs);

@@ -11,7 +11,7 @@
 #define MAX_SECTIONS 20000
 #define MAX_PATH_LENGTH 1024
 
-/* What is left of a patch once it is unpacked. */
+/* The text of one patch, after it was taken out of any mail or archive. */
 typedef struct {
     const char *name; /* for messages */
     int lines_before; /* in the file of that name */

@@ -1,7 +1,6 @@
 #include "harness/source/patch/place.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "harness/base/text.h"
 #include "harness/source/patch/repair.h"
@@ -130,7 +129,10 @@ static bool find_spot(Placer *placer, Spot *spot, GError **error)
     return true;
 }
 
-/* Of several places, one counts only if the hunk's line number and its neighbours all point to it. */
+/*
+ * If a hunk fits several places, one is chosen only if the hunk's line number and the offsets of its neighbours all
+ * agree on it.
+ */
 static bool choose_place(const Placer *placer, Spot *spot, GError **error)
 {
     int start = spot->hunk->start, before = shift_of(spot->before), after = shift_of(spot->after);
@@ -153,7 +155,10 @@ static bool is_vouched_for(const Spot *spot)
     return !shift || shift == shift_of(spot->before) || shift == shift_of(spot->after);
 }
 
-/* If the hunk's own place has changed, what it fits now may be a twin. Nothing in the patch can tell. */
+/*
+ * If the code at the hunk's own place has changed, it may now fit only a copy of that code. A nearer, similar place
+ * makes it doubtful.
+ */
 static void look_for_rival(const Placer *placer, const Spot *spot)
 {
     if (placer->trust != TRUST_UNKNOWN || is_vouched_for(spot))
@@ -185,7 +190,7 @@ static bool check_ends(const Placer *placer, const Spot *spot, GError **error)
     return true;
 }
 
-/* An applied hunk may still fit: inside its own result, or at a twin of its place. */
+/* A hunk that is applied already may still fit: inside its own result, or at a copy of the old code. */
 static bool check_not_applied(const Placer *placer, const Spot *spot, GError **error)
 {
     int growth = (int)spot->new->len - (int)spot->old->len, shift = spot->at - spot->hunk->start;
@@ -246,7 +251,7 @@ static bool place_all(Placer *placer, Spot *spots, int count, GError **error)
     return true;
 }
 
-/* The file's own lines lie one after the other. */
+/* A range of the file's own lines is contiguous in memory, so it is copied at once. */
 static void append_range(GString *text, const GArray *lines, int from, int to)
 {
     const Line *first = from < to ? line_at(lines, from) : NULL, *last = first ? line_at(lines, to - 1) : NULL;

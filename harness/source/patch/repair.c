@@ -10,7 +10,7 @@ static int skip_space(const Line *line, int at)
     return at;
 }
 
-/* Any run of white space equals any other, and at either end none. */
+/* Compares two lines, taking any run of white space as equal to any other, and ignoring it at both ends. */
 static bool same_words(const Line *a, const Line *b)
 {
     int i = skip_space(a, 0), j = skip_space(b, 0);
@@ -80,7 +80,7 @@ static int indentation(const Line *line)
     return columns;
 }
 
-/* What the old lines show of how the new ones were changed. */
+/* How the white space was damaged, as learnt from the hunk's old lines. The new lines are repaired in the same way. */
 typedef struct {
     int tab_width; /* that leading tabs were expanded to, or 0 */
     bool no_break; /* spaces became no-break spaces */

@@ -7,7 +7,7 @@
 LineMatch *repair_match_for(const Section *section);
 
 /*
- * The hunk as it must have been, given that it matches the file's lines loosely at `at`. NULL if its header's counts
- * deny that. It lives in the arena, and points into the file.
+ * The hunk with its white space restored, given that it matches the file loosely at `at`. NULL if the result does not
+ * have the line counts of its header. It lives in the arena, and points into the file.
  */
 Hunk *repair_hunk(Arena *arena, const Hunk *hunk, const GArray *lines, int at);

@@ -68,7 +68,7 @@ GArray *hunk_side_except(const Hunk *hunk, char kind)
     return side;
 }
 
-/* The hash leaves out all that a LineMatch may overlook. */
+/* The hash ignores white space and dashes, as a LineMatch may. */
 static Bucket *bucket_of(const Search *search, const Line *line)
 {
     guint hash = 2166136261U;

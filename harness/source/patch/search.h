@@ -30,7 +30,7 @@ typedef struct {
 /* Where most of the wanted lines are, and of such places the nearest to `near`. `except` is a match to skip, or -1. */
 Likeness search_nearest(Search *search, const GArray *wanted, int near, int except);
 
-/* Whether the file is so repetitive that a search was given up. No answer since then counts. */
+/* Whether a search was given up because the file is too repetitive. If so, later answers are not valid. */
 bool search_gave_up(const Search *search);
 
 /* A hunk's lines that are not of this kind: '+' gives the old side. For the caller to free. */

@@ -13,10 +13,10 @@ typedef struct {
     double first, last; /* the values at its ends */
     double start, end;  /* the same in pixels, which the caller sets */
     GPtrArray *ticks;   /* Tick, ascending */
-} Ruler;
+} FittedAxis;
 
 /* With about so many ticks. */
-Ruler ruler_new(Arena *arena, const Plot *plot, const PlotAxis *axis, int ticks);
+FittedAxis axis_fit(Arena *arena, const Plot *plot, const PlotAxis *axis, int ticks);
 
 /* A value beyond an end is at that end. */
-double ruler_pixel(const Ruler *ruler, double value);
+double axis_pixel(const FittedAxis *fitted, double value);

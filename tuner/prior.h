@@ -18,9 +18,9 @@ typedef struct {
     double shape[TUNER_SHAPES]; /* how far the fit has moved each parameter from its first guess */
     double noise;               /* the variance of one sample */
     double *variance;           /* of each wave's amplitude */
-} TunerSpectrum;
+} TunerPrior;
 
-/* What the spectrum is fitted to. */
+/* What the prior is fitted to. */
 typedef struct {
     const double *waves; /* of the points' means */
     double noise_share;  /* of one sample's variance that is left in each wave */
@@ -28,11 +28,11 @@ typedef struct {
 } TunerEvidence;
 
 /* A first guess for scores whose variance is 1. */
-TunerSpectrum tuner_spectrum(TunerArena **arena, const TunerGrid *grid);
+TunerPrior tuner_prior(TunerArena **arena, const TunerGrid *grid);
 
 /* Both are in place and orthonormal, and each undoes the other. */
-void tuner_to_waves(const TunerSpectrum *spectrum, double *values);
-void tuner_to_points(const TunerSpectrum *spectrum, double *values);
+void tuner_to_waves(const TunerPrior *prior, double *values);
+void tuner_to_points(const TunerPrior *prior, double *values);
 
 /* Moves each parameter, in steps of this size, for as long as that makes the evidence more likely. */
-void tuner_spectrum_fit(TunerSpectrum *spectrum, const TunerEvidence *evidence, double step);
+void tuner_prior_fit(TunerPrior *prior, const TunerEvidence *evidence, double step);

@@ -1,37 +1,37 @@
-/* Plays the runner's part on simulated hosts, for the benchmark and the tuner's tests. */
+/* Runs searches on simulated hosts in place of the runner, for the benchmark and the tuner's tests. */
 #pragma once
 
 #include "stats/random.h"
 #include "tuner/result.h"
 
 /* One trial's value. NAN is a crash, which drops the point. */
-typedef double RigMeasure(void *host, int point, int cell);
+typedef double SimRunMeasure(void *host, int point, int cell);
 
 /* Used in place, since search points into it. */
 typedef struct {
     TunerSearch search;
-    RigMeasure *measure;
+    SimRunMeasure *measure;
     void *host;
     StatsRandom random;
     TunerTrial *trials;
     size_t capacity;
     TunerDrop dropped[TUNER_MAX_POINTS];
-} Rig;
+} SimRun;
 
-void rig_init(Rig *rig, const TunerPlan *plan, RigMeasure *measure, void *host);
+void sim_init(SimRun *sim, const TunerPlan *plan, SimRunMeasure *measure, void *host);
 
-void rig_clear(Rig *rig);
+void sim_clear(SimRun *sim);
 
 /* Runs the next round. Returns false if the search is over. */
-bool rig_round(Rig *rig);
+bool sim_round(SimRun *sim);
 
-void rig_search(Rig *rig);
+void sim_search(SimRun *sim);
 
 /* Confirms these hosts as one experiment. */
-void rig_confirm(Rig *rigs, int n_rigs);
+void sim_confirm(SimRun *sims, int n_sims);
 
 /* The caller frees the result. */
-TunerResult *rig_conclude(const Rig *rigs, int n_rigs);
+TunerResult *sim_conclude(const SimRun *sims, int n_sims);
 
 /* Searches, confirms and concludes. */
-TunerResult *rig_run(Rig *rigs, int n_rigs);
+TunerResult *sim_run(SimRun *sims, int n_sims);

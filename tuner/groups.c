@@ -1,6 +1,7 @@
 /* Each group gets an even spread of every constant's values, so that drift does not look like a constant's effect. */
-#include "tuner/deal.h"
+#include "tuner/groups.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +54,8 @@ static TunerRound extend(TunerRound *round, int count)
     return (TunerRound){count, memset(groups, 0, (size_t)count * sizeof(*groups))};
 }
 
-void tuner_deal(TunerRound *round, const TunerGrid *grid, const int *points, int n, int reference, StatsRandom *random)
+void tuner_add_groups(TunerRound *round, const TunerGrid *grid, const int *points, int n, int reference,
+                      StatsRandom *random)
 {
     TunerArena *arena = NULL;
     Place *places = TUNER_NEW(&arena, Place, tuner_points(grid));
@@ -73,15 +75,10 @@ void tuner_deal(TunerRound *round, const TunerGrid *grid, const int *points, int
     for (int i = 0; i < total; i++) {
         TunerGroup *group = pick_group(pass, total, places, order[i], grid->n_axes);
 
+        assert(group->n_points < room);
         group->points[group->n_points++] = order[i];
     }
     for (int i = 0; reference != TUNER_NO_POINT && i < pass.n_groups; i++)
         pass.groups[i].points[pass.groups[i].n_points++] = reference;
     tuner_arena_free(arena);
-}
-
-void tuner_round_clear(TunerRound *round)
-{
-    free(round->groups);
-    *round = (TunerRound){0};
 }
