@@ -15,7 +15,7 @@ typedef struct {
 /* Needs samples in order of group, and none of TUNER_MASTER. */
 TunerFit tuner_fit(TunerArena **arena, int n_points, const TunerSamples *samples);
 
-/* point's score less base's. All is unknown if they are on different components. */
+/* point's score less base's. All is unknown if they are in different components. */
 StatsEstimate tuner_fit_difference(const TunerFit *fit, int point, int base);
 
 /* The t value at which each of so many one-sided claims may be made, for all to share 2.5%. NAN if df is 0. */

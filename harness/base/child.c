@@ -55,7 +55,7 @@ static G_NORETURN void *run_launcher(void *orders)
         launch(g_async_queue_pop(orders));
 }
 
-/* Linux sends a child its death signal when the thread that forked it ends. So all forks are made by one lasting thread. */
+/* Linux signals a child when the thread that forked it ends. So one thread that never ends makes all the forks. */
 static GAsyncQueue *launcher_queue(void)
 {
     static GMutex mutex;

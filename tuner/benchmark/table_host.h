@@ -24,7 +24,7 @@ void table_host_set(TableHost *table, int point, double height);
 /* Every step from the top along an axis costs this much height, and the default's height is 0. */
 void table_host_hill(TableHost *table, int top, double step);
 
-/* A plan's budget of 0 becomes the default one. The sim borrows the table. */
+/* A plan's budget of 0 becomes the default one. The run borrows the host. */
 void table_host_start(TableHost *table, SimRun *sim);
 
 /* One whole experiment on these hosts, each a class of its own. The caller frees the result. */

@@ -73,7 +73,7 @@ static double read_limit(const Reader *reader, const char *text)
 {
     g_auto(GStrv) terms = g_strsplit(text ? text : "", "/", 2);
 
-    if (!terms[0])
+    if (!text || !terms[0])
         return NAN;
     if (terms[1])
         return strpbrk(text, ".") ? NAN : trunc(read_limit(reader, terms[0]) / read_limit(reader, terms[1]));

@@ -42,7 +42,7 @@ def test_a_block_does_not_start_again_without_end(pgjoust, sim):
     """The link holds each trial's result back for longer than a block may pause."""
     slow = pgjoust.folder / "bin/ssh"
     slow.parent.mkdir()
-    slow.write_text(f"""#!/usr/bin/python3
+    slow.write_text("""#!/usr/bin/python3
 import os, subprocess, time
 shell = subprocess.Popen(["sh", "-s"], stdout=subprocess.PIPE)
 while data := os.read(shell.stdout.fileno(), 1 << 20):

@@ -96,7 +96,8 @@ def test_slurm_refusals_and_a_cancelled_job(pgjoust, sim):
     assert Client(pgjoust, {**server.host, "srun": ["--ntasks=3"]}).open()("find", job) == {}
 
 
-@pytest.mark.parametrize("within", [["salloc", "--exclusive"], ["salloc", "--exclusive", "--ntasks=1"], ["srun", "--exclusive", "--ntasks=1"]])
+@pytest.mark.parametrize("within", [["salloc", "--exclusive"], ["salloc", "--exclusive", "--ntasks=1"],
+                                    ["srun", "--exclusive", "--ntasks=1"]])
 def test_inside_an_allocation_the_agent_gets_all_its_cpus(pgjoust, sim, within):
     server = start_server(pgjoust, "slurm")
     matrix = pgjoust.matrix(sim, hosts={"node": server.host}, settings={"sim.time": 100})
