@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "stats/distribution.h"
-#include "stats/matrix.h"
+#include "stats/invert.h"
 
 /* Normal noise seldom takes a residual further than this many standard deviations. */
 #define USUAL_ERRORS 2.5

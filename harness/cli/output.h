@@ -23,7 +23,7 @@ bool output_bytes(const Call *call, const char *data, gsize size, GError **error
 bool output_text(const Call *call, const char *text, GError **error);
 bool output_document(const Call *call, const Document *document, GError **error);
 
-/* An empty report with the layout that the flags ask for. */
+/* An empty report with the options that the flags ask for. */
 Report *output_new_report(const Call *call);
 
 /* Also writes flame graphs, and sets the exit code for a regression. */

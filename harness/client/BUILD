@@ -23,7 +23,7 @@ c_package(
         ":agent_program",
         ":agent_source",
     ],
-    exclude = ["driver.c"],
+    exclude = ["test_shell.c"],
     deps = [
         "//harness/base",
         "//harness/http",
@@ -33,9 +33,9 @@ c_package(
 )
 
 cc_binary(
-    name = "driver",
+    name = "test_shell",
     testonly = True,
-    srcs = ["driver.c"],
+    srcs = ["test_shell.c"],
     deps = [
         ":client",
         "@jansson",

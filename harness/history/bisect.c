@@ -8,6 +8,8 @@
 
 #define DEFAULT_MAX_BLOCKS 28
 
+const char *const step_result_names[] = {"good", "bad", "unclear", "skipped", "same", "guilty", "range", "unconfirmed"};
+
 typedef struct {
     const Workspace *workspace;
     const BisectRequest *request;
@@ -107,7 +109,7 @@ static BisectStep *measure(Search *search, int against, int commit, double thres
     BisectStep *step = ARENA_NEW(arena, BisectStep, 1);
     g_autoptr(GError) failure = NULL;
 
-    *step = (BisectStep){commit_at(search, commit), commit_at(search, against), .result = "skipped"};
+    *step = (BisectStep){commit_at(search, commit), commit_at(search, against), .result = STEP_SKIPPED};
     VariantCopy sides[] = {{arena_printf(arena, "%.10s", step->against->id), search->variant, step->against->id},
                            {arena_printf(arena, "%.10s", step->commit->id), search->variant, step->commit->id}};
     int most = search->request->max_blocks ? search->request->max_blocks
@@ -161,19 +163,19 @@ static bool goes_the_same_way(const Search *search, const Comparison *comparison
  * A commit is bad if it has more than half of the change. If it has about half, that part becomes the change to look
  * for.
  */
-static const char *classify(Search *search, const Comparison *comparison)
+static StepResult classify(Search *search, const Comparison *comparison)
 {
     double low = log1p(comparison->interval.low) / search->whole,
            high = log1p(comparison->interval.high) / search->whole;
 
     if (fmax(low, high) < 0.5)
-        return "good";
+        return STEP_GOOD;
     if (fmin(low, high) > 0.5)
-        return "bad";
+        return STEP_BAD;
     if (!goes_the_same_way(search, comparison))
-        return "unclear";
+        return STEP_UNCLEAR;
     search->whole = log1p(comparison->interval.change);
-    return "bad";
+    return STEP_BAD;
 }
 
 /* Each commit is compared with the oldest, so that no step builds on another's error. */
@@ -188,14 +190,14 @@ static bool narrow_down(Search *search, GError **error)
             return false;
         if (!(search->skipped[middle] = step->note != NULL))
             step->result = classify(search, &step->comparison);
-        notify(search->workspace->notifier, NOTICE_EVENT, "commit %.12s is %s%s%s", step->commit->id, step->result,
-               step->note ? ": " : "", step->note ? step->note : "");
-        if (strcmp(step->result, "unclear") == 0) {
+        notify(search->workspace->notifier, NOTICE_EVENT, "commit %.12s is %s%s%s", step->commit->id,
+               step_result_names[step->result], step->note ? ": " : "", step->note ? step->note : "");
+        if (step->result == STEP_UNCLEAR) {
             bisection->outcome = BISECT_UNCLEAR;
             return true;
         }
-        bisection->good = strcmp(step->result, "good") == 0 ? middle : bisection->good;
-        bisection->bad = strcmp(step->result, "bad") == 0 ? middle : bisection->bad;
+        bisection->good = step->result == STEP_GOOD ? middle : bisection->good;
+        bisection->bad = step->result == STEP_BAD ? middle : bisection->bad;
     }
     return true;
 }
@@ -212,9 +214,9 @@ static bool confirm(Search *search, GError **error)
         bisection->outcome = BISECT_UNCONFIRMED;
     else if (bisection->bad - bisection->good > 1)
         bisection->outcome = BISECT_SKIPPED;
-    step->result = bisection->outcome == BISECT_FOUND     ? "guilty"
-                   : bisection->outcome == BISECT_SKIPPED ? "range"
-                                                          : "unconfirmed";
+    step->result = bisection->outcome == BISECT_FOUND     ? STEP_GUILTY
+                   : bisection->outcome == BISECT_SKIPPED ? STEP_RANGE
+                                                          : STEP_UNCONFIRMED;
     return true;
 }
 
@@ -232,7 +234,9 @@ Bisection *bisect_run(const Workspace *workspace, const BisectRequest *request, 
                   ends->experiment);
     if (!ends || ends->note)
         return NULL;
-    ends->result = differs(&ends->comparison) ? "bad" : stats_verdict_name(ends->comparison.verdict);
+    ends->result = differs(&ends->comparison)               ? STEP_BAD
+                   : ends->comparison.verdict == STATS_SAME ? STEP_SAME
+                                                            : STEP_UNCLEAR;
     if (!differs(&ends->comparison)) {
         bisection->outcome = BISECT_NO_CHANGE;
         return bisection;

@@ -14,12 +14,26 @@ typedef struct {
     const char *salt;        /* a bisection with another uses none of this one's experiments */
 } BisectRequest;
 
+/* STEP_SAME is only for the first step, and those after it only for the last. */
+typedef enum {
+    STEP_GOOD,
+    STEP_BAD,
+    STEP_UNCLEAR,
+    STEP_SKIPPED,
+    STEP_SAME,
+    STEP_GUILTY,
+    STEP_RANGE,
+    STEP_UNCONFIRMED
+} StepResult;
+
+extern const char *const step_result_names[];
+
 typedef struct {
     const Commit *commit, *against;
     const char *experiment; /* NULL if none was started */
     Comparison comparison;  /* n is 0 if it was not measured */
-    const char *result;     /* good, bad, unclear, skipped; for the last step guilty, range or unconfirmed */
-    const char *note;       /* why it was skipped */
+    StepResult result;
+    const char *note; /* why it was skipped */
 } BisectStep;
 
 typedef enum {

@@ -286,10 +286,8 @@ GPtrArray *change_marks(const History *history, const Change *change)
 
     if (!change->before)
         return marks;
-    EACH (Night, night, history->nights) {
-        EACH (Mark, mark,
-              night->index > change->before->night->index && night->index <= change->after->night->index ? night->marks
-                                                                                                         : NULL) {
+    for (int i = change->before->night->index + 1; i <= change->after->night->index; i++) {
+        EACH (Mark, mark, ((Night *)list_at(history->nights, i))->marks) {
             if (mark_concerns(mark, change->series))
                 g_ptr_array_add(marks, mark);
         }

@@ -212,9 +212,9 @@ int front_port(const Front *front)
     return MHD_get_daemon_info(front->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
 }
 
-char *front_sweep(Front *front)
+char *front_expire(Front *front)
 {
-    return pending_sweep(front->pending);
+    return pending_expire(front->pending);
 }
 
 void front_stop(Front *front)

@@ -21,7 +21,7 @@ Front *front_start(const FrontOptions *options, GError **error);
 int front_port(const Front *front);
 
 /* Closes connections that are late with the token. Returns a line for the log, which the caller frees, or NULL. */
-char *front_sweep(Front *front);
+char *front_expire(Front *front);
 
 /* Waits for the requests in progress, which interrupt_request() cuts short. */
 void front_stop(Front *front);

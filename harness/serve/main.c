@@ -151,11 +151,11 @@ static bool run(const FrontOptions *options, const char *name, GError **error)
     fprintf(stderr, "pgjoust-agent: listening on %s://%s%s%s:%d\n", options->key ? "https" : "http",
             strchr(name, ':') ? "[" : "", name, strchr(name, ':') ? "]" : "", front_port(front));
     while (interrupt_sleep(1, NULL)) {
-        g_autofree char *news = front_sweep(front);
+        g_autofree char *news = front_expire(front);
 
         if (news)
             fprintf(stderr, "pgjoust-agent: %s\n", news);
-        relay_sweep(options->relay);
+        relay_expire(options->relay);
     }
     return true;
 }

@@ -94,7 +94,7 @@ void pending_remove(Pending *pending, int socket)
     }
 }
 
-char *pending_sweep(Pending *pending)
+char *pending_expire(Pending *pending)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pending->mutex);
     double now = clock_seconds();

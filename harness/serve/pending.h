@@ -22,4 +22,4 @@ void pending_add(Pending *pending, int socket, const struct sockaddr *address);
 void pending_remove(Pending *pending, int socket);
 
 /* Shuts down those whose time is up. At most once a minute, returns a line for the log, which the caller frees. */
-char *pending_sweep(Pending *pending);
+char *pending_expire(Pending *pending);

@@ -94,7 +94,7 @@ static gboolean has_ended(void *id, void *data, void *unused)
     return ended;
 }
 
-void relay_sweep(Relay *relay)
+void relay_expire(Relay *relay)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&relay->mutex);
 

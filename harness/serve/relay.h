@@ -32,4 +32,4 @@ bool relay_exchange(Relay *relay, const char *id, Buffer *frame, Buffer *reply, 
 void relay_close(Relay *relay, const char *id);
 
 /* Forgets the sessions whose agents have ended. */
-void relay_sweep(Relay *relay);
+void relay_expire(Relay *relay);

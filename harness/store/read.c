@@ -205,9 +205,18 @@ static void read_block(Loader *loader)
     block->done = number(loader, 7);
 }
 
-static void read_trial(Loader *loader)
+static void add_trial(const Loader *loader, const Trial *trial)
 {
     Experiment *experiment = loader->experiment;
+
+    if (points_into(loader, trial->block, experiment->blocks) &&
+        points_into(loader, trial->variant, experiment->variants) &&
+        points_into(loader, trial->machine, experiment->machines))
+        experiment_add_trial(experiment, trial);
+}
+
+static void read_trial(Loader *loader)
+{
     sqlite3_stmt *row = loader->row;
     sqlite3_stmt *measure = sql_query(loader->store, "measures_of_trial", "l", (gint64)sqlite3_column_int64(row, 0));
     g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
@@ -236,16 +245,12 @@ static void read_trial(Loader *loader)
         else
             trial_add_probe(&trial, name, sqlite3_column_double(measure, 1));
     }
-    if (points_into(loader, trial.block, experiment->blocks) &&
-        points_into(loader, trial.variant, experiment->variants) &&
-        points_into(loader, trial.machine, experiment->machines))
-        experiment_add_trial(experiment, &trial);
+    add_trial(loader, &trial);
 }
 
 static void read_brief_trials(Loader *loader, gint64 key)
 {
-    Experiment *experiment = loader->experiment;
-    Metric metric = experiment_metric(experiment);
+    Metric metric = experiment_metric(loader->experiment);
     Trial trial = trial_empty();
 
     loader->row = sql_query(loader->store, "brief_trials", "ls", key, metric_names[metric]);
@@ -258,10 +263,7 @@ static void read_brief_trials(Loader *loader, gint64 key)
         trial.machine = number(loader, 3);
         trial.status = (TrialStatus)choice(loader, 4, trial_status_names);
         trial.values[metric] = value > 0 ? value : NAN;
-        if (points_into(loader, trial.block, experiment->blocks) &&
-            points_into(loader, trial.variant, experiment->variants) &&
-            points_into(loader, trial.machine, experiment->machines))
-            experiment_add_trial(experiment, &trial);
+        add_trial(loader, &trial);
     }
 }
 

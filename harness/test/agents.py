@@ -12,7 +12,7 @@ from typing import IO, Any, Optional
 
 from conftest import ROOT, Pgjoust, Repository
 
-DRIVER = (ROOT / "bazel-bin/harness/client/driver").resolve()
+TEST_SHELL = (ROOT / "bazel-bin/harness/client/test_shell").resolve()
 
 
 def frame(**fields: object) -> bytes:
@@ -41,8 +41,8 @@ class Client:
     def __init__(self, pgjoust: Pgjoust, host: dict[str, Any]) -> None:
         self.folder = pgjoust.folder
         self.notices: list[str] = []
-        self.process: Any = subprocess.Popen([DRIVER, json.dumps({"stall": 30, **host})], env=pgjoust.env, text=True,
-                                             cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process: Any = subprocess.Popen([TEST_SHELL, json.dumps({"stall": 30, **host})], env=pgjoust.env,
+                                             text=True, cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         pgjoust.started.append(self.process)
 
     def send(self, *call: object) -> None:

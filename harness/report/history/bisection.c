@@ -76,7 +76,7 @@ static void add_steps(Document *document, const Bisection *bisection)
         DOCUMENT_ROW(document, table, arena_printf(arena, "%.10s", step->commit->id),
                      arena_printf(arena, "%.10s", step->against->id), arena_printf(arena, "%d", step->comparison.n),
                      change_text(interval_of(step).change, false).text, change_bounds(arena, interval_of(step), false),
-                     step->result);
+                     step_result_names[step->result]);
 
     GPtrArray *ids = arena_list(arena);
 
@@ -115,11 +115,11 @@ static void add_rows(Document *document, const Bisection *bisection)
     EACH (BisectStep, step, bisection->steps) {
         StatsInterval interval = interval_of(step);
 
-        DOCUMENT_ROW(document, table, step->commit->id, step->commit->subject, step->against->id, cell->host,
-                     cell->workload, arena_printf(arena, "%d", cell->clients),
-                     arena_printf(arena, "%d", step->comparison.n), change_number(interval.change).text,
-                     change_number(interval.low).text, change_number(interval.high).text, step->result,
-                     step->note ? step->note : "", step->experiment ? step->experiment : "");
+        DOCUMENT_ROW(
+            document, table, step->commit->id, step->commit->subject, step->against->id, cell->host, cell->workload,
+            arena_printf(arena, "%d", cell->clients), arena_printf(arena, "%d", step->comparison.n),
+            change_number(interval.change).text, change_number(interval.low).text, change_number(interval.high).text,
+            step_result_names[step->result], step->note ? step->note : "", step->experiment ? step->experiment : "");
     }
 }
 

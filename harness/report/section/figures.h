@@ -24,7 +24,7 @@ GPtrArray *figures_trials(const Figures *figures, const Cell *cell, const Varian
 /* Such as "change_icelake_tpcb", or with `clients` "waits_icelake_tpcb_64". */
 const char *figures_name(const Figures *figures, const char *kind, const Cell *cell, bool clients);
 
-/* An axis of changes, in the report's layout. */
+/* An axis of changes, in percent or as ratios. */
 PlotAxis figures_change_axis(const Report *report, const char *title);
 
 /* "+5.8% (+3.1% .. +8.6%)" */

@@ -15,7 +15,7 @@ Label words_percent(double fraction);
 /* A bound on a loss, rounded up, so that it never claims more than was shown. */
 Label words_bound(double fraction);
 
-/* In the report's layout; "-" if unknown. */
+/* In percent or as a ratio, as the report asks; "-" if unknown. */
 Label words_change(const Report *report, double change);
 const char *words_interval(const Report *report, StatsInterval interval);
 

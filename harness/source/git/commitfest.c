@@ -48,8 +48,8 @@ static const Branch *choose_branch(Source *source, const char *name)
         if (!best || (strcmp(best->name, name) != 0 && git_commit_time(branch->commit) > git_commit_time(best->commit)))
             best = branch;
     }
-    EACH (Branch, branch, best ? branches : NULL) {
-        if (!git_oid_equal(git_commit_id(branch->commit), git_commit_id(best->commit)))
+    EACH (Branch, branch, branches) {
+        if (best && !git_oid_equal(git_commit_id(branch->commit), git_commit_id(best->commit)))
             notify(source->notifier, NOTICE_WARNING, "took branch %s, which differs from %s", best->name, branch->name);
     }
     return best;

@@ -163,9 +163,11 @@ const char *attempt_series(Attempt *attempt, const char *tree, const GPtrArray *
     Applier applier = {attempt, draft,    {attempt->arena, draft, {0}, attempt->notes}, {attempt, ancestors}, sources,
                        leaving, displaced};
 
-    EACH (Patch, patch, draft ? patches : NULL) {
+    if (!draft)
+        return NULL;
+    EACH (Patch, patch, patches) {
         if (!apply_patch(&applier, patch, error))
             return NULL;
     }
-    return draft ? draft_finish(draft, error) : NULL;
+    return draft_finish(draft, error);
 }

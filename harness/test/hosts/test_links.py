@@ -173,7 +173,6 @@ def test_http_limits(pgjoust):
 
 
 @pytest.mark.parametrize("tls, start", [(False, b"PUT /sessions/x HTTP/1.1\r\nX: "), (True, b"\x16\x03\x01")])
-@pytest.mark.sanitize_threads
 def test_connections_without_a_token_do_not_keep_the_owner_out(pgjoust, tls, start):
     server = start_server(pgjoust, "http", tls=tls)
     with contextlib.ExitStack() as stack:

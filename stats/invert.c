@@ -1,5 +1,5 @@
 /* Sweeping every row of a symmetric matrix leaves minus its inverse. Only the lower triangle is worked on. */
-#include "stats/matrix.h"
+#include "stats/invert.h"
 
 static void sweep(double *matrix, size_t n, size_t k, double *column)
 {
