@@ -33,6 +33,16 @@ static double rounding_of(const TrialIndex *index, const Comparison *comparison,
     return LATENCY_STEP / 2 / mean;
 }
 
+/* The same for figures that another tool printed. It counts where they show no noise at all. */
+static double printed_rounding(const TrialIndex *index, const Comparison *comparison, const Variant *variant)
+{
+    double most = 0;
+
+    EACH (Trial, trial, trial_index_get(index, comparison->cell, variant))
+        most = fmax(most, -log1p(-trial->rounding));
+    return most;
+}
+
 static StatsInterval widen(StatsInterval interval, double by)
 {
     return by > 0 ? (StatsInterval){interval.change, expm1(log1p(interval.low) - by), expm1(log1p(interval.high) + by)}
@@ -47,13 +57,18 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
     Look look = trial_index_look(index, comparison->cell);
     double rounding = rounding_of(index, comparison, comparison->variant, comparison->variant_mean) +
                       rounding_of(index, comparison, comparison->baseline, comparison->baseline_mean);
+    bool coarse = rounding > 0;
+
+    if (estimate.error < 1e-12)
+        rounding = fmax(rounding, printed_rounding(index, comparison, comparison->variant) +
+                                      printed_rounding(index, comparison, comparison->baseline));
     /* One end of an interval with twice the error is a one-sided bound. */
     double one_sided_level = 2 * stats_look_level(&look.plan, look.number, 1) - 1;
     StatsInterval one_sided = widen(stats_interval(estimate, one_sided_level), rounding);
 
     comparison->level = stats_look_level(&look.plan, look.number, family);
     comparison->interval = widen(stats_interval(estimate, comparison->level), rounding);
-    comparison->coarse = rounding > 0;
+    comparison->coarse = coarse;
     comparison->overridden = loses_setting(index, comparison->cell, comparison->variant, comparison->baseline) ||
                              loses_setting(index, comparison->cell, comparison->baseline, comparison->variant);
     comparison->early = !look.reached;
@@ -62,7 +77,7 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
         return;
     comparison->verdict = stats_verdict(comparison->interval, margin, lower_is_better);
     comparison->loss_bound = lower_is_better ? one_sided.high : -one_sided.low;
-    if (comparison->verdict != STATS_UNCLEAR || comparison->n == 0 || comparison->coarse)
+    if (comparison->verdict != STATS_UNCLEAR || comparison->n == 0 || rounding > 0)
         return;
     if (comparison->n == 1)
         estimate = (StatsEstimate){estimate.mean, ASSUMED_NOISE, 1};

@@ -23,7 +23,8 @@ COMMAND(report, "[ID...]", 0, ANY, "Print an experiment's report, or one overvie
 COMMAND(recommend, "[ID...]", 0, ANY, "Give the constants for each architecture, and a portable point.",
         "portable repo db" OUTPUT " ratio", "pgjoust recommend 3fa9 81c0\npgjoust recommend --format patch | git apply")
 COMMAND(analyze, "FILE...", 1, ANY, "Make the same table from results that other tools wrote.",
-        "baseline metric margin" REPORT, "pgjoust analyze results.csv\npgjoust analyze master=a.log patched=b.log")
+        "baseline metric variants cases runs results margin" REPORT,
+        "pgjoust analyze results.csv\npgjoust analyze master=a.log patched=b.log")
 COMMAND(diff, "PATCH...", 0, ANY, "Print the exact change that would be built, as a git diff.",
         "repo base commitfest output", "pgjoust diff v3-*.patch --repo ~/src/postgres --base REL_18_STABLE")
 COMMAND(list, "", 0, 0, "List the experiments, the newest first.", "db" OUTPUT, "pgjoust list")

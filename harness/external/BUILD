@@ -6,6 +6,7 @@ c_package(
         "//harness/base",
         "//harness/model",
         "//tuner",
+        "@jansson",
         "@libcsv",
     ],
 )

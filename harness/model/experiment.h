@@ -79,6 +79,7 @@ typedef struct {
     TrialStatus status;
     const char *error;        /* if not ok: the last lines of pgbench and the server */
     double values[N_METRICS]; /* NAN if not measured */
+    double rounding;          /* of another tool's result: half of its last digit, as a part of it; or 0 */
     GArray *probes;           /* Probe; may be NULL */
     const char *settings;     /* pg_settings as name=value lines, in a variant's first good trial of a cell */
     const char *profile;      /* folded stacks, or NULL */
@@ -110,7 +111,8 @@ typedef struct {
     const char *id;
     ExperimentKind kind;
     ExperimentState state;
-    const char *source; /* for people: "master (0123456789ab)" */
+    const char *source;  /* for people: "master (0123456789ab)" */
+    const char *reading; /* for people: how other tools' files were read; NULL for pgjoust's own trials */
     double created_at;
     const char *measured_by; /* the pgjoust_version() that began it; NULL for other tools' results */
     Matrix *matrix;

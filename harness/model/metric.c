@@ -18,6 +18,11 @@ Metric metric_find(const char *name)
     return (Metric)i;
 }
 
+bool metric_is_time(Metric metric)
+{
+    return strcmp(metric_info[metric].unit, "ms") == 0;
+}
+
 double metric_shown(Metric metric, double value)
 {
     return (metric == METRIC_WAL_RATE || metric == METRIC_WAL_BYTES) && value == METRIC_NO_WAL ? 0 : value;

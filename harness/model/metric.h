@@ -64,5 +64,7 @@ double metric_latency(double printed, double step, double counted);
 /* Whether so few transactions failed that the clients' time can be taken as that of the good ones. */
 bool metric_failures_are_few(double transactions, double failed);
 
+bool metric_is_time(Metric metric);
+
 /* N_METRICS if there is none of that name. */
 Metric metric_find(const char *name);

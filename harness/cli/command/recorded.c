@@ -6,9 +6,10 @@
 #include "harness/analysis/replay.h"
 #include "harness/base/files.h"
 #include "harness/base/guard.h"
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/cli/output.h"
-#include "harness/external/import.h"
+#include "harness/external/external.h"
 #include "harness/external/replay.h"
 #include "harness/matrix/matrix.h"
 
@@ -47,18 +48,37 @@ static bool guard_argument(const char *argument, GError **error)
     return guard_results(expanded ? expanded : path, error);
 }
 
+static ExternalOptions read_answers(const Call *call)
+{
+    ExternalOptions options = {0};
+    GString *command = g_string_new("pgjoust analyze");
+
+    EACH (char, argument, call->arguments)
+        g_string_append_printf(command, " %s", arena_take(call->arena, text_shell_word(argument)));
+    EACH (Pair, flag, call->given) {
+        int answer = text_index(answer_flags, flag->name);
+        bool is_switch = strcmp(flag->value, "true") == 0;
+
+        if (strcmp(answer_flags[answer], flag->name) == 0)
+            options.answers[answer] = flag->value;
+        else
+            g_string_append_printf(command, " --%s%s%s", flag->name, is_switch ? "" : " ",
+                                   is_switch ? "" : arena_take(call->arena, text_shell_word(flag->value)));
+    }
+    options.command = arena_take(call->arena, g_string_free(command, FALSE));
+    return options;
+}
+
 bool command_analyze(Call *call, GError **error)
 {
-    ImportOptions options = {call_flag(call, "baseline"), .metric = call_flag(call, "metric")};
+    ExternalOptions options = read_answers(call);
     GPtrArray *one = arena_list(call->arena);
     g_autoptr(GPtrArray) files = g_ptr_array_copy(call->arguments, NULL, NULL);
 
     if (!read_margin(call, &options.margin, error) || !output_check(call, false, error))
         return false;
-    if (options.metric && metric_find(options.metric) == N_METRICS)
-        return error_at(error, "--metric", "there is no metric \"%s\"", options.metric);
     g_ptr_array_add(files, NULL);
-    Experiment *experiment = import_results((const char *const *)files->pdata, &options, error);
+    Experiment *experiment = external_read((const char *const *)files->pdata, &options, error);
 
     if (!experiment)
         return false;
@@ -103,10 +123,12 @@ bool tune_replay(Call *call, GError **error)
         !guard_input(call_flag(call, "replay"), error))
         return false;
     const Recording *recording =
-        import_recording(call->arena, call_flag(call, "replay"), call_flag(call, "default"), error);
+        recording_read(call->arena, call_flag(call, "replay"), call_flag(call, "default"), error);
 
     if (!recording)
         return false;
+    EACH (char, warning, recording->warnings)
+        notify(call->notifier, NOTICE_WARNING, "%s", warning);
     Report *report = output_new_report(call);
 
     plan.grid = recording->grid;

@@ -1,4 +1,4 @@
-/* A document for a mail: ASCII in 72 columns. */
+/* A document for a mail: ASCII in 72 columns. Only letters that have no spelling in ASCII stay as they are. */
 #include "harness/report/document/document.h"
 
 #include <string.h>
@@ -7,11 +7,40 @@
 #define LABEL_WIDTH 11
 #define NARROWEST 6
 
+/* U+FFFD stands for a byte that was no UTF-8. */
+static bool is_legible(gunichar c)
+{
+    return g_unichar_isgraph(c) && c != 0xfffd;
+}
+
 static const char *ascii(Arena *arena, const char *text)
 {
     if (g_str_is_ascii(text) && !strchr(text, '\t'))
         return text;
-    return g_strdelimit(arena_take(arena, g_str_to_ascii(text, "C")), "\t", ' ');
+    GString *plain = g_string_new(NULL);
+
+    for (const char *at = arena_take(arena, g_utf8_make_valid(text, -1)); *at; at = g_utf8_next_char(at)) {
+        g_autofree char *letter = g_strndup(at, (gsize)(g_utf8_next_char(at) - at));
+        g_autofree char *spelling = g_str_to_ascii(letter, "C");
+
+        g_string_append(plain, *spelling == '?' && is_legible(g_utf8_get_char(at)) ? letter : spelling);
+    }
+    return g_strdelimit(arena_take(arena, g_string_free(plain, FALSE)), "\t", ' ');
+}
+
+/* The columns that the first character takes on a terminal. */
+static int character_width(const char *text)
+{
+    return g_unichar_iszerowidth(g_utf8_get_char(text)) ? 0 : 1 + g_unichar_iswide(g_utf8_get_char(text));
+}
+
+static int width_of(const char *text)
+{
+    int width = 0;
+
+    for (; *text; text = g_utf8_next_char(text))
+        width += character_width(text);
+    return width;
 }
 
 /* Breaks at spaces, and within a word only if that is wider than a line. */
@@ -20,12 +49,16 @@ static GPtrArray *wrap(Arena *arena, const char *text, int width)
     GPtrArray *lines = arena_list(arena);
 
     do {
-        int length = (int)strcspn(text, "\n");
+        const char *end = text;
 
-        if (length > width) {
-            for (length = width; length > 0 && text[length] != ' ';)
+        for (int used = 0; *end && *end != '\n' && ((used += character_width(end)) <= width || end == text);)
+            end = g_utf8_next_char(end);
+        int length = (int)(end - text);
+
+        if (*end && *end != '\n') {
+            while (length > 0 && text[length] != ' ')
                 length--;
-            length = length ? length : width;
+            length = length ? length : (int)(end - text);
         }
         g_ptr_array_add(lines, arena_take(arena, g_strndup(text, (gsize)length)));
         text += length;
@@ -94,7 +127,7 @@ static void write_row(GString *out, const Part *table, const GPtrArray *row, con
         for (int i = 0; i < list_length(row); i++) {
             const GPtrArray *cell = list_at(cells, i);
             const char *text = line < list_length(cell) ? list_at(cell, line) : "";
-            int room = widths[i] - (int)strlen(text), before = table->align[i] == 'l' ? 0 : room;
+            int room = widths[i] - width_of(text), before = table->align[i] == 'l' ? 0 : room;
 
             pad(out, (i ? gap : 0) + before);
             g_string_append(out, text);
@@ -114,7 +147,7 @@ static void write_table(Arena *arena, GString *out, const Part *table)
     }
     EACH (GPtrArray, row, table->rows) {
         for (int i = 0; i < columns; i++)
-            widths[i] = MAX(MAX(widths[i], 1), (int)strlen(ascii(arena, list_at(row, i))));
+            widths[i] = MAX(MAX(widths[i], 1), width_of(ascii(arena, list_at(row, i))));
     }
     int gap = fit_columns(table, widths, columns);
 

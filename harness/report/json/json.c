@@ -97,12 +97,12 @@ static json_t *experiment_object(const Experiment *experiment)
                               json_text(build_status_names[build->status]), "compiled", build->compiled, "seconds",
                               build->seconds, "binary_sha256", json_text(build->binary_sha256), "error",
                               json_text(build->error)));
-    return json_pack("{so so so so so so si sf si so so so}", "id", json_text(experiment->id), "measured_by",
-                     json_text(experiment->measured_by), "name", json_text(experiment->matrix->name), "kind",
-                     json_text(kind_names[experiment->kind]), "state", json_text(state_names[experiment->state]),
-                     "source", json_text(experiment->source), "seed", experiment->matrix->seed, "margin_pct",
-                     100 * experiment->matrix->margin, "trials", list_length(experiment->trials), "variants", variants,
-                     "machines", machines, "builds", builds);
+    return json_pack("{so so so so so so so si sf si so so so}", "id", json_text(experiment->id), "reading",
+                     json_text(experiment->reading), "measured_by", json_text(experiment->measured_by), "name",
+                     json_text(experiment->matrix->name), "kind", json_text(kind_names[experiment->kind]), "state",
+                     json_text(state_names[experiment->state]), "source", json_text(experiment->source), "seed",
+                     experiment->matrix->seed, "margin_pct", 100 * experiment->matrix->margin, "trials",
+                     list_length(experiment->trials), "variants", variants, "machines", machines, "builds", builds);
 }
 
 static void append(json_t *root, const char *list, json_t *row)

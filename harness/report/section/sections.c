@@ -6,6 +6,10 @@ Document *report_document(const Report *report)
     Document *document = document_new(report->arena);
     bool several = list_length(report->analyses) > 1, plots = report->figures && !report->recommendation;
 
+    EACH (Analysis, analysis, report->analyses) {
+        if (analysis->experiment->reading)
+            document_add(document, PART_PARAGRAPH, "%s", analysis->experiment->reading);
+    }
     if (report->tuning) {
         section_gaps(document, report);
         section_tuning(document, report);

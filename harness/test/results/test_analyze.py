@@ -2,10 +2,12 @@
 
 import glob
 import itertools
+import json
 import math
 import os
 import random
 import re
+import shlex
 import shutil
 import subprocess
 from typing import Any
@@ -129,6 +131,53 @@ def test_a_bad_value_is_refused_with_its_line(pgjoust, value, cause):
     done = pgjoust("analyze", "r.csv", status=2)
     assert re.search(f"error: r.csv:3: .*{cause}", done.stderr)
     assert done.stdout == ""
+
+
+def test_a_question_s_command_gives_the_answer(pgjoust):
+    pgjoust.write("my runs.txt", "How long the load needs:\n\n"
+                  "       small  large\nheap    410   2210\nzheap   369   1989\n")
+    asked = pgjoust("analyze", "my runs.txt", "--margin", "1%", status=2)
+    assert "zheap | 369 | 1989" in asked.stderr
+    commands = [shlex.split(line) for line in asked.stderr.splitlines() if line.startswith("    pgjoust ")]
+    assert len(commands) == 4 and all(command[2:5] == ["my runs.txt", "--margin", "1%"] for command in commands)
+    rows = pgjoust.json(*commands[0][1:])["comparisons"]
+    assert [(row["workload"], row["variant"], row["metric"], round(row["change_pct"])) for row in rows] == [
+        ("small", "zheap", "latency", -10), ("large", "zheap", "latency", -10)]
+
+
+def test_the_report_opens_with_how_the_file_was_read(pgjoust):
+    path = pgjoust.write("r.csv", "branch,clients,date,QPS\nold,8,May 3,100\nnew,8,May 4,110\nmean,8,,105\n")
+    reading = ('Read as variants old and new; cases at 8 clients; results from "QPS" as tps, where more is better. '
+               'Left out: the column "date" and the row "mean".')
+    assert " ".join(pgjoust("analyze", path).stdout.split()).startswith(reading)
+    assert pgjoust.json("analyze", path)["experiments"][0]["reading"] == reading
+
+
+def test_rounded_figures_give_an_interval_with_width(pgjoust):
+    path = pgjoust.write("r.txt", "a: 41k, 41k, 41k\nb: 42k, 42k, 42k\n")
+    [row] = pgjoust.json("analyze", path)["comparisons"]
+    assert row["low_pct"] <= 0 and row["high_pct"] >= 100 * (42.5 / 40.5 - 1) - 0.1 and row["verdict"] == "unclear"
+
+
+def test_names_in_any_script_stay_distinct(pgjoust):
+    path = pgjoust.write("r.txt", "基準: 100, 101, 102\n修正: 120, 121, 122\n")
+    report = pgjoust("analyze", path).stdout
+    assert "Against 基準, by tps, 修正 is faster" in report
+    header, row = report[report.index("clients"):].splitlines()[:2]
+    assert header.index("verdict") + len("基準修正") == row.index("faster")
+
+
+def test_real_hyperfine_output(pgjoust):
+    subprocess.run(["hyperfine", "--shell=none", "--runs=3", "--export-json=h.json", "--export-csv=h.csv",
+                    "-n", "short", "sleep 0.01", "-n", "long", "sleep 0.05"],
+                   cwd=pgjoust.folder, check=True, capture_output=True)
+    short, long = json.loads((pgjoust.folder / "h.json").read_text())["results"]
+    [row] = pgjoust.json("analyze", "h.json")["comparisons"]
+    n, expected = scipy_interval(dict(enumerate(short["times"])), dict(enumerate(long["times"])), False, 0.95)
+    assert [row["change_pct"], row["low_pct"], row["high_pct"]] == pytest.approx(expected, rel=1e-4)
+    assert (row["variant"], row["metric"], row["n"]) == ("long", "latency", n)
+    [row] = pgjoust.json("analyze", "h.csv")["comparisons"]
+    assert row["change_pct"] == pytest.approx(100 * (long["mean"] / short["mean"] - 1), rel=1e-4)
 
 
 class Client:
