@@ -77,11 +77,10 @@ InputFile *bind_file(Binder *binder, Node *node, GError **error)
     return load(binder, node->origin, node->text, error);
 }
 
-/* The names of a folder's series. */
-static GPtrArray *list_folder(Arena *arena, const char *path, const char **note, GError **error)
+/* The names of a folder's series. Unless quilt's file lists them, `names` gets those of all its patches. */
+static GPtrArray *list_folder(Arena *arena, const char *path, GPtrArray *names, const char **note, GError **error)
 {
     const char *quilt = arena_printf(arena, "%s/series", path);
-    GPtrArray *names = arena_list(arena);
 
     if (g_file_test(quilt, G_FILE_TEST_IS_REGULAR)) {
         g_autoptr(GBytes) content = files_read_at_most(quilt, MAX_PATCH_SIZE, error);
@@ -104,7 +103,8 @@ static GPtrArray *list_folder(Arena *arena, const char *path, const char **note,
 static bool add_folder(Binder *binder, const char *origin, const char *path, GPtrArray *files, GError **error)
 {
     const char *note = NULL;
-    const GPtrArray *names = list_folder(binder->arena, path, &note, error);
+    GPtrArray *all = arena_list(binder->arena);
+    const GPtrArray *names = list_folder(binder->arena, path, all, &note, error);
 
     if (!names)
         g_prefix_error(error, "%s: ", origin);
@@ -113,10 +113,18 @@ static bool add_folder(Binder *binder, const char *origin, const char *path, GPt
 
         if (!file)
             return false;
-        file->note = g_steal_pointer(&note);
         g_ptr_array_add(files, file);
     }
-    return names != NULL;
+    if (!names)
+        return false;
+    const InputFile *last = list_at(files, list_length(files) - 1);
+
+    if (all->len && !series_check_end(binder->arena, path, all, last->content, &note, error)) {
+        g_prefix_error(error, "%s: ", origin);
+        return false;
+    }
+    ((InputFile *)list_at(files, list_length(files) - list_length(names)))->note = note;
+    return true;
 }
 
 static bool add_patch(Binder *binder, const Node *item, GPtrArray *files, GError **error)

@@ -19,6 +19,31 @@ bool series_is_patch(const char *name)
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+bool series_is_opted_out(const char *name)
+{
+    return g_regex_match_simple("(^|[-_./])no-?cfbot", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+bool series_is_test_output(const char *name)
+{
+    return g_regex_match_simple("(^|/)regression\\.(diffs?|out)(\\.\\w+)?$|\\.diffs$", name,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+int series_read_subject(const char *data, gsize size, int *total)
+{
+    g_autofree char *start = g_strndup(size ? data : "", MIN(size, 16384));
+    g_autoptr(GRegex) regex =
+        g_regex_new("^Subject: (?:\\[[^\n]*?\\b(\\d{1,6})/(\\d{1,6})\\])?", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    bool found = g_regex_match(regex, start, 0, &match);
+    g_autofree char *number = found ? g_match_info_fetch(match, 1) : NULL,
+                    *count = found ? g_match_info_fetch(match, 2) : NULL;
+
+    *total = count ? (int)g_ascii_strtoll(count, NULL, 10) : 0;
+    return number ? (int)g_ascii_strtoll(number, NULL, 10) : 0;
+}
+
 /* Runs of digits compare as numbers. */
 static int compare_naturally(const char *a, const char *b)
 {
@@ -136,24 +161,39 @@ static bool check_order(const char *where, const GPtrArray *members, GError **er
     return true;
 }
 
+static bool refuse_gap(const char *where, const Member *newest, int gap, GError **error)
+{
+    return error_at(error, where,
+                    "the newest version, v%s, has no patch number %d\ndetail: Versions are never mixed.\n"
+                    "hint: Name the files that you want, in their order.",
+                    newest->version, gap);
+}
+
+static void add_to_note(Arena *arena, const char *where, const char **note, const char *text)
+{
+    *note =
+        *note ? arena_printf(arena, "%s\ndetail: Also, %s.", *note, text) : arena_printf(arena, "%s: %s", where, text);
+}
+
 GPtrArray *series_choose(Arena *arena, const char *where, const GPtrArray *names, const char **note, GError **error)
 {
-    GPtrArray *older = arena_list(arena), *chosen = arena_list(arena);
+    GPtrArray *older = arena_list(arena), *chosen = arena_list(arena), *wanted = arena_list(arena),
+              *skipped = arena_list(arena);
 
     if (names->len > MAX_SERIES_FILES) {
         error_at(error, where, "a series may have at most %d patches", MAX_SERIES_FILES);
         return NULL;
     }
-    GPtrArray *members = newest_members(arena, names, older);
+    EACH (char, name, names)
+        g_ptr_array_add(series_is_opted_out(name) || series_is_test_output(name) ? skipped : wanted, name);
+    /* Someone who gives only such files means them. */
+    GPtrArray *members = newest_members(arena, wanted->len ? wanted : skipped, older);
     int gap = first_gap(members);
 
     if (!check_order(where, members, error))
         return NULL;
     if (gap && older->len) {
-        error_at(error, where,
-                 "the newest version, v%s, has no patch number %d\ndetail: Versions are never mixed.\n"
-                 "hint: Name the files that you want, in their order.",
-                 ((Member *)list_at(members, 0))->version, gap);
+        refuse_gap(where, list_at(members, 0), gap, error);
         return NULL;
     }
     EACH (Member, member, members)
@@ -163,7 +203,30 @@ GPtrArray *series_choose(Arena *arena, const char *where, const GPtrArray *names
     if (older->len)
         *note = arena_printf(arena, "%s: took the newest version\ndetail: Taken: %s.\ndetail: Left out: %s.", where,
                              arena_take(arena, text_join(chosen, ", ")), arena_take(arena, text_join(older, ", ")));
+    if (wanted->len && skipped->len)
+        add_to_note(arena, where, note,
+                    arena_printf(arena, "left out what cfbot skips: %s", arena_take(arena, text_join(skipped, ", "))));
     return chosen;
+}
+
+bool series_check_end(Arena *arena, const char *where, const GPtrArray *names, GBytes *last, const char **note,
+                      GError **error)
+{
+    int total, number = series_read_subject(g_bytes_get_data(last, NULL), g_bytes_get_size(last), &total);
+    GPtrArray *older = arena_list(arena), *members = newest_members(arena, names, older);
+    const Member *end = list_at(members, list_length(members) - 1);
+
+    /* A file with a whole series in it, or one that was renumbered, says nothing of the others. */
+    if (!number || number >= total || !end->number || g_ascii_strtoll(end->number, NULL, 10) != number)
+        return true;
+    EACH (char, name, older) {
+        const Member *member = read_name(arena, name);
+
+        if (member->number && !series_is_opted_out(name) && g_ascii_strtoll(member->number, NULL, 10) == number + 1)
+            return refuse_gap(where, end, number + 1, error);
+    }
+    add_to_note(arena, where, note, arena_printf(arena, "the last patch is number %d of %d", number, total));
+    return true;
 }
 
 const char *series_find_older(Arena *arena, const GPtrArray *names)

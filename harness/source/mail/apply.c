@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/matrix/series.h"
 #include "harness/source/mail/unpack.h"
 #include "harness/source/patch/attempt.h"
 #include "harness/source/patch/merge.h"
@@ -10,12 +11,12 @@
 #define MAX_COMMITS_BACK 20000
 #define MAX_TRIES_BACK 100
 
-/* `*.patch` takes in a series' cover letter too. */
+/* `*.patch` takes in a series' cover letter too. Any diff in that is against the last version. */
 static bool is_cover_letter(const PatchText *text)
 {
-    g_autofree char *start = g_strndup(text->size ? text->data : "", MIN(text->size, 16384));
+    int total;
 
-    return g_regex_match_simple("^Subject: \\[.*\\b0+/[0-9]+\\]", start, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return series_read_subject(text->data, text->size, &total) == 0 && total;
 }
 
 static bool refuse_empty(const PatchText *text, GError **error)
@@ -55,14 +56,20 @@ static GPtrArray *parse_series(Unpacker *unpacker, const char **base_commit, GEr
     GPtrArray *patches = arena_list(unpacker->arena);
 
     EACH (PatchText, text, unpacker->texts) {
-        Patch *patch = patch_parse(unpacker->arena, text, error);
+        bool cover = is_cover_letter(text) && unpacker->texts->len > 1;
+        Patch *patch = patch_parse(unpacker->arena, text, cover ? NULL : error);
 
-        if (!patch || (!patch->sections->len && !is_cover_letter(text) && !refuse_empty(text, error)))
+        /* git writes the base in the cover letter, if there is one. */
+        *base_commit = *base_commit || !patch ? *base_commit : patch->base_commit;
+        if (cover && (!patch || patch->sections->len))
+            g_ptr_array_add(unpacker->warnings,
+                            arena_printf(unpacker->arena, "%s: left out the diff in this cover letter", text->name));
+        if (cover)
+            continue;
+        if (!patch || (!patch->sections->len && !refuse_empty(text, error)))
             return NULL;
-        if (patch->sections->len)
-            g_ptr_array_add(patches, patch);
+        g_ptr_array_add(patches, patch);
         g_ptr_array_extend(unpacker->warnings, patch->warnings, NULL, NULL);
-        *base_commit = *base_commit ? *base_commit : patch->base_commit;
     }
     return patches->len || refuse_empty(list_at(unpacker->texts, 0), error) ? patches : NULL;
 }

@@ -18,7 +18,7 @@ typedef struct {
     Unpacker *unpacker;
     const char *name;
     Mail *mail;
-    GPtrArray *others; /* Member: attachments with a diff, whose names do not say so */
+    int lines_before;
 } Reader;
 
 static bool starts(const char *line, const char *end, const char *prefix)
@@ -149,14 +149,16 @@ static void read_part(GMimeObject *parent, GMimeObject *part, void *context)
 
     *member = (Member){name ? arena_take(arena, g_strndup(name, MAX_PATH_LENGTH))
                             : arena_printf(arena, "mail %d", reader->mail->index),
-                       decode_part(reader, part), reader->mail->index};
-    if (name && series_is_patch(name))
+                       decode_part(reader, part), .mail = reader->mail->index};
+    if (name && series_is_test_output(name))
+        g_ptr_array_add(reader->mail->passed_over, (void *)member->name);
+    else if (name && series_is_patch(name))
         g_ptr_array_add(reader->mail->attached, member);
-    else if (name && unpack_is_archive(member->content) &&
+    else if (name && member_is_archive(member->content) &&
              g_regex_match_simple("\\.(t?[gx]z|bz2|zst|tar|zip)$", name, G_REGEX_RAW, 0))
-        g_ptr_array_add(reader->others, member);
+        g_ptr_array_add(reader->mail->others, member);
     else if (has_diff(member->content))
-        g_ptr_array_add(name ? reader->others : reader->mail->texts, member);
+        g_ptr_array_add(name ? reader->mail->others : reader->mail->texts, member);
 }
 
 static int capture_number(const char *pattern, const char *text, int fallback)
@@ -168,14 +170,24 @@ static int capture_number(const char *pattern, const char *text, int fallback)
     return digits ? (int)strtol(digits, NULL, 10) : fallback;
 }
 
-static void read_subject(Arena *arena, Mail *mail, const char *subject)
-{
-    const char *close = strchr(mail->subject = arena_take(arena, g_strndup(subject ? subject : "", 500)), ']');
+/* A list may put a tag of its own first, as in "[HACKERS] [PATCH 1/2]". */
+#define TAG "^(?:\\[[^]]*\\] *)*\\[[^]]*"
 
-    mail->title = close ? close + 1 : mail->subject;
-    mail->version = capture_number("^\\[[^]]*v(\\d{1,6})\\b", mail->subject, 1);
-    mail->number = capture_number("^\\[[^]]*\\b(\\d{1,6})/\\d+\\]", mail->subject, 0);
-    mail->total = capture_number("^\\[[^]]*\\d/(\\d{1,6})\\]", mail->subject, 0);
+static void read_header(Arena *arena, Mail *mail, GMimeMessage *message)
+{
+    const char *subject = message ? g_mime_message_get_subject(message) : NULL;
+    GDateTime *date = message ? g_mime_message_get_date(message) : NULL;
+
+    mail->title = mail->subject = arena_take(arena, g_strndup(subject ? subject : "", 500));
+    while (*mail->title == '[' && strchr(mail->title, ']'))
+        mail->title = strchr(mail->title, ']') + 1 + strspn(strchr(mail->title, ']') + 1, " ");
+    mail->version = capture_number(TAG "v(\\d{1,8})\\b", mail->subject, 1);
+    mail->number = capture_number(TAG "\\b(\\d{1,6})/\\d+\\]", mail->subject, 0);
+    mail->total = capture_number(TAG "\\d/(\\d{1,6})\\]", mail->subject, 0);
+    mail->reply =
+        g_regex_match_simple("^(re|aw|sv) ?:", mail->title, G_REGEX_RAW | G_REGEX_CASELESS, 0) && !mail->from_git;
+    mail->reply |= g_ascii_strncasecmp(mail->subject, "Re:", 3) == 0;
+    mail->date = date ? g_date_time_to_unix(date) : 0;
 }
 
 /* Counts the lines that could be headers, or start a part and its headers. */
@@ -214,6 +226,17 @@ static bool is_from_git(const char *line, const char *end)
     return g_strstr_len(line, MIN(next_line(line, end) - line, 200), " Mon Sep 17 00:00:00 2001") != NULL;
 }
 
+/* Whether the header announces parts that the mail does not have. Some archives remove them, and keep the text. */
+static bool has_lost_parts(const char *line, const char *end, GMimeObject *part)
+{
+    const char *boundary = GMIME_IS_MULTIPART(part) ? g_mime_object_get_content_type_parameter(part, "boundary") : NULL;
+    g_autofree char *first = boundary ? g_strconcat("--", boundary, NULL) : NULL;
+
+    while (first && line < end && !starts(line, end, first) && !is_separator(line, end))
+        line = next_line(line, end);
+    return first && !starts(line, end, first);
+}
+
 /*
  * What git format-patch writes looks like a mail, and is often inside one. So a mail with parts goes on at least to its
  * last boundary, and an encoded text past git's separators. NULL if that boundary is missing.
@@ -239,7 +262,7 @@ static bool read_parts(Reader *reader, const char *start, const char *end, bool 
 
     if (multipart && count_mime_lines(start, end) > MAX_MIME_LINES)
         return error_at(error, reader->name, "mail %d has too many parts or headers", mail->index);
-    if (!unpack_count(reader->unpacker, reader->name, 0, (gsize)(end - start), error))
+    if (!member_count(reader->unpacker, reader->name, 0, (gsize)(end - start), error))
         return false;
 
     g_autoptr(GMimeMessage) message = parse_message(start, end);
@@ -247,15 +270,7 @@ static bool read_parts(Reader *reader, const char *start, const char *end, bool 
     if (!message || !g_mime_message_get_mime_part(message))
         return error_at(error, reader->name, "mail %d cannot be read", mail->index);
     g_mime_message_foreach(message, read_part, reader);
-    if (!mail->attached->len && !mail->texts->len)
-        g_ptr_array_extend_and_steal(mail->attached, g_steal_pointer(&reader->others));
-    EACH (Member, member, reader->others) {
-        if (!unpack_is_archive(member->content))
-            g_ptr_array_add(mail->passed_over, (void *)member->name);
-    }
-    if (mail->attached->len && mail->texts->len)
-        g_ptr_array_add(mail->passed_over, "the mail's text");
-    return unpack_count(reader->unpacker, reader->name, list_length(mail->attached) + list_length(mail->texts), 0,
+    return member_count(reader->unpacker, reader->name, list_length(mail->attached) + list_length(mail->texts), 0,
                         error);
 }
 
@@ -275,7 +290,9 @@ static const char *read_mail(Reader *reader, const char *start, const char *end,
     g_autoptr(GMimeMessage) message = parse_message(headers, body);
     GMimeObject *part = message ? g_mime_message_get_mime_part(message) : NULL;
 
-    read_subject(arena, mail, message ? g_mime_message_get_subject(message) : NULL);
+    mail->from_git = is_from_git(start, end);
+    read_header(arena, mail, message);
+    part = part && has_lost_parts(body, end, part) ? NULL : part;
     if (!(end = find_end(start, body, end, part))) {
         error_at(error, reader->name, "mail %d is cut off", mail->index);
         return NULL;
@@ -285,8 +302,10 @@ static const char *read_mail(Reader *reader, const char *start, const char *end,
                                                                                                                 : NULL;
 
     GBytes *raw = arena_own(arena, g_bytes_new_static(start, (gsize)(end - start)), (GDestroyNotify)g_bytes_unref);
+    Member whole = {NULL, raw, mail->index, reader->lines_before};
 
-    mail->raw = has_diff(raw) ? raw : NULL;
+    if (has_diff(raw))
+        g_ptr_array_add(mail->texts, arena_own(arena, g_memdup2(&whole, sizeof whole), g_free));
     return end;
 }
 
@@ -306,20 +325,18 @@ GPtrArray *mail_read(Unpacker *unpacker, const char *name, GBytes *content, GErr
     g_once(&once, start_gmime, NULL);
     for (int index = 1, number = 0; line < end; index++) {
         Mail *mail = ARENA_NEW(arena, Mail, 1);
-        Reader reader = {unpacker, name, mail, g_ptr_array_new()};
+        Reader reader = {unpacker, name, mail, number};
 
-        *mail = (Mail){index, number, .texts = arena_list(arena), .attached = arena_list(arena),
+        *mail = (Mail){index, .others = arena_list(arena), .texts = arena_list(arena), .attached = arena_list(arena),
                        .passed_over = arena_list(arena)};
 
-        const char *next = unpack_count(unpacker, name, 1, 0, error) ? read_mail(&reader, line, end, error) : NULL;
+        const char *next = member_count(unpacker, name, 1, 0, error) ? read_mail(&reader, line, end, error) : NULL;
 
-        g_clear_pointer(&reader.others, g_ptr_array_unref);
         if (!next)
             return NULL;
         for (; line < next; line = next_line(line, end))
             number++;
-        if (mail->raw || mail->texts->len || mail->attached->len)
-            g_ptr_array_add(mails, mail);
+        g_ptr_array_add(mails, mail);
     }
     return mails;
 }

@@ -1,26 +1,96 @@
-/*
- * Which of a thread's patches are meant. pgsql-hackers attaches a whole series to one mail, and each new version to a
- * reply. git sends a mail for each patch, and numbers the subjects.
- */
+#include "harness/source/mail/thread.h"
+
 #include <string.h>
 
 #include "harness/base/text.h"
-#include "harness/source/mail/mail.h"
+#include "harness/matrix/series.h"
 
-static bool is_reply(const Mail *mail)
+#define SAVE_HINT "\nhint: Save the mails or the files that you want, and name them in their order."
+
+typedef struct {
+    Unpacker *unpacker;
+    const char *name;
+    GPtrArray *mails; /* those that carry a patch */
+    bool several;     /* the file has more than one mail, with or without a patch */
+} Thread;
+
+static void warn(const Thread *thread, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void warn(const Thread *thread, const char *format, ...)
 {
-    return g_ascii_strncasecmp(mail->subject, "Re:", 3) == 0;
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args), *shown = text_printable(text);
+
+    va_end(args);
+    g_ptr_array_add(thread->unpacker->warnings, arena_printf(thread->unpacker->arena, "%s: %s", thread->name, shown));
 }
 
-static void leave_out(Unpacker *unpacker, const char *name, const Mail *mail, const char *why)
+static void leave_out(const Thread *thread, const Mail *mail, const char *why)
 {
-    g_autofree char *subject = text_printable(mail->subject);
-
-    g_ptr_array_add(unpacker->warnings, arena_printf(unpacker->arena, "%s: left out mail %d, \"%s\", which is %s", name,
-                                                     mail->index, subject, why));
+    warn(thread, "left out mail %d, \"%s\", which is %s", mail->index, mail->subject, why);
 }
 
-/* The newest version, or 0 if no title comes in two. Then they are different series, which someone has joined. */
+/* Whether a mail has a patch that cfbot would take, or one in its text that is no reply. */
+static bool has_patch(const Mail *mail)
+{
+    EACH (Member, member, mail->attached) {
+        if (!series_is_opted_out(member->name))
+            return true;
+    }
+    return mail->texts->len && !mail->reply;
+}
+
+/*
+ * The mails that carry a patch. A diff with another name, such as fix.txt or nocfbot-fix.patch, counts only where no
+ * mail has a proper patch. An archive is a proper patch unless its own mail has another.
+ */
+static void find_patches(Thread *thread, const GPtrArray *all)
+{
+    bool proper = false;
+
+    EACH (Mail, mail, all)
+        proper |= has_patch(mail);
+    EACH (Mail, mail, all) {
+        bool alone = !mail->attached->len && !mail->texts->len;
+
+        EACH (Member, member, mail->others) {
+            bool archive = member_is_archive(member->content);
+
+            if (alone && (archive || !proper))
+                g_ptr_array_add(mail->attached, member);
+            else if (!archive)
+                g_ptr_array_add(mail->passed_over, (void *)member->name);
+        }
+        if (mail->attached->len && mail->texts->len)
+            g_ptr_array_add(mail->passed_over, "the mail's text");
+        if (mail->passed_over->len)
+            warn(thread, "left out the diff in %s",
+                 arena_take(thread->unpacker->arena, text_join(mail->passed_over, ", ")));
+        if (mail->total && !mail->number && !mail->attached->len && mail->texts->len && thread->several)
+            leave_out(thread, mail, "a cover letter");
+        else if (proper && mail->attached->len && !has_patch(mail) && !alone)
+            leave_out(thread, mail, "not for cfbot");
+        else if (mail->attached->len || mail->texts->len)
+            g_ptr_array_add(thread->mails, mail);
+    }
+}
+
+static bool add_patches(const Thread *thread, const Mail *mail, GPtrArray *patches, GError **error)
+{
+    /* git send-email --attach gives each mail one file, which is no series by itself. */
+    GPtrArray *own = !mail->attached->len ? mail->texts
+                     : mail->attached->len == 1 && mail->number
+                         ? mail->attached
+                         : member_choose(thread->unpacker, thread->name, mail->attached, error);
+
+    EACH (Member, member, own)
+        g_ptr_array_add(patches, member);
+    return own != NULL;
+}
+
+/* The newest version. 0 for files of git's in which no title comes twice: someone has joined different series. */
 static int newest_version(const GPtrArray *mails)
 {
     g_autoptr(GHashTable) titles = g_hash_table_new(g_str_hash, g_str_equal);
@@ -30,13 +100,29 @@ static int newest_version(const GPtrArray *mails)
     EACH (Mail, mail, mails) {
         const Mail *other = g_hash_table_lookup(titles, mail->title);
 
-        if (is_reply(mail))
+        if (mail->reply)
             continue;
-        revised |= other && other->version != mail->version;
+        revised |= !mail->from_git || (other && other->version != mail->version);
         newest = MAX(newest, mail->version);
         g_hash_table_insert(titles, (void *)mail->title, mail);
     }
     return revised ? newest : 0;
+}
+
+/* Whether a mail was sent after another. git dates a patch by its commit, which a new version keeps. */
+static bool is_later(const Mail *mail, const Mail *other)
+{
+    if (mail->from_git || other->from_git)
+        return false;
+    return mail->date && other->date && mail->date != other->date ? mail->date > other->date
+                                                                  : mail->index > other->index;
+}
+
+static bool refuse_disagreement(const Thread *thread, const Mail *by_name, const Mail *by_date, GError **error)
+{
+    return error_at(error, thread->name,
+                    "mail %d has the highest version, but mail %d is later and has a patch too" SAVE_HINT,
+                    by_name->index, by_date->index);
 }
 
 static int by_number(const void *a, const void *b)
@@ -45,113 +131,143 @@ static int by_number(const void *a, const void *b)
 }
 
 /* Mails arrive in any order. Those that are not all of one series stay in the file's. */
-static void sort_series(Unpacker *unpacker, const char *name, GPtrArray *mails)
+static bool sort_series(const Thread *thread, GPtrArray *mails, bool has_older, GError **error)
 {
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     const Mail *first = list_at(mails, 0);
+    bool one_series = true;
 
     EACH (Mail, mail, mails) {
-        if (!mail->number || mail->total != first->total || mail->version != first->version ||
-            !g_hash_table_add(numbers, GINT_TO_POINTER(mail->number)))
-            return;
+        /* Joined series repeat their numbers, but not their titles. */
+        char *place = g_strdup_printf("%d %s", mail->number, mail->from_git || !mail->number ? mail->title : "");
+        const Mail *rival = g_hash_table_lookup(places, place);
+
+        g_hash_table_insert(places, place, mail);
+        if (rival && (mail->number || !mail->from_git))
+            return error_at(error, thread->name,
+                            "mails %d and %d have the same place in the series, and the same version" SAVE_HINT,
+                            rival->index, mail->index);
+        one_series &= mail->number && mail->total == first->total && mail->version == first->version &&
+                      g_hash_table_add(numbers, GINT_TO_POINTER(mail->number));
     }
-    g_ptr_array_sort(mails, by_number);
-    if (mails->len > 1 && list_length(mails) < first->total)
-        g_ptr_array_add(unpacker->warnings,
-                        arena_printf(unpacker->arena, "%s: this has only %u of the series' %d patches", name,
-                                     mails->len, first->total));
-}
-
-static void tell_passed_over(Unpacker *unpacker, const char *name, const Mail *mail)
-{
-    g_autofree char *parts = text_join(mail->passed_over, ", "), *shown = text_printable(parts);
-
-    if (mail->passed_over->len)
-        g_ptr_array_add(unpacker->warnings, arena_printf(unpacker->arena, "%s: left out the diff in %s", name, shown));
-}
-
-static bool unpack_mail(Unpacker *unpacker, const char *name, const Mail *mail, int depth, GError **error)
-{
-    tell_passed_over(unpacker, name, mail);
-    if (mail->raw) {
-        unpack_add_text(unpacker, name, mail->lines_before, mail->raw);
+    if (one_series)
+        g_ptr_array_sort(mails, by_number);
+    if (!one_series && first->number && mails->len > 1)
+        warn(thread, "this holds more than one series, and all are taken in the file's order");
+    if (!one_series || list_length(mails) >= first->total)
         return true;
-    }
-    return unpack_members(unpacker, name,
-                          mail->attached->len ? unpack_choose(unpacker, name, mail->attached, error) : mail->texts,
-                          depth, error);
-}
-
-static bool unpack_sent_by_git(Unpacker *unpacker, const char *name, const GPtrArray *all, int depth, GError **error)
-{
-    GPtrArray *mails = arena_list(unpacker->arena);
-    int newest = newest_version(all);
-
-    EACH (Mail, mail, all) {
-        if (is_reply(mail) || (newest && mail->version != newest))
-            leave_out(unpacker, name, mail, is_reply(mail) ? "a reply" : "an older version");
-        else
-            g_ptr_array_add(mails, mail);
-    }
-    sort_series(unpacker, name, mails);
-    EACH (Mail, mail, mails) {
-        if (!unpack_mail(unpacker, name, mail, depth, error))
-            return false;
-    }
+    if (has_older)
+        return error_at(
+            error, thread->name,
+            "the newest version, v%d, has only %u of its %d patches\ndetail: Versions are never mixed." SAVE_HINT,
+            first->version, mails->len, first->total);
+    if (thread->several)
+        warn(thread, "this has only %u of the series' %d patches", mails->len, first->total);
     return true;
 }
 
-static bool refuse_rivals(const char *name, int first, int second, GError **error)
+static bool choose_sent_by_git(const Thread *thread, GPtrArray *patches, GError **error)
 {
-    return error_at(error, name,
+    Arena *arena = thread->unpacker->arena;
+    GPtrArray *mails = arena_list(arena), *taken = arena_list(arena);
+    int newest = newest_version(thread->mails);
+    const Mail *last_older = NULL;
+
+    EACH (Mail, mail, thread->mails) {
+        if (!mail->reply && (!newest || mail->version == newest)) {
+            g_ptr_array_add(mails, mail);
+            continue;
+        }
+        leave_out(thread, mail, mail->reply ? "a reply" : "an older version");
+        if (!mail->reply && (!last_older || is_later(mail, last_older)))
+            last_older = mail;
+    }
+    if (last_older && last_older->date && is_later(last_older, list_at(mails, 0)))
+        return refuse_disagreement(thread, list_at(mails, 0), last_older, error);
+    if (!sort_series(thread, mails, last_older != NULL, error))
+        return false;
+    EACH (Mail, mail, mails) {
+        g_ptr_array_add(taken, arena_printf(arena, "mail %d, \"%s\"", mail->index, mail->subject));
+        if (!add_patches(thread, mail, patches, error))
+            return false;
+    }
+    if (mails->len < thread->mails->len)
+        warn(thread, "took %s", arena_take(arena, text_join(taken, "; ")));
+    return true;
+}
+
+static bool refuse_rivals(const Thread *thread, int first, int second, GError **error)
+{
+    return error_at(error, thread->name,
                     "mails %d and %d both have patches, and their names do not say which is newer\n"
                     "hint: Save the one mail that you want.",
-                    first, second);
+                    MIN(first, second), MAX(first, second));
 }
 
-static bool unpack_attachments(Unpacker *unpacker, const char *name, const GPtrArray *mails, int depth, GError **error)
+static bool choose_attached(const Thread *thread, GPtrArray *patches, GError **error)
 {
-    GPtrArray *members = arena_list(unpacker->arena);
+    GPtrArray *members = arena_list(thread->unpacker->arena);
+    const Mail *chosen = list_at(thread->mails, 0);
 
-    EACH (Mail, mail, mails)
+    EACH (Mail, mail, thread->mails)
         g_ptr_array_extend(members, mail->attached, NULL, NULL);
     if (!members->len)
-        return refuse_rivals(name, ((Mail *)list_at(mails, 0))->index, ((Mail *)list_at(mails, 1))->index, error);
-    if (!(members = unpack_choose(unpacker, name, members, error)))
+        return refuse_rivals(thread, chosen->index, ((Mail *)list_at(thread->mails, 1))->index, error);
+    if (!(members = member_choose(thread->unpacker, thread->name, members, error)))
         return false;
-
-    int chosen = ((Member *)list_at(members, 0))->mail;
-
+    EACH (Mail, mail, thread->mails)
+        chosen = mail->index == ((Member *)list_at(members, 0))->mail ? mail : chosen;
     EACH (Member, member, members) {
-        if (member->mail != chosen)
-            return refuse_rivals(name, MIN(chosen, member->mail), MAX(chosen, member->mail), error);
+        if (member->mail != chosen->index)
+            return refuse_rivals(thread, chosen->index, member->mail, error);
     }
-    EACH (Mail, mail, mails) {
-        if (mail->index == chosen)
-            tell_passed_over(unpacker, name, mail);
+    EACH (Mail, mail, thread->mails) {
+        if ((mail->attached->len || !mail->reply) && is_later(mail, chosen))
+            return refuse_disagreement(thread, chosen, mail, error);
         if (!mail->attached->len)
-            leave_out(unpacker, name, mail, "a diff in the text beside attached patches");
+            leave_out(thread, mail, "a diff in the text beside attached patches");
     }
-    return unpack_members(unpacker, name, members, depth, error);
+    g_ptr_array_extend(patches, members, NULL, NULL);
+    return true;
 }
 
-bool thread_unpack(Unpacker *unpacker, const char *name, GBytes *content, int depth, GError **error)
+static bool is_sent_by_git(const GPtrArray *mails)
 {
-    const GPtrArray *mails = mail_read(unpacker, name, content, error);
     bool by_git = false;
 
-    if (!mails)
-        return false;
-    if (!mails->len) {
-        unpack_add_text(unpacker, name, 0, content);
-        return true;
-    }
-    if (mails->len == 1)
-        return unpack_mail(unpacker, name, list_at(mails, 0), depth, error);
     EACH (Mail, mail, mails) {
-        if (mail->attached->len && !mail->number && (is_reply(mail) || mail->attached->len > 1))
-            return unpack_attachments(unpacker, name, mails, depth, error);
-        by_git |= !is_reply(mail) && (!mail->attached->len || mail->number);
+        if (mail->attached->len && !mail->number && (mail->reply || mail->attached->len > 1))
+            return false;
+        by_git |= !mail->reply && (!mail->attached->len || mail->number);
     }
-    return (by_git ? unpack_sent_by_git : unpack_attachments)(unpacker, name, mails, depth, error);
+    return by_git;
+}
+
+GPtrArray *thread_choose(Unpacker *unpacker, const char *name, GBytes *content, GError **error)
+{
+    const GPtrArray *all = mail_read(unpacker, name, content, error);
+    GPtrArray *patches = arena_list(unpacker->arena);
+    Thread thread = {unpacker, name, arena_list(unpacker->arena), list_length(all) > 1};
+    bool chosen;
+
+    if (!all)
+        return NULL;
+    guint warnings = unpacker->warnings->len;
+
+    find_patches(&thread, all);
+    bool left_a_diff = unpacker->warnings->len > warnings;
+
+    if (!thread.mails->len) {
+        /* The reader of patches gets all of it, and says what is wrong. */
+        g_ptr_array_add(patches,
+                        arena_own(unpacker->arena, g_memdup2(&(Member){.content = content}, sizeof(Member)), g_free));
+        chosen = !left_a_diff || error_at(error, name, "this holds no patch");
+    } else if (is_sent_by_git(thread.mails))
+        chosen = choose_sent_by_git(&thread, patches, error);
+    else if (thread.mails->len == 1)
+        chosen = add_patches(&thread, list_at(thread.mails, 0), patches, error);
+    else
+        chosen = choose_attached(&thread, patches, error);
+    return chosen ? patches : NULL;
 }

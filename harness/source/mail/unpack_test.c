@@ -1,6 +1,7 @@
 #include "harness/source/fixture.h"
 
 #define NAME_THEM "\nhint: Name the files that you want, in their order."
+#define SAVE_THEM "\nhint: Save the mails or the files that you want, and name them in their order."
 
 /*
  * Writes two versions of a series, in which each patch needs the one before, to ../s. Gives the second's tree. The
@@ -14,7 +15,7 @@ static const char *make_series(Fixture *f)
            "git format-patch -qo ../s -v2 --cover-letter master; git checkout -q master; git rev-parse topic:");
 }
 
-/* `part FILE [base64]` and `mail SUBJECT` write a mail, which `end` closes. */
+/* `part FILE [base64]` and `mail SUBJECT` write a mail, which `end` closes. `sent DAY FILE` is git send-email. */
 static const char *apply_output(Fixture *f, const char *script)
 {
     sh(f,
@@ -24,6 +25,8 @@ static const char *apply_output(Fixture *f, const char *script)
                     "part() { printf '\\n--B\\nContent-Disposition: attachment; filename=%%s\\n"
                     "Content-Transfer-Encoding: %%s\\n\\n' $1 ${2:-8bit}; ${2:-cat} $1; }\n"
                     "end() { printf '\\n--B--\\n\\n'; }\n"
+                    "sent() { printf 'From a@example.org Mon Jan  1 10:00:00 2024\\nDate: %%s Jan 2024 10:00 +0000\\n' "
+                    "$1; sed '1d; /^Date:/d' $2; }\n"
                     "series() { git -C ../repo format-patch --stdout \"$@\" master..topic; }\n"
                     "cd ../s; (%s) >../p",
                     script));
@@ -42,6 +45,12 @@ static void test_containers(Fixture *f)
         "series | xz",
         "series --attach",
         "series --inline | sed 's/$/\\r/'",
+        "series --cover-letter --interdiff=topic~",
+        "mkdir q; git -C ../repo format-patch -qo ../s/q --cover-letter --interdiff=topic~ master..topic; tar c q; rm "
+        "-r q",
+        "sent 1 v1* | sed 's/] One/] First/'; sent 3 v2-0002*; sent 2 v2-0001*",
+        "(sent 1 v2-0002*; sent 2 v2-0001*) | sed 's/^Subject:/& [HACKERS]/'",
+        "series | sed 's|^Subject:|Content-Type: multipart/signed; boundary=gone\\n&|; /^Content-Type: text/d'",
         "tar c .",
         "tar cz -C .. s",
         "tar cJ v2-0002* v2-0001*",
@@ -72,14 +81,27 @@ static void test_containers(Fixture *f)
 static void test_choices_are_told(Fixture *f)
 {
     static const char *const cases[][2] = {
-        {"tar c v1* v2-0001*", "p: took the newest version\ndetail: Taken: v2-0001-One.patch.\n"
-                               "detail: Left out: v1-0001-One.patch.\n"},
-        {"cat v1* v2*", "p: left out mail 1, \"[PATCH v1] One\", which is an older version\n"},
+        {"tar c v1* v2-000[12]*", "p: took the newest version\ndetail: Taken: v2-0001-One.patch, v2-0002-Two.patch.\n"
+                                  "detail: Left out: v1-0001-One.patch.\n"},
+        {"cat v1* v2*", "p: left out mail 1, \"[PATCH v1] One\", which is an older version\n"
+                        "p: took mail 3, \"[PATCH v2 1/2] One\"; mail 4, \"[PATCH v2 2/2] Two\"\n"},
         {"cat v2-0001*; sed 's/^Subject:/& Re:/' v2-0002*",
-         "p: left out mail 2, \"Re: [PATCH v2 2/2] Two\", which is a reply\n"},
+         "p: left out mail 2, \"Re: [PATCH v2 2/2] Two\", which is a reply\n"
+         "p: this has only 1 of the series' 2 patches\np: took mail 1, \"[PATCH v2 1/2] One\"\n"},
+        {"mail Spin; part v2-0001*; end", "p: the last patch is number 1 of 2\n"},
+        {"series --attach", ""},
+        {"sent 1 v2-0000*; sent 2 v2-0001*", "p: this has only 1 of the series' 2 patches\n"},
+        {"cp v1* nocfbot-sleep.patch; mail Spin; part v2-0001*; part v2-0002*; part noc*; end; rm noc*",
+         "p: left out what cfbot skips: nocfbot-sleep.patch\n"},
+        {"cp v1* regression.diffs; mail Spin; part v1*; end; mail 'Re: Spin'; part reg*; end; rm reg*",
+         "p: left out the diff in regression.diffs\n"},
+        {"cp v2-0002* idea.txt; mail Spin; part v1*; end; mail 'Re: Spin'; part idea.txt; end; rm idea.txt",
+         "p: left out the diff in idea.txt\n"},
+        {"cp v1* nocfbot.diff; mail Spin; part v1*; end; mail 'Re: Spin'; part noc*; end; rm noc*",
+         "p: left out mail 2, \"Re: Spin\", which is not for cfbot\n"},
         {"series | sed 's|/2]|/3]|'", "p: this has only 2 of the series' 3 patches\n"},
         {"cp v2-0002* ../more.txt; mail Spin; part v2-0001*; part ../more.txt; end",
-         "p: left out the diff in ../more.txt\n"},
+         "p: left out the diff in ../more.txt\np: the last patch is number 1 of 2\n"},
     };
 
     make_series(f);
@@ -105,6 +127,17 @@ static void test_refusals(Fixture *f)
         {"mail Spin; part v1*; end; mail 'Re: Spin'; part v1*; end",
          "p: the order of the patches is unclear\n"
          "detail: v1-0001-One.patch has the same place as v1-0001-One.patch." NAME_THEM},
+        {"sent 1 v2-0001*; sent 2 v2-0002*; sent 3 v2-0002* | sed 's/PATCH v2/PATCH v3/'",
+         "p: the newest version, v3, has only 1 of its 2 patches\ndetail: Versions are never mixed." SAVE_THEM},
+        {"sent 1 v2-0001*; sent 2 v2-0002*; sent 3 v2-0001*; sent 4 v2-0002*",
+         "p: mails 1 and 3 have the same place in the series, and the same version" SAVE_THEM},
+        {"sent 1 v2-0001*; sent 2 v2-0002*; sent 3 v1*",
+         "p: mail 1 has the highest version, but mail 3 is later and has a patch too" SAVE_THEM},
+        {"cp v1* v250101-0001-a.patch; mail Spin; part v25*; end; mail 'Re: Spin'; part v1*; end; rm v25*",
+         "p: mail 1 has the highest version, but mail 2 is later and has a patch too" SAVE_THEM},
+        {"cp v2-0001* v3-0001-One.patch; tar c v2* v3*; rm v3*",
+         "p: the newest version, v3, has no patch number 2\ndetail: Versions are never mixed." NAME_THEM},
+        {"cp v1* regression.diffs; mail Spin; part reg*; end; rm reg*", "p: this holds no patch"},
         {"printf '\\0\\0\\0\\0\\1'", "p:1: this is not a patch\ndetail: It is not text."},
     };
 

@@ -70,11 +70,16 @@ static bool refuse_applied(const Placer *placer, const Spot *spot, int at, GErro
 
 static bool refuse_ambiguous(const Placer *placer, const Spot *spot, GError **error)
 {
+    int nearest = spot->old->len ? search_nearest(placer->search, spot->old, spot->hunk->start, -1).at : -1;
+    bool third = nearest > spot->matches.at[1] && fits(placer, spot, nearest);
+
     refuse(placer, spot, MISFIT_AMBIGUOUS, "fits in more than one place", error);
     if (spot->old->len)
         error_append(error, "\ndetail: It was made for line %d, and fits at lines %d and %d, from \"%s\" on.",
                      spot->hunk->start + 1, spot->matches.at[0] + 1, spot->matches.at[1] + 1,
                      show(placer, line_at(spot->old, 0)));
+    if (third)
+        error_append(error, "\ndetail: The nearest place where it fits is line %d.", nearest + 1);
     return error_append(error, "\nhint: Make the patch with more context, or use the base that it was made for.");
 }
 

@@ -73,6 +73,9 @@ static void test_twins(void)
 {
     static const Case cases[] = {
         {"a|b|c|a|b|c|", CHANGE_B(4), "a|b|c|a|B|c|"},
+        {"a|b|c|a|b|c|x|x|x|a|b|c|", CHANGE_B(9),
+         "p:3: hunk 1 of f fits in more than one place|detail: It was made for line 9, and fits at lines 1 and 4, from "
+         "\"a\" on.|detail: The nearest place where it fits is line 10." MORE_CONTEXT},
         {"x|a|b|c|a|b|c|", CHANGE_B(4), TWICE(3, 1, 4, 2, 5, "a")},
         /* The hunk after it shows that the twin has moved to its line number. */
         {"x|x|x|a|b|c|a|b|c|d|e|f|", CHANGE_B(4) "@@ -7,3 +7,2 @@| d|-e| f|", TWICE(3, 1, 4, 4, 7, "a")},
