@@ -269,5 +269,8 @@ GPtrArray *thread_choose(Unpacker *unpacker, const char *name, GBytes *content, 
         chosen = add_patches(&thread, list_at(thread.mails, 0), patches, error);
     else
         chosen = choose_attached(&thread, patches, error);
+    /* After a refusal, "took the newest version" would only mislead. */
+    if (!chosen && thread.mails->len)
+        g_ptr_array_set_size(unpacker->warnings, (int)warnings);
     return chosen ? patches : NULL;
 }
