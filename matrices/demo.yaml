@@ -1,13 +1,12 @@
-# What tools/demo runs: a real patch that a small machine cannot show, beside one that is known to be slower.
+# What tools/demo runs: a real lock patch, which needs many cores to matter, beside a planted loss of a few percent.
 name: demo
 source: {repo: ~/src/postgres}
 variants:
   master: {}
   adaptive: {patches: [patches/adaptive-reads.patch, patches/min-delay.patch]}
-  busy-loop: {patches: [patches/busy-loop.patch]}
+  planted: {patches: [patches/busy-loop.patch], constants: {rounds: 2000}}
+constants:
+  rounds: {file: src/backend/tcop/pquery.c, define: BUSY_LOOP_ROUNDS}
 workloads:
-  select: {builtin: select-only, scale: 4, protocol: prepared}
-clients: [1x, 4x]
-warmup: 1s
-duration: 3s
-blocks: 8
+  select: {builtin: select-only, scale: 1, protocol: prepared}
+clients: [2x]

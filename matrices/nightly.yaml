@@ -10,12 +10,7 @@ workloads:
   select: {builtin: select-only, scale: 100, protocol: prepared}
   tpcb: {builtin: tpcb-like, scale: 100, protocol: prepared, settings: {synchronous_commit: off}}
 clients: [1, 1x, 4x]
-blocks: 6
-layouts: true
 small:
   settings: {shared_buffers: 256MB, max_wal_size: 1GB}
   workloads: {select: {scale: 4}, tpcb: {scale: 8}}
   clients: [1x]
-  warmup: 1s
-  duration: 3s
-  layouts: false

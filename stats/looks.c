@@ -1,10 +1,18 @@
 #include "stats/looks.h"
 
 #include <assert.h>
+#include <math.h>
+
+#define SPARE_SHARE 0.2
+#define LAST_SPARE 10000
+
+/* A look weighs its blocks, within these bounds, so that a high maximum does not starve the early looks. */
+#define LIGHTEST_LOOK 10
+#define HEAVIEST_LOOK 40
 
 StatsLooks stats_looks_fixed(int blocks)
 {
-    return (StatsLooks){1, {blocks}};
+    return (StatsLooks){1, {blocks}, 0};
 }
 
 StatsLooks stats_looks_planned(int max_blocks)
@@ -21,9 +29,41 @@ StatsLooks stats_looks_planned(int max_blocks)
     return looks;
 }
 
+StatsLooks stats_looks_extendable(int after, int max_blocks)
+{
+    StatsLooks all = stats_looks_planned(max_blocks), looks = {0};
+
+    for (int i = 0; i < all.count; i++) {
+        if (all.blocks[i] > after || i == all.count - 1)
+            looks.blocks[looks.count++] = all.blocks[i];
+    }
+    looks.planned = looks.count;
+    for (int last = max_blocks; last < LAST_SPARE; looks.count++)
+        looks.blocks[looks.count] = last += (last + 1) / 2;
+    return looks;
+}
+
+static double weight(const StatsLooks *looks, int look)
+{
+    return fmax(LIGHTEST_LOOK, fmin(looks->blocks[look], HEAVIEST_LOOK));
+}
+
+static double share_with_spares(const StatsLooks *looks, int look)
+{
+    double weights = 0;
+
+    if (look >= looks->planned)
+        return ldexp(SPARE_SHARE, looks->planned - look - 1);
+    for (int i = 0; i < looks->planned; i++)
+        weights += weight(looks, i);
+    return (1 - SPARE_SHARE) * weight(looks, look) / weights;
+}
+
 double stats_look_share(const StatsLooks *looks, int look)
 {
     assert(look >= 0 && look < looks->count);
+    if (looks->planned)
+        return share_with_spares(looks, look);
     if (looks->count == 1)
         return 1;
     return look == looks->count - 1 ? 0.5 : 0.5 / (looks->count - 1);

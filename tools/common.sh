@@ -40,7 +40,7 @@ select_files() {
         mapfile -t files < <(project_files)
     fi
     cd "$root" || exit
-    c_files=() bazel_files=() shell_files=() python_files=() r_files=()
+    c_files=() bazel_files=() shell_files=() python_files=() lua_files=() r_files=()
     for file in "${files[@]}"; do
         read -r -n 80 first <"$file" || true
         case "/$file $first" in
@@ -49,6 +49,7 @@ select_files() {
         */BUILD" $first" | */WORKSPACE" $first" | *.bzl" $first") bazel_files+=("$file") ;;
         *.sh" $first" | *.bash" $first" | *' #!'*sh) shell_files+=("$file") ;;
         *.py" $first" | *' #!'*python3) python_files+=("$file") ;;
+        *.lua" $first") lua_files+=("$file") ;;
         *.R" $first") r_files+=("$file") ;;
         esac
     done

@@ -73,10 +73,12 @@ static int anchor_components(TunerFit *fit)
     return components;
 }
 
-static void estimate_noise(TunerFit *fit, const TunerSamples *samples, int components)
+static void estimate_noise(TunerArena **arena, TunerFit *fit, const TunerSamples *samples, int components)
 {
     double squares = 0, worst = 0;
+    int *counts = TUNER_NEW(arena, int, fit->n);
 
+    fit->drag = TUNER_NEW(arena, double, fit->n);
     fit->df = components - fit->n;
     for (int first = 0, size; first < samples->count; first += size) {
         const TunerSample *group = &samples->items[first];
@@ -90,9 +92,13 @@ static void estimate_noise(TunerFit *fit, const TunerSamples *samples, int compo
 
             squares += error * error;
             worst = fmax(worst, fabs(error));
+            fit->drag[group[i].point] = fmax(fit->drag[group[i].point], -error);
+            counts[group[i].point]++;
         }
         fit->df += size - 1;
     }
+    for (int point = 0; point < fit->n; point++)
+        fit->drag[point] = counts[point] > 1 ? fit->drag[point] / (counts[point] - 1) : INFINITY;
     /* The floor keeps rounding from passing for a difference when there is no noise at all. */
     fit->noise = fit->df > 0 ? fmax(squares / fit->df, 1e-18) : NAN;
     /* The excess is doubled, because a stalled sample pulls the fit towards itself and inflates the noise. */
@@ -123,7 +129,7 @@ TunerFit tuner_fit(TunerArena **arena, int n_points, const TunerSamples *samples
     for (int point = 0; point < n_points; point++)
         for (int other = 0; other < n_points; other++)
             fit.score[point] += fit.covariance[point * n_points + other] * totals[other];
-    estimate_noise(&fit, samples, components);
+    estimate_noise(arena, &fit, samples, components);
     return fit;
 }
 

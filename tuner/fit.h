@@ -10,6 +10,7 @@ typedef struct {
     int *component;     /* the same for points that a chain of shared groups links */
     double noise, df;   /* the variance of one sample, pooled over the points; NAN and 0 if nothing was repeated */
     double stall;       /* how far one sample may be out, beyond what that noise explains; mostly 0 */
+    double *drag;       /* for each point, how far its worst sample pulls its score down; INFINITY if it has only one */
 } TunerFit;
 
 /* Needs samples in order of group, and none of TUNER_MASTER. */

@@ -54,13 +54,14 @@ static TunerRound extend(TunerRound *round, int count)
     return (TunerRound){count, memset(groups, 0, (size_t)count * sizeof(*groups))};
 }
 
-void tuner_add_groups(TunerRound *round, const TunerGrid *grid, const int *points, int n, int reference,
+void tuner_add_groups(TunerRound *round, const TunerPlan *plan, const int *points, int n, int reference,
                       StatsRandom *random)
 {
+    const TunerGrid *grid = &plan->grid;
     TunerArena *arena = NULL;
     Place *places = TUNER_NEW(&arena, Place, tuner_points(grid));
     int *order = TUNER_NEW(&arena, int, n), total = 0;
-    int room = TUNER_MAX_GROUP - (reference != TUNER_NO_POINT);
+    int room = tuner_group_size(plan) - (reference != TUNER_NO_POINT);
 
     for (int i = 0; i < n; i++) {
         for (int axis = 0; axis < grid->n_axes; axis++)

@@ -8,11 +8,16 @@
 /* The fewest trials of a race after its first pass: three finalists, twice each. */
 #define LEAST_RACE 6
 
+int tuner_group_size(const TunerPlan *plan)
+{
+    return plan->max_group ? tuner_min(plan->max_group, TUNER_MAX_GROUP) : TUNER_MAX_GROUP;
+}
+
 int tuner_pass_trials(const TunerPlan *plan, int points)
 {
-    if (plan->unblocked || points <= TUNER_MAX_GROUP)
+    if (plan->unblocked || points <= tuner_group_size(plan))
         return points;
-    return points - 1 + (points - 2) / (TUNER_MAX_GROUP - 1) + 1;
+    return points - 1 + (points - 2) / (tuner_group_size(plan) - 1) + 1;
 }
 
 static int confirm_points(const TunerPlan *plan)

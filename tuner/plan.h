@@ -26,6 +26,7 @@ typedef struct {
     bool unblocked;       /* a group's trials were not run back to back, so nothing is paired; replay sets it */
     int budget;           /* trials on this host over all cells, confirmation included; may change between rounds */
     int confirm_blocks;   /* 0 to let the budget decide */
+    int max_group;        /* from 3; 0 for TUNER_MAX_GROUP */
 } TunerPlan;
 
 typedef struct {
@@ -33,6 +34,8 @@ typedef struct {
     int confirm_trials; /* held back for the most points that confirmation can have */
     int confirm_blocks;
 } TunerSplit;
+
+int tuner_group_size(const TunerPlan *plan);
 
 /* Enough to measure every point once and to confirm. Ignores plan->budget. */
 int tuner_minimum_budget(const TunerPlan *plan);

@@ -10,7 +10,7 @@ void tuner_result_free(TunerResult *result)
         tuner_arena_free(result->memory);
 }
 
-double tuner_pair_change(const TunerResult *result, int host, int axis_a, int value_a, int axis_b, int value_b)
+static double mean_log_change(const TunerResult *result, int host, int axis_a, int value_a, int axis_b, int value_b)
 {
     const TunerGrid *grid = &result->grid;
     int n = tuner_points(grid), count = 0;
@@ -25,5 +25,13 @@ double tuner_pair_change(const TunerResult *result, int host, int axis_a, int va
             count++;
         }
     }
-    return count > 0 ? expm1(sum / count) : NAN;
+    return count > 0 ? sum / count : NAN;
+}
+
+double tuner_pair_change(const TunerResult *result, int host, int axis_a, int value_a, int axis_b, int value_b)
+{
+    const TunerAxis *axes = result->grid.axes;
+
+    return expm1(mean_log_change(result, host, axis_a, value_a, axis_b, value_b) -
+                 mean_log_change(result, host, axis_a, axes[axis_a].default_value, axis_b, axes[axis_b].default_value));
 }

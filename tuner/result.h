@@ -103,5 +103,5 @@ TunerResult *tuner_conclude(const TunerSearch *hosts, int n_hosts);
 /* Accepts NULL. */
 void tuner_result_free(TunerResult *result);
 
-/* An entry of the table for two constants: the mean estimated change of the points that have these two values. */
+/* An entry of the table for two constants: the points with these two values against those with the default's two. */
 double tuner_pair_change(const TunerResult *result, int host, int axis_a, int value_a, int axis_b, int value_b);

@@ -34,8 +34,15 @@ static void test_best_set_is_the_shelf(void)
 
         g_autoptr(TunerResult) result = table_host_tune(&table, 1);
 
-        for (int point = 0; point < 25; point++)
-            g_assert_cmpint(result->hosts->points[point].standing, ==, point < 15 ? TUNER_WORSE : TUNER_WITHIN_MARGIN);
+        for (int point = 0; point < 25; point++) {
+            const TunerPointResult *own = &result->hosts->points[point];
+
+            g_assert_cmpint(own->standing, ==,
+                            point >= 15       ? TUNER_WITHIN_MARGIN
+                            : own->trials > 1 ? TUNER_WORSE
+                                              : TUNER_NOT_MEASURED_ENOUGH);
+        }
+        g_assert_true(strategy == TUNER_RACE || count_standing(result, TUNER_WORSE) == 15);
     }
 }
 
@@ -137,6 +144,20 @@ static void test_opposite_effects_are_not_flat(void)
     g_assert_cmpint(effect->flat_first, ==, effect->flat_last);
 }
 
+static void test_groups_are_no_larger_than_the_plan_allows(void)
+{
+    TableHost table = table_host_new(3, 3, 0.01, 1);
+
+    table.plan.max_group = 4;
+    table.plan.budget = tuner_minimum_budget(&table.plan);
+    TunerRound round = tuner_next_round(&(TunerSearch){.plan = table.plan});
+
+    g_assert_cmpint(round.n_groups, ==, 9);
+    for (int i = 0; i < round.n_groups; i++)
+        g_assert_cmpint(round.groups[i].n_points, <=, 4);
+    tuner_round_clear(&round);
+}
+
 static void test_pair_table(void)
 {
     TableHost table = table_host_new(3, 3, 0.002, 1);
@@ -149,6 +170,7 @@ static void test_pair_table(void)
 
     g_assert_cmpfloat_with_epsilon(tuner_pair_change(result, 0, 0, 0, 2, 2), expm1(0.06), 0.005);
     g_assert_cmpfloat_with_epsilon(tuner_pair_change(result, 0, 0, 2, 2, 1), expm1(-0.03), 0.005);
+    g_assert_cmpfloat(tuner_pair_change(result, 0, 0, 1, 1, 1), ==, 0);
     g_assert_true(isnan(tuner_pair_change(result, 0, 0, 2, 2, 0)));
 }
 
@@ -163,5 +185,7 @@ int main(int argc, char **argv)
     g_test_add_func("/result/dropped-points-tilt-no-effect", test_dropped_points_tilt_no_effect);
     g_test_add_func("/result/opposite-effects-are-not-flat", test_opposite_effects_are_not_flat);
     g_test_add_func("/result/pair-table", test_pair_table);
+    g_test_add_func("/result/groups_are_no_larger_than_the_plan_allows",
+                    test_groups_are_no_larger_than_the_plan_allows);
     return g_test_run();
 }

@@ -74,7 +74,7 @@ static bool add_pass(RoundPlan *next, int reference)
 
     if (next->n_live == 0 || cost > next->left)
         return false;
-    tuner_add_groups(&next->round, &plan->grid, next->live, next->n_live, reference, &next->random);
+    tuner_add_groups(&next->round, plan, next->live, next->n_live, reference, &next->random);
     next->left -= cost;
     if (reference != TUNER_NO_POINT)
         next->room[reference] -= cost - next->n_live;

@@ -43,7 +43,9 @@ static TunerStanding standing(const TunerHost *host, int point, int trials, Crit
     /* Only confirmation decides whether the winner beats the default. */
     if (host->result->keep_default && is_default)
         return TUNER_NOT_MEASURED_ENOUGH;
-    if (loss - stall > (comparison.favours_base ? critical.all_pairs : critical.own) * error)
+    /* It must be worse without its worst trial too, which may have been disturbed. */
+    if (loss - fmax(stall, host->fit.drag[point]) >
+        (comparison.favours_base ? critical.all_pairs : critical.own) * error)
         return TUNER_WORSE;
     return TUNER_NOT_MEASURED_ENOUGH;
 }

@@ -105,6 +105,8 @@ static void test_verdicts_wait_for_a_look(void)
     fixture_measure(experiment, 1, (double[]){100, 10}, 0.001, 3);
     g_assert_cmpint(first_row(experiment)->n, ==, 4);
     g_assert_cmpint(first_row(experiment)->verdict, ==, STATS_FASTER);
+    CLOSE(first_row(experiment)->level, 1 - 0.05 * 0.8 / 3);
+    experiment->matrix->before_turns = true;
     CLOSE(first_row(experiment)->level, 1 - 0.05 / 4);
 }
 
@@ -165,7 +167,7 @@ static void test_ablation(void)
         g_autofree char *name = g_strdup_printf("%s%d", path, i);
 
         g_assert_true(g_file_set_contents(name, name, -1, NULL));
-        g_string_append_printf(yaml, "%s%s", name, i < 3 ? ", " : "]}}");
+        g_string_append_printf(yaml, "%s%s", name, i < 3 ? ", " : "]}}\nblocks: 6");
     }
     for (int extra = 0; extra <= 1; extra++) {
         g_autoptr(Experiment) experiment = fixture_experiment(yaml->str);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "harness/model/method.h"
 #include "stats/power.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ static double window_figure(const Trial *trial, const void *context)
     const GPtrArray *points = g_hash_table_lookup(window->progress, trial);
     double transactions = 0, waited = 0;
 
-    if (list_length(points) < window->first + window->seconds)
+    if (list_length(points) < window->first + window->seconds || ((ProgressPoint *)list_at(points, 0))->second > 1.5)
         return NAN;
     for (int i = window->first; i < window->first + window->seconds; i++) {
         const ProgressPoint *point = list_at(points, i);
@@ -58,8 +59,7 @@ static void add_length(const Analysis *analysis, CellNoise *cell, double seconds
     TrialLength *length = ARENA_NEW(analysis->arena, TrialLength, 1);
     int blocks = noise == cell->noise ? cell->blocks : stats_blocks_to_show(noise, cell->change, CONFIDENCE);
 
-    *length = (TrialLength){seconds, noise, blocks,
-                            2 * blocks * (analysis->experiment->matrix->warmup + seconds + cell->overhead)};
+    *length = (TrialLength){seconds, noise, blocks, 2 * blocks * (cell->method.warmup + seconds + cell->overhead)};
     g_ptr_array_add(cell->lengths, length);
     if (blocks && (!cell->soonest || length->time <= cell->soonest->time))
         cell->soonest = length;
@@ -69,7 +69,7 @@ static void add_length(const Analysis *analysis, CellNoise *cell, double seconds
 static void add_shorter(const Analysis *analysis, GHashTable *progress, CellNoise *noise)
 {
     static const int lengths[] = {1, 2, 3, 5, 10, 20, 30, 60, 120, 300, 600, 1800};
-    int duration = (int)analysis->experiment->matrix->duration;
+    int duration = (int)noise->method.duration;
 
     if (analysis->metric != METRIC_TPS && analysis->metric != METRIC_LATENCY)
         return;
@@ -87,13 +87,13 @@ static void add_shorter(const Analysis *analysis, GHashTable *progress, CellNois
 
 static double overhead_of(const Analysis *analysis, const Cell *cell)
 {
-    const Matrix *matrix = analysis->experiment->matrix;
+    Method method = experiment_method(analysis->experiment, cell);
     const GPtrArray *trials = trial_index_get(analysis->index, cell, list_at(analysis->experiment->variants, 0));
     double seconds = 0;
 
     EACH (Trial, trial, trials)
         seconds += trial->seconds;
-    return fmax(seconds / list_length(trials) - matrix->warmup - matrix->duration, 0);
+    return fmax(seconds / list_length(trials) - method.warmup - method.duration, 0);
 }
 
 GPtrArray *calibration_noises(const Analysis *analysis, GHashTable *progress)
@@ -109,13 +109,17 @@ GPtrArray *calibration_noises(const Analysis *analysis, GHashTable *progress)
         add_blocks(&whole, analysis, cell, trial_log_metric, &analysis->metric);
         if (whole.count < 2)
             continue;
-        *noise = (CellNoise){cell, whole.count, noise_of(whole), .overhead = overhead_of(analysis, cell),
+        *noise = (CellNoise){cell,
+                             whole.count,
+                             noise_of(whole),
+                             .method = experiment_method(analysis->experiment, cell),
+                             .overhead = overhead_of(analysis, cell),
                              .lengths = arena_list(analysis->arena)};
         noise->noise_low = stats_noise_bound(noise->noise, whole.count, 0.025);
         noise->noise_high = stats_noise_bound(noise->noise, whole.count, 0.975);
         noise->change = stats_smallest_change(noise->noise, whole.count, CONFIDENCE);
         add_shorter(analysis, progress, noise);
-        add_length(analysis, noise, analysis->experiment->matrix->duration, noise->noise);
+        add_length(analysis, noise, noise->method.duration, noise->noise);
         g_ptr_array_add(noises, noise);
     }
     return noises;

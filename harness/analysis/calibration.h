@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/analysis/analysis.h"
+#include "harness/model/method.h"
 
 /* What trials of one length would do. Noise is the standard deviation of one trial's logarithm. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     double overhead;                     /* a trial's seconds outside its warm-up and measurement */
     GPtrArray *lengths;                  /* TrialLength, rising; the last is the one that was run */
     const TrialLength *soonest;
+    Method method;
 } CellNoise;
 
 /* A CellNoise for each cell that has two whole blocks. `progress` leads from a Trial to its ProgressPoints. */

@@ -4,6 +4,10 @@
 
 #include "harness/analysis/settings.h"
 #include "harness/load/load.h"
+#include "stats/distribution.h"
+
+/* What a cell takes, until its own blocks tell better. */
+#define USUAL_BLOCKS 20
 
 /* Below this latency, in milliseconds, pgbench's last digit is more than 1% of it. */
 #define COARSE_LATENCY 0.1
@@ -54,7 +58,7 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
 {
     double margin = trial_index_experiment(index)->matrix->margin;
     bool lower_is_better = metric_info[comparison->metric].lower_is_better;
-    Look look = trial_index_look(index, comparison->cell);
+    const Look *look = trial_index_look(index, comparison->cell);
     double rounding = rounding_of(index, comparison, comparison->variant, comparison->variant_mean) +
                       rounding_of(index, comparison, comparison->baseline, comparison->baseline_mean);
     bool coarse = rounding > 0;
@@ -63,15 +67,15 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
         rounding = fmax(rounding, printed_rounding(index, comparison, comparison->variant) +
                                       printed_rounding(index, comparison, comparison->baseline));
     /* One end of an interval with twice the error is a one-sided bound. */
-    double one_sided_level = 2 * stats_look_level(&look.plan, look.number, 1) - 1;
+    double one_sided_level = 2 * stats_look_level(&look->plan.looks, look->number, 1) - 1;
     StatsInterval one_sided = widen(stats_interval(estimate, one_sided_level), rounding);
 
-    comparison->level = stats_look_level(&look.plan, look.number, family);
+    comparison->level = stats_look_level(&look->plan.looks, look->number, family);
     comparison->interval = widen(stats_interval(estimate, comparison->level), rounding);
     comparison->coarse = coarse;
     comparison->overridden = loses_setting(index, comparison->cell, comparison->variant, comparison->baseline) ||
                              loses_setting(index, comparison->cell, comparison->baseline, comparison->variant);
-    comparison->early = !look.reached;
+    comparison->early = !look->reached;
     comparison->loss_bound = NAN;
     if (comparison->early || comparison->broken || comparison->overridden)
         return;
@@ -196,24 +200,33 @@ void compare_parts(Arena *arena, const TrialIndex *index, const Cell *cell, Metr
         add_effect(arena, effects, EFFECT_TOGETHER, 0, compare_terms(index, cell, terms, n_terms, metric, family));
 }
 
-static bool is_settled(const Comparison *comparison, const Blocks *blocks)
+/* At the first verdict an interval only just excludes zero, and the change is overstated. */
+static double wanted_width(double change, const Matrix *matrix, const LookPlan *plan)
+{
+    if (plan->precision > 0)
+        return plan->precision;
+    if (matrix->blocks.threshold > 0 || (matrix->before_turns && !plan->extended))
+        return INFINITY;
+    return fmax(DEFAULT_PRECISION, fabs(change) / 3);
+}
+
+static bool is_settled(const Comparison *comparison, const Matrix *matrix, const LookPlan *plan)
 {
     const StatsInterval *interval = &comparison->interval;
 
     if (comparison->broken || comparison->overridden || (comparison->n == 0 && !comparison->early))
         return true;
-    double size = blocks->threshold;
+    double size = matrix->blocks.threshold;
     bool placed = interval->low > size || interval->high < -size || (interval->low > -size && interval->high < size);
 
     return (size > 0 ? placed && !comparison->early : comparison->verdict != STATS_UNCLEAR) &&
-           (blocks->precision <= 0 || (interval->high - interval->low) / 2 <= blocks->precision);
+           (interval->high - interval->low) / 2 <= wanted_width(interval->change, matrix, plan);
 }
 
-bool cell_is_settled(const TrialIndex *index, const Cell *cell)
+bool cell_is_settled(const TrialIndex *index, const Cell *cell, const LookPlan *plan)
 {
     const Experiment *experiment = trial_index_experiment(index);
     Metric metric = experiment_metric(experiment);
-    const Blocks *blocks = &experiment->matrix->blocks;
     g_autoptr(Arena) arena = arena_new();
     GPtrArray *effects = arena_list(arena);
     bool settled = true;
@@ -224,12 +237,42 @@ bool cell_is_settled(const TrialIndex *index, const Cell *cell)
         Comparison comparison = compare_pair(index, cell, variant, experiment_baseline(experiment, variant), metric,
                                              experiment->comparisons);
 
-        settled &= is_settled(&comparison, blocks);
+        settled &= is_settled(&comparison, experiment->matrix, plan);
     }
     compare_parts(arena, index, cell, metric, effects);
     EACH (PartEffect, effect, effects)
-        settled &= is_settled(&effect->comparison, blocks);
+        settled &= is_settled(&effect->comparison, experiment->matrix, plan);
     return settled;
+}
+
+int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
+{
+    const Experiment *experiment = trial_index_experiment(index);
+    const Look *look = trial_index_look(index, cell);
+    LookPlan plan = look_plan(experiment, cell);
+    int blocks = trial_index_done(index, cell);
+    double needed = look->reached ? blocks + 1 : USUAL_BLOCKS;
+
+    if (look->reached && cell_is_settled(index, cell, &plan))
+        return blocks;
+    EACH (Variant, variant, experiment->variants) {
+        if (!look->reached || !variant_is_compared(variant))
+            continue;
+        Comparison row = compare_pair(index, cell, variant, experiment_baseline(experiment, variant),
+                                      experiment_metric(experiment), experiment->comparisons);
+        double change = row.interval.change, tail = (1 + row.level) / 2;
+        /* What the interval would be without the penalty for few blocks. */
+        double width = row.n < 2 ? 0
+                                 : (row.interval.high - row.interval.low) / 2 * stats_t_quantile(tail, USUAL_BLOCKS) /
+                                       stats_t_quantile(tail, row.n - 1);
+        double wanted =
+            fmin(wanted_width(change, experiment->matrix, &plan), fmax(fabs(change), experiment->matrix->margin / 2));
+
+        needed = fmax(needed, plan.after + row.n * pow(width / wanted, 2));
+    }
+    for (int next; blocks < needed && (next = look_plan_next(&plan, blocks));)
+        blocks = next;
+    return blocks;
 }
 
 const char *verdict_word(Metric metric, StatsVerdict verdict)

@@ -52,8 +52,11 @@ typedef struct {
 /* Appends a cell's PartEffects, if the experiment is an ablation. They all share a 95% of their own. */
 void compare_parts(Arena *arena, const TrialIndex *index, const Cell *cell, Metric metric, GPtrArray *effects);
 
-/* Whether more blocks are pointless: every verdict is there, as narrow as the matrix asks, or can never come. */
-bool cell_is_settled(const TrialIndex *index, const Cell *cell);
+/* Whether more blocks are pointless: every verdict is there, as narrow as the plan asks, or can never come. */
+bool cell_is_settled(const TrialIndex *index, const Cell *cell, const LookPlan *plan);
+
+/* A guess at the blocks that the cell will have in the end, for estimates of time. */
+int cell_likely_blocks(const TrialIndex *index, const Cell *cell);
 
 /* A verdict as people read it, in the metric's own words. JSON has stats_verdict_name() for every metric. */
 const char *verdict_word(Metric metric, StatsVerdict verdict);

@@ -6,6 +6,7 @@
 
 #include "harness/analysis/build_kind.h"
 #include "harness/analysis/settings.h"
+#include "harness/model/method.h"
 
 /* What code layout alone can do. */
 #define LAYOUT_NOISE 0.03
@@ -59,6 +60,16 @@ static void check_same_binary(Findings *findings)
     }
 }
 
+/* A trial whose link failed has run the installed server. */
+static bool was_padded(const Findings *findings, const Comparison *comparison)
+{
+    bool padded = experiment_method(findings->experiment, comparison->cell).padded;
+
+    EACH (Trial, trial, trial_index_get(findings->analysis->index, comparison->cell, comparison->variant))
+        padded &= trial_probe(trial, "padded") > 0;
+    return padded;
+}
+
 static void check_layout(Findings *findings)
 {
     if (findings->experiment->matrix->layouts)
@@ -68,7 +79,7 @@ static void check_layout(Findings *findings)
 
         if ((comparison->verdict == STATS_FASTER || comparison->verdict == STATS_SLOWER) &&
             fabs(comparison->interval.change) < LAYOUT_NOISE && builds_of(findings, comparison, &base, &other) &&
-            strcmp(base->binary_sha256, other->binary_sha256) != 0)
+            strcmp(base->binary_sha256, other->binary_sha256) != 0 && !was_padded(findings, comparison))
             findings_add(findings, "%s in %s", comparison->variant->name,
                          analysis_place(findings->analysis, comparison->cell, true));
     }

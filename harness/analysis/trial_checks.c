@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness/base/units.h"
+#include "harness/model/method.h"
 #include "stats/distribution.h"
 
 #define SATURATED 0.9
@@ -11,6 +12,7 @@
 #define STEAL 0.05
 #define DISK_READS 1e6 /* bytes a second */
 #define TREND 0.05
+#define TREND_IN_TURNS 0.1 /* there, every variant is at the same stage at each moment */
 #define OUTLIER 0.1
 
 /* How often noise alone may set off a check, in a whole experiment. */
@@ -43,12 +45,18 @@ static void add_tally(Findings *findings, const Cell *cell, Tally found, const c
                  found.trials, figure);
 }
 
+static bool in_turns(const Findings *findings, const Cell *cell)
+{
+    return experiment_method(findings->experiment, cell).kind == METHOD_TURNS;
+}
+
+/* In turns, what disturbs a few blocks disturbs both sides of each, and a short trial's figure is rough. */
 static void check_fraction(Findings *findings, const char *probe, double limit)
 {
     EACH (Cell, cell, findings->analysis->cells) {
         Tally found = tally(findings, cell, probe, limit);
 
-        if (found.above)
+        if (found.above > (in_turns(findings, cell) ? found.trials / 2 : 0))
             add_tally(findings, cell, found,
                       arena_printf(findings->analysis->arena, ", up to %.0f%%", 100 * found.most));
     }
@@ -76,7 +84,7 @@ static void check_connecting(Findings *findings)
 
         if (found.above)
             findings_add(findings, "%s (up to %.0f%% of %.0f s)", analysis_place(findings->analysis, cell, true),
-                         100 * found.most, findings->experiment->matrix->duration);
+                         100 * found.most, experiment_method(findings->experiment, cell).duration);
     }
 }
 
@@ -165,7 +173,8 @@ static bool check_trend(Findings *findings, const Cell *cell, const Variant *onl
     }
     StatsInterval interval =
         stats_interval(stats_mean((const double *)(void *)trends->data, trends->len), 1 - FALSE_ALARMS / tests);
-    bool found = (interval.low > 0 || interval.high < 0) && fabs(interval.change) > TREND;
+    bool found = (interval.low > 0 || interval.high < 0) &&
+                 fabs(interval.change) > (in_turns(findings, cell) ? TREND_IN_TURNS : TREND);
 
     if (found)
         findings_add(findings, "%s%s%s (%s from a trial's first third to its last)", only ? only->name : "",
@@ -240,10 +249,13 @@ static void find_outliers(Findings *findings, const Cell *cell)
     }
 }
 
+/* In turns a trial may lie far from the others through the host alone, and its block's other trials then do too. */
 static void check_outliers(Findings *findings)
 {
-    EACH (Cell, cell, findings->analysis->cells)
-        find_outliers(findings, cell);
+    EACH (Cell, cell, findings->analysis->cells) {
+        if (!in_turns(findings, cell))
+            find_outliers(findings, cell);
+    }
 }
 
 static void check_transactions(Findings *findings)

@@ -13,7 +13,9 @@ typedef struct {
 struct TrialIndex {
     const Experiment *experiment;
     Entry *entries;
-    int *done; /* for each cell, how many of its first blocks are done */
+    int *done;   /* for each cell, how many of its first blocks are done */
+    int *ranks;  /* for each block, its place among its cell's BLOCK_MEASURE, from 1 */
+    Look *looks; /* for each cell */
 };
 
 static Entry *entry_of(const TrialIndex *index, int cell, int variant)
@@ -26,20 +28,52 @@ static int by_block(const void *a, const void *b)
     return (*(Trial *const *)a)->block - (*(Trial *const *)b)->block;
 }
 
+static Look look_at(LookPlan plan, int done)
+{
+    int last = -1;
+
+    if (!plan.looks.count)
+        return (Look){true, G_MAXINT, 0, {.looks = stats_looks_fixed(G_MAXINT)}};
+    for (int i = 0; i < plan.looks.count; i++) {
+        if (plan.after + plan.looks.blocks[i] <= done)
+            last = i;
+    }
+    return (Look){last >= 0, plan.after + plan.looks.blocks[MAX(last, 0)], MAX(last, 0), plan};
+}
+
+static void find_looks(Arena *arena, TrialIndex *index)
+{
+    const Experiment *experiment = index->experiment;
+    int *counts = ARENA_NEW(arena, int, list_length(experiment->cells));
+
+    EACH (Block, block, experiment->blocks) {
+        counts[block->cell] += block->purpose == BLOCK_MEASURE;
+        index->ranks[block->index] = counts[block->cell];
+        if (block->done && block->purpose == BLOCK_MEASURE && counts[block->cell] == index->done[block->cell] + 1)
+            index->done[block->cell]++;
+    }
+    EACH (Cell, cell, experiment->cells) {
+        Look *look = &index->looks[cell->index];
+
+        *look = look_at(look_plan(experiment, cell), index->done[cell->index]);
+        /* Until there are enough fresh blocks for a look, the earlier ones stand. */
+        if (!look->reached && look->plan.after)
+            *look = look_at(look_plan_first(experiment, cell), index->done[cell->index]);
+    }
+}
+
 TrialIndex *trial_index_new(Arena *arena, const Experiment *experiment)
 {
     int n_entries = list_length(experiment->cells) * list_length(experiment->variants);
     TrialIndex *index = ARENA_NEW(arena, TrialIndex, 1);
 
-    *index = (TrialIndex){experiment, ARENA_NEW(arena, Entry, n_entries),
-                          ARENA_NEW(arena, int, list_length(experiment->cells))};
+    *index = (TrialIndex){
+        experiment, ARENA_NEW(arena, Entry, n_entries), ARENA_NEW(arena, int, list_length(experiment->cells)),
+        ARENA_NEW(arena, int, list_length(experiment->blocks)), ARENA_NEW(arena, Look, list_length(experiment->cells))};
     for (int i = 0; i < n_entries; i++)
         index->entries[i].trials = arena_list(arena);
     load_refine_latencies(experiment);
-    EACH (Block, block, experiment->blocks) {
-        if (block->done && block->purpose == BLOCK_MEASURE && block->number == index->done[block->cell] + 1)
-            index->done[block->cell]++;
-    }
+    find_looks(arena, index);
     EACH (Trial, trial, experiment->trials) {
         const Block *block = list_at(experiment->blocks, trial->block);
         Entry *place = entry_of(index, block->cell, trial->variant);
@@ -76,20 +110,22 @@ const Trial *trial_index_settings(const TrialIndex *index, const Cell *cell, con
     return entry_of(index, cell->index, variant->index)->with_settings;
 }
 
-Look trial_index_look(const TrialIndex *index, const Cell *cell)
+const Look *trial_index_look(const TrialIndex *index, const Cell *cell)
 {
-    const GArray *planned = index->experiment->looks;
-    StatsLooks looks = {.count = (int)MIN(planned->len, STATS_MAX_LOOKS)};
-    int last = -1;
+    return &index->looks[cell->index];
+}
 
-    if (!looks.count)
-        return (Look){true, G_MAXINT, 0, stats_looks_fixed(G_MAXINT)};
-    for (int i = 0; i < looks.count; i++) {
-        looks.blocks[i] = g_array_index(planned, int, i);
-        if (looks.blocks[i] <= index->done[cell->index])
-            last = i;
-    }
-    return (Look){last >= 0, looks.blocks[MAX(last, 0)], MAX(last, 0), looks};
+bool trial_index_is_judged(const TrialIndex *index, const Block *block)
+{
+    const Look *look = &index->looks[block->cell];
+    int rank = index->ranks[block->index];
+
+    return rank <= look->blocks && (!look->plan.after || rank > look->plan.after);
+}
+
+int trial_index_done(const TrialIndex *index, const Cell *cell)
+{
+    return index->done[cell->index];
 }
 
 /* Moves a place in a list on to this block, and returns the trial there, or NULL. */
@@ -110,7 +146,6 @@ GArray *trial_index_contrast(const TrialIndex *index, const Cell *cell, const Te
     GArray *sums = g_array_new(FALSE, FALSE, sizeof(double));
     g_autofree int *places = g_new0(int, (gsize)n_terms);
     g_autofree double *figures = g_new(double, (gsize)n_terms), *totals = g_new0(double, (gsize)n_terms);
-    int last = trial_index_look(index, cell).blocks;
 
     EACH (Trial, first, trial_index_get(index, cell, terms[0].variant)) {
         double sum = 0;
@@ -121,7 +156,7 @@ GArray *trial_index_contrast(const TrialIndex *index, const Cell *cell, const Te
             figures[i] = trial ? figure(trial, context) : NAN;
             sum += terms[i].weight * figures[i];
         }
-        if (!isfinite(sum) || ((Block *)list_at(index->experiment->blocks, first->block))->number > last)
+        if (!isfinite(sum) || !trial_index_is_judged(index, list_at(index->experiment->blocks, first->block)))
             continue;
         g_array_append_val(sums, sum);
         for (int i = 0; i < n_terms; i++)

@@ -1,8 +1,7 @@
 /* An experiment's trials by cell and variant, and how far each cell has got. It lives in the caller's arena. */
 #pragma once
 
-#include "harness/model/experiment.h"
-#include "stats/looks.h"
+#include "harness/analysis/look_plan.h"
 
 typedef struct TrialIndex TrialIndex;
 
@@ -21,12 +20,18 @@ const Trial *trial_index_settings(const TrialIndex *index, const Cell *cell, con
 /* Where a cell stands in the experiment's plan of looks. */
 typedef struct {
     bool reached; /* false before the first look: there may be an interval, but no verdict */
-    int blocks;   /* later blocks do not count yet */
-    int number;   /* its place in `plan` */
-    StatsLooks plan;
+    int blocks;   /* later blocks do not count yet, nor do the plan's first `after` */
+    int number;   /* its place in the plan's looks */
+    LookPlan plan;
 } Look;
 
-Look trial_index_look(const TrialIndex *index, const Cell *cell);
+const Look *trial_index_look(const TrialIndex *index, const Cell *cell);
+
+/* Whether a block is among those of its cell's look. */
+bool trial_index_is_judged(const TrialIndex *index, const Block *block);
+
+/* How many of the cell's BLOCK_MEASURE are done, up to the first that is not. */
+int trial_index_done(const TrialIndex *index, const Cell *cell);
 
 /* One term of a weighted sum over variants. */
 typedef struct {

@@ -7,6 +7,12 @@
 #include "harness/base/units.h"
 #include "harness/load/load.h"
 #include "harness/matrix/matrix.h"
+#include "harness/model/footprint.h"
+
+#define LEAST_GROUP 3
+
+/* A guess, since groups are formed before the pilot run. */
+#define SPARE_WAL_MB 128
 
 TunerGrid tuning_grid(const GPtrArray *axes)
 {
@@ -96,6 +102,25 @@ static void add_trials(Arena *arena, const Experiment *experiment, const GPtrArr
     }
 }
 
+/* In turns, all of a group's servers are up at once. If not even a small group fits, it takes no turns anyway. */
+static void fit_groups(const Experiment *experiment, const GPtrArray *cells, TunerPlan *plan)
+{
+    int fit = TUNER_MAX_GROUP;
+
+    EACH (Cell, cell, cells) {
+        const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
+        const Machine *machine = experiment_machine(experiment, cell->host);
+
+        if (experiment->matrix->turns != SWITCH_OFF && machine && workload && !load_why_timed(workload))
+            fit = MIN(fit,
+                      footprint_servers(experiment, cell, machine->facts, load_data_mb(workload, cell) + SPARE_WAL_MB));
+    }
+    if (fit < LEAST_GROUP || fit == TUNER_MAX_GROUP)
+        return;
+    plan->max_group = fit;
+    plan->budget = MAX(plan->budget, tuner_minimum_budget(plan));
+}
+
 TunerSearch tuning_search(Arena *arena, const Experiment *experiment, const char *host)
 {
     const GPtrArray *cells = tuning_cells(arena, experiment, host);
@@ -107,6 +132,7 @@ TunerSearch tuning_search(Arena *arena, const Experiment *experiment, const char
 
     if (budget && parse_integer(budget, &trials))
         search.plan.budget = (int)trials;
+    fit_groups(experiment, cells, &search.plan);
     EACH (Build, build, experiment->builds) {
         if (build->variant > 0 && build->error &&
             strcmp(((Machine *)list_at(experiment->machines, build->machine))->host, host) == 0)

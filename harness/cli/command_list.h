@@ -31,6 +31,8 @@ COMMAND(list, "", 0, 0, "List the experiments, the newest first.", "db" OUTPUT, 
 COMMAND(show, "ID", 1, 1, "Print a matrix that repeats an experiment.", "db output", "pgjoust show 3fa9 > again.yaml")
 COMMAND(resume, "ID", 1, 1, "Finish an experiment that was stopped.", "flamegraphs repo db" REPORT,
         "pgjoust resume 3fa9\npgjoust resume 3fa9 --repo ~/src/moved")
+COMMAND(extend, "ID", 1, 1, "Add blocks to the rows that are unclear or too wide. The intervals stay valid.",
+        "budget precision repo db" REPORT, "pgjoust extend 3fa9 --precision 0.5%\npgjoust extend 3fa9 --budget 10m")
 COMMAND(cancel, "ID", 1, 1, "Stop a running experiment. Its trials are kept.", "db", "pgjoust cancel 3fa9")
 COMMAND(export, "ID", 1, 1, "Write an experiment as one file, for another database.", "db output",
         "pgjoust export 3fa9 --output icelake.pgjoust")
@@ -44,13 +46,15 @@ COMMAND(history, "[NAME]", 0, 1, "Show a nightly matrix's trend and change point
         "nights details dashboard db" OUTPUT,
         "pgjoust history\npgjoust history master --format html --output trend.html")
 COMMAND(bisect, "NAME|MATRIX", 1, 1, "Find the commit behind a change in a history, or since --good.",
-        "good bad variant max-blocks small repo host workload clients scale protocol set duration warmup metric seed "
+        "good bad variant max-blocks small repo host workload clients scale protocol set turns colocate duration "
+        "warmup metric seed "
         "layouts db" OUTPUT,
         "pgjoust bisect master\npgjoust bisect master.yaml --good REL_18_BETA1 --bad master --clients 64")
 COMMAND(doctor, "[HOST]", 0, 1, "Say whether a host is fit to measure on.", "matrix" OUTPUT,
         "pgjoust doctor ssh://bench@icelake\npgjoust doctor graviton --matrix lwlock.yaml")
 COMMAND(calibrate, "[HOST]", 0, 1, "Run master against itself: how noisy is a host, and how long should trials be?",
-        "matrix small repo base workload clients scale protocol set duration warmup blocks metric seed db" OUTPUT,
+        "matrix small repo base workload clients scale protocol set turns colocate duration warmup blocks metric seed "
+        "db" OUTPUT,
         "pgjoust calibrate --repo ~/src/postgres --workload select-only --duration 60s\n"
         "pgjoust calibrate graviton --matrix lwlock.yaml")
 COMMAND(clean, "[HOST]", 0, 1, "Remove cached source, builds and data. Results stay.", "matrix keep",

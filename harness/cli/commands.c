@@ -4,8 +4,9 @@
 #define OUTPUT " format output"
 #define REPORT OUTPUT " plots details ratio fail-on-regression"
 #define MATRIX                                                                                                         \
-    " repo base host workload clients scale protocol set duration warmup metric margin seed name check layouts"
-#define BLOCKS " blocks max-blocks budget ablate profile share"
+    " repo base host workload clients scale protocol set turns colocate duration warmup metric margin seed name "      \
+    "check layouts"
+#define BLOCKS " blocks max-blocks precision budget ablate profile share"
 
 const Command commands[] = {
 #define COMMAND(name, ...) {#name, command_##name, __VA_ARGS__},
@@ -30,10 +31,19 @@ const Flag flags[] = {
     {"protocol", "MODE", .help = "simple, extended or prepared, for every workload.",
      .choices = "simple extended prepared"},
     {"set", "NAME=VALUE", .help = "A server setting, for every variant.", .repeats = true},
-    {"duration", "TIME", .help = "Of each measurement. Default: 20s.", .key = "duration"},
-    {"warmup", "TIME", .help = "Load before each measurement. Default: 5s.", .key = "warmup"},
+    {"turns", "WHEN",
+     .help = "Let the variants' loads alternate: auto, the default, on, off, or a turn's length such as 20ms.",
+     .key = "turns", .choices = "auto on off"},
+    {"colocate", "WHEN", .help = "Keep each driver on one CPU with its backends: auto, the default, on or off.",
+     .key = "colocate", .choices = "auto on off"},
+    {"duration", "TIME", .help = "Of each measurement. Default: about 1s in turns, otherwise 20s.", .key = "duration"},
+    {"warmup", "TIME", .help = "Load before each measurement. Default: as needed in turns, otherwise 5s.",
+     .key = "warmup"},
     {"blocks", "N", .help = "Exactly so many blocks in each cell. calibrate's default: 10."},
-    {"max-blocks", "N", .help = "Stop each cell when it is clear, after at most so many. compare's default: 20."},
+    {"max-blocks", "N",
+     .help = "Stop each cell when it is clear, after at most so many. Default: 60, or 20 long ones."},
+    {"precision", "PERCENT",
+     .help = "Go on until each interval is this narrow on either side. Default: 1%, or a third of the change."},
     {"budget", "B", .help = "For each host: a time such as 2h, or a number of trials. For nightly: the time for all."},
     {"metric", "NAME", .help = "What verdicts go by: tps, latency, latency_p99, cpu_per_txn and more.",
      .key = "metric"},

@@ -10,9 +10,7 @@
 #include "harness/matrix/matrix.h"
 #include "harness/plan/resolve.h"
 
-#define COMPARE_MAX_BLOCKS "20"
 #define CALIBRATE_BLOCKS "10"
-#define BUDGET_MAX_BLOCKS "40"
 
 typedef struct {
     const Call *call;
@@ -163,16 +161,17 @@ static bool put_blocks(const Draft *draft, GError **error)
         put(draft, "tune.budget", "budget", budget);
         return true;
     }
-    if (count && (max || budget))
+    const char *precision = call_flag(draft->call, "precision");
+
+    if (count && (max || budget || precision))
         return error_set(error, ERROR_INPUT, "--blocks fixes the number of blocks, and so excludes --%s",
-                         max ? "max-blocks" : "budget");
-    if ((max || budget) && !own_entry(draft, "blocks", "max")) {
+                         max ? "max-blocks" : (budget ? "budget" : "precision"));
+    if ((max || budget || precision) && own_entry(draft, "blocks", "count"))
         node_remove(draft->document, "blocks");
-        put(draft, "blocks.max", "budget", BUDGET_MAX_BLOCKS);
-    }
     put(draft, "blocks", "blocks", count);
     put(draft, "blocks.max", "max-blocks", max);
     put(draft, "blocks.budget", "budget", budget);
+    put(draft, "blocks.precision", "precision", precision);
     return true;
 }
 
@@ -258,8 +257,8 @@ Design *design_comparison(const Call *call, GError **error)
              node_new(draft.arena, NODE_MAP, here, NULL));
     node_put(draft.arena, variants, "patched", patched);
     node_put(draft.arena, draft.document, "variants", variants);
-    if (!call_flag(call, "budget"))
-        put(&draft, "blocks.max", "max-blocks", COMPARE_MAX_BLOCKS);
+    /* Empty, it means as many as are needed, also with a --duration. */
+    node_put(draft.arena, draft.document, "blocks", node_new(draft.arena, NODE_MAP, here, NULL));
     return finish(&draft, NULL, error);
 }
 

@@ -49,7 +49,7 @@ static void read_variant(Reader *reader, const TrialIndex *index, const Variant 
         g_autoptr(GArray) ratios = trial_index_contrast(index, cell, (Term[]){{variant, 1}, {baseline, -1}}, 2,
                                                         trial_log_metric, &metric, NULL);
 
-        if (ratios->len < 2 || !trial_index_look(index, cell).reached || trial_index_broken(index, cell, variant) ||
+        if (ratios->len < 2 || !trial_index_look(index, cell)->reached || trial_index_broken(index, cell, variant) ||
             trial_index_broken(index, cell, baseline))
             continue;
         reading.ratio = (StatsNight){stats_mean((double *)(void *)ratios->data, ratios->len), experiment->comparisons};

@@ -5,6 +5,7 @@
 
 #include "harness/analysis/comparison.h"
 #include "harness/base/text.h"
+#include "harness/model/method.h"
 
 static const struct {
     const char *fact, *title;
@@ -84,6 +85,31 @@ static void mark_host(const Marker *marker, const Experiment *night, const char 
     }
 }
 
+/* Returns whether any cell was measured in another way than on its last night. */
+static bool mark_methods(const Marker *marker, const Experiment *night)
+{
+    static const char *const names[] = {
+        [METHOD_TIMED] = "separate runs", [METHOD_SEQUENCE] = "one long turn each", [METHOD_TURNS] = "turns"};
+    bool any = false;
+
+    EACH (Cell, cell, night->cells) {
+        Method method = experiment_method(night, cell);
+        g_autofree char *key = g_strdup_printf("%s\n%d", cell->workload, cell->clients);
+        g_autofree char *now = g_strconcat(names[method.kind], method.colocated ? " on shared CPUs" : "", NULL);
+        const char *old = experiment_has_method(night, cell) ? replace(marker, cell->host, key, now) : NULL;
+        const char *text =
+            old ? arena_printf(marker->arena, "change of method on %s, from %s to %s", cell->host, old, now) : NULL;
+        bool told = false;
+
+        EACH (Mark, mark, marker->marks)
+            told |= g_strcmp0(mark->text, text) == 0;
+        if (old && !told)
+            add_mark(marker, cell->host, NULL, text);
+        any |= old != NULL;
+    }
+    return any;
+}
+
 GPtrArray *marks_find(Arena *arena, GPtrArray *seen, const Experiment *night, const char *setup)
 {
     Marker marker = {arena, seen, arena_list(arena)};
@@ -96,7 +122,11 @@ GPtrArray *marks_find(Arena *arena, GPtrArray *seen, const Experiment *night, co
     if (old && night->variants->len > 1)
         add_mark(&marker, NULL, ((Variant *)list_at(night->variants, 1))->name,
                  arena_printf(arena, "move of the reference, from %.10s to %.10s", old, reference));
-    if (replace(&marker, "", "setup", setup))
+    bool other_method = mark_methods(&marker, night);
+    /* The first release filled in other defaults, so an upgrade alone makes the matrix look different. */
+    bool upgraded = replace(&marker, "", "rules", night->matrix->before_turns ? "first" : "later");
+
+    if (replace(&marker, "", "setup", setup) && !(upgraded && other_method))
         add_mark(&marker, NULL, NULL, "matrix change");
     EACH (Variant, variant, night->variants) {
         if (variant_is_compared(variant) && replace(&marker, variant->name, "", marks_definition(night, variant)))

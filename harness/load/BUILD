@@ -8,6 +8,7 @@ c_package(
         ":sample_sql",
         ":settings_sql",
         ":snapshot_sql",
+        ":sysbench_log_lua",
     ],
     deps = [
         "//harness/base",
@@ -25,3 +26,8 @@ c_package(
     "settings",
     "snapshot",
 ]]
+
+embed(
+    name = "sysbench_log_lua",
+    src = "sysbench_log.lua",
+)

@@ -7,11 +7,14 @@
 #include "harness/base/error.h"
 #include "harness/model/experiment.h"
 
+/* The driver runs until the agent ends it, and logs each transaction as agent/measure/tally.h describes. */
+#define LOAD_ENDLESS (-1)
+
 /* One run of a driver. */
 typedef struct {
     const Workload *workload;
     const Cell *cell;
-    int seconds;
+    int seconds;    /* or LOAD_ENDLESS */
     int seed;       /* -1 for none */
     bool log;       /* a sample of the transactions, for percentiles */
     bool for_agent; /* scripts have the names that the agent gives them, and not their own */
@@ -31,6 +34,7 @@ typedef struct Driver {
     const char *tool;        /* what the host must have installed, or NULL */
     bool thread_per_client;  /* so a workload's "threads" do not apply */
     bool lacks[N_METRICS];   /* the metrics that it cannot give */
+    bool ends_on_alarm;      /* an endless run ends cleanly on SIGALRM; otherwise once there is a file named "stop" */
     const char *setup_field; /* the field of the agent's request that takes setup_arguments() */
 
     /* Refuses what a workload asks for and the driver cannot do. May be NULL. */
@@ -39,10 +43,16 @@ typedef struct Driver {
     /* The scale of pgbench's tables, or 0 for none. NULL if the driver takes no scale. */
     int (*scale)(const Workload *workload, int most_clients);
 
+    /* The size of its own tables with their indexes, in megabytes. */
+    double (*tables_mb)(const Workload *workload, const Cell *cell);
+
     /* The arguments with which it makes its own tables. May be NULL. */
     GPtrArray *(*setup_arguments)(Arena *arena, const Workload *workload);
 
     GPtrArray *(*arguments)(Arena *arena, const Load *load);
+
+    /* The text of one more script, after the workload's own, that an endless run needs. May be NULL. */
+    const char *(*endless_script)(Arena *arena, const Workload *workload);
 
     /* False unless the output is that of exactly one run, which was not aborted and had a good transaction. */
     bool (*parse)(const char *output, LoadSummary *summary);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#define EMPTY_CLUSTER_MB 40
+
 static bool list_has(const GArray *numbers, int number)
 {
     for (guint i = 0; i < numbers->len; i++) {
@@ -94,6 +96,41 @@ GPtrArray *load_scripts(Arena *arena, const Workload *workload)
     if (workload->background.script)
         g_ptr_array_add(files, workload->background.script);
     return files;
+}
+
+double load_data_mb(const Workload *workload, const Cell *cell)
+{
+    return EMPTY_CLUSTER_MB + workload->driver->tables_mb(workload, cell);
+}
+
+const char *load_why_timed(const Workload *workload)
+{
+    return workload->rate > 0            ? "a rate limit goes by the clock"
+           : workload->background.script ? "it has background sessions"
+           : workload->connect           ? "each transaction connects anew"
+                                         : NULL;
+}
+
+bool load_scripts_match(const Workload *workload, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+
+    EACH (Script, script, workload->scripts) {
+        gsize size = 0;
+        const char *text = script->file ? g_bytes_get_data(script->file->content, &size) : NULL;
+
+        if (text && g_regex_match_full(regex, text, (gssize)size, 0, 0, NULL, NULL))
+            return true;
+    }
+    return false;
+}
+
+const char *load_why_not_colocated(const Workload *workload)
+{
+    if (workload->cpus.server || workload->cpus.driver || workload->numa.server || workload->numa.driver)
+        return "it is pinned already";
+    /* Each pgbench numbers its clients from 0. */
+    return load_scripts_match(workload, "\\bclient_id\\b") ? "a script uses client_id" : NULL;
 }
 
 GPtrArray *load_prefix(Arena *arena, const char *cpus, const char *nodes)

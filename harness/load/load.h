@@ -15,6 +15,18 @@ GPtrArray *load_prefix(Arena *arena, const char *cpus, const char *nodes);
 /* The scripts (InputFile) that a trial needs, the background's last. */
 GPtrArray *load_scripts(Arena *arena, const Workload *workload);
 
+/* The size of a cell's cluster in megabytes, without what a set-up adds. */
+double load_data_mb(const Workload *workload, const Cell *cell);
+
+/* Why the driver must time the workload itself, so that it takes no turns, as a clause. NULL if it need not. */
+const char *load_why_timed(const Workload *workload);
+
+/* Why its clients cannot be shared out among drivers that each keep to one CPU, as a clause; or NULL. */
+const char *load_why_not_colocated(const Workload *workload);
+
+/* Whether one of the workload's scripts has a line that matches a regular expression. */
+bool load_scripts_match(const Workload *workload, const char *pattern);
+
 /*
  * Earlier versions stored a latency as pgbench printed it. This gives such trials the digits that their counts allow,
  * and leaves all others alone.

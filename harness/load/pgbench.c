@@ -4,12 +4,22 @@
 #include <math.h>
 
 #define DEFAULT_SCALE 10
+#define MB_FOR_EACH_SCALE 15.0
+
+/* pgbench's clock runs on while it is stopped, so this is far beyond any block. */
+#define ENDLESS_SECONDS 100000000
 
 static int scale_of(const Workload *workload, int most_clients)
 {
     if (workload->scale || (workload->setup && !workload_uses(workload, NULL)))
         return workload->scale;
     return workload_uses(workload, "tpcb-like") ? MAX(most_clients, DEFAULT_SCALE) : DEFAULT_SCALE;
+}
+
+static double tables_mb(const Workload *workload, const Cell *cell)
+{
+    (void)workload;
+    return MB_FOR_EACH_SCALE * cell->scale;
 }
 
 static const char *script_name(Arena *arena, const Load *load, const InputFile *file)
@@ -29,7 +39,7 @@ static Words pgbench_line(Arena *arena, const Load *load, int clients, int threa
     words_add(&line, "-n");
     words_add(&line, "-c%d", clients);
     words_add(&line, "-j%d", threads);
-    words_add(&line, "-T%d", load->seconds);
+    words_add(&line, "-T%d", load->seconds == LOAD_ENDLESS ? ENDLESS_SECONDS : load->seconds);
     if (rate > 0)
         words_add(&line, "-R%.15g", rate);
     if (own_scripts && load->cell->scale)
@@ -50,13 +60,17 @@ static GPtrArray *arguments(Arena *arena, const Load *load)
     Words line = pgbench_line(arena, load, load->cell->clients, load->cell->threads, workload->rate,
                               !workload_uses(workload, NULL));
 
-    words_add(&line, "-P1");
+    if (load->seconds != LOAD_ENDLESS)
+        words_add(&line, "-P1");
     words_add(&line, "--protocol=%s", workload->protocol);
     if (workload->connect)
         words_add(&line, "-C");
     if (workload->max_tries)
         words_add(&line, "--max-tries=%d", workload->max_tries);
-    if (load->log) {
+    if (load->seconds == LOAD_ENDLESS) {
+        words_add(&line, "-l");
+        words_add(&line, "--log-prefix=txlog");
+    } else if (load->log) {
         words_add(&line, "-l");
         words_add(&line, "--sampling-rate=%g", workload->sample);
     }
@@ -120,7 +134,9 @@ static bool parse(const char *text, LoadSummary *summary)
 
 const Driver pgbench_driver = {
     .name = "pgbench",
+    .ends_on_alarm = true,
     .scale = scale_of,
+    .tables_mb = tables_mb,
     .arguments = arguments,
     .parse = parse,
     .progress = "^progress: " NUMBER " s, " NUMBER " tps(?:, lat " NUMBER " ms)?",

@@ -1,17 +1,24 @@
 /* sysbench 1.0, as the host has it installed. */
-#include "harness/load/driver.h"
+#include "harness/load/load.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/units.h"
+
 /* The last digit of a latency that it prints, in milliseconds. */
 #define PRINTED_STEP 0.01
 
-static Words sysbench_line(Arena *arena, const Workload *workload)
+#define BYTES_FOR_EACH_ROW 250
+
+/* The file of that name. */
+extern const char sysbench_log_lua[];
+
+static Words sysbench_line(Arena *arena, const Workload *workload, const char *test)
 {
     Words line = {arena, arena_list(arena)};
 
-    words_add(&line, "%s", workload->test);
+    words_add(&line, "%s", test);
     words_add(&line, "--db-driver=pgsql");
     words_add(&line, "--pgsql-user=postgres");
     words_add(&line, "--pgsql-db=postgres");
@@ -20,9 +27,24 @@ static Words sysbench_line(Arena *arena, const Workload *workload)
     return line;
 }
 
+static double option(const Workload *workload, const char *name, double fallback)
+{
+    const char *text = pairs_get(workload->variables, name);
+    double value;
+
+    return text && parse_number(text, &value) ? value : fallback;
+}
+
+static double tables_mb(const Workload *workload, const Cell *cell)
+{
+    (void)cell;
+    return option(workload, "tables", 1) * option(workload, "table-size", option(workload, "table_size", 10000)) *
+           BYTES_FOR_EACH_ROW / (1 << 20);
+}
+
 static GPtrArray *setup_arguments(Arena *arena, const Workload *workload)
 {
-    Words line = sysbench_line(arena, workload);
+    Words line = sysbench_line(arena, workload, workload->test);
 
     words_add(&line, "--rand-seed=1");
     words_add(&line, "prepare");
@@ -31,17 +53,26 @@ static GPtrArray *setup_arguments(Arena *arena, const Workload *workload)
 
 static GPtrArray *arguments(Arena *arena, const Load *load)
 {
-    Words line = sysbench_line(arena, load->workload);
+    bool endless = load->seconds == LOAD_ENDLESS;
+    const char *script = arena_printf(arena, "./script-%u.sql", load_scripts(arena, load->workload)->len + 1);
+    Words line = sysbench_line(arena, load->workload, endless ? script : load->workload->test);
 
     words_add(&line, "--threads=%d", load->cell->clients);
-    words_add(&line, "--time=%d", load->seconds);
-    words_add(&line, "--report-interval=1");
+    words_add(&line, "--time=%d", endless ? 0 : load->seconds);
+    if (!endless)
+        words_add(&line, "--report-interval=1");
     if (load->workload->rate > 0)
         words_add(&line, "--rate=%.0f", MAX(load->workload->rate, 1));
     if (load->seed >= 0)
         words_add(&line, "--rand-seed=%d", MAX(load->seed, 1)); /* 0 means the time */
     words_add(&line, "run");
     return line.list;
+}
+
+/* check() has seen to it that the test's name is a plain word. */
+static const char *endless_script(Arena *arena, const Workload *workload)
+{
+    return arena_printf(arena, "require(\"%s\")\n%s", workload->test, sysbench_log_lua);
 }
 
 static bool check(const Workload *workload, GError **error)
@@ -88,8 +119,10 @@ const Driver sysbench_driver = {
     .lacks = {[METRIC_P50] = true, [METRIC_P99] = true},
     .setup_field = "sysbench_arg",
     .check = check,
+    .tables_mb = tables_mb,
     .setup_arguments = setup_arguments,
     .arguments = arguments,
+    .endless_script = endless_script,
     .parse = parse,
     /* The latency in this line is a percentile, and not the mean. */
     .progress = "^\\[ " NUMBER "s \\] thds: \\d+ tps: " NUMBER " ",

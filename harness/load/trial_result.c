@@ -138,7 +138,10 @@ static Trial add_waits(Arena *arena, Trial *trial, const char *text)
 
 static void add_counters(Arena *arena, Trial *trial, const Message *result, const LoadSummary *run)
 {
-    Trial sampled = add_waits(arena, trial, message_get(result, "samples", ""));
+    const char *samples = message_get(result, "samples", ""), *first = strstr(samples, "\nsample");
+    /* In a block job, the first sample is taken while the load stands still. */
+    Trial sampled = add_waits(
+        arena, trial, first && message_find(result, "measured_us", NULL) ? first + strlen("\nsample") : samples);
     Trial before = counters_of(arena, message_get(result, "before", ""));
     Trial after = counters_of(arena, message_get(result, "after", ""));
     double wal = trial_probe(&after, "wal") - trial_probe(&before, "wal"), transactions = (double)run->transactions;
@@ -168,7 +171,8 @@ static void add_usage(Trial *trial, const Message *result, const Cell *cell)
     double wall = figure(result, "wall_us"), total = figure(result, "host_total_us");
     double server = figure(result, "server_cpu_us"), driver = figure(result, "driver_cpu_us");
     double probes = figure(result, "probe_cpu_us"), transactions = (double)trial->transactions;
-    double other = figure(result, "host_busy_us") - server - driver - probes - figure(result, "background_cpu_us");
+    double other = figure(result, "host_busy_us") - server - driver - probes -
+                   (double)message_get_int(result, "background_cpu_us", 0);
 
     trial->values[METRIC_CPU] = server > 0 ? server / 1000 / transactions : NAN;
     trial->values[METRIC_SWITCHES] = figure(result, "host_switches") / transactions;
@@ -210,29 +214,68 @@ static void add_figures(Arena *arena, TrialResult *parsed, const Message *result
     add_counters(arena, trial, result, run);
 }
 
+/* Each client is always in a transaction, so the mean latency follows from the counts. */
+static bool read_counts(const Message *result, const Cell *cell, LoadSummary *run)
+{
+    double good = figure(result, "transactions"), failed = figure(result, "failed");
+    double seconds = figure(result, "measured_us") / 1e6;
+
+    *run = (LoadSummary){good / seconds,
+                         1000 * cell->clients * seconds / (good + failed),
+                         NAN,
+                         message_get_int(result, "transactions", 0),
+                         message_get_int(result, "failed", 0),
+                         message_get_int(result, "retried", 0),
+                         message_get_int(result, "retries", 0),
+                         NAN};
+    return good > 0 && seconds > 0;
+}
+
+static GPtrArray *read_slices(Arena *arena, const Message *result, const Cell *cell)
+{
+    g_auto(GStrv) lines = g_strsplit(message_get(result, "slices", ""), "\n", -1);
+    double seconds = figure(result, "slice_us") / 1e6, count;
+    GPtrArray *points = arena_list(arena);
+
+    for (char **line = lines; *line && seconds > 0 && parse_number(*line, &count); line++) {
+        ProgressPoint *point = ARENA_NEW(arena, ProgressPoint, 1);
+
+        *point = (ProgressPoint){(points->len + 1) * seconds, count / seconds,
+                                 count > 0 ? 1000 * cell->clients * seconds / count : NAN};
+        g_ptr_array_add(points, point);
+    }
+    return points;
+}
+
 TrialResult trial_result_read(Arena *arena, const Driver *driver, const Message *result, const Cell *cell)
 {
     static const char *const kept[] = {"stdout", "stderr", "server_log", "background"};
     const char *output =
         arena_printf(arena, "%s%s", message_get(result, "stderr", ""), message_get(result, "stdout", ""));
-    LoadSummary run;
-    TrialResult parsed = {trial_empty(), arena_list(arena), driver_progress(arena, driver, output)};
+    LoadSummary run = {0};
+    bool counted = message_find(result, "measured_us", NULL);
+    TrialResult parsed = {trial_empty(), arena_list(arena),
+                          counted ? read_slices(arena, result, cell) : driver_progress(arena, driver, output)};
     Trial *trial = &parsed.trial;
 
     trial->probes = counters_of(arena, "").probes;
     trial->status = (TrialStatus)text_index(trial_status_names, message_get(result, "status", "not-started"));
     trial->seconds = (double)message_get_int(result, "elapsed_ms", 0) / 1000;
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
-        if (*message_get(result, kept[i], ""))
+        /* A driver's own summary of an endless run includes the time for which it was stopped. */
+        if (*message_get(result, kept[i], "") && !(counted && strcmp(kept[i], "stdout") == 0))
             pairs_set(arena, parsed.outputs, kept[i], message_get(result, kept[i], ""));
     }
-    if (trial_is_ok(trial) && !driver->parse(output, &run))
+    if (trial_is_ok(trial) && !(counted ? read_counts(result, cell, &run) : driver->parse(output, &run)))
         trial->status = TRIAL_ABORTED;
     if (!trial_is_ok(trial)) {
         trial->error = arena_take(arena, trial_result_last_lines(result));
+        if (counted && !run.transactions)
+            trial->error = "No transaction ended within the measured time.";
         return parsed;
     }
     add_figures(arena, &parsed, result, &run);
     add_usage(trial, result, cell);
+    trial_add_probe(trial, "padded", figure(result, "padded"));
     return parsed;
 }

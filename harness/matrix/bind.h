@@ -39,3 +39,12 @@ bool unknown_word(GError **error, const char *origin, const char *what, const ch
 
 /* The same for a word that should be the name of one of a list's items. */
 bool unknown_name(GError **error, const char *origin, const char *what, const char *word, const GPtrArray *list);
+
+/* Reads "turns" and "colocate", and fills in the defaults of lengths and blocks, which depend on them. */
+bool check_timing(const Binder *binder, Matrix *matrix, GError **error);
+
+/* Where the user wrote a key of the matrix's top level. */
+const char *origin_of(const Matrix *matrix, const char *key);
+
+/* Unless the field has a value, sets it and the document's key. */
+void set_default(Arena *arena, Matrix *matrix, const char *key, const char **field, const char *value);

@@ -1,14 +1,13 @@
 /* The rules between a matrix's fields. */
 #include "harness/matrix/bind.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "harness/load/driver.h"
 #include "harness/matrix/matrix.h"
 #include "harness/model/metric.h"
 
-static const char *origin_of(const Matrix *matrix, const char *key)
+const char *origin_of(const Matrix *matrix, const char *key)
 {
     const Node *node = node_get(matrix->document, key);
 
@@ -163,23 +162,6 @@ static bool check_clients(const Matrix *matrix, GError **error)
     return true;
 }
 
-static bool check_timing(const Matrix *matrix, GError **error)
-{
-    const Blocks *blocks = &matrix->blocks;
-    const char *fractional = fmod(matrix->duration, 1) != 0 ? "duration"
-                             : fmod(matrix->warmup, 1) != 0 ? "warmup"
-                                                            : NULL;
-
-    if (fractional)
-        return error_at(error, origin_of(matrix, fractional), "\"%s\" must be whole seconds, as pgbench counts them",
-                        fractional);
-    if (!blocks->count == !blocks->max ||
-        (blocks->count && (blocks->precision > 0 || blocks->threshold > 0 || blocks->budget)))
-        return error_at(error, blocks->origin,
-                        "\"blocks\" must be a number, or {max: N} with an optional precision and budget");
-    return check_budget(matrix, "blocks", blocks->budget, error);
-}
-
 /* Better now than after a night of trials that lack it. */
 static bool check_metric(const Matrix *matrix, GError **error)
 {
@@ -203,7 +185,7 @@ static bool check_metric(const Matrix *matrix, GError **error)
     return true;
 }
 
-static void set_default(Arena *arena, Matrix *matrix, const char *key, const char **field, const char *value)
+void set_default(Arena *arena, Matrix *matrix, const char *key, const char **field, const char *value)
 {
     if (!*field)
         *field = node_put(arena, matrix->document, key, node_new(arena, NODE_SCALAR, matrix->origin, value))->text;
@@ -233,8 +215,8 @@ bool check_matrix(const Binder *binder, Matrix *matrix, GError **error)
     set_default(binder->arena, matrix, "name", &matrix->name, "unnamed");
     set_default(binder->arena, matrix, "metric", &matrix->metric, has_rate ? "latency" : "tps");
     return check_settings(binder, matrix->settings, error) &&
-           (binder->stored ||
-            (check_clients(matrix, error) && check_timing(matrix, error) && check_metric(matrix, error))) &&
-           check_constants(binder, matrix, error) && expand_sweeps(binder, matrix, error) &&
-           expand_ablation(binder, matrix, error) && expand_reference(binder, matrix, error);
+           (binder->stored || (check_clients(matrix, error) && check_metric(matrix, error))) &&
+           check_timing(binder, matrix, error) && check_constants(binder, matrix, error) &&
+           expand_sweeps(binder, matrix, error) && expand_ablation(binder, matrix, error) &&
+           expand_reference(binder, matrix, error);
 }

@@ -162,14 +162,17 @@ static const Section workload_section = {"workloads", sizeof(Workload), workload
 
 static const FieldSpec blocks_fields[] = {
     FIELD(Blocks, count, INTEGER, "Exactly so many in each cell.", .min = 1, .max = 10000),
-    FIELD(Blocks, max, INTEGER, "At most so many: a cell stops at the first planned look that gives every verdict.",
+    FIELD(Blocks, max, INTEGER,
+          "At most so many: a cell stops at the first planned look at which each verdict is there, with a narrow "
+          "interval. Default: 60, or 20 with trials of 5 s or more; with a budget, 200 or 40.",
           .min = 4, .max = 10000),
-    FIELD(Blocks, precision, PERCENT, "With max: go on until each interval is also this narrow on either side.",
+    FIELD(Blocks, precision, PERCENT,
+          "How narrow each interval must be on either side. Default: 1%, or a third of the change if that is more.",
           .min = 1e-6, .max = 1),
     FIELD(Blocks, threshold, PERCENT,
-          "With max: stop a cell not at a verdict, but once each change is shown to be larger or smaller than this.",
-          .min = 1e-6, .max = 1e6),
-    FIELD(Blocks, budget, TEXT, "With max: start no look that would take a host past this time, or number of trials."),
+          "Stop a cell not at a verdict, but once each change is shown to be larger or smaller than this.", .min = 1e-6,
+          .max = 1e6),
+    FIELD(Blocks, budget, TEXT, "Start no look that would take a host past this time, or number of trials."),
     {0},
 };
 static const Section blocks_section = {"blocks", sizeof(Blocks), blocks_fields, "count"};
@@ -196,8 +199,16 @@ static const FieldSpec matrix_fields[] = {
           .choices = metric_names),
     FIELD(Matrix, prewarm, CHOICE, "Where the data is when a trial starts.", .fallback = "os",
           CHOICES("os", "buffers", "none")),
-    FIELD(Matrix, warmup, DURATION, "Load before each measurement, in whole seconds.", .fallback = "5s", .max = DAY),
-    FIELD(Matrix, duration, DURATION, "Each measurement, in whole seconds.", .fallback = "20s", .min = 1, .max = DAY),
+    RENAMED("turns", Matrix, turns_text, TEXT,
+            "auto, on, off, or a turn's length such as 20ms. In turns, all variants' servers are up and their loads "
+            "alternate, so that all meet the same host. Default: auto, which takes turns where that is fair."),
+    RENAMED("colocate", Matrix, colocate_text, TEXT,
+            "auto, on or off: in turns, keep each driver on one CPU with its own backends. Default: auto, which does "
+            "so up to two clients a CPU."),
+    FIELD(Matrix, warmup, DURATION,
+          "Load before each measurement. Default: in turns, chosen from a pilot run; otherwise 5s.", .max = DAY),
+    FIELD(Matrix, duration, DURATION, "Each measurement. Default: in turns, chosen from a pilot run; otherwise 20s.",
+          .min = 0.1, .max = DAY),
     FIELD(Matrix, timeout, DURATION,
           "A pgbench that overruns by so much has hung. So has a fetch, build, check or set-up that does nothing for "
           "so long.",
@@ -205,7 +216,10 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, prepare_timeout, DURATION,
           "The longest that a fetch, or one step of a build or of making data, may take.", .fallback = "6h", .min = 1,
           .max = 30 * DAY),
-    FIELD(Matrix, blocks, SECTION, "How often each cell is measured.", .fallback = "6", .section = &blocks_section),
+    FIELD(Matrix, blocks, SECTION,
+          "How often each cell is measured. Default: 6 if the matrix gives a duration or takes no turns; otherwise "
+          "until each interval is narrow.",
+          .section = &blocks_section),
     FIELD(Matrix, margin, PERCENT, "An interval around zero and inside this is \"same\".", .fallback = "2%",
           .min = 1e-6, .max = 0.99),
     FIELD(Matrix, max_gap, DURATION, "A block that was paused for longer is measured again whole.", .fallback = "60s",
@@ -219,8 +233,8 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, check, BOOL, "Each variant must pass make check in an assert build before anything is measured."),
     FIELD(Matrix, ablate, BOOL, "Also measure each patch of the last variant alone, and left out."),
     FIELD(Matrix, layouts, BOOL,
-          "Link the server anew for each block, with its object files in random order, so that intervals cover code "
-          "layout. Needs mold or lld."),
+          "true: link the server anew for each block with its object files in random order; needs mold or lld. false: "
+          "never link it anew. Default: unless turns are off, link it anew with random gaps between its object files."),
     FIELD(Matrix, probes, BOOL, "Sample wait events, latencies, CPU time and WAL during trials.", .fallback = "true"),
     FIELD(Matrix, profile, BOOL, "One more trial of each variant in each cell, under perf."),
     FIELD(Matrix, shares, WORDS, "For a profile: entries \"F in G\", for the share of function F within G."),

@@ -76,7 +76,12 @@ static void test_defaults(void)
     g_assert_cmpstr(joined(matrix->clients), ==, "1x 4x");
     g_assert_cmpstr(joined(((Host *)list_at(matrix->hosts, 0))->urls), ==, "local");
     g_assert_cmpstr(((Script *)list_at(workload->scripts, 0))->builtin, ==, "tpcb-like");
-    g_assert_cmpint(matrix->blocks.count, ==, 6);
+    g_assert_cmpint(matrix->turns, ==, SWITCH_AUTO);
+    g_assert_cmpint(matrix->blocks.max, ==, 60);
+    g_assert_cmpint(accept_matrix(HEAD "turns: off")->blocks.count, ==, 6);
+    g_assert_cmpint(accept_matrix(HEAD "duration: 2")->blocks.count, ==, 6);
+    g_assert_cmpint(accept_matrix(HEAD "turns: false\nblocks: {precision: 2%}")->blocks.max, ==, 20);
+    g_assert_cmpfloat(accept_matrix(HEAD "turns: 50ms")->turn, ==, 0.05);
     g_assert_cmpfloat(matrix->duration, ==, 20);
     g_assert_cmpfloat(matrix->margin, ==, 0.02);
 }
@@ -189,8 +194,17 @@ static void test_errors(void)
         {HEAD "constants: {c: {values: [[1]]}}\n", "m.yaml:3: \"values\" takes a single value here"},
         {"source: [a]\n", "m.yaml:1: \"source\" takes a single value here"},
         {HEAD "duration: 1h30\n", "m.yaml:3: \"duration\" must be a time, such as 20s or 5min, not \"1h30\""},
-        {HEAD "duration: 0\n", "m.yaml:3: \"duration\" must be from 1s to 86400s, not 0"},
-        {HEAD "duration: 1.5\n", "m.yaml:3: \"duration\" must be whole seconds, as pgbench counts them"},
+        {HEAD "duration: 0\n", "m.yaml:3: \"duration\" must be from 0.1s to 86400s, not 0"},
+        {HEAD "turns: 20\n", "m.yaml:3: \"turns\" must be auto, on, off, or a time from 5ms to 10s, not \"20\""},
+        {HEAD "turns: 1s\nduration: 1s\n", "m.yaml:3: \"duration\" must hold at least two turns"},
+        {HEAD "colocate: maybe\n", "m.yaml:3: \"colocate\" must be auto, on or off, not \"maybe\""},
+        {HEAD "colocate: on\nturns: off\n", "m.yaml:3: \"colocate\" does not go with \"turns: off\""},
+        {HEAD "colocate: on\nworkloads: {w: {builtin: select-only, cpus: 0}}\n",
+         "m.yaml:3: workload \"w\" cannot be colocated, since it is pinned already"},
+        {HEAD "turns: on\nworkloads: {w: {builtin: select-only, rate: 5}}\n",
+         "m.yaml:3: workload \"w\" cannot be measured in turns, since a rate limit goes by the clock\nhint: With "
+         "\"turns: auto\" its trials follow each other."},
+        {HEAD "duration: 1.5\nturns: off\n", "m.yaml:3: \"duration\" must be whole seconds, as pgbench counts them"},
         {HEAD "margin: 2\n", "m.yaml:3: \"margin\" must be a percentage, such as 2%, not \"2\""},
         {HEAD "check: maybe\n", "m.yaml:3: \"check\" must be true or false, not \"maybe\""},
         {HEAD "clients:\n", "m.yaml:3: \"clients\" has no value"},

@@ -9,9 +9,9 @@
 #include "harness/model/metric.h"
 #include "harness/model/states.h"
 
-#define PGJOUST_VERSION "0.1.0"
+#define PGJOUST_VERSION "0.2.0"
 
-/* Such as "0.1.0 (commit 0123456789ab)", once main() has given the commit. */
+/* Such as "0.2.0 (commit 0123456789ab)", once main() has given the commit. */
 const char *pgjoust_version(void);
 void pgjoust_set_commit(const char *commit);
 
@@ -172,6 +172,15 @@ void experiment_add_decision(Experiment *experiment, const char *host, DecisionK
 
 /* The host's latest decision of this kind, or NULL. */
 const char *experiment_decision(const Experiment *experiment, const char *host, DecisionKind kind);
+
+/* Adds a decision about one cell. */
+void experiment_decide_cell(Experiment *experiment, const Cell *cell, DecisionKind kind, const char *detail);
+
+/* The detail of the cell's latest such decision, or NULL. */
+const char *experiment_cell_decision(const Experiment *experiment, const Cell *cell, DecisionKind kind);
+
+/* The whole number that a detail such as "turn_ms=20 padded=1" gives this name, or 0. */
+int decision_number(const char *detail, const char *name);
 
 /* The server's settings in a cell: the matrix's, then the workload's, the variant's and its constants. */
 GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant);

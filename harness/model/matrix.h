@@ -14,6 +14,8 @@ typedef enum { CLIENT_OF_BASELINE, CLIENT_OF_VARIANT } ClientSource;
 typedef enum { DATA_AUTO, DATA_SHARED, DATA_OWN } DataSharing;
 typedef enum { STRATEGY_RACE, STRATEGY_GRID } Strategy;
 
+typedef enum { SWITCH_AUTO, SWITCH_ON, SWITCH_OFF } Switch;
+
 typedef struct {
     const char *origin, *name, *value;
 } Pair;
@@ -122,7 +124,8 @@ typedef struct {
 typedef struct {
     const char *origin;
     int count, max;
-    double precision, threshold;
+    int max_long;                /* in place of `max`, in a cell whose trials are long */
+    double precision, threshold; /* 0 where not given */
     const char *budget;
 } Blocks;
 
@@ -148,6 +151,12 @@ typedef struct {
     ClientSource pgbench;
     DataSharing data;
     double warmup, duration, timeout, prepare_timeout, max_gap, margin;
+    bool warmup_given, duration_given; /* if not, the two above are for trials that take no turns */
+    const char *turns_text, *colocate_text;
+    Switch turns, colocate;
+    double turn;       /* in seconds; 0 where not given */
+    bool may_pad;      /* see agent/build/layout.h */
+    bool before_turns; /* it was stored by a release that had no turns, and keeps that release's rules for stopping */
     int seed;
     bool check, ablate, layouts, probes, profile;
     GPtrArray *shares;         /* char: "F in G" */

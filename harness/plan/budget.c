@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/units.h"
+#include "harness/plan/method.h"
 #include "harness/plan/planner.h"
 
 /* Guesses in seconds, until the host has shown better. */
@@ -43,7 +44,26 @@ double planner_trial_seconds(const Experiment *experiment, const char *host)
     Spent spent = host ? budget_spent(experiment, host) : (Spent){0};
 
     return spent.trials ? fmax(spent.trial_seconds / spent.trials, 0.001)
-                        : experiment->matrix->warmup + experiment->matrix->duration + TRIAL_OVERHEAD;
+                        : method_guess_seconds(experiment->matrix, false) + TRIAL_OVERHEAD;
+}
+
+/* A variant is built from scratch unless one with the same options comes before it. */
+double planner_build_seconds(const Experiment *experiment, const char *host, int threads)
+{
+    Spent spent = host ? budget_spent(experiment, host) : (Spent){0};
+    double quick = spent.quick_builds ? spent.quick_build_seconds / spent.quick_builds : POINT_BUILD_SECONDS,
+           seconds = 0;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    EACH (Variant, variant, experiment->variants) {
+        g_autofree char *options = build_options_format(&variant->spec->build);
+        bool cold = g_hash_table_add(seen, g_strdup(options));
+        bool distinct = g_hash_table_add(seen, g_strconcat(variant->tree, "\n", options, NULL));
+
+        if (distinct && !(host && experiment_build(experiment, host, variant->index)))
+            seconds += cold ? (double)COLD_BUILD_CPU_SECONDS / threads : quick;
+    }
+    return seconds;
 }
 
 Budget budget_of(const Experiment *experiment)
@@ -73,6 +93,14 @@ int budget_allowance(const Experiment *experiment, const Host *host)
     return spent.trials + (int)CLAMP(left / planner_trial_seconds(experiment, host->name), 0, MAX_BUDGET);
 }
 
+int planner_allowance(const Experiment *experiment, const Host *host)
+{
+    const char *extension = experiment_decision(experiment, host->name, DECISION_EXTENSION);
+    int trials = extension ? decision_number(extension, "trials") : budget_allowance(experiment, host);
+
+    return extension && !trials ? G_MAXINT : trials;
+}
+
 bool planner_check_budget(const Experiment *experiment, int cells, GError **error)
 {
     const Matrix *matrix = experiment->matrix;
@@ -83,7 +111,7 @@ bool planner_check_budget(const Experiment *experiment, int cells, GError **erro
     planner_trials(experiment, cells, &least, &most);
     EACH (Host, host, matrix->hosts)
         pool = MIN(pool, host->urls->len);
-    double seconds = least * (matrix->warmup + matrix->duration) / pool;
+    double seconds = least * method_guess_seconds(matrix, true) / pool;
 
     if ((!budget.trials || budget.trials >= least) && (budget.seconds <= 0 || budget.seconds >= seconds))
         return true;

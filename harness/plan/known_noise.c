@@ -49,6 +49,16 @@ static bool consider(KnownNoise *known, const Experiment *calibration, const GPt
     return known->cell != NULL;
 }
 
+/* Noise is far lower in turns, so neither kind of calibration says anything about the other kind of run. */
+static bool has_like_turns(const Experiment *calibration, const Matrix *matrix)
+{
+    bool took_turns = false;
+
+    EACH (Cell, cell, calibration->cells)
+        took_turns |= experiment_method(calibration, cell).kind == METHOD_TURNS;
+    return matrix->turns == SWITCH_OFF ? !took_turns : calibration->matrix->turns != SWITCH_OFF;
+}
+
 static bool read_calibration(Arena *arena, Store *store, const char *id, const Matrix *matrix, const GPtrArray *wanted,
                              int *missing, GError **error)
 {
@@ -58,7 +68,8 @@ static bool read_calibration(Arena *arena, Store *store, const char *id, const M
     if (!calibration)
         return false;
     /* Someone else's "local" is another machine. */
-    if (experiment_is_foreign(calibration) || strcmp(calibration->matrix->metric, matrix->metric) != 0)
+    if (experiment_is_foreign(calibration) || strcmp(calibration->matrix->metric, matrix->metric) != 0 ||
+        !has_like_turns(calibration, matrix))
         return true;
     if (!store_load_progress(store, arena, calibration, progress, error))
         return false;

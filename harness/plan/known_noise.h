@@ -11,5 +11,6 @@ typedef struct {
     const CellNoise *cell; /* the noisiest with this load */
 } KnownNoise;
 
-/* A KnownNoise for each host and workload that has one, from the newest calibration of its address, load and metric. */
+/* A KnownNoise for each host and workload that has one, from the newest calibration of its address, load, metric and
+ * use of turns. */
 GPtrArray *known_noises(Arena *arena, Store *store, const Matrix *matrix, GError **error);

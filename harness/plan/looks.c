@@ -3,30 +3,24 @@
 #include "harness/plan/budget.h"
 #include "harness/plan/round.h"
 
-static int next_look(const Experiment *experiment, int blocks)
-{
-    for (guint i = 0; i < experiment->looks->len; i++) {
-        if (g_array_index(experiment->looks, int, i) > blocks)
-            return g_array_index(experiment->looks, int, i);
-    }
-    return blocks;
-}
-
 /* Takes each open cell to its next look, going round the cells. Fixed blocks are a plan with one look. */
 static PlannerStep extend(Round *next)
 {
     const Experiment *experiment = next->experiment;
     const TrialIndex *index = trial_index_new(next->arena, experiment);
     int *targets = ARENA_NEW(next->arena, int, list_length(experiment->cells)), most = 0;
-    int left = budget_allowance(experiment, next->host) - budget_spent(experiment, next->host->name).trials;
+    int left = planner_allowance(experiment, next->host) - budget_spent(experiment, next->host->name).trials;
+    bool extending = experiment_decision(experiment, next->host->name, DECISION_EXTENSION);
 
     EACH (Cell, cell, next->cells) {
-        int have = next->blocks[cell->index], more = next_look(experiment, have) - have;
+        LookPlan plan = look_plan(experiment, cell);
+        int have = trial_index_done(index, cell), more = look_plan_next(&plan, have) - have;
         int cost = more * list_length(experiment->variants);
 
-        if (have > 0 && (cost > left || cell_is_settled(index, cell)))
+        if (more <= 0 || extending != plan.extended ||
+            (have > 0 && (cost > left || cell_is_settled(index, cell, &plan))))
             continue;
-        targets[cell->index] = have + more;
+        targets[cell->index] = next->blocks[cell->index] + more;
         left -= cost;
         most = MAX(most, more);
     }

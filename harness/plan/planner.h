@@ -20,8 +20,17 @@ bool planner_check_budget(const Experiment *experiment, int cells, GError **erro
 /* The fewest and the most trials of a host with so many cells. */
 void planner_trials(const Experiment *experiment, int cells, int *least, int *most);
 
+/* The most trials that the budget allows a host in all, or that of its latest extension. */
+int planner_allowance(const Experiment *experiment, const Host *host);
+
 /* A trial's length with all that goes with it: the host's mean so far, or else a guess. */
 double planner_trial_seconds(const Experiment *experiment, const char *host);
+
+/* Measured with release 18 and gcc 12. */
+#define COLD_BUILD_CPU_SECONDS 480
+
+/* A guess at the builds that a host with so many threads still has to make. With a NULL host, at all of them. */
+double planner_build_seconds(const Experiment *experiment, const char *host, int threads);
 
 /* For the driver's random numbers and the code layout. */
 guint32 planner_block_seed(const Experiment *experiment, const Block *block);

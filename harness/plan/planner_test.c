@@ -4,7 +4,9 @@
 
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/fixture.h"
+#include "harness/model/method.h"
 #include "harness/plan/benchmark/host.h"
+#include "harness/plan/extend.h"
 
 #define FOUR_CELLS "variants: {a: {}, b: {}}\nclients: [1, 2, 3, 4]\n"
 
@@ -71,7 +73,8 @@ static void test_a_budget_ends_the_looks(void)
     const char *const budgets[] = {"43", "21m30s"};
 
     for (int i = 0; i < 2; i++) {
-        g_autofree char *yaml = g_strdup_printf(FOUR_CELLS "margin: 0.01%%\nblocks: {max: 40, budget: %s}", budgets[i]);
+        g_autofree char *yaml =
+            g_strdup_printf(FOUR_CELLS "turns: off\nmargin: 0.01%%\nblocks: {max: 40, budget: %s}", budgets[i]);
         g_autoptr(Experiment) experiment = fixture_experiment(yaml);
 
         play(experiment, (double[]){1, 1, 1, 1}, 0.01, 1);
@@ -158,6 +161,90 @@ static void test_a_cost_of_going_first_gives_no_false_tables(void)
     }
 }
 
+#define ONE_CELL "variants: {a: {}, b: {}}\nclients: [1]\n"
+
+static const Comparison *only_row(Experiment *experiment)
+{
+    return list_at(analysis_new(experiment->arena, experiment, METRIC_TPS)->comparisons, 0);
+}
+
+static double width_of(const Comparison *row)
+{
+    return (row->interval.high - row->interval.low) / 2;
+}
+
+static void test_a_verdict_alone_is_no_reason_to_stop(void)
+{
+    g_autoptr(Experiment) now = fixture_experiment(ONE_CELL "blocks: {max: 200}");
+    g_autoptr(Experiment) released = fixture_experiment(ONE_CELL "blocks: {max: 200}");
+
+    released->matrix->before_turns = true;
+    play(now, (double[]){0.9}, 0.03, 1);
+    play(released, (double[]){0.9}, 0.03, 1);
+    g_assert_cmpfloat(width_of(only_row(now)), <=, -only_row(now)->interval.change / 3);
+    g_assert_cmpint(only_row(released)->verdict, ==, STATS_SLOWER);
+    g_assert_cmpint(only_row(released)->n, <, only_row(now)->n);
+}
+
+static void test_long_trials_get_fewer_blocks(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment("variants: {a: {}, b: {}}\nclients: [1, 2]\nmargin: 0.01%");
+
+    experiment_set_method(experiment, list_at(experiment->cells, 0), &(Method){METHOD_TURNS, 0.02, .duration = 1});
+    experiment_set_method(experiment, list_at(experiment->cells, 1), &(Method){METHOD_SEQUENCE, .duration = 20});
+    play(experiment, (double[]){1, 1}, 0.01, 1);
+    g_assert_cmpint(blocks_in(experiment, 0), ==, 60);
+    g_assert_cmpint(blocks_in(experiment, 1), ==, 20);
+}
+
+static void test_only_rows_that_need_it_are_extended(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: {max: 6}\nprofile: true");
+
+    play(experiment, (double[]){2, 1, 2, 1}, 0.02, 1);
+    g_assert_cmpint(extend_cells(experiment, &(Extension){.budget.trials = 5}, NULL), ==, -1);
+    g_assert_cmpint(extend_cells(experiment, &(Extension){0}, NULL), ==, 2);
+    play(experiment, (double[]){2, 1, 2, 1}, 0.02, 2);
+    const GPtrArray *rows = analysis_new(experiment->arena, experiment, METRIC_TPS)->comparisons;
+
+    for (int cell = 0; cell < 4; cell++) {
+        g_assert_cmpint(((Comparison *)list_at(rows, cell))->n, ==, cell % 2 ? 21 : 4);
+        g_assert_cmpint(blocks_in(experiment, cell), ==, 1 + (cell % 2 ? 21 : 4));
+    }
+}
+
+static void test_a_plan_without_spare_looks_starts_afresh(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(ONE_CELL "blocks: 6");
+
+    play(experiment, (double[]){1.5}, 0.01, 1);
+    g_assert_cmpint(extend_cells(experiment, &(Extension){.precision = 0.001, .budget.trials = 20}, NULL), ==, 1);
+    g_assert_cmpint(only_row(experiment)->n, ==, 6);
+    play(experiment, (double[]){1.1}, 0.01, 2);
+    g_assert_cmpint(only_row(experiment)->n, ==, 9);
+    g_assert_cmpfloat_with_epsilon(only_row(experiment)->interval.change, 0.1, 0.02);
+}
+
+/* Someone who does not like the table extends it again and again, and posts the first verdict. */
+static void test_extending_keeps_the_error_rate(void)
+{
+    int wrong = 0;
+
+    for (guint64 seed = 0; seed < 300; seed++) {
+        g_autoptr(Experiment) experiment = fixture_experiment(ONE_CELL "blocks: {max: 6}\nmargin: 0.01%");
+        bool found = false;
+
+        for (guint64 round = 0; round < 3 && !found; round++) {
+            play(experiment, (double[]){1}, 0.001, 1000 * round + seed);
+            found = only_row(experiment)->verdict == STATS_FASTER || only_row(experiment)->verdict == STATS_SLOWER;
+            extend_cells(experiment, &(Extension){0}, NULL);
+        }
+        g_assert_true(found || blocks_in(experiment, 0) > 40);
+        wrong += found;
+    }
+    g_assert_cmpint(wrong, <=, 22);
+}
+
 static void test_profiles_come_last_and_once(void)
 {
     g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: 2\nprofile: true");
@@ -180,6 +267,11 @@ int main(int argc, char **argv)
     g_test_add_func("/planner/positions_are_balanced_after_every_block", test_positions_are_balanced_after_every_block);
     g_test_add_func("/planner/a_cost_of_going_first_gives_no_false_tables",
                     test_a_cost_of_going_first_gives_no_false_tables);
+    g_test_add_func("/planner/a_verdict_alone_is_no_reason_to_stop", test_a_verdict_alone_is_no_reason_to_stop);
+    g_test_add_func("/planner/long_trials_get_fewer_blocks", test_long_trials_get_fewer_blocks);
+    g_test_add_func("/planner/only_rows_that_need_it_are_extended", test_only_rows_that_need_it_are_extended);
+    g_test_add_func("/planner/a_plan_without_spare_looks_starts_afresh", test_a_plan_without_spare_looks_starts_afresh);
+    g_test_add_func("/planner/extending_keeps_the_error_rate", test_extending_keeps_the_error_rate);
     g_test_add_func("/planner/profiles_come_last_and_once", test_profiles_come_last_and_once);
     return g_test_run();
 }

@@ -75,6 +75,21 @@ long long message_get_int(const Message *message, const char *name, long long fa
     return end == text || *end || errno ? fallback : value;
 }
 
+bool message_part(const Message *message, const char *separator, int part, Message *out)
+{
+    int current = -1;
+
+    for (size_t i = 0; i < message->count && current <= part; i++) {
+        const Field *field = &message->fields[i];
+
+        if (strcmp(field->name.data, separator) == 0)
+            current++;
+        else if (current == part)
+            message_add_bytes(out, field->name.data, field->value.data, field->value.size);
+    }
+    return current >= part;
+}
+
 void message_clear(Message *message)
 {
     for (size_t i = 0; i < message->count; i++) {

@@ -14,7 +14,7 @@
 #define PROTOCOL_VERSION 1
 
 /* Rises when pgjoust comes to rely on more of an agent. An agent still serves the clients of earlier revisions. */
-#define PROTOCOL_REVISION 2
+#define PROTOCOL_REVISION 3
 
 /* An agent's first line, followed by its version. Whatever comes before it is a login banner. */
 #define PROTOCOL_GREETING "pgjoust-agent speaks protocol "
@@ -24,6 +24,7 @@
 
 #define PROTOCOL_MAX_FRAME ((size_t)8 << 20)
 #define PROTOCOL_MAX_FIELDS 65536
+#define PROTOCOL_MAX_INSTANCES 16 /* of one block job */
 #define PROTOCOL_BLOB_CHUNK ((size_t)256 << 10)
 
 /* Both buffers always hold text that ends with a NUL. */
@@ -52,6 +53,12 @@ const Field *message_find(const Message *message, const char *name, const Field 
 /* The first value with this name, or the fallback. The message owns it. */
 const char *message_get(const Message *message, const char *name, const char *fallback);
 long long message_get_int(const Message *message, const char *name, long long fallback);
+
+/*
+ * Copies one part of a message whose parts each start with a field named `separator`. Part 0 follows the first such
+ * field. Returns false if there is no such part.
+ */
+bool message_part(const Message *message, const char *separator, int part, Message *out);
 
 void message_clear(Message *message);
 

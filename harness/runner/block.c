@@ -1,7 +1,7 @@
 /*
- * Measures one block. A trial's job id follows from its place, so a result that was never fetched is found again, and
- * none is stored twice. Trials are paired only if they ran on one machine without a long gap; if not, the block starts
- * again as a new attempt.
+ * Measures one block: in one job if its trials take turns, and otherwise in a job for each. A job's id follows from its
+ * place, so a result that was never fetched is found again, and none is stored twice. Trials are paired only if they
+ * ran in one job, or on one machine without a long gap; if not, the block starts again as a new attempt.
  */
 #include "harness/runner/run.h"
 
@@ -12,7 +12,6 @@
 #include "harness/base/units.h"
 #include "harness/load/trial_result.h"
 #include "harness/plan/planner.h"
-#include "harness/runner/request.h"
 
 /* After so many failures in a row, a variant is not tried again in that cell. */
 #define FAILURES_ENOUGH 3
@@ -30,7 +29,7 @@ typedef struct {
     const Cell *cell;
     const Trial *last; /* of this attempt */
     bool *measured;    /* by variant, in this attempt */
-    int seed;
+    TrialOrder order;
 } Attempt;
 
 static void read_attempt(Attempt *attempt)
@@ -38,7 +37,16 @@ static void read_attempt(Attempt *attempt)
     WITH_LOCK(attempt->worker->run);
 
     attempt->cell = list_at(attempt->experiment->cells, attempt->block->cell);
-    attempt->seed = (int)planner_block_seed(attempt->experiment, attempt->block);
+    attempt->order = (TrialOrder){attempt->experiment->matrix,
+                                  attempt->cell,
+                                  experiment_method(attempt->experiment, attempt->cell),
+                                  MAX((int)facts_number(attempt->worker->machine->facts, "threads"), 1),
+                                  (int)planner_block_seed(attempt->experiment, attempt->block),
+                                  .profile = attempt->block->purpose == BLOCK_PROFILE};
+    /* perf needs a server that runs undisturbed for some seconds. */
+    if (attempt->order.profile)
+        attempt->order.method = (Method){METHOD_TIMED, .warmup = attempt->order.method.warmup,
+                                         .duration = attempt->experiment->matrix->duration};
     attempt->last = NULL;
     memset(attempt->measured, 0, sizeof(bool) * attempt->experiment->variants->len);
     EACH (Trial, trial, attempt->experiment->trials) {
@@ -130,29 +138,37 @@ static bool prepare(Attempt *attempt, GError **error)
     return true;
 }
 
+static bool takes_turns(const Attempt *attempt)
+{
+    return attempt->order.method.kind == METHOD_TURNS;
+}
+
+/* `variant` is the next that is wanted. */
 static char *job_id(const Attempt *attempt, const Variant *variant)
 {
     return g_strdup_printf("%s-%d-%d-%d", attempt->experiment->id, attempt->block->index, attempt->block->attempt,
-                           variant->index);
+                           takes_turns(attempt) ? 0 : variant->index);
 }
 
+/* A NULL variant stands for the whole block. */
 static const char *describe(Arena *arena, const Attempt *attempt, const Variant *variant)
 {
     static const char *const purposes[] = {"block", "confirming block", "profiled block"};
 
-    return arena_printf(arena, "%s, %d client%s, %s %d: %s", attempt->cell->workload, attempt->cell->clients,
+    return arena_printf(arena, "%s, %d client%s, %s %d%s%s", attempt->cell->workload, attempt->cell->clients,
                         plural(attempt->cell->clients), purposes[attempt->block->purpose], attempt->block->number,
-                        variant->name);
+                        variant ? ": " : "", variant ? variant->name : "");
 }
 
-static bool store_trial(Attempt *attempt, const Variant *variant, const Message *result, double ended_at,
-                        GError **error)
+static bool store_trial(Attempt *attempt, const Variant *variant, const Message *result, double seconds,
+                        double ended_at, GError **error)
 {
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
     const Workload *workload = named_find(attempt->experiment->matrix->workloads, attempt->cell->workload);
     TrialResult parsed = trial_result_read(arena, workload->driver, result, attempt->cell);
     Trial *trial = &parsed.trial;
+    const char *times = message_get(result, "step_times", NULL);
     WITH_LOCK(worker->run);
 
     trial->block = attempt->block->index;
@@ -160,6 +176,9 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
     trial->variant = variant->index;
     trial->machine = worker->machine->index;
     trial->ended_at = ended_at;
+    trial->seconds = seconds;
+    if (times)
+        pairs_set(arena, parsed.outputs, "step_times", times);
     if (!store_add_trial(worker->run->store, attempt->experiment, trial, parsed.outputs, parsed.progress, error))
         return false;
     attempt->last = experiment_add_trial(attempt->experiment, trial);
@@ -175,6 +194,37 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
     return true;
 }
 
+static double seconds_of(const Message *result)
+{
+    return (double)message_get_int(result, "elapsed_ms", 0) / 1000;
+}
+
+/* A block job's result has a part for each variant. If pgjoust was killed while it stored them, some are stored. */
+static bool store_result(Attempt *attempt, const Variant *variant, const Message *result, double ended_at,
+                         GError **error)
+{
+    int parts = 0, part = 0;
+
+    for (const Field *field = NULL; (field = message_find(result, "instance", field));)
+        parts++;
+    if (!parts)
+        return store_trial(attempt, variant, result, seconds_of(result), ended_at, error);
+    for (const Field *field = NULL; (field = message_find(result, "instance", field)); part++) {
+        g_auto(Message) own = {0};
+        gint64 index;
+
+        if (!parse_integer(field->value.data, &index) || index < 0 || index >= attempt->experiment->variants->len)
+            return error_set(error, ERROR_FAILED, "the agent's result names no variant");
+        message_part(result, "instance", part, &own);
+        if (part == 0)
+            message_add(&own, "step_times", message_get(result, "step_times", ""));
+        if (!attempt->measured[index] && !store_trial(attempt, list_at(attempt->experiment->variants, (int)index), &own,
+                                                      seconds_of(result) / parts, ended_at, error))
+            return false;
+    }
+    return true;
+}
+
 static double longest_gap(const Attempt *attempt)
 {
     return fmax(attempt->experiment->matrix->max_gap, LEAST_GAP);
@@ -182,7 +232,7 @@ static double longest_gap(const Attempt *attempt)
 
 static bool follows(const Attempt *attempt, double start)
 {
-    return !attempt->last || (attempt->last->machine == attempt->worker->machine->index &&
+    return !attempt->last || (!takes_turns(attempt) && attempt->last->machine == attempt->worker->machine->index &&
                               start - attempt->last->ended_at <= longest_gap(attempt));
 }
 
@@ -215,7 +265,7 @@ static bool start_again(Attempt *attempt, GError **error)
                      RESTARTS_ENOUGH, format_duration(longest_gap(attempt)).text);
 }
 
-/* A trial that ended on this machine while nobody listened. Only the host knows how long ago. */
+/* A job that ended on this machine while nobody listened. Only the host knows how long ago. */
 static bool recover(Attempt *attempt, GError **error)
 {
     const Variant *variant = next_variant(attempt);
@@ -227,43 +277,62 @@ static bool recover(Attempt *attempt, GError **error)
     if (!result.count)
         return true;
     double ended_at = clock_epoch() - fmax((double)message_get_int(&result, "age", 0), 0);
-    bool paired = follows(attempt, ended_at - (double)message_get_int(&result, "elapsed_ms", 0) / 1000);
+    bool paired = takes_turns(attempt) || follows(attempt, ended_at - seconds_of(&result));
 
     if (message_find(&result, "fault", NULL))
         return client_forget_job(attempt->worker->client, id, error);
-    return store_trial(attempt, variant, &result, ended_at, error) && (paired || start_again(attempt, error)) &&
+    return store_result(attempt, variant, &result, ended_at, error) && (paired || start_again(attempt, error)) &&
            client_forget_job(attempt->worker->client, id, error);
 }
 
-/* A link may stall before the trial or after it, so each end of a gap is taken at its worst. */
+/* For the next variant that is wanted, or in turns for all that are. */
+static bool make_request(const Attempt *attempt, const Variant *next, Message *request, GError **error)
+{
+    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+
+    for (int i = 0; i < attempt->block->size; i++) {
+        Variant *variant = list_at(attempt->experiment->variants, attempt->block->variants[i]);
+
+        if (variant == next || (takes_turns(attempt) && is_wanted(attempt, variant)))
+            g_ptr_array_add(variants, variant);
+    }
+    if (attempt->order.method.kind != METHOD_TIMED)
+        request_begin_block(request, &attempt->order, list_length(variants));
+    EACH (Variant, variant, variants) {
+        bool with_settings = variant->point == NO_POINT && !record_of(attempt, variant->index).has_settings;
+
+        if (!prepare_load(attempt->worker, &attempt->order, variant, with_settings, request, error))
+            return false;
+    }
+    return true;
+}
+
+/* A link may stall before the job or after it, so each end of a gap is taken at its worst. */
 static bool measure(Attempt *attempt, const Variant *variant, GError **error)
 {
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
     const char *id = arena_take(arena, job_id(attempt, variant));
+    const char *kind = attempt->order.method.kind == METHOD_TIMED ? "trial" : "block";
+    const char *doing = describe(arena, attempt, takes_turns(attempt) ? NULL : variant);
     g_auto(Message) request = {0}, result = {0};
 
-    if (!prepare_trial(worker, attempt->cell, variant, &request, error))
+    if (!make_request(attempt, variant, &request, error))
         return false;
-    request_add_load(&request,
-                     &(TrialOrder){attempt->experiment->matrix, attempt->cell, variant,
-                                   MAX((int)facts_number(worker->machine->facts, "threads"), 1), attempt->seed,
-                                   attempt->block->purpose == BLOCK_PROFILE,
-                                   variant->point == NO_POINT && !record_of(attempt, variant->index).has_settings});
     double sent = clock_epoch();
 
-    if (!client_run_job(worker->client, id, "trial", &request, describe(arena, attempt, variant), &result, error)) {
+    if (!client_run_job(worker->client, id, kind, &request, doing, &result, error)) {
         if (error_is(*error, ERROR_FAILED) && g_str_has_suffix((*error)->message, " is full"))
             error_append(error,
                          "\ndetail: The trial was %s. What it wrote has been removed.\nhint: Free some space, use "
                          "shorter trials, or give the host a \"work\" folder on a larger disk.",
-                         describe(arena, attempt, variant));
+                         doing);
         return false;
     }
-    double seconds = (double)message_get_int(&result, "elapsed_ms", 0) / 1000;
+    double seconds = seconds_of(&result);
     bool paired = follows(attempt, clock_epoch() - seconds);
 
-    return store_trial(attempt, variant, &result, fmin(sent + seconds, clock_epoch()), error) &&
+    return store_result(attempt, variant, &result, fmin(sent + seconds, clock_epoch()), error) &&
            (paired || start_again(attempt, error)) && client_forget_job(worker->client, id, error);
 }
 
@@ -274,7 +343,10 @@ bool block_run(Worker *worker, Block *block, GError **error)
     Attempt attempt = {worker, experiment, block, .measured = measured};
 
     read_attempt(&attempt);
-    if (!prepare(&attempt, error) || !recover(&attempt, error))
+    if (!prepare(&attempt, error) || !pilot_cell(worker, block, attempt.order, error))
+        return false;
+    read_attempt(&attempt);
+    if (!recover(&attempt, error))
         return false;
     for (const Variant *variant; (variant = next_variant(&attempt));) {
         if (!(follows(&attempt, clock_epoch()) ? measure(&attempt, variant, error) : start_again(&attempt, error)))

@@ -1,6 +1,7 @@
 /* Gets variants built on a worker's machine. */
 #include "harness/runner/run.h"
 
+#include <math.h>
 #include <string.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -9,6 +10,7 @@
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/plan/planner.h"
 
 static bool attach_archive(Worker *worker, const char *field, GBytes *archive, Message *request, GError **error)
 {
@@ -76,6 +78,8 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
         message_add(&request, "option", build_uses_meson(options) ? "-Dcassert=true" : "--enable-cassert");
     } else if (worker->run->experiment->matrix->layouts) {
         message_add(&request, "layouts", "1");
+    } else if (worker->run->experiment->matrix->may_pad) {
+        message_add(&request, "layouts", "padded");
     }
     if (!worker_job(worker, "build", &request, doing, result, error))
         return false;
@@ -85,7 +89,10 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
     bool with_base = message_find(result, "need_base", NULL);
 
     message_clear(result);
-    notify(worker->run->notifier, NOTICE_EVENT, "%s: %s", worker->options.label, doing);
+    double cold = COLD_BUILD_CPU_SECONDS / fmax(facts_number(worker->machine->facts, "threads"), 1);
+
+    notify(worker->run->notifier, NOTICE_EVENT, "%s: %s%s%s", worker->options.label, doing,
+           with_base ? "; from scratch, that takes about " : "", with_base ? format_duration(cold).text : "");
     return attach_source(worker, variant, with_base, &request, error) &&
            worker_job(worker, "build", &request, doing, result, error);
 }
@@ -144,6 +151,13 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
     return build;
 }
 
+static void set_building(Worker *worker, double since)
+{
+    WITH_LOCK(worker->run);
+
+    worker->queue->building_since = since;
+}
+
 const Build *prepare_build(Worker *worker, const Variant *variant, GError **error)
 {
     const Notifier *notifier = worker->run->notifier;
@@ -153,7 +167,11 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
 
     if (build)
         return build;
-    if (!run_build(worker, variant, false, &result, error))
+    set_building(worker, start);
+    bool ran = run_build(worker, variant, false, &result, error);
+
+    set_building(worker, 0);
+    if (!ran)
         return NULL;
     prepare_let_go(worker);
     g_autofree char *failure = failure_text(variant, &result);

@@ -87,8 +87,14 @@ static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, co
     if (strcmp(status, "ok") == 0)
         notify(worker->run->notifier, NOTICE_EVENT, "%s: made the data of %s in %s", worker->options.label,
                cell->workload, format_duration(clock_seconds() - start).text);
-    if (strcmp(status, "ok") == 0 || strcmp(status, "cached") == 0)
+    if (strcmp(status, "ok") == 0 || strcmp(status, "cached") == 0) {
+        DataSize size = {(double)message_get_int(&result, "data_mb", 0),
+                         (double)message_get_int(&result, "room_mb", 0)};
+
+        g_hash_table_insert(worker->data_sets, g_strdup(message_get(request, "data", "")),
+                            g_memdup2(&size, sizeof size));
         return true;
+    }
 
     g_autofree char *lines = trial_result_last_lines(&result), *hang = worker_explain_hang(&result);
     g_autofree char *failure =
@@ -123,8 +129,7 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
     message_add(&request, "experiment", experiment->id);
     worker_add_deadlines(worker, &request);
     request_add_settings(&request, settings_of(arena, worker, cell, maker));
-    return add_programs(worker, maker, &request, error) && make_data(worker, cell, maker, &request, error) &&
-           g_hash_table_add(worker->data_sets, g_strdup(*key));
+    return add_programs(worker, maker, &request, error) && make_data(worker, cell, maker, &request, error);
 }
 
 static bool note_unshared(Worker *worker, const Variant *variant, const Variant *maker, GError **error)
@@ -195,5 +200,19 @@ bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Mes
         return false;
     message_add(request, "data", key);
     request_add_settings(request, settings_of(arena, worker, cell, variant));
+    return true;
+}
+
+bool prepare_load(Worker *worker, const TrialOrder *order, const Variant *variant, bool with_settings, Message *request,
+                  GError **error)
+{
+    g_auto(Message) own = {0};
+
+    if (!prepare_trial(worker, order->cell, variant, &own, error))
+        return false;
+    request_add_load(&own, order, variant, with_settings);
+    if (order->method.kind != METHOD_TIMED)
+        message_add_int(request, "instance", variant->index);
+    message_add_all(request, &own);
     return true;
 }

@@ -1,6 +1,8 @@
 #include "harness/runner/doctor.h"
 
 #include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
@@ -124,4 +126,43 @@ bool doctor_trim(Client *client, double limit, double *freed, GError **error)
         return false;
     *freed = (double)(message_get_int(&result, "before_bytes", 0) - message_get_int(&result, "after_bytes", 0));
     return client_forget_job(client, id, error);
+}
+
+static void set_fact(Arena *arena, GPtrArray *facts, const char *name, double value)
+{
+    pairs_set(arena, facts, name, arena_printf(arena, "%.0f", value));
+}
+
+/* An agent would make its folder. That may not exist yet, so the disk is that of the nearest folder that does. */
+static void add_local_facts(Arena *arena, const Host *host, GPtrArray *facts)
+{
+    const char *folder = host->work ? host->work : g_get_user_cache_dir();
+    struct statvfs disk;
+
+    while (!g_file_test(folder, G_FILE_TEST_IS_DIR) && strcmp(folder, ".") != 0)
+        folder = arena_take(arena, g_path_get_dirname(folder));
+    if (statvfs(folder, &disk) == 0)
+        set_fact(arena, facts, "disk_free_mb", (double)disk.f_bavail * (double)disk.f_frsize / (1 << 20));
+    if (pairs_get(facts, "threads"))
+        return;
+    set_fact(arena, facts, "threads", g_get_num_processors());
+    set_fact(arena, facts, "memory_mb", (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / (1 << 20));
+}
+
+GPtrArray *doctor_known_machines(Arena *arena, Store *store, const Matrix *matrix, GError **error)
+{
+    GPtrArray *machines = arena_list(arena);
+
+    EACH (Host, host, matrix->hosts) {
+        Machine *machine = ARENA_NEW(arena, Machine, 1);
+
+        *machine = (Machine){.host = host->name,
+                             .address = arena_take(arena, text_without_credentials(list_at(host->urls, 0)))};
+        if (!(machine->facts = store_last_facts(store, arena, machine->address, error)))
+            return NULL;
+        if (strcmp(machine->address, "local") == 0)
+            add_local_facts(arena, host, machine->facts);
+        g_ptr_array_add(machines, machine);
+    }
+    return machines;
 }

@@ -1,5 +1,6 @@
 #include "harness/runner/launch.h"
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/plan/planner.h"
 #include "harness/runner/runner.h"
@@ -57,6 +58,30 @@ LaunchOutcome launch_resume(const Workspace *workspace, Experiment *experiment, 
     notify(workspace->notifier, NOTICE_EVENT, "going on with experiment %s (%s)", experiment->id,
            experiment->matrix->name);
     launch_use_base(&trees, base);
+    return runner_run(experiment, &trees, workspace->store, workspace->notifier, error) ? LAUNCH_FINISHED
+                                                                                        : LAUNCH_STOPPED;
+}
+
+/* It is marked as running before the decisions are stored, so that "resume" can go on after a kill at any point. */
+LaunchOutcome launch_extend(const Workspace *workspace, Experiment *experiment, const Extension *extension,
+                            GError **error)
+{
+    g_auto(Trees) trees = {0};
+    int first = list_length(experiment->decisions), cells = extend_cells(experiment, extension, error);
+
+    if (cells == 0) {
+        notify(workspace->notifier, NOTICE_EVENT, "no row of experiment %s needs more blocks", experiment->id);
+        return LAUNCH_FINISHED;
+    }
+    if (cells < 0 || !resolve_again(experiment, workspace->notifier, &trees, error) ||
+        !store_set_state(workspace->store, experiment->id, experiment->state = STATE_RUNNING, error))
+        return LAUNCH_REFUSED;
+    for (int i = first; i < first + cells; i++) {
+        if (!store_add_decision(workspace->store, experiment, list_at(experiment->decisions, i), error))
+            return LAUNCH_STOPPED;
+    }
+    notify(workspace->notifier, NOTICE_EVENT, "extending %d row%s of experiment %s (%s)", cells, plural(cells),
+           experiment->id, experiment->matrix->name);
     return runner_run(experiment, &trees, workspace->store, workspace->notifier, error) ? LAUNCH_FINISHED
                                                                                         : LAUNCH_STOPPED;
 }

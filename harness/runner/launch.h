@@ -1,6 +1,7 @@
 /* How every command starts, resumes and cancels an experiment. Only the process that has claimed one may run it. */
 #pragma once
 
+#include "harness/plan/extend.h"
 #include "harness/plan/resolve.h"
 #include "harness/store/watch.h"
 
@@ -30,6 +31,10 @@ Experiment *launch_claim(const Workspace *workspace, const char *which, FileLock
 
 /* Finishes a claimed experiment, unless it has finished already. `base` is for launch_use_base(). */
 LaunchOutcome launch_resume(const Workspace *workspace, Experiment *experiment, const char *base, GError **error);
+
+/* Gives a claimed, finished comparison more blocks where it needs them. */
+LaunchOutcome launch_extend(const Workspace *workspace, Experiment *experiment, const Extension *extension,
+                            GError **error);
 
 /* Has the variants sent as differences from a commit that the hosts have already. NULL changes nothing. */
 void launch_use_base(Trees *trees, const char *commit);

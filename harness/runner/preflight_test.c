@@ -101,11 +101,13 @@ static void test_a_large_host_is_profiled_at_99_hz(void)
     g_autoptr(Experiment) experiment = fixture_experiment(TWO "clients: [256]\nduration: 60s");
     g_auto(Message) request = {0};
 
-    request_add_load(&request, &(TrialOrder){.matrix = experiment->matrix,
-                                             .cell = list_at(experiment->cells, 0),
-                                             .variant = list_at(experiment->variants, 0),
-                                             .host_threads = 128,
-                                             .profile = true});
+    request_add_load(&request,
+                     &(TrialOrder){.matrix = experiment->matrix,
+                                   .cell = list_at(experiment->cells, 0),
+                                   .method.duration = 60,
+                                   .host_threads = 128,
+                                   .profile = true},
+                     list_at(experiment->variants, 0), false);
     g_assert_cmpint(message_get_int(&request, "profile_hz", 0), ==, 99);
     g_assert_cmpint(message_get_int(&request, "profile_samples", 0), ==, 10000);
 }

@@ -17,6 +17,12 @@
 /* pg_stat_activity takes time in proportion to the square of the sessions. */
 #define MANY_CLIENTS 200
 
+/* A padded link that takes longer, as with link-time optimisation, would cost more than the trial. */
+#define PILOT_LINK_SECONDS 10
+
+#define PILOT_SLICES 20
+#define SHORT_TRIAL_SLICES 5
+
 void request_add_words(Message *request, const char *name, const GPtrArray *words)
 {
     EACH (char, word, words)
@@ -84,49 +90,117 @@ static void add_profile(Message *request, const TrialOrder *order, int seconds)
     message_add_int(request, "profile_samples", PROFILE_SAMPLES);
 }
 
+static int sample_ms(const TrialOrder *order)
+{
+    return order->cell->clients > MANY_CLIENTS ? 1000 : 200;
+}
+
+/* In a block job the agent asks for each sample, so that none falls between turns. */
 static void add_probes(Arena *arena, Message *request, const TrialOrder *order)
 {
     message_add(request, "snapshot_sql", snapshot_sql);
-    message_add(request, "sample_sql",
-                arena_printf(arena, "%s\\watch %s\n", sample_sql, order->cell->clients > MANY_CLIENTS ? "1" : "0.2"));
+    if (order->method.kind == METHOD_TIMED) {
+        message_add(request, "sample_sql", arena_printf(arena, "%s\\watch %g\n", sample_sql, sample_ms(order) / 1e3));
+        return;
+    }
+    message_add(request, "sample_sql", arena_printf(arena, "%s\\g\n", sample_sql));
+    message_add(request, "resample_sql", "\\g\n");
 }
 
-void request_add_load(Message *request, const TrialOrder *order)
+static void add_timed_load(Arena *arena, Message *request, const TrialOrder *order, const Workload *workload,
+                           bool probed)
+{
+    const Matrix *matrix = order->matrix;
+    bool log = probed || metric_info[metric_find(matrix->metric)].needs == NEEDS_LATENCY_LOG;
+    /* With the warm-up's seed, the measurement would ask again for the rows that were just cached or inserted. */
+    Load warmup = {workload, order->cell, (int)ceil(order->method.warmup), order->seed ^ 0x2AAAAAAA, false, true};
+    Load measure = {workload, order->cell, (int)ceil(order->method.duration), order->seed, log, true};
+
+    if (warmup.seconds) {
+        request_add_words(request, "warmup_arg", workload->driver->arguments(arena, &warmup));
+        request_add_words(request, "warmup_background_arg", pgbench_background_arguments(arena, &warmup));
+        message_add_int(request, "warmup_limit", (long long)ceil(warmup.seconds + matrix->timeout));
+    }
+    request_add_words(request, "measure_arg", workload->driver->arguments(arena, &measure));
+    request_add_words(request, "background_arg", pgbench_background_arguments(arena, &measure));
+    message_add_int(request, "measure_limit", (long long)ceil(measure.seconds + matrix->timeout));
+    if (order->profile)
+        add_profile(request, order, measure.seconds);
+}
+
+/* Colocated, the clients are shared out among drivers of one thread, one on each CPU. */
+static void add_endless_load(Arena *arena, Message *request, const TrialOrder *order, const Workload *workload)
+{
+    const Driver *driver = workload->driver;
+    int clients = order->cell->clients, loads = order->method.colocated ? MIN(clients, order->host_threads) : 1;
+
+    if (driver->endless_script)
+        message_add(request, "script", driver->endless_script(arena, workload));
+    message_add_int(request, "loads", loads);
+    message_add_int(request, "load_limit", (long long)ceil(order->matrix->timeout));
+    message_add_int(request, "load_alarm", driver->ends_on_alarm);
+    message_add_int(request, "spare_wal_mb", order->method.spare_wal_mb);
+    for (int i = 0; i < loads; i++) {
+        Cell share = *order->cell;
+        Load load = {workload, &share, LOAD_ENDLESS, order->seed ^ i << 12, .for_agent = true};
+
+        if (order->method.colocated) {
+            share.clients = clients / loads + (i < clients % loads);
+            share.threads = 1;
+            message_add_int(request, arena_printf(arena, "load_%d_cpu", i), i);
+        }
+        message_add_int(request, arena_printf(arena, "load_%d_clients", i), share.clients);
+        request_add_words(request, arena_printf(arena, "load_%d_arg", i), driver->arguments(arena, &load));
+    }
+}
+
+void request_add_load(Message *request, const TrialOrder *order, const Variant *variant, bool with_settings)
 {
     const Matrix *matrix = order->matrix;
     const Workload *workload = named_find(matrix->workloads, order->cell->workload);
-    Metric metric = metric_find(matrix->metric);
-    bool probed = matrix->probes && !order->variant->spec->bare;
+    bool probed = order->pilot || (matrix->probes && !variant->spec->bare);
     g_autoptr(Arena) arena = arena_new();
-    /* With the warm-up's seed, the measurement would ask again for the rows that were just cached or inserted. */
-    Load warmup = {workload, order->cell, (int)matrix->warmup, order->seed ^ 0x2AAAAAAA, false, true};
-    Load measure = {workload,
-                    order->cell,
-                    (int)matrix->duration,
-                    order->seed,
-                    probed || metric_info[metric].needs == NEEDS_LATENCY_LOG,
-                    true};
 
     message_add(request, "prewarm", node_get(matrix->document, "prewarm")->text);
-    if (matrix->layouts)
-        message_add_int(request, "layout", order->seed);
+    if (matrix->layouts || order->method.padded)
+        message_add_int(request, matrix->layouts ? "layout" : "padding", order->seed);
+    if (order->pilot)
+        message_add_int(request, "link_limit", PILOT_LINK_SECONDS);
     message_add(request, "driver", workload->driver->name);
     request_add_words(request, "server_prefix", load_prefix(arena, workload->cpus.server, workload->numa.server));
     request_add_words(request, "driver_prefix", load_prefix(arena, workload->cpus.driver, workload->numa.driver));
     EACH (InputFile, script, load_scripts(arena, workload))
         request_add_file(request, "script", script);
-    if (warmup.seconds) {
-        request_add_words(request, "warmup_arg", workload->driver->arguments(arena, &warmup));
-        request_add_words(request, "warmup_background_arg", pgbench_background_arguments(arena, &warmup));
-        message_add_int(request, "warmup_limit", (long long)ceil(matrix->warmup + matrix->timeout));
-    }
-    request_add_words(request, "measure_arg", workload->driver->arguments(arena, &measure));
-    request_add_words(request, "background_arg", pgbench_background_arguments(arena, &measure));
-    message_add_int(request, "measure_limit", (long long)ceil(matrix->duration + matrix->timeout));
-    if (order->with_settings || (order->variant->point != NO_POINT && has_own_settings(request)))
-        add_settings_query(request, order->with_settings);
-    if (order->profile)
-        add_profile(request, order, measure.seconds);
-    else if (probed)
+    if (order->method.kind == METHOD_TIMED)
+        add_timed_load(arena, request, order, workload, probed);
+    else
+        add_endless_load(arena, request, order, workload);
+    if (with_settings || (variant->point != NO_POINT && has_own_settings(request)))
+        add_settings_query(request, with_settings);
+    if (probed && !order->profile)
         add_probes(arena, request, order);
+}
+
+void request_begin_block(Message *request, const TrialOrder *order, int instances)
+{
+    static const char *const verbs[] = {"restore", "flush", "start", "connect", "warmup", "watch", "measure", "stop"};
+    const Method *method = &order->method;
+    g_autoptr(GString) all = g_string_new(NULL);
+
+    for (int i = 0; i < instances; i++)
+        g_string_append_printf(all, " %d", i);
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
+        g_autofree char *step = g_strconcat(verbs[i], all->str, NULL);
+
+        message_add(request, "step", step);
+    }
+    message_add_int(request, "seed", order->seed);
+    message_add_int(request, "turn_ms", lround(1000 * method->turn));
+    message_add_int(request, "warmup_ms", lround(1000 * method->warmup));
+    message_add_int(request, "measure_ms", lround(1000 * method->duration));
+    message_add_int(request, "sample_ms", sample_ms(order));
+    message_add_int(request, "slices",
+                    order->pilot           ? PILOT_SLICES
+                    : method->duration < 2 ? SHORT_TRIAL_SLICES
+                                           : lround(method->duration));
 }

@@ -1,7 +1,7 @@
-/* What the agent is asked to do in a trial; docs/protocol.md lists the fields. */
+/* What the agent is asked to do in a trial or a block; docs/protocol.md lists the fields. */
 #pragma once
 
-#include "harness/model/experiment.h"
+#include "harness/model/method.h"
 #include "harness/protocol/message.h"
 
 void request_add_words(Message *request, const char *name, const GPtrArray *words);
@@ -11,12 +11,15 @@ void request_add_settings(Message *request, const GPtrArray *settings);
 typedef struct {
     const Matrix *matrix;
     const Cell *cell;
-    const Variant *variant;
+    Method method;
     int host_threads;
     int seed;
-    bool profile;
-    bool with_settings; /* fetch pg_settings */
+    bool profile; /* only with METHOD_TIMED */
+    bool pilot;   /* has probes and fine slices, whatever the matrix says */
 } TrialOrder;
 
-/* Adds the load and the probes, to a request that has its settings. */
-void request_add_load(Message *request, const TrialOrder *order);
+/* Adds the load and the probes, to one variant's request that has its settings. `with_settings` fetches pg_settings. */
+void request_add_load(Message *request, const TrialOrder *order, const Variant *variant, bool with_settings);
+
+/* Begins a block job for so many instances. Each one's "instance" field and its own request are to follow. */
+void request_begin_block(Message *request, const TrialOrder *order, int instances);

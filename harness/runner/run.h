@@ -8,6 +8,7 @@
 /* Circle of includes: runner.h starts the workers, and they use its types. */
 
 #include "harness/client/client.h"
+#include "harness/runner/request.h"
 #include "harness/runner/runner.h"
 
 typedef struct {
@@ -28,7 +29,8 @@ typedef struct {
     GQueue open; /* Block: not done, and not taken */
     int taken, workers;
     bool has_cells, done;
-    GError *error; /* why its last worker gave up */
+    double building_since; /* 0 unless a worker is building */
+    GError *error;         /* why its last worker gave up */
 } HostQueue;
 
 typedef struct {
@@ -46,9 +48,14 @@ typedef struct {
     Client *client;
     const Machine *machine;
     const Build **builds;  /* for each variant */
-    GHashTable *data_sets; /* the keys of those that have been made */
+    GHashTable *data_sets; /* from the key of each that has been made to its DataSize */
     GHashTable *openable;  /* "BUILD DATA": whether that build's server starts on that data set */
 } Worker;
+
+/* In megabytes: one copy of a data set, and the room that the disk has for copies. */
+typedef struct {
+    double data_mb, room_mb;
+} DataSize;
 
 #define WITH_LOCK(run) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(run)->lock)
 
@@ -86,6 +93,13 @@ bool prepare_record_failure(Worker *worker, const Variant *variant, const char *
 
 /* Builds what a variant's trials need, and makes their data. Adds the fields that name all that to a request. */
 bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Message *request, GError **error);
+
+/* The same, and adds the load and the probes. In a block job's request, that is one more instance. */
+bool prepare_load(Worker *worker, const TrialOrder *order, const Variant *variant, bool with_settings, Message *request,
+                  GError **error);
+
+/* Unless the block's cell has a method, tries its first and last variant for a moment, and chooses one. */
+bool pilot_cell(Worker *worker, const Block *block, TrialOrder order, GError **error);
 
 /* Measures what the block still lacks. */
 bool block_run(Worker *worker, Block *block, GError **error);

@@ -4,8 +4,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/comparison.h"
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
+#include "harness/base/units.h"
 #include "harness/plan/planner.h"
 
 bool run_decide(Run *run, const char *host, DecisionKind kind, const char *detail, GError **error)
@@ -53,11 +55,11 @@ static void add_workers(Arena *arena, Run *run, HostQueue *queue, GPtrArray *wor
 }
 
 /* The trials that a queue still has to run, as far as is known. */
-static int trials_left(const Run *run, const HostQueue *queue, const int *finished_in_block)
+static int trials_left(const Run *run, const HostQueue *queue, const int *finished_in_block, const TrialIndex *index)
 {
     const Experiment *experiment = run->experiment;
     g_autoptr(Arena) arena = arena_new();
-    int left = 0, planned = 0;
+    int left = 0, planned = 0, *blocks = ARENA_NEW(arena, int, list_length(experiment->cells));
     bool searching = experiment_is_tuning(experiment) && queue->has_cells;
 
     if (queue->done || queue->error)
@@ -66,17 +68,38 @@ static int trials_left(const Run *run, const HostQueue *queue, const int *finish
         if (!queue_has(run, queue, block))
             continue;
         planned += block->size;
+        blocks[block->cell]++;
         left += block->done ? 0 : block->size - finished_in_block[block->index];
         searching &= block->purpose != BLOCK_CONFIRM;
     }
     if (searching)
         left += MAX(tuning_search(arena, experiment, queue->host->name).plan.budget - planned, 0);
-    return left;
+    if (experiment_is_tuning(experiment))
+        return left;
+    int likely = 0;
+
+    EACH (Cell, cell, tuning_cells(arena, experiment, queue->host->name))
+        likely += MAX(cell_likely_blocks(index, cell) - blocks[cell->index], 0) * list_length(experiment->variants);
+    return left + MIN(likely, MAX(planner_allowance(experiment, queue->host) - planned, 0));
+}
+
+/* A build that is under way has done its part of the guess. */
+static double build_seconds_left(const Run *run, const HostQueue *queue)
+{
+    const Machine *machine = experiment_machine(run->experiment, queue->host->name);
+    double all = machine && !queue->done && !queue->error
+                     ? planner_build_seconds(run->experiment, queue->host->name,
+                                             MAX((int)facts_number(machine->facts, "threads"), 1))
+                     : 0;
+
+    return queue->building_since > 0 ? fmax(all - (clock_seconds() - queue->building_since), 0) : all;
 }
 
 static void show_progress(const Run *run, const GPtrArray *queues)
 {
     const Experiment *experiment = run->experiment;
+    g_autoptr(Arena) arena = arena_new();
+    const TrialIndex *index = trial_index_new(arena, experiment);
     g_autofree int *finished = g_new0(int, experiment->blocks->len + 1);
     int done = list_length(experiment->trials), total = done;
     double seconds = 0;
@@ -84,13 +107,21 @@ static void show_progress(const Run *run, const GPtrArray *queues)
     EACH (Trial, trial, experiment->trials)
         finished[trial->block] += trial_is_current(experiment, trial);
     EACH (HostQueue, queue, queues) {
-        int left = trials_left(run, queue, finished);
+        int left = trials_left(run, queue, finished, index);
 
         total += left;
-        seconds = fmax(seconds, left * planner_trial_seconds(experiment, queue->host->name) / MAX(queue->workers, 1));
+        seconds =
+            fmax(seconds, build_seconds_left(run, queue) +
+                              left * planner_trial_seconds(experiment, queue->host->name) / MAX(queue->workers, 1));
     }
     if (run->notifier && run->notifier->progress && total > 0)
         run->notifier->progress(run->notifier->context, done, total, seconds);
+}
+
+/* It grows whenever the estimate of time may change. */
+static guint news(const Experiment *experiment)
+{
+    return experiment->trials->len + experiment->blocks->len + experiment->builds->len + experiment->cells->len;
 }
 
 /* Returns whether the experiment was cancelled. */
@@ -113,9 +144,9 @@ static bool watch(Run *run, const GPtrArray *queues, const GPtrArray *workers)
         if (g_get_monotonic_time() >= next_look) {
             next_look = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
             cancelled = cancelled || store_is_cancelled(run->store, run->experiment->id);
-            if (shown != run->experiment->trials->len + run->experiment->blocks->len)
+            if (shown != news(run->experiment))
                 show_progress(run, queues);
-            shown = run->experiment->trials->len + run->experiment->blocks->len;
+            shown = news(run->experiment);
         }
         /* A pool's member may still be in Slurm's queue when the others have done all the work. */
         if (cancelled || alive == needless)

@@ -46,7 +46,7 @@ static bool connect_host(Worker *worker, GError **error)
         return false;
     set_connecting(worker, false);
     worker->builds = g_new0(const Build *, experiment->variants->len);
-    worker->data_sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    worker->data_sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     worker->openable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return machine_admit(worker, error) && prepare_checks(worker, error);
 }

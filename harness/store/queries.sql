@@ -175,3 +175,9 @@ SELECT * FROM measure WHERE trial = ?1 ORDER BY name;
 SELECT * FROM progress WHERE trial = ?1 ORDER BY second;
 -- export_output
 SELECT * FROM output WHERE trial = ?1 ORDER BY name;
+-- last_facts
+SELECT name, value FROM fact
+WHERE (experiment, machine) = (
+    SELECT experiment, number FROM machine
+    WHERE address = ?1 AND experiment NOT IN (SELECT experiment FROM decision WHERE kind = 'imported')
+    ORDER BY experiment DESC, number DESC LIMIT 1);

@@ -412,6 +412,16 @@ GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error)
     return sql_end(store, error) ? list : NULL;
 }
 
+GPtrArray *store_last_facts(Store *store, Arena *arena, const char *address, GError **error)
+{
+    GPtrArray *facts = arena_list(arena);
+
+    sql_begin(store, false, NULL);
+    for (sqlite3_stmt *row = sql_query(store, "last_facts", "s", address); sql_step(store, row);)
+        pairs_set(arena, facts, sql_text(arena, row, 0), sql_text(arena, row, 1));
+    return sql_end(store, error) ? facts : NULL;
+}
+
 bool store_is_cancelled(Store *store, const char *id)
 {
     gint64 key = sql_begin(store, false, id);

@@ -81,6 +81,9 @@ typedef struct {
 /* The newest first, and at most `limit`, or with -1 all. */
 GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error);
 
+/* The facts (Pair) of the machine that last ran an experiment at this address. Empty if none has. */
+GPtrArray *store_last_facts(Store *store, Arena *arena, const char *address, GError **error);
+
 /* Whether someone has set the state to "cancelled". */
 bool store_is_cancelled(Store *store, const char *id);
 

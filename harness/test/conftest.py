@@ -29,6 +29,7 @@ These server settings act too:
     sim.seed         the noise depends only on this and on how many runs the agent's folder has seen (0)
     sim.layout       the standard deviation of a factor that depends only on where functions lie in the server (0)
     sim.time         real seconds for each second of pgbench -T (0)
+    sim.turns        1 lets pgbench run in real time and log its transactions; otherwise no pilot run succeeds (0)
     sim.fault        as FAULT, without the quotes
     sim.fault_every  only every Nth run of pgbench has the fault (1)
 
@@ -180,10 +181,10 @@ class Pgjoust:
         return self.folder / name
 
     def matrix(self, repo: Repository, **keys: object) -> Path:
-        """Writes a matrix of short trials. `keys` replace its top-level keys, and None removes one."""
+        """Writes a matrix of short trials without turns. `keys` replace its top-level keys, and None removes one."""
         matrix = {"source": {"repo": repo, "base": "master"}, "variants": {"base": {}, "same": {}},
                   "workloads": {"tpcb": {"builtin": "tpcb-like", "scale": 1 if repo.real else 10}}, "clients": [1],
-                  "warmup": "0s", "duration": "1s", "blocks": 4, "seed": 1, **keys}
+                  "turns": "off", "warmup": "0s", "duration": "1s", "blocks": 4, "seed": 1, **keys}
         text = json.dumps({key: value for key, value in matrix.items() if value is not None}, default=str, indent=1)
         return self.write(f"matrix-{next(self.numbers)}.yaml", text)
 

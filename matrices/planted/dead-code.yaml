@@ -1,4 +1,4 @@
-# A check of code layout: the patch changes the binary, but not its speed. Run it with and without --layouts.
+# A check of code layout: the patch changes the binary, but not its speed.
 name: dead-code
 source: {repo: ~/src/postgres}
 variants:
@@ -6,8 +6,5 @@ variants:
   same: {}
   dead-code: {patches: [../patches/dead-code.patch]}
 workloads:
-  select: {builtin: select-only, scale: 4, cpus: {server: 0, driver: 0}}
-clients: [1]
-warmup: 0
-duration: 1s
-blocks: 40
+  select: {builtin: select-only, scale: 4}
+clients: [2x]

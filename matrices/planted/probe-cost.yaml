@@ -5,8 +5,6 @@ variants:
   bare: {bare: true}
   probed: {}
 workloads:
-  select: {builtin: select-only, scale: 4, protocol: prepared}
+  select: {builtin: select-only, scale: 1, protocol: prepared}
 clients: [4]
-warmup: 0
-duration: 3s
-blocks: 30
+blocks: {precision: 0.5%}

@@ -1,7 +1,9 @@
 """What the benchmarks on real PostgreSQL share. docs/benchmarks.md says how to run them."""
 
 import contextlib
+import difflib
 import json
+import math
 import os
 import sqlite3
 import subprocess
@@ -15,6 +17,20 @@ HERE = Path(__file__).resolve().parent
 PATCHES = HERE.parent.parent / "matrices/patches"
 PGJOUST = os.environ.get("PGJOUST", "pgjoust")
 SELECT: dict[str, Any] = {"builtin": "select-only", "scale": 4, "protocol": "prepared"}
+
+# Keys for Bench.run(): select-only with 4 clients, and all else as pgjoust has it.
+DEFAULTS: dict[str, Any] = {"workloads": {"select": "select-only"}, "turns": None, "warmup": None, "duration": None,
+                            "blocks": None}
+
+PQUERY = "src/backend/tcop/pquery.c"
+IN_PORTAL_RUN = "\tTRACE_POSTGRESQL_QUERY_EXECUTE_START();\n"
+
+
+def busy_loop(rounds: object) -> str:
+    """A C statement that wastes time. Each round needs the one before."""
+    return ("{ static volatile uint64 kept = 1; uint64 state = kept;\n"
+            f"  for (int i = 0; i < ({rounds}); i++) state = (state ^ (state >> 29)) * 0x9E3779B97F4A7C15;\n"
+            "  kept = state; }\n")
 
 
 class Bench:
@@ -37,12 +53,14 @@ class Bench:
     def loop(self, *step: object) -> float:
         return self.seconds(HERE / "loop.sh", *step)
 
-    def server(self, name: str, *patch: Path) -> "Bench":
-        """A build of the shell loop with its data, in a folder of its own."""
-        server = Bench(self.repo, self.folder / name)
-        server.folder.mkdir()
-        server.loop("fresh", self.repo, *patch)
-        server.loop("make-data", SELECT["scale"])
+    def server(self, report: Any, variant: int, scale: int) -> "Bench":
+        """A server of the shell loop with its data, in a folder of its own. It has a build that pgjoust made."""
+        [(key, work)] = self.query("SELECT b.cache_key, f.value FROM experiment e JOIN build b ON b.experiment = e.key "
+                                   "JOIN fact f ON f.experiment = e.key AND f.name = 'work' "
+                                   "WHERE e.id = ? AND b.variant = ?", report["experiments"][0]["id"], variant)
+        server = Bench(self.repo, Path(tempfile.mkdtemp(dir=self.folder)))
+        (server.folder / "install").symlink_to(f"{work}/installs/{key}")
+        server.loop("make-data", scale)
         return server
 
     def pgbench(self, *arguments: str) -> list[str]:
@@ -56,21 +74,56 @@ class Bench:
 
     def matrix(self, **keys: object) -> Path:
         matrix = {"source": self.repo, "variants": {"master": {}, "same": {}}, "workloads": {"select": SELECT},
-                  "clients": [4], "warmup": 0, "duration": 1, "blocks": 1, **keys}
-        return self.write("matrix.yaml", json.dumps(matrix, default=str))
+                  "clients": [4], "turns": "off", "warmup": 0, "duration": 1, "blocks": 1, **keys}
+        given = {key: value for key, value in matrix.items() if value is not None}
+        return self.write("matrix.yaml", json.dumps(given, default=str))
 
     def run(self, **keys: object) -> Any:
         """Runs a matrix, and returns its report."""
         return json.loads(self.call(PGJOUST, "run", self.matrix(**keys), "--db", self.db, "--format", "json"))
 
-    def trials(self, report: Any, columns: str) -> list[Any]:
+    def query(self, sql: str, *values: object) -> list[Any]:
         with contextlib.closing(sqlite3.connect(self.db)) as db:
-            return db.execute(f"SELECT {columns} FROM result WHERE experiment = ? ORDER BY trial",
-                              [report["experiments"][0]["id"]]).fetchall()
+            return db.execute(sql, values).fetchall()
+
+    def trials(self, report: Any, columns: str) -> list[Any]:
+        return self.query(f"SELECT {columns} FROM result WHERE experiment = ? ORDER BY trial",
+                          report["experiments"][0]["id"])
+
+    def blocks(self, report: Any, row: Any) -> tuple[list[float], float]:
+        """For a row of the report: ln(variant / baseline) in each block, and the seconds that a block took."""
+        blocks: dict[int, dict[str, float]] = {}
+        seconds = 0.0
+        for workload, clients, block, variant, tps, time_taken in self.trials(
+                report, "workload, clients, block, variant, tps, (SELECT seconds FROM trial WHERE key = result.trial)"):
+            if (workload, clients) == (row["workload"], row["clients"]):
+                blocks.setdefault(block, {})[variant] = tps
+                seconds += time_taken
+        return [math.log(tps[row["variant"]] / tps[row["baseline"]]) for tps in blocks.values()], seconds / len(blocks)
+
+    def patch(self, name: str, *edits: tuple[str, str, str]) -> Path:
+        """Each edit is a file, a text that it has, and what goes before that."""
+        files: dict[str, str] = {}
+        for file, place, addition in edits:
+            text = files.get(file) or (self.repo / file).read_text()
+            assert place in text, f"{file} lacks {place}"
+            files[file] = text.replace(place, addition + place, 1)
+        return self.write(f"{name}.patch", "".join(
+            line for file, text in files.items() for line in difflib.unified_diff(
+                (self.repo / file).read_text().splitlines(True), text.splitlines(True), f"a/{file}", f"b/{file}")))
 
     def busy_patch(self, rounds: int) -> Path:
-        text = (PATCHES / "busy-loop.patch").read_text()
-        return self.write("busy.patch", text.replace("BUSY_LOOP_ROUNDS 50000", f"BUSY_LOOP_ROUNDS {rounds}"))
+        return self.patch(f"busy-{rounds}", (PQUERY, IN_PORTAL_RUN, busy_loop(rounds)))
+
+    def rounds_for(self, loss: float) -> int:
+        """The rounds of busy_loop() that cost select-only about so much, from a loop that is far longer."""
+        if "BUSY_ROUNDS_PER_PERCENT" not in os.environ:
+            variants = {"master": {}, "busy": {"patches": [self.busy_patch(30000)]}}
+            [row] = self.run(**{**DEFAULTS, "blocks": 4}, variants=variants)["comparisons"]
+            added = row["baseline_mean"] / row["variant_mean"] - 1
+            os.environ["BUSY_ROUNDS_PER_PERCENT"] = f"{300 / added:.0f}"
+            print(f"BUSY_ROUNDS_PER_PERCENT={300 / added:.0f}", file=sys.stderr)
+        return round(100 * loss / (1 - loss) * int(os.environ["BUSY_ROUNDS_PER_PERCENT"]))
 
 
 @contextlib.contextmanager
@@ -86,3 +139,12 @@ def bench(usage: str) -> Iterator[Bench]:
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def interval(result: Any) -> str:
+    return f"{result['change_pct']:+.1f}% ({result['low_pct']:+.1f}% .. {result['high_pct']:+.1f}%)"
+
+
+def chance_of_at_least(count: int, rounds: int) -> float:
+    """Of so many false verdicts, if each has a chance of 5%."""
+    return sum(math.comb(rounds, k) * 0.05 ** k * 0.95 ** (rounds - k) for k in range(count, rounds + 1))

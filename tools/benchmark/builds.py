@@ -37,7 +37,7 @@ def bare(work: Bench) -> float:
 
 
 def with_pgjoust(work: Bench) -> float:
-    report = work.run(constants={"delay": {"file": FILE, "define": "MIN_DELAY_USEC"}},
+    report = work.run(turns="auto", constants={"delay": {"file": FILE, "define": "MIN_DELAY_USEC"}},
                       variants={"master": {}, "point": {"constants": {"delay": new_value()}}})
     return float(report["experiments"][0]["builds"][1]["seconds"])
 

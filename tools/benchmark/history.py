@@ -1,6 +1,6 @@
 """Usage: python3 tools/benchmark/history.py CHECKOUT
 
-Puts 16 commits on a clone of the checkout. One is a slowdown, and one does not compile. Runs nightly after every
+Puts 8 commits on a clone of the checkout. One costs 3%, and one does not compile. Runs nightly after every
 fourth, then bisect, and prints what they say. Fails unless both find the slowdown.
 """
 
@@ -8,9 +8,9 @@ import json
 import subprocess
 import sys
 
-from bench import PGJOUST, Bench, bench
+from bench import DEFAULTS, PGJOUST, Bench, bench
 
-COMMITS, BROKEN, GUILTY = 16, 10, 12
+COMMITS, BROKEN, GUILTY = 8, 6, 8
 FILES = ["src/backend/tcop/dest.c", "src/backend/storage/lmgr/s_lock.c", "src/backend/utils/misc/superuser.c"]
 
 
@@ -22,7 +22,7 @@ def commit(work: Bench, number: int) -> str:
     if number == BROKEN + 1:
         git("revert", "--no-commit", "HEAD")
     if number == GUILTY:
-        git("apply", work.busy_patch(10000))
+        git("apply", work.busy_patch(work.rounds_for(0.03)))
     with open(work.repo / FILES[number % len(FILES)], "a") as file:
         file.write("#error broken\n" if number == BROKEN else f"const int change_{number} = {number};\n")
     git("commit", "-qam", f"Change {number}")
@@ -33,8 +33,9 @@ def main() -> None:
     with bench(__doc__) as work:
         work.call("git", "clone", "-q", "--shared", work.repo, "clone")
         work.repo = work.folder / "clone"
+        work.rounds_for(0.03)
         matrix = work.matrix(name="master", reference=work.call("git", "-C", "clone", "rev-parse", "HEAD").strip(),
-                             variants={"master": {}}, blocks=6, seed=1)
+                             variants={"master": {}}, seed=1, **DEFAULTS)
         commits, alarms = {}, []
         for number in range(1, COMMITS + 1):
             commits[number] = commit(work, number)
@@ -47,7 +48,7 @@ def main() -> None:
         print(work.call(PGJOUST, "bisect", "master", "--db", work.db))
         steps = json.loads(work.call(PGJOUST, "bisect", "master", "--db", work.db, "--format", "json"))
         named = [step["commit"] for step in steps if step["result"] == "guilty"]
-        if sorted(alarms) != [0, 0, 0, 3] or any(alarms[:2]) or named != [commits[GUILTY]]:
+        if alarms != [0, 3] or named != [commits[GUILTY]]:
             sys.exit(f"Missed: the slowdown is {commits[GUILTY]}.")
 
 

@@ -1,65 +1,55 @@
-"""Usage: python3 tools/benchmark/layouts.py CHECKOUT [PAIRS]
+"""Usage: python3 tools/benchmark/layouts.py CHECKOUT [BLOCKS]
 
-How much code layout moves tps. Two servers share one CPU at the same time, each with one client, so that the host's
-noise falls on both alike. That is no way to judge a patch, but it can tell binaries apart to about 2%.
+Twenty patches that add only code that never runs, each of another size and in another file. Each is compared with
+master at 95%: as pgjoust links it by default, and the first ten also as they were built.
 """
 
 import math
-import os
-import re
-import shutil
+import random
 import statistics
-import subprocess
 import sys
 from pathlib import Path
 
-from bench import PATCHES, Bench, bench, row
+from bench import DEFAULTS, Bench, bench, chance_of_at_least, row
+from scipy import stats
 
-SECONDS = 2
-
-
-def link(side: Bench, name: str, *flags: str) -> Path:
-    side.call("make", "-C", "tree/src/backend", "-W", "main/objfiles.txt", "MAKE=true", "postgres", *flags)
-    return Path(shutil.copy(side.folder / "tree/src/backend/postgres", side.folder / name))
+FILES = ["access/heap/heapam", "access/nbtree/nbtsearch", "executor/execMain", "optimizer/plan/planner", "parser/analyze",
+         "storage/buffer/bufmgr", "storage/lmgr/lwlock", "tcop/postgres", "utils/cache/catcache", "utils/mmgr/aset"]
+MARGIN = 0.02
 
 
-def shuffled(side: Bench, seed: int) -> Path:
-    return link(side, "shuffled", f"LDFLAGS_EX=-fuse-ld=mold -Wl,--shuffle-sections={seed}")
+def dead_code(work: Bench, number: int) -> Path:
+    size = random.Random(number).randrange(16, 4096)
+    return work.patch(f"dead-{number}", (f"src/backend/{FILES[number % len(FILES)]}.c", '#include "postgres.h"',
+                                         f'__asm__(".text; .space {size}");\n'))
 
 
-def duet(sides: list[Bench], binaries: list[Path]) -> float:
-    """The logarithm of the second binary's tps over the first's."""
-    for side, binary in zip(sides, binaries):
-        (side.folder / "install/bin/postgres").unlink()
-        shutil.copy(binary, side.folder / "install/bin/postgres")
-        side.loop("start")
-    try:
-        runs = [subprocess.Popen(side.pgbench("-nS", f"-T{SECONDS}"), stdout=subprocess.PIPE, text=True)
-                for side in sides]
-        first, second = (float(re.findall(r"tps = (\S+)", run.communicate()[0])[0]) for run in runs)
-    finally:
-        for side in sides:
-            side.loop("stop")
-    return math.log(second / first)
+def measure(work: Bench, label: str, groups: list[range], **keys: object) -> None:
+    """A group's patches take turns together. Their blocks give the noise, and their means the effect of layout."""
+    false = same = count = 0
+    excess = []
+    for group in groups:
+        variants = {"master": {}, **{f"dead-{number}": {"patches": [dead_code(work, number)]} for number in group}}
+        report = work.run(**{**DEFAULTS, "variants": variants, "data": "shared", "warmup": 0.25, "duration": 0.5, **keys})
+        ratios = [work.blocks(report, result)[0] for result in report["comparisons"]]
+        for own in ratios:
+            low, high = stats.t.interval(0.95, len(own) - 1, statistics.mean(own), stats.sem(own))
+            false += low > 0 or high < 0
+            same += -MARGIN < low <= 0 <= high < MARGIN
+            count += 1
+        # Less each block's mean, so that master's own noise drops out.
+        centred = [[value - statistics.mean(block) for value, block in zip(own, zip(*ratios))] for own in ratios]
+        noise = statistics.mean(map(statistics.variance, centred)) * len(ratios) / (len(ratios) - 1)
+        excess.append(statistics.variance(map(statistics.mean, centred)) - noise / len(ratios[0]))
+    row(label, f"{math.sqrt(2 * max(statistics.mean(excess), 0)):.2%}", f"{false} of {count}",
+        f"{chance_of_at_least(false, count):.2g}", f"{same} of {count}")
 
 
 def main() -> None:
     with bench(__doc__) as work:
-        sides = [work.server("master"), work.server("dead-code", PATCHES / "dead-code.patch")]
-        master, dead = (link(side, "plain") for side in sides)
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-        kinds = {"master, twice": lambda turn: [master, master],
-                 "master and dead-code, as built": lambda turn: [master, dead],
-                 "the same, in a new order each time": lambda turn: [shuffled(side, turn + 1) for side in sides],
-                 "master as built, and in a new order": lambda turn: [master, shuffled(sides[0], turn + 1)]}
-        ratios: dict[str, list[float]] = {name: [] for name in kinds}
-        for turn in range(int(sys.argv[2]) if len(sys.argv) > 2 else 20):
-            for name, binaries in kinds.items():
-                order = -1 if turn % 2 else 1
-                ratios[name].append(order * duet(sides, binaries(turn)[::order]))
-        for name, values in ratios.items():
-            spread = statistics.stdev(values)
-            row(name, f"{statistics.mean(values):+.2%} ± {spread / math.sqrt(len(values)):.2%}", f"{spread:.2%}")
+        blocks = int(sys.argv[2]) if sys.argv[2:] else 14
+        measure(work, "with gaps, the default", [range(10), range(10, 20)], blocks=blocks)
+        measure(work, "as built", [range(10)], blocks=blocks, layouts=False)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ static void choose_paths(Build *build, const char *source_tree)
     if (is_checked(build))
         sha256_add_text(&whole, "check");
     if (build->layouts)
-        sha256_add_text(&whole, "layouts");
+        sha256_add_text(&whole, "objects and gaps");
     build->key = sha256_finish(&whole);
     build->key.hex[20] = tree.hex[12] = '\0';
     /* PostgreSQL's tests pass their own path through make and a shell, so they need a plain one. */

@@ -63,12 +63,13 @@ static bool install_server(const Build *build, const char *to, Fault *fault)
            file_copy(JOIN(build->tree.src.text, "src/backend/postgres"), JOIN(to, "bin/postgres"), false, fault);
 }
 
-/* One link shows that trials will be able to make theirs. */
+/* One link shows that trials will be able to shuffle. If they cannot pad, they do without. */
 static bool keep_layouts(Build *build, const char *root, Fault *fault)
 {
-    if (!layout_keep(build->tree.folder.text, build->tree.meson, root, fault))
+    if (!layout_keep(build->tree.folder.text, build->tree.meson, build->cc, root, fault))
         return false;
-    if (!layout_link(root, 0, JOIN(build->job->work, "tmp/layout"), build->log.text))
+    if (strcmp(message_get(build->job->request, "layouts", ""), "padded") != 0 &&
+        !layout_link_shuffled(root, 0, JOIN(build->job->work, "tmp/layout"), build->log.text))
         build->failed_step = "link a layout";
     return !build->failed_step;
 }

@@ -1,9 +1,16 @@
 #include "harness/agent/build/layout.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LINK_SECONDS 3600
 #define LINK_ARGUMENTS "src/backend/postgres.rsp"
+#define MESON_ARCHIVE "src/backend/postgres_lib.a"
+
+/* Gap N has GAP_STEP * (2N + 1) bytes. Their sum is several pages, so any offset within a page can come out. */
+#define GAPS 24
+#define GAP_STEP 48
 
 static bool keep_object(const Entry *entry, void *to, Fault *fault)
 {
@@ -30,6 +37,32 @@ static void expand_arguments(const char *products, Buffer *command)
     buffer_clear(&arguments);
 }
 
+/* Meson links nearly all of the server as one thin archive. Its members are named instead, so that gaps fit between. */
+static void expand_archive(const char *products, Buffer *command)
+{
+    const char *at = strstr(buffer_text(command), " " MESON_ARCHIVE " ");
+    Buffer whole = {0}, members = {0};
+
+    if (at &&
+        process_run(&(Command){.argv = ARGV("ar", "t", MESON_ARCHIVE),
+                               .folder = products,
+                               .out = JOIN(products, "members.txt")},
+                    LINK_SECONDS) == 0 &&
+        file_read(JOIN(products, "members.txt"), (size_t)16 << 20, &members) &&
+        text_starts_with(buffer_text(&members), "src/backend/")) {
+        for (char *end = members.data; (end = strchr(end, '\n'));)
+            *end = ' ';
+        buffer_append(&whole, command->data, (size_t)(at + 1 - command->data));
+        buffer_append(&whole, members.data, members.size);
+        at += strlen(" " MESON_ARCHIVE " ");
+        buffer_append(&whole, at, strlen(at));
+        buffer_clear(command);
+        *command = whole;
+    }
+    unlink(JOIN(products, "members.txt"));
+    buffer_clear(&members);
+}
+
 /* As a script that takes its output and more flags as arguments. */
 static bool keep_command(const char *products, bool meson, const char *script, Fault *fault)
 {
@@ -42,6 +75,7 @@ static bool keep_command(const char *products, bool meson, const char *script, F
                                  "main/objfiles.txt", "MAKE=true", "postgres"),
                     &commands);
     expand_arguments(products, &commands);
+    expand_archive(products, &commands);
     const char *found = strstr(buffer_text(&commands), output), *start = found;
 
     if (!found) {
@@ -63,7 +97,24 @@ static bool keep_command(const char *products, bool meson, const char *script, F
     return ok;
 }
 
-bool layout_keep(const char *tree, bool meson, const char *install, Fault *fault)
+/* A compiler that cannot make them is no fault: no padded link will then succeed. */
+static bool make_gaps(const char *cc, const char *folder, Fault *fault)
+{
+    if (file_exists(folder))
+        return true;
+    bool ok = folder_make(folder, fault);
+
+    for (int i = 0; ok && i < GAPS; i++) {
+        Path text = path_format("__asm__(\".text\\n.space %d\");\n", GAP_STEP * (2 * i + 1));
+
+        ok = file_write(JOIN(folder, "gap.c"), text.text, strlen(text.text), fault);
+        process_run(&(Command){.argv = ARGV(cc, "-c", "gap.c", "-o", path_format("%d.o", i).text), .folder = folder},
+                    LINK_SECONDS);
+    }
+    return ok;
+}
+
+bool layout_keep(const char *tree, bool meson, const char *cc, const char *install, Fault *fault)
 {
     Path products = path_format("%s/%s", tree, meson ? "build" : "src");
 
@@ -73,10 +124,11 @@ bool layout_keep(const char *tree, bool meson, const char *install, Fault *fault
         if (!folder_walk(JOIN(products.text, *folder), keep_object, to.text, fault))
             return false;
     }
-    return keep_command(products.text, meson, JOIN(install, "objects/link"), fault);
+    return make_gaps(cc, JOIN(install, "objects/gaps"), fault) &&
+           keep_command(products.text, meson, JOIN(install, "objects/link"), fault);
 }
 
-bool layout_link(const char *install, long long seed, const char *to, const char *log)
+bool layout_link_shuffled(const char *install, long long seed, const char *to, const char *log)
 {
     Path objects = path_format("%s/objects", install);
     bool mold = process_find("mold").text[0];
@@ -86,5 +138,46 @@ bool layout_link(const char *install, long long seed, const char *to, const char
     const char *const *argv = mold ? ARGV("mold", "-run", "sh", "link", "-o", to, shuffle.text, "-Wl,--no-fork")
                                    : ARGV("sh", "link", "-o", to, shuffle.text, "-fuse-ld=lld");
 
-    return process_run(&(Command){argv, NULL, objects.text, log, NULL}, LINK_SECONDS) == 0;
+    return process_run(&(Command){.argv = argv, .folder = objects.text, .out = log}, LINK_SECONDS) == 0;
+}
+
+/* Each gap goes after one of the object files. The same seed gives two variants nearly the same places. */
+static void add_gaps(const char *command, unsigned random, Buffer *script)
+{
+    size_t objects = 0, places[GAPS];
+
+    for (const char *at = command; (at = strstr(at, ".o ")); at++)
+        objects++;
+    for (int i = 0; i < GAPS; i++)
+        places[i] = (size_t)(rand_r(&random) / (RAND_MAX + 1.0) * (double)objects);
+    for (size_t object = 0; object < objects; object++) {
+        const char *end = strstr(command, ".o ") + strlen(".o ");
+
+        buffer_append(script, command, (size_t)(end - command));
+        command = end;
+        for (int i = 0; i < GAPS; i++) {
+            Path word = path_format("\"$gaps/%d.o\" ", i);
+
+            buffer_append(script, word.text, places[i] == object ? strlen(word.text) : 0);
+        }
+    }
+    buffer_append(script, command, strlen(command));
+}
+
+pid_t layout_start_padded(const char *install, long long seed, const char *to, const char *log)
+{
+    static const char head[] = "gaps=$PWD/gaps\n";
+    Path objects = path_format("%s/objects", install), path = path_format("%s.link", to);
+    Buffer command = {0}, script = {0};
+    Fault ignored;
+    bool ok = file_read(JOIN(objects.text, "link"), (size_t)16 << 20, &command);
+
+    buffer_append(&script, head, strlen(head));
+    add_gaps(buffer_text(&command), (unsigned)seed, &script);
+    ok = ok && file_write(path.text, script.data, script.size, &ignored);
+    buffer_clear(&command);
+    buffer_clear(&script);
+    return ok ? process_start(
+                    &(Command){.argv = ARGV("sh", path.text, "-o", to, "-Wl,-S"), .folder = objects.text, .out = log})
+              : -1;
 }

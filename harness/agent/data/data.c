@@ -17,8 +17,25 @@ static bool run_step(Server *server, const char *name, const char *const *argv, 
     return deadline_wait(server->job, server_spawn(server, server->client.text, name, argv, more), NULL) == 0;
 }
 
+/*
+ * initdb finds its own real path, and starts the server through a shell, with that path in double quotes. So where a
+ * shell would expand the install's path, initdb runs from a copy in the job's private folder.
+ */
+static bool place_initdb(const Server *server, Path *install, Fault *fault)
+{
+    *install = server->install;
+    if (!strpbrk(install->text, "$`\"\\"))
+        return true;
+    *install = path_format("%s/initdb/%s", server->job->scratch.text, path_name(server->install.text));
+    return folder_make(JOIN(install->text, "bin"), fault) &&
+           file_copy(JOIN(server->install.text, "bin/initdb"), JOIN(install->text, "bin/initdb"), false, fault) &&
+           file_copy(JOIN(server->install.text, "bin/postgres"), JOIN(install->text, "bin/postgres"), false, fault) &&
+           folder_alias(JOIN(server->install.text, "lib"), JOIN(install->text, "lib"), fault) &&
+           folder_alias(JOIN(server->install.text, "share"), JOIN(install->text, "share"), fault);
+}
+
 /* Returns the name of the step that failed, or NULL. */
-static const char *fill(Server *server)
+static const char *fill(Server *server, const char *initdb_install)
 {
     const Message *request = server->job->request;
     const char *scale = message_get(request, "scale", NULL);
@@ -26,7 +43,7 @@ static const char *fill(Server *server)
 
     words_add_fields(&options, request, "initdb_option", NULL);
     job_note(server->job, "initdb");
-    pid_t initdb = server_spawn(server, server->install.text, "initdb",
+    pid_t initdb = server_spawn(server, initdb_install, "initdb",
                                 ARGV("initdb", "-D", server->data.text, "-U", "postgres", "--auth=trust", "--no-sync",
                                      "--encoding=UTF8", "--locale=C"),
                                 &options);
@@ -62,11 +79,33 @@ static const char *fill(Server *server)
     return status == 0 ? NULL : "stop";
 }
 
+static bool add_size(const Entry *entry, void *bytes, Fault *fault)
+{
+    (void)fault;
+    *(long long *)bytes += entry->stat.st_size;
+    return true;
+}
+
+/* The client decides by the sizes how many copies can be in use at once. */
+static bool describe(Job *job, const char *data_set, const char *status, Fault *fault)
+{
+    long long bytes = 0, with_copies = 0;
+
+    if (!folder_walk(JOIN(data_set, "master"), add_size, &bytes, fault) ||
+        !folder_walk(data_set, add_size, &with_copies, fault))
+        return false;
+    message_add(&job->result, "status", status);
+    message_add_int(&job->result, "data_mb", (bytes >> 20) + 1);
+    message_add_int(&job->result, "room_mb", folder_free_mb(job->work) + ((with_copies - bytes) >> 20));
+    return true;
+}
+
 bool job_data(Job *job, Fault *fault)
 {
     const char *key = job_id_field(job, "data", fault);
     const Field *setup = message_find(job->request, "setup", NULL);
     Server server;
+    Path initdb_install;
 
     if (!key)
         return false;
@@ -75,17 +114,16 @@ bool job_data(Job *job, Fault *fault)
 
     if (restore_master_is_whole(data_set.text) &&
         strcmp(file_first_line(JOIN(data_set.text, "inputs")).text, inputs.hex) == 0) {
-        message_add(&job->result, "status", "cached");
-        return true;
+        return describe(job, data_set.text, "cached", fault);
     }
-    if (!server_prepare(&server, job, fault) || !folder_remove(data_set.text, fault) ||
-        !folder_make_empty(partial.text, fault) ||
+    if (!server_prepare(&server, job, fault) || !place_initdb(&server, &initdb_install, fault) ||
+        !folder_remove(data_set.text, fault) || !folder_make_empty(partial.text, fault) ||
         !file_write(JOIN(partial.text, "inputs"), inputs.hex, strlen(inputs.hex), fault) ||
         (setup && !file_write(JOIN(server.folder.text, "setup.sql"), setup->value.data, setup->value.size, fault)))
         return false;
     server.data = path_format("%s/master", partial.text);
 
-    const char *failed_step = fill(&server);
+    const char *failed_step = fill(&server, initdb_install.text);
 
     if (failed_step) {
         bool ok = server_report(&server, "failed", failed_step, fault);
@@ -95,8 +133,6 @@ bool job_data(Job *job, Fault *fault)
         server_stop(&server);
         return folder_remove(partial.text, fault) && ok;
     }
-    if (!restore_seal(partial.text, fault))
-        return false;
-    message_add(&job->result, "status", "ok");
-    return file_rename(partial.text, data_set.text, fault);
+    return restore_seal(partial.text, fault) && file_rename(partial.text, data_set.text, fault) &&
+           describe(job, data_set.text, "ok", fault);
 }

@@ -25,7 +25,7 @@ static bool backdate(const char *path, Fault *fault)
     return utimensat(AT_FDCWD, path, times, 0) == 0 || fault_errno(fault, "could not date %s", path);
 }
 
-static void flush(const char *folder)
+void restore_flush(const char *folder)
 {
 #ifdef PLATFORM_LINUX
     int fd = open(folder, O_RDONLY | O_CLOEXEC);
@@ -58,7 +58,7 @@ bool restore_seal(const char *data_set, Fault *fault)
               file_list_record(data_set, FILE_STATE_STATUS, fault);
 
     buffer_clear(&folders);
-    flush(data_set);
+    restore_flush(data_set);
     return ok;
 }
 
@@ -203,10 +203,20 @@ static bool mend(const Restore *restore, Fault *fault)
     return ok;
 }
 
-bool restore_begin(const char *data_set, Fault *fault)
+Path restore_copy_path(const char *data_set, int copy)
 {
-    Path in_use = path_format("%s/in-use", data_set);
-    Restore restore = {path_format("%s/master", data_set), path_format("%s/live", data_set),
+    return path_format(copy ? "%s/live-%d" : "%s/live", data_set, copy);
+}
+
+static Path in_use_path(const char *data_set, int copy)
+{
+    return path_format(copy ? "%s/in-use-%d" : "%s/in-use", data_set, copy);
+}
+
+bool restore_begin(const char *data_set, int copy, Fault *fault)
+{
+    Path in_use = in_use_path(data_set, copy);
+    Restore restore = {path_format("%s/master", data_set), restore_copy_path(data_set, copy),
                        .trusts_dates = !file_exists(in_use.text)};
     bool ok = file_write(in_use.text, "", 0, fault) && folder_make(restore.live.text, fault) &&
               folder_walk(restore.live.text, remove_if_foreign, restore.master.text, fault) &&
@@ -214,16 +224,14 @@ bool restore_begin(const char *data_set, Fault *fault)
 
     for (size_t i = 0; ok && i < restore.names.count; i++)
         ok = backdate(JOIN(restore.live.text, restore.names.items[i]), fault);
-    if (ok)
-        flush(restore.live.text);
     words_clear(&restore.names);
     free(restore.extents);
     return ok;
 }
 
-bool restore_end(const char *data_set, Fault *fault)
+bool restore_end(const char *data_set, int copy, Fault *fault)
 {
-    return folder_remove(JOIN(data_set, "in-use"), fault);
+    return folder_remove(in_use_path(data_set, copy).text, fault);
 }
 
 /* Asking is many times faster than reading. */

@@ -1,5 +1,6 @@
 /*
- * A data set is made once, as `master`, and no server ever runs on that. Trials run on `live`, a copy.
+ * A data set is made once, as `master`, and no server ever runs on that. Trials run on copies: `live`, and
+ * for the other servers of a block `live-1`, `live-2` and so on.
  *
  * Every file of both is dated 2000-01-01, so a file of `live` with any other date has been written to. Only those are
  * read, and only their pages that differ are written. So the copy keeps its place on the disk and in the operating
@@ -14,11 +15,16 @@ bool restore_seal(const char *data_set, Fault *fault);
 
 bool restore_master_is_whole(const char *data_set);
 
-/* Makes `live` equal to `master`, and waits until the disk has everything. */
-bool restore_begin(const char *data_set, Fault *fault);
+Path restore_copy_path(const char *data_set, int copy);
+
+/* Makes a copy equal to `master`. */
+bool restore_begin(const char *data_set, int copy, Fault *fault);
+
+/* Waits until the disk has everything, so that no write is left for the measurement. */
+void restore_flush(const char *folder);
 
 /* Call when the server has stopped. Without it no date is trusted, since a power cut can lose one. */
-bool restore_end(const char *data_set, Fault *fault);
+bool restore_end(const char *data_set, int copy, Fault *fault);
 
 /* Reads a cluster into the operating system's cache, or drops it from there. */
 bool restore_set_cached(const char *cluster, bool cached, Fault *fault);

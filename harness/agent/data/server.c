@@ -29,7 +29,8 @@ static bool find_install(const Job *job, const char *field, Path *install, Fault
 
 bool server_prepare(Server *server, Job *job, Fault *fault)
 {
-    *server = (Server){.job = job, .folder = path_format("%s/tmp/run", job->work)};
+    *server = (Server){.job = job,
+                       .folder = path_format(job->instance ? "%s/tmp/run-%d" : "%s/tmp/run", job->work, job->instance)};
     server->log = path_format("%s/server.log", server->folder.text);
     if (!find_install(job, "server", &server->install, fault) || !find_install(job, "client", &server->client, fault))
         return false;
@@ -83,13 +84,16 @@ bool server_start(Server *server, const char *const *settings)
     add_settings(&argv, settings);
     add_settings(&argv, ARGV("listen_addresses=", "port=5432", "restart_after_crash=off", "logging_collector=off",
                              path_format("unix_socket_directories=%s", server->job->scratch.text).text));
-    server->pid = process_start(&(Command){
-        .argv = (const char *const *)argv.items, .env = &env, .folder = server->folder.text, .out = server->log.text});
+    server->pid = process_start(&(Command){.argv = (const char *const *)argv.items,
+                                           .env = &env,
+                                           .folder = server->folder.text,
+                                           .out = server->log.text,
+                                           .ties.death_signal = SIGQUIT});
     words_clear(&argv);
     words_clear(&env);
 
     for (double start = clock_now(); server_is_alive(server) && clock_now() < start + START_SECONDS;
-         clock_sleep(0.005)) {
+         clock_sleep(0.002)) {
         if (is_ready(server))
             return true;
     }
@@ -122,8 +126,8 @@ void server_stop(Server *server)
     server->pid = 0;
 }
 
-pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
-                   const Words *more)
+pid_t server_spawn_tied(const Server *server, const char *install, const char *name, const char *const *argv,
+                        const Words *more, Ties ties)
 {
     Words words = {0}, env = environment(server, install);
     Path out = path_format("%s/%s.out", server->folder.text, name),
@@ -140,12 +144,18 @@ pid_t server_spawn(const Server *server, const char *install, const char *name, 
         words_add(&words, *argv);
     for (size_t i = 0; more && i < more->count; i++)
         words_add(&words, more->items[i]);
-    pid_t pid =
-        process_start(&(Command){(const char *const *)words.items, &env, server->folder.text, out.text, err.text});
+    pid_t pid = process_start(
+        &(Command){(const char *const *)words.items, &env, server->folder.text, out.text, err.text, ties});
 
     words_clear(&words);
     words_clear(&env);
     return pid;
+}
+
+pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
+                   const Words *more)
+{
+    return server_spawn_tied(server, install, name, argv, more, (Ties){.death_signal = SIGKILL});
 }
 
 int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,
@@ -178,8 +188,8 @@ bool server_report(const Server *server, const char *status, const char *name, F
         return false;
     message_add(&server->job->result, "status", status);
     message_add(&server->job->result, "step", name);
-    server_attach(server, "stdout", path_format("%s.out", name).text, (size_t)256 << 10);
-    server_attach(server, "stderr", err.text, (size_t)1 << 20);
+    server_attach(server, "stdout", path_format("%s.out", name).text, (size_t)(server->terse ? 16 : 256) << 10);
+    server_attach(server, "stderr", err.text, (size_t)(server->terse ? 16 : 1024) << 10);
     server_attach(server, "server_log", "server.log", ok ? 4096 : 32768);
     return true;
 }

@@ -10,7 +10,8 @@ typedef struct {
     Path data;            /* the caller sets this */
     Path folder;          /* for logs and scripts; emptied for each job */
     Path log;
-    pid_t pid; /* 0 when it is not running */
+    bool terse; /* its reports are kept short, since they share a message with other servers' */
+    pid_t pid;  /* 0 when it is not running */
 } Server;
 
 /* Finds the installs that the request names as "server" and "client". */
@@ -34,6 +35,9 @@ void server_stop(Server *server);
  */
 pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
                    const Words *more);
+
+pid_t server_spawn_tied(const Server *server, const char *install, const char *name, const char *const *argv,
+                        const Words *more, Ties ties);
 
 /* The same, and waits as process_run() does. */
 int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,

@@ -2,25 +2,27 @@
 #pragma once
 
 #include "harness/agent/data/server.h"
-
-/* What has been used so far. Times are in microseconds. */
-typedef struct {
-    long long wall, server_cpu, server_read, children_cpu;
-    long long host_busy, host_steal, host_total, host_switches;
-} Usage;
+#include "harness/agent/measure/usage.h"
 
 typedef struct {
     bool enabled;
     pid_t sampler, sampler_backend;
+    int sampler_fd;                             /* where a sampler that does not repeat by itself gets its queries */
     long long sampler_cpu, sampler_backend_cpu; /* at the start */
-    Usage start;
+    ServerUsage start;
 } Probes;
+
+/* What the caller has measured, while the load ran. Times are in microseconds. */
+typedef struct {
+    long long wall, driver_cpu;
+    HostUsage host;
+} LoadUsage;
 
 /* Does nothing unless the request has "snapshot_sql" and "sample_sql". */
 void probes_start(Probes *probes, const Server *server);
 
-/* Call as soon as the driver has ended, and before any other child is waited for. */
-void probes_stop(Probes *probes, const Server *server);
+/* Has the sampler run the request's "resample_sql", and does not wait for that. */
+void probes_sample(const Probes *probes, const Server *server);
 
-/* CPU time of the children that have been waited for. */
-long long probe_children_cpu(void);
+/* Adds all figures to the job's result. */
+void probes_stop(Probes *probes, const Server *server, const LoadUsage *load);

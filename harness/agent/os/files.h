@@ -79,3 +79,6 @@ bool folder_list(const char *root, Visitor visit, void *context, Fault *fault);
 
 /* Lays the tree `from` over `to`, by hard links, or by copies where there can be none. */
 bool folder_link(const char *from, const char *to, Fault *fault);
+
+/* Makes a symbolic link. */
+bool folder_alias(const char *folder, const char *alias, Fault *fault);

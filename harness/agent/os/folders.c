@@ -126,3 +126,8 @@ bool folder_link(const char *from, const char *to, Fault *fault)
 {
     return folder_make(to, fault) && folder_walk(from, link_entry, (void *)to, fault);
 }
+
+bool folder_alias(const char *folder, const char *alias, Fault *fault)
+{
+    return symlink(folder, alias) == 0 || fault_errno(fault, "could not make the link %s", alias);
+}

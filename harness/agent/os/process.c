@@ -12,6 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 #ifdef PLATFORM_LINUX
+#include <sched.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #endif
 
@@ -94,6 +96,35 @@ static bool redirect(int target, const char *path, int flags)
     return fd >= 0 && dup2(fd, target) >= 0;
 }
 
+bool process_pin(pid_t pid, int nth)
+{
+#ifdef PLATFORM_LINUX
+    cpu_set_t allowed, one;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return false;
+    nth %= CPU_COUNT(&allowed);
+    CPU_ZERO(&one);
+    for (size_t cpu = 0; nth >= 0; cpu++) {
+        if (CPU_ISSET(cpu, &allowed) && nth-- == 0)
+            CPU_SET(cpu, &one);
+    }
+    return sched_setaffinity(pid, sizeof one, &one) == 0;
+#else
+    (void)pid, (void)nth;
+    errno = ENOSYS;
+    return false;
+#endif
+}
+
+static bool tie(const Ties *ties)
+{
+#ifdef PLATFORM_LINUX
+    prctl(PR_SET_PDEATHSIG, ties->death_signal);
+#endif
+    return (!ties->grouped || setpgid(0, ties->group) == 0) && (!ties->pinned || process_pin(0, ties->cpu));
+}
+
 static _Noreturn void become(const Command *command, int out_fd)
 {
     static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
@@ -106,7 +137,7 @@ static _Noreturn void become(const Command *command, int out_fd)
         (out_fd >= 0 && dup2(out_fd, STDOUT_FILENO) < 0))
         _exit(PROCESS_NOT_STARTED);
     replace_environment(command->env);
-    if (!command->folder || chdir(command->folder) == 0)
+    if (tie(&command->ties) && (!command->folder || chdir(command->folder) == 0))
         execvp(command->argv[0], (char *const *)command->argv);
     dprintf(STDERR_FILENO, "error: could not run %s: %s\n", command->argv[0], strerror(errno));
     _exit(PROCESS_NOT_STARTED);

@@ -27,12 +27,21 @@ void words_clear(Words *words);
 /* A NULL-terminated array, for Command.argv. */
 #define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* What ties a started program to a process group, a CPU or its parent. {0} ties it to nothing. */
+typedef struct {
+    bool grouped, pinned;
+    pid_t group;      /* if grouped: the group to join, or 0 to lead a new one */
+    int cpu;          /* if pinned: as process_pin() takes it */
+    int death_signal; /* that it gets when its parent dies (Linux) */
+} Ties;
+
 typedef struct {
     const char *const *argv;
     const Words *env;   /* NAME=value, over the defaults; may be NULL */
     const char *folder; /* may be NULL */
     const char *out;    /* appended to; NULL discards */
     const char *err;    /* NULL: the same as out */
+    Ties ties;
 } Command;
 
 /* A program's end: its exit code, 128 + a signal, or one of these. */
@@ -42,6 +51,9 @@ enum { PROCESS_RUNNING = -1, PROCESS_NOT_STARTED = 127 };
 
 /* Returns -1 if there is no process. A program that cannot be run says why in `err`, and exits with 127. */
 pid_t process_start(const Command *command);
+
+/* Keeps a process on the nth of the CPUs that the caller may use, counted from 0 and round again. Needs Linux. */
+bool process_pin(pid_t pid, int nth);
 
 /* PROCESS_RUNNING if the time runs out. */
 int process_wait(pid_t pid, double seconds);

@@ -138,6 +138,17 @@ Activity reap_descendant_activity(void)
     return sum;
 }
 
+void reap_visit_children(pid_t parent, void (*visit)(pid_t child, void *context), void *context)
+{
+    Table all = list_processes();
+
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.items[i].parent == parent)
+            visit(all.items[i].pid, context);
+    }
+    free(all.items);
+}
+
 /* Collects the children that have ended, and tells whether any is left. */
 static bool has_children(void)
 {
@@ -162,6 +173,8 @@ void reap_descendants(void)
                 kill(now.items[i].pid, SIGQUIT);
             else if (step >= 70 || (step == 35 && !now.items[i].has_child))
                 kill(now.items[i].pid, SIGKILL);
+            /* One that was stopped for another's turn acts on SIGQUIT only once it runs. */
+            kill(now.items[i].pid, SIGCONT);
         }
         free(known.items);
         known = now;

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "harness/protocol/buffer.h"
 
 /* Makes orphaned descendants children of this process, where the system can (Linux). */
@@ -16,6 +18,8 @@ typedef struct {
 
 /* What this process's descendants are doing. */
 Activity reap_descendant_activity(void);
+
+void reap_visit_children(pid_t parent, void (*visit)(pid_t child, void *context), void *context);
 
 /* Sends SIGQUIT to every descendant, then kills those that stay. */
 void reap_descendants(void);

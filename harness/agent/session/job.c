@@ -48,8 +48,7 @@ const char *job_id_field(const Job *job, const char *name, Fault *fault)
 bool job_alias(const Job *job, const char *path, const char *name, Path *alias, Fault *fault)
 {
     *alias = path_format("%s/%s", job->scratch.text, name);
-    return folder_remove(alias->text, fault) &&
-           (symlink(path, alias->text) == 0 || fault_errno(fault, "could not create %s", alias->text));
+    return folder_remove(alias->text, fault) && folder_alias(path, alias->text, fault);
 }
 
 bool job_disk_is_full(const Job *job, const char *log)
@@ -89,11 +88,15 @@ static void mend_host(const Job *job, const Fault *fault)
  */
 static void hold_back_blame(const Job *job)
 {
-    const char *status = message_get(&job->result, "status", "");
+    for (const Field *field = NULL; (field = message_find(&job->result, "status", field));) {
+        const char *status = field->value.data;
 
-    if (!strcmp(status, "failed") || !strcmp(status, "crashed") || !strcmp(status, "aborted") ||
-        !strcmp(status, "not-started"))
-        clock_sleep(0.5);
+        if (!strcmp(status, "failed") || !strcmp(status, "crashed") || !strcmp(status, "aborted") ||
+            !strcmp(status, "not-started")) {
+            clock_sleep(0.5);
+            return;
+        }
+    }
 }
 
 static _Noreturn void work(Job *job, JobFunction function)

@@ -15,6 +15,7 @@ typedef struct {
     const Message *request;
     Message result;
     Path scratch; /* the job's own folder in /tmp, short enough for a socket's path */
+    int instance; /* in a block job, whose part of the request and of the result these are */
     int report_fd;
     bool hopeless; /* set with a fault that trying again will not mend */
 } Job;
@@ -28,6 +29,7 @@ typedef bool (*JobFunction)(Job *job, Fault *fault);
 bool job_build(Job *job, Fault *fault);
 bool job_data(Job *job, Fault *fault);
 bool job_trial(Job *job, Fault *fault);
+bool job_block(Job *job, Fault *fault);
 bool job_clean(Job *job, Fault *fault);
 
 /* Tells the user what the job is doing now. */

@@ -1,4 +1,5 @@
-/* The commands that measure: compare, run, tune, calibrate and resume. */
+/* The commands that measure: compare, run, tune, calibrate, resume and extend. */
+#include "harness/base/units.h"
 #include "harness/cli/design.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
@@ -71,7 +72,20 @@ bool command_calibrate(Call *call, GError **error)
     return start(call, design_calibration(call, error), error);
 }
 
-bool command_resume(Call *call, GError **error)
+static bool read_extension(const Call *call, Extension *extension, GError **error)
+{
+    const char *precision = call_flag(call, "precision"), *budget = call_flag(call, "budget");
+
+    if (precision &&
+        !(parse_percent(precision, &extension->precision) && extension->precision >= 1e-6 && extension->precision <= 1))
+        return error_at(error, "--precision", "\"%s\" is no percentage from 0.0001%% to 100%%, such as 0.5%%",
+                        precision);
+    return budget_parse(budget, &extension->budget) ||
+           error_at(error, "--budget", "\"%s\" is neither a time, such as 10m, nor a number of trials", budget);
+}
+
+/* With a NULL extension, it only finishes what was planned. */
+static bool go_on(Call *call, const Extension *extension, GError **error)
 {
     Workspace workspace = stored_workspace(call, false, error);
     g_autoptr(FileLock) claim = NULL;
@@ -82,9 +96,22 @@ bool command_resume(Call *call, GError **error)
     if (!experiment || !output_check(call, experiment_is_tuning(experiment), error))
         return false;
     design_move_source(call, experiment);
-    if (experiment->state == STATE_FINISHED)
+    if (experiment->state == STATE_FINISHED && !extension)
         notify(call->notifier, NOTICE_EVENT, "experiment %s has finished already", experiment->id);
-    LaunchOutcome outcome = launch_resume(&workspace, experiment, NULL, &failure);
+    LaunchOutcome outcome = extension ? launch_extend(&workspace, experiment, extension, &failure)
+                                      : launch_resume(&workspace, experiment, NULL, &failure);
 
     return conclude(call, experiment, outcome, failure, error);
+}
+
+bool command_resume(Call *call, GError **error)
+{
+    return go_on(call, NULL, error);
+}
+
+bool command_extend(Call *call, GError **error)
+{
+    Extension extension = {0};
+
+    return read_extension(call, &extension, error) && go_on(call, &extension, error);
 }

@@ -5,6 +5,7 @@
 #include "harness/cli/stored.h"
 #include "harness/plan/known_noise.h"
 #include "harness/plan/planner.h"
+#include "harness/runner/doctor.h"
 
 bool command_diff(Call *call, GError **error)
 {
@@ -35,7 +36,8 @@ bool command_plan(Call *call, GError **error)
     int cells = list_length(matrix->workloads) * list_length(matrix->clients);
     Store *store = stored_open(call, false, error);
     const GPtrArray *noises = store ? known_noises(call->arena, store, matrix, error) : NULL;
+    const GPtrArray *machines = noises ? doctor_known_machines(call->arena, store, matrix, error) : NULL;
 
-    return noises && planner_check_budget(experiment, cells, error) &&
-           output_document(call, preview_plan(call->arena, experiment, cells, noises), error);
+    return machines && planner_check_budget(experiment, cells, error) &&
+           output_document(call, preview_plan(call->arena, experiment, cells, noises, machines), error);
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness/base/units.h"
+#include "harness/model/method.h"
 #include "harness/report/section/words.h"
 
 #define FUNCTIONS_LISTED 50
@@ -39,6 +40,15 @@ static json_t *row_of(const Analysis *analysis, const Cell *cell, const Variant 
     return row;
 }
 
+json_t *json_method(const Experiment *experiment, const Cell *cell)
+{
+    Method method = experiment && cell ? experiment_method(experiment, cell) : (Method){0};
+
+    return json_pack("{so sb}", "turn_ms",
+                     method.kind == METHOD_TURNS ? json_integer(lround(1000 * method.turn)) : json_null(), "colocated",
+                     method.colocated);
+}
+
 static json_t *comparison_row(const Analysis *analysis, const Comparison *comparison)
 {
     json_t *row =
@@ -53,6 +63,7 @@ static json_t *comparison_row(const Analysis *analysis, const Comparison *compar
                                      comparison->level, "blocks_needed",
                                      comparison->needed ? json_integer(comparison->needed) : json_null(),
                                      "crashed_or_hung", comparison->broken));
+    json_object_set_new(row, "method", json_method(analysis->experiment, comparison->cell));
     return row;
 }
 

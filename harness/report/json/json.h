@@ -15,3 +15,6 @@ json_t *json_comparisons(const Report *report);
 void json_add_tuning_comparisons(json_t *rows, const Report *report);
 
 json_t *json_tuning(const Report *report);
+
+/* How a cell was measured. A replayed search has neither an experiment nor cells. */
+json_t *json_method(const Experiment *experiment, const Cell *cell);

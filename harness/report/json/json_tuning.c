@@ -25,6 +25,7 @@ static void add_gain(json_t *rows, const Report *report, int host, const Cell *c
     StatsVerdict verdict = stats_verdict(gain, tuning->margin, metric_info[tuning->metric].lower_is_better);
 
     json_object_set_new(json_add_interval(row, gain), "verdict", json_string(stats_verdict_name(verdict)));
+    json_object_set_new(row, "method", json_method(tuned->experiment, cell));
     json_array_append_new(rows, row);
 }
 

@@ -16,13 +16,12 @@ static void add_conclusion(Document *document, const Analysis *analysis, const G
         document_add(document, PART_PARAGRAPH, "No cell has two whole blocks, so the noise is unknown.");
         return;
     }
-    document_add(
-        document, PART_PARAGRAPH,
-        "In %s%s, %s varies by %s from trial to trial: %d blocks can show a change of %s, and trials of %.0f s "
-        "get there soonest.",
-        analysis_place(analysis, worst->cell, true), noises->len > 1 ? ", the noisiest cell" : "",
-        metric_names[analysis->metric], words_percent(worst->noise).text, worst->blocks,
-        words_percent(worst->change).text, worst->soonest->seconds);
+    document_add(document, PART_PARAGRAPH,
+                 "In %s%s, %s varies by %s from trial to trial: %d blocks can show a change of %s, and trials of %g s "
+                 "get there soonest.",
+                 analysis_place(analysis, worst->cell, true), noises->len > 1 ? ", the noisiest cell" : "",
+                 metric_names[analysis->metric], words_percent(worst->noise).text, worst->blocks,
+                 words_percent(worst->change).text, worst->soonest->seconds);
 }
 
 static void add_cell(Document *document, const Analysis *analysis, const CellNoise *noise)
@@ -47,7 +46,7 @@ static void add_cell(Document *document, const Analysis *analysis, const CellNoi
 
     DOCUMENT_ROW(document, table, "duration", "noise", "blocks", "time", "");
     EACH (TrialLength, length, noise->lengths)
-        DOCUMENT_ROW(document, table, arena_printf(arena, "%.0f s", length->seconds), words_percent(length->noise).text,
+        DOCUMENT_ROW(document, table, arena_printf(arena, "%g s", length->seconds), words_percent(length->noise).text,
                      length->blocks ? words_count(length->blocks).text : "-",
                      length->blocks ? format_duration(length->time).text : "-",
                      length == noise->soonest ? "soonest" : "");

@@ -31,12 +31,11 @@ GPtrArray *figures_trials(const Figures *figures, const Cell *cell, const Varian
 {
     const Analysis *analysis = figures->analysis;
     GPtrArray *trials = arena_list(figures->report->arena);
-    int last = trial_index_look(analysis->index, cell).blocks;
 
     EACH (Trial, trial, trial_index_get(analysis->index, cell, variant)) {
         const Block *block = list_at(analysis->experiment->blocks, trial->block);
 
-        if (figures->report->tuning ? block->purpose == BLOCK_CONFIRM : block->number <= last)
+        if (figures->report->tuning ? block->purpose == BLOCK_CONFIRM : trial_index_is_judged(analysis->index, block))
             g_ptr_array_add(trials, trial);
     }
     return trials;

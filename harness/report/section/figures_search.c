@@ -80,16 +80,16 @@ static void add_heat_map(Document *document, const Report *report, int host, int
     plot->y = values_axis(rows);
     plot->x = values_axis(columns);
     plot->note = arena_printf(arena,
-                              "The search's estimates of %s against the default, not confirmed. Blue is better, and "
-                              "orange worse.%s",
+                              "%s against the default. In brackets: the search's estimates, not confirmed. Blue is "
+                              "better, and orange worse.%s",
                               metric_names[tuning->metric], chosen == TUNER_NO_POINT ? "" : " Framed: recommended.");
     for (int row = 0; row < grid->axes[down].values; row++) {
         for (int column = 0; column < grid->axes[across].values; column++) {
-            double change = tuner_pair_change(tuning->result, host, down, row, across, column);
+            double change;
             PlotPoint *tile = plot_point(series, column, row);
 
+            tile->text = section_pair_entry(report, host, down, row, across, column, &change);
             tile->heat = log1p(change) / full;
-            tile->text = arena_copy(arena, words_change(report, change).text);
             tile->tip = arena_printf(arena, "%s=%s %s=%s: %s", rows->name, (char *)list_at(plot->y.names, row),
                                      columns->name, (char *)list_at(plot->x.names, column), tile->text);
             tile->framed = chosen != TUNER_NO_POINT && tuner_value(grid, chosen, down) == row &&

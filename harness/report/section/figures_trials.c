@@ -47,8 +47,7 @@ static bool add_dot(const Figures *figures, Plot *plot, int number, const Trial 
     PlotPoint *dot = plot_point(list_at(plot->series, (int)style), number, value / level - 1);
 
     dot->hollow = !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE ||
-                  (!figures->report->tuning &&
-                   block->number > trial_index_look(analysis->index, experiment_cell_of(experiment, trial)).blocks);
+                  (!figures->report->tuning && !trial_index_is_judged(analysis->index, block));
     dot->tip = arena_printf(plot->arena, "%s in %s, block %d: %s", variant->name,
                             analysis_place(analysis, experiment_cell_of(experiment, trial), true), block->number,
                             words_value(value).text);

@@ -3,16 +3,20 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/look_plan.h"
 #include "harness/base/text.h"
+#include "harness/load/load.h"
+#include "harness/model/footprint.h"
 #include "harness/plan/known_noise.h"
 #include "harness/plan/planner.h"
 #include "harness/report/section/words.h"
 #include "harness/runner/doctor.h"
-#include "stats/looks.h"
 #include "stats/power.h"
 
-/* Measured with release 18, gcc 12 and two cores. */
-#define COLD_BUILD_CPU_SECONDS 480
+/* Of a host that has run no experiment yet. */
+#define ASSUMED_THREADS 8
+
+#define MEGABYTE 1048576.0
 
 static void add_builds(Document *document, const Experiment *experiment)
 {
@@ -44,6 +48,11 @@ static const char *span(Arena *arena, const char *least, const char *most)
     return strcmp(least, most) == 0 ? arena_copy(arena, most) : arena_printf(arena, "%s to %s", least, most);
 }
 
+static double calibrated_duration(const Matrix *matrix, const KnownNoise *known)
+{
+    return matrix->duration_given || matrix->turns == SWITCH_OFF ? matrix->duration : known->cell->method.duration;
+}
+
 static double trial_seconds(const Experiment *experiment, const Host *host, const GPtrArray *noises)
 {
     const Matrix *matrix = experiment->matrix;
@@ -51,12 +60,16 @@ static double trial_seconds(const Experiment *experiment, const Host *host, cons
 
     EACH (KnownNoise, known, noises) {
         if (known->host == host)
-            mean += (matrix->warmup + matrix->duration + known->cell->overhead - guess) / matrix->workloads->len;
+            mean +=
+                ((matrix->warmup_given || matrix->turns == SWITCH_OFF ? matrix->warmup : known->cell->method.warmup) +
+                 calibrated_duration(matrix, known) + known->cell->overhead - guess) /
+                matrix->workloads->len;
     }
     return mean;
 }
 
-static void add_trials(Document *document, const Experiment *experiment, int cells, const GPtrArray *noises)
+static void add_trials(Document *document, const Experiment *experiment, int cells, const GPtrArray *noises,
+                       const GPtrArray *machines)
 {
     Arena *arena = document->arena;
     g_autofree char *clients = text_join(experiment->matrix->clients, ", ");
@@ -70,12 +83,19 @@ static void add_trials(Document *document, const Experiment *experiment, int cel
     }
     EACH (Workload, workload, experiment->matrix->workloads)
         document_field(document, "Workload", "%s, with %s clients", workload->name, clients);
-    EACH (Host, host, experiment->matrix->hosts) {
+    EACH (Machine, machine, machines) {
+        const Host *host = named_find(experiment->matrix->hosts, machine->host);
         double each = trial_seconds(experiment, host, noises) / host->urls->len;
+        int threads = machine->facts->len ? MAX((int)facts_number(machine->facts, "threads"), 1) : ASSUMED_THREADS;
+        double builds = planner_build_seconds(experiment, NULL, threads);
 
         document_field(document, "Host", "%s: %d cell%s, %s trials, about %s without builds and data", host->name,
                        cells, plural(cells), span(arena, words_count(least).text, words_count(most).text),
                        span(arena, format_duration(least * each).text, format_duration(most * each).text));
+        document_field(
+            document, "", "about %s with the builds, if none is cached%s",
+            span(arena, format_duration(builds + least * each).text, format_duration(builds + most * each).text),
+            machine->facts->len ? "" : " and it has " G_STRINGIFY(ASSUMED_THREADS) " threads");
     }
 }
 
@@ -86,20 +106,19 @@ static int most_blocks(const Experiment *experiment)
 
 static double last_level(const Experiment *experiment)
 {
-    int blocks = most_blocks(experiment);
-    StatsLooks looks = experiment->matrix->blocks.max ? stats_looks_planned(blocks) : stats_looks_fixed(blocks);
+    StatsLooks looks = look_plan_first(experiment, NULL).looks;
 
-    return stats_look_level(&looks, looks.count - 1, experiment->comparisons);
+    return stats_look_level(&looks, (looks.planned ? looks.planned : looks.count) - 1, experiment->comparisons);
 }
 
 /* Returns false if trials as short as the matrix's were not calibrated. */
 static bool add_known_noise(Document *document, const Experiment *experiment, const KnownNoise *known)
 {
-    double noise = calibration_noise_at(known->cell, experiment->matrix->duration);
+    double noise = calibration_noise_at(known->cell, calibrated_duration(experiment->matrix, known));
 
     if (isnan(noise))
         return false;
-    document_field(document, "Noise", "%s on %s: %s a trial, by calibration %s of %s; trials of %.0f s were soonest",
+    document_field(document, "Noise", "%s on %s: %s a trial, by calibration %s of %s; trials of %g s were soonest",
                    known->workload->name, known->host->name, words_percent(noise).text, known->calibration->id,
                    format_time(known->calibration->created_at).text, known->cell->soonest->seconds);
     if (experiment_is_tuning(experiment) || most_blocks(experiment) < 2)
@@ -136,20 +155,65 @@ static void add_widths(Document *document, const Experiment *experiment)
         blocks, experiment->comparisons, plural(experiment->comparisons), words_list(document->arena, widths));
 }
 
-Document *preview_plan(Arena *arena, const Experiment *experiment, int cells, const GPtrArray *noises)
+/* The disk holds each workload's data twice: as it was made, and as a trial uses it. */
+static void add_data(Document *document, const Experiment *experiment, const Machine *machine, GPtrArray *warnings)
+{
+    Arena *arena = document->arena;
+    double memory = facts_number(machine->facts, "memory_mb"), disk = facts_number(machine->facts, "disk_free_mb");
+    double all = 0;
+    const char *last = NULL;
+
+    EACH (Cell, cell, experiment->cells) {
+        const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
+        double size = load_data_mb(workload, cell);
+
+        if (cell->host != machine->host || cell->workload == last)
+            continue;
+        last = cell->workload;
+        all += 2 * size;
+        document_field(document, "Data", "%s on %s: about %s%s%s", workload->name, machine->host,
+                       format_size(size * MEGABYTE).text,
+                       cell->scale ? arena_printf(arena, " at scale %d", cell->scale) : "",
+                       workload->setup ? ", and what its set-up adds" : "");
+        if (memory > 0 && footprint_servers(experiment, cell, machine->facts, size) < 1)
+            g_ptr_array_add(warnings, arena_printf(arena,
+                                                   "The data of %s and the server's buffers do not fit well into the "
+                                                   "%s of memory on %s, so trials will wait for the disk.",
+                                                   workload->name, format_size(memory * MEGABYTE).text, machine->host));
+    }
+    if (!machine->facts->len)
+        document_field(document, "", "the memory and disk of %s are not known until it has run an experiment",
+                       machine->host);
+    else if (disk >= 0 && all > disk)
+        g_ptr_array_add(
+            warnings, arena_printf(arena, "The data needs %s of disk with its working copies, and %s has %s free.",
+                                   format_size(all * MEGABYTE).text, machine->host, format_size(disk * MEGABYTE).text));
+}
+
+Document *preview_plan(Arena *arena, Experiment *experiment, int cells, const GPtrArray *noises,
+                       const GPtrArray *machines)
 {
     const Matrix *matrix = experiment->matrix;
     Document *document = document_new(arena);
+    GPtrArray *warnings = arena_list(arena);
     guint calibrated = 0;
 
     document_add(document, PART_PARAGRAPH, "pgjoust %s would measure %s, on %s.", kind_names[experiment->kind],
                  matrix->name, experiment->source);
     add_builds(document, experiment);
-    add_trials(document, experiment, cells, noises);
+    add_trials(document, experiment, cells, noises, machines);
+    EACH (Machine, machine, machines) {
+        load_add_cells(experiment, machine);
+        add_data(document, experiment, machine, warnings);
+    }
     EACH (KnownNoise, known, noises)
         calibrated += add_known_noise(document, experiment, known);
     if (!experiment_is_tuning(experiment) && calibrated < matrix->hosts->len * matrix->workloads->len)
         add_widths(document, experiment);
+    if (warnings->len)
+        document_add(document, PART_HEADING, "Warnings");
+    EACH (char, warning, warnings)
+        document_add(document, PART_ITEM, "%s", warning);
     return document;
 }
 

@@ -1,12 +1,14 @@
 /* All that a reader needs to repeat an experiment, and to doubt it. */
 #include "harness/report/section/sections.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/analysis/build_kind.h"
 #include "harness/base/text.h"
 #include "harness/load/load.h"
 #include "harness/matrix/node.h"
+#include "harness/model/method.h"
 
 static void add_phrase(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -90,6 +92,17 @@ static void add_variant(Document *document, const Experiment *experiment, const 
     document_field(document, "Variant", "%s: %s", spec->name, text->len ? text->str : "the source as it is");
 }
 
+static const char *describe_layouts(const Experiment *experiment)
+{
+    bool padded = false;
+
+    EACH (Cell, cell, experiment->cells)
+        padded |= experiment_method(experiment, cell).padded;
+    return experiment->matrix->layouts ? "; linked in a new random order for each block"
+           : padded                    ? "; linked anew for each run, with random gaps between the object files"
+                                       : "";
+}
+
 static void add_builds(Document *document, const Experiment *experiment)
 {
     const Variant *baseline = list_at(experiment->variants, 0);
@@ -101,8 +114,7 @@ static void add_builds(Document *document, const Experiment *experiment)
     }
     document_field(document, "Build", "%s; no optional libraries unless named; %s%s%s",
                    describe_build(document->arena, experiment, baseline),
-                   compilers->len ? words_list(document->arena, compilers) : "not built",
-                   experiment->matrix->layouts ? "; linked in a new random order for each block" : "",
+                   compilers->len ? words_list(document->arena, compilers) : "not built", describe_layouts(experiment),
                    experiment->matrix->check ? "; make check passed in an assert build before any trial" : "");
 }
 
@@ -111,7 +123,7 @@ static void add_workload(Document *document, const Analysis *analysis, const Cel
 {
     const Experiment *experiment = analysis->experiment;
     const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
-    Load load = {workload, cell, (int)experiment->matrix->duration, .seed = -1};
+    Load load = {workload, cell, (int)ceil(experiment_method(experiment, cell).duration), .seed = -1};
     Arena *arena = document->arena;
     const char *server = shell_words(arena, load_prefix(arena, workload->cpus.server, workload->numa.server));
     const char *driver = shell_words(arena, load_prefix(arena, workload->cpus.driver, workload->numa.driver));
@@ -137,16 +149,66 @@ static void add_workload(Document *document, const Analysis *analysis, const Cel
                        shell_words(arena, pgbench_background_arguments(arena, &load)));
 }
 
-static void add_method(Document *document, const Experiment *experiment)
+static const char *describe_method(Arena *arena, const Experiment *experiment, const Cell *cell)
 {
+    Method method = experiment_method(experiment, cell);
+    const char *lengths = arena_printf(arena, "%g s of warm-up, %g s measured%s", method.warmup, method.duration,
+                                       method.colocated ? ", each client on one CPU with its backend" : "");
+
+    if (method.kind == METHOD_TURNS)
+        return arena_printf(arena, "in turns of %g ms, %s", 1000 * method.turn, lengths);
+    return arena_printf(arena, "one after another%s%s, %s", method.why_not ? ", since " : "",
+                        method.why_not ? method.why_not : "", lengths);
+}
+
+/* Cells that were measured alike share a line. */
+static void add_methods(Document *document, const Analysis *analysis)
+{
+    const Experiment *experiment = analysis->experiment;
+    Arena *arena = document->arena;
+    GPtrArray *lines = arena_list(arena);
+    bool turns = false;
+
+    EACH (Cell, cell, analysis->cells) {
+        if (!experiment_has_method(experiment, cell))
+            continue;
+        const char *text = describe_method(arena, experiment, cell), *before = pairs_get(lines, text);
+
+        pairs_set(arena, lines, text,
+                  arena_printf(arena, "%s%s%s", before ? before : "", before ? "; " : "",
+                               analysis_place(analysis, cell, true)));
+        turns |= experiment_method(experiment, cell).kind == METHOD_TURNS;
+    }
+    EACH (Pair, line, lines)
+        document_field(document, line == list_at(lines, 0) ? "Method" : "", "%s%s%s", lines->len > 1 ? line->value : "",
+                       lines->len > 1 ? ": " : "", line->name);
+    if (turns)
+        document_field(document, "",
+                       "In turns all servers are up, and their loads alternate, so that all meet the same machine. "
+                       "Absolute figures are lower than without turns, and there are no latency percentiles.");
+}
+
+static void add_method(Document *document, const Analysis *analysis)
+{
+    const Experiment *experiment = analysis->experiment;
     const Matrix *matrix = experiment->matrix;
     const char *looks = experiment->looks->len > 1 ? ", and over the planned looks at which a cell may stop" : "";
+    const char *lengths =
+        arena_printf(document->arena, ", %.0f s of warm-up, %.0f s measured", matrix->warmup, matrix->duration);
 
-    document_field(
-        document, "Trials",
-        "each a fresh server on identical data (prewarm: %s), %.0f s of warm-up, %.0f s measured; the variants "
-        "in a balanced random order within each block (seed %d)",
-        node_get(matrix->document, "prewarm")->text, matrix->warmup, matrix->duration, matrix->seed);
+    document_field(document, "Trials",
+                   "each a fresh server on identical data (prewarm: %s)%s; the variants in a balanced random order "
+                   "within each block (seed %d)",
+                   node_get(matrix->document, "prewarm")->text, matrix->before_turns ? lengths : "", matrix->seed);
+    if (!matrix->before_turns)
+        add_methods(document, analysis);
+    EACH (Cell, cell, analysis->cells) {
+        int after = trial_index_look(analysis->index, cell)->plan.after;
+
+        if (after)
+            document_field(document, "", "%s was extended, and is judged without its first %d block%s",
+                           analysis_place(analysis, cell, true), after, plural(after));
+    }
     if (!experiment_is_tuning(experiment))
         document_field(document, "Intervals", "paired t on log ratios; 95%% for %d comparison%s at once%s; margin %g%%",
                        experiment->comparisons, plural(experiment->comparisons), looks, 100 * matrix->margin);
@@ -186,7 +248,7 @@ void section_recipe(Document *document, const Analysis *analysis)
         if (i + 1 == count || !cells_share_table(list_at(analysis->cells, i), list_at(analysis->cells, i + 1)))
             add_workload(document, analysis, list_at(analysis->cells, i));
     }
-    add_method(document, experiment);
+    add_method(document, analysis);
     if (experiment_is_foreign(experiment))
         document_field(document, "", "imported from another database");
 }

@@ -131,6 +131,33 @@ static void add_standings(const Page *page)
                      counts[TUNER_WITHIN_MARGIN] - POINTS_SHOWN);
 }
 
+/* A recommendation is one point, and others may be as good. */
+static void add_rivals(const Page *page)
+{
+    Arena *arena = page->report->arena;
+    GPtrArray *rivals = arena_list(arena);
+    int points = tuner_points(&page->tuning->result->grid);
+
+    if (page->result->recommended == TUNER_NO_POINT)
+        return;
+    for (int point = 0; point < points; point++) {
+        TunerStanding standing = page->result->points[point].standing;
+
+        if (point != page->result->winner && standing != TUNER_WORSE && standing != TUNER_DROPPED)
+            g_ptr_array_add(rivals, arena_printf(arena, "%s%s", point_name(page, point),
+                                                 standing == TUNER_WITHIN_MARGIN ? " (within the margin)" : ""));
+    }
+    document_add(page->document, PART_PARAGRAPH,
+                 "On %s, %d of the other %d point%s %s not shown to differ from the search's winner, %s%s",
+                 page->host->name, list_length(rivals), points - 1, plural(points - 1),
+                 rivals->len == 1 ? "was" : "were", point_name(page, page->result->winner), rivals->len ? ":" : ".");
+    for (int i = 0; i < MIN(list_length(rivals), POINTS_SHOWN); i++)
+        document_add(page->document, PART_ITEM, "%s", (char *)list_at(rivals, i));
+    if (rivals->len > POINTS_SHOWN)
+        document_add(page->document, PART_ITEM, "and %d more, which --format json lists",
+                     list_length(rivals) - POINTS_SHOWN);
+}
+
 static const char *effect_sentence(Arena *arena, const Constant *axis, const TunerEffect *effect)
 {
     if (effect->flat_first == effect->flat_last)
@@ -164,6 +191,23 @@ static void add_effects(const Page *page)
     document_add(page->document, PART_PARAGRAPH, "%s", arena_take(page->report->arena, text_join(sentences, " ")));
 }
 
+/* Only with two constants is an entry one point, whose gain fresh trials can have confirmed. */
+const char *section_pair_entry(const Report *report, int host, int down, int row, int across, int column,
+                               double *change)
+{
+    const TunerResult *result = report->tuning->result;
+    const TunerHostResult *own = &result->hosts[host];
+    const TunerGrid *grid = &result->grid;
+    bool is_default = row == grid->axes[down].default_value && column == grid->axes[across].default_value;
+    bool confirmed = grid->n_axes == 2 && own->outcome == TUNER_IMPROVED &&
+                     tuner_value(grid, own->winner, down) == row && tuner_value(grid, own->winner, across) == column;
+
+    *change = confirmed ? own->gain.over_default.change : tuner_pair_change(result, host, down, row, across, column);
+    if (is_default && !isnan(*change))
+        return report->ratio ? "1" : "0";
+    return arena_printf(report->arena, confirmed || isnan(*change) ? "%s" : "(%s)", words_change(report, *change).text);
+}
+
 /* The columns from `first` on that fit a line. */
 static void add_pair(const Page *page, int down, int across, int first)
 {
@@ -173,8 +217,9 @@ static void add_pair(const Page *page, int down, int across, int first)
     const char *texts[COLUMNS_SHOWN + 1] = {rows->name};
     Part *table = document_table(
         page->document,
-        arena_printf(arena, "%s (down) and %s (across): the search's estimates against the default, not confirmed",
-                     rows->name, columns->name),
+        arena_printf(
+            arena, "%s (down) and %s (across): against the default; in brackets, the search's estimates, not confirmed",
+            rows->name, columns->name),
         arena_take(arena, g_strnfill((gsize)width + 1, 'r')));
 
     for (int i = 0; i < width; i++)
@@ -183,10 +228,7 @@ static void add_pair(const Page *page, int down, int across, int first)
     for (int row = 0; row < list_length(rows->values.list); row++) {
         texts[0] = list_at(rows->values.list, row);
         for (int i = 0; i < width; i++)
-            texts[i + 1] =
-                arena_copy(arena, words_change(page->report, tuner_pair_change(page->tuning->result, page->index, down,
-                                                                               row, across, first + i))
-                                      .text);
+            texts[i + 1] = section_pair_entry(page->report, page->index, down, row, across, first + i, &(double){0});
         document_row(page->document, table, texts);
     }
 }
@@ -238,6 +280,12 @@ void section_tuning(Document *document, const Report *report)
     }
     if (report->recommendation || list_length(tuning->hosts) > 1)
         section_architectures(document, report);
-    for (int i = 0; !report->recommendation && i < list_length(tuning->hosts); i++)
-        add_host(&(Page){document, report, tuning, i, list_at(tuning->hosts, i), &tuning->result->hosts[i]});
+    for (int i = 0; i < list_length(tuning->hosts); i++) {
+        Page page = {document, report, tuning, i, list_at(tuning->hosts, i), &tuning->result->hosts[i]};
+
+        if (report->recommendation)
+            add_rivals(&page);
+        else
+            add_host(&page);
+    }
 }

@@ -21,3 +21,7 @@ void section_client_plots(Document *document, const Report *report, const Analys
 void section_trial_plots(Document *document, const Report *report, const Analysis *analysis);
 void section_effect_plots(Document *document, const Report *report, int host);
 void section_heat_maps(Document *document, const Report *report, int host);
+
+/* The text of an entry in the table or heat map for two constants, and in `change` its value. */
+const char *section_pair_entry(const Report *report, int host, int down, int row, int across, int column,
+                               double *change);

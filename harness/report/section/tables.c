@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/model/method.h"
 
 #define GAPS_SHOWN 3
 
@@ -189,6 +190,15 @@ static const char *sample_sizes(const Report *report, const Analysis *analysis, 
                         analysis->experiment->unpaired ? " a side" : "");
 }
 
+static const char *turns_phrase(const Analysis *analysis, const GPtrArray *rows)
+{
+    guint in_turns = 0;
+
+    EACH (Comparison, row, rows)
+        in_turns += experiment_method(analysis->experiment, row->cell).kind == METHOD_TURNS;
+    return in_turns == rows->len ? ", measured in turns" : in_turns ? ", some rows measured in turns" : "";
+}
+
 static const char *caption(const Report *report, const Analysis *analysis, const GPtrArray *rows)
 {
     const Comparison *first = list_at(rows, 0);
@@ -200,9 +210,10 @@ static const char *caption(const Report *report, const Analysis *analysis, const
     if (machine && machine->facts->len)
         place = arena_printf(report->arena, "%s (%s)", place, words_machine(report->arena, machine));
     return arena_printf(
-        report->arena, "%s%s%s%s, %s",
+        report->arena, "%s%s%s%s, %s%s",
         named ? arena_printf(report->arena, "%s against %s: ", first->variant->name, first->baseline->name) : "", place,
-        *place ? ", " : "", metric_info[analysis->metric].title, sample_sizes(report, analysis, rows));
+        *place ? ", " : "", metric_info[analysis->metric].title, sample_sizes(report, analysis, rows),
+        turns_phrase(analysis, rows));
 }
 
 /* NULL if the row speaks for itself. */

@@ -1,6 +1,7 @@
 """The fault campaign: one experiment for each fault, which strikes at a seeded moment.
 
-PGJOUST_FAULTS=200 runs so many, over every transport that each can befall. By default each kind runs once.
+PGJOUST_FAULTS=200 runs so many with turns and so many without, over every transport that each can befall.
+By default each kind runs once.
 """
 
 import contextlib
@@ -55,7 +56,7 @@ class Scene:
         hosts = {"box": {**self.wire.host, "stall": "4s", "retry": "2m"}}
         matrix = self.pgjoust.matrix(self.sim, variants=variants, hosts=hosts, blocks=BLOCKS, probes=False,
                                      workloads={"tpcb": {"builtin": "tpcb-like", "scale": 1}},
-                                     settings={"sim.time": 0.3}, **self.keys)
+                                     **{"settings": {"sim.time": 0.3}, **self.keys})
         self.process = self.pgjoust.start("run", matrix)
 
     def await_trial(self, number=None):
@@ -102,6 +103,39 @@ class Scene:
         assert len(query("SELECT * FROM trial WHERE status <> 'ok'")) <= crashed, self.log()
         pairs = query("SELECT max(tps) / min(tps) FROM result GROUP BY block HAVING count(*) = 2")
         assert len(pairs) >= BLOCKS - crashed and all(1.17 < ratio < 1.23 for ratio, in pairs)
+        wait_until(lambda: not processes_in(self.server.work), 20)
+
+
+class SceneInTurns(Scene):
+    """Each fault strikes while some of a block's processes are stopped."""
+
+    def start(self):
+        self.keys = {"turns": "50ms", "duration": "0.4s", "settings": {"sim.turns": 1}}
+        super().start()
+
+    def await_trial(self, number=None):
+        def is_stopped(pid):
+            with contextlib.suppress(OSError):
+                return open(f"/proc/{pid}/stat").read().split()[2] == "T"
+
+        # The two pilot runs come first.
+        super().await_trial(2 + 2 * self.random.randint(1, BLOCKS - 1))
+        wait_until(lambda: any(map(is_stopped, processes_in(self.server.work))))
+
+    def strike(self):
+        self.start()
+        self.await_trial()
+        time.sleep(self.random.uniform(0, 0.3))
+
+    def check(self, unfinished=1, crashed=0):
+        query = self.pgjoust.query
+        assert self.process.wait(120) == 0, self.log()
+        assert query("PRAGMA integrity_check") == [("ok",)] and query("SELECT state FROM experiment") == [("finished",)]
+        assert set(self.stored) <= set(query(TRIALS))
+        assert len(query("SELECT * FROM trial WHERE status <> 'ok'")) <= crashed, self.log()
+        pairs = query("SELECT count(DISTINCT ended_at) FROM result JOIN trial ON trial = key GROUP BY result.block "
+                      "HAVING count(*) = 2")
+        assert len(pairs) >= BLOCKS - crashed and set(pairs) == {(1,)}
         wait_until(lambda: not processes_in(self.server.work), 20)
 
 
@@ -241,16 +275,25 @@ FAULTS = {
 }
 
 
-def campaign():
-    count = int(os.environ.get("PGJOUST_FAULTS", len(FAULTS)))
-    for seed, fault in zip(range(count), itertools.cycle(FAULTS)):
-        transport = FAULTS[fault][seed // len(FAULTS) % len(FAULTS[fault])]
+IN_TURNS = {fault: FAULTS[fault][::-1] for fault in (kill_pgjoust, interrupt_pgjoust, kill_agent, kill_daemon,
+                                                     cancel_slurm_job, kill_server, cut_link, stall_link)}
+
+
+def campaign(faults):
+    count = int(os.environ.get("PGJOUST_FAULTS", len(faults)))
+    for seed, fault in zip(range(count), itertools.cycle(faults)):
+        transport = faults[fault][seed // len(faults) % len(faults[fault])]
         yield pytest.param(fault, transport, seed, id=f"{fault.__name__}-{transport}-{seed}")
 
 
-@pytest.mark.parametrize("fault, transport, seed", list(campaign()))
+@pytest.mark.parametrize("fault, transport, seed", list(campaign(FAULTS)))
 def test_an_experiment_survives(pgjoust, sim, fault, transport, seed):
     fault(Scene(pgjoust, sim, transport, seed))
+
+
+@pytest.mark.parametrize("fault, transport, seed", list(campaign(IN_TURNS)))
+def test_an_experiment_survives_in_the_middle_of_a_turn(pgjoust, sim, fault, transport, seed):
+    fault(SceneInTurns(pgjoust, sim, transport, seed))
 
 
 @pytest.mark.parametrize("max_gap, attempts", [("1s", [1, 2, 1, 1]), ("10m", [1, 1, 1, 1])])

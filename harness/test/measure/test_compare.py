@@ -21,7 +21,7 @@ def test_compare_finds_a_change_and_leaves_the_checkout_alone(pgjoust, sim):
     patch = sim.patch(SPEED_PERCENT=110)
     (sim.path / "notes.txt").write_text("mine")
     before = {path: path.read_bytes() for path in sim.path.rglob("*") if path.is_file()}
-    done = pgjoust("compare", patch, *SHORT, "--seed", 5, cwd=sim)
+    done = pgjoust("compare", patch, *SHORT, "--max-blocks", 9, "--seed", 5, cwd=sim)
     assert {path: path.read_bytes() for path in sim.path.rglob("*") if path.is_file()} == before
     assert "patched is faster in both cells" in done.stdout and "\033" not in done.stderr
     assert max(map(len, done.stdout.splitlines())) <= 72
@@ -56,7 +56,7 @@ def test_every_kind_of_variant_and_a_second_run_that_builds_nothing(pgjoust, sim
 
 def test_show_repeats_an_experiment_after_everything_has_moved(pgjoust, sim):
     patch = sim.patch(SPEED_PERCENT=110)
-    first = pgjoust.json("compare", patch, "--repo", sim, *SHORT)["experiments"][0]
+    first = pgjoust.json("compare", patch, "--repo", sim, *SHORT, "--blocks", 4)["experiments"][0]
     patch.write_text("gone")
     sim.commit(SPEED_PERCENT=50)
     again = pgjoust.write("again.yaml", pgjoust("show", first["id"][:6]).stdout)

@@ -1,0 +1,179 @@
+#include "harness/agent/measure/instance.h"
+
+#include <string.h>
+
+#include "harness/agent/build/layout.h"
+#include "harness/agent/data/restore.h"
+#include "harness/agent/data/spare_wal.h"
+#include "harness/agent/os/reap.h"
+#include "harness/agent/session/cache.h"
+
+static const char prewarm_sql[] = "SELECT sum(pg_prewarm(oid)) FROM pg_class "
+                                  "WHERE oid >= 16384 AND relkind IN ('r', 'i', 'm', 't')";
+
+static bool write_scripts(const Server *server, Fault *fault)
+{
+    int number = 0;
+
+    for (const Field *script = NULL; (script = message_find(server->job->request, "script", script));) {
+        Path path = path_format("%s/script-%d.sql", server->folder.text, ++number);
+
+        if (!file_write(path.text, script->value.data, script->value.size, fault))
+            return false;
+    }
+    return true;
+}
+
+/* The server finds the rest of its install from its own path. */
+static bool use_layout(Instance *instance, Fault *fault)
+{
+    Server *server = &instance->server;
+    const Message *request = server->job->request;
+    Path copy = path_format("%s/layout", server->folder.text), log = path_format("%s/link.log", server->folder.text);
+    bool shuffled = message_find(request, "layout", NULL);
+
+    if (!shuffled && !message_find(request, "padding", NULL))
+        return true;
+    job_note(server->job, "link");
+    server->program = path_format("%s/bin/postgres", copy.text);
+    if (!folder_make(JOIN(copy.text, "bin"), fault))
+        return false;
+    if (!shuffled)
+        instance->linker = layout_start_padded(server->install.text, message_get_int(request, "padding", 0),
+                                               server->program.text, log.text);
+    for (const char *const *folder = ARGV("lib", "share"); *folder; folder++) {
+        if (!folder_alias(JOIN(server->install.text, *folder), JOIN(copy.text, *folder), fault))
+            return false;
+    }
+    return !shuffled ||
+           layout_link_shuffled(server->install.text, message_get_int(request, "layout", 0), server->program.text,
+                                log.text) ||
+           fault_set(fault, "could not link a layout: %s", file_first_line(log.text).text);
+}
+
+void instance_await_link(Instance *instance)
+{
+    Server *server = &instance->server;
+
+    if (!instance->linker)
+        return;
+    bool padded =
+        instance->linker > 0 &&
+        process_finish(instance->linker, (double)message_get_int(server->job->request, "link_limit", 60)) == 0;
+
+    instance->linker = 0;
+    message_add_int(&server->job->result, "padded", padded);
+    if (!padded)
+        server->program = path_format("%s/bin/postgres", server->install.text);
+}
+
+/*
+ * Call when a trial has ended on a full disk. If the room comes back once the trial's own files are gone, and the cache
+ * has nothing to give, then each repeat would fill the disk again.
+ */
+static void explain_full_disk(const Instance *instance, Fault *fault)
+{
+    Job *job = instance->server.job;
+    long long free_mb = instance->free_mb;
+    CacheSize size;
+    Fault ignored;
+
+    reap_descendants();
+    if (!folder_remove(instance->server.folder.text, &ignored) ||
+        !restore_begin(instance->data_set.text, instance->copy, &ignored) || cache_disk_is_full(job->work) ||
+        folder_free_mb(job->work) < free_mb - free_mb / 10 || !cache_trim(job->work, 0, &size, &ignored) ||
+        size.before - size.after > (free_mb << 20) / 10)
+        return;
+    job->hopeless = true;
+    fault_set(fault, "one trial wrote more than the %lld MB that were free, and the disk of %s is full", free_mb,
+              job->work);
+}
+
+static bool check_data(const char *data_set, Fault *fault)
+{
+    return restore_master_is_whole(data_set) ||
+           fault_set(fault, "data set %s is damaged, or no longer in the cache", path_name(data_set));
+}
+
+/* A failure is not the variant's if files were purged while it ran. Those that a server never writes show that. */
+static bool check_failure(const Server *server, const char *data_set, Fault *fault)
+{
+    return check_data(data_set, fault) && (file_exists(JOIN(server->data.text, "PG_VERSION")) ||
+                                           fault_set(fault, "files were removed from %s during a trial", data_set));
+}
+
+bool instance_open(Instance *instance, Job *job, int copy, Fault *fault)
+{
+    const char *key = job_id_field(job, "data", fault);
+    Server *server = &instance->server;
+
+    *instance = (Instance){.copy = copy, .step = "start"};
+    if (!key || !server_prepare(server, job, fault) || !write_scripts(server, fault) || !use_layout(instance, fault))
+        return false;
+    instance->data_set = cache_use(job->work, "data", key);
+    server->data = restore_copy_path(instance->data_set.text, copy);
+    return check_data(instance->data_set.text, fault);
+}
+
+static bool prewarm_is(const Instance *instance, const char *where)
+{
+    return strcmp(message_get(instance->server.job->request, "prewarm", "os"), where) == 0;
+}
+
+bool instance_restore(Instance *instance, Fault *fault)
+{
+    const Job *job = instance->server.job;
+    const char *data = instance->server.data.text;
+
+    job_note(job, "restore");
+    if (!restore_begin(instance->data_set.text, instance->copy, fault))
+        return false;
+    /* The system drops only those pages from its cache that the disk has. */
+    if (prewarm_is(instance, "none"))
+        restore_flush(data);
+    return restore_set_cached(data, !prewarm_is(instance, "none"), fault) &&
+           spare_wal_add(data, message_get_int(job->request, "spare_wal_mb", 0), fault);
+}
+
+void instance_start(Instance *instance)
+{
+    Server *server = &instance->server;
+
+    instance_await_link(instance);
+    instance->free_mb = folder_free_mb(server->job->work);
+    if (!server_start(server, NULL))
+        instance->failure = "not-started";
+    else if (prewarm_is(instance, "buffers"))
+        instance_check_exit(instance, server_run(server, server->client.text, instance->step = "prewarm",
+                                                 ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c",
+                                                      "CREATE EXTENSION IF NOT EXISTS pg_prewarm", "-c", prewarm_sql),
+                                                 NULL, 3600));
+}
+
+void instance_check_exit(Instance *instance, int status)
+{
+    /* After a backend's crash the postmaster needs a moment to exit. */
+    for (int i = 0; status > 0 && i < 25 && server_is_alive(&instance->server); i++)
+        clock_sleep(0.02);
+    if (!server_is_alive(&instance->server))
+        instance->failure = "crashed";
+    else if (status != 0)
+        instance->failure = status == PROCESS_RUNNING ? "hung" : "aborted";
+}
+
+bool instance_close(Instance *instance, Fault *fault)
+{
+    Server *server = &instance->server;
+
+    if (server_has_crashed(server))
+        instance->failure = "crashed";
+    /* Read before the stop, so that the log's last lines are about the trial. The data is restored, not recovered. */
+    bool ok = server_report(server, instance->failure ? instance->failure : "ok", instance->step, fault) &&
+              (!instance->failure || check_failure(server, instance->data_set.text, fault));
+    bool full = !ok && job_disk_is_full(server->job, server->log.text);
+
+    server_stop(server);
+    if (full)
+        explain_full_disk(instance, fault);
+    return ok && restore_end(instance->data_set.text, instance->copy, fault);
+}

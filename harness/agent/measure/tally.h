@@ -1,0 +1,53 @@
+/*
+ * Counts the transactions that ended within an instance's measured turns. A driver writes one line for each, to files
+ * named txlog.* in the server's folder:
+ *
+ *     client  number  latency  script  seconds  microseconds  [retries]
+ *
+ * The latency is in microseconds, and is a word if the transaction failed. Seconds and microseconds give the Unix time
+ * at which it ended.
+ */
+#pragma once
+
+#include "harness/agent/os/process.h"
+
+/* The result gives the counts in so many equal slices of the measured time, at most. */
+#define TALLY_MAX_SLICES 600
+
+typedef struct TallyLog TallyLog;
+
+/* Times are as clock_now() gives them. */
+typedef struct {
+    double start, end;
+    double before; /* the length of all earlier turns */
+} Turn;
+
+typedef struct {
+    Path folder;
+    double epoch; /* the Unix time at which clock_now() was 0 */
+    Turn *turns;
+    size_t turn_count;
+    TallyLog *logs;
+    size_t log_count;
+    long long good, failed, retried, retries, slices[TALLY_MAX_SLICES];
+    double slice_seconds;
+    int slice_count;
+    long long *latencies, latency_stride; /* every so many; NULL if they are not wanted */
+    size_t latency_count;
+} Tally;
+
+/* Call before the drivers start. `seconds` is how long the turns are meant to be in all. */
+void tally_begin(Tally *tally, const char *folder, double seconds, int slices, bool latencies);
+
+void tally_add_turn(Tally *tally, double start, double end);
+
+/* The length of the turns so far. */
+double tally_seconds(const Tally *tally);
+
+/* Counts the lines that are new, and gives their disk space back. Call between turns. */
+bool tally_read(Tally *tally, Fault *fault);
+
+/* Call once the drivers have ended. It is a fault if the host's clock was set since tally_begin(). */
+bool tally_report(Tally *tally, Message *result, Fault *fault);
+
+void tally_clear(Tally *tally);

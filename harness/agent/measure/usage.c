@@ -1,0 +1,121 @@
+#include "harness/agent/measure/usage.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+void usage_add(HostUsage *sum, HostUsage from, HostUsage to)
+{
+    sum->busy += to.busy - from.busy;
+    sum->steal += to.steal - from.steal;
+    sum->total += to.total - from.total;
+    sum->switches += to.switches - from.switches;
+}
+
+long long usage_of_children(void)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return ((long long)usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 + usage.ru_utime.tv_usec +
+           usage.ru_stime.tv_usec;
+}
+
+/* The number that stands so many words after `key` in a file, or 0. */
+static long long number_after(const char *file, const char *key, int words)
+{
+    Buffer text = {0};
+
+    file_read(file, (size_t)4 << 20, &text);
+    const char *at = strstr(buffer_text(&text), key);
+
+    for (at = at ? at + strlen(key) : ""; words > 0; words--) {
+        at += strspn(at, " ");
+        at += strcspn(at, " ");
+    }
+    long long number = strtoll(at, NULL, 10);
+
+    buffer_clear(&text);
+    return number;
+}
+
+static long long from_ticks(long long ticks)
+{
+    return ticks * (1000000 / sysconf(_SC_CLK_TCK));
+}
+
+long long usage_of_threads(long long pid)
+{
+    Path stat = path_format("/proc/%lld/stat", pid);
+
+    return from_ticks(number_after(stat.text, ") ", 11) + number_after(stat.text, ") ", 12));
+}
+
+/* The first field of schedstat is in nanoseconds. */
+long long usage_of_process(long long pid)
+{
+    long long exact = number_after(path_format("/proc/%lld/schedstat", pid).text, "", 0) / 1000;
+
+    return exact ? exact : usage_of_threads(pid);
+}
+
+static void add_process(ServerUsage *usage, long long pid)
+{
+    usage->cpu += usage_of_process(pid);
+    usage->read_bytes += number_after(path_format("/proc/%lld/io", pid).text, "\nread_bytes:", 0);
+}
+
+/* Returns whether no backend was waited for meanwhile: it would count twice, or not at all. */
+static bool read_server(ServerUsage *usage, pid_t postmaster)
+{
+    Path stat = path_format("/proc/%d/stat", postmaster);
+    long long ended_faults = number_after(stat.text, ") ", 8);
+    DIR *all = opendir("/proc");
+
+    usage->cpu = from_ticks(number_after(stat.text, ") ", 13) + number_after(stat.text, ") ", 14));
+    usage->read_bytes = 0;
+    add_process(usage, postmaster);
+    for (const struct dirent *entry; all && (entry = readdir(all));) {
+        long long pid = strtoll(entry->d_name, NULL, 10);
+
+        if (pid > 0 && number_after(path_format("/proc/%lld/stat", pid).text, ") ", 1) == postmaster)
+            add_process(usage, pid);
+    }
+    if (all)
+        closedir(all);
+    return ended_faults == number_after(stat.text, ") ", 8);
+}
+
+ServerUsage usage_of_server(pid_t postmaster)
+{
+    ServerUsage usage;
+
+    for (int tries = 0; tries < 100 && file_exists("/proc/self/stat"); tries++, clock_sleep(0.01)) {
+        if (read_server(&usage, postmaster))
+            return usage;
+    }
+    return (ServerUsage){.cpu = -1};
+}
+
+HostUsage usage_of_host(void)
+{
+    enum { USER, NICE, SYSTEM, STEAL = 7 };
+    HostUsage usage = {0};
+    Buffer text = {0};
+
+    file_read("/proc/stat", (size_t)4 << 20, &text);
+    char *next = strstr(buffer_text(&text), "cpu "), *switches = strstr(buffer_text(&text), "\nctxt");
+
+    for (int column = USER; next && column <= STEAL; column++) {
+        long long time = from_ticks(strtoll(next + strspn(next, "cpu"), &next, 10));
+
+        usage.total += time;
+        usage.busy += column <= SYSTEM ? time : 0;
+        usage.steal += column == STEAL ? time : 0;
+    }
+    usage.switches = switches ? strtoll(switches + strlen("\nctxt"), NULL, 10) : 0;
+    buffer_clear(&text);
+    return usage;
+}

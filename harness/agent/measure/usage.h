@@ -1,0 +1,28 @@
+/* What the host and its processes have used so far. Times are in microseconds. Most of it needs Linux. */
+#pragma once
+
+#include "harness/agent/os/process.h"
+
+typedef struct {
+    long long busy, steal, total, switches;
+} HostUsage;
+
+typedef struct {
+    long long cpu; /* -1 if it cannot be told */
+    long long read_bytes;
+} ServerUsage;
+
+HostUsage usage_of_host(void);
+
+/* Adds what was used between two readings. */
+void usage_add(HostUsage *sum, HostUsage from, HostUsage to);
+
+/* Of the postmaster and all its children, those that have ended too. */
+ServerUsage usage_of_server(pid_t postmaster);
+
+/* CPU time of a process's first thread, which is exact, and of all its threads, which is in clock ticks. */
+long long usage_of_process(long long pid);
+long long usage_of_threads(long long pid);
+
+/* CPU time of this process's children that have been waited for. */
+long long usage_of_children(void);

@@ -1,0 +1,30 @@
+/* How a cell is measured. plan/method.c chooses once for each cell, and the choice is stored as a decision. */
+#pragma once
+
+#include "harness/model/experiment.h"
+
+typedef enum {
+    METHOD_TIMED,    /* one trial after another; the driver is run twice, to warm up and then to time itself */
+    METHOD_SEQUENCE, /* one trial after another, each as one long turn on warm connections */
+    METHOD_TURNS,    /* all of a block's servers are up, and their loads run in turns */
+} MethodKind;
+
+/* Trials of so many seconds or more are long. A cell gets at most so many blocks by default, or so many long ones. */
+#define LONG_TRIAL 5
+#define DEFAULT_MAX 60
+#define DEFAULT_MAX_LONG 20
+
+typedef struct {
+    MethodKind kind;
+    double turn, warmup, duration; /* in seconds; the last two are each trial's own time */
+    bool colocated;                /* each driver shares one CPU with its own backends */
+    bool padded;                   /* each block links its servers anew; see agent/build/layout.h */
+    int spare_wal_mb;
+    const char *why_not; /* why "turns: auto" took none, as a clause; otherwise NULL */
+} Method;
+
+/* Until one is chosen, and with "turns: off", it is METHOD_TIMED with the matrix's lengths. */
+Method experiment_method(const Experiment *experiment, const Cell *cell);
+
+bool experiment_has_method(const Experiment *experiment, const Cell *cell);
+void experiment_set_method(Experiment *experiment, const Cell *cell, const Method *method);

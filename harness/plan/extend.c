@@ -1,0 +1,64 @@
+#include "harness/plan/extend.h"
+
+#include "harness/analysis/comparison.h"
+#include "harness/base/units.h"
+#include "harness/plan/budget.h"
+#include "harness/plan/planner.h"
+
+static bool check_extendable(const Experiment *experiment, GError **error)
+{
+    if (experiment->kind != KIND_COMPARE && experiment->kind != KIND_RUN)
+        return error_set(error, ERROR_INPUT, "experiment %s is of kind \"%s\", and only a comparison can be extended",
+                         experiment->id, kind_names[experiment->kind]);
+    return experiment->state == STATE_FINISHED ||
+           error_set(error, ERROR_INPUT, "experiment %s is not finished\nhint: Finish it with \"pgjoust resume %s\".",
+                     experiment->id, experiment->id);
+}
+
+static int trials_within(const Experiment *experiment, const Cell *cell, Budget budget)
+{
+    const Host *host = named_find(experiment->matrix->hosts, cell->host);
+    double trials = budget.seconds * host->urls->len / planner_trial_seconds(experiment, host->name);
+
+    return budget.trials ? budget.trials : (int)MIN(trials, MAX_BUDGET);
+}
+
+int extend_cells(Experiment *experiment, const Extension *extension, GError **error)
+{
+    Budget budget = extension->budget;
+    g_autoptr(Arena) arena = arena_new();
+    bool limited = budget.trials || budget.seconds > 0;
+    int cells = 0, least_cost = 0;
+    const char *least_host = NULL;
+
+    if (!check_extendable(experiment, error))
+        return -1;
+    const TrialIndex *index = trial_index_new(arena, experiment);
+
+    EACH (Cell, cell, experiment->cells) {
+        int have = trial_index_done(index, cell), allowed = trials_within(experiment, cell, budget);
+        LookPlan plan = look_plan_extend(experiment, cell, have);
+
+        plan.precision = extension->precision > 0 ? extension->precision : plan.precision;
+        if (limited) {
+            plan.limit = plan.after + plan.looks.blocks[plan.looks.count - 1];
+            plan.trials = budget_spent(experiment, cell->host).trials + allowed;
+        }
+        int cost = (look_plan_next(&plan, have) - have) * list_length(experiment->variants);
+
+        if (cost <= 0 || cell_is_settled(index, cell, &plan))
+            continue;
+        if (!limited || cost <= allowed) {
+            look_plan_decide(experiment, cell, &plan);
+            cells++;
+        } else if (!least_host || cost < least_cost) {
+            least_cost = cost;
+            least_host = cell->host;
+        }
+    }
+    if (cells || !least_host)
+        return cells;
+    error_set(error, ERROR_INPUT, "the budget is too small\ndetail: The next look takes %d trials, or about %s.",
+              least_cost, format_duration(least_cost * planner_trial_seconds(experiment, least_host)).text);
+    return -1;
+}
