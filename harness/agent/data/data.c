@@ -9,6 +9,7 @@
 #include "harness/agent/data/setup_inputs.h"
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/deadline.h"
+#include "harness/agent/os/host_drivers.h"
 
 /* Runs one of the client's programs, which may work for long in silence. */
 static bool run_step(Server *server, const char *name, const char *const *argv, const Words *more)
@@ -56,12 +57,14 @@ static const char *fill(Server *server, const char *initdb_install)
         return "start";
     if (scale && !run_step(server, "load", ARGV("pgbench", "-i", "-q", "-s", scale), NULL))
         return "load";
-    words_add_fields(&options, request, "sysbench_arg", NULL);
-    bool loaded = !options.count || run_step(server, "load", ARGV("sysbench"), &options);
+    for (const HostDriver *driver = host_drivers; driver->program; driver++) {
+        words_add_fields(&options, request, driver->setup_field, NULL);
+        bool loaded = !options.count || run_step(server, "load", ARGV(driver->program), &options);
 
-    words_clear(&options);
-    if (!loaded)
-        return "load";
+        words_clear(&options);
+        if (!loaded)
+            return "load";
+    }
     /* The seed makes random() give the same rows on every host, and for variants that cannot share data. */
     if (message_find(request, "setup", NULL) &&
         !run_step(server, "setup",

@@ -6,6 +6,7 @@
 
 #include "harness/agent/os/file_list.h"
 #include "harness/agent/session/cache.h"
+#include "harness/agent/os/host_drivers.h"
 
 /* Huge shared_buffers can take minutes to map. */
 #define START_SECONDS 300
@@ -129,14 +130,15 @@ void server_stop(Server *server)
 pid_t server_spawn_tied(const Server *server, const char *install, const char *name, const char *const *argv,
                         const Words *more, Ties ties)
 {
+    const HostDriver *driver = host_driver_find(argv[0]);
     Words words = {0}, env = environment(server, install);
     Path out = path_format("%s/%s.out", server->folder.text, name),
          err = path_format("%s/%s.err", server->folder.text, name);
 
     words_add_fields(&words, server->job->request, "driver_prefix", NULL);
-    if (strcmp(argv[0], "sysbench") == 0) {
+    if (driver) {
         words_add(&words, argv[0]);
-        words_add(&words, path_format("--pgsql-host=%s", server->job->scratch.text).text);
+        words_add(&words, path_format("%s%s", driver->socket_option, server->job->scratch.text).text);
     } else {
         words_add(&words, path_format("%s/bin/%s", install, argv[0]).text);
     }

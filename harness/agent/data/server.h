@@ -30,7 +30,7 @@ bool server_has_crashed(const Server *server);
 void server_stop(Server *server);
 
 /*
- * Starts one of an install's programs, or the host's sysbench, connected to this server, in `folder`, behind the
+ * Starts one of an install's programs, or one of host_drivers, connected to this server, in `folder`, behind the
  * request's "driver_prefix". Its output goes to the files NAME.out and NAME.err there. `more` may be NULL.
  */
 pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,

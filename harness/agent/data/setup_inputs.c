@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "harness/agent/os/files.h"
+#include "harness/agent/os/host_drivers.h"
 
 #define MAX_DEPTH 16
 #define MAX_SCRIPT ((size_t)256 << 20)
@@ -132,9 +133,11 @@ Digest setup_inputs_digest(const Message *request)
     Inputs inputs = {sha256_start(), false};
 
     scan_script(&inputs, message_get(request, "setup", ""), 0);
-    /* A path among sysbench's arguments is a script of the user's, or a file that the script reads. */
-    for (const Field *field = NULL; (field = message_find(request, "sysbench_arg", field));)
-        inputs.unknown |= strchr(field->value.data, '/') != NULL;
+    /* A path among a driver's arguments is a script of the user's, or a file that the script reads. */
+    for (const HostDriver *driver = host_drivers; driver->program; driver++) {
+        for (const Field *field = NULL; (field = message_find(request, driver->setup_field, field));)
+            inputs.unknown |= strchr(field->value.data, '/') != NULL;
+    }
     if (inputs.unknown)
         sha256_add_text(&inputs.hash, message_get(request, "experiment", ""));
     return sha256_finish(&inputs.hash);

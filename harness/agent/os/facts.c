@@ -13,6 +13,7 @@
 
 #include "harness/agent/os/process.h"
 #include "harness/agent/os/restrictions.h"
+#include "harness/agent/os/host_drivers.h"
 
 static int allowed_threads(void)
 {
@@ -135,19 +136,25 @@ static void add_linux_facts(Message *message)
     add_known(message, "distribution_like", keyed_value("/etc/os-release", "ID_LIKE").text);
 }
 
+static void add_if_found(Buffer *found, const char *program)
+{
+    if (process_find(program).text[0]) {
+        buffer_append(found, " ", found->size ? 1 : 0);
+        buffer_append(found, program, strlen(program));
+    }
+}
+
 static void add_tools(Message *message)
 {
     static const char *const tools[] = {"cc",      "make",    "gmake", "bison", "flex",   "perl",
-                                        "tar",     "gzip",    "meson", "ninja", "ccache", "sysbench",
+                                        "tar",     "gzip",    "meson", "ninja", "ccache",
                                         "numactl", "taskset", "perf",  "mold",  "ld.lld"};
     Buffer found = {0};
 
-    for (size_t i = 0; i < sizeof tools / sizeof *tools; i++) {
-        if (process_find(tools[i]).text[0]) {
-            buffer_append(&found, " ", found.size ? 1 : 0);
-            buffer_append(&found, tools[i], strlen(tools[i]));
-        }
-    }
+    for (size_t i = 0; i < sizeof tools / sizeof *tools; i++)
+        add_if_found(&found, tools[i]);
+    for (const HostDriver *driver = host_drivers; driver->program; driver++)
+        add_if_found(&found, driver->program);
     message_add(message, "tools", buffer_text(&found));
     buffer_clear(&found);
 }
