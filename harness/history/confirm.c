@@ -66,7 +66,7 @@ static Contrast contrast_of(Arena *arena, const Change *change, const Matrix *ma
 static Experiment *measure(const Review *review, const Change *change, const Contrast *contrast, GError **error)
 {
     const Blocks *nightly = &review->night->matrix->blocks;
-    int blocks = MIN(MAX(CONFIRM_BLOCKS, MAX(3 * nightly->count, nightly->max)), 10000);
+    int blocks = MIN(MAX(CONFIRM_BLOCKS, MAX(3 * nightly->count, nightly->max_long)), 10000);
     Remeasure again = {KIND_CONFIRM,
                        contrast->sides,
                        contrast->count,

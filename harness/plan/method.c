@@ -51,15 +51,20 @@ static bool may_colocate(const Experiment *experiment, const Cell *cell, const G
            cell->clients <= CLIENTS_TO_A_CPU * facts_number(facts, "threads");
 }
 
-/* Variants that run one binary have no layouts to differ in. */
+/* Variants that run one binary have no layouts to differ in. With link-time optimisation a link takes minutes. */
 static bool should_pad(const Experiment *experiment)
 {
     const Variant *first = list_at(experiment->variants, 0);
     bool differ = false;
 
-    EACH (Variant, variant, experiment->variants)
+    EACH (Variant, variant, experiment->variants) {
+        g_autofree char *options = build_options_format(&variant->spec->build);
+
+        if (strstr(options, "-flto") || strstr(options, "b_lto=true"))
+            return false;
         differ |=
             strcmp(variant->tree, first->tree) != 0 || !build_options_equal(&variant->spec->build, &first->spec->build);
+    }
     return differ && experiment->matrix->may_pad;
 }
 

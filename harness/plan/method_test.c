@@ -46,6 +46,7 @@ static void test_lengths_follow_the_pilot_unless_given(void)
     method = choose_plainly(TWO "turns: 30ms\nwarmup: 0\nduration: 0.5\nlayouts: false\ncolocate: off", slow);
     g_assert_true(method.turn == 0.03 && method.warmup == 0 && method.duration == 0.5);
     g_assert_true(!method.padded && !method.colocated);
+    g_assert_false(choose_plainly(TWO "build: {cflags: -O2 -flto}", quick).padded);
 }
 
 static void test_auto_takes_no_turns_where_they_are_unfair(void)

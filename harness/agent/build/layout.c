@@ -177,7 +177,9 @@ pid_t layout_start_padded(const char *install, long long seed, const char *to, c
     ok = ok && file_write(path.text, script.data, script.size, &ignored);
     buffer_clear(&command);
     buffer_clear(&script);
-    return ok ? process_start(
-                    &(Command){.argv = ARGV("sh", path.text, "-o", to, "-Wl,-S"), .folder = objects.text, .out = log})
+    return ok ? process_start(&(Command){.argv = ARGV("sh", path.text, "-o", to, "-Wl,-S"),
+                                         .folder = objects.text,
+                                         .out = log,
+                                         .ties.grouped = true})
               : -1;
 }

@@ -7,9 +7,9 @@
 #include "harness/agent/data/restore.h"
 #include "harness/agent/data/server.h"
 #include "harness/agent/data/setup_inputs.h"
+#include "harness/agent/os/host_drivers.h"
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/deadline.h"
-#include "harness/agent/os/host_drivers.h"
 
 /* Runs one of the client's programs, which may work for long in silence. */
 static bool run_step(Server *server, const char *name, const char *const *argv, const Words *more)

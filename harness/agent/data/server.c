@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "harness/agent/os/file_list.h"
-#include "harness/agent/session/cache.h"
 #include "harness/agent/os/host_drivers.h"
+#include "harness/agent/session/cache.h"
 
 /* Huge shared_buffers can take minutes to map. */
 #define START_SECONDS 300

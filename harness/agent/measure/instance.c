@@ -1,5 +1,6 @@
 #include "harness/agent/measure/instance.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "harness/agent/build/layout.h"
@@ -61,6 +62,8 @@ void instance_await_link(Instance *instance)
         instance->linker > 0 &&
         process_finish(instance->linker, (double)message_get_int(server->job->request, "link_limit", 60)) == 0;
 
+    if (!padded && instance->linker > 0)
+        kill(-instance->linker, SIGKILL);
     instance->linker = 0;
     message_add_int(&server->job->result, "padded", padded);
     if (!padded)

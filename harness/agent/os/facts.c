@@ -11,9 +11,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "harness/agent/os/host_drivers.h"
 #include "harness/agent/os/process.h"
 #include "harness/agent/os/restrictions.h"
-#include "harness/agent/os/host_drivers.h"
 
 static int allowed_threads(void)
 {
@@ -146,9 +146,8 @@ static void add_if_found(Buffer *found, const char *program)
 
 static void add_tools(Message *message)
 {
-    static const char *const tools[] = {"cc",      "make",    "gmake", "bison", "flex",   "perl",
-                                        "tar",     "gzip",    "meson", "ninja", "ccache",
-                                        "numactl", "taskset", "perf",  "mold",  "ld.lld"};
+    static const char *const tools[] = {"cc",    "make",  "gmake",  "bison",   "flex",    "perl", "tar",  "gzip",
+                                        "meson", "ninja", "ccache", "numactl", "taskset", "perf", "mold", "ld.lld"};
     Buffer found = {0};
 
     for (size_t i = 0; i < sizeof tools / sizeof *tools; i++)
