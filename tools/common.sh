@@ -15,6 +15,14 @@ die() {
     exit 1
 }
 
+# Bazel 7 can do without downloads, but only with a flag that the older versions do not know.
+bazel() {
+    if [[ $1 != shutdown && $(command bazel --version) == "bazel 7."* ]]; then
+        set -- "$1" --config=workspace "${@:2}"
+    fi
+    command bazel "$@"
+}
+
 # Prints the comment at the top of the script.
 usage() {
     sed -n '2,/^[^#]/s/^# \?//p' "$script" >&2
@@ -46,7 +54,7 @@ select_files() {
         case "/$file $first" in
         /harness/test/fixture/*.[ch]" $first") ;; # This imitates PostgreSQL, and tests depend on its exact text.
         *.[ch]" $first") c_files+=("$file") ;;
-        */BUILD" $first" | */WORKSPACE" $first" | *.bzl" $first") bazel_files+=("$file") ;;
+        */BUILD" $first" | */WORKSPACE" $first" | *.bazel" $first" | *.bzl" $first") bazel_files+=("$file") ;;
         *.sh" $first" | *.bash" $first" | *' #!'*sh) shell_files+=("$file") ;;
         *.py" $first" | *' #!'*python3) python_files+=("$file") ;;
         *.lua" $first") lua_files+=("$file") ;;
@@ -55,11 +63,11 @@ select_files() {
     done
 }
 
-# Prints the flags that every C file is compiled with, one a line: those of .bazelrc, and WORKSPACE's libraries' headers.
+# Prints the flags that every C file is compiled with, one a line: those of .bazelrc, and the system libraries' headers.
 c_flags() {
     sed -n 's/^build //p' "$root/.bazelrc" | tr ' ' '\n' | sed -n 's/^--c\(only\)\?opt=//p'
     echo -I.
-    sed -n 's/^ *module = "\(.*\)",$/\1/p' "$root/WORKSPACE" | xargs pkg-config --cflags-only-I | xargs -rn1 |
+    sed -n 's/^ *module = "\(.*\)",$/\1/p' "$root/tools/bazel/libraries.bzl" | xargs pkg-config --cflags-only-I | xargs -rn1 |
         sed 's/^-I/-isystem/'
 }
 

@@ -1,5 +1,6 @@
 """The shape of every C package: one library, and a test for each *_test.c beside it."""
 
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load(":layers.bzl", "layer_visibility")
 
 def c_package(name, deps = [], srcs = [], exclude = [], linkopts = [], test_deps = [], test_data = []):
@@ -14,16 +15,16 @@ def c_package(name, deps = [], srcs = [], exclude = [], linkopts = [], test_deps
       test_deps: what the tests need besides the library and GLib.
       test_data: files that the tests read.
     """
-    native.cc_library(
+    cc_library(
         name = name,
-        srcs = native.glob(["**/*.c"], exclude = ["**/*_fuzz.c", "**/*_test.c"] + exclude) + srcs,
-        hdrs = native.glob(["**/*.h"]),
+        srcs = native.glob(["**/*.c"], exclude = ["**/*_fuzz.c", "**/*_test.c"] + exclude, allow_empty = True) + srcs,
+        hdrs = native.glob(["**/*.h"], allow_empty = True),
         linkopts = linkopts,
         visibility = layer_visibility(native.package_name()),
         deps = deps,
     )
-    for test in native.glob(["**/*_test.c"]):
-        native.cc_test(
+    for test in native.glob(["**/*_test.c"], allow_empty = True):
+        cc_test(
             name = test[:-2],
             size = "small",
             srcs = [test],

@@ -1,9 +1,11 @@
 """Makes a library that pkg-config knows into a Bazel repository."""
 
 _BUILD = """
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 cc_library(
     name = {name},
-    hdrs = glob(["include*/**/*.h"]),
+    hdrs = glob(["include*/**/*.h"], allow_empty = True),
     includes = {includes},
     linkopts = {linkopts},
     visibility = {visibility},
@@ -27,7 +29,8 @@ def _system_library(ctx):
         includes.append("include{}".format(len(includes)))
         ctx.symlink(flag[2:], includes[-1])
     ctx.file("BUILD", _BUILD.format(
-        name = repr(ctx.name),
+        # With MODULE.bazel, the name has a prefix that ends in ~ or +.
+        name = repr(ctx.name.replace("~", "+").split("+")[-1]),
         includes = repr(includes),
         linkopts = repr(_pkg_config(ctx, "--libs")),
         visibility = repr(["@pgjoust" + user for user in ctx.attr.users]),
