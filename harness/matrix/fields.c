@@ -3,14 +3,10 @@
 #include "harness/model/experiment.h"
 
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
-#define FIELD(Struct, member, kind, ...)                                                                               \
-    {                                                                                                                  \
-#member, FIELD_##kind, offsetof(Struct, member), .help = __VA_ARGS__                                           \
-    }
-#define RENAMED(key, Struct, member, kind, ...)                                                                        \
-    {                                                                                                                  \
-        key, FIELD_##kind, offsetof(Struct, member), .help = __VA_ARGS__                                               \
-    }
+// clang-format off
+#define FIELD(Struct, member, kind, ...) {#member, FIELD_##kind, offsetof(Struct, member), .help = __VA_ARGS__}
+#define RENAMED(key, Struct, member, kind, ...) {key, FIELD_##kind, offsetof(Struct, member), .help = __VA_ARGS__}
+// clang-format on
 #define BUILTINS CHOICES("tpcb-like", "simple-update", "select-only")
 #define DAY 86400
 

@@ -79,7 +79,8 @@ def main() -> None:
         for server in own.servers:
             server.loop("start")
             running.callback(server.loop, "stop")
-        methods = {"pgjoust": own.pgjoust, "mean of 3": own.mean_of_three, "hyperfine": own.hyperfine}
+        methods: dict[str, Method] = {
+            "pgjoust": own.pgjoust, "mean of 3": own.mean_of_three, "hyperfine": own.hyperfine}
         measure(methods, True, int(sys.argv[2]) if sys.argv[2:] else 10)
         measure(methods, False, int(sys.argv[3]) if sys.argv[3:] else 20)
 

@@ -56,12 +56,19 @@ static bool has_header(const char *line, const char *end, const char *prefix)
     return false;
 }
 
+static const char *skip_empty_lines(const char *line, const char *end, int *count)
+{
+    for (; line < end && (*line == '\n' || *line == '\r'); line = next_line(line, end))
+        ++*count;
+    return line;
+}
+
 bool mail_recognize(GBytes *content)
 {
     gsize size;
     const char *data = g_bytes_get_data(content, &size);
 
-    return size && (is_separator(data, data + size) ||
+    return size && (is_separator(skip_empty_lines(data, data + size, &(int){0}), data + size) ||
                     (!starts(data, data + size, "diff ") && !starts(data, data + size, "--- ") &&
                      (has_header(data, data + size, "Content-Type:") ||
                       has_header(data, data + size, "Content-Transfer-Encoding:"))));
@@ -321,9 +328,11 @@ GPtrArray *mail_read(Unpacker *unpacker, const char *name, GBytes *content, GErr
     Arena *arena = unpacker->arena;
     GPtrArray *mails = arena_list(arena);
     const char *line = g_bytes_get_data(content, NULL), *end = line + g_bytes_get_size(content);
+    int number = 0;
 
     g_once(&once, start_gmime, NULL);
-    for (int index = 1, number = 0; line < end; index++) {
+    line = skip_empty_lines(line, end, &number);
+    for (int index = 1; line < end; index++) {
         Mail *mail = ARENA_NEW(arena, Mail, 1);
         Reader reader = {unpacker, name, mail, number};
 

@@ -128,6 +128,19 @@ static bool unpack_archive(Unpacker *unpacker, const char *name, GBytes *content
     return unpack_members(unpacker, name, member_choose(unpacker, name, members, error), depth, error);
 }
 
+/* A thread that an editor has saved as UTF-16, or with a byte order mark, must not pass for one long patch. */
+static GBytes *as_plain_text(Arena *arena, GBytes *content)
+{
+    gsize size;
+    const char *data = g_bytes_get_data(content, &size);
+    char *text = size && (memchr(data, '\0', size) || !memchr(data, '\n', size)) ? text_decode(content) : NULL;
+    gsize mark = member_has_magic(content, 0, "\xef\xbb\xbf") ? 3 : 0;
+
+    return arena_own(arena,
+                     text ? g_bytes_new_take(text, strlen(text)) : g_bytes_new_from_bytes(content, mark, size - mark),
+                     (GDestroyNotify)g_bytes_unref);
+}
+
 bool unpack(Unpacker *unpacker, const char *name, GBytes *content, int depth, GError **error)
 {
     if (depth > MAX_LAYERS)
@@ -136,6 +149,7 @@ bool unpack(Unpacker *unpacker, const char *name, GBytes *content, int depth, GE
         return unpack_gzip(unpacker, name, content, depth, error);
     if (member_is_archive(content))
         return unpack_archive(unpacker, name, content, depth, error);
+    content = as_plain_text(unpacker->arena, content);
     if (mail_recognize(content))
         return unpack_members(unpacker, name, thread_choose(unpacker, name, content, error), depth, error);
     add_text(unpacker, name, 0, content);

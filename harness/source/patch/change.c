@@ -73,7 +73,7 @@ static GBytes *change_binary(Attempt *attempt, const Section *section, const cha
                             : section->new_id    ? source_blob(attempt->source, section->new_id)
                                                  : NULL;
 
-    if (new &&has_id(new, section->new_id))
+    if (new != NULL && has_id(new, section->new_id))
         return g_steal_pointer(&new);
     attempt->failed_path = NULL;
     if (!section->binary->len)
