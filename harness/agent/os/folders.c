@@ -48,7 +48,7 @@ static bool walk(const char *folder, size_t root_length, bool deep, Visitor visi
 
         if (ok && length + size > sizeof path.text)
             ok = fault_set(fault, "a path below %s is too long", folder);
-        if (ok && fstatat(fd, names[i]->d_name, &entry.stat, AT_SYMLINK_NOFOLLOW) == 0) {
+        if (ok && fd >= 0 && fstatat(fd, names[i]->d_name, &entry.stat, AT_SYMLINK_NOFOLLOW) == 0) {
             memcpy(path.text + length, names[i]->d_name, size);
             ok = visit(&entry, context, fault);
             if (ok && deep && S_ISDIR(entry.stat.st_mode))

@@ -58,7 +58,7 @@ static bool is_lettered(const Locator *locator, const Section *section)
 
     if (old && new != NULL && old[0] != new[0] && strcspn(old, "/") == 1 && strcspn(new, "/") == 1)
         return old[1] && new[1] && old[0] != '.' && new[0] != '.';
-    return (g_str_has_prefix(one, "a/") || g_str_has_prefix(one, "b/")) && !starts_at_top(locator, one);
+    return one && (g_str_has_prefix(one, "a/") || g_str_has_prefix(one, "b/")) && !starts_at_top(locator, one);
 }
 
 /*
@@ -72,7 +72,7 @@ static const char *find_by_dropping(const Locator *locator, const Section *secti
                     *new_folder = new ? g_path_get_dirname(new) : NULL;
     g_autofree char *old_last = old ? g_path_get_basename(old_folder) : NULL;
     g_autofree char *new_last = new ? g_path_get_basename(new_folder) : NULL;
-    bool differ = old && new != NULL &&strcmp(old_last, new_last) != 0;
+    bool differ = old_last && new_last && strcmp(old_last, new_last) != 0;
     int dropped = is_lettered(locator, section) && without_first(name);
 
     for (const char *rest = dropped ? without_first(name) : name; rest; rest = without_first(rest), dropped++) {
