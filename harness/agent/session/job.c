@@ -166,8 +166,10 @@ static _Noreturn void supervise(Job *job, JobFunction function, int lifeline_fd)
 #ifdef PLATFORM_LINUX
     prctl(PR_SET_NAME, "pg-supervisor"); /* so that `pkill -9 pgjoust` leaves it to clean up */
 #endif
-    dup2(null, STDIN_FILENO);
-    dup2(null, STDOUT_FILENO);
+    if (null >= 0) {
+        dup2(null, STDIN_FILENO);
+        dup2(null, STDOUT_FILENO);
+    }
     reap_adopt_orphans();
 
     remove_scratch(job);
