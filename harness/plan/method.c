@@ -16,6 +16,7 @@
 #define TURNS_IN_TRIAL 25
 #define SHORTEST_TRIAL 1.0
 #define SHORTEST_WARMUP 0.25
+#define LONGEST_WARMUP 1.0 /* a pilot that seems to take longer has mostly met a slow spell of the host */
 
 /* A trial of so many seconds that writes is meant to meet checkpoints and autovacuum, which go by the clock. */
 #define CLOCKED_TRIAL 60
@@ -157,8 +158,9 @@ Method method_choose(const Experiment *experiment, const Cell *cell, const GPtrA
     double turn = turn_for(matrix, pilot);
     Method method = {METHOD_TURNS,
                      turn,
-                     matrix->warmup_given ? matrix->warmup
-                                          : ceil(4 * fmax(fmax(SHORTEST_WARMUP, 5 * turn), pilot->settling)) / 4,
+                     matrix->warmup_given
+                         ? matrix->warmup
+                         : ceil(4 * fmax(fmax(SHORTEST_WARMUP, 5 * turn), fmin(pilot->settling, LONGEST_WARMUP))) / 4,
                      matrix->duration_given ? matrix->duration : fmax(SHORTEST_TRIAL, TURNS_IN_TRIAL * turn),
                      may_colocate(experiment, cell, facts),
                      .padded = padded};

@@ -70,7 +70,7 @@ def measure(methods: dict[str, Method], planted: bool, rounds: int) -> None:
         false = verdicts.count("faster") + (0 if planted else verdicts.count("slower"))
         row("3% lost" if planted else "itself", name, *map(verdicts.count, ("slower", "faster", "same", "unclear")),
             f"{chance_of_at_least(false, rounds):.2g}", f"{min(changes):+.1%} to {max(changes):+.1%}",
-            f"±{statistics.median(widths):.1%}", f"{statistics.median(seconds):.0f} s")
+            f"±{statistics.median(widths):.1%}".replace("±nan%", ""), f"{statistics.median(seconds):.0f} s")
 
 
 def main() -> None:

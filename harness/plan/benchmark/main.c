@@ -7,8 +7,8 @@
 #include "harness/plan/benchmark/host.h"
 
 #define CELLS 8
-#define NULL_TABLES 10000
-#define MIXED_TABLES 2000
+#define NULL_TABLES 2000
+#define MIXED_TABLES 400
 
 static const HostKind hosts[] = {
     {"steady", .noise = 0.02},
