@@ -1,4 +1,5 @@
-"""Usage: PGJOUST=PREFIX/bin/pgjoust PGJOUST_AGENT=PREFIX/bin/pgjoust-agent python3 harness/test/record_release.py FOLDER
+"""Usage: PGJOUST=PREFIX/bin/pgjoust PGJOUST_AGENT=PREFIX/bin/pgjoust-agent \\
+    python3 harness/test/record_release.py FOLDER
 
 Has an installed release write the files that test_released.py checks later versions against. Run it as root, once for
 each release, with a new folder below harness/test/released. It works in namespaces of its own, so that the files tell

@@ -26,7 +26,7 @@ CASES: dict[str, tuple[Any, int, list[str]]] = {
 
 def patches(work: Bench) -> dict[str, Any]:
     loop = busy_loop(work.rounds_for(0.3))
-    locked = f"if (IsUnderPostmaster) {{ LWLockAcquire(ProcArrayLock, LW_EXCLUSIVE); {loop} LWLockRelease(ProcArrayLock); }}\n"
+    locked = f"{{ LWLockAcquire(ProcArrayLock, LW_EXCLUSIVE); {loop} LWLockRelease(ProcArrayLock); }}\n"
     return {"CPU": work.busy_patch(work.rounds_for(0.3)),
             "lock": work.patch("lock", (PQUERY, '#include "tcop/pquery.h"', '#include "storage/lwlock.h"\n'),
                                (PQUERY, IN_PORTAL_RUN, locked)),

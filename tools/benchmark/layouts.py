@@ -13,8 +13,9 @@ from pathlib import Path
 from bench import DEFAULTS, Bench, bench, chance_of_at_least, row
 from scipy import stats
 
-FILES = ["access/heap/heapam", "access/nbtree/nbtsearch", "executor/execMain", "optimizer/plan/planner", "parser/analyze",
-         "storage/buffer/bufmgr", "storage/lmgr/lwlock", "tcop/postgres", "utils/cache/catcache", "utils/mmgr/aset"]
+FILES = ["access/heap/heapam", "access/nbtree/nbtsearch", "executor/execMain", "optimizer/plan/planner",
+         "parser/analyze", "storage/buffer/bufmgr", "storage/lmgr/lwlock", "tcop/postgres", "utils/cache/catcache",
+         "utils/mmgr/aset"]
 MARGIN = 0.02
 
 
@@ -30,7 +31,7 @@ def measure(work: Bench, label: str, groups: list[range], **keys: object) -> Non
     excess = []
     for group in groups:
         variants = {"master": {}, **{f"dead-{number}": {"patches": [dead_code(work, number)]} for number in group}}
-        report = work.run(**{**DEFAULTS, "variants": variants, "data": "shared", "warmup": 0.25, "duration": 0.5, **keys})
+        report = work.run(**{**DEFAULTS, "warmup": 0.25, "duration": 0.5, **keys}, variants=variants, data="shared")
         ratios = [work.blocks(report, result)[0] for result in report["comparisons"]]
         for own in ratios:
             low, high = stats.t.interval(0.95, len(own) - 1, statistics.mean(own), stats.sem(own))

@@ -1,4 +1,4 @@
-"""An incremental build installs the same files as a clean one, whatever was built before and whatever the clock does."""
+"""An incremental build installs the same files as a clean one, whatever came before and whatever the clock does."""
 
 import os
 import random

@@ -57,7 +57,8 @@ def test_shared_data_goes_only_to_the_variants_that_can_open_it(pgjoust, sim):
                 "next": {"patches": [sim.patch(new_format(sim, 17))]}}
     report = pgjoust.json("run", pgjoust.matrix(sim, reference=old, variants=variants, data="shared", blocks=2))
     assert [row["n"] for row in report["comparisons"]] == [2, 2, 2]
-    assert sorted(path.read_text() for path in pgjoust.work.glob("data/*/master/PG_VERSION")) == ["15\n", "16\n", "17\n"]
+    versions = pgjoust.work.glob("data/*/master/PG_VERSION")
+    assert sorted(path.read_text() for path in versions) == ["15\n", "16\n", "17\n"]
     assert [warning["text"].split()[1] for warning in report["warnings"] if "of its own" in warning["text"]] == [
         "reference", "next"]
 

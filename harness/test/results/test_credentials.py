@@ -88,5 +88,6 @@ def test_errors_show_no_secret(pgjoust, sim, site):
     for text in (done.stdout + done.stderr, pages, (pgjoust.folder / "notice").read_text()):
         assert "/none" in text and SECRET not in text
 
-    pgjoust("nightly", pgjoust.matrix(sim), "--webhook", f"http://{site}/{SECRET}", "--timer", "cron", "--output", "cron")
+    pgjoust("nightly", pgjoust.matrix(sim), "--webhook", f"http://{site}/{SECRET}", "--timer", "cron",
+            "--output", "cron")
     assert SECRET in (pgjoust.folder / "cron").read_text() and not (pgjoust.folder / "cron").stat().st_mode & 0o077

@@ -95,7 +95,8 @@ def test_a_stored_matrix_is_not_judged_again(pgjoust, sim, database):
     old = pgjoust.json("run", pgjoust.matrix(sim, name="one", blocks=2, settings={"work_mem": "1MB"}))["comparisons"]
     with contextlib.closing(sqlite3.connect(database)) as db, db:
         [(matrix,)] = db.execute("SELECT matrix FROM experiment")
-        for allowed, refused in [("work_mem", "port"), ("duration: 1s", "duration: 0.5s"), ("prewarm: os", "prewarm: x"),
+        for allowed, refused in [("work_mem", "port"), ("duration: 1s", "duration: 0.5s"),
+                                 ("prewarm: os", "prewarm: x"),
                                  ("seed:", "retired: 1\nseed:"), ("clients: [1]", "clients: [1, 1]")]:
             assert allowed in matrix
             pgjoust("plan", pgjoust.write("refused.yaml", matrix.replace(allowed, refused)), status=2)

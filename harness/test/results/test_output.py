@@ -58,7 +58,8 @@ def test_an_input_is_never_the_output(pgjoust, sim):
         assert "it is an input" in pgjoust(*command, "--output", output, status=2).stderr
         assert (pgjoust.folder / output).read_bytes() == before
     with results.open() as given:
-        assert "it is an input" in pgjoust("analyze", "-", "--output", results, input=None, stdin=given, status=2).stderr
+        done = pgjoust("analyze", "-", "--output", results, input=None, stdin=given, status=2)
+        assert "it is an input" in done.stderr
     assert len(pgjoust.json("list")) == 1
 
 
