@@ -91,7 +91,8 @@ def measure(pgjoust, sim, variants):
     delay = {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1000]}
     pgjoust("tune", pgjoust.matrix(sim, name="search", variants={"base": {}}, constants={"delay": delay}),
             "--budget", 16)
-    pgjoust("calibrate", "--repo", sim, "--clients", 1, "--blocks", 4, "--duration", "4s", "--warmup", "0s", "--seed", 1)
+    pgjoust("calibrate", "--repo", sim, "--clients", 1, "--blocks", 4, "--duration", "4s", "--warmup", "0s",
+            "--seed", 1)
 
     running = pgjoust.start("run", pgjoust.matrix(sim, name="unfinished", variants=variants,
                                                   settings={"sim.time": 0.3}))
