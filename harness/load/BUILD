@@ -8,7 +8,7 @@ c_package(
         ":sample_sql",
         ":settings_sql",
         ":snapshot_sql",
-        ":sysbench_log_lua",
+        "sysbench_log_lua.c",  # as a file, so that tools/fuzz finds it
     ],
     deps = [
         "//harness/base",
