@@ -18,7 +18,7 @@ WORKLOADS = {"select-only": "select-only", "TPC-B": {"builtin": "tpcb-like", "sc
 def measure(work: Bench, **keys: object) -> list[tuple[Any, float, float]]:
     """Each row with its variance and its seconds."""
     variants = {"master": {}, "dead-code": {"patches": [PATCHES / "dead-code.patch"]}}
-    report = work.run(**{**DEFAULTS, "workloads": WORKLOADS, "clients": [4, 64], "variants": variants, **keys})
+    report = work.run(**dict(DEFAULTS, workloads=WORKLOADS, clients=[4, 64], variants=variants, **keys))
     return [(result, statistics.mean(d * d for d in ratios), seconds)
             for result in report["comparisons"] for ratios, seconds in [work.blocks(report, result)]]
 

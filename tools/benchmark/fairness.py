@@ -38,10 +38,11 @@ def main() -> None:
     with bench(__doc__) as work:
         blocks, planted = int(sys.argv[2]) if sys.argv[2:] else 20, patches(work)
         for name, (workload, clients, losses) in CASES.items():
-            keys = {**DEFAULTS, "workloads": {"w": workload}, "clients": [clients], "data": "shared",
-                    "variants": {"master": {}, **{loss: {"patches": [planted[loss]]} for loss in losses}}}
-            reports = [work.run(**{**keys, "turns": "on", "blocks": max(blocks // 2, 4), "duration": 2}),
-                       work.run(**{**keys, "turns": "off", "blocks": blocks, "warmup": 1, "duration": 3})]
+            variants: dict[str, Any] = {"master": {}}
+            variants.update({loss: {"patches": [planted[loss]]} for loss in losses})
+            keys = dict(DEFAULTS, workloads={"w": workload}, clients=[clients], data="shared", variants=variants)
+            reports = [work.run(**dict(keys, turns="on", blocks=max(blocks // 2, 4), duration=2)),
+                       work.run(**dict(keys, turns="off", blocks=blocks, warmup=1, duration=3))]
             for results in zip(*(report["comparisons"] for report in reports)):
                 first, second = (work.blocks(*both)[0] for both in zip(reports, results))
                 apart = math.expm1(statistics.mean(first) - statistics.mean(second))

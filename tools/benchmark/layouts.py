@@ -9,6 +9,7 @@ import random
 import statistics
 import sys
 from pathlib import Path
+from typing import Any
 
 from bench import DEFAULTS, Bench, bench, chance_of_at_least, row
 from scipy import stats
@@ -30,8 +31,9 @@ def measure(work: Bench, label: str, groups: list[range], **keys: object) -> Non
     false = same = count = 0
     excess = []
     for group in groups:
-        variants = {"master": {}, **{f"dead-{number}": {"patches": [dead_code(work, number)]} for number in group}}
-        report = work.run(**{**DEFAULTS, "warmup": 0.25, "duration": 0.5, **keys}, variants=variants, data="shared")
+        variants: dict[str, Any] = {"master": {}}
+        variants.update({f"dead-{number}": {"patches": [dead_code(work, number)]} for number in group})
+        report = work.run(**dict(DEFAULTS, warmup=0.25, duration=0.5, variants=variants, data="shared", **keys))
         ratios = [work.blocks(report, result)[0] for result in report["comparisons"]]
         for own in ratios:
             low, high = stats.t.interval(0.95, len(own) - 1, statistics.mean(own), stats.sem(own))
@@ -40,8 +42,8 @@ def measure(work: Bench, label: str, groups: list[range], **keys: object) -> Non
             count += 1
         # Less each block's mean, so that master's own noise drops out.
         centred = [[value - statistics.mean(block) for value, block in zip(own, zip(*ratios))] for own in ratios]
-        noise = statistics.mean(map(statistics.variance, centred)) * len(ratios) / (len(ratios) - 1)
-        excess.append(statistics.variance(map(statistics.mean, centred)) - noise / len(ratios[0]))
+        noise = statistics.mean([statistics.variance(own) for own in centred]) * len(ratios) / (len(ratios) - 1)
+        excess.append(statistics.variance([statistics.mean(own) for own in centred]) - noise / len(ratios[0]))
     row(label, f"{math.sqrt(2 * max(statistics.mean(excess), 0)):.2%}", f"{false} of {count}",
         f"{chance_of_at_least(false, count):.2g}", f"{same} of {count}")
 

@@ -99,8 +99,8 @@ def test_a_matrix_names_the_releases_that_it_fits(pgjoust, sim):
 
 def test_settings_are_checked_against_each_variants_own_source(pgjoust, sim):
     sim.commit({SETTINGS: JOBS})
-    patched = {"patches": [sim.patch({SETTINGS: JOBS + "{ name => 'turbo', type => 'bool' },\n"})]}
-    pgjoust("plan", pgjoust.matrix(sim, variants={"base": {}, "new": {**patched, "settings": {"turbo": "on"}}},
+    patched: dict = {"patches": [sim.patch({SETTINGS: JOBS + "{ name => 'turbo', type => 'bool' },\n"})]}
+    pgjoust("plan", pgjoust.matrix(sim, variants={"base": {}, "new": dict(patched, settings={"turbo": "on"})},
                                    settings={"sim.speed": 2, "jobs": 99},
                                    workloads={"w": {"builtin": "select-only", "settings": {"jobs": 8}}}))
     for command, keys, words in [

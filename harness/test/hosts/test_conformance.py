@@ -38,7 +38,7 @@ def test_blobs_and_jobs(pgjoust, server, sim):
     with pytest.raises(Refused, match="failed: a valid id is needed"):
         client("find", "../lock")
     trial = client.prepare(sim)
-    with pytest.raises(Refused, match="transient: data set gone is no longer in the cache"):
+    with pytest.raises(Refused, match="transient: data set gone is damaged, or no longer in the cache"):
         client.job("trial", **{**trial, "data": "gone"})
     with pytest.raises(Refused, match="failed: a request of .* is larger than the agent's limit"):
         client.job("trial", script="x" * (9 << 20), **trial)

@@ -3,13 +3,14 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 import pytest
 from conftest import processes_in, wait_until
 from servers import SERVERS, start_server
 
-QUICK = {"turns": "auto", "warmup": 0.1, "duration": 0.3}
-SMALL = {"shared_buffers": "16MB", "fsync": "off"}
+QUICK: dict[str, Any] = {"turns": "auto", "warmup": 0.1, "duration": 0.3}
+SMALL: dict[str, Any] = {"shared_buffers": "16MB", "fsync": "off"}
 
 
 def states(work):
@@ -20,7 +21,7 @@ def states(work):
             status = Path(f"/proc/{pid}/status").read_text()
         except OSError:
             continue
-        found.append((*re.search(r"State:\s+(\S).*Cpus_allowed_list:\s+(\S+)", status, re.S).groups(), command))
+        found.append((*re.findall(r"State:\s+(\S).*Cpus_allowed_list:\s+(\S+)", status, re.S)[0], command))
     return found
 
 
@@ -67,7 +68,7 @@ def test_counts_probes_and_spare_wal_on_real_postgres(pgjoust, real):
     assert means["latency"] == pytest.approx(2000 / means["tps"]) and means["cpu_per_txn"] > 0
     assert all(1 <= samples <= 5 for (samples,) in pgjoust.query("SELECT value FROM measure WHERE name = 'samples'"))
     [(method,)] = pgjoust.query("SELECT detail FROM decision WHERE kind = 'method'")
-    segments = -(-int(re.search(r"spare_wal_mb=(\d+)", method)[1]) // 16)
+    segments = -(-int(re.findall(r"spare_wal_mb=(\d+)", method)[0]) // 16)
     copies = list(pgjoust.work.glob("data/*/live*/pg_wal"))
     assert segments > 0 and len(copies) == 2
     assert all(sum(file.stat().st_nlink == 2 for file in copy.glob("0*")) == segments for copy in copies)
