@@ -4,11 +4,11 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "load",
     srcs = [
+        "sysbench_log_lua.c",  # as a file, so that tools/fuzz finds it
         ":overrides_sql",
         ":sample_sql",
         ":settings_sql",
         ":snapshot_sql",
-        "sysbench_log_lua.c",  # as a file, so that tools/fuzz finds it
     ],
     deps = [
         "//harness/base",
