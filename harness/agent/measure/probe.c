@@ -101,7 +101,8 @@ void probes_stop(Probes *probes, const Server *server, const LoadUsage *load)
         message_add_int(result, "server_cpu_us", end.cpu - start.cpu - sampler_backend);
         message_add_int(result, "server_read_bytes", end.read_bytes - start.read_bytes);
     }
-    if (load->host.total > 0) {
+    /* These are given wherever the host has them, even if the load ended within one clock tick. */
+    if (usage_of_host().total > 0) {
         message_add_int(result, "host_total_us", load->host.total);
         message_add_int(result, "host_busy_us", load->host.busy);
         message_add_int(result, "host_steal_us", load->host.steal);
