@@ -9,6 +9,7 @@ typedef struct {
     const Changes *changes;
     struct timespec newest_library;
     bool removed;
+    Words bereft; /* the folders that have lost an object */
 } Search;
 
 static bool is_product(const MakeTree *tree, const Entry *entry)
@@ -67,19 +68,21 @@ static bool may_read_a_changed_file(const char *object, const Changes *changes)
     return changes->rebuild != REBUILD_C_FILES;
 }
 
-static bool remove_object_if_stale(const Entry *entry, const Changes *changes, Fault *fault)
+static bool remove_object_if_stale(const Entry *entry, Search *search, Fault *fault)
 {
-    Path dependencies = dependency_file(entry->path);
+    Path dependencies = dependency_file(entry->path), folder = path_parent(entry->name);
 
-    if (!dependencies.text[0])
-        return !may_read_a_changed_file(entry->name, changes) || folder_remove(entry->path, fault);
-    return !names_a_changed_file(dependencies.text, changes) ||
-           (folder_remove(entry->path, fault) && folder_remove(dependencies.text, fault));
+    if (dependencies.text[0] ? !names_a_changed_file(dependencies.text, search->changes)
+                             : !may_read_a_changed_file(entry->name, search->changes))
+        return true;
+    if (!words_contain(&search->bereft, folder.text))
+        words_add(&search->bereft, folder.text);
+    return folder_remove(entry->path, fault) && folder_remove(dependencies.text, fault);
 }
 
 static bool remove_if_stale(const Entry *entry, void *context, Fault *fault)
 {
-    const Search *search = context;
+    Search *search = context;
     bool object = text_ends_with(entry->name, ".o") || text_ends_with(entry->name, ".bc");
 
     if (!is_product(search->tree, entry))
@@ -87,12 +90,28 @@ static bool remove_if_stale(const Entry *entry, void *context, Fault *fault)
     if (folder_has_changed(search->changes, entry->name))
         return folder_remove(entry->path, fault) &&
                (!object || folder_remove(dependency_file(entry->path).text, fault));
-    return !object || remove_object_if_stale(entry, search->changes, fault);
+    return !object || remove_object_if_stale(entry, search, fault);
+}
+
+/* PostgreSQL's makefiles say ".SECONDARY:", so make leaves an object missing while what was linked from it exists. */
+static bool remove_if_linked(const Entry *entry, void *context, Fault *fault)
+{
+    const Search *search = context;
+    bool linked = text_ends_with(entry->name, "objfiles.txt") || text_ends_with(entry->name, ".a") ||
+                  (S_ISREG(entry->stat.st_mode) && entry->stat.st_mode & S_IXUSR);
+
+    return !linked || !is_product(search->tree, entry) ||
+           !words_contain(&search->bereft, path_parent(entry->name).text) || folder_remove(entry->path, fault);
 }
 
 bool stale_remove_products(const MakeTree *tree, const Changes *changes, Fault *fault)
 {
-    return folder_walk(tree->src, remove_if_stale, &(Search){tree, .changes = changes}, fault);
+    Search search = {tree, .changes = changes};
+    bool ok = folder_walk(tree->src, remove_if_stale, &search, fault) &&
+              folder_walk(tree->src, remove_if_linked, &search, fault);
+
+    words_clear(&search.bereft);
+    return ok;
 }
 
 static bool find_newest_library(const Entry *entry, void *context, Fault *fault)
