@@ -16,14 +16,21 @@ const char *analysis_place(const Analysis *analysis, const Cell *cell, bool clie
 {
     bool imported = experiment_is_external(analysis->experiment);
     bool workload = !imported || strcmp(cell->workload, "default") != 0;
-    bool host = !imported || strcmp(cell->host, "local") != 0;
+    const Workload *spec = experiment_workload(analysis->experiment, cell);
+    bool host = strcmp(cell->host, "local") != 0 ||
+                (!imported && !(spec && spec->executed && analysis->experiment->matrix->hosts->len == 1));
     const char *place = arena_printf(analysis->arena, "%s%s%s", workload ? cell->workload : "",
                                      workload && host ? " on " : "", host ? cell->host : "");
 
-    if (clients && cell->clients)
+    if (clients && cell->clients && !(spec && spec->executed))
         return arena_printf(analysis->arena, "%s%s%d client%s", place, *place ? ", " : "", cell->clients,
                             plural(cell->clients));
     return *place || !clients ? place : "the table";
+}
+
+Metric analysis_metric(const Analysis *analysis, const Cell *cell)
+{
+    return experiment_cell_metric(analysis->experiment, cell, analysis->metric);
 }
 
 /* Cells are stored in the order in which their hosts answered. */
@@ -54,15 +61,19 @@ static void compare_cell(Analysis *analysis, const Cell *cell, const Variant *va
     const Experiment *experiment = analysis->experiment;
 
     for (Metric metric = 0; metric < N_METRICS; metric++) {
+        /* An execution's rate and latency only repeat its time. */
+        if (experiment_cell_metric(experiment, cell, metric) != metric)
+            continue;
         Comparison comparison = compare_pair(analysis->index, cell, variant, experiment_baseline(experiment, variant),
                                              metric, experiment->comparisons);
 
-        if (metric == analysis->metric)
+        if (metric == analysis_metric(analysis, cell))
             waits_compare(analysis->arena, analysis->index, keep(analysis, analysis->comparisons, &comparison),
                           analysis->waits);
         else if (comparison.n > 0)
             keep(analysis, analysis->others, &comparison);
     }
+    answers_compare(analysis->arena, analysis->index, cell, variant, analysis->differences);
 }
 
 static void compare_table(Analysis *analysis, const GPtrArray *cells)
@@ -74,7 +85,7 @@ static void compare_table(Analysis *analysis, const GPtrArray *cells)
             compare_cell(analysis, cell, variant);
     }
     EACH (Cell, cell, cells)
-        compare_parts(analysis->arena, analysis->index, cell, analysis->metric, analysis->parts);
+        compare_parts(analysis->arena, analysis->index, cell, analysis_metric(analysis, cell), analysis->parts);
 }
 
 static void compare_all(Analysis *analysis)
@@ -99,18 +110,19 @@ static Overview *summarise(const Analysis *analysis, const Variant *variant)
 {
     const Matrix *matrix = analysis->experiment->matrix;
     Overview *overview = ARENA_NEW(analysis->arena, Overview, 1);
-    bool bounded = !gaps_concern(analysis, variant), lower_is_better = metric_info[analysis->metric].lower_is_better;
+    bool bounded = !gaps_concern(analysis, variant) && !answers_differ(analysis->differences, variant);
 
     *overview = (Overview){.variant = variant, .loss_bound = -INFINITY, .table_loss = -INFINITY};
     EACH (Comparison, comparison, analysis->comparisons) {
         const Comparison **best = &overview->best[comparison->verdict];
         double size = fabs(comparison->interval.change);
+        bool lower_is_better = metric_info[comparison->metric].lower_is_better;
 
         if (comparison->variant != variant)
             continue;
         overview->cells++;
         overview->verdicts[comparison->verdict]++;
-        if (!*best || size > fabs((*best)->interval.change))
+        if (!*best || fabs(log1p(comparison->interval.change)) > fabs(log1p((*best)->interval.change)))
             *best = comparison;
         bounded &= !isnan(comparison->loss_bound);
         overview->loss_bound = fmax(overview->loss_bound, comparison->loss_bound);
@@ -157,6 +169,7 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
                            .parts = arena_list(arena),
                            .waits = arena_list(arena),
                            .profiles = profiles_read(arena, experiment),
+                           .differences = arena_list(arena),
                            .failures = arena_list(arena),
                            .gaps = arena_list(arena),
                            .warnings = arena_list(arena)};

@@ -2,6 +2,7 @@
 #pragma once
 /* Circle of includes: analysis_new() calls gaps.h and validity.h, which read the Analysis made so far. */
 
+#include "harness/analysis/answers.h"
 #include "harness/analysis/comparison.h"
 #include "harness/analysis/profile.h"
 #include "harness/analysis/waits.h"
@@ -48,14 +49,18 @@ typedef struct {
     GPtrArray *comparisons; /* Comparison, in the verdicts' metric */
     GPtrArray *others;      /* Comparison, in every other metric that was measured. Each has its own 95%. */
     GPtrArray *overviews, *parts, *waits, *profiles; /* Overview, PartEffect, WaitChange, Profile */
+    GPtrArray *differences;                          /* Difference */
     GPtrArray *failures, *gaps, *warnings;           /* Failure, Gap, Warning */
 } Analysis;
 
 /* It lives in the arena, and borrows the experiment. */
 Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric);
 
-/* Such as "tpcb on icelake"; with `clients`, "tpcb on icelake, 8 clients". What the data does not say is left out. */
+/* Such as "tpcb on icelake"; with `clients`, "tpcb on icelake, 8 clients". What tells no rows apart is left out. */
 const char *analysis_place(const Analysis *analysis, const Cell *cell, bool clients);
+
+/* The metric of a cell's verdicts. */
+Metric analysis_metric(const Analysis *analysis, const Cell *cell);
 
 /* Whether two cells have one host and workload, and so one table. */
 bool cells_share_table(const Cell *a, const Cell *b);

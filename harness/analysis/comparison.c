@@ -94,6 +94,17 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
     }
 }
 
+static bool is_constant(const TrialIndex *index, const Cell *cell, const Variant *variant, Metric metric)
+{
+    const GPtrArray *trials = trial_index_get(index, cell, variant);
+
+    EACH (Trial, trial, trials) {
+        if (trial->values[metric] != ((Trial *)list_at(trials, 0))->values[metric])
+            return false;
+    }
+    return true;
+}
+
 Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms, Metric metric,
                          int family)
 {
@@ -109,6 +120,8 @@ Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *
     comparison.n = comparison.n_variant = comparison.n_baseline = (int)sums->len;
     for (int i = 0; i < n_terms; i++)
         comparison.broken += trial_index_broken(index, cell, terms[i].variant);
+    comparison.exact = metric_is_count(metric) && sums->len > 1 && is_constant(index, cell, terms[0].variant, metric) &&
+                       is_constant(index, cell, terms[1].variant, metric);
     judge(&comparison, index, stats_mean((const double *)(void *)sums->data, sums->len), family);
     return comparison;
 }
@@ -226,7 +239,7 @@ static bool is_settled(const Comparison *comparison, const Matrix *matrix, const
 bool cell_is_settled(const TrialIndex *index, const Cell *cell, const LookPlan *plan)
 {
     const Experiment *experiment = trial_index_experiment(index);
-    Metric metric = experiment_metric(experiment);
+    Metric metric = experiment_cell_metric(experiment, cell, experiment_metric(experiment));
     g_autoptr(Arena) arena = arena_new();
     GPtrArray *effects = arena_list(arena);
     bool settled = true;
@@ -259,7 +272,8 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
         if (!look->reached || !variant_is_compared(variant))
             continue;
         Comparison row = compare_pair(index, cell, variant, experiment_baseline(experiment, variant),
-                                      experiment_metric(experiment), experiment->comparisons);
+                                      experiment_cell_metric(experiment, cell, experiment_metric(experiment)),
+                                      experiment->comparisons);
         double change = row.interval.change, tail = (1 + row.level) / 2;
         /* What the interval would be without the penalty for few blocks. */
         double width = row.n < 2 ? 0

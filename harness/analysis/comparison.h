@@ -22,6 +22,7 @@ typedef struct {
     bool early;        /* the cell has not reached its first look, which forbids one too */
     bool overridden;   /* so does a setting in which the two should differ, but which a session did not get */
     bool coarse;       /* the latencies have so few digits that the interval was widened by their rounding */
+    bool exact;        /* neither side's value varied */
     int needed;        /* if unclear: the blocks that would probably settle it; 0 if unknown */
 } Comparison;
 

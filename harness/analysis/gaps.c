@@ -23,7 +23,7 @@ static void add_failures(Analysis *analysis)
 {
     EACH (Failure, failure, analysis->failures) {
         if (failure->variant->point == NO_POINT)
-            add(analysis, failure->variant, "%d trial%s of %s in %s ended as \"%s\"", failure->count,
+            add(analysis, failure->variant, "%d run%s of %s in %s ended as \"%s\"", failure->count,
                 plural(failure->count), failure->variant->name, analysis_place(analysis, failure->cell, true),
                 trial_status_names[failure->status]);
     }

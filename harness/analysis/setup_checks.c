@@ -53,7 +53,10 @@ static void check_same_binary(Findings *findings)
 
         if (builds_of(findings, comparison, &base, &other) &&
             strcmp(comparison->variant->tree, comparison->baseline->tree) != 0 &&
-            strcmp(base->binary_sha256, other->binary_sha256) == 0)
+            strcmp(base->binary_sha256, other->binary_sha256) == 0 &&
+            /* An execution may well be about a module or a client program. */
+            !(experiment_workload(findings->experiment, comparison->cell)->executed &&
+              g_strcmp0(base->install_sha256, other->install_sha256) != 0))
             findings_add(findings, "%s and %s%s", comparison->baseline->name, comparison->variant->name,
                          g_strcmp0(base->install_sha256, other->install_sha256) ? " (other installed files differ)"
                                                                                 : "");
@@ -79,7 +82,9 @@ static void check_layout(Findings *findings)
 
         if ((comparison->verdict == STATS_FASTER || comparison->verdict == STATS_SLOWER) &&
             fabs(comparison->interval.change) < LAYOUT_NOISE && builds_of(findings, comparison, &base, &other) &&
-            strcmp(base->binary_sha256, other->binary_sha256) != 0 && !was_padded(findings, comparison))
+            g_strcmp0(base->install_sha256, other->install_sha256) != 0 &&
+            /* Only the server is linked anew. */
+            (strcmp(base->binary_sha256, other->binary_sha256) == 0 || !was_padded(findings, comparison)))
             findings_add(findings, "%s in %s", comparison->variant->name,
                          analysis_place(findings->analysis, comparison->cell, true));
     }
@@ -91,6 +96,7 @@ static void check_own_data(Findings *findings)
 
     EACH (Comparison, comparison, findings->analysis->comparisons) {
         if (!experiment_is_external(experiment) && experiment->matrix->data == DATA_AUTO &&
+            !comparison->variant->spec->installed && !comparison->baseline->spec->installed &&
             strcmp(comparison->variant->data_format, comparison->baseline->data_format) != 0)
             findings_add(findings, "%s", comparison->variant->name);
     }
@@ -239,27 +245,27 @@ const Check setup_checks[] = {
      "Check that the changed code is compiled on this host, with these options."},
     {"layout", check_layout, "Two different binaries can differ by up to 3% through code layout alone:",
      "Repeat with --layouts before you rely on it."},
-    {"own-data", check_own_data, "The code that writes data differs from the baseline's, so data was made apart for:",
-     "If the format is the same, say data: shared."},
+    {"own-data", check_own_data,
+     "The code that writes data differs, so data was made apart for:", "If the format is the same, say data: shared."},
     {"clients-over-scale", check_scale,
      "TPC-B with more clients than the scale measures waits for row locks:", "Raise the scale to the most clients."},
     {"rate-limit", check_rate, "A rate limit, and not the server, sets the tps of:", "Use metric: latency."},
     {"unpaired", check_unpaired,
      "These runs are not paired in blocks:", "Alternate the variants, and add a column \"block\"."},
-    {"setting-overridden", check_overridden, "Sessions did not get a setting that the matrix gives:",
+    {"setting-overridden", check_overridden, "Sessions did not get a setting that they were given:",
      "Take it out of the set-up: ALTER DATABASE and ALTER ROLE beat the server's settings."},
-    {"settings-equal", check_settings_equal, "The matrix varies a setting, but the sessions had one value:",
+    {"settings-equal", check_settings_equal, "A setting was meant to differ, but the sessions had one value:",
      "Check that it differs from the default, and that the set-up does not set it."},
     {"settings-differ", check_settings_differ,
-     "Settings differ that the matrix does not vary:", "If that is not what you compare, set them in the matrix."},
+     "Settings differ that were not meant to:", "If that is not what you compare, give each a value."},
     {"somaxconn", check_backlog, "More clients connect than the kernel will queue, so connections may be slow or fail:",
      "sudo sysctl net.core.somaxconn=65535"},
     {"cpu-quota", check_quota, "A cgroup's CPU quota stops the server and its clients whenever they use it up, on:",
      "Limit the container by a set of CPUs instead."},
     {"remove-ipc", check_remove_ipc,
-     "Trials failed where systemd deletes a server's shared memory when its user logs out:",
+     "Runs failed where systemd deletes a server's shared memory when its user logs out:",
      "Run loginctl enable-linger there, or set RemoveIPC=no in /etc/systemd/logind.conf."},
     {"no-profile", check_profiles,
-     "There is no profile:", "Set kernel.perf_event_paranoid to 2 or less, and use longer trials."},
+     "There is no profile:", "Set kernel.perf_event_paranoid to 2 or less, and use longer runs."},
     {0},
 };

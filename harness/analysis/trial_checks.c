@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness/base/units.h"
+#include "harness/load/execution_result.h"
 #include "harness/model/method.h"
 #include "stats/distribution.h"
 
@@ -41,7 +42,7 @@ static Tally tally(const Findings *findings, const Cell *cell, const char *probe
 
 static void add_tally(Findings *findings, const Cell *cell, Tally found, const char *figure)
 {
-    findings_add(findings, "%s (%d of %d trials%s)", analysis_place(findings->analysis, cell, true), found.above,
+    findings_add(findings, "%s (%d of %d runs%s)", analysis_place(findings->analysis, cell, true), found.above,
                  found.trials, figure);
 }
 
@@ -100,7 +101,7 @@ static void check_no_wal(Findings *findings)
 {
     Metric metric = findings->analysis->metric;
 
-    EACH (Comparison, row, findings->analysis->comparisons) {
+    EACH (Comparison, row, metric_is_count(metric) ? NULL : findings->analysis->comparisons) {
         if (metric_shown(metric, row->baseline_mean) == 0)
             findings_add(findings, "%s in %s", row->baseline->name,
                          analysis_place(findings->analysis, row->cell, false));
@@ -177,7 +178,7 @@ static bool check_trend(Findings *findings, const Cell *cell, const Variant *onl
                  fabs(interval.change) > (in_turns(findings, cell) ? TREND_IN_TURNS : TREND);
 
     if (found)
-        findings_add(findings, "%s%s%s (%s from a trial's first third to its last)", only ? only->name : "",
+        findings_add(findings, "%s%s%s (%s from a run's first third to its last)", only ? only->name : "",
                      only ? " in " : "", analysis_place(findings->analysis, cell, true),
                      format_change(interval.change).text);
     return found;
@@ -217,10 +218,11 @@ static Spread spread_of(const GPtrArray *trials, Metric metric)
 static void find_outliers(Findings *findings, const Cell *cell)
 {
     const Analysis *analysis = findings->analysis;
+    Metric metric = analysis_metric(analysis, cell);
     double squares = 0, df = -1;
 
     EACH (Variant, variant, findings->experiment->variants) {
-        Spread spread = spread_of(trial_index_get(analysis->index, cell, variant), analysis->metric);
+        Spread spread = spread_of(trial_index_get(analysis->index, cell, variant), metric);
 
         squares += spread.squares;
         df += fmax(spread.n - 1, 0);
@@ -231,20 +233,20 @@ static void find_outliers(Findings *findings, const Cell *cell)
 
     EACH (Variant, variant, findings->experiment->variants) {
         const GPtrArray *trials = trial_index_get(analysis->index, cell, variant);
-        Spread spread = spread_of(trials, analysis->metric);
+        Spread spread = spread_of(trials, metric);
 
         if (!(spread.n >= 3))
             continue;
         EACH (Trial, trial, trials) {
             double inflation = spread.n / (spread.n - 1);
-            double gap = (trial_log_metric(trial, &analysis->metric) - spread.mean) * inflation;
+            double gap = (trial_log_metric(trial, &metric) - spread.mean) * inflation;
             double variance = fmax(squares - gap * gap / inflation, 0) / df;
 
             if (fabs(gap) > limit * sqrt(variance * inflation) && fabs(expm1(gap)) > OUTLIER)
-                findings_add(findings, "%s in %s, block %d (%.6g, %s from its others)", variant->name,
+                findings_add(findings, "%s in %s, run %d (%.6g, %s from its others)", variant->name,
                              analysis_place(analysis, cell, true),
                              ((Block *)list_at(findings->experiment->blocks, trial->block))->number,
-                             trial->values[analysis->metric], format_change(expm1(gap)).text);
+                             trial->values[metric], format_change(expm1(gap)).text);
         }
     }
 }
@@ -280,12 +282,13 @@ static void check_missing_values(Findings *findings)
     const Analysis *analysis = findings->analysis;
 
     EACH (Cell, cell, analysis->cells) {
+        Metric metric = analysis_metric(analysis, cell);
         Tally found = {0};
 
         EACH (Variant, variant, findings->experiment->variants) {
             EACH (Trial, trial, trial_index_get(analysis->index, cell, variant)) {
                 found.trials++;
-                found.above += isnan(trial_log_metric(trial, &analysis->metric)) != 0;
+                found.above += isnan(trial_log_metric(trial, &metric)) != 0;
             }
         }
         if (found.above)
@@ -293,7 +296,41 @@ static void check_missing_values(Findings *findings)
     }
 }
 
+/* It must be so in most of a variant's trials, since any one execution may be disturbed. */
+static void check_first_execution(Findings *findings)
+{
+    const Analysis *analysis = findings->analysis;
+
+    EACH (Cell, cell, analysis->cells) {
+        const GPtrArray *trials = trial_index_get(analysis->index, cell, list_at(findings->experiment->variants, 0));
+        const char *example = NULL;
+        guint count = 0;
+
+        EACH (Trial, trial, trials) {
+            const char *how = execution_result_used_up(analysis->arena, trial);
+
+            count += how != NULL;
+            example = example ? example : how;
+        }
+        if (2 * count > trials->len)
+            findings_add(findings, "%s (%s)", analysis_place(analysis, cell, false), example);
+    }
+}
+
+static void check_comparable(Findings *findings)
+{
+    EACH (Difference, difference, findings->analysis->differences) {
+        if (difference->kind == NOT_COMPARABLE)
+            findings_add(findings, "%s", experiment_workload(findings->experiment, difference->cell)->family);
+    }
+}
+
 const Check trial_checks[] = {
+    {"first-execution", check_first_execution,
+     "The first execution is unlike the rest, and only the rest were timed. They may have had nothing left to do:",
+     "Put the work back before each, with --reset SQL or --reset data."},
+    {"results-not-compared", check_comparable,
+     "The results were not compared, since they or the data vary by themselves:", NULL},
     {"driver-saturated", check_driver, "pgbench itself used nearly all of its threads' time, and may be the limit:",
      "Give it more threads, or CPUs of its own."},
     {"connect-time", check_connecting, "Connecting took a part of the duration, and only the rest was measured:",
@@ -302,22 +339,22 @@ const Check trial_checks[] = {
      "The latency is known only to pgbench's three decimals, so the interval includes their rounding:",
      "Without a rate limit, compare tps. With one, compare latency_p50."},
     {"no-wal", check_no_wal, "Zero has no ratio, so in the change no WAL at all counts as one byte:", NULL},
-    {"checkpoint", check_checkpoints, "A checkpoint ran in some trials only:",
-     "Raise max_wal_size and checkpoint_timeout, or make trials long enough for several."},
+    {"checkpoint", check_checkpoints, "A checkpoint ran in some runs only:",
+     "Raise max_wal_size and checkpoint_timeout, or make runs long enough for several."},
     {"autovacuum", check_autovacuum,
-     "Autovacuum ran in some trials only:", "Set autovacuum: off, or make trials several minutes long."},
+     "Autovacuum ran in some runs only:", "Set autovacuum: off, or make runs several minutes long."},
     {"not-steady", check_steady, "Throughput was not steady:", "Lengthen the warm-up."},
     {"other-load", check_other_load, "Other programs used the CPUs:", "Stop them; see pgjoust doctor."},
     {"steal", check_steal, "The hypervisor took CPU time away:", "Use dedicated cores or bare metal."},
-    {"outlier", check_outliers, "A trial lies far from the others, and was kept:",
-     "Look at its raw output, and repeat the experiment if the host was disturbed."},
+    {"outlier", check_outliers, "A run lies far from the others, and was kept:",
+     "Look at its raw output, and measure again if the host was disturbed."},
     {"fits-buffers", check_buffers,
      "The data should exceed shared_buffers, but fits, in:", "Raise the scale, or lower shared_buffers."},
     {"disk-reads", check_disk_reads, "The data should be cached, but the server read from disk:",
      "Lower the scale, or say prewarm: none if I/O is what you measure."},
     {"failed-transactions", check_transactions, "Transactions failed, and a variant that fails more can look faster:",
      "Set max_tries, and compare the metric \"failed\" too."},
-    {"missing-values", check_missing_values, "Trials that gave no value for this metric are left out:",
+    {"missing-values", check_missing_values, "Runs that gave no value for this metric are left out:",
      "For a percentile, raise the workload's sample or the duration."},
     {0},
 };

@@ -53,7 +53,9 @@ static void add_history(Analysis *analysis)
 
     if (experiment->state != STATE_FINISHED)
         warn(analysis, "unfinished",
-             arena_printf(arena, "The experiment is unfinished (%s). A cell is judged only at a planned block count.",
+             arena_printf(arena,
+                          "The measurement is unfinished (%s). A row is judged only after a number of runs that was "
+                          "fixed beforehand.",
                           state_names[experiment->state]),
              experiment->state == STATE_RUNNING ? NULL : arena_printf(arena, "pgjoust resume %s", experiment->id));
     EACH (Host, host, experiment->matrix->hosts) {
@@ -69,10 +71,10 @@ static void add_history(Analysis *analysis)
     if (analysis->metric != experiment_metric(experiment))
         warn(analysis, "metric-changed",
              arena_printf(arena,
-                          "The experiment was planned for %s. A metric chosen afterwards gives more false verdicts "
+                          "The runs were planned for %s. A metric chosen afterwards gives more false verdicts "
                           "than 1 in 20.",
                           experiment->matrix->metric),
-             "Repeat the experiment with this metric.");
+             "Measure again with this metric.");
 }
 
 void validity_check(Analysis *analysis)

@@ -58,6 +58,8 @@ static gboolean take_flag(const char *spelling, const char *value, void *context
     *pair =
         (Pair){arena_copy(call->arena, spelling), arena_copy(call->arena, spelling[1] == '-' ? spelling + 2 : "help"),
                arena_copy(call->arena, value ? value : "true")};
+    for (const Flag *flag = flags; flag->name; flag++)
+        pair->name = flag->letter == spelling[1] ? flag->name : pair->name;
     g_ptr_array_add(call->given, pair);
     return TRUE;
 }
@@ -70,7 +72,7 @@ static GOptionContext *make_parser(Call *call, const GPtrArray *own)
 
     /* As file names, values are not converted from the locale's encoding. */
     EACH (Flag, flag, own)
-        *entry++ = (GOptionEntry){flag->name, 0, flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+        *entry++ = (GOptionEntry){flag->name, flag->letter, flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
                                   G_OPTION_ARG_CALLBACK, .arg_data = take_flag};
     *entry = (GOptionEntry){"help", 'h', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = take_flag};
     g_option_group_add_entries(group, entries);
@@ -78,6 +80,32 @@ static GOptionContext *make_parser(Call *call, const GPtrArray *own)
     g_option_context_set_help_enabled(parser, FALSE);
     g_option_context_set_ignore_unknown_options(parser, TRUE);
     return parser;
+}
+
+/* GLib knows -D a=1, but not pgbench's -Da=1. */
+static char **split_letters(char **argv, const GPtrArray *own)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    bool is_value = false, ended = false;
+
+    for (; *argv; argv++) {
+        const Flag *joined = NULL;
+        bool takes_value = false;
+
+        EACH (Flag, flag, is_value || ended || **argv != '-' ? NULL : own) {
+            bool lettered = flag->letter && (*argv)[1] == flag->letter;
+
+            joined = lettered && (*argv)[2] ? flag : joined;
+            takes_value |=
+                flag->value && (lettered ? !(*argv)[2] : (*argv)[1] == '-' && strcmp(*argv + 2, flag->name) == 0);
+        }
+        if (joined)
+            g_strv_builder_add(words, (char[]){'-', joined->letter, '\0'});
+        g_strv_builder_add(words, *argv + (joined ? 2 : 0));
+        ended |= !is_value && strcmp(*argv, "--") == 0;
+        is_value = takes_value;
+    }
+    return g_strv_builder_end(words);
 }
 
 /* What the parser left: arguments, and flags that it does not know. */
@@ -115,7 +143,7 @@ bool call_parse(Call *call, char **argv, GError **error)
     const Command *command = call->command;
     const GPtrArray *own = command_flags(call->arena, command);
     g_autoptr(GOptionContext) parser = make_parser(call, own);
-    g_auto(GStrv) words = g_strdupv(argv);
+    g_auto(GStrv) words = split_letters(argv, own);
     g_autoptr(GError) cause = NULL;
 
     if (!g_option_context_parse_strv(parser, &words, &cause))

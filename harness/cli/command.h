@@ -26,6 +26,8 @@ typedef struct {
     const char *key;     /* of the matrix, if the flag simply sets that */
     const char *choices; /* for completion, with spaces between; may be NULL */
     bool repeats;
+    bool for_workloads; /* it sets the key of its own name in every workload */
+    char letter;        /* its short form, or 0 */
 } Flag;
 
 /* Both end with a zeroed entry. */

@@ -5,7 +5,8 @@
  * This file is included twice, with different definitions of COMMAND: for the prototypes, and for the table.
  */
 COMMAND(compare, "PATCH...", 0, ANY, "Compare a patch series with its base, without a matrix file.",
-        "commitfest" MATRIX BLOCKS " flamegraphs db" REPORT,
+        CHANGES " previous installed" MATRIX BLOCKS " dry-run write-matrix flamegraphs db" REPORT,
+        "pgjoust compare --commitfest 7013 --setup t.sql --sql q.sql -D length=16,256\n"
         "pgjoust compare v3-0001-spin.patch --repo ~/src/postgres --clients 8,64\n"
         "pgjoust compare --commitfest 7376 --host ssh://bench@icelake --budget 2h")
 COMMAND(run, "MATRIX", 1, 1, "Run a matrix of variants, hosts, workloads and client counts.",
@@ -26,9 +27,11 @@ COMMAND(analyze, "FILE...", 1, ANY, "Make the same table from results that other
         "baseline metric variants cases runs results margin" REPORT,
         "pgjoust analyze results.csv\npgjoust analyze master=a.log patched=b.log")
 COMMAND(diff, "PATCH...", 0, ANY, "Print the exact change that would be built, as a git diff.",
-        "repo base commitfest output", "pgjoust diff v3-*.patch --repo ~/src/postgres --base REL_18_STABLE")
+        CHANGES " repo base output", "pgjoust diff v3-*.patch --repo ~/src/postgres --base REL_18_STABLE")
 COMMAND(list, "", 0, 0, "List the experiments, the newest first.", "db" OUTPUT, "pgjoust list")
 COMMAND(show, "ID", 1, 1, "Print a matrix that repeats an experiment.", "db output", "pgjoust show 3fa9 > again.yaml")
+COMMAND(path, "ID VARIANT", 2, 2, "Print the folder in which a variant is installed, to try it by hand.", "db output",
+        "pgjoust path 3fa9 patched")
 COMMAND(resume, "ID", 1, 1, "Finish an experiment that was stopped.", "flamegraphs repo db" REPORT,
         "pgjoust resume 3fa9\npgjoust resume 3fa9 --repo ~/src/moved")
 COMMAND(extend, "ID", 1, 1, "Add blocks to the rows that are unclear or too wide. The intervals stay valid.",

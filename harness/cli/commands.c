@@ -3,9 +3,13 @@
 #define ANY (-1)
 #define OUTPUT " format output"
 #define REPORT OUTPUT " plots details ratio fail-on-regression"
+#define WORK                                                                                                           \
+    " sql command setup reset define cold planning sizes replica replication recovery transactions locale "            \
+    "pgbench-option"
+#define CHANGES "commitfest branch worktree"
 #define MATRIX                                                                                                         \
     " repo base host workload clients scale protocol set turns colocate duration warmup metric margin seed name "      \
-    "check layouts"
+    "check layouts" WORK " extension key"
 #define BLOCKS " blocks max-blocks precision budget ablate profile share"
 
 const Command commands[] = {
@@ -20,16 +24,51 @@ const Flag flags[] = {
              "where its source is now."},
     {"base", "REV", .help = "The branch, tag or commit to start from. Default: HEAD.", .key = "source.base"},
     {"commitfest", "N",
-     .help = "Take cfbot's branch for this entry, in place of patches. --repo names another remote."},
+     .help = "Take cfbot's branch for this entry, on its own master or on --base. --repo names another remote, or a "
+             "checkout."},
+    {"branch", "REV", .help = "Compare a branch with its merge base: with --base, or with master."},
+    {"worktree", NULL, .help = "Compare the files as they are with HEAD, or with the merge base of that and --base."},
+    {"previous", "PATCH|REV", .help = "Compare with this earlier version of the patch, and not with the base alone."},
+    {"installed", "PREFIX",
+     .help = "A build that is there already, in place of a patch. Of two, the first is the base.", .repeats = true},
+    {"extension", "FOLDER", .help = "An extension that PGXS builds for each variant.", .repeats = true},
+    {"sql", "SQL", .help = "A statement to time, or a file of SQL.", .repeats = true},
+    {"command", "COMMAND",
+     .help = "A client program to time, such as 'pg_dump --schema-only'. Each variant runs its own.", .repeats = true},
+    {"setup", "SQL", .help = "SQL or a file, which psql runs once to make the data.", .for_workloads = true},
+    {"reset", "SQL",
+     .help = "SQL to run before each execution, untimed; or data, for a new server on the original data.",
+     .for_workloads = true},
+    {"define", "NAME=VALUES",
+     .help = "A variable, for :NAME. Values with commas between them give a row each; \\, is a comma.", .repeats = true,
+     .letter = 'D'},
+    {"cold", NULL, .help = "Start each execution with the data in no cache.", .for_workloads = true},
+    {"planning", NULL, .help = "Also show a statement's planning and execution time apart.", .for_workloads = true},
+    {"sizes", "NAMES", .help = "Also show the size of these tables and indexes, added up. Commas part several."},
+    {"replica", "KIND", .help = "Time how a standby or a subscriber catches up with the work.",
+     .choices = "standby subscriber", .for_workloads = true},
+    {"replication", "HOW",
+     .help = "catch-up, the default; or streaming or synchronous, to measure the load with the replica following.",
+     .choices = "catch-up streaming synchronous", .for_workloads = true},
+    {"recovery", NULL, .help = "Time the recovery from a crash after the work.", .for_workloads = true},
+    {"transactions", "N", .help = "pgbench's work for a catch-up or a recovery. Default: 10000.",
+     .for_workloads = true},
+    {"locale", "NAME", .help = "initdb's locale. Default: C."},
+    {"pgbench-option", "OPTION", .help = "One more option for pgbench, with its value in the same word.",
+     .repeats = true},
+    {"key", "KEY=YAML", .help = "Any key of a matrix or of its workloads, such as build.cflags=-O3 or vacuum=false.",
+     .repeats = true},
+    {"dry-run", NULL, .help = "Print the plan, as \"pgjoust plan\" does, and run nothing."},
+    {"write-matrix", "FILE", .help = "Write the same comparison as a matrix, and run nothing. - is standard output."},
     {"host", "HOST",
      .help = "local, ssh://user@box, an ssh alias, https://box:8432, slurm://partition, or a host of the matrix.",
      .repeats = true},
     {"workload", "W", .help = "tpcb-like, simple-update, select-only, a pgbench script, or a workload of the matrix.",
      .choices = "tpcb-like simple-update select-only", .repeats = true},
     {"clients", "LIST", .help = "Client counts, such as 8,64 or 1x,4x: times the hardware threads."},
-    {"scale", "N", .help = "pgbench's scale, for every workload."},
+    {"scale", "N", .help = "pgbench's scale, for every workload.", .for_workloads = true},
     {"protocol", "MODE", .help = "simple, extended or prepared, for every workload.",
-     .choices = "simple extended prepared"},
+     .choices = "simple extended prepared", .for_workloads = true},
     {"set", "NAME=VALUE", .help = "A server setting, for every variant.", .repeats = true},
     {"turns", "WHEN",
      .help = "Let the variants' loads alternate: auto, the default, on, off, or a turn's length such as 20ms.",
@@ -45,7 +84,8 @@ const Flag flags[] = {
     {"precision", "PERCENT",
      .help = "Go on until each interval is this narrow on either side. Default: 1%, or a third of the change."},
     {"budget", "B", .help = "For each host: a time such as 2h, or a number of trials. For nightly: the time for all."},
-    {"metric", "NAME", .help = "What verdicts go by: tps, latency, latency_p99, cpu_per_txn and more.",
+    {"metric", "NAME",
+     .help = "What verdicts go by: tps, time, peak_memory, latency, latency_p99, cpu_per_txn and more.",
      .key = "metric"},
     {"margin", "PERCENT", .help = "An interval around zero and inside this is \"same\". Default: 2%.", .key = "margin"},
     {"seed", "N", .help = "Repeats an order of trials.", .key = "seed"},
@@ -83,9 +123,10 @@ const Flag flags[] = {
     {"format", "FORMAT", .help = "text, markdown, csv, json or html. Recommended constants also: header or patch."},
     {"output", "FILE", .help = "Write there, and not to standard output."},
     {"plots", "FOLDER", .help = "Where to write each plot as an SVG file."},
-    {"details", NULL, .help = "Also show every other metric and wait event."},
+    {"details", NULL, .help = "Also show every other metric, wait event and plan, and more of the method."},
     {"ratio", NULL, .help = "Show 1.231, and not +23.1%."},
     {"fail-on-regression", NULL,
-     .help = "Exit with 3 if a variant is \"slower\" by more than the margin, or if it crashed or was never measured."},
+     .help = "Exit with 3 if a variant is \"slower\" by more than the margin, or if it returns another result, crashed "
+             "or was never measured."},
     {0},
 };

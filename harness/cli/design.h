@@ -16,5 +16,11 @@ Design *design_calibration(const Call *call, GError **error);
 /* The host that the first argument names, by its address or from --matrix. Without one, the local host. */
 const Host *design_host(const Call *call, GError **error);
 
+/* Prints the plan of a design, which may be NULL after an error. */
+bool design_preview(Call *call, const Design *design, GError **error);
+
+/* Writes its matrix to the file that --write-matrix names. */
+bool design_write_matrix(Call *call, const Design *design, GError **error);
+
 /* Lets --repo, if it is given, say where a stored experiment's source is now. */
 void design_move_source(const Call *call, const Experiment *experiment);

@@ -211,8 +211,9 @@ char *client_upload(Client *client, GBytes *content, GError **error)
     return g_steal_pointer(&id);
 }
 
-/* Leaves `result` empty if the agent knows no such job. `doing` may be NULL. */
-static bool await_job(Client *client, const char *id, const char *doing, Message *result, GError **error)
+/* Leaves `result` empty if the agent knows no such job. `doing` may be NULL; so may `until`, a note to return at. */
+static bool await_job(Client *client, const char *id, const char *doing, const char *until, Message *result,
+                      GError **error)
 {
     for (g_autofree char *note = g_strdup("");;) {
         g_auto(Message) request = compose("job.wait", id);
@@ -229,6 +230,8 @@ static bool await_job(Client *client, const char *id, const char *doing, Message
         }
         g_free(note);
         note = text_printable(message_get(result, "note", ""));
+        if (until && g_str_has_prefix(note, until))
+            return true;
         if (doing && *note)
             notify(client->options.notifier, NOTICE_STATUS, "%s: %s (%s)", client->options.label, doing, note);
     }
@@ -241,13 +244,27 @@ bool client_run_job(Client *client, const char *id, const char *kind, const Mess
 
     message_add(&start, "kind", kind);
     message_add_all(&start, request);
-    return ask(client, &start, &reply, error) && await_job(client, id, doing, result, error) &&
+    return ask(client, &start, &reply, error) && await_job(client, id, doing, NULL, result, error) &&
            (result->count || error_set(error, ERROR_TRANSIENT, "the agent has lost job %s", id));
+}
+
+char *client_advance_job(Client *client, const char *id, const char *kind, const Message *request, const char *signal,
+                         const char *until, GError **error)
+{
+    g_auto(Message) order = compose(signal ? "job.signal" : "job.start", id), reply = {0};
+
+    message_add(&order, signal ? "note" : "kind", signal ? signal : kind);
+    if (!signal)
+        message_add_all(&order, request);
+    if (!ask(client, &order, &reply, error) || !await_job(client, id, NULL, until, &reply, error))
+        return NULL;
+    return text_printable(strcmp(message_get(&reply, "state", ""), "running") == 0 ? message_get(&reply, "note", "")
+                                                                                   : "");
 }
 
 bool client_find_job(Client *client, const char *id, Message *result, GError **error)
 {
-    return await_job(client, id, NULL, result, error);
+    return await_job(client, id, NULL, NULL, result, error);
 }
 
 bool client_forget_job(Client *client, const char *id, GError **error)

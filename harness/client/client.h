@@ -36,6 +36,14 @@ char *client_upload(Client *client, GBytes *content, GError **error);
 bool client_run_job(Client *client, const char *id, const char *kind, const Message *request, const char *doing,
                     Message *result, GError **error);
 
+/*
+ * Starts a job, or lets it go on if `signal` is the note with which it waits. Returns once its note starts with
+ * `until`, with that note, for the caller to free; or once it has ended, with an empty one. client_run_job() then
+ * finishes it.
+ */
+char *client_advance_job(Client *client, const char *id, const char *kind, const Message *request, const char *signal,
+                         const char *until, GError **error);
+
 /* The result of a job that ended in an earlier session. It stays empty if there is none. Starts nothing. */
 bool client_find_job(Client *client, const char *id, Message *result, GError **error);
 

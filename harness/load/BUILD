@@ -1,15 +1,19 @@
 load("//tools/bazel:embed.bzl", "embed")
 load("//tools/bazel:package.bzl", "c_package")
 
+_SQL = [
+    "counters",
+    "overrides",
+    "replica",
+    "sample",
+    "settings",
+    "snapshot",
+]
+
 c_package(
     name = "load",
-    srcs = [
-        "sysbench_log_lua.c",  # as a file, so that tools/fuzz finds it
-        ":overrides_sql",
-        ":sample_sql",
-        ":settings_sql",
-        ":snapshot_sql",
-    ],
+    # As files, so that tools/fuzz finds them.
+    srcs = ["sysbench_log_lua.c"] + [name + "_sql.c" for name in _SQL],
     deps = [
         "//harness/base",
         "//harness/model",
@@ -20,12 +24,7 @@ c_package(
 [embed(
     name = name + "_sql",
     src = name + ".sql",
-) for name in [
-    "overrides",
-    "sample",
-    "settings",
-    "snapshot",
-]]
+) for name in _SQL]
 
 embed(
     name = "sysbench_log_lua",

@@ -5,9 +5,15 @@
 /* The output may quote the user's data, which need not be UTF-8. */
 #define BY_LINE (G_REGEX_MULTILINE | G_REGEX_RAW)
 
-extern const Driver sysbench_driver;
+extern const Driver sysbench_driver, statement_driver, command_driver;
 
-const Driver *const drivers[] = {&pgbench_driver, &sysbench_driver, NULL};
+const Driver *const drivers[] = {&pgbench_driver, &sysbench_driver, &statement_driver, &command_driver, NULL};
+
+int driver_given_scale(const Workload *workload, int most_clients)
+{
+    (void)most_clients;
+    return workload->scale;
+}
 
 void words_add(Words *words, const char *format, ...)
 {

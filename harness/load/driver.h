@@ -29,6 +29,9 @@ typedef struct {
     double connect_share; /* the part of the duration that went to connecting */
 } LoadSummary;
 
+struct Actions;
+
+/* One that has no `arguments` runs no loop of transactions, and is timed by its executions. */
 typedef struct Driver {
     const char *name;        /* of the program, and except for pgbench the workload's key that chooses it */
     const char *tool;        /* what the host must have installed, or NULL */
@@ -50,6 +53,9 @@ typedef struct Driver {
     GPtrArray *(*setup_arguments)(Arena *arena, const Workload *workload);
 
     GPtrArray *(*arguments)(Arena *arena, const Load *load);
+
+    /* Adds the actions that do a fixed amount of its work to this list; see action.h. May be NULL. */
+    void (*add_work)(const struct Actions *actions, const Load *load, const char *list);
 
     /* The text of one more script, after the workload's own, that an endless run needs. May be NULL. */
     const char *(*endless_script)(Arena *arena, const Workload *workload);
@@ -74,6 +80,10 @@ GPtrArray *pgbench_background_arguments(Arena *arena, const Load *load);
 GPtrArray *driver_progress(Arena *arena, const Driver *driver, const char *output);
 
 /* The rest is for the drivers' own files. */
+
+/* For a driver that has pgbench's tables only if the workload gives a scale. */
+int driver_given_scale(const Workload *workload, int most_clients);
+double pgbench_tables_mb(const Workload *workload, const Cell *cell);
 
 /* A command line that is being put together. */
 typedef struct {

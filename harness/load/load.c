@@ -43,7 +43,7 @@ void load_add_cells(Experiment *experiment, const Machine *machine)
         g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(int));
 
         EACH (char, entry, experiment->matrix->clients) {
-            int clients = clients_resolve(entry, server);
+            int clients = workload->executed ? 1 : clients_resolve(entry, server);
 
             if (!list_has(counts, clients))
                 g_array_append_val(counts, clients);
@@ -105,6 +105,8 @@ double load_data_mb(const Workload *workload, const Cell *cell)
 
 const char *load_why_timed(const Workload *workload)
 {
+    if (workload->executed)
+        return NULL;
     return workload->rate > 0            ? "a rate limit goes by the clock"
            : workload->background.script ? "it has background sessions"
            : workload->connect           ? "each transaction connects anew"

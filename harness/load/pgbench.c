@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "harness/load/action.h"
+
 #define DEFAULT_SCALE 10
 #define MB_FOR_EACH_SCALE 15.0
 
@@ -16,7 +18,7 @@ static int scale_of(const Workload *workload, int most_clients)
     return workload_uses(workload, "tpcb-like") ? MAX(most_clients, DEFAULT_SCALE) : DEFAULT_SCALE;
 }
 
-static double tables_mb(const Workload *workload, const Cell *cell)
+double pgbench_tables_mb(const Workload *workload, const Cell *cell)
 {
     (void)workload;
     return MB_FOR_EACH_SCALE * cell->scale;
@@ -39,7 +41,10 @@ static Words pgbench_line(Arena *arena, const Load *load, int clients, int threa
     words_add(&line, "-n");
     words_add(&line, "-c%d", clients);
     words_add(&line, "-j%d", threads);
-    words_add(&line, "-T%d", load->seconds == LOAD_ENDLESS ? ENDLESS_SECONDS : load->seconds);
+    if (load->workload->executed)
+        words_add(&line, "-t%d", load->workload->transactions);
+    else
+        words_add(&line, "-T%d", load->seconds == LOAD_ENDLESS ? ENDLESS_SECONDS : load->seconds);
     if (rate > 0)
         words_add(&line, "-R%.15g", rate);
     if (own_scripts && load->cell->scale)
@@ -60,7 +65,7 @@ static GPtrArray *arguments(Arena *arena, const Load *load)
     Words line = pgbench_line(arena, load, load->cell->clients, load->cell->threads, workload->rate,
                               !workload_uses(workload, NULL));
 
-    if (load->seconds != LOAD_ENDLESS)
+    if (load->seconds > 0)
         words_add(&line, "-P1");
     words_add(&line, "--protocol=%s", workload->protocol);
     if (workload->connect)
@@ -79,7 +84,33 @@ static GPtrArray *arguments(Arena *arena, const Load *load)
                   script->builtin ? script->builtin : script_name(arena, load, script->file),
                   workload->scripts->len > 1 ? arena_printf(arena, "@%d", script->weight) : "");
     }
+    EACH (char, word, workload->arguments)
+        words_add(&line, "%s", word);
     return line.list;
+}
+
+static void add_work(const Actions *actions, const Load *load, const char *list)
+{
+    Action *action = actions_add(actions, list, "client", "pgbench");
+
+    g_ptr_array_extend(action->words, arguments(actions->arena, load), NULL, NULL);
+}
+
+/* These would change what the log holds, how long the load runs, or which server it meets. */
+static bool check(const Workload *workload, GError **error)
+{
+    static const char controlled[] =
+        "^(-[nrv]*[bcCdfhijlMpPRtTU]|--(ag|bu|cl|conn|db|fi|ho|ini|jo|log|po|pro|rat|sa|sho|ti|tr|us)|[^-]|--?$)";
+
+    EACH (char, word, workload->arguments) {
+        if (g_regex_match_simple(controlled, word, G_REGEX_RAW, 0))
+            return error_at(error, workload->origin,
+                            "\"%s\" cannot be passed to pgbench\ndetail: pgjoust sets the server, the scripts, the "
+                            "clients, the rate, the length and the log, from the workload's own keys.\nhint: Write an "
+                            "option and its value as one word, such as --latency-limit=5.",
+                            word);
+    }
+    return true;
 }
 
 GPtrArray *pgbench_background_arguments(Arena *arena, const Load *load)
@@ -136,8 +167,10 @@ const Driver pgbench_driver = {
     .name = "pgbench",
     .ends_on_alarm = true,
     .scale = scale_of,
-    .tables_mb = tables_mb,
+    .tables_mb = pgbench_tables_mb,
+    .check = check,
     .arguments = arguments,
+    .add_work = add_work,
     .parse = parse,
     .progress = "^progress: " NUMBER " s, " NUMBER " tps(?:, lat " NUMBER " ms)?",
 };

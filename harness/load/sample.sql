@@ -1,7 +1,8 @@
 -- The sampler's first line names its backend, whose CPU time is not the load's. \watch follows the last query.
 SELECT pg_backend_pid();
 
-SELECT concat_ws(' ', 'sample', string_agg(event || '=' || sessions, ' '))
+SELECT concat_ws(' ', 'sample', string_agg(event || '=' || sessions, ' '),
+                 (SELECT 'lag=' || extract(epoch FROM max(replay_lag)) * 1000 || ' lags=1' FROM pg_stat_get_wal_senders()))
 FROM (SELECT CASE backend_type
                  WHEN 'autovacuum worker' THEN 'autovacuum'
                  WHEN 'checkpointer' THEN 'checkpoint'

@@ -5,6 +5,9 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/load/action.h"
+#include "harness/load/counts.h"
+#include "harness/load/execution_result.h"
 
 #define DRIVER_LINES 3
 #define SERVER_LINES 6
@@ -36,6 +39,7 @@ char *trial_result_last_lines(const Message *result)
     if (!text->len) /* some drivers print their errors on standard output */
         append_last(text, message_get(result, "stdout", ""), DRIVER_LINES);
     append_last(text, message_get(result, "server_log", ""), SERVER_LINES);
+    append_last(text, message_get(result, "replica_log", ""), SERVER_LINES);
     return g_string_free(text, FALSE);
 }
 
@@ -80,48 +84,16 @@ static void add_trend(Trial *trial, const GPtrArray *progress)
         trial_add_probe(trial, "trend", log(last / first));
 }
 
-/* Adds each word NAME=NUMBER of the text to `sums`, which has a Probe for each name. */
-static void add_words(GArray *sums, const char *text)
-{
-    g_auto(GStrv) words = g_strsplit_set(text, " \n", -1);
-
-    for (char **word = words; *word; word++) {
-        char *equals = strrchr(*word, '=');
-        Probe probe;
-        guint i = 0;
-
-        if (!equals || !parse_number(equals + 1, &probe.value))
-            continue;
-        *equals = '\0';
-        probe.name = g_intern_string(*word);
-        while (i < sums->len && g_array_index(sums, Probe, i).name != probe.name)
-            i++;
-        if (i < sums->len)
-            g_array_index(sums, Probe, i).value += probe.value;
-        else
-            g_array_append_val(sums, probe);
-    }
-}
-
-static Trial counters_of(Arena *arena, const char *text)
-{
-    Trial counters = {.probes =
-                          arena_own(arena, g_array_new(FALSE, FALSE, sizeof(Probe)), (GDestroyNotify)g_array_unref)};
-
-    add_words(counters.probes, text);
-    return counters;
-}
-
 /* Samples from before the first client connected, or after the last one left, say nothing. */
 static Trial add_waits(Arena *arena, Trial *trial, const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    Trial sums = counters_of(arena, "");
+    Trial sums = counts_read(arena, "");
     double samples = 0;
 
     for (char **line = lines; *line && line[1]; line++) {
         if (g_str_has_prefix(*line, "sample ") && strstr(*line, WAIT_PREFIX)) {
-            add_words(sums.probes, *line);
+            counts_add(&sums, *line);
             samples++;
         }
     }
@@ -142,8 +114,8 @@ static void add_counters(Arena *arena, Trial *trial, const Message *result, cons
     /* In a block job, the first sample is taken while the load stands still. */
     Trial sampled = add_waits(
         arena, trial, first && message_find(result, "measured_us", NULL) ? first + strlen("\nsample") : samples);
-    Trial before = counters_of(arena, message_get(result, "before", ""));
-    Trial after = counters_of(arena, message_get(result, "after", ""));
+    Trial before = counts_read(arena, message_get(result, "before", ""));
+    Trial after = counts_read(arena, message_get(result, "after", ""));
     double wal = trial_probe(&after, "wal") - trial_probe(&before, "wal"), transactions = (double)run->transactions;
     const char *const events[] = {"checkpoint", "autovacuum"};
 
@@ -158,6 +130,7 @@ static void add_counters(Arena *arena, Trial *trial, const Message *result, cons
         if (!isnan(ended))
             trial_add_probe(trial, events[i], ended > 0 || trial_probe(&sampled, events[i]) > 0);
     }
+    trial->values[METRIC_LAG] = trial_probe(&sampled, "lag") / trial_probe(&sampled, "lags");
     trial_add_probe(trial, "data_per_buffers", trial_probe(&before, "data") / trial_probe(&before, "buffers"));
 }
 
@@ -198,6 +171,15 @@ static void add_figures(Arena *arena, TrialResult *parsed, const Message *result
     trial->values[METRIC_FAILED] =
         1 + (double)(run->failed + MAX(run->retries, run->retried)) / (double)run->transactions;
     trial->values[METRIC_BACKGROUND] = has_background ? background.tps : NAN;
+    if (run->connect_share >= LEAST_CONNECT_SHARE)
+        trial_add_probe(trial, "connect_share", run->connect_share);
+    add_percentiles(trial, message_get(result, "latencies", ""));
+    add_trend(trial, parsed->progress);
+    add_counters(arena, trial, result, run);
+}
+
+static void add_texts(Arena *arena, Trial *trial, const Message *result)
+{
     trial->settings = message_get(result, "settings", NULL);
     trial->profile = message_get(result, "profile", NULL);
     if (message_find(result, "profile_error", NULL)) {
@@ -207,11 +189,6 @@ static void add_figures(Arena *arena, TrialResult *parsed, const Message *result
 
         trial->error = arena_take(arena, g_strndup(safe, stop ? (gsize)(stop - safe) : strlen(safe)));
     }
-    if (run->connect_share >= LEAST_CONNECT_SHARE)
-        trial_add_probe(trial, "connect_share", run->connect_share);
-    add_percentiles(trial, message_get(result, "latencies", ""));
-    add_trend(trial, parsed->progress);
-    add_counters(arena, trial, result, run);
 }
 
 /* Each client is always in a transaction, so the mean latency follows from the counts. */
@@ -247,18 +224,33 @@ static GPtrArray *read_slices(Arena *arena, const Message *result, const Cell *c
     return points;
 }
 
-TrialResult trial_result_read(Arena *arena, const Driver *driver, const Message *result, const Cell *cell)
+static const char *explain_failure(Arena *arena, const Load *load, const Message *result)
 {
-    static const char *const kept[] = {"stdout", "stderr", "server_log", "background"};
+    const char *origin, *refusal = actions_failure(arena, load, result, &origin);
+    const char *replica = strstr(message_get(result, "replica_log", ""), "ERROR: ");
+
+    if (!refusal)
+        return arena_take(arena, trial_result_last_lines(result));
+    g_autofree char *cause = text_printable(replica ? replica : "");
+
+    return arena_printf(arena, "%s%s%.*s", refusal, replica ? "\nThe replica says: " : "", (int)strcspn(cause, "\n"),
+                        cause);
+}
+
+TrialResult trial_result_read(Arena *arena, const Workload *workload, const Message *result, const Cell *cell)
+{
+    static const char *const kept[] = {"stdout", "stderr", "server_log", "replica_log", "background"};
+    const Driver *driver = workload->driver;
     const char *output =
         arena_printf(arena, "%s%s", message_get(result, "stderr", ""), message_get(result, "stdout", ""));
     LoadSummary run = {0};
     bool counted = message_find(result, "measured_us", NULL);
     TrialResult parsed = {trial_empty(), arena_list(arena),
-                          counted ? read_slices(arena, result, cell) : driver_progress(arena, driver, output)};
+                          counted || workload->executed ? read_slices(arena, result, cell)
+                                                        : driver_progress(arena, driver, output)};
     Trial *trial = &parsed.trial;
 
-    trial->probes = counters_of(arena, "").probes;
+    trial->probes = counts_read(arena, "").probes;
     trial->status = (TrialStatus)text_index(trial_status_names, message_get(result, "status", "not-started"));
     trial->seconds = (double)message_get_int(result, "elapsed_ms", 0) / 1000;
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
@@ -266,16 +258,20 @@ TrialResult trial_result_read(Arena *arena, const Driver *driver, const Message 
         if (*message_get(result, kept[i], "") && !(counted && strcmp(kept[i], "stdout") == 0))
             pairs_set(arena, parsed.outputs, kept[i], message_get(result, kept[i], ""));
     }
-    if (trial_is_ok(trial) && !(counted ? read_counts(result, cell, &run) : driver->parse(output, &run)))
+    if (trial_is_ok(trial) && !(workload->executed ? execution_result_read(arena, workload, result, trial)
+                                : counted          ? read_counts(result, cell, &run)
+                                                   : driver->parse(output, &run)))
         trial->status = TRIAL_ABORTED;
     if (!trial_is_ok(trial)) {
-        trial->error = arena_take(arena, trial_result_last_lines(result));
-        if (counted && !run.transactions)
-            trial->error = "No transaction ended within the measured time.";
+        trial->error = counted && !run.transactions ? "No transaction ended within the measured time."
+                                                    : explain_failure(arena, &(Load){workload, .cell = cell}, result);
         return parsed;
     }
-    add_figures(arena, &parsed, result, &run);
-    add_usage(trial, result, cell);
+    if (!workload->executed) {
+        add_figures(arena, &parsed, result, &run);
+        add_usage(trial, result, cell);
+    }
+    add_texts(arena, trial, result);
     trial_add_probe(trial, "padded", figure(result, "padded"));
     return parsed;
 }

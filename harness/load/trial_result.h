@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *progress; /* ProgressPoint */
 } TrialResult;
 
-TrialResult trial_result_read(Arena *arena, const Driver *driver, const Message *result, const Cell *cell);
+TrialResult trial_result_read(Arena *arena, const Workload *workload, const Message *result, const Cell *cell);
 
 /* The last lines of a failed step's output and of the server's log, for the caller to free. */
 char *trial_result_last_lines(const Message *result);

@@ -9,6 +9,7 @@ c_package(
         "//harness/load",
         "//harness/model",
         "@jansson",
+        "@libarchive",
         "@libyaml",
     ],
 )

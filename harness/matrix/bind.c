@@ -114,8 +114,8 @@ static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void
         return false;
     if (!node->text[0] && strcmp(field->name, "cflags") != 0)
         return error_at(error, node->origin, "\"%s\" has no value", key_of(field, node));
-    if (field->type == FIELD_FILE)
-        return (*(InputFile **)target = bind_file(binder, node, error)) != NULL;
+    if (field->type == FIELD_FILE || field->type == FIELD_SQL)
+        return (*(InputFile **)target = (field->type == FIELD_SQL ? bind_sql : bind_file)(binder, node, error)) != NULL;
     if (field->type == FIELD_BOOL) {
         const char *word = arena_take(binder->arena, g_ascii_strdown(node->text, -1));
 
@@ -162,6 +162,8 @@ static void *bind_item(Binder *binder, const FieldSpec *field, const char *key, 
     }
     if (!expect_scalar(child->name ? child->name : key, child, error))
         return NULL;
+    if (field->type == FIELD_FOLDERS)
+        return bind_folder(binder, child, error);
     if (field->type == FIELD_WORDS)
         return (void *)child->text;
 
@@ -176,6 +178,8 @@ static bool bind_collection(Binder *binder, const FieldSpec *field, Node *node, 
     bool is_map = field->type == FIELD_PAIRS || field->type == FIELD_NAMED;
     const char *key = key_of(field, node);
 
+    if (field->type == FIELD_LIST && node->kind == NODE_MAP)
+        node_wrap(binder->arena, node, NULL);
     if (!(is_map ? expect_map(key, node, error) : expect_list(binder, key, node, error)))
         return false;
     if (field->type == FIELD_FILES)

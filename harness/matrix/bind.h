@@ -4,6 +4,9 @@
 #include "harness/matrix/fields.h"
 #include "harness/matrix/node.h"
 
+/* The value of "reset" that is no SQL. */
+#define RESET_DATA "data"
+
 typedef struct {
     Arena *arena;
     const char *folder;     /* that relative paths start from */
@@ -18,13 +21,31 @@ bool bind_section(Binder *binder, const Section *section, Node *node, void *targ
 /* Reads the file that a scalar names. */
 InputFile *bind_file(Binder *binder, Node *node, GError **error);
 
+/* A scalar is SQL, unless it names a file, or can only be meant to. */
+InputFile *bind_sql(Binder *binder, Node *node, GError **error);
+
+/* Reads the folder that a scalar names, as a tar.gz archive. */
+InputFile *bind_folder(Binder *binder, Node *node, GError **error);
+
 /* Reads a list of patches into `files`. In the document, a folder gives way to the files that were taken from it. */
 bool bind_patches(Binder *binder, Node *list, GPtrArray *files, GError **error);
 
 /* What the field table cannot say: rules between fields. Also derives what follows from them. */
 bool check_matrix(const Binder *binder, Matrix *matrix, GError **error);
+bool check_variants(const Binder *binder, Matrix *matrix, GError **error);
+bool check_workloads(const Binder *binder, Matrix *matrix, GError **error);
+bool check_metric(const Binder *binder, Matrix *matrix, GError **error);
+
+/* Call once the sweeps are expanded. Refuses SQL that cannot be split, and variables that it cannot take. */
+bool check_sql(const Matrix *matrix, GError **error);
 bool check_budget(const Matrix *matrix, const char *section, const char *text, GError **error);
 bool check_constants(const Binder *binder, Matrix *matrix, GError **error);
+
+/* Before the document is bound: source.commitfest stands for a repository, and for variants. */
+void expand_entry(Arena *arena, Node *document);
+
+/* Before that too: a driver that names another of the hosts takes that one's place. */
+void expand_drivers(Arena *arena, Node *document);
 
 bool expand_ablation(const Binder *binder, Matrix *matrix, GError **error);
 bool expand_reference(const Binder *binder, Matrix *matrix, GError **error);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/load/driver.h"
 #include "harness/matrix/matrix.h"
 #include "harness/model/metric.h"
@@ -43,94 +44,6 @@ bool check_settings(const Binder *binder, GPtrArray *settings, GError **error)
     return true;
 }
 
-static bool check_variant(const Binder *binder, const Matrix *matrix, VariantSpec *variant, GError **error)
-{
-    const BuildOptions *shared = &matrix->build;
-    BuildOptions *build = &variant->build;
-    const char *shared_system = shared->system ? shared->system : "make";
-    GPtrArray *options = arena_list(binder->arena);
-
-    build->system = build->system ? build->system : shared_system;
-    build->cc = build->cc ? build->cc : shared->cc;
-    build->cflags = build->cflags ? build->cflags : shared->cflags;
-    if (strcmp(build->system, shared_system) == 0)
-        g_ptr_array_extend(options, shared->options, NULL, NULL);
-    g_ptr_array_extend(options, build->options, NULL, NULL);
-    build->options = options;
-    if (binder->stored)
-        return check_settings(binder, variant->settings, error);
-    if (build->cc && strchr(build->cc, ' '))
-        return error_at(
-            error, build->origin,
-            "\"cc\" must be one program, not \"%s\"\nhint: Put flags in \"cflags\". ccache is used if the host has it.",
-            build->cc);
-    EACH (char, option, options) {
-        if (g_regex_match_simple("^(--|-D)(prefix|exec-prefix|bindir|libdir|datadir|datarootdir)\\b", option, 0, 0))
-            return error_at(error, build->origin, "build option \"%s\" is controlled by pgjoust", option);
-    }
-    return check_settings(binder, variant->settings, error);
-}
-
-static bool check_placement(const Placement *placement, GError **error)
-{
-    const char *const lists[] = {placement->server, placement->driver};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        g_autoptr(GArray) numbers = lists[i] ? cpu_list_parse(lists[i]) : NULL;
-
-        if (lists[i] && !numbers)
-            return error_at(error, placement->origin, "\"%s\" is no list such as 0-3,8", lists[i]);
-    }
-    return true;
-}
-
-static bool refuse_mixed_load(const Workload *workload, GError **error)
-{
-    error_at(error, workload->origin, "workload \"%s\" needs exactly one of \"builtin\", \"script\", \"scripts\"",
-             workload->name);
-    for (const Driver *const *driver = drivers; *driver; driver++) {
-        if (*driver != &pgbench_driver)
-            error_append(error, "%s \"%s\"", driver[1] ? "," : " and", (*driver)->name);
-    }
-    return false;
-}
-
-static bool check_load(const Workload *workload, GError **error)
-{
-    const Background *background = &workload->background;
-
-    if (!!workload->builtin + !!workload->script + !!workload->scripts->len + !!workload->test != 1)
-        return refuse_mixed_load(workload, error);
-    if (!background->script && (background->clients || background->rate > 0))
-        return error_at(error, background->origin, "\"background\" needs a \"script\"");
-    if ((workload->cpus.server && workload->numa.server) || (workload->cpus.driver && workload->numa.driver))
-        return error_at(error, workload->numa.origin, "a program is pinned by \"cpus\" or by \"numa\", not by both");
-    return check_placement(&workload->cpus, error) && check_placement(&workload->numa, error) &&
-           (!workload->driver->check || workload->driver->check(workload, error));
-}
-
-static bool check_workload(const Binder *binder, Workload *workload, GError **error)
-{
-    const Background *background = &workload->background;
-
-    if (!binder->stored && !check_load(workload, error))
-        return false;
-    workload->background.clients = background->script ? MAX(background->clients, 1) : 0;
-    if (!workload->scripts->len && !workload->test) {
-        Script *script = ARENA_NEW(binder->arena, Script, 1);
-
-        *script = (Script){workload->origin, workload->builtin, workload->script, 1};
-        g_ptr_array_add(workload->scripts, script);
-    }
-    EACH (Script, script, workload->scripts) {
-        if (!script->builtin == !script->file)
-            return error_at(error, script->origin, "each of \"scripts\" needs either \"builtin\" or \"script\"");
-        if (!binder->stored && script->file && !g_bytes_get_size(script->file->content))
-            return error_at(error, script->file->origin, "script %s is empty", script->file->path);
-    }
-    return check_settings(binder, workload->settings, error);
-}
-
 static bool check_host(const Host *host, GHashTable *seen, GError **error)
 {
     EACH (char, url, host->urls) {
@@ -142,6 +55,46 @@ static bool check_host(const Host *host, GHashTable *seen, GError **error)
         /* Several allocations of one partition are different machines. */
         if (address.transport != TRANSPORT_SLURM && !g_hash_table_add(seen, g_strconcat(url, " ", host->work, NULL)))
             return error_at(error, host->origin, "host %s is named twice", url);
+    }
+    return true;
+}
+
+static bool check_driver(const Matrix *matrix, const Host *host, GError **error)
+{
+    const Host *driver = list_at(host->drivers, 0);
+
+    if (host->drivers->len > 1 || driver->urls->len > 1 || host->urls->len > 1)
+        return error_at(error, driver->origin, "a driver is one machine, for one machine");
+    if (matrix->turns_text && strcmp(matrix->turns_text, "auto") != 0 && strcmp(matrix->turns_text, "off") != 0)
+        return error_at(error, driver->origin, "a load on another host cannot take turns");
+    EACH (Workload, workload, matrix->workloads) {
+        if (workload->driver != &pgbench_driver || workload->executed || workload->replica || matrix->profile)
+            return error_at(error, driver->origin,
+                            "workload \"%s\" cannot be run from another host\ndetail: That is for pgbench's loops, "
+                            "without a replica or a profile.",
+                            workload->name);
+    }
+    return true;
+}
+
+static bool check_hosts(const Matrix *matrix, GError **error)
+{
+    g_autoptr(GHashTable) urls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    EACH (Host, host, matrix->hosts) {
+        if (!check_host(host, urls, error) ||
+            (host->drivers->len &&
+             !(check_driver(matrix, host, error) && check_host(list_at(host->drivers, 0), urls, error))))
+            return false;
+    }
+    return true;
+}
+
+static bool check_shares(const Matrix *matrix, GError **error)
+{
+    EACH (char, share, matrix->shares) {
+        if (!g_regex_match_simple("^\\S+ in \\S+$", share, 0, 0))
+            return error_at(error, origin_of(matrix, "shares"), "\"%s\" is not of the form \"F in G\"", share);
     }
     return true;
 }
@@ -159,30 +112,15 @@ static bool check_clients(const Matrix *matrix, GError **error)
         if (!g_hash_table_add(seen, entry))
             return error_at(error, origin_of(matrix, "clients"), "client count %s is repeated", entry);
     }
-    return true;
-}
+    g_autofree char *counts = text_join(matrix->clients, ",");
+    bool has_loop = false;
 
-/* Better now than after a night of trials that lack it. */
-static bool check_metric(const Matrix *matrix, GError **error)
-{
-    Metric metric = metric_find(matrix->metric);
-    bool probed = matrix->probes;
-
-    EACH (VariantSpec, variant, matrix->variants)
-        probed &= !variant->bare;
-    if (!probed && metric_info[metric].needs == NEEDS_PROBES)
-        return error_at(error, origin_of(matrix, "metric"), "metric %s needs the probes", matrix->metric);
-    EACH (Workload, workload, matrix->workloads) {
-        if (workload->driver->lacks[metric] ||
-            (!workload->background.script && metric_info[metric].needs == NEEDS_BACKGROUND))
-            return error_at(error, origin_of(matrix, "metric"), "workload \"%s\" does not give metric %s",
-                            workload->name, matrix->metric);
-    }
-    EACH (char, share, matrix->shares) {
-        if (!g_regex_match_simple("^\\S+ in \\S+$", share, 0, 0))
-            return error_at(error, origin_of(matrix, "shares"), "\"%s\" is not of the form \"F in G\"", share);
-    }
-    return true;
+    EACH (Workload, workload, matrix->workloads)
+        has_loop |= !workload->executed;
+    return has_loop || strcmp(counts, "1") == 0 || strcmp(counts, "1x,4x") == 0 ||
+           error_at(error, origin_of(matrix, "clients"),
+                    "executions are timed in one session, so they take no client counts\nhint: For many clients, give "
+                    "the SQL as a pgbench script.");
 }
 
 void set_default(Arena *arena, Matrix *matrix, const char *key, const char **field, const char *value)
@@ -193,30 +131,14 @@ void set_default(Arena *arena, Matrix *matrix, const char *key, const char **fie
 
 bool check_matrix(const Binder *binder, Matrix *matrix, GError **error)
 {
-    g_autoptr(GHashTable) urls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool has_rate = false;
-
-    EACH (VariantSpec, variant, matrix->variants) {
-        if (!check_variant(binder, matrix, variant, error))
-            return false;
-    }
-    EACH (Workload, workload, matrix->workloads) {
-        const Node *node = node_get(node_get(matrix->document, "workloads"), workload->name);
-
-        workload->driver = workload->test ? matrix_driver(node) : &pgbench_driver;
-        has_rate |= workload->rate > 0;
-        if (!check_workload(binder, workload, error))
-            return false;
-    }
-    EACH (Host, host, matrix->hosts) {
-        if (!binder->stored && !check_host(host, urls, error))
-            return false;
-    }
+    if (!check_variants(binder, matrix, error) || !check_settings(binder, matrix->settings, error) ||
+        !check_workloads(binder, matrix, error))
+        return false;
     set_default(binder->arena, matrix, "name", &matrix->name, "unnamed");
-    set_default(binder->arena, matrix, "metric", &matrix->metric, has_rate ? "latency" : "tps");
-    return check_settings(binder, matrix->settings, error) &&
-           (binder->stored || (check_clients(matrix, error) && check_metric(matrix, error))) &&
-           check_timing(binder, matrix, error) && check_constants(binder, matrix, error) &&
-           expand_sweeps(binder, matrix, error) && expand_ablation(binder, matrix, error) &&
+    return (binder->stored ||
+            (check_hosts(matrix, error) && check_clients(matrix, error) && check_shares(matrix, error))) &&
+           check_metric(binder, matrix, error) && check_timing(binder, matrix, error) &&
+           check_constants(binder, matrix, error) && expand_sweeps(binder, matrix, error) &&
+           (binder->stored || check_sql(matrix, error)) && expand_ablation(binder, matrix, error) &&
            expand_reference(binder, matrix, error);
 }

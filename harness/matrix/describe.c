@@ -6,11 +6,13 @@
 #include "harness/matrix/matrix.h"
 
 static const char *const type_names[] = {
-    [FIELD_TEXT] = "text",       [FIELD_CHOICE] = "text",   [FIELD_PATH] = "path",      [FIELD_BOOL] = "true, false",
-    [FIELD_INTEGER] = "integer", [FIELD_NUMBER] = "number", [FIELD_DURATION] = "time",  [FIELD_SIZE] = "size",
-    [FIELD_PERCENT] = "percent", [FIELD_FILE] = "path",     [FIELD_FILES] = "paths",    [FIELD_WORDS] = "list",
-    [FIELD_PAIRS] = "map",       [FIELD_SECTION] = "one",   [FIELD_LIST] = "a list of", [FIELD_NAMED] = "named",
-    [FIELD_OVERLAY] = "map",
+    [FIELD_TEXT] = "text",        [FIELD_CHOICE] = "text",     [FIELD_PATH] = "path",
+    [FIELD_BOOL] = "true, false", [FIELD_INTEGER] = "integer", [FIELD_NUMBER] = "number",
+    [FIELD_DURATION] = "time",    [FIELD_SIZE] = "size",       [FIELD_PERCENT] = "percent",
+    [FIELD_FILE] = "path",        [FIELD_FILES] = "paths",     [FIELD_WORDS] = "list",
+    [FIELD_PAIRS] = "map",        [FIELD_SECTION] = "one",     [FIELD_LIST] = "one or more",
+    [FIELD_NAMED] = "named",      [FIELD_OVERLAY] = "map",     [FIELD_SQL] = "SQL, or a path",
+    [FIELD_FOLDERS] = "paths",
 };
 
 static MatrixKey *describe_field(Arena *arena, const FieldSpec *field)
@@ -93,6 +95,7 @@ static json_t *field_schema(const FieldSpec *field)
         return json_pack("{s:s,s:f,s:f}", "type", field->type == FIELD_INTEGER ? "integer" : "number", "minimum",
                          field->min, "maximum", field->max);
     case FIELD_FILES:
+    case FIELD_FOLDERS:
     case FIELD_WORDS:
         return json_pack("{s:[o,{s:s,s:o}]}", "anyOf", any_scalar(), "type", "array", "items", any_scalar());
     case FIELD_PAIRS:
@@ -102,7 +105,8 @@ static json_t *field_schema(const FieldSpec *field)
     case FIELD_OVERLAY:
         return json_pack("{s:s}", "type", "object");
     case FIELD_LIST:
-        return json_pack("{s:s,s:o}", "type", "array", "items", section_schema(field->section));
+        return json_pack("{s:[o,{s:s,s:o}]}", "anyOf", section_schema(field->section), "type", "array", "items",
+                         section_schema(field->section));
     case FIELD_SECTION:
         return section_schema(field->section);
     default:

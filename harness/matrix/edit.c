@@ -4,6 +4,9 @@
 
 #include "harness/base/files.h"
 #include "harness/load/driver.h"
+#include "harness/matrix/fields.h"
+#include "harness/matrix/folder.h"
+#include "harness/matrix/variables.h"
 
 Node *matrix_put(Arena *arena, Node *document, const char *key, Node *value)
 {
@@ -66,14 +69,13 @@ static Node *keep_only(Node *map, const char *name)
 void matrix_keep_cell(Arena *arena, Node *document, const Experiment *experiment, const Cell *cell)
 {
     const Workload *spec = named_find(experiment->matrix->workloads, cell->workload);
-    /* A workload of a sweep is named "NAME KEY=VALUE". */
-    const char *name = arena_take(arena, g_strndup(spec->name, strcspn(spec->name, " ")));
-    Node *workload = keep_only(node_get(document, "workloads"), name);
+    Node *workload = keep_only(node_get(document, "workloads"), spec->family);
 
     keep_only(node_get(document, "hosts"), cell->host);
     matrix_put_number(arena, document, "clients", cell->clients);
-    if (spec->sweep.over)
-        matrix_put_text(arena, workload, "sweep.values", document->origin, strchr(spec->name, '=') + 1);
+    for (int i = 0; i < list_length(spec->swept); i++)
+        matrix_put_text(arena, list_at(node_get(workload, "sweep")->children, i), "values", document->origin,
+                        ((Pair *)list_at(spec->swept, i))->value);
     /* The defaults of these two depend on all of a host's cells, so they would change if they were left out. */
     if (cell->scale && spec->driver->scale)
         matrix_put_number(arena, workload, "scale", cell->scale);
@@ -84,7 +86,9 @@ void matrix_keep_cell(Arena *arena, Node *document, const Experiment *experiment
 
 static bool pin_file(Arena *arena, Node *document, const Notifier *notifier, const InputFile *file, GError **error)
 {
-    g_autoptr(GBytes) now = g_file_test(file->path, G_FILE_TEST_IS_REGULAR) ? files_read(file->path, NULL) : NULL;
+    g_autoptr(GBytes) now = g_file_test(file->path, G_FILE_TEST_IS_DIR)       ? folder_archive(file->path, NULL)
+                            : g_file_test(file->path, G_FILE_TEST_IS_REGULAR) ? files_read(file->path, NULL)
+                                                                              : NULL;
     g_autofree char *place =
         g_strndup(file->path, matrix_is_url(file->path) ? strcspn(file->path, "?#") : strlen(file->path));
     g_autofree char *name = g_path_get_basename(place);
@@ -94,7 +98,8 @@ static bool pin_file(Arena *arena, Node *document, const Notifier *notifier, con
     const char *copy = arena_take(arena, files_data_path(arena_printf(arena, "files/%.12s/%s", file->sha256, name)));
 
     node_replace_text(document, file->path, copy);
-    notify(notifier, NOTICE_EVENT, "%s is not as it was, so the matrix names a copy", file->path);
+    if (strcmp(copy, file->path) != 0)
+        notify(notifier, NOTICE_EVENT, "%s is not as it was, so the matrix names a copy", file->path);
     return files_write(copy, g_bytes_get_data(file->content, NULL), g_bytes_get_size(file->content), 0666, error);
 }
 
@@ -117,4 +122,71 @@ bool matrix_pin(const Experiment *experiment, const Notifier *notifier, GError *
             return false;
     }
     return true;
+}
+
+static bool nodes_equal(const Node *a, const Node *b)
+{
+    bool equal = a->kind == b->kind && g_strcmp0(a->text, b->text) == 0 && a->children->len == b->children->len;
+
+    for (int i = 0; equal && i < list_length(a->children); i++) {
+        const Node *first = list_at(a->children, i), *second = list_at(b->children, i);
+
+        equal = g_strcmp0(first->name, second->name) == 0 && nodes_equal(first, second);
+    }
+    return equal;
+}
+
+static void become(Node *node, const Node *inner)
+{
+    const char *name = node->name;
+
+    *node = *inner;
+    node->name = name;
+}
+
+static void shorten(Arena *arena, const Section *section, Node *map)
+{
+    for (const FieldSpec *field = section->fields; field->name; field++) {
+        Node *node = node_get(map, field->name);
+
+        if (node && field->type == FIELD_SECTION)
+            shorten(arena, field->section, node);
+        EACH (Node, item, node && field->section && field->type != FIELD_SECTION ? node->children : NULL)
+            shorten(arena, field->section, item);
+        if (node && node->kind == NODE_LIST && node->children->len == 1 && strcmp(field->name, "scripts") != 0)
+            become(node, list_at(node->children, 0));
+        if (node && field->fallback && nodes_equal(node, node_parse(arena, field->fallback, "", NULL)))
+            node_remove(map, field->name);
+    }
+    const Node *only = section->shorthand && map->children->len == 1 ? node_get(map, section->shorthand) : NULL;
+
+    if (only)
+        become(map, only);
+}
+
+void matrix_shorten(Arena *arena, const Matrix *matrix, Node *document)
+{
+    EACH (Workload, workload, matrix->workloads) {
+        Node *node = node_get(node_get(document, "workloads"), workload->family),
+             *variables = node_get(node, "variables");
+
+        EACH (Pair, swept, variables ? workload->swept : NULL) {
+            if (variables_in_workload(workload, swept->name) && strcmp(swept->name, "scale") != 0)
+                node_remove(variables, swept->name);
+        }
+        if (variables && !variables->children->len)
+            node_remove(node, "variables");
+    }
+    shorten(arena, &matrix_section, document);
+}
+
+bool matrix_is_workload_key(const char *key)
+{
+    const FieldSpec *field = matrix_section.fields;
+
+    while (strcmp(field->name, "workloads") != 0)
+        field++;
+    for (field = field->section->fields; field->name && strcmp(field->name, key) != 0;)
+        field++;
+    return field->name && strcmp(key, "settings") != 0;
 }

@@ -1,13 +1,16 @@
-/* Keys that stand for more variants or workloads: ablate, reference, sweep and small. */
+/* Keys that stand for more variants or workloads: ablate, reference, sweep, source.commitfest and small. */
 #include "harness/matrix/bind.h"
 
 #include <string.h>
 
 #include "harness/base/units.h"
 #include "harness/load/driver.h"
+#include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
+#include "harness/matrix/variables.h"
 
 #define MAX_PARTS 20
+#define MAX_WORKLOADS 1000
 
 static bool add_part(Arena *arena, Matrix *matrix, int part, bool alone, GError **error)
 {
@@ -74,33 +77,70 @@ bool expand_reference(const Binder *binder, Matrix *matrix, GError **error)
     return true;
 }
 
-static bool add_swept(const Binder *binder, const Workload *workload, const char *value, GPtrArray *list,
-                      GError **error)
+/* A copy of the list in which this name has this value, and comes first. */
+static GPtrArray *with_pair(Arena *arena, const GPtrArray *pairs, const Sweep *sweep, const char *value)
 {
-    const Sweep *sweep = &workload->sweep;
-    Workload *copy = ARENA_NEW(binder->arena, Workload, 1);
+    GPtrArray *copy = arena_list(arena);
+
+    pairs_set(arena, copy, sweep->over, value);
+    ((Pair *)list_at(copy, 0))->origin = sweep->origin;
+    EACH (Pair, pair, pairs) {
+        if (g_ascii_strcasecmp(pair->name, sweep->over) != 0)
+            g_ptr_array_add(copy, pair);
+    }
+    return copy;
+}
+
+static bool set_swept(const Binder *binder, Workload *workload, const Sweep *sweep, const char *value, GError **error)
+{
     gint64 scale;
 
-    *copy = *workload;
-    copy->name = arena_printf(binder->arena, "%s %s=%s", workload->name, sweep->over, value);
-    if (named_find(list, copy->name))
-        return error_at(error, sweep->origin, "value %s of the sweep is repeated", value);
-    g_ptr_array_add(list, copy);
-    if (strcmp(sweep->over, "scale") == 0) {
+    if (strcmp(sweep->over, "scale") == 0 && !(workload->executed && pairs_get(workload->variables, "scale"))) {
+        if (!binder->stored && !workload->driver->scale)
+            return error_at(error, sweep->origin, "%s has no scale to sweep", workload->driver->name);
         if (!parse_integer(value, &scale) || scale < 1 || scale > 1000000)
             return error_at(error, sweep->origin, "a scale must be a whole number from 1 to 1000000, not \"%s\"",
                             value);
-        copy->scale = (int)scale;
+        workload->scale = (int)scale;
         return true;
     }
-    copy->settings = arena_list(binder->arena);
-    pairs_set(binder->arena, copy->settings, sweep->over, value);
-    ((Pair *)list_at(copy->settings, 0))->origin = sweep->origin;
-    if (!check_settings(binder, copy->settings, error))
-        return false;
-    EACH (Pair, pair, workload->settings) {
-        if (!pairs_get(copy->settings, pair->name))
-            g_ptr_array_add(copy->settings, pair);
+    if (pairs_get(workload->variables, sweep->over) || variables_in_workload(workload, sweep->over)) {
+        workload->variables = with_pair(binder->arena, workload->variables, sweep, value);
+        return true;
+    }
+    workload->settings = with_pair(binder->arena, workload->settings, sweep, value);
+    return check_settings(binder, workload->settings, error);
+}
+
+/* Adds a workload for each combination of the sweeps that this one has no value of yet. */
+static bool add_swept(const Binder *binder, Workload *workload, GPtrArray *list, GError **error)
+{
+    if (workload->swept->len == workload->sweeps->len) {
+        g_ptr_array_add(list, workload);
+        return list->len <= MAX_WORKLOADS || binder->stored ||
+               error_at(error, workload->origin, "the sweeps give more than %d workloads", MAX_WORKLOADS);
+    }
+    const Sweep *sweep = list_at(workload->sweeps, list_length(workload->swept));
+    GPtrArray *seen = arena_list(binder->arena);
+
+    if (!sweep->over || !sweep->values->len)
+        return error_at(error, sweep->origin, "a sweep needs both \"over\" and \"values\"");
+    if (pairs_get(workload->swept, sweep->over))
+        return error_at(error, sweep->origin, "\"%s\" is swept twice", sweep->over);
+    EACH (char, value, sweep->values) {
+        Workload *copy = ARENA_NEW(binder->arena, Workload, 1);
+
+        if (!list_add_once(seen, value))
+            return error_at(error, sweep->origin, "value %s of the sweep is repeated", value);
+        if (!binder->stored && g_regex_match_simple("[[:cntrl:]]", value, G_REGEX_RAW, 0))
+            return error_at(error, sweep->origin, "a value of a sweep names a row, so it must be one line of text");
+        *copy = *workload;
+        copy->name = arena_printf(binder->arena, "%s %s=%s", workload->name, sweep->over, value);
+        copy->swept = arena_list(binder->arena);
+        g_ptr_array_extend(copy->swept, workload->swept, NULL, NULL);
+        pairs_set(binder->arena, copy->swept, sweep->over, value);
+        if (!set_swept(binder, copy, sweep, value, error) || !add_swept(binder, copy, list, error))
+            return false;
     }
     return true;
 }
@@ -110,21 +150,63 @@ bool expand_sweeps(const Binder *binder, Matrix *matrix, GError **error)
     GPtrArray *expanded = arena_list(binder->arena);
 
     EACH (Workload, workload, matrix->workloads) {
-        const Sweep *sweep = &workload->sweep;
+        const Sweep *only = workload->sweeps->len == 1 ? list_at(workload->sweeps, 0) : NULL;
 
-        if (!sweep->over != !sweep->values->len)
-            return error_at(error, sweep->origin, "a sweep needs both \"over\" and \"values\"");
-        if (!binder->stored && sweep->over && !workload->driver->scale && strcmp(sweep->over, "scale") == 0)
-            return error_at(error, sweep->origin, "%s has no scale to sweep", workload->driver->name);
-        if (!sweep->over)
-            g_ptr_array_add(expanded, workload);
-        EACH (char, value, sweep->values) {
-            if (!add_swept(binder, workload, value, expanded, error))
-                return false;
-        }
+        if (only && !only->over && !only->values->len)
+            g_ptr_array_set_size(workload->sweeps, 0);
+        if (!add_swept(binder, workload, expanded, error))
+            return false;
     }
     matrix->workloads = expanded;
     return true;
+}
+
+static bool names_changes(const Node *variant)
+{
+    return node_get(variant, "commitfest") || node_get(variant, "rev") || node_get(variant, "branch") ||
+           node_get(variant, "worktree") || node_get(variant, "installed");
+}
+
+void expand_entry(Arena *arena, Node *document)
+{
+    Node *source = node_get(document, "source"), *entry = node_get(source, "commitfest");
+    bool named = false;
+
+    EACH (Node, variant, node_get(document, "variants") ? node_get(document, "variants")->children : NULL)
+        named |= node_get(variant, "commitfest") != NULL;
+    if ((entry || named) && (!source || (source->kind != NODE_SCALAR && !node_get(source, "repo"))))
+        matrix_put_text(arena, document, "source.repo", document->origin, COMMITFEST_REMOTE);
+    if (!entry)
+        return;
+    if (!node_get(document, "variants"))
+        node_put(arena, document, "variants", node_parse(arena, "{master: {}, patched: {}}", entry->origin, NULL));
+    const GPtrArray *variants = node_get(document, "variants")->children;
+
+    EACH (Node, variant, variants) {
+        variant->kind = variant->kind == NODE_EMPTY ? NODE_MAP : variant->kind;
+        if (!named && variant->kind == NODE_MAP && (variant != list_at(variants, 0) || variants->len == 1) &&
+            !names_changes(variant))
+            node_put(arena, variant, "commitfest", node_copy(arena, entry));
+    }
+    node_remove(source, "commitfest");
+}
+
+void expand_drivers(Arena *arena, Node *document)
+{
+    Node *hosts = node_get(document, "hosts");
+    GPtrArray *moved = arena_list(arena);
+
+    EACH (Node, host, hosts ? hosts->children : NULL) {
+        const Node *driver = node_get(host, "driver");
+        const Node *named = driver && driver->text ? node_get(hosts, driver->text) : NULL;
+
+        if (named && named != host) {
+            g_ptr_array_add(moved, (void *)named->name);
+            node_put(arena, host, "driver", node_copy(arena, named));
+        }
+    }
+    EACH (char, name, moved)
+        node_remove(hosts, name);
 }
 
 /* Maps are merged key by key. Anything else replaces, and a key with no value removes. */

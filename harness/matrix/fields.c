@@ -11,9 +11,15 @@
 #define DAY 86400
 
 static const FieldSpec source_fields[] = {
-    FIELD(SourceSpec, repo, PATH, "A git checkout, a git URL, or a release tarball's path or URL.", .required = true),
+    FIELD(SourceSpec, repo, PATH,
+          "A git checkout, a git URL, or a release tarball's path or URL. Default: cfbot's repository, if an entry is "
+          "named."),
     FIELD(SourceSpec, base, TEXT,
-          "The branch, tag or commit that variants start from. Default: the repository's HEAD."),
+          "The branch, tag or commit that variants start from. Default: the repository's HEAD, or the commit that an "
+          "entry or a branch sits on."),
+    FIELD(SourceSpec, commitfest, INTEGER,
+          "A commitfest entry, for every variant but the first. Without variants, it is compared with master.",
+          .min = 1, .max = G_MAXINT),
     {0},
 };
 static const Section source_section = {"source", sizeof(SourceSpec), source_fields, "repo"};
@@ -30,10 +36,19 @@ static const Section build_section = {"build", sizeof(BuildOptions), build_field
 
 static const FieldSpec variant_fields[] = {
     FIELD(VariantSpec, rev, TEXT, "A branch, tag or commit in place of source.base."),
+    FIELD(VariantSpec, branch, TEXT,
+          "A branch of your own. The other variants then start from its merge base with source.base, or with master."),
+    FIELD(VariantSpec, worktree, TEXT,
+          "true, or the path of another work tree: the files as they are, committed or not."),
+    FIELD(VariantSpec, commitfest, INTEGER, "The number of a commitfest entry. Its patches are put on source.base.",
+          .min = 1, .max = G_MAXINT),
+    FIELD(VariantSpec, installed, PATH, "A prefix on the host that is already built, with bin/postgres in it."),
     FIELD(VariantSpec, patches, FILES,
           "Patches, applied in this order. Each is a file, a mail, a folder or tarball of a series, or an https URL."),
     FIELD(VariantSpec, constants, PAIRS, "Values for constants that the matrix describes."),
     FIELD(VariantSpec, settings, PAIRS, "Server settings, over the matrix's and the workload's."),
+    FIELD(VariantSpec, variables, PAIRS, "Variables, over the workload's. The set-up does not get them."),
+    FIELD(VariantSpec, extensions, FOLDERS, "Extensions, in place of the matrix's."),
     FIELD(VariantSpec, build, SECTION,
           "Build options, over the matrix's. Options are added to the matrix's if both use one system.",
           .section = &build_section),
@@ -74,7 +89,16 @@ static const FieldSpec tune_fields[] = {
 };
 static const Section tune_section = {"tune", sizeof(TuneOptions), tune_fields, NULL};
 
+/* A driver's host has the keys from DRIVER_FIELDS on. */
+#define DRIVER_FIELDS 2
+static const Section driver_section;
 static const FieldSpec host_fields[] = {
+    RENAMED(
+        "driver", Host, drivers, LIST,
+        "Another host, on which pgbench runs: its address, its keys, or the name of an entry, which then only drives.",
+        .section = &driver_section),
+    FIELD(Host, address, TEXT,
+          "With a driver: where the server listens. Default: everywhere, and the driver connects to the host's name."),
     RENAMED("url", Host, urls, WORDS,
             "local, ssh://user@box, an ssh alias, https://box:8432 or slurm://partition. A list is a pool.",
             .required = true),
@@ -91,6 +115,7 @@ static const FieldSpec host_fields[] = {
           .max = DAY),
     {0},
 };
+static const Section driver_section = {"driver", sizeof(Host), host_fields + DRIVER_FIELDS, "url"};
 static const Section host_section = {"hosts", sizeof(Host), host_fields, "url"};
 
 static const FieldSpec script_fields[] = {
@@ -117,7 +142,7 @@ static const FieldSpec placement_fields[] = {
 static const Section placement_section = {"placement", sizeof(Placement), placement_fields, "server"};
 
 static const FieldSpec sweep_fields[] = {
-    FIELD(Sweep, over, TEXT, "A server setting, or scale."),
+    FIELD(Sweep, over, TEXT, "A variable that the workload has or uses; otherwise scale, or a server setting."),
     FIELD(Sweep, values, WORDS, "Each gives a workload of its own."),
     {0},
 };
@@ -128,12 +153,29 @@ static const FieldSpec workload_fields[] = {
     FIELD(Workload, script, FILE, "A pgbench script."),
     FIELD(Workload, scripts, LIST, "Several scripts, with weights.", .section = &script_section),
     RENAMED("sysbench", Workload, test, TEXT, "One of sysbench's tests, such as oltp_read_only, in place of pgbench."),
-    FIELD(Workload, setup, FILE, "SQL that psql runs once, when the data is made."),
+    FIELD(Workload, statement, SQL, "SQL to time in one session, in place of pgbench."),
+    FIELD(Workload, command, WORDS, "One of the variant's own programs to time, such as pg_dump, with its arguments."),
+    FIELD(Workload, setup, SQL, "SQL that psql runs once, when the data is made."),
+    FIELD(
+        Workload, reset, SQL,
+        "What comes before each execution, and is not timed: SQL, or \"data\" for a new server on the original data."),
+    FIELD(Workload, cold, BOOL, "As \"reset: data\", and the data is dropped from the operating system's cache too."),
+    FIELD(Workload, planning, BOOL, "Also time a statement's planning and execution apart, by EXPLAIN ANALYZE."),
+    FIELD(Workload, sizes, WORDS, "Tables and indexes whose size after an execution is added up, as the metric size."),
+    FIELD(Workload, replica, CHOICE, "A second server in each trial.", CHOICES("none", "standby", "subscriber")),
+    FIELD(Workload, replication, CHOICE,
+          "catch-up, the default, holds the replica back during the work, and then times it. With the other two it "
+          "follows the load, which is measured as usual.",
+          CHOICES("catch-up", "streaming", "synchronous")),
+    FIELD(Workload, recovery, BOOL, "Crash the server after the work, and time its recovery."),
+    FIELD(Workload, transactions, INTEGER, "pgbench's work for a catch-up or a recovery. Default: 10000.", .min = 1,
+          .max = 1e9),
     FIELD(Workload, scale, INTEGER,
           "Of pgbench's tables. Default: 10, or for tpcb-like the most clients if that is more; no tables for a setup "
-          "without a built-in script.",
+          "without a built-in script, a statement or a command.",
           .min = 1, .max = 1e6),
-    FIELD(Workload, protocol, TEXT, "pgbench -M.", .fallback = "simple", CHOICES("simple", "extended", "prepared")),
+    FIELD(Workload, protocol, TEXT, "As pgbench -M, also for a statement.", .fallback = "simple",
+          CHOICES("simple", "extended", "prepared")),
     FIELD(Workload, threads, INTEGER, "pgbench -j, at most the clients. Default: the host's hardware threads.",
           .min = 1, .max = 1e5),
     FIELD(Workload, rate, NUMBER, "pgbench -R: transactions a second. Compare latency with it.", .min = 0.1,
@@ -141,16 +183,19 @@ static const FieldSpec workload_fields[] = {
     FIELD(Workload, max_tries, INTEGER, "pgbench --max-tries, for serialization failures and deadlocks.", .min = 1,
           .max = 1e6),
     FIELD(Workload, connect, BOOL, "pgbench -C: a new connection for each transaction."),
-    FIELD(Workload, variables, PAIRS, "pgbench -D, or sysbench's options, such as table-size."),
+    FIELD(Workload, variables, PAIRS,
+          "Values for :name in SQL, scripts and commands; or sysbench's options, such as table-size."),
+    FIELD(Workload, arguments, WORDS, "More options for pgbench, each with its value in one word."),
     FIELD(Workload, sample, PERCENT, "The transactions that pgbench logs for percentiles.", .fallback = "10%",
           .min = 1e-6, .max = 1),
     FIELD(Workload, settings, PAIRS, "Server settings, over the matrix's."),
     FIELD(Workload, initdb, WORDS, "More arguments for initdb."),
-    FIELD(Workload, vacuum, BOOL, "VACUUM (ANALYZE) after the setup.", .fallback = "true"),
+    FIELD(Workload, vacuum, BOOL, "VACUUM (ANALYZE) after the setup. Default: true, unless a VACUUM is what is timed."),
     FIELD(Workload, background, SECTION, "Sessions that run beside the load.", .section = &background_section),
     FIELD(Workload, cpus, SECTION, "Pins to CPUs, with taskset.", .section = &placement_section),
     FIELD(Workload, numa, SECTION, "Pins to NUMA nodes and their memory, with numactl.", .section = &placement_section),
-    FIELD(Workload, sweep, SECTION, "One more axis.", .section = &sweep_section),
+    RENAMED("sweep", Workload, sweeps, LIST, "One more axis. Several give every combination.",
+            .section = &sweep_section),
     FIELD(Workload, exceeds_buffers, BOOL, "The data is meant to be larger than shared_buffers: warn if it is not."),
     {0},
 };
@@ -175,9 +220,12 @@ static const Section blocks_section = {"blocks", sizeof(Blocks), blocks_fields, 
 
 static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, name, TEXT, "For reports and lists. Default: the file's name."),
-    FIELD(Matrix, source, SECTION, "Where PostgreSQL comes from.", .required = true, .section = &source_section),
+    FIELD(Matrix, source, SECTION,
+          "Where PostgreSQL comes from. Required, unless every variant is installed or an entry is named.",
+          .section = &source_section),
     FIELD(Matrix, releases, WORDS, "The major releases that it fits, such as 18, 15-18 or 15+. Another is refused."),
-    FIELD(Matrix, variants, NAMED, "What is compared. The first is the baseline.", .required = true,
+    FIELD(Matrix, variants, NAMED,
+          "What is compared. The first is the baseline. Required, unless source.commitfest is given.",
           .section = &variant_section),
     FIELD(
         Matrix, reference, TEXT,
@@ -186,12 +234,16 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, tune, SECTION, "How tune searches.", .section = &tune_section),
     FIELD(Matrix, hosts, NAMED, "Where trials run.", .fallback = "{local: local}", .section = &host_section),
     FIELD(Matrix, build, SECTION, "Build options for all variants.", .section = &build_section),
+    FIELD(Matrix, extensions, FOLDERS, "Folders of extensions, which PGXS builds and installs into each variant."),
     FIELD(Matrix, settings, PAIRS, "Server settings for all variants. max_connections is set to fit the clients."),
     FIELD(Matrix, workloads, NAMED, "What the clients run.", .fallback = "{tpcb: tpcb-like}",
           .section = &workload_section),
-    FIELD(Matrix, clients, WORDS, "Client counts. 4x is four times the hardware threads that the server may use.",
+    FIELD(Matrix, clients, WORDS,
+          "Client counts of a loop of transactions. 4x is four times the hardware threads that the server may use.",
           .fallback = "[1x, 4x]"),
-    FIELD(Matrix, metric, TEXT, "What verdicts and tuning go by. Default: tps, or latency if a workload has a rate.",
+    FIELD(Matrix, metric, TEXT,
+          "What verdicts and tuning go by. Default: time for what is timed by its executions; otherwise tps, or "
+          "latency if a workload has a rate.",
           .choices = metric_names),
     FIELD(Matrix, prewarm, CHOICE, "Where the data is when a trial starts.", .fallback = "os",
           CHOICES("os", "buffers", "none")),
@@ -203,8 +255,9 @@ static const FieldSpec matrix_fields[] = {
             "so up to two clients a CPU."),
     FIELD(Matrix, warmup, DURATION,
           "Load before each measurement. Default: in turns, chosen from a pilot run; otherwise 5s.", .max = DAY),
-    FIELD(Matrix, duration, DURATION, "Each measurement. Default: in turns, chosen from a pilot run; otherwise 20s.",
-          .min = 0.1, .max = DAY),
+    FIELD(Matrix, duration, DURATION,
+          "Each measurement. Default: in turns and for executions, chosen from a pilot run; otherwise 20s.", .min = 0.1,
+          .max = DAY),
     FIELD(Matrix, timeout, DURATION,
           "A pgbench that overruns by so much has hung. So has a fetch, build, check or set-up that does nothing for "
           "so long.",

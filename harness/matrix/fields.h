@@ -15,11 +15,13 @@ typedef enum {
     FIELD_SIZE,     /* double: bytes */
     FIELD_PERCENT,  /* double: a fraction */
     FIELD_FILE,     /* InputFile * */
+    FIELD_SQL,      /* InputFile *, from a file or from the text itself */
     FIELD_FILES,    /* a list of InputFile; a folder stands for its patches */
+    FIELD_FOLDERS,  /* a list of InputFile, each an archive of a folder */
     FIELD_WORDS,    /* a list of char */
     FIELD_PAIRS,    /* a list of Pair */
     FIELD_SECTION,  /* a struct, in place */
-    FIELD_LIST,     /* a list of structs */
+    FIELD_LIST,     /* a list of structs; a single one needs no brackets */
     FIELD_NAMED,    /* a list of structs, each with its key as its name */
     FIELD_OVERLAY,  /* a map that is taken out of the document before it is bound */
 } FieldType;

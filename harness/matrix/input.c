@@ -7,6 +7,7 @@
 #include "harness/base/guard.h"
 #include "harness/base/text.h"
 #include "harness/http/http.h"
+#include "harness/matrix/folder.h"
 #include "harness/matrix/series.h"
 
 static const InputFile *find_file(const GPtrArray *files, const char *path)
@@ -42,8 +43,14 @@ static GBytes *download(const char *url, GError **error)
     return content;
 }
 
+static GBytes *read_place(const char *place, GError **error)
+{
+    return is_web_address(place) ? download(place, error) : files_read_at_most(place, MAX_PATCH_SIZE, error);
+}
+
 /* `place` is an absolute path, a URL or "-". */
-static InputFile *load(Binder *binder, const char *origin, const char *place, GError **error)
+static InputFile *load_with(Binder *binder, const char *origin, const char *place,
+                            GBytes *(*read)(const char *, GError **), GError **error)
 {
     Arena *arena = binder->arena;
     const char *path = arena_take(arena, text_without_credentials(place));
@@ -58,8 +65,7 @@ static InputFile *load(Binder *binder, const char *origin, const char *place, GE
     else if (binder->known)
         error_set(error, ERROR_INPUT, "%s is not among the stored files", path);
     else
-        file->content =
-            is_web_address(place) ? download(place, error) : files_read_at_most(place, MAX_PATCH_SIZE, error);
+        file->content = read(place, error);
     if (!arena_own(arena, file->content, (GDestroyNotify)g_bytes_unref)) {
         g_prefix_error(error, "%s: ", origin);
         return NULL;
@@ -68,6 +74,35 @@ static InputFile *load(Binder *binder, const char *origin, const char *place, GE
         seen ? seen->sha256 : arena_take(arena, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content));
     if (!seen)
         g_ptr_array_add(binder->files, file);
+    return file;
+}
+
+static InputFile *load(Binder *binder, const char *origin, const char *place, GError **error)
+{
+    return load_with(binder, origin, place, read_place, error);
+}
+
+InputFile *bind_folder(Binder *binder, Node *node, GError **error)
+{
+    node->text = arena_take(binder->arena, files_resolve(node->text, binder->folder));
+    return load_with(binder, node->origin, node->text, folder_archive, error);
+}
+
+InputFile *bind_sql(Binder *binder, Node *node, GError **error)
+{
+    static const char file_name[] = "^[^\\s;()'\"]*[/.][^\\s;()'\"]*$|^[^\\n;']*\\.p?sql$";
+    g_autofree char *path = files_resolve(node->text, binder->folder);
+
+    if (g_regex_match_simple(file_name, node->text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+        (strcmp(node->text, RESET_DATA) != 0 &&
+         (binder->known ? find_file(binder->known, path) != NULL : g_file_test(path, G_FILE_TEST_IS_REGULAR))))
+        return bind_file(binder, node, error);
+    InputFile *file = ARENA_NEW(binder->arena, InputFile, 1);
+
+    file->origin = node->origin;
+    file->content =
+        arena_own(binder->arena, g_bytes_new(node->text, strlen(node->text)), (GDestroyNotify)g_bytes_unref);
+    file->sha256 = arena_take(binder->arena, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content));
     return file;
 }
 

@@ -22,10 +22,12 @@ Node *matrix_read(Arena *arena, const char *path, GError **error)
                  "this is not a matrix\ndetail: A matrix is a YAML map with \"source\" and \"variants\".");
         return NULL;
     }
+    if (document)
+        expand_drivers(arena, document);
     if (dot && dot != name)
         *dot = '\0';
     if (document && !node_get(document, "name")) {
-        matrix_put_text(arena, document, "name", document->origin, name);
+        matrix_put_text(arena, document, "name", document->origin, strcmp(path, "-") == 0 ? "unnamed" : name);
         g_ptr_array_insert(document->children, 0,
                            g_ptr_array_steal_index(document->children, document->children->len - 1));
     }
@@ -43,6 +45,7 @@ static Matrix *bind_document(Binder *binder, Node *document, GError **error)
         if (child->name && g_str_has_prefix(child->name, "x-"))
             g_ptr_array_remove_index(document->children, i);
     }
+    expand_entry(binder->arena, document);
     matrix->document = document;
     matrix->files = binder->files;
     if (bind_section(binder, &matrix_section, document, matrix, error) && check_matrix(binder, matrix, error))

@@ -72,7 +72,9 @@ static int add_scalar(yaml_document_t *document, const char *text)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
 
     return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)valid, -1,
-                                    needs_quotes ? YAML_SINGLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
+                                    needs_quotes         ? YAML_SINGLE_QUOTED_SCALAR_STYLE
+                                    : strchr(text, '\n') ? YAML_LITERAL_SCALAR_STYLE
+                                                         : YAML_ANY_SCALAR_STYLE);
 }
 
 static int add_node(yaml_document_t *document, const Node *node)
@@ -83,7 +85,9 @@ static int add_node(yaml_document_t *document, const Node *node)
         return add_scalar(document, node->text);
     /* Short runs of plain values go on one line. */
     EACH (Node, child, node->children)
-        width += child->text ? strlen(child->text) + (child->name ? strlen(child->name) : 0) + 2 : 100;
+        width += child->text && !strpbrk(child->text, "\n'")
+                     ? strlen(child->text) + (child->name ? strlen(child->name) : 0) + 2
+                     : 100;
     int id = node->kind == NODE_LIST
                  ? yaml_document_add_sequence(document, NULL,
                                               width < 60 ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE)
@@ -110,6 +114,11 @@ static int append_output(void *text, unsigned char *data, size_t size)
 
 char *node_to_yaml(const Node *root)
 {
+    return node_to_folded_yaml(root, -1);
+}
+
+char *node_to_folded_yaml(const Node *root, int width)
+{
     GString *text = g_string_new(NULL);
     yaml_document_t document;
     yaml_emitter_t emitter;
@@ -119,7 +128,7 @@ char *node_to_yaml(const Node *root)
     yaml_emitter_initialize(&emitter);
     yaml_emitter_set_output(&emitter, append_output, text);
     yaml_emitter_set_unicode(&emitter, 1);
-    yaml_emitter_set_width(&emitter, -1);
+    yaml_emitter_set_width(&emitter, width);
     yaml_emitter_dump(&emitter, &document); /* frees the document */
     yaml_emitter_close(&emitter);
     yaml_emitter_delete(&emitter);

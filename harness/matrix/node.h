@@ -28,6 +28,9 @@ Node *node_parse(Arena *arena, const char *yaml, const char *file, GError **erro
 /* For the caller to free. */
 char *node_to_yaml(const Node *root);
 
+/* The same, with long texts folded at the first space after so many columns. */
+char *node_to_folded_yaml(const Node *root, int width);
+
 /* The child with this key, or NULL. */
 Node *node_get(const Node *map, const char *name);
 

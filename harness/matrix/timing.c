@@ -88,7 +88,11 @@ static bool check_workload(const Matrix *matrix, const Workload *workload, GErro
     if (matrix->colocate == SWITCH_ON && (timed || loose))
         return error_at(error, origin_of(matrix, "colocate"), "workload \"%s\" cannot be colocated, since %s",
                         workload->name, timed ? timed : loose);
-    return !fractional || !(timed || matrix->turns == SWITCH_OFF) ||
+    if (matrix->turns == SWITCH_ON && workload_streams(workload) && !workload->executed)
+        return error_at(error, origin_of(matrix, "turns"),
+                        "workload \"%s\" cannot be measured in turns, since its replica would work on between them",
+                        workload->name);
+    return !fractional || workload->executed || !(timed || matrix->turns == SWITCH_OFF) ||
            error_at(error, origin_of(matrix, fractional), "\"%s\" must be whole seconds, as pgbench counts them",
                     fractional);
 }

@@ -104,6 +104,8 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
 
     copy->error = arena_copy(experiment->arena, trial->error);
     copy->settings = arena_copy(experiment->arena, trial->settings);
+    copy->answer = arena_copy(experiment->arena, trial->answer);
+    copy->plan = arena_copy(experiment->arena, trial->plan);
     copy->profile = arena_copy(experiment->arena, trial->profile);
     if (trial->probes)
         arena_own(experiment->arena, g_array_ref(trial->probes), (GDestroyNotify)g_array_unref);
@@ -232,6 +234,9 @@ GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const
     }
     pairs_set(arena, settings, "max_connections",
               arena_printf(arena, "%d", MAX(100, most + workload->background.clients + 10)));
+    /* It would take work away from a VACUUM, and change plans in mid-trial. */
+    if (workload->executed)
+        pairs_set(arena, settings, "autovacuum", "off");
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
         EACH (Pair, pair, layers[i])
             pairs_set(arena, settings, pair->name, pair->value);
@@ -314,4 +319,16 @@ const Cell *experiment_find_cell(const Experiment *experiment, const Cell *like)
             return cell;
     }
     return NULL;
+}
+
+const Workload *experiment_workload(const Experiment *experiment, const Cell *cell)
+{
+    return named_find(experiment->matrix->workloads, cell->workload);
+}
+
+Metric experiment_cell_metric(const Experiment *experiment, const Cell *cell, Metric metric)
+{
+    const Workload *workload = experiment_workload(experiment, cell);
+
+    return workload && workload->executed && (metric == METRIC_TPS || metric == METRIC_LATENCY) ? METRIC_TIME : metric;
 }

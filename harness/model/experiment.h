@@ -77,12 +77,13 @@ typedef struct {
 typedef struct {
     int block, attempt, variant, machine;
     TrialStatus status;
-    const char *error;        /* if not ok: the last lines of pgbench and the server */
-    double values[N_METRICS]; /* NAN if not measured */
-    double rounding;          /* of another tool's result: half of its last digit, as a part of it; or 0 */
-    GArray *probes;           /* Probe; may be NULL */
-    const char *settings;     /* pg_settings as name=value lines, in a variant's first good trial of a cell */
-    const char *profile;      /* folded stacks, or NULL */
+    const char *error;         /* if not ok: the last lines of pgbench and the server */
+    double values[N_METRICS];  /* NAN if not measured */
+    double rounding;           /* of another tool's result: half of its last digit, as a part of it; or 0 */
+    GArray *probes;            /* Probe; may be NULL */
+    const char *settings;      /* pg_settings as name=value lines, in a variant's first good trial of a cell */
+    const char *answer, *plan; /* in that trial too: a statement's first rows, and what EXPLAIN says; or NULL */
+    const char *profile;       /* folded stacks, or NULL */
     gint64 transactions, failed, retried;
     double ended_at, seconds; /* the latter with restore, start and warm-up */
 } Trial;
@@ -206,3 +207,9 @@ const char *machine_fact(const Machine *machine, const char *name);
 double facts_number(const GPtrArray *facts, const char *name);
 
 Metric experiment_metric(const Experiment *experiment);
+
+/* NULL for other tools' results. */
+const Workload *experiment_workload(const Experiment *experiment, const Cell *cell);
+
+/* What a cell is judged by, in an experiment that goes by `metric`. Executions have a time in place of a rate. */
+Metric experiment_cell_metric(const Experiment *experiment, const Cell *cell, Metric metric);

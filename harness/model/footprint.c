@@ -41,5 +41,5 @@ int footprint_servers(const Experiment *experiment, const Cell *cell, const GPtr
     /* If some servers got huge pages and the later ones did not, that would be the largest difference between them. */
     double servers = wants_huge && huge >= shared ? fmin(huge / shared, memory / own) : memory / (shared + own);
 
-    return (int)CLAMP(servers, 0, G_MAXINT);
+    return (int)CLAMP(servers / (experiment_workload(experiment, cell)->replica ? 2 : 1), 0, G_MAXINT);
 }

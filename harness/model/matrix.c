@@ -29,6 +29,15 @@ int matrix_baseline(const Matrix *matrix)
     return matrix->reference ? 1 : 0;
 }
 
+int matrix_cells(const Matrix *matrix)
+{
+    int cells = 0;
+
+    EACH (Workload, workload, matrix->workloads)
+        cells += workload->executed ? 1 : list_length(matrix->clients);
+    return cells;
+}
+
 const char *pairs_get(const GPtrArray *pairs, const char *name)
 {
     const Pair *pair = named_find(pairs, name);
@@ -131,6 +140,29 @@ bool workload_uses(const Workload *workload, const char *builtin)
             return true;
     }
     return false;
+}
+
+bool workload_streams(const Workload *workload)
+{
+    return workload->replica != REPLICA_NONE && workload->replication != REPLICATION_CATCH_UP;
+}
+
+const Workload *workload_for(Arena *arena, const Workload *workload, const VariantSpec *variant)
+{
+    Workload *own = ARENA_NEW(arena, Workload, 1);
+
+    *own = *workload;
+    own->variables = arena_list(arena);
+    EACH (Pair, pair, workload->variables)
+        pairs_set(arena, own->variables, pair->name, pair->value);
+    EACH (Pair, pair, variant->variables)
+        pairs_set(arena, own->variables, pair->name, pair->value);
+    return own;
+}
+
+const char *input_text(Arena *arena, const InputFile *file)
+{
+    return arena_take(arena, text_decode(file->content));
 }
 
 bool constant_number(const char *value, double *number)

@@ -13,6 +13,8 @@ typedef enum { PREWARM_OS, PREWARM_BUFFERS, PREWARM_NONE } Prewarm;
 typedef enum { CLIENT_OF_BASELINE, CLIENT_OF_VARIANT } ClientSource;
 typedef enum { DATA_AUTO, DATA_SHARED, DATA_OWN } DataSharing;
 typedef enum { STRATEGY_RACE, STRATEGY_GRID } Strategy;
+typedef enum { REPLICA_NONE, REPLICA_STANDBY, REPLICA_SUBSCRIBER } Replica;
+typedef enum { REPLICATION_CATCH_UP, REPLICATION_STREAMING, REPLICATION_SYNCHRONOUS } Replication;
 
 typedef enum { SWITCH_AUTO, SWITCH_ON, SWITCH_OFF } Switch;
 
@@ -23,7 +25,7 @@ typedef struct {
 /* A patch or a script, read once and kept, so that an edit during the run changes nothing. */
 typedef struct {
     const char *origin;
-    const char *path; /* absolute; for a patch also a URL, or "-" for standard input */
+    const char *path; /* absolute; for a patch also a URL, or "-" for standard input; NULL for SQL given in place */
     const char *sha256;
     GBytes *content;
     const char *note; /* what the user should know about how it was chosen, or NULL */
@@ -38,10 +40,15 @@ typedef struct {
 typedef struct {
     const char *origin, *name;
     const char *rev;
-    GPtrArray *patches;   /* InputFile */
-    GPtrArray *settings;  /* Pair */
-    GPtrArray *constants; /* Pair */
-    BuildOptions build;   /* with the matrix's own merged in */
+    const char *branch, *worktree; /* plan/changes.c turns these two and the next into a revision or a patch */
+    int commitfest;
+    const char *installed;
+    GPtrArray *extensions; /* InputFile: each an archive of its folder; the matrix's, unless it has its own */
+    GPtrArray *variables;  /* Pair */
+    GPtrArray *patches;    /* InputFile */
+    GPtrArray *settings;   /* Pair */
+    GPtrArray *constants;  /* Pair */
+    BuildOptions build;    /* with the matrix's own merged in */
     bool bare;
     int part;   /* in an ablation, the patch of the series that this is about, from 1; otherwise 0 */
     bool alone; /* it has only that patch, and not all but that */
@@ -80,14 +87,23 @@ typedef struct {
     const char *test; /* what a driver other than pgbench runs; NULL for pgbench */
     InputFile *script;
     GPtrArray *scripts; /* Script; the two above end up here too */
-    InputFile *setup;
+    InputFile *setup, *statement, *reset;
+    GPtrArray *command, *arguments, *sizes; /* char */
+    bool cold, planning, recovery;
+    Replica replica;
+    Replication replication;
+    bool executed; /* it is timed by its executions, and is no loop of transactions */
+    bool fresh;    /* each execution has a server of its own, on the original data */
+    int transactions;
     int scale, threads, max_tries; /* 0 where not given */
     double rate, sample;
     const char *protocol;
     bool connect, vacuum, exceeds_buffers;
     Background background;
     Placement cpus, numa;
-    Sweep sweep;                     /* the matrix has a workload for each of its values, in place of this one */
+    GPtrArray *sweeps;  /* Sweep: the matrix has a workload for each combination of values, in place of this one */
+    const char *family; /* the name that the user gave it */
+    GPtrArray *swept;   /* Pair: its value in each sweep */
     GPtrArray *variables, *settings; /* Pair */
     GPtrArray *initdb;               /* char */
 } Workload;
@@ -98,6 +114,8 @@ typedef struct {
     const char *work, *token_file, *ca_file, *pin;
     GPtrArray *ssh, *srun; /* char */
     double cache_limit, retry, stall;
+    GPtrArray *drivers;  /* Host: none, or the one on which the load runs */
+    const char *address; /* by which that reaches this host */
 } Host;
 
 typedef struct {
@@ -130,7 +148,8 @@ typedef struct {
 } Blocks;
 
 typedef struct {
-    const char *origin, *repo, *base;
+    const char *origin, *repo, *base; /* there is no repo if every variant is installed */
+    int commitfest;
 } SourceSpec;
 
 typedef struct Node Node;
@@ -143,6 +162,7 @@ typedef struct {
     GPtrArray *variants, *constants, *hosts, *workloads; /* VariantSpec, Constant, Host, Workload */
     GPtrArray *settings;                                 /* Pair */
     GPtrArray *clients;                                  /* char */
+    GPtrArray *extensions;                               /* InputFile */
     BuildOptions build;
     TuneOptions tune;
     Blocks blocks;
@@ -168,6 +188,11 @@ typedef struct {
 
 /* The place in `variants` of the baseline, which is the variant that the user listed first. A reference precedes it. */
 int matrix_baseline(const Matrix *matrix);
+
+/* The most cells that a host can have. Entries of `clients` may come to the same count there. */
+int matrix_cells(const Matrix *matrix);
+
+#define COMMITFEST_REMOTE "https://github.com/postgres/postgres-cfbot.git"
 
 /* Whether a source is to be fetched, as scheme://host/path and git's user@host:path are. */
 bool matrix_is_url(const char *repo);
@@ -200,6 +225,15 @@ char *build_options_format(const BuildOptions *build);
 
 /* Whether it runs this built-in script, or with NULL any. */
 bool workload_uses(const Workload *workload, const char *builtin);
+
+/* Whether its replica follows the load as it runs. */
+bool workload_streams(const Workload *workload);
+
+/* The workload as a variant runs it, with that one's variables. It lives in the arena. */
+const Workload *workload_for(Arena *arena, const Workload *workload, const VariantSpec *variant);
+
+/* The contents of a file of SQL, as text. NULL if it is not text. */
+const char *input_text(Arena *arena, const InputFile *file);
 
 /* The number that a constant's value stands for, with any unit of size or time multiplied out. */
 bool constant_number(const char *value, double *number);

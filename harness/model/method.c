@@ -23,21 +23,29 @@ Method experiment_method(const Experiment *experiment, const Cell *cell)
                     decision_number(detail, "colocated"),
                     decision_number(detail, "padded"),
                     decision_number(detail, "spare_wal_mb"),
-                    why_not ? why_not + strlen(WHY_NOT) : NULL};
+                    why_not ? why_not + strlen(WHY_NOT) : NULL,
+                    decision_number(detail, "executions"),
+                    decision_number(detail, "sliced"),
+                    decision_number(detail, "limit_s")};
 }
 
 bool experiment_has_method(const Experiment *experiment, const Cell *cell)
 {
-    return experiment->matrix->turns == SWITCH_OFF || experiment_cell_decision(experiment, cell, DECISION_METHOD);
+    const Workload *workload = experiment_workload(experiment, cell);
+
+    return (experiment->matrix->turns == SWITCH_OFF && !(workload && workload->executed)) ||
+           experiment_cell_decision(experiment, cell, DECISION_METHOD);
 }
 
 void experiment_set_method(Experiment *experiment, const Cell *cell, const Method *method)
 {
-    g_autofree char *detail = g_strdup_printf(
-        "timed=%d turn_ms=%ld warmup_ms=%ld duration_ms=%ld colocated=%d padded=%d spare_wal_mb=%d%s%s",
-        method->kind == METHOD_TIMED, method->kind == METHOD_TURNS ? lround(1000 * method->turn) : 0,
-        lround(1000 * method->warmup), lround(1000 * method->duration), method->colocated, method->padded,
-        method->spare_wal_mb, method->why_not ? WHY_NOT : "", method->why_not ? method->why_not : "");
+    g_autofree char *detail =
+        g_strdup_printf("timed=%d turn_ms=%ld warmup_ms=%ld duration_ms=%ld colocated=%d padded=%d spare_wal_mb=%d "
+                        "executions=%d sliced=%d limit_s=%d%s%s",
+                        method->kind == METHOD_TIMED, method->kind == METHOD_TURNS ? lround(1000 * method->turn) : 0,
+                        lround(1000 * method->warmup), lround(1000 * method->duration), method->colocated,
+                        method->padded, method->spare_wal_mb, method->executions, method->sliced, method->limit,
+                        method->why_not ? WHY_NOT : "", method->why_not ? method->why_not : "");
 
     experiment_decide_cell(experiment, cell, DECISION_METHOD, detail);
 }

@@ -21,9 +21,14 @@ typedef struct {
     bool padded;                   /* each block links its servers anew; see agent/build/layout.h */
     int spare_wal_mb;
     const char *why_not; /* why "turns: auto" took none, as a clause; otherwise NULL */
+
+    /* For a workload that is timed by its executions. */
+    int executions; /* in each trial; 0 for as many as the duration holds */
+    bool sliced;    /* a turn may end within an execution */
+    int limit;      /* one that takes more seconds has hung */
 } Method;
 
-/* Until one is chosen, and with "turns: off", it is METHOD_TIMED with the matrix's lengths. */
+/* Until one is chosen, and for a loop with "turns: off", it is METHOD_TIMED with the matrix's lengths. */
 Method experiment_method(const Experiment *experiment, const Cell *cell);
 
 bool experiment_has_method(const Experiment *experiment, const Cell *cell);

@@ -23,8 +23,15 @@ bool metric_is_time(Metric metric)
     return strcmp(metric_info[metric].unit, "ms") == 0;
 }
 
+bool metric_is_count(Metric metric)
+{
+    return metric_info[metric].needs >= NEEDS_EXECUTIONS && !metric_is_time(metric);
+}
+
 double metric_shown(Metric metric, double value)
 {
+    if (metric_is_count(metric))
+        return value < METRIC_NONE * 1.001 ? 0 : value;
     return (metric == METRIC_WAL_RATE || metric == METRIC_WAL_BYTES) && value == METRIC_NO_WAL ? 0 : value;
 }
 

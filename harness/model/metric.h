@@ -4,7 +4,17 @@
 #include <stdbool.h>
 
 /* What a trial needs, besides the driver's summary, to give a metric. */
-typedef enum { NEEDS_NOTHING, NEEDS_LATENCY_LOG, NEEDS_PROBES, NEEDS_BACKGROUND } MetricNeed;
+typedef enum {
+    NEEDS_NOTHING,
+    NEEDS_LATENCY_LOG,
+    NEEDS_PROBES,
+    NEEDS_BACKGROUND,
+    NEEDS_STREAMING,
+    NEEDS_EXECUTIONS, /* this and all below: a workload that is timed by its executions */
+    NEEDS_STATEMENT,
+    NEEDS_PLANNING,
+    NEEDS_SIZES,
+} MetricNeed;
 
 typedef struct {
     const char *title; /* for a column or an axis, with the unit */
@@ -15,8 +25,8 @@ typedef struct {
 } MetricInfo;
 
 /*
- * A row for each metric: its constant, its name, and its MetricInfo. load/trial_result.c computes the values.
- * "failed" counts tries for each good transaction, since a count of failures is mostly zero.
+ * A row for each metric: its constant, its name, and its MetricInfo. load/trial_result.c and load/execution_result.c
+ * compute the values. "failed" counts tries for each good transaction, since a count of failures is mostly zero.
  */
 // clang-format off
 #define METRICS(ROW) \
@@ -30,7 +40,17 @@ typedef struct {
     ROW(METRIC_WAL_BYTES, "wal_per_txn", "WAL bytes/txn", "bytes", true, "less", "more", NEEDS_PROBES) \
     ROW(METRIC_FAILED, "failed", "tries/good txn", "tries", true, "faster", "slower", NEEDS_NOTHING) \
     ROW(METRIC_SWITCHES, "context_switches", "ctx switches/txn", "switches", true, "faster", "slower", NEEDS_PROBES) \
-    ROW(METRIC_BACKGROUND, "background_rate", "background tps", "tps", false, "faster", "slower", NEEDS_BACKGROUND)
+    ROW(METRIC_BACKGROUND, "background_rate", "background tps", "tps", false, "faster", "slower", NEEDS_BACKGROUND) \
+    ROW(METRIC_LAG, "lag", "replica's lag, ms", "ms", true, "less", "more", NEEDS_STREAMING) \
+    ROW(METRIC_TIME, "time", "time, ms", "ms", true, "faster", "slower", NEEDS_EXECUTIONS) \
+    ROW(METRIC_PLANNING, "planning_time", "planning, ms", "ms", true, "faster", "slower", NEEDS_PLANNING) \
+    ROW(METRIC_EXECUTING, "execution_time", "execution, ms", "ms", true, "faster", "slower", NEEDS_PLANNING) \
+    ROW(METRIC_MEMORY, "peak_memory", "peak memory, kB", "kB", true, "less", "more", NEEDS_EXECUTIONS) \
+    ROW(METRIC_SIZE, "size", "size, kB", "kB", true, "smaller", "larger", NEEDS_SIZES) \
+    ROW(METRIC_WAL, "wal_bytes", "WAL bytes", "bytes", true, "less", "more", NEEDS_EXECUTIONS) \
+    ROW(METRIC_BUFFERS, "buffers", "buffers used", "buffers", true, "fewer", "more", NEEDS_STATEMENT) \
+    ROW(METRIC_READS, "buffers_read", "buffers read", "buffers", true, "fewer", "more", NEEDS_STATEMENT) \
+    ROW(METRIC_TEMP, "temp_bytes", "temporary bytes", "bytes", true, "less", "more", NEEDS_STATEMENT)
 // clang-format on
 
 #define METRIC_CONSTANT(constant, ...) constant,
@@ -43,7 +63,13 @@ extern const MetricInfo metric_info[N_METRICS];
 /* What stands in the WAL metrics for no WAL at all, since zero has no ratio. */
 #define METRIC_NO_WAL 1.0
 
-/* A value, or a mean of values, as a report gives it: METRIC_NO_WAL is 0. */
+/* The same for the counts of an execution, in which 1 is a true value. */
+#define METRIC_NONE 0.5
+
+/* Whether its values are whole numbers, of which zero is one. */
+bool metric_is_count(Metric metric);
+
+/* A value, or a mean of values, as a report gives it: METRIC_NO_WAL and METRIC_NONE are 0. */
 double metric_shown(Metric metric, double value);
 
 /* The level of an interval that stands alone. Those that share a level get theirs from stats_look_level(). */

@@ -46,6 +46,7 @@ typedef enum {
     DECISION_SEARCHED,  /* a host's search is over */
     DECISION_METHOD,    /* how a cell is measured; see method.h */
     DECISION_EXTENSION, /* "pgjoust extend" has given a cell more blocks; see analysis/look_plan.h */
+    DECISION_CHANGE,    /* where a variant's changes came from; see origin.h */
     DECISION_UNKNOWN,
 } DecisionKind;
 

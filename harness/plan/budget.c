@@ -56,6 +56,8 @@ double planner_build_seconds(const Experiment *experiment, const char *host, int
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     EACH (Variant, variant, experiment->variants) {
+        if (variant->spec->installed)
+            continue;
         g_autofree char *options = build_options_format(&variant->spec->build);
         bool cold = g_hash_table_add(seen, g_strdup(options));
         bool distinct = g_hash_table_add(seen, g_strconcat(variant->tree, "\n", options, NULL));

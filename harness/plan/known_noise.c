@@ -7,7 +7,9 @@
 /* Whether two workloads run the same scripts. Their names and scales may differ. */
 static bool same_load(const Workload *a, const Workload *b)
 {
-    bool same = a->driver == b->driver && g_strcmp0(a->test, b->test) == 0 && a->scripts->len == b->scripts->len;
+    bool same = a->driver == b->driver && g_strcmp0(a->test, b->test) == 0 && a->scripts->len == b->scripts->len &&
+                a->executed == b->executed && (!a->executed || strcmp(a->name, b->name) == 0) &&
+                (!a->statement || strcmp(a->statement->sha256, b->statement->sha256) == 0);
 
     for (int i = 0; same && i < list_length(a->scripts); i++) {
         const Script *first = list_at(a->scripts, i), *second = list_at(b->scripts, i);

@@ -8,6 +8,7 @@
 typedef struct {
     int runs;              /* that gave a result */
     double latency;        /* in seconds */
+    double around;         /* the seconds of a whole run, with its start and its untimed work */
     double wal_rate;       /* bytes a second */
     double disk_read_rate; /* bytes a second */
     double sleeping;       /* the share of the sessions that were in pg_sleep() */
@@ -22,6 +23,9 @@ bool method_needs_pilot(const Experiment *experiment, const Cell *cell, const GP
 
 /* How to run the pilot. */
 Method method_for_pilot(const Experiment *experiment, const Cell *cell, const GPtrArray *facts);
+
+/* How to run a trial under perf. */
+Method method_for_profile(const Experiment *experiment, const Cell *cell);
 
 void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result);
 

@@ -7,7 +7,9 @@
 #include "harness/base/units.h"
 #include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
+#include "harness/model/origin.h"
 #include "harness/plan/axes.h"
+#include "harness/plan/changes.h"
 #include "harness/plan/fit.h"
 #include "harness/source/constant/constant.h"
 #include "stats/looks.h"
@@ -116,6 +118,26 @@ static bool skip_part(Experiment *experiment, const VariantSpec *spec, const Not
     return true;
 }
 
+/* It has no tree. What stands for one only tells it apart from other prefixes. */
+static bool add_installed(Experiment *experiment, const VariantSpec *spec, GError **error)
+{
+    EACH (Pair, pair, spec->constants) {
+        if (!((Constant *)named_find(experiment->matrix->constants, pair->name))->setting)
+            return error_at(error, pair->origin, "variant \"%s\" is already built, so its constants are fixed",
+                            spec->name);
+    }
+    Variant *variant = experiment_add_variant(experiment, spec->name);
+
+    variant->spec = spec;
+    variant->point = NO_POINT;
+    variant->constants = spec->constants;
+    variant->tree = variant->data_format =
+        arena_take(experiment->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA1, spec->installed, -1));
+    if (variant->index == 0)
+        experiment->source = arena_printf(experiment->arena, "the build in %s", spec->installed);
+    return true;
+}
+
 static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *notifier, GError **error)
 {
     const Matrix *matrix = experiment->matrix;
@@ -131,6 +153,12 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
         if (tuned && spec != tuned && spec != baseline)
             continue;
         trees->refused = spec;
+        if (spec == tuned && spec->installed)
+            return error_at(error, spec->origin, "tune needs the source of variant \"%s\"", spec->name);
+        if (spec->installed && !add_installed(experiment, spec, error))
+            return false;
+        if (spec->installed)
+            continue;
         if (!find_revision(trees->source, matrix, revisions, &patched, error))
             return false;
         if (!patch(trees->source, &patched, error) ||
@@ -139,10 +167,10 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
                 continue;
             return false;
         }
-        if (spec == baseline) {
-            trees->base = patched.revision.tree;
+        trees->base = trees->base ? trees->base : patched.revision.tree;
+        if (spec == baseline &&
+            (!experiment->source || (spec->rev && !origin_find(experiment->arena, experiment, spec->name))))
             experiment->source = arena_copy(experiment->arena, patched.revision.label);
-        }
         if (((!tuned || spec == baseline) && !add_variant(experiment, trees->source, &patched, NO_POINT, error)) ||
             (spec == tuned && !add_grid(experiment, trees, &patched, error)))
             return false;
@@ -178,6 +206,15 @@ bool resolve_suggest_move(GError **error)
            error_append(error, "\nhint: If the experiment's source has moved, name its new place with --repo.");
 }
 
+static bool needs_source(const Matrix *matrix)
+{
+    EACH (VariantSpec, spec, matrix->variants) {
+        if (!spec->installed)
+            return true;
+    }
+    return false;
+}
+
 static bool resolve(Experiment *experiment, const Notifier *notifier, Trees *trees, GError **error)
 {
     const Matrix *matrix = experiment->matrix;
@@ -190,13 +227,16 @@ static bool resolve(Experiment *experiment, const Notifier *notifier, Trees *tre
         return error_at(error, matrix->origin, "tune can neither ablate nor profile\nhint: Use \"pgjoust run\".");
     if (experiment_is_tuning(experiment) && matrix->reference)
         return error_at(error, matrix->origin, "tune takes no reference\nhint: Watch it in a matrix of its own.");
-    if (!(trees->source = resolve_source(matrix, notifier, error)) || !add_variants(experiment, trees, notifier, error))
+    if (needs_source(matrix) && !((trees->source = resolve_source(matrix, notifier, error)) &&
+                                  changes_pin(experiment, trees->source, &experiment->source, error)))
+        return false;
+    if (!add_variants(experiment, trees, notifier, error))
         return false;
     experiment->id = arena_printf(experiment->arena, "%08x", g_random_int());
     experiment->state = STATE_RUNNING;
     experiment->created_at = clock_epoch();
     g_array_append_vals(experiment->looks, looks.blocks, (guint)looks.count);
-    resolve_comparisons(experiment, (int)(matrix->hosts->len * matrix->workloads->len * matrix->clients->len));
+    resolve_comparisons(experiment, list_length(matrix->hosts) * matrix_cells(matrix));
     return true;
 }
 
@@ -219,9 +259,11 @@ bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees
                          "experiment %s was imported, so its source and hosts are not used here\nhint: To repeat it, "
                          "read what \"pgjoust show %s\" prints, adapt it and run that.",
                          experiment->id, experiment->id);
-    if (!(trees->source = resolve_source(experiment->matrix, notifier, error)))
+    if (needs_source(experiment->matrix) && !(trees->source = resolve_source(experiment->matrix, notifier, error)))
         return resolve_suggest_move(error);
     EACH (Variant, variant, experiment->variants) {
+        if (variant->spec->installed)
+            continue;
         if (patched.spec != variant->spec) {
             patched.spec = variant->spec;
             if (!source_resolve(trees->source, variant->commit, &patched.revision, error))
@@ -239,8 +281,7 @@ bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees
                              "the source of variant \"%s\" is no longer what experiment %s measured\nhint: Name the "
                              "source that it had with --repo, or start a new experiment.",
                              variant->name, experiment->id);
-        if (variant->index == 0)
-            trees->base = patched.revision.tree;
+        trees->base = trees->base ? trees->base : patched.revision.tree;
         if (variant->point != NO_POINT)
             trees->tuned = patched.tree;
     }

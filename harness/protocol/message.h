@@ -14,7 +14,7 @@
 #define PROTOCOL_VERSION 1
 
 /* Rises when pgjoust comes to rely on more of an agent. An agent still serves the clients of earlier revisions. */
-#define PROTOCOL_REVISION 3
+#define PROTOCOL_REVISION 4
 
 /* An agent's first line, followed by its version. Whatever comes before it is a login banner. */
 #define PROTOCOL_GREETING "pgjoust-agent speaks protocol "

@@ -67,9 +67,15 @@ GPtrArray *report_objections(const Report *report)
 
             if (overview->regresses)
                 g_ptr_array_add(objections, arena_printf(report->arena, "%s%s is %s in %s (%s)", start,
-                                                         overview->variant->name, metric_info[analysis->metric].worse,
+                                                         overview->variant->name, metric_info[worst->metric].worse,
                                                          analysis_place(analysis, worst->cell, true),
                                                          format_change(worst->interval.change).text));
+        }
+        EACH (Difference, difference, analysis->differences) {
+            if (difference_is_wrong(difference))
+                g_ptr_array_add(objections, arena_printf(report->arena, "%s%s returns a different result in %s", start,
+                                                         difference->variant->name,
+                                                         analysis_place(analysis, difference->cell, true)));
         }
         EACH (Gap, gap, analysis->gaps)
             g_ptr_array_add(objections, arena_printf(report->arena, "%s%s", start, gap->text));

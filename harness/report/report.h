@@ -40,6 +40,6 @@ char *report_json(const Report *report);
 
 /*
  * Why --fail-on-regression fails, as clauses (char) in the arena; empty if it passes. It fails for a "slower" cell
- * whose change is beyond the margin, for a Gap, and for a search without a recommendation.
+ * whose change is beyond the margin, for a different result, for a Gap, and for a search without a recommendation.
  */
 GPtrArray *report_objections(const Report *report);

@@ -11,6 +11,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/load/trial_result.h"
+#include "harness/plan/method.h"
 #include "harness/plan/planner.h"
 
 /* After so many failures in a row, a variant is not tried again in that cell. */
@@ -45,8 +46,7 @@ static void read_attempt(Attempt *attempt)
                                   .profile = attempt->block->purpose == BLOCK_PROFILE};
     /* perf needs a server that runs undisturbed for some seconds. */
     if (attempt->order.profile)
-        attempt->order.method = (Method){METHOD_TIMED, .warmup = attempt->order.method.warmup,
-                                         .duration = attempt->experiment->matrix->duration};
+        attempt->order.method = method_for_profile(attempt->experiment, attempt->cell);
     attempt->last = NULL;
     memset(attempt->measured, 0, sizeof(bool) * attempt->experiment->variants->len);
     EACH (Trial, trial, attempt->experiment->trials) {
@@ -155,9 +155,9 @@ static const char *describe(Arena *arena, const Attempt *attempt, const Variant 
 {
     static const char *const purposes[] = {"block", "confirming block", "profiled block"};
 
-    return arena_printf(arena, "%s, %d client%s, %s %d%s%s", attempt->cell->workload, attempt->cell->clients,
-                        plural(attempt->cell->clients), purposes[attempt->block->purpose], attempt->block->number,
-                        variant ? ": " : "", variant ? variant->name : "");
+    return arena_printf(arena, "%s, %s %d%s%s", run_cell_name(arena, attempt->experiment, attempt->cell),
+                        purposes[attempt->block->purpose], attempt->block->number, variant ? ": " : "",
+                        variant ? variant->name : "");
 }
 
 static bool store_trial(Attempt *attempt, const Variant *variant, const Message *result, double seconds,
@@ -166,7 +166,7 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
     const Workload *workload = named_find(attempt->experiment->matrix->workloads, attempt->cell->workload);
-    TrialResult parsed = trial_result_read(arena, workload->driver, result, attempt->cell);
+    TrialResult parsed = trial_result_read(arena, workload_for(arena, workload, variant->spec), result, attempt->cell);
     Trial *trial = &parsed.trial;
     const char *times = message_get(result, "step_times", NULL);
     WITH_LOCK(worker->run);
@@ -184,10 +184,11 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
     attempt->last = experiment_add_trial(attempt->experiment, trial);
     attempt->measured[variant->index] = true;
     worker->healthy_at = clock_seconds();
+    Metric shown = experiment_cell_metric(attempt->experiment, attempt->cell, METRIC_TPS);
+
     if (trial_is_ok(trial))
-        notify(worker->run->notifier, NOTICE_TRIAL,
-               trial->values[METRIC_TPS] < 100 ? "%s: %s: %.3g tps" : "%s: %s: %.0f tps", worker->options.label,
-               describe(arena, attempt, variant), trial->values[METRIC_TPS]);
+        notify(worker->run->notifier, NOTICE_TRIAL, trial->values[shown] < 100 ? "%s: %s: %.3g %s" : "%s: %s: %.0f %s",
+               worker->options.label, describe(arena, attempt, variant), trial->values[shown], metric_info[shown].unit);
     else
         notify(worker->run->notifier, NOTICE_WARNING, "%s: %s: %s\n%s", worker->options.label,
                describe(arena, attempt, variant), trial_status_names[trial->status], trial->error);
@@ -279,7 +280,8 @@ static bool recover(Attempt *attempt, GError **error)
     double ended_at = clock_epoch() - fmax((double)message_get_int(&result, "age", 0), 0);
     bool paired = takes_turns(attempt) || follows(attempt, ended_at - seconds_of(&result));
 
-    if (message_find(&result, "fault", NULL))
+    /* The other half of a trial that another host drove is gone. */
+    if (message_find(&result, "fault", NULL) || attempt->worker->driver)
         return client_forget_job(attempt->worker->client, id, error);
     return store_result(attempt, variant, &result, ended_at, error) && (paired || start_again(attempt, error)) &&
            client_forget_job(attempt->worker->client, id, error);
@@ -321,7 +323,8 @@ static bool measure(Attempt *attempt, const Variant *variant, GError **error)
         return false;
     double sent = clock_epoch();
 
-    if (!client_run_job(worker->client, id, kind, &request, doing, &result, error)) {
+    if (!(worker->driver ? remote_load_run(worker, id, &request, doing, &result, error)
+                         : client_run_job(worker->client, id, kind, &request, doing, &result, error))) {
         if (error_is(*error, ERROR_FAILED) && g_str_has_suffix((*error)->message, " is full"))
             error_append(error,
                          "\ndetail: The trial was %s. What it wrote has been removed.\nhint: Free some space, use "

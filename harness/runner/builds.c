@@ -51,6 +51,10 @@ static bool attach_source(Worker *worker, const Variant *variant, bool with_base
 
     EACH (char, path, deleted)
         message_add(request, "delete", path);
+    EACH (InputFile, extension, variant->spec->extensions) {
+        if (!attach_archive(worker, "extension_blob", extension->content, request, error))
+            return false;
+    }
     if (!attach_archive(worker, "overlay_blob", overlay, request, error))
         return false;
     g_autoptr(GBytes) base = with_base ? base_archive(worker->run, error) : NULL;
@@ -65,6 +69,9 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
     g_autofree char *doing = g_strdup_printf("%s %s", check ? "checking" : "building", variant->name);
     g_auto(Message) request = {0};
 
+    message_add(&request, "installed", variant->spec->installed);
+    EACH (InputFile, extension, variant->spec->extensions)
+        message_add(&request, "extension", extension->sha256);
     message_add(&request, "tree", variant->tree);
     message_add(&request, "base", worker->run->trees->base);
     message_add(&request, "system", options->system);
@@ -89,7 +96,7 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
     bool with_base = message_find(result, "need_base", NULL);
 
     message_clear(result);
-    double cold = COLD_BUILD_CPU_SECONDS / fmax(facts_number(worker->machine->facts, "threads"), 1);
+    double cold = COLD_BUILD_CPU_SECONDS / fmax(facts_number(client_facts(worker->client), "threads"), 1);
 
     notify(worker->run->notifier, NOTICE_EVENT, "%s: %s%s%s", worker->options.label, doing,
            with_base ? "; from scratch, that takes about " : "", with_base ? format_duration(cold).text : "");
@@ -106,6 +113,9 @@ static char *failure_text(const Variant *variant, const Message *result)
 
     if (message_find(result, "key", NULL))
         return NULL;
+    if (variant->spec->installed)
+        return g_strdup_printf("variant \"%s\" is not installed in %s\n%s", variant->name, variant->spec->installed,
+                               first);
     return g_strdup_printf("variant \"%s\" failed %s %s%s%s%s\nhint: The log is %s on the host.", variant->name,
                            strcmp(step, "check") == 0 ? "make" : "to", step, *g_strchomp(first) ? "\n" : "", first,
                            hang, message_get(result, "log", "missing"));
@@ -127,7 +137,12 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
     if (!failure && latest && g_strcmp0(latest->key, message_get(result, "key", "")) == 0 &&
         g_strcmp0(latest->install_sha256, message_get(result, "install_sha256", "")) == 0)
         return latest;
-
+    if (!failure && latest && latest->key && variant->spec->installed) {
+        error_set(error, ERROR_FAILED,
+                  "the files in %s have changed since variant \"%s\" was first measured\nhint: Start a new experiment.",
+                  variant->spec->installed, variant->name);
+        return NULL;
+    }
     Build *build = ARENA_NEW(experiment->arena, Build, 1);
     const struct {
         const char *name, **text;
@@ -190,6 +205,19 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
                build->compiled, plural(build->compiled), format_duration(build->seconds).text);
     }
     return worker->builds[variant->index] = build;
+}
+
+char *prepare_driver_build(Worker *driver, const Variant *variant, GError **error)
+{
+    g_auto(Message) result = {0};
+
+    if (!run_build(driver, variant, false, &result, error))
+        return NULL;
+    g_autofree char *failure = failure_text(variant, &result);
+
+    if (failure)
+        error_set(error, ERROR_FAILED, "on the driver's host, %s", failure);
+    return failure ? NULL : g_strdup(message_get(&result, "key", ""));
 }
 
 bool prepare_record_failure(Worker *worker, const Variant *variant, const char *cause, GError **error)

@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/load/load.h"
 #include "harness/load/trial_result.h"
+#include "harness/matrix/variables.h"
 #include "harness/runner/request.h"
 
 /* Settings that shape what is loaded. Variants that differ in any other can share data. */
@@ -19,19 +21,36 @@ static const char *const data_settings[] = {"wal_level",
                                             "search_path",
                                             NULL};
 
+/* psql gets the file as it is, unless that is in UTF-16. Workloads share data if only other variables differ. */
+static void add_setup(Arena *arena, const Workload *workload, Message *request)
+{
+    gsize size;
+    const char *bytes = g_bytes_get_data(workload->setup->content, &size), *text = input_text(arena, workload->setup);
+
+    if (text && size && memchr(bytes, '\0', size))
+        message_add(request, "setup", text);
+    else
+        request_add_file(request, "setup", workload->setup);
+    EACH (Pair, variable, workload->variables) {
+        if (!workload->test && variables_in_setup(workload, variable->name))
+            message_add(request, "variable", arena_printf(arena, "%s=%s", variable->name, variable->value));
+    }
+}
+
 static void describe_contents(Arena *arena, const Workload *workload, const Cell *cell, Message *request)
 {
     if (cell->scale)
         message_add_int(request, "scale", cell->scale);
     if (workload->setup)
-        request_add_file(request, "setup", workload->setup);
+        add_setup(arena, workload, request);
     message_add_int(request, "vacuum", workload->vacuum && (workload->setup || workload->driver->setup_arguments));
     request_add_words(request, "initdb_option", workload->initdb);
     if (workload->driver->setup_arguments)
         request_add_words(request, workload->driver->setup_field, workload->driver->setup_arguments(arena, workload));
 }
 
-static char *data_key(const Message *contents, const Variant *maker, const GPtrArray *settings, bool own)
+static char *data_key(const Worker *worker, const Message *contents, const Variant *maker, const GPtrArray *settings,
+                      bool own)
 {
     g_autofree char *options = build_options_format(&maker->spec->build);
     g_auto(Message) all = {0};
@@ -40,6 +59,11 @@ static char *data_key(const Message *contents, const Variant *maker, const GPtrA
     message_add_all(&all, contents);
     message_add(&all, "format", own ? maker->tree : maker->data_format);
     message_add(&all, "build", options);
+    /* A prefix may have been built anew, from any source. */
+    if (maker->spec->installed && worker->builds[maker->index])
+        message_add(&all, "prefix", worker->builds[maker->index]->key);
+    EACH (InputFile, extension, maker->spec->extensions)
+        message_add(&all, "extension", extension->sha256);
     EACH (Pair, setting, settings) {
         if (own || g_strv_contains(data_settings, setting->name))
             message_add(&all, setting->name, setting->value);
@@ -74,6 +98,27 @@ static GPtrArray *settings_of(Arena *arena, Worker *worker, const Cell *cell, co
     return experiment_settings(arena, worker->run->experiment, cell, variant);
 }
 
+/* psql names the file and the line, under the name that the agent gave the file. */
+static bool refuse_setup(const Workload *workload, const Variant *maker, const Message *result, GError **error)
+{
+    static const char mark[] = "psql:setup.sql:";
+    g_autofree char *output = text_printable(message_get(result, "stderr", ""));
+    g_autoptr(GRegex) first_error = g_regex_new("^psql:.*?: (ERROR|FATAL|error):", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+
+    if (g_regex_match(first_error, output, 0, &match))
+        g_match_info_fetch_pos(match, 0, &start, NULL);
+    char *rest = g_strchomp(output + start);
+    int line = g_str_has_prefix(rest, mark) ? (int)g_ascii_strtoll(rest + strlen(mark), &rest, 10) : 0;
+    g_autofree char *place = workload->setup->path && line ? g_strdup_printf("%s:%d", workload->setup->path, line)
+                                                           : g_strdup(workload->setup->origin);
+    g_autofree char *where = line ? g_strdup_printf(", in the statement that ends on line %d", line) : g_strdup("");
+
+    return error_at(error, place, "variant \"%s\" could not make the data of workload \"%s\", at step \"setup\"%s\n%s",
+                    maker->name, workload->name, where, rest + (line ? strspn(rest, ": ") : 0));
+}
+
 static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, const Message *request, GError **error)
 {
     g_autofree char *doing = g_strdup_printf("making the data of %s", cell->workload);
@@ -102,7 +147,7 @@ static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, co
                         cell->workload, step, lines, hang + (*hang && !*lines));
 
     if (strcmp(step, "setup") == 0 && !*hang && !message_find(&result, "crashed", NULL))
-        return error_set(error, ERROR_INPUT, "%s", failure);
+        return refuse_setup(experiment_workload(worker->run->experiment, cell), maker, &result, error);
     /* A grid point is dropped by the caller, once the baseline has shown that the workload is not the cause. */
     return (maker->point != NO_POINT || prepare_record_failure(worker, maker, failure, error)) &&
            error_set(error, ERROR_FAILED, "%s", failure);
@@ -118,12 +163,12 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
     g_auto(Message) request = {0};
 
     describe_contents(arena, named_find(experiment->matrix->workloads, cell->workload), cell, &request);
-    *key = data_key(&request, maker, settings_of(arena, worker, cell, maker), own);
+    *key = data_key(worker, &request, maker, settings_of(arena, worker, cell, maker), own);
     if (g_hash_table_contains(worker->data_sets, *key))
         return true;
     /* Data that the baseline shares is made by the baseline, whichever variant needs it first. */
-    if (strcmp(*key,
-               arena_take(arena, data_key(&request, baseline, settings_of(arena, worker, cell, baseline), own))) == 0)
+    if (strcmp(*key, arena_take(arena, data_key(worker, &request, baseline, settings_of(arena, worker, cell, baseline),
+                                                own))) == 0)
         maker = baseline;
     message_add(&request, "data", *key);
     message_add(&request, "experiment", experiment->id);

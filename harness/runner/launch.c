@@ -43,7 +43,7 @@ void launch_use_base(Trees *trees, const char *commit)
 {
     Revision revision;
 
-    if (commit && source_resolve(trees->source, commit, &revision, NULL))
+    if (commit && trees->source && source_resolve(trees->source, commit, &revision, NULL))
         trees->base = revision.tree;
 }
 

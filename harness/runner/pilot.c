@@ -2,15 +2,45 @@
 #include "harness/runner/run.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/load/action.h"
+#include "harness/load/execution_result.h"
 #include "harness/plan/method.h"
+
+const char *run_cell_name(Arena *arena, const Experiment *experiment, const Cell *cell)
+{
+    return experiment_workload(experiment, cell)->executed
+               ? cell->workload
+               : arena_printf(arena, "%s, %d client%s", cell->workload, cell->clients, plural(cell->clients));
+}
+
+/* What the baseline cannot execute is the user's mistake, unless its server is to blame. */
+static bool refuse(Arena *arena, const Load *load, const Variant *variant, const Trial *trial, const Message *result,
+                   GError **error)
+{
+    const Workload *workload = load->workload;
+    const char *origin, *hint = "";
+
+    actions_failure(arena, load, result, &origin);
+    if (trial->status != TRIAL_ABORTED)
+        return error_set(error, ERROR_FAILED, "the first run of workload \"%s\" on %s ended as \"%s\"\n%s",
+                         workload->name, variant->name, trial_status_names[trial->status], trial->error);
+    if (message_find(result, "first_ns", NULL) && !workload->reset)
+        hint =
+            "\ndetail: The first execution succeeded, and this was a later one.\nhint: Undo its work with --reset SQL, "
+            "or start each from the original data with --reset data.";
+    return error_at(error, origin, "workload \"%s\" fails on %s\n%s%s", workload->name, variant->name,
+                    *trial->error ? trial->error : "It said nothing.", hint);
+}
 
 static bool try_variant(Worker *worker, const TrialOrder *order, const Variant *variant, Pilot *pilot, GError **error)
 {
-    const Workload *workload = named_find(order->matrix->workloads, order->cell->workload);
     g_autoptr(Arena) arena = arena_new();
+    const Workload *workload =
+        workload_for(arena, named_find(order->matrix->workloads, order->cell->workload), variant->spec);
     g_auto(Message) request = {0}, result = {0};
 
     request_begin_block(&request, order, 1);
@@ -18,8 +48,16 @@ static bool try_variant(Worker *worker, const TrialOrder *order, const Variant *
         !worker_job(worker, "block", &request, arena_printf(arena, "trying out %s", workload->name), &result, error))
         return false;
     const DataSize *size = g_hash_table_lookup(worker->data_sets, message_get(&request, "data", ""));
-    TrialResult parsed = trial_result_read(arena, workload->driver, &result, order->cell);
+    TrialResult parsed = trial_result_read(arena, workload, &result, order->cell);
+    const char *used_up = execution_result_used_up(arena, &parsed.trial);
 
+    if (workload->executed && !trial_is_ok(&parsed.trial))
+        return refuse(arena, &(Load){workload, .cell = order->cell}, variant, &parsed.trial, &result, error);
+    if (used_up)
+        notify(worker->run->notifier, NOTICE_WARNING,
+               "the first execution of %s is unlike the rest: %s\nhint: If it uses its work up, see --reset.",
+               workload->name, used_up);
+    pilot->around = parsed.trial.seconds;
     pilot->data_mb = fmax(pilot->data_mb, size->data_mb);
     pilot->room_mb = size->room_mb;
     pilot_add(pilot, order->cell, &parsed);
@@ -34,14 +72,14 @@ static bool try_variant(Worker *worker, const TrialOrder *order, const Variant *
 
 static void announce(const Worker *worker, const Cell *cell, const Method *method)
 {
+    g_autoptr(Arena) arena = arena_new();
     g_autofree char *how =
         method->kind == METHOD_TURNS
             ? g_strdup_printf("in turns of %.0f ms%s", 1000 * method->turn, method->colocated ? ", colocated" : "")
-            : g_strdup_printf("one trial after another, since %s", method->why_not);
+            : g_strdup_printf("one trial after another, since %s", method->why_not ? method->why_not : "turns are off");
 
-    notify(worker->run->notifier, NOTICE_EVENT, "%s: %s, %d client%s: %s; %g s of warm-up, %g s measured",
-           worker->options.label, cell->workload, cell->clients, plural(cell->clients), how, method->warmup,
-           method->duration);
+    notify(worker->run->notifier, NOTICE_EVENT, "%s: %s: %s; %g s of warm-up, %.3g s measured", worker->options.label,
+           run_cell_name(arena, worker->run->experiment, cell), how, method->warmup, method->duration);
 }
 
 /* In a pool, the first worker to have a pilot's result chooses. */
@@ -52,7 +90,8 @@ static bool decide(Worker *worker, const Cell *cell, const Pilot *pilot, GError 
 
     if (experiment_has_method(experiment, cell))
         return true;
-    int variants = 0;
+    /* A search's groups are made to fit the host. */
+    int variants = experiment_is_tuning(experiment) ? 1 : list_length(experiment->variants);
 
     EACH (Block, block, experiment->blocks)
         variants = MAX(variants, block->cell == cell->index ? block->size : 0);
@@ -95,4 +134,33 @@ bool pilot_cell(Worker *worker, const Block *block, TrialOrder order, GError **e
     return (last < 0 || try_variant(worker, &order, list_at(experiment->variants, first), &pilot, error)) &&
            (last <= first || try_variant(worker, &order, list_at(experiment->variants, last), &pilot, error)) &&
            decide(worker, order.cell, &pilot, error);
+}
+
+bool pilot_baseline(Worker *worker, GError **error)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const Variant *baseline = list_at(experiment->variants, 0);
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+
+    g_mutex_lock(&worker->run->lock);
+    EACH (Cell, cell, experiment->cells) {
+        if (strcmp(cell->host, worker->queue->host->name) == 0)
+            g_ptr_array_add(cells, cell);
+    }
+    g_mutex_unlock(&worker->run->lock);
+    EACH (Cell, cell, cells) {
+        const Workload *workload = experiment_workload(experiment, cell);
+        TrialOrder order = {
+            experiment->matrix,       cell,         method_for_pilot(experiment, cell, worker->machine->facts), 1,
+            experiment->matrix->seed, .pilot = true};
+        g_auto(Message) unused = {0};
+        Pilot pilot = {0};
+
+        if (workload->setup && !prepare_trial(worker, cell, baseline, &unused, error))
+            return false;
+        if (workload->executed && !has_method(worker, cell) &&
+            !(try_variant(worker, &order, baseline, &pilot, error) && decide(worker, cell, &pilot, error)))
+            return false;
+    }
+    return true;
 }

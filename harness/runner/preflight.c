@@ -106,11 +106,11 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
 {
     g_autoptr(GPtrArray) tools = g_ptr_array_new(), missing = g_ptr_array_new();
 
-    for (const char *const *tool = build_tools; *tool; tool++)
-        need(tools, *tool, true);
     need(tools, "perf", matrix->profile);
     need(tools, "mold", matrix->layouts);
     EACH (VariantSpec, variant, matrix->variants) {
+        for (const char *const *tool = build_tools; *tool; tool++)
+            need(tools, *tool, !variant->installed);
         need(tools, "meson", build_uses_meson(&variant->build));
         need(tools, "ninja", build_uses_meson(&variant->build));
     }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/load/action.h"
 #include "harness/load/load.h"
 #include "harness/load/probes.h"
 #include "harness/matrix/node.h"
@@ -43,32 +44,16 @@ void request_add_settings(Message *request, const GPtrArray *settings)
     }
 }
 
-/* The protocol has no bound parameters. An E string means the same whatever standard_conforming_strings is. */
-static void append_literal(GString *sql, const char *text, size_t length)
-{
-    g_string_append(sql, "E'");
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] == '\'' || text[i] == '\\')
-            g_string_append_c(sql, text[i]);
-        g_string_append_c(sql, text[i]);
-    }
-    g_string_append_c(sql, '\'');
-}
-
 /* Asks which of the request's own settings a session does not have, and with `all` for every setting. */
-static void add_settings_query(Message *request, bool all)
+static void add_settings_query(Arena *arena, Message *request, bool all)
 {
     g_autoptr(GString) sql = g_string_new(all ? settings_sql : "");
 
     g_string_append(sql, "WITH asked (name, value) AS (VALUES (NULL::text, NULL::text)");
     for (const Field *field = NULL; (field = message_find(request, "setting", field));) {
-        const char *name = field->value.data, *value = strchr(name, '=') + 1;
+        g_auto(GStrv) halves = g_strsplit(field->value.data, "=", 2);
 
-        g_string_append(sql, ", (");
-        append_literal(sql, name, (size_t)(value - 1 - name));
-        g_string_append(sql, ", ");
-        append_literal(sql, value, strlen(value));
-        g_string_append_c(sql, ')');
+        g_string_append_printf(sql, ", (%s, %s)", sql_literal(arena, halves[0]), sql_literal(arena, halves[1]));
     }
     g_string_append_printf(sql, ")\n%s", overrides_sql);
     message_add(request, "settings_sql", sql->str);
@@ -154,14 +139,22 @@ static void add_endless_load(Arena *arena, Message *request, const TrialOrder *o
     }
 }
 
+static void add_executions(Message *request, const TrialOrder *order)
+{
+    message_add_int(request, "action_limit", order->method.limit);
+    message_add_int(request, "spare_wal_mb", order->method.spare_wal_mb);
+    if (order->profile)
+        add_profile(request, order, (int)ceil(order->method.duration));
+}
+
 void request_add_load(Message *request, const TrialOrder *order, const Variant *variant, bool with_settings)
 {
     const Matrix *matrix = order->matrix;
-    const Workload *workload = named_find(matrix->workloads, order->cell->workload);
-    bool probed = order->pilot || (matrix->probes && !variant->spec->bare);
     g_autoptr(Arena) arena = arena_new();
+    const Workload *workload = workload_for(arena, named_find(matrix->workloads, order->cell->workload), variant->spec);
+    bool probed = !workload->executed && (order->pilot || (matrix->probes && !variant->spec->bare));
 
-    message_add(request, "prewarm", node_get(matrix->document, "prewarm")->text);
+    message_add(request, "prewarm", workload->cold ? "none" : node_get(matrix->document, "prewarm")->text);
     if (matrix->layouts || order->method.padded)
         message_add_int(request, matrix->layouts ? "layout" : "padding", order->seed);
     if (order->pilot)
@@ -171,29 +164,49 @@ void request_add_load(Message *request, const TrialOrder *order, const Variant *
     request_add_words(request, "driver_prefix", load_prefix(arena, workload->cpus.driver, workload->numa.driver));
     EACH (InputFile, script, load_scripts(arena, workload))
         request_add_file(request, "script", script);
-    if (order->method.kind == METHOD_TIMED)
+    actions_request(request, &(Load){workload, order->cell, .seed = order->seed, .for_agent = true});
+    if (workload->executed)
+        add_executions(request, order);
+    else if (order->method.kind == METHOD_TIMED)
         add_timed_load(arena, request, order, workload, probed);
     else
         add_endless_load(arena, request, order, workload);
     if (with_settings || (variant->point != NO_POINT && has_own_settings(request)))
-        add_settings_query(request, with_settings);
+        add_settings_query(arena, request, with_settings);
     if (probed && !order->profile)
         add_probes(arena, request, order);
 }
 
+static const char *verbs_of(const TrialOrder *order)
+{
+    const Workload *workload = named_find(order->matrix->workloads, order->cell->workload);
+
+    if (!workload->executed)
+        return "connect warmup watch measure";
+    if (order->profile)
+        return "record execute";
+    if (workload->fresh)
+        return "execute watch";
+    return workload->planning ? "rehearse execute explain watch" : "rehearse execute watch";
+}
+
 void request_begin_block(Message *request, const TrialOrder *order, int instances)
 {
-    static const char *const verbs[] = {"restore", "flush", "start", "connect", "warmup", "watch", "measure", "stop"};
     const Method *method = &order->method;
+    g_autofree char *list = g_strdup_printf("restore flush start %s stop", verbs_of(order));
+    g_auto(GStrv) verbs = g_strsplit(list, " ", -1);
     g_autoptr(GString) all = g_string_new(NULL);
 
     for (int i = 0; i < instances; i++)
         g_string_append_printf(all, " %d", i);
-    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
-        g_autofree char *step = g_strconcat(verbs[i], all->str, NULL);
+    for (char **verb = verbs; *verb; verb++) {
+        g_autofree char *step = g_strconcat(*verb, all->str, NULL);
 
         message_add(request, "step", step);
     }
+    message_add_int(request, "executions", method->executions);
+    message_add_int(request, "sliced", method->sliced);
+    message_add_int(request, "cpu", method->colocated ? order->seed % order->host_threads : -1);
     message_add_int(request, "seed", order->seed);
     message_add_int(request, "turn_ms", lround(1000 * method->turn));
     message_add_int(request, "warmup_ms", lround(1000 * method->warmup));

@@ -14,7 +14,7 @@ typedef struct {
     Method method;
     int host_threads;
     int seed;
-    bool profile; /* only with METHOD_TIMED */
+    bool profile; /* for a loop of transactions, only with METHOD_TIMED */
     bool pilot;   /* has probes and fine slices, whatever the matrix says */
 } TrialOrder;
 

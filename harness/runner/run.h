@@ -33,7 +33,7 @@ typedef struct {
     GError *error;         /* why its last worker gave up */
 } HostQueue;
 
-typedef struct {
+typedef struct Worker {
     Run *run;
     HostQueue *queue;
     ClientOptions options;
@@ -46,6 +46,7 @@ typedef struct {
 
     /* These last for one connection, which holds the host's lock, so that nothing leaves the cache. */
     Client *client;
+    struct Worker *driver; /* for the host on which the load runs, if that is another. It has only a client. */
     const Machine *machine;
     const Build **builds;  /* for each variant */
     GHashTable *data_sets; /* from the key of each that has been made to its DataSize */
@@ -85,6 +86,9 @@ bool prepare_checks(Worker *worker, GError **error);
 /* Builds a variant unless it is there. A grid point may fail to build: then its Build has an error. */
 const Build *prepare_build(Worker *worker, const Variant *variant, GError **error);
 
+/* Builds a variant on the driver's host, and returns its key there, for the caller to free. Nothing is stored. */
+char *prepare_driver_build(Worker *driver, const Variant *variant, GError **error);
+
 /* The worker has built something, or never will. Frees the memory that sending source took. */
 void prepare_let_go(Worker *worker);
 
@@ -100,6 +104,20 @@ bool prepare_load(Worker *worker, const TrialOrder *order, const Variant *varian
 
 /* Unless the block's cell has a method, tries its first and last variant for a moment, and chooses one. */
 bool pilot_cell(Worker *worker, const Block *block, TrialOrder order, GError **error);
+
+/* Has the baseline make each workload's data and try its executions, so that bad SQL is refused before other builds. */
+bool pilot_baseline(Worker *worker, GError **error);
+
+/* Such as "tpcb, 8 clients". */
+const char *run_cell_name(Arena *arena, const Experiment *experiment, const Cell *cell);
+
+/* Reaches and locks the host's driver, if it has one. */
+bool remote_load_connect(Worker *worker, GError **error);
+void remote_load_close(Worker *worker);
+
+/* As client_run_job() for a trial, whose load runs on the driver's host. */
+bool remote_load_run(Worker *worker, const char *id, const Message *request, const char *doing, Message *result,
+                     GError **error);
 
 /* Measures what the block still lacks. */
 bool block_run(Worker *worker, Block *block, GError **error);

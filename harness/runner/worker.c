@@ -20,6 +20,7 @@
 
 static void disconnect(Worker *worker)
 {
+    remote_load_close(worker);
     g_clear_pointer(&worker->client, client_close);
     g_clear_pointer(&worker->builds, g_free);
     g_clear_pointer(&worker->data_sets, g_hash_table_unref);
@@ -48,7 +49,8 @@ static bool connect_host(Worker *worker, GError **error)
     worker->builds = g_new0(const Build *, experiment->variants->len);
     worker->data_sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     worker->openable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    return machine_admit(worker, error) && prepare_checks(worker, error);
+    return machine_admit(worker, error) && remote_load_connect(worker, error) && pilot_baseline(worker, error) &&
+           prepare_checks(worker, error);
 }
 
 bool worker_job(Worker *worker, const char *kind, const Message *request, const char *doing, Message *result,

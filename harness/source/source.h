@@ -32,7 +32,7 @@ typedef struct {
     const char *label; /* for people: "master (0123456789ab)" */
 } Revision;
 
-/* A NULL rev is HEAD. A URL is fetched again first, unless rev is a full commit id that the cache has. */
+/* A NULL rev is HEAD. A URL is fetched again first, unless rev is a commit id that the cache has. */
 bool source_resolve(Source *source, const char *rev, Revision *revision, GError **error);
 
 typedef struct {
@@ -45,14 +45,30 @@ typedef struct {
  */
 const GPtrArray *source_commits(Source *source, const char *first, const char *last, GError **error);
 
-#define COMMITFEST_REMOTE "https://github.com/postgres/postgres-cfbot.git"
+/* Some changes, as the revision that has them and the one that they sit on. */
+typedef struct {
+    Revision base, tip;
+    const char *version, *title; /* as an Origin has them */
+} Changes;
 
 /*
  * cfbot's branch for a commitfest entry, and the master commit that it sits on. In a checkout it may be local or any
  * remote's. Of a URL, only that branch is fetched, and master if that is needed to find the base. source_resolve()
  * finds both commit ids afterwards without fetching.
  */
-bool source_commitfest(Source *source, int entry, Revision *base, Revision *tip, GError **error);
+bool source_commitfest(Source *source, int entry, Changes *changes, GError **error);
+
+/* A branch, from its merge base with `upstream`. NULL stands for master, or without one for HEAD. */
+bool source_branch(Source *source, const char *branch, const char *upstream, Changes *changes, GError **error);
+
+/*
+ * The files of a work tree, from its HEAD or from the merge base of that with `upstream`. A NULL path is the source's
+ * own work tree. The tip has no commit.
+ */
+bool source_worktree(Source *source, const char *path, const char *upstream, Changes *changes, GError **error);
+
+/* The tree that has the changes on another base. NULL if they conflict with it. */
+const char *source_rebase(Source *source, const Changes *changes, const Revision *base);
 
 /* Applies a series (InputFile) in any form of docs/patches.md. One that is refused is ERROR_INPUT. */
 const char *source_apply(Source *source, const Revision *base, const GPtrArray *files, GError **error);

@@ -124,7 +124,9 @@ FROM block WHERE experiment = ?1 ORDER BY number;
 -- trials
 SELECT key, block, attempt, variant, machine, status, error, transactions, failed, retried, ended_at, seconds,
        (SELECT text FROM output WHERE trial = t.key AND name = 'settings'),
-       (SELECT text FROM output WHERE trial = t.key AND name = 'profile')
+       (SELECT text FROM output WHERE trial = t.key AND name = 'profile'),
+       (SELECT text FROM output WHERE trial = t.key AND name = 'answer'),
+       (SELECT text FROM output WHERE trial = t.key AND name = 'plan')
 FROM trial t WHERE experiment = ?1 ORDER BY key;
 -- brief_trials
 SELECT block, attempt, variant, machine, status, value

@@ -235,6 +235,8 @@ static void read_trial(Loader *loader)
     trial.seconds = sqlite3_column_double(row, 11);
     trial.settings = (const char *)sqlite3_column_text(row, 12);
     trial.profile = (const char *)sqlite3_column_text(row, 13);
+    trial.answer = (const char *)sqlite3_column_text(row, 14);
+    trial.plan = (const char *)sqlite3_column_text(row, 15);
     trial.probes = probes;
     while (sql_step(loader->store, measure)) {
         const char *name = (const char *)sqlite3_column_text(measure, 0);

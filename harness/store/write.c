@@ -171,9 +171,12 @@ bool store_add_trial(Store *store, const Experiment *experiment, const Trial *tr
         SQL_RUN(store, "add_progress", "lddd", key, point->second, point->tps, point->latency);
     EACH (Pair, output, outputs)
         SQL_RUN(store, "add_output", "lss", key, output->name, output->value);
-    if (trial->settings)
-        SQL_RUN(store, "add_output", "lss", key, "settings", trial->settings);
-    if (trial->profile)
-        SQL_RUN(store, "add_output", "lss", key, "profile", trial->profile);
+    const char *const texts[][2] = {
+        {"settings", trial->settings}, {"profile", trial->profile}, {"answer", trial->answer}, {"plan", trial->plan}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        if (texts[i][1])
+            SQL_RUN(store, "add_output", "lss", key, texts[i][0], texts[i][1]);
+    }
     return sql_end(store, error);
 }

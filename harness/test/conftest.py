@@ -42,6 +42,7 @@ import itertools
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import sqlite3
@@ -134,6 +135,14 @@ class Repository:
         self.git("commit", "-q", "--allow-empty", "-m", message)
         return self.git("rev-parse", "HEAD").strip()
 
+    def entry(self, number: int, subject: str = "v1 - An entry", edits: Optional[Edits] = None, **macros: object) -> str:
+        """Makes the branch cf/N on HEAD, as cfbot does, and returns its tip."""
+        base, tip = self.git("rev-parse", "HEAD").strip(), self.commit(edits, "Change the server", **macros)
+        merge = self.git("commit-tree", f"{tip}^{{tree}}", "-p", base, "-p", tip, "-m", f"[CF {number}] {subject}").strip()
+        self.git("branch", "-f", f"cf/{number}", merge)
+        self.git("reset", "-q", "--hard", base)
+        return merge
+
     def patch(self, edits: Optional[Edits] = None, **macros: object) -> Path:
         """Writes a change as a patch, and leaves the repository as it was."""
         path = self.path.with_name(f"{self.path.name}-{next(self.numbers)}.patch")
@@ -188,6 +197,20 @@ class Pgjoust:
         text = json.dumps({key: value for key, value in matrix.items() if value is not None}, default=str, indent=1)
         return self.write(f"matrix-{next(self.numbers)}.yaml", text)
 
+    def installed(self, workloads: object, base: Any = (), patched: Any = (), **keys: object) -> Path:
+        """Writes a matrix of two short blocks on the system's PostgreSQL. `base` and `patched` are the variants' keys."""
+        variants = {name: {"installed": system_prefix(), **dict(own)} for name, own in (("base", base), ("patched", patched))}
+        matrix = {"variants": variants, "workloads": workloads, "warmup": "0s", "duration": "0.1s", "blocks": 2, **keys}
+        return self.write(f"matrix-{next(self.numbers)}.yaml", json.dumps(matrix, default=str, indent=1))
+
+    def repeat(self, mail: str, *more: str) -> str:
+        """Gives the command in a report to a shell, with more flags, and returns what it prints."""
+        command = re.split(r"(?m)^(?:To repeat it|This has the SQL, .*):\n\n", mail)[1].split("\n\nWarnings\n")[0].rstrip()
+        script = f'pgjoust() {{ "$0" "$@" {shlex.join(more)}; }}\n{command}\n'
+        done = subprocess.run(["sh", "-c", script, PROGRAM], env=self.env, cwd=self.folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
     def query(self, sql: str, *values: object) -> list[Any]:
         """Rows from the default database; none until it has been made."""
         for path in self.folder.glob("[ds]*/pgjoust/*"):
@@ -239,8 +262,13 @@ def sim(pgjoust: Pgjoust) -> Repository:
     return Repository(pgjoust.folder / "sim")
 
 
-@pytest.fixture
-def real(pgjoust: Pgjoust) -> Repository:
+def system_prefix() -> Path:
+    """Where the system's own PostgreSQL is installed."""
     servers = sorted(glob.glob("/usr/lib/postgresql/*/bin/postgres"))
     assert servers, "PostgreSQL is not installed: run tools/packages test"
-    return Repository(pgjoust.folder / "real", os.path.dirname(servers[-1]))
+    return Path(servers[-1]).parent.parent
+
+
+@pytest.fixture
+def real(pgjoust: Pgjoust) -> Repository:
+    return Repository(pgjoust.folder / "real", str(system_prefix() / "bin"))

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/agent/build/partial_make.h"
+#include "harness/agent/build/prefix.h"
 #include "harness/agent/os/facts.h"
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/deadline.h"
@@ -48,6 +49,8 @@ static void choose_paths(Build *build, const char *source_tree)
         sha256_add_text(&whole, "check");
     if (build->layouts)
         sha256_add_text(&whole, "objects and gaps");
+    for (const Field *field = NULL; (field = message_find(job->request, "extension", field));)
+        sha256_add_text(&whole, field->value.data);
     build->key = sha256_finish(&whole);
     build->key.hex[20] = tree.hex[12] = '\0';
     /* PostgreSQL's tests pass their own path through make and a shell, so they need a plain one. */
@@ -235,7 +238,10 @@ static bool make_and_install(Build *build, Fault *fault)
     Path previous = path_format("%s/installs/%s", job->work, key.text);
     TreeProducts products = {0};
 
-    if (key.text[0] && file_list_verify(previous.text))
+    /* An install with extensions is no start for another, and is not made from another. */
+    bool extended = message_find(job->request, "extension", NULL);
+
+    if (!extended && key.text[0] && file_list_verify(previous.text))
         build->previous = previous;
     if (!use_ccache(build, fault) || !source_open(job, &build->source, fault) ||
         !compile_reliably(build, &products, fault) || !check(build) ||
@@ -243,7 +249,7 @@ static bool make_and_install(Build *build, Fault *fault)
         return false;
     message_add(&job->result, "status", build->tree.changes.rebuild == REBUILD_EVERYTHING ? "clean" : "incremental");
     message_add_int(&job->result, "compiled", products.compiled);
-    return file_write(record.text, build->key.hex, strlen(build->key.hex), fault) &&
+    return (extended || file_write(record.text, build->key.hex, strlen(build->key.hex), fault)) &&
            tree_keep(&build->tree, &build->source, fault);
 }
 
@@ -304,6 +310,8 @@ static bool lacks_source(Job *job)
 
 bool job_build(Job *job, Fault *fault)
 {
+    if (message_find(job->request, "installed", NULL))
+        return prefix_adopt(job, message_get(job->request, "installed", ""), fault);
     const char *tree = job_id_field(job, "tree", fault), *cflags = message_get(job->request, "cflags", NULL);
     Build build = {.job = job,
                    .cc = message_get(job->request, "cc", "cc"),

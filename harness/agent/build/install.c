@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "harness/agent/build/layout.h"
+#include "harness/agent/session/cache.h"
 
 static bool share_file(const Entry *entry, void *previous, Fault *fault)
 {
@@ -29,6 +30,25 @@ static bool hash_file(const Entry *entry, void *hash, Fault *fault)
     return true;
 }
 
+/* Each is an archive of a folder with a makefile for PGXS. It may hold what another build has left. */
+static bool add_extensions(Build *build, const char *prefix, Fault *fault)
+{
+    Path folder = path_format("%s/tmp/destination/extension", build->job->work);
+    Path pg_config = path_format("PG_CONFIG=%s/bin/pg_config", prefix);
+
+    for (const Field *blob = NULL; (blob = message_find(build->job->request, "extension_blob", blob));) {
+        if (!folder_make_empty(folder.text, fault) ||
+            !cache_unpack(build->job->work, blob->value.data, folder.text, fault))
+            return false;
+        for (const char *const *target = ARGV("clean", "all", "install"); *target; target++) {
+            if (!build_step(build, "build an extension",
+                            ARGV(process_gnu_make(), "-C", folder.text, "USE_PGXS=1", pg_config.text, *target)))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* Both ways to install describe all but the server in `rest`. */
 static bool install_all(Build *build, const char *to, Message *rest, Fault *fault)
 {
@@ -45,6 +65,7 @@ static bool install_all(Build *build, const char *to, Message *rest, Fault *faul
                     build->tree.meson
                         ? ARGV("meson", "install", "-C", "../build", "--no-rebuild", "--destdir", alias.text)
                         : ARGV(process_gnu_make(), "install-world-bin", path_format("DESTDIR=%s", alias.text).text)) ||
+        !add_extensions(build, path_format("%s" BUILD_PREFIX, alias.text).text, fault) ||
         !file_rename(JOIN(destination.text, BUILD_PREFIX), to, fault) || !folder_remove(JOIN(to, "include"), fault) ||
         (previous->text[0] && !folder_walk(to, share_file, previous->text, fault)) ||
         !folder_walk(to, hash_file, &hash, fault))

@@ -35,6 +35,20 @@ static bool place_initdb(const Server *server, Path *install, Fault *fault)
            folder_alias(JOIN(server->install.text, "share"), JOIN(install->text, "share"), fault);
 }
 
+/* The seed makes random() give the same rows on every host, and for variants that cannot share data. */
+static bool run_setup(Server *server)
+{
+    Words variables = {0};
+
+    words_add_fields(&variables, server->job->request, "variable", "-v");
+    bool ok = run_step(server, "setup",
+                       ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c", "SELECT setseed(0)", "-f", "setup.sql"),
+                       &variables);
+
+    words_clear(&variables);
+    return ok;
+}
+
 /* Returns the name of the step that failed, or NULL. */
 static const char *fill(Server *server, const char *initdb_install)
 {
@@ -53,7 +67,7 @@ static const char *fill(Server *server, const char *initdb_install)
     if (deadline_wait(server->job, initdb, JOIN(server->folder.text, "initdb.out")) != 0)
         return "initdb";
     /* Without recycling, the last checkpoint removes the spare WAL files, and no restore has to copy them. */
-    if (!server_start(server, ARGV("fsync=off", "wal_recycle=off", "autovacuum=off")))
+    if (!server_start(server, ARGV("fsync=off", "wal_recycle=off", "autovacuum=off", "synchronous_standby_names=")))
         return "start";
     if (scale && !run_step(server, "load", ARGV("pgbench", "-i", "-q", "-s", scale), NULL))
         return "load";
@@ -65,17 +79,14 @@ static const char *fill(Server *server, const char *initdb_install)
         if (!loaded)
             return "load";
     }
-    /* The seed makes random() give the same rows on every host, and for variants that cannot share data. */
-    if (message_find(request, "setup", NULL) &&
-        !run_step(server, "setup",
-                  ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c", "SELECT setseed(0)", "-f", "setup.sql"),
-                  NULL))
+    if (message_find(request, "setup", NULL) && !run_setup(server))
         return "setup";
     /* Otherwise every trial would set the same hint bits again, and race autovacuum for its statistics. */
     if (message_get_int(request, "vacuum", 0) &&
         !run_step(server, "vacuum", ARGV("psql", "-X", "-q", "-c", "VACUUM (ANALYZE)"), NULL))
         return "vacuum";
-    kill(server->pid, SIGINT);
+    if (!server_is_alive(server) || kill(server->postmaster, SIGINT) != 0)
+        return "stop";
     int status = deadline_wait(server->job, server->pid, NULL);
 
     server->pid = 0;

@@ -4,16 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/agent/build/prefix.h"
 #include "harness/agent/os/file_list.h"
 #include "harness/agent/os/host_drivers.h"
 #include "harness/agent/session/cache.h"
 
 /* Huge shared_buffers can take minutes to map. */
 #define START_SECONDS 300
+#define CRASH_SECONDS 30
 
 static bool check_install(const char *install, Fault *fault)
 {
-    return file_list_verify(install) ||
+    return (file_list_verify(install) && prefix_is_unchanged(install)) ||
            fault_set(fault, "build %s is damaged, or no longer in the cache", path_name(install));
 }
 
@@ -31,6 +33,7 @@ static bool find_install(const Job *job, const char *field, Path *install, Fault
 bool server_prepare(Server *server, Job *job, Fault *fault)
 {
     *server = (Server){.job = job,
+                       .port = 5432,
                        .folder = path_format(job->instance ? "%s/tmp/run-%d" : "%s/tmp/run", job->work, job->instance)};
     server->log = path_format("%s/server.log", server->folder.text);
     if (!find_install(job, "server", &server->install, fault) || !find_install(job, "client", &server->client, fault))
@@ -46,14 +49,15 @@ static Words environment(const Server *server, const char *install)
 
     words_add_format(&env, "LD_LIBRARY_PATH=%s/%s%s%s", server->job->scratch.text, path_name(install),
                      inherited ? ":" : "", inherited ? inherited : "");
-    words_add_format(&env, "PGHOST=%s", server->job->scratch.text);
-    words_add(&env, "PGPORT=5432");
+    words_add_format(&env, "PGHOST=%s", server->upstream ? server->upstream : server->job->scratch.text);
+    words_add_format(&env, "PGPORT=%d", server->port);
     words_add(&env, "PGUSER=postgres");
     words_add(&env, "PGDATABASE=postgres");
+    words_add_fields(&env, server->job->request, "connection", NULL);
     return env;
 }
 
-/* The postmaster writes its state into its pid file. */
+/* The postmaster writes its state into its pid file. A standby's says "ready" once it takes queries. */
 static bool is_ready(const Server *server)
 {
     Buffer text = {0};
@@ -83,8 +87,11 @@ bool server_start(Server *server, const char *const *settings)
     words_add(&argv, server->data.text);
     words_add_fields(&argv, server->job->request, "setting", "-c");
     add_settings(&argv, settings);
-    add_settings(&argv, ARGV("listen_addresses=", "port=5432", "restart_after_crash=off", "logging_collector=off",
-                             path_format("unix_socket_directories=%s", server->job->scratch.text).text));
+    words_add_fields(&argv, server->job->request, server->upstream ? "replica_setting" : "primary_setting", "-c");
+    add_settings(&argv,
+                 ARGV(path_format("listen_addresses=%s", message_get(server->job->request, "listen", "")).text,
+                      path_format("port=%d", server->port).text, "restart_after_crash=off", "logging_collector=off",
+                      path_format("unix_socket_directories=%s", server->job->scratch.text).text));
     server->pid = process_start(&(Command){.argv = (const char *const *)argv.items,
                                            .env = &env,
                                            .folder = server->folder.text,
@@ -93,18 +100,31 @@ bool server_start(Server *server, const char *const *settings)
     words_clear(&argv);
     words_clear(&env);
 
-    for (double start = clock_now(); server_is_alive(server) && clock_now() < start + START_SECONDS;
-         clock_sleep(0.002)) {
-        if (is_ready(server))
-            return true;
-    }
-    return false;
+    bool ready = false;
+
+    /* The time to recover is measured by this wait, so it looks often. */
+    for (double end = clock_now() + START_SECONDS + (double)message_get_int(server->job->request, "action_limit", 0);
+         server_is_alive(server) && clock_now() < end && !(ready = is_ready(server));)
+        clock_sleep(0.0005);
+    server->postmaster = server->pid;
+    return ready;
+}
+
+Path server_socket(const Server *server)
+{
+    return path_format("%s/.s.PGSQL.%d", server->job->scratch.text, server->port);
+}
+
+pid_t server_process(const Server *server, pid_t own_id)
+{
+    (void)server;
+    return own_id;
 }
 
 bool server_is_alive(Server *server)
 {
     if (server->pid != 0 && process_wait(server->pid, 0) != PROCESS_RUNNING)
-        server->pid = 0;
+        server->pid = server->postmaster = 0;
     return server->pid != 0;
 }
 
@@ -122,18 +142,28 @@ bool server_has_crashed(const Server *server)
 /* What outlasts SIGQUIT is the supervisor's to kill. */
 void server_stop(Server *server)
 {
-    if (server_is_alive(server) && kill(server->pid, SIGQUIT) == 0)
+    if (server_is_alive(server) && kill(server->postmaster, SIGQUIT) == 0)
         process_wait(server->pid, 2);
-    server->pid = 0;
+    server->pid = server->postmaster = 0;
 }
 
-pid_t server_spawn_tied(const Server *server, const char *install, const char *name, const char *const *argv,
-                        const Words *more, Ties ties)
+/* The postmaster outlives its children, and kills those that stay for 5 seconds. */
+bool server_crash(Server *server)
 {
+    bool ended = server_is_alive(server) && kill(server->postmaster, SIGQUIT) == 0 &&
+                 process_wait(server->pid, CRASH_SECONDS) != PROCESS_RUNNING;
+
+    server->pid = server->postmaster = 0;
+    return ended;
+}
+
+/* `command` says where the program runs, and where its output goes. */
+static pid_t spawn(const Server *server, const char *install, const char *name, const Words *more, Command command)
+{
+    const char *const *argv = command.argv;
     const HostDriver *driver = host_driver_find(argv[0]);
     Words words = {0}, env = environment(server, install);
-    Path out = path_format("%s/%s.out", server->folder.text, name),
-         err = path_format("%s/%s.err", server->folder.text, name);
+    Path err = path_format("%s/%s.err", server->folder.text, name);
 
     words_add_fields(&words, server->job->request, "driver_prefix", NULL);
     if (driver) {
@@ -146,12 +176,36 @@ pid_t server_spawn_tied(const Server *server, const char *install, const char *n
         words_add(&words, *argv);
     for (size_t i = 0; more && i < more->count; i++)
         words_add(&words, more->items[i]);
-    pid_t pid = process_start(
-        &(Command){(const char *const *)words.items, &env, server->folder.text, out.text, err.text, ties});
+    command.argv = (const char *const *)words.items;
+    command.env = &env;
+    command.err = err.text;
+    pid_t pid = process_start(&command);
 
     words_clear(&words);
     words_clear(&env);
     return pid;
+}
+
+pid_t server_spawn_tied(const Server *server, const char *install, const char *name, const char *const *argv,
+                        const Words *more, Ties ties)
+{
+    Path out = path_format("%s/%s.out", server->folder.text, name);
+
+    return spawn(server, install, name, more,
+                 (Command){.argv = argv, .folder = server->folder.text, .out = out.text, .ties = ties});
+}
+
+Path server_program_folder(const Server *server)
+{
+    return path_format("%s/program", server->folder.text);
+}
+
+pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties)
+{
+    Path folder = server_program_folder(server);
+
+    return spawn(server, server->install.text, name, NULL,
+                 (Command){.argv = argv, .folder = folder.text, .ties = ties});
 }
 
 pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,

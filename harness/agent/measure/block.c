@@ -9,6 +9,8 @@
 #include <string.h>
 
 #include "harness/agent/data/restore.h"
+#include "harness/agent/measure/execution_turns.h"
+#include "harness/agent/measure/perf.h"
 #include "harness/agent/measure/turns.h"
 
 typedef struct {
@@ -99,12 +101,52 @@ static bool measure(Block *block, const Chosen *chosen, Fault *fault)
     return play_turns(block, chosen, true, fault);
 }
 
+static bool play_executions(Block *block, const Chosen *chosen, Phase phase, Fault *fault)
+{
+    const Message *request = block->job->request;
+    bool warming = phase == PHASE_WARMUP;
+    ExecutionPlan plan = {phase, seconds_of(block, warming ? "warmup_ms" : "measure_ms", 1),
+                          warming ? 0 : message_get_int(request, "executions", 0), seconds_of(block, "turn_ms", 20),
+                          /* EXPLAIN's own clock would run on while its backend is stopped. */
+                          phase != PHASE_EXPLAIN && message_get_int(request, "sliced", 0),
+                          (int)message_get_int(request, "cpu", -1), &block->random};
+
+    job_note(block->job, warming ? "warmup" : "measure");
+    return execution_turns_play(chosen->items, chosen->count, &plan, fault);
+}
+
+static bool rehearse(Block *block, const Chosen *chosen, Fault *fault)
+{
+    return play_executions(block, chosen, PHASE_WARMUP, fault);
+}
+
+static bool execute(Block *block, const Chosen *chosen, Fault *fault)
+{
+    return play_executions(block, chosen, PHASE_MEASURE, fault);
+}
+
+static bool explain(Block *block, const Chosen *chosen, Fault *fault)
+{
+    return play_executions(block, chosen, PHASE_EXPLAIN, fault);
+}
+
+/* perf follows only the backends that start after it. */
+static bool record(Block *block, Side *side, Fault *fault)
+{
+    (void)block, (void)fault;
+    actions_close(&side->instance.actions);
+    side->perf = perf_start(&side->instance.server);
+    return true;
+}
+
 static bool stop(Block *block, Side *side, Fault *fault)
 {
     (void)block;
     side->usage.wall = (long long)(tally_seconds(&side->tally) * 1e6);
     side->usage.driver_cpu += load_driver_cpu(&side->load);
     probes_stop(&side->probes, &side->instance.server, &side->usage);
+    if (side->perf)
+        perf_stop(&side->instance.server, side->perf);
     return side_close(side, fault);
 }
 
@@ -114,8 +156,10 @@ static const struct {
     bool (*each)(Block *block, Side *side, Fault *fault);
     bool (*all)(Block *block, const Chosen *chosen, Fault *fault);
 } steps[] = {
-    {"restore", restore, NULL}, {"flush", NULL, flush}, {"start", start, NULL},     {"connect", connect_load, NULL},
-    {"warmup", NULL, warm_up},  {"watch", watch, NULL}, {"measure", NULL, measure}, {"stop", stop, NULL},
+    {"restore", restore, NULL},      {"flush", NULL, flush},     {"start", start, NULL},
+    {"connect", connect_load, NULL}, {"warmup", NULL, warm_up},  {"watch", watch, NULL},
+    {"measure", NULL, measure},      {"stop", stop, NULL},       {"rehearse", NULL, rehearse},
+    {"execute", NULL, execute},      {"explain", NULL, explain}, {"record", record, NULL},
 };
 
 static bool choose(const Block *block, const char *numbers, bool opened, Chosen *chosen)

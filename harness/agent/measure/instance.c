@@ -12,7 +12,7 @@
 static const char prewarm_sql[] = "SELECT sum(pg_prewarm(oid)) FROM pg_class "
                                   "WHERE oid >= 16384 AND relkind IN ('r', 'i', 'm', 't')";
 
-static bool write_scripts(const Server *server, Fault *fault)
+bool instance_write_scripts(const Server *server, Fault *fault)
 {
     int number = 0;
 
@@ -105,17 +105,39 @@ static bool check_failure(const Server *server, const char *data_set, Fault *fau
                                            fault_set(fault, "files were removed from %s during a trial", data_set));
 }
 
+/* The replica has a copy of the same data, which for a standby is as good as a base backup. */
+static bool open_replica(Instance *instance, Fault *fault)
+{
+    const Job *job = instance->server.job;
+
+    if (!message_find(job->request, "replica", NULL))
+        return true;
+    instance->replica_job = (Job){.work = job->work,
+                                  .request = job->request,
+                                  .scratch = path_format("%s/replica", job->scratch.text),
+                                  .instance = job->instance + PROTOCOL_MAX_INSTANCES,
+                                  .report_fd = job->report_fd};
+    if (!folder_make(instance->replica_job.scratch.text, fault) ||
+        !server_prepare(&instance->replica, &instance->replica_job, fault))
+        return false;
+    instance->replica.upstream = job->scratch.text;
+    instance->replica.data = restore_copy_path(instance->data_set.text, instance->copy + PROTOCOL_MAX_INSTANCES);
+    return true;
+}
+
 bool instance_open(Instance *instance, Job *job, int copy, Fault *fault)
 {
     const char *key = job_id_field(job, "data", fault);
     Server *server = &instance->server;
 
     *instance = (Instance){.copy = copy, .step = "start"};
-    if (!key || !server_prepare(server, job, fault) || !write_scripts(server, fault) || !use_layout(instance, fault))
+    instance->actions = (Actions){.server = server, .replica = &instance->replica};
+    if (!key || !server_prepare(server, job, fault) || !instance_write_scripts(server, fault) ||
+        !use_layout(instance, fault))
         return false;
     instance->data_set = cache_use(job->work, "data", key);
     server->data = restore_copy_path(instance->data_set.text, copy);
-    return check_data(instance->data_set.text, fault);
+    return check_data(instance->data_set.text, fault) && open_replica(instance, fault);
 }
 
 static bool prewarm_is(const Instance *instance, const char *where)
@@ -123,19 +145,29 @@ static bool prewarm_is(const Instance *instance, const char *where)
     return strcmp(message_get(instance->server.job->request, "prewarm", "os"), where) == 0;
 }
 
-bool instance_restore(Instance *instance, Fault *fault)
+static bool restore_copy(const Instance *instance, int copy, Fault *fault)
 {
-    const Job *job = instance->server.job;
-    const char *data = instance->server.data.text;
+    Path data = restore_copy_path(instance->data_set.text, copy);
 
-    job_note(job, "restore");
-    if (!restore_begin(instance->data_set.text, instance->copy, fault))
+    if (!restore_begin(instance->data_set.text, copy, fault))
         return false;
     /* The system drops only those pages from its cache that the disk has. */
     if (prewarm_is(instance, "none"))
-        restore_flush(data);
-    return restore_set_cached(data, !prewarm_is(instance, "none"), fault) &&
-           spare_wal_add(data, message_get_int(job->request, "spare_wal_mb", 0), fault);
+        restore_flush(data.text);
+    return restore_set_cached(data.text, !prewarm_is(instance, "none"), fault) &&
+           spare_wal_add(data.text, message_get_int(instance->server.job->request, "spare_wal_mb", 0), fault);
+}
+
+bool instance_restore(Instance *instance, Fault *fault)
+{
+    const Job *job = instance->server.job;
+
+    job_note(job, "restore");
+    if (!restore_copy(instance, instance->copy, fault))
+        return false;
+    return !instance->replica.job || (restore_copy(instance, instance->copy + PROTOCOL_MAX_INSTANCES, fault) &&
+                                      (strcmp(message_get(job->request, "replica", ""), "standby") != 0 ||
+                                       file_write(JOIN(instance->replica.data.text, "standby.signal"), "", 0, fault)));
 }
 
 void instance_start(Instance *instance)
@@ -144,39 +176,64 @@ void instance_start(Instance *instance)
 
     instance_await_link(instance);
     instance->free_mb = folder_free_mb(server->job->work);
-    if (!server_start(server, NULL))
+    instance->replica.program = server->program;
+    if (!server_start(server, NULL) || (instance->replica.job && !server_start(&instance->replica, NULL))) {
         instance->failure = "not-started";
+        return;
+    }
+    if (!actions_play(&instance->actions, "opening"))
+        instance_check_exit(instance, instance->actions.status);
     else if (prewarm_is(instance, "buffers"))
         instance_check_exit(instance, server_run(server, server->client.text, instance->step = "prewarm",
                                                  ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c",
                                                       "CREATE EXTENSION IF NOT EXISTS pg_prewarm", "-c", prewarm_sql),
                                                  NULL, 3600));
+    /* Beside a load, the probes would count these sessions. */
+    if (!message_find(server->job->request, "timed", NULL))
+        actions_close(&instance->actions);
+}
+
+static bool is_alive(Instance *instance)
+{
+    return server_is_alive(&instance->server) && (!instance->replica.job || server_is_alive(&instance->replica));
 }
 
 void instance_check_exit(Instance *instance, int status)
 {
     /* After a backend's crash the postmaster needs a moment to exit. */
-    for (int i = 0; status > 0 && i < 25 && server_is_alive(&instance->server); i++)
+    for (int i = 0; status > 0 && i < 25 && is_alive(instance); i++)
         clock_sleep(0.02);
-    if (!server_is_alive(&instance->server))
+    if (!is_alive(instance))
         instance->failure = "crashed";
     else if (status != 0)
         instance->failure = status == PROCESS_RUNNING ? "hung" : "aborted";
+}
+
+static void attach_replica_log(Instance *instance)
+{
+    server_attach(&instance->replica, "replica_log", "server.log", 4096);
+    message_add_all(&instance->server.job->result, &instance->replica_job.result);
+    message_clear(&instance->replica_job.result);
 }
 
 bool instance_close(Instance *instance, Fault *fault)
 {
     Server *server = &instance->server;
 
-    if (server_has_crashed(server))
+    if (server_has_crashed(server) || (instance->replica.job && server_has_crashed(&instance->replica)))
         instance->failure = "crashed";
+    if (instance->replica.job)
+        attach_replica_log(instance);
     /* Read before the stop, so that the log's last lines are about the trial. The data is restored, not recovered. */
     bool ok = server_report(server, instance->failure ? instance->failure : "ok", instance->step, fault) &&
               (!instance->failure || check_failure(server, instance->data_set.text, fault));
     bool full = !ok && job_disk_is_full(server->job, server->log.text);
 
+    server_stop(&instance->replica);
     server_stop(server);
+    actions_close(&instance->actions);
     if (full)
         explain_full_disk(instance, fault);
-    return ok && restore_end(instance->data_set.text, instance->copy, fault);
+    return ok && restore_end(instance->data_set.text, instance->copy, fault) &&
+           restore_end(instance->data_set.text, instance->copy + PROTOCOL_MAX_INSTANCES, fault);
 }

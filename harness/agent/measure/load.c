@@ -1,60 +1,28 @@
 #include "harness/agent/measure/load.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/agent/measure/usage.h"
-#include "harness/agent/os/reap.h"
 
 #define DRAIN_POLL_SECONDS 20e-6
-
-static void pids_add(Pids *pids, pid_t pid)
-{
-    pids->items = checked_realloc(pids->items, (pids->count + 1) * sizeof pid);
-    pids->items[pids->count++] = pid;
-}
-
-static bool pids_contain(const Pids *pids, pid_t pid)
-{
-    for (size_t i = 0; i < pids->count; i++) {
-        if (pids->items[i] == pid)
-            return true;
-    }
-    return false;
-}
 
 static double time_limit(const Load *load)
 {
     return (double)message_get_int(load->server->job->request, "load_limit", 60);
 }
 
-/* This runs for every backend after every turn, so it allocates nothing. */
-static void read_proc(pid_t pid, const char *file, char *text, size_t size)
-{
-    snprintf(text, size, "/proc/%d/%s", (int)pid, file);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd >= 0 ? read(fd, text, size - 1) : 0;
-
-    text[length > 0 ? length : 0] = '\0';
-    if (fd >= 0)
-        close(fd);
-}
-
 /* The letter of a server process's state, or 0 if it has ended: its id may then be a stranger's. */
 static char state_of(const Load *load, pid_t pid)
 {
-    char stat[128];
+    pid_t parent = 0;
+    char state = process_state(pid, &parent);
 
-    read_proc(pid, "stat", stat, sizeof stat);
-    const char *rest = strrchr(stat, ')');
-
-    return rest && strlen(rest) > 4 && strtol(rest + 4, NULL, 10) == load->server->pid ? rest[2] : '\0';
+    return parent == load->server->postmaster ? state : '\0';
 }
 
 /* A backend names its client in its title once it has read the client's first message. */
@@ -62,13 +30,8 @@ static bool is_backend(pid_t pid)
 {
     char title[256];
 
-    read_proc(pid, "cmdline", title, sizeof title);
+    process_read(pid, "cmdline", title, sizeof title);
     return strstr(title, "[local]") != NULL;
-}
-
-static void add_child(pid_t pid, void *children)
-{
-    pids_add(children, pid);
 }
 
 /* Sets `found` to the server's backends that are not in `known`. */
@@ -77,7 +40,7 @@ static void find_backends(const Load *load, const Pids *known, Pids *found)
     size_t kept = 0;
 
     found->count = 0;
-    reap_visit_children(load->server->pid, add_child, found);
+    pids_add_children(found, load->server->postmaster);
     for (size_t i = 0; i < found->count; i++) {
         if (!pids_contain(known, found->items[i]) && is_backend(found->items[i]))
             found->items[kept++] = found->items[i];
@@ -85,16 +48,17 @@ static void find_backends(const Load *load, const Pids *known, Pids *found)
     found->count = kept;
 }
 
-static void add_if_other(pid_t pid, void *others)
-{
-    if (!is_backend(pid))
-        pids_add(others, pid);
-}
-
 void load_find_processes(Load *load)
 {
+    Pids all = {0};
+
     load->others.count = 0;
-    reap_visit_children(load->server->pid, add_if_other, &load->others);
+    pids_add_children(&all, load->server->postmaster);
+    for (size_t i = 0; i < all.count; i++) {
+        if (!is_backend(all.items[i]))
+            pids_add(&load->others, all.items[i]);
+    }
+    pids_clear(&all);
 }
 
 void load_hold_server(const Load *load, bool held)

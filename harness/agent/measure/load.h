@@ -5,11 +5,7 @@
 #pragma once
 
 #include "harness/agent/data/server.h"
-
-typedef struct {
-    pid_t *items;
-    size_t count;
-} Pids;
+#include "harness/agent/os/pids.h"
 
 /* Start from {0}. */
 typedef struct {

@@ -25,7 +25,7 @@ pid_t perf_start(const Server *server)
     pid_t perf = process_start(&(Command){
         .argv = ARGV("perf", "record", "--no-buildid", "--no-bpf-event", "-e", kernel ? "cpu-clock" : "cpu-clock:u",
                      kernel ? "--no-buildid-cache" : "--user-callchains", "-F", hz, "--call-graph", "dwarf,16384", "-o",
-                     "perf.data", "-p", path_format("%d", (int)server->pid).text, "--", "sh", "-c", UNTIL_FULL,
+                     "perf.data", "-p", path_format("%d", (int)server->postmaster).text, "--", "sh", "-c", UNTIL_FULL,
                      path_format("%lld", samples * SAMPLE_BYTES).text),
         .folder = server->folder.text,
         .out = JOIN(server->folder.text, "perf.log")});

@@ -32,7 +32,7 @@ static void start_sampler(Probes *probes, const Server *server)
         if (process_wait(probes->sampler, 0.002) != PROCESS_RUNNING)
             probes->sampler = -1;
     }
-    probes->sampler_backend = (pid_t)strtol(buffer_text(&text), NULL, 10);
+    probes->sampler_backend = server_process(server, (pid_t)strtol(buffer_text(&text), NULL, 10));
     probes->sampler_cpu = usage_of_process(probes->sampler);
     probes->sampler_backend_cpu = usage_of_process(probes->sampler_backend);
     buffer_clear(&text);
@@ -70,7 +70,7 @@ void probes_start(Probes *probes, const Server *server)
         return;
     query(server, "snapshot_sql", "before");
     start_sampler(probes, server);
-    probes->start = usage_of_server(server->pid);
+    probes->start = usage_of_server(server->postmaster);
 }
 
 /* Returns the CPU time of the sampler's backend. */
@@ -91,7 +91,7 @@ void probes_stop(Probes *probes, const Server *server, const LoadUsage *load)
 {
     if (!probes->enabled)
         return;
-    ServerUsage start = probes->start, end = usage_of_server(server->pid);
+    ServerUsage start = probes->start, end = usage_of_server(server->postmaster);
     Message *result = &server->job->result;
     long long sampler_backend = stop_sampler(probes, server);
 

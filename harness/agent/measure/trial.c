@@ -1,11 +1,16 @@
 /*
  * The trial job: one server, a run of the driver to warm it up, and a second run that the driver times itself. The
  * client parses what the driver printed. This is "turns: off", and all that a client of revision 1 knows.
+ *
+ * With a "listen" address, the trial only serves. Each run of the driver is then a drive job on another host.
  */
 #include "harness/agent/session/job.h"
 
+#include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "harness/agent/data/restore.h"
 #include "harness/agent/measure/instance.h"
@@ -119,22 +124,87 @@ static bool attach_latencies(const Server *server, Fault *fault)
     return ok;
 }
 
+static int run_warmup(const Server *server, const char **step)
+{
+    return run_load(server, "warmup", "warmup_background", &(Probes){0}, step);
+}
+
+/* The port is free now, and hardly taken a moment later. Other hosts get in only by the password that "opening" sets.
+ */
+static bool open_to_network(Server *server, Fault *fault)
+{
+    static const char rules[] = "local all all trust\nlocal replication all trust\nhost all all all scram-sha-256\n";
+    struct sockaddr_in address = {.sin_family = AF_INET};
+    socklen_t size = sizeof address;
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    bool found = fd >= 0 && bind(fd, (struct sockaddr *)&address, size) == 0 &&
+                 getsockname(fd, (struct sockaddr *)&address, &size) == 0;
+
+    if (fd >= 0)
+        close(fd);
+    server->port = ntohs(address.sin_port);
+    return (found || fault_errno(fault, "could not find a free port")) &&
+           file_write(JOIN(server->data.text, "pg_hba.conf"), rules, strlen(rules), fault);
+}
+
+/* The client signals when the other host has ended its warm-up, and again when it has ended the measurement. */
+static void serve_other_host(Instance *instance)
+{
+    Server *server = &instance->server;
+    Probes probes;
+
+    job_await_signal(server->job, path_format("serving %d", server->port).text);
+    probes_start(&probes, server);
+    HostUsage host = usage_of_host();
+    double start = clock_now();
+
+    job_await_signal(server->job, "watching");
+    LoadUsage usage = {.wall = (long long)((clock_now() - start) * 1e6)};
+
+    usage_add(&usage.host, host, usage_of_host());
+    probes_stop(&probes, server, &usage);
+    instance_check_exit(instance, 0);
+}
+
 bool job_trial(Job *job, Fault *fault)
 {
     double start = clock_now();
+    bool remote = message_find(job->request, "listen", NULL);
     Instance instance;
-    const Server *server = &instance.server;
+    Server *server = &instance.server;
 
-    if (!instance_open(&instance, job, 0, fault) || !instance_restore(&instance, fault))
+    if (!instance_open(&instance, job, 0, fault) || !instance_restore(&instance, fault) ||
+        (remote && !open_to_network(server, fault)))
         return false;
     restore_flush(server->data.text);
     instance_start(&instance);
-    if (!instance.failure)
-        instance_check_exit(&instance, run_load(server, "warmup", "warmup_background", &(Probes){0}, &instance.step));
-    if (!instance.failure)
+    if (!instance.failure && remote)
+        serve_other_host(&instance);
+    if (!instance.failure && !remote)
+        instance_check_exit(&instance, run_warmup(server, &instance.step));
+    if (!instance.failure && !remote)
         instance_check_exit(&instance, measure(server, &instance.step));
     bool ok = instance_close(&instance, fault) && attach_latencies(server, fault);
 
     message_add_int(&job->result, "elapsed_ms", (long long)((clock_now() - start) * 1000));
     return ok;
+}
+
+bool job_drive(Job *job, Fault *fault)
+{
+    bool warming = strcmp(message_get(job->request, "phase", ""), "warmup") == 0;
+    long long cpu = usage_of_children();
+    const char *step;
+    Server server;
+
+    if (!server_prepare(&server, job, fault) || !instance_write_scripts(&server, fault))
+        return false;
+    int status = warming ? run_warmup(&server, &step) : run_load(&server, "measure", "background", &(Probes){0}, &step);
+
+    message_add_int(&job->result, "driver_cpu_us", usage_of_children() - cpu);
+    server_attach(&server, "background", "background.out", 65536);
+    message_add(&job->result, "status", status == 0 ? "ok" : status == PROCESS_RUNNING ? "hung" : "aborted");
+    server_attach(&server, "stdout", path_format("%s.out", step).text, (size_t)256 << 10);
+    server_attach(&server, "stderr", path_format("%s.err", step).text, (size_t)1 << 20);
+    return attach_latencies(&server, fault);
 }

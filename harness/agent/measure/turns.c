@@ -1,30 +1,7 @@
 #include "harness/agent/measure/turns.h"
 
-#include <stdlib.h>
-
 /* How often, in a side's own seconds, its logs are read and its server's processes are looked for anew. */
 #define UPKEEP_SECONDS 2.0
-
-static double random_fraction(unsigned *state)
-{
-    return rand_r(state) / (RAND_MAX + 1.0);
-}
-
-bool side_close(Side *side, Fault *fault)
-{
-    Instance *instance = &side->instance;
-
-    if (side->closed)
-        return true;
-    side->closed = true;
-    if (side->load.server) {
-        load_hold_server(&side->load, false);
-        instance_check_exit(instance, load_stop(&side->load));
-    }
-    load_clear(&side->load);
-    return instance_close(instance, fault) &&
-           (instance->failure || tally_report(&side->tally, &side->job.result, fault));
-}
 
 /* Whether this stretch holds the middle of a period. That is moved a little, so that no turn ends exactly there. */
 static bool is_due(double period, double start, double length)
@@ -43,7 +20,7 @@ static void let_run(const Side *side, const TurnPlan *plan, double done, double 
     double start = clock_now();
 
     if (plan->measured && is_due(plan->sample_every, done, seconds)) {
-        load_sleep(&side->load, seconds * (0.2 + 0.6 * random_fraction(plan->random)));
+        load_sleep(&side->load, seconds * (0.2 + 0.6 * side_random(plan->random)));
         probes_sample(&side->probes, &side->instance.server);
     }
     load_sleep(&side->load, start + seconds - clock_now());
@@ -102,7 +79,7 @@ bool turns_play(Side *const *sides, size_t count, const TurnPlan *plan, Fault *f
 {
     if (count == 1)
         return run_alone(sides[0], plan, fault);
-    size_t *order = checked_realloc(NULL, (count + 1) * sizeof *order);
+    size_t order[PROTOCOL_MAX_INSTANCES];
     long rounds = (long)(plan->seconds / plan->turn + 0.5);
     bool ok = true;
 
@@ -111,17 +88,11 @@ bool turns_play(Side *const *sides, size_t count, const TurnPlan *plan, Fault *f
         load_hold_server(&sides[i]->load, true);
     }
     for (long round = 0; ok && (round < rounds || round == 0); round++) {
-        for (size_t i = 0; i < count; i++) {
-            size_t other = (size_t)(random_fraction(plan->random) * (double)(i + 1));
-
-            order[i] = other < i ? order[other] : i;
-            order[other] = i;
-        }
+        side_shuffle(order, count, plan->random);
         for (size_t i = 0; ok && i < count; i++)
             ok = sides[order[i]]->closed || take_turn(sides[order[i]], plan, (double)round * plan->turn, fault);
     }
     for (size_t i = 0; i < count; i++)
         load_hold_server(&sides[i]->load, false);
-    free(order);
     return ok;
 }

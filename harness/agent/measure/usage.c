@@ -119,3 +119,17 @@ HostUsage usage_of_host(void)
     buffer_clear(&text);
     return usage;
 }
+
+/* The kernel's peak includes shared memory and files. Those only grow, so this errs low by what they grew since. */
+long long usage_private_peak_kb(pid_t pid)
+{
+    Path status = path_format("/proc/%d/status", pid);
+
+    return number_after(status.text, "\nVmHWM:", 0) - number_after(status.text, "\nRssFile:", 0) -
+           number_after(status.text, "\nRssShmem:", 0);
+}
+
+void usage_reset_peak(pid_t pid)
+{
+    file_write(path_format("/proc/%d/clear_refs", pid).text, "5", 1, &(Fault){""});
+}

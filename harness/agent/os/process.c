@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -96,26 +97,48 @@ static bool redirect(int target, const char *path, int flags)
     return fd >= 0 && dup2(fd, target) >= 0;
 }
 
+#ifdef PLATFORM_LINUX
+/* The CPUs that this process had when it first asked. */
+static const cpu_set_t *allowed_cpus(void)
+{
+    static cpu_set_t allowed;
+
+    return CPU_COUNT(&allowed) > 0 || sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? &allowed : NULL;
+}
+
 bool process_pin(pid_t pid, int nth)
 {
-#ifdef PLATFORM_LINUX
-    cpu_set_t allowed, one;
+    const cpu_set_t *allowed = allowed_cpus();
+    cpu_set_t one;
 
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    if (!allowed)
         return false;
-    nth %= CPU_COUNT(&allowed);
+    nth %= CPU_COUNT(allowed);
     CPU_ZERO(&one);
     for (size_t cpu = 0; nth >= 0; cpu++) {
-        if (CPU_ISSET(cpu, &allowed) && nth-- == 0)
+        if (CPU_ISSET(cpu, allowed) && nth-- == 0)
             CPU_SET(cpu, &one);
     }
     return sched_setaffinity(pid, sizeof one, &one) == 0;
+}
+
+void process_unpin(void)
+{
+    if (allowed_cpus())
+        sched_setaffinity(0, sizeof(cpu_set_t), allowed_cpus());
+}
 #else
+bool process_pin(pid_t pid, int nth)
+{
     (void)pid, (void)nth;
     errno = ENOSYS;
     return false;
-#endif
 }
+
+void process_unpin(void)
+{
+}
+#endif
 
 static bool tie(const Ties *ties)
 {
@@ -171,13 +194,20 @@ static bool sleep_while_it_runs(pid_t pid, double seconds)
 
 int process_wait(pid_t pid, double seconds)
 {
+    return process_wait_measured(pid, seconds, &(long long){0});
+}
+
+int process_wait_measured(pid_t pid, double seconds, long long *peak_kb)
+{
     double start = clock_now();
+    struct rusage usage = {0};
     int status;
 
     for (;;) {
-        pid_t ended = pid > 0 ? waitpid(pid, &status, WNOHANG) : -1;
+        pid_t ended = pid > 0 ? wait4(pid, &status, WNOHANG, &usage) : -1;
         double waited = clock_now() - start;
 
+        *peak_kb = usage.ru_maxrss;
         if (ended < 0)
             return PROCESS_NOT_STARTED;
         if (ended > 0)

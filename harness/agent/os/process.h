@@ -55,8 +55,14 @@ pid_t process_start(const Command *command);
 /* Keeps a process on the nth of the CPUs that the caller may use, counted from 0 and round again. Needs Linux. */
 bool process_pin(pid_t pid, int nth);
 
+/* Gives the caller back the CPUs that it had before it pinned itself. */
+void process_unpin(void);
+
 /* PROCESS_RUNNING if the time runs out. */
 int process_wait(pid_t pid, double seconds);
+
+/* The same. Once the program has ended, `peak_kb` has the most memory that it, or a child of it, has had. */
+int process_wait_measured(pid_t pid, double seconds, long long *peak_kb);
 
 /* Both kill the program and return PROCESS_RUNNING if the time runs out. */
 int process_finish(pid_t pid, double seconds);

@@ -35,6 +35,24 @@ void job_note(const Job *job, const char *note)
     message_clear(&message);
 }
 
+static Path signal_path(const char *work)
+{
+    return path_format("%s/tmp/signal", work);
+}
+
+void job_await_signal(const Job *job, const char *note)
+{
+    unlink(signal_path(job->work).text);
+    job_note(job, note);
+    while (strcmp(file_first_line(signal_path(job->work).text).text, note) != 0)
+        clock_sleep(0.01);
+}
+
+bool job_signal(const char *work, const char *note, Fault *fault)
+{
+    return file_write(signal_path(work).text, note, strlen(note), fault);
+}
+
 const char *job_id_field(const Job *job, const char *name, Fault *fault)
 {
     const char *value = message_get(job->request, name, NULL);

@@ -29,11 +29,15 @@ typedef bool (*JobFunction)(Job *job, Fault *fault);
 bool job_build(Job *job, Fault *fault);
 bool job_data(Job *job, Fault *fault);
 bool job_trial(Job *job, Fault *fault);
+bool job_drive(Job *job, Fault *fault);
 bool job_block(Job *job, Fault *fault);
 bool job_clean(Job *job, Fault *fault);
 
 /* Tells the user what the job is doing now. */
 void job_note(const Job *job, const char *note);
+
+/* Sets the note, and waits for the client's "job.signal". */
+void job_await_signal(const Job *job, const char *note);
 
 /* A field of the request that names a cache entry, or NULL and a fault. */
 const char *job_id_field(const Job *job, const char *name, Fault *fault);
@@ -63,6 +67,9 @@ bool job_launch(JobHandle *handle, JobFunction function, const char *work, const
 
 /* Call when report_fd is readable. Returns true when the job has ended, and `result` is final. */
 bool job_collect(JobHandle *handle);
+
+/* Lets the job go on, if it waits with this note. */
+bool job_signal(const char *work, const char *note, Fault *fault);
 
 /* Asks the job to end; job_collect() sees it through. */
 void job_interrupt(JobHandle *handle);

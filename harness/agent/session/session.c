@@ -147,8 +147,8 @@ static bool handle_job_start(Session *session, const Message *request, Message *
     static const struct {
         const char *name;
         JobFunction function;
-    } kinds[] = {
-        {"build", job_build}, {"data", job_data}, {"trial", job_trial}, {"block", job_block}, {"clean", job_clean}};
+    } kinds[] = {{"build", job_build}, {"data", job_data},   {"trial", job_trial},
+                 {"block", job_block}, {"clean", job_clean}, {"drive", job_drive}};
     const char *id = message_get(request, "id", ""), *kind = message_get(request, "kind", "");
 
     if (strcmp(id, session->job_id.text) == 0 || file_exists(result_path(session, id).text))
@@ -167,6 +167,12 @@ static bool handle_job_start(Session *session, const Message *request, Message *
         return true;
     }
     return refuse(reply, "unknown kind of job", kind);
+}
+
+static bool handle_job_signal(Session *session, const Message *request, Message *reply, Fault *fault)
+{
+    (void)reply;
+    return job_signal(session->options->work, message_get(request, "note", ""), fault);
 }
 
 /* The client's clock may differ from the host's. */
@@ -224,10 +230,15 @@ static bool dispatch(Session *session, const Message *request, Message *reply, F
         bool (*handle)(Session *, const Message *, Message *, Fault *);
         bool works; /* needs the lock, and an id */
     } handlers[] = {
-        {"hello", handle_hello, false},      {"ping", handle_ping, false},
-        {"lock", handle_lock, false},        {"blob.has", handle_blob_has, true},
-        {"blob.put", handle_blob_put, true}, {"job.start", handle_job_start, true},
-        {"job.wait", handle_job_wait, true}, {"job.cancel", handle_job_cancel, true},
+        {"hello", handle_hello, false},
+        {"ping", handle_ping, false},
+        {"lock", handle_lock, false},
+        {"blob.has", handle_blob_has, true},
+        {"blob.put", handle_blob_put, true},
+        {"job.start", handle_job_start, true},
+        {"job.wait", handle_job_wait, true},
+        {"job.cancel", handle_job_cancel, true},
+        {"job.signal", handle_job_signal, true},
     };
     const char *op = message_get(request, "op", "");
 

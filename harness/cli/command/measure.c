@@ -46,7 +46,12 @@ static bool start(Call *call, const Design *design, GError **error)
 
 bool command_compare(Call *call, GError **error)
 {
-    return start(call, design_comparison(call, error), error);
+    const Design *design = design_comparison(call, error);
+
+    if (design && call_flag(call, "write-matrix"))
+        return (!call_flag(call, "dry-run") || design_preview(call, design_comparison(call, error), error)) &&
+               design_write_matrix(call, design, error);
+    return call_flag(call, "dry-run") ? design_preview(call, design, error) : start(call, design, error);
 }
 
 bool command_run(Call *call, GError **error)

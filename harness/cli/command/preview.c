@@ -1,8 +1,14 @@
-/* The commands that say what would happen: plan and diff. */
+/* The commands that say what would happen: plan and diff, and compare with --dry-run or --write-matrix. */
 #include "harness/report/section/preview.h"
+
+#include <string.h>
+
+#include "harness/base/files.h"
+#include "harness/base/text.h"
 #include "harness/cli/design.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
+#include "harness/matrix/edit.h"
 #include "harness/plan/known_noise.h"
 #include "harness/plan/planner.h"
 #include "harness/runner/doctor.h"
@@ -24,16 +30,33 @@ bool command_diff(Call *call, GError **error)
     return diff && output_bytes(call, diff->str, diff->len, error);
 }
 
+bool design_write_matrix(Call *call, const Design *design, GError **error)
+{
+    const char *path = call_flag(call, "write-matrix");
+    Node *document = design->matrix->document;
+
+    if (!call_flag(call, "seed"))
+        node_remove(document, "seed");
+    matrix_shorten(call->arena, design->matrix, document);
+    g_autofree char *yaml = node_to_yaml(document), *text = text_without_credentials(yaml);
+
+    return strcmp(path, "-") == 0 ? output_text(call, text, error) : files_write(path, text, strlen(text), 0666, error);
+}
+
 bool command_plan(Call *call, GError **error)
 {
-    const Design *design = design_from_file(call, list_at(call->arguments, 0), KIND_ANY, error);
+    return design_preview(call, design_from_file(call, list_at(call->arguments, 0), KIND_ANY, error), error);
+}
+
+bool design_preview(Call *call, const Design *design, GError **error)
+{
     g_auto(Trees) trees = {0};
     Experiment *experiment = design ? resolve_new(call->arena, design, call->notifier, &trees, error) : NULL;
 
     if (!experiment)
         return false;
     const Matrix *matrix = experiment->matrix;
-    int cells = list_length(matrix->workloads) * list_length(matrix->clients);
+    int cells = matrix_cells(matrix);
     Store *store = stored_open(call, false, error);
     const GPtrArray *noises = store ? known_noises(call->arena, store, matrix, error) : NULL;
     const GPtrArray *machines = noises ? doctor_known_machines(call->arena, store, matrix, error) : NULL;

@@ -5,6 +5,9 @@
 
 #include "harness/base/arena.h"
 
+/* The columns of a mail. */
+#define DOCUMENT_WIDTH 72
+
 typedef enum {
     PART_HEADING,
     PART_PARAGRAPH,
@@ -12,6 +15,7 @@ typedef enum {
     PART_FIELD,  /* a label and its text */
     PART_ITEM,   /* of a list */
     PART_QUOTE,  /* a program's output, line by line */
+    PART_CODE,   /* a command to copy: no format changes or breaks it */
     PART_FIGURE, /* only HTML shows it; its label is a name for its file */
 } PartKind;
 

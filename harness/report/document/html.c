@@ -93,6 +93,7 @@ static const struct {
     [PART_FIELD] = {write_field, "dd", "<dl>\n", "</dl>\n"},
     [PART_ITEM] = {write_text, "li", "<ul>\n", "</ul>\n"},
     [PART_QUOTE] = {write_text, "pre", "", ""},
+    [PART_CODE] = {write_text, "pre", "", ""},
     [PART_FIGURE] = {write_figure, "figure", "<div class=\"figures\">\n", "</div>\n"},
 };
 

@@ -64,7 +64,7 @@ char *document_markdown(const Document *document)
             g_string_append_c(out, '\n');
         if (part->kind == PART_TABLE) {
             write_table(out, part);
-        } else if (part->kind == PART_QUOTE) {
+        } else if (part->kind == PART_QUOTE || part->kind == PART_CODE) {
             write_quote(out, part->text);
         } else if (part->kind == PART_FIELD && *part->label) {
             g_string_append(out, "- **");

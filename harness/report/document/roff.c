@@ -16,11 +16,9 @@ static void write_line(GString *out, const char *request, const char *text)
 
 char *document_roff(const Document *document)
 {
-    static const char *const requests[] = {[PART_HEADING] = ".SH ",
-                                           [PART_PARAGRAPH] = ".PP\n",
-                                           [PART_FIELD] = "",
-                                           [PART_ITEM] = ".IP \\(bu 2\n",
-                                           [PART_QUOTE] = ".IP\n.EX\n"};
+    static const char *const requests[] = {
+        [PART_HEADING] = ".SH ",       [PART_PARAGRAPH] = ".PP\n",  [PART_FIELD] = "",
+        [PART_ITEM] = ".IP \\(bu 2\n", [PART_QUOTE] = ".IP\n.EX\n", [PART_CODE] = ".IP\n.EX\n"};
     GString *out = g_string_new(NULL);
 
     EACH (Part, part, document->parts) {
@@ -28,7 +26,7 @@ char *document_roff(const Document *document)
             write_line(out, ".TP\n.B ", part->label);
         if (part->kind != PART_FIGURE && part->kind != PART_TABLE)
             write_line(out, requests[part->kind], part->text);
-        if (part->kind == PART_QUOTE)
+        if (part->kind == PART_QUOTE || part->kind == PART_CODE)
             g_string_append(out, ".EE\n");
     }
     return g_string_free(out, FALSE);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define WIDTH 72
+#define WIDTH DOCUMENT_WIDTH
 #define LABEL_WIDTH 11
 #define NARROWEST 6
 
@@ -178,6 +178,9 @@ static void write_part(Arena *arena, GString *out, const Part *part)
     case PART_ITEM:
         write_wrapped(arena, out, "- ", 2, part->text);
         break;
+    case PART_CODE:
+        g_string_append_printf(out, "%s\n", part->text);
+        break;
     case PART_QUOTE:
         write_wrapped(arena, out, "", 4, part->text);
         break;
@@ -194,7 +197,8 @@ char *document_text(const Document *document)
         if (part->kind == PART_FIGURE)
             continue;
         /* Fields, items and quotes follow their heading and each other without a gap. */
-        if (previous && (part->kind < PART_FIELD || previous->kind == PART_PARAGRAPH || previous->kind == PART_TABLE))
+        if (previous && (part->kind < PART_FIELD || previous->kind == PART_PARAGRAPH || previous->kind == PART_TABLE ||
+                         previous->kind == PART_CODE))
             g_string_append_c(out, '\n');
         write_part(arena, out, part);
         previous = part;

@@ -2,9 +2,11 @@
 #include "harness/report/json/json.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "harness/base/units.h"
 #include "harness/model/method.h"
+#include "harness/model/origin.h"
 #include "harness/report/section/words.h"
 
 #define FUNCTIONS_LISTED 50
@@ -63,6 +65,7 @@ static json_t *comparison_row(const Analysis *analysis, const Comparison *compar
                                      comparison->level, "blocks_needed",
                                      comparison->needed ? json_integer(comparison->needed) : json_null(),
                                      "crashed_or_hung", comparison->broken));
+    json_object_set_new(row, "exact", json_boolean(comparison->exact));
     json_object_set_new(row, "method", json_method(analysis->experiment, comparison->cell));
     return row;
 }
@@ -80,13 +83,25 @@ json_t *json_comparisons(const Report *report)
     return rows;
 }
 
-static json_t *variant_object(const Variant *variant)
+static json_t *entry_object(const Experiment *experiment, const Variant *variant)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Origin *origin = origin_find(arena, experiment, variant->spec->name ? variant->spec->name : "");
+
+    if (!origin || strcmp(origin->key, "commitfest") != 0)
+        return json_null();
+    return json_pack("{so so so}", "number", json_value(origin->value), "version",
+                     json_text(*origin->version ? origin->version : NULL), "title", json_text(origin->title));
+}
+
+static json_t *variant_object(const Experiment *experiment, const Variant *variant)
 {
     json_t *patches = json_array();
 
     EACH (InputFile, patch, variant->spec->patches)
         json_array_append_new(patches, json_pack("{so ss}", "path", json_text(patch->path), "sha256", patch->sha256));
-    return json_pack("{so so so so so}", "name", json_text(variant->name), "commit", json_text(variant->commit), "tree",
+    return json_pack("{so so so so so so}", "name", json_text(variant->name), "commitfest",
+                     entry_object(experiment, variant), "commit", json_text(variant->commit), "tree",
                      json_text(variant->tree), "patches", patches, "constants",
                      json_pairs(variant->constants, json_value));
 }
@@ -96,7 +111,7 @@ static json_t *experiment_object(const Experiment *experiment)
     json_t *variants = json_array(), *machines = json_array(), *builds = json_array();
 
     EACH (Variant, variant, experiment->variants)
-        json_array_append_new(variants, variant_object(variant));
+        json_array_append_new(variants, variant_object(experiment, variant));
     EACH (Machine, machine, experiment->machines)
         json_array_append_new(machines, json_pack("{so so}", "host", json_text(machine->host), "facts",
                                                   json_pairs(machine->facts, json_text)));
@@ -186,6 +201,17 @@ static void add_profiles(json_t *root, const Analysis *analysis)
 
 static void add_troubles(json_t *root, const Analysis *analysis)
 {
+    static const char *const kinds[] = {
+        [DIFFERENT_ROWS] = "result", [DIFFERENT_ORDER] = "order", [DIFFERENT_PLAN] = "plan"};
+
+    EACH (Difference, difference, analysis->differences) {
+        if (difference->kind != NOT_COMPARABLE)
+            append(root, "differences",
+                   row_of(analysis, difference->cell, difference->variant,
+                          json_pack("{ss so so}", "kind", kinds[difference->kind], "baseline_text",
+                                    json_text(difference->baseline_text), "variant_text",
+                                    json_text(difference->variant_text))));
+    }
     EACH (Failure, failure, analysis->failures)
         append(root, "failures",
                row_of(analysis, failure->cell, failure->variant,
@@ -199,9 +225,9 @@ static void add_troubles(json_t *root, const Analysis *analysis)
 
 char *report_json(const Report *report)
 {
-    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust", PGJOUST_VERSION, "comparisons",
+    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust", PGJOUST_VERSION, "comparisons",
                              json_comparisons(report), "summary", "other_metrics", "ablation", "wait_events",
-                             "profiles", "failures", "warnings", "experiments");
+                             "profiles", "differences", "failures", "warnings", "experiments");
 
     if (report->tuning)
         json_object_set_new(root, "tuning", json_tuning(report));

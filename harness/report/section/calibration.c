@@ -120,7 +120,7 @@ Document *report_calibration(const Report *report, bool rows)
     EACH (CellNoise, noise, noises)
         add_cell(document, analysis, noise);
     add_doubts(document, analysis, noises);
-    section_recipe(document, analysis);
+    section_recipe(document, report, analysis);
     section_troubles(document, analysis);
     return document;
 }

@@ -6,6 +6,11 @@
 
 #define FUNCTIONS_SHOWN 8
 
+/* A smaller change in a count is shown only with --details. */
+#define NOTABLE_MEMORY 0.1
+#define NOTABLE_KB 512
+#define NOTABLE_COUNT 4
+
 static const char *ablation_sentence(const Report *report, const Analysis *analysis, const Cell *cell)
 {
     static const char *const sums[] = {[STATS_UNCLEAR] = "Whether the parts add up is unclear.",
@@ -74,28 +79,65 @@ static Part *start_table(Document *document, const Analysis *analysis, const Cel
     return table;
 }
 
-void section_metrics(Document *document, const Report *report, const Analysis *analysis)
+/* Whether the workload asked for this metric, or it has clearly changed. */
+static bool is_notable(const Analysis *analysis, const Comparison *row)
 {
-    const Comparison *previous = NULL;
+    MetricNeed needs = metric_info[row->metric].needs;
+    bool memory = row->metric == METRIC_MEMORY;
+    double least = memory ? NOTABLE_MEMORY : analysis->experiment->matrix->margin;
+
+    if (needs == NEEDS_BACKGROUND || needs == NEEDS_STREAMING || needs == NEEDS_PLANNING || needs == NEEDS_SIZES ||
+        row->metric == METRIC_TIME)
+        return true;
+    return metric_is_count(row->metric) && row->verdict >= STATS_FASTER &&
+           (row->interval.low > least || row->interval.high < -least) &&
+           fabs(row->variant_mean - row->baseline_mean) > (memory ? NOTABLE_KB : NOTABLE_COUNT);
+}
+
+static bool is_shown(const Report *report, const Analysis *analysis, const Comparison *row)
+{
+    bool no_failures = row->metric == METRIC_FAILED && row->baseline_mean == 1 && row->variant_mean == 1;
+    bool nothing = metric_shown(row->metric, row->baseline_mean) + metric_shown(row->metric, row->variant_mean) == 0;
+
+    return !no_failures && (!nothing || (report->details && metric_is_count(row->metric))) &&
+           (report->details || is_notable(analysis, row));
+}
+
+static void add_metrics(Document *document, const Report *report, const Analysis *analysis, const Variant *variant)
+{
+    bool named = list_length(analysis->cells) > 1;
+    const char *texts[] = {"for",
+                           "metric",
+                           words_column(experiment_baseline(analysis->experiment, variant), "baseline"),
+                           words_column(variant, "variant"),
+                           report->ratio ? "ratio" : "change",
+                           "95% interval"};
+    const Cell *previous = NULL;
     Part *table = NULL;
 
     EACH (Comparison, row, analysis->others) {
-        bool no_failures = row->metric == METRIC_FAILED && row->baseline_mean == 1 && row->variant_mean == 1;
-        bool no_wal = metric_shown(row->metric, row->baseline_mean) + metric_shown(row->metric, row->variant_mean) == 0;
-
-        if (no_failures || no_wal || !(report->details || row->metric == METRIC_BACKGROUND))
+        if (row->variant != variant || !is_shown(report, analysis, row))
             continue;
-        if (!previous)
-            document_add(document, PART_HEADING, "Other metrics, each with a 95%% of its own");
-        if (!previous || previous->cell != row->cell || previous->variant != row->variant)
-            table =
-                start_table(document, analysis, row->cell, row->variant, "metric", report->ratio ? "ratio" : "change");
-        DOCUMENT_ROW(document, table, metric_info[row->metric].title,
-                     words_value(metric_shown(row->metric, row->baseline_mean)).text,
-                     words_value(metric_shown(row->metric, row->variant_mean)).text,
-                     words_change(report, row->interval.change).text, words_interval(report, row->interval));
-        previous = row;
+        if (!table) {
+            table = document_table(document,
+                                   arena_printf(report->arena, "other figures%s%s, each with a 95%% of its own",
+                                                analysis->overviews->len > 1 ? " of " : "",
+                                                analysis->overviews->len > 1 ? variant->name : ""),
+                                   named ? "llrrrr" : "lrrrr");
+            document_row(document, table, texts + !named);
+        }
+        texts[0] = row->cell == previous ? "" : words_row(analysis, row->cell);
+        texts[1] = metric_info[row->metric].title;
+        words_figures(report, row, texts + 2);
+        document_row(document, table, texts + !named);
+        previous = row->cell;
     }
+}
+
+void section_metrics(Document *document, const Report *report, const Analysis *analysis)
+{
+    EACH (Overview, overview, analysis->overviews)
+        add_metrics(document, report, analysis, overview->variant);
 }
 
 void section_waits(Document *document, const Report *report, const Analysis *analysis)
@@ -160,7 +202,7 @@ void section_profiles(Document *document, const Analysis *analysis)
         if (first) {
             document_add(document, PART_HEADING, "Profiles");
             document_add(document, PART_PARAGRAPH,
-                         "Shares of the samples of one extra trial each. A function is in parentheses if the error of "
+                         "Shares of the samples of one extra run each. A function is in parentheses if the error of "
                          "sampling alone could explain its change.");
         }
         first = false;

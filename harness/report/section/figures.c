@@ -58,6 +58,31 @@ PlotAxis figures_change_axis(const Report *report, const char *title)
     return (PlotAxis){title, report->ratio ? SCALE_RATIO : SCALE_CHANGE, .limit = WIDEST_CHANGE};
 }
 
+Plot *figures_change_plot(const Figures *figures, const char *title, Metric metric)
+{
+    Arena *arena = figures->report->arena;
+    Plot *plot = plot_new(arena, "%s", title);
+
+    plot->y = figures_change_axis(figures->report,
+                                  arena_printf(arena, "%s; %s", metric_info[metric].title, figures_direction(metric)));
+    plot->margin = figures->analysis->experiment->matrix->margin;
+    plot->note =
+        arena_printf(arena, "The table's 95%% intervals. Shaded: within %g%%. Hollow: unclear.", 100 * plot->margin);
+    return plot;
+}
+
+void figures_add_change(const Figures *figures, PlotSeries *series, double x, const Comparison *row)
+{
+    PlotPoint *point = plot_point(series, x, row->interval.change);
+
+    point->low = row->interval.low;
+    point->high = row->interval.high;
+    point->hollow = row->verdict == STATS_UNCLEAR;
+    point->tip =
+        arena_printf(figures->report->arena, "%s: %s, %s", series->name,
+                     figures_interval(figures->report, row->interval), verdict_word(row->metric, row->verdict));
+}
+
 const char *figures_interval(const Report *report, StatsInterval interval)
 {
     return change_with_bounds(report->arena, interval, report->ratio);

@@ -27,6 +27,13 @@ const char *figures_name(const Figures *figures, const char *kind, const Cell *c
 /* An axis of changes, in percent or as ratios. */
 PlotAxis figures_change_axis(const Report *report, const char *title);
 
+/* A plot of changes with their intervals, which lacks only its x axis and its series; and one point of it. */
+Plot *figures_change_plot(const Figures *figures, const char *title, Metric metric);
+void figures_add_change(const Figures *figures, PlotSeries *series, double x, const Comparison *row);
+
+/* Adds one plot of changes for each table that has several workloads, or executions. False if there is none such. */
+bool figures_add_rows(const Figures *figures);
+
 /* "+5.8% (+3.1% .. +8.6%)" */
 const char *figures_interval(const Report *report, StatsInterval interval);
 

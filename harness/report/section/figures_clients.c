@@ -1,4 +1,4 @@
-/* For each host and workload: the change, the throughput and the latency over client counts. */
+/* The change, the throughput and the latency over client counts. figures_rows.c has the change in many workloads. */
 #include "harness/report/section/figures.h"
 
 #include <math.h>
@@ -37,14 +37,7 @@ static void add_changes(const Figures *figures, const Plot *plot, PlotSeries *se
         EACH (Comparison, row, figures->analysis->comparisons) {
             if (row->variant != variant || row->cell != list_at(cells, i) || isnan(row->interval.change))
                 continue;
-            PlotPoint *point = plot_point(series, position(plot, cells, i), row->interval.change);
-
-            point->low = row->interval.low;
-            point->high = row->interval.high;
-            point->hollow = row->verdict == STATS_UNCLEAR;
-            point->tip =
-                arena_printf(plot->arena, "%s: %s, %s", variant->name, figures_interval(figures->report, row->interval),
-                             verdict_word(row->metric, row->verdict));
+            figures_add_change(figures, series, position(plot, cells, i), row);
         }
     }
 }
@@ -55,16 +48,11 @@ static void add_change_plot(const Figures *figures, const GPtrArray *cells)
     Arena *arena = figures->report->arena;
     const Variant *baseline = list_at(analysis->experiment->variants, 0);
     bool reference = analysis->experiment->matrix->reference;
-    Plot *plot =
-        plot_new(arena, "%s",
-                 title(figures, reference ? "Change" : arena_printf(arena, "Change from %s", baseline->name), cells));
+    Plot *plot = figures_change_plot(
+        figures, title(figures, reference ? "Change" : arena_printf(arena, "Change from %s", baseline->name), cells),
+        analysis->metric);
 
     plot->x = clients_axis(arena, cells);
-    plot->y = figures_change_axis(figures->report, arena_printf(arena, "%s; %s", metric_info[analysis->metric].title,
-                                                                figures_direction(analysis->metric)));
-    plot->margin = analysis->experiment->matrix->margin;
-    plot->note = arena_printf(arena, "The table's 95%% intervals. Shaded: the margin of %g%%. Hollow: unclear.",
-                              100 * plot->margin);
     EACH (Variant, variant, figures->variants) {
         if (!variant_is_compared(variant))
             continue;
@@ -133,6 +121,7 @@ void section_client_plots(Document *document, const Report *report, const Analys
 {
     Figures figures = figures_start(document, report, analysis);
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    bool combined = figures_add_rows(&figures);
 
     EACH (Cell, first, analysis->cells) {
         if (g_hash_table_contains(done, first))
@@ -144,7 +133,10 @@ void section_client_plots(Document *document, const Report *report, const Analys
                 g_ptr_array_add(cells, cell);
         }
         g_ptr_array_sort(cells, by_clients);
-        add_change_plot(&figures, cells);
+        if (!combined)
+            add_change_plot(&figures, cells);
+        if (combined && cells->len == 1)
+            continue;
         add_curves(&figures, cells, METRIC_TPS);
         add_curves(&figures, cells, METRIC_LATENCY);
         if (analysis->metric != METRIC_TPS && analysis->metric != METRIC_LATENCY)

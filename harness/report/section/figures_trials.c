@@ -68,7 +68,7 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
     plot->x = (PlotAxis){read ? "trial, in the order read" : "trial, in run order", .scale = SCALE_WHOLE};
     plot->y = figures_change_axis(
         figures->report,
-        arena_printf(arena, "%s against the mean of %s in the same cell", metric_names[analysis->metric],
+        arena_printf(arena, "%s against the mean of %s in the same row", metric_names[analysis->metric],
                      figures->report->tuning ? "all trials" : ((Variant *)list_at(experiment->variants, 0))->name));
     EACH (Variant, variant, figures->variants)
         plot_series(plot, SERIES_DOTS, variant->name);

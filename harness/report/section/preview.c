@@ -29,6 +29,10 @@ static void add_builds(Document *document, const Experiment *experiment)
     EACH (Variant, variant, experiment->variants) {
         char *options = arena_take(arena, build_options_format(&variant->spec->build));
 
+        if (variant->spec->installed) {
+            DOCUMENT_ROW(document, table, variant->name, "-", variant->spec->installed);
+            continue;
+        }
         g_hash_table_add(setups, options);
         g_hash_table_add(builds, arena_printf(arena, "%s %s", variant->tree, options));
         if (variant->point == NO_POINT)
@@ -82,7 +86,8 @@ static void add_trials(Document *document, const Experiment *experiment, int cel
         least = most;
     }
     EACH (Workload, workload, experiment->matrix->workloads)
-        document_field(document, "Workload", "%s, with %s clients", workload->name, clients);
+        document_field(document, "Workload", workload->executed ? "%s" : "%s, with %s clients", workload->name,
+                       clients);
     EACH (Machine, machine, machines) {
         const Host *host = named_find(experiment->matrix->hosts, machine->host);
         double each = trial_seconds(experiment, host, noises) / host->urls->len;

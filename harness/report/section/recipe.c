@@ -1,4 +1,4 @@
-/* All that a reader needs to repeat an experiment, and to doubt it. */
+/* What was measured, on what, and how. --details and the HTML page say more. */
 #include "harness/report/section/sections.h"
 
 #include <math.h>
@@ -7,8 +7,11 @@
 #include "harness/analysis/build_kind.h"
 #include "harness/base/text.h"
 #include "harness/load/load.h"
-#include "harness/matrix/node.h"
+#include "harness/load/replica.h"
 #include "harness/model/method.h"
+#include "harness/model/origin.h"
+
+#define SCRIPT_LINES_SHOWN 12
 
 static void add_phrase(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -36,27 +39,35 @@ static const char *hashed_file(Arena *arena, const InputFile *file)
     return arena_printf(arena, "%s (sha256 %.8s)", words_file(arena, file), file->sha256);
 }
 
-static void add_machine(Document *document, const Machine *machine, GHashTable *seen)
+static void add_machine(Document *document, const Experiment *experiment, const Machine *machine, GHashTable *seen)
 {
-    static const char *const facts[][2] = {{"arch", ""},          {"numa_nodes", "NUMA nodes "}, {"os", ""},
-                                           {"kernel", "kernel "}, {"governor", "governor "},     {"turbo", "turbo "}};
+    static const char *const facts[][2] = {
+        {"arch", ""}, {"kernel", "kernel "}, {"governor", "governor "}, {"turbo", "turbo "}};
+    const Host *host = named_find(experiment->matrix->hosts, machine->host);
     g_autoptr(GString) text = g_string_new(words_machine(document->arena, machine));
 
+    if (facts_number(machine->facts, "numa_nodes") > 1)
+        add_phrase(text, "%s NUMA nodes", machine_fact(machine, "numa_nodes"));
     if (facts_number(machine->facts, "memory_mb") > 0)
         add_phrase(text, "%s", format_size(facts_number(machine->facts, "memory_mb") * (1 << 20)).text);
     if (pairs_get(machine->facts, "cpu_quota_percent") || pairs_get(machine->facts, "host_memory_mb"))
         add_phrase(text, "as limited by a cgroup");
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        const char *system = strcmp(facts[i][0], "kernel") == 0 ? pairs_get(machine->facts, "os") : NULL;
+
         if (pairs_get(machine->facts, facts[i][0]))
-            add_phrase(text, "%s%s", facts[i][1], pairs_get(machine->facts, facts[i][0]));
+            add_phrase(text, "%s%s%s", system ? system : facts[i][1], system ? " " : "",
+                       pairs_get(machine->facts, facts[i][0]));
     }
+    if (host && host->drivers->len)
+        add_phrase(text, "with pgbench on another machine");
     /* A pool's members are mostly alike. */
     if (g_hash_table_add(seen, g_strdup_printf("%s: %s", machine->host, text->str)))
-        document_field(document, "Host", "%s: %s", machine->host, text->str);
+        document_field(document, "Host", "%s%s%s", experiment->matrix->hosts->len > 1 ? machine->host : "",
+                       experiment->matrix->hosts->len > 1 ? ": " : "", text->str);
 }
 
-/* Its options, and the level of optimisation unless they show it. */
-static const char *describe_build(Arena *arena, const Experiment *experiment, const Variant *variant)
+static const Build *build_of(const Experiment *experiment, const Variant *variant)
 {
     const Build *made = NULL;
 
@@ -64,170 +75,303 @@ static const char *describe_build(Arena *arena, const Experiment *experiment, co
         if (build->pg_config && ((Variant *)list_at(experiment->variants, build->variant))->spec == variant->spec)
             made = build;
     }
+    return made;
+}
+
+/* Its options, and the level of optimisation unless they show it. */
+static const char *describe_build(Arena *arena, const Experiment *experiment, const Variant *variant)
+{
     const char *given = arena_take(arena, build_options_format(&variant->spec->build));
-    const char *level = build_level(arena, &variant->spec->build, made);
+    const char *level = build_level(arena, &variant->spec->build, build_of(experiment, variant));
 
     return strstr(given, level) ? given : arena_printf(arena, "%s, %s", given, level);
 }
 
+static const char *describe_prefix(Arena *arena, const Experiment *experiment, const Variant *variant)
+{
+    const Build *build = build_of(experiment, variant);
+    const char *version = build ? strstr(build->pg_config, "VERSION = ") : NULL;
+
+    version = version ? version + strlen("VERSION = ") : "the build";
+    return arena_printf(arena, "%.*s in %s", (int)strcspn(version, "\n"), version, variant->spec->installed);
+}
+
+/* The baseline gets a line only if it is more than the base. */
 static void add_variant(Document *document, const Experiment *experiment, const Variant *variant)
 {
     const Variant *baseline = list_at(experiment->variants, 0);
     const VariantSpec *spec = variant->spec;
     Arena *arena = document->arena;
-    g_autoptr(GString) text = g_string_new(NULL);
+    const Origin *origin = origin_find(arena, experiment, spec->name);
+    g_autoptr(GString) text = g_string_new(origin ? origin_describe(arena, origin) : NULL);
 
-    if (g_strcmp0(variant->commit, baseline->commit) != 0)
+    if (spec->installed && variant != baseline && g_strcmp0(spec->installed, baseline->spec->installed) != 0)
+        add_phrase(text, "%s", describe_prefix(arena, experiment, variant));
+    else if (!origin && variant->commit && g_strcmp0(variant->commit, baseline->commit) != 0)
         add_phrase(text, "commit %.12s", variant->commit);
-    EACH (InputFile, patch, spec->patches)
-        add_phrase(text, "%s", hashed_file(arena, patch));
-    if (spec->constants->len)
-        add_phrase(text, "constants %s", arena_take(arena, pairs_format(spec->constants, " ")));
-    if (spec->settings->len)
-        add_phrase(text, "settings %s", arena_take(arena, pairs_format(spec->settings, " ")));
-    if (!build_options_equal(&spec->build, &baseline->spec->build))
+    for (int i = origin && origin->patched; i < list_length(spec->patches); i++)
+        add_phrase(text, "%s", hashed_file(arena, list_at(spec->patches, i)));
+    EACH (InputFile, extension, spec->extensions == experiment->matrix->extensions ? NULL : spec->extensions)
+        add_phrase(text, "extension %s", hashed_file(arena, extension));
+    for (const GPtrArray *const *pairs =
+             (const GPtrArray *const[]){spec->constants, spec->settings, spec->variables, NULL};
+         *pairs; pairs++) {
+        if ((*pairs)->len)
+            add_phrase(text, "with %s", arena_take(arena, pairs_format(*pairs, " ")));
+    }
+    if (!spec->installed && (baseline->spec->installed || !build_options_equal(&spec->build, &baseline->spec->build)))
         add_phrase(text, "built with %s", describe_build(arena, experiment, variant));
     if (spec->bare)
         add_phrase(text, "without probes");
-    document_field(document, "Variant", "%s: %s", spec->name, text->len ? text->str : "the source as it is");
+    if (text->len || variant != baseline)
+        document_field(document, strcmp(spec->name, "patched") == 0 ? "Patch" : spec->name, "%s",
+                       text->len ? text->str : "the base as it is");
 }
 
-static const char *describe_layouts(const Experiment *experiment)
-{
-    bool padded = false;
-
-    EACH (Cell, cell, experiment->cells)
-        padded |= experiment_method(experiment, cell).padded;
-    return experiment->matrix->layouts ? "; linked in a new random order for each block"
-           : padded                    ? "; linked anew for each run, with random gaps between the object files"
-                                       : "";
-}
-
-static void add_builds(Document *document, const Experiment *experiment)
+static void add_base(Document *document, const Experiment *experiment)
 {
     const Variant *baseline = list_at(experiment->variants, 0);
-    GPtrArray *compilers = arena_list(document->arena);
+    Arena *arena = document->arena;
+    GPtrArray *compilers = arena_list(arena);
+    g_autoptr(GString) text =
+        g_string_new(baseline->spec->installed ? describe_prefix(arena, experiment, baseline) : experiment->source);
 
     EACH (Build, build, experiment->builds) {
-        if (build->compiler && !g_ptr_array_find_with_equal_func(compilers, build->compiler, g_str_equal, NULL))
-            g_ptr_array_add(compilers, (void *)build->compiler);
+        if (build->compiler)
+            list_add_once(compilers, build->compiler);
     }
-    document_field(document, "Build", "%s; no optional libraries unless named; %s%s%s",
-                   describe_build(document->arena, experiment, baseline),
-                   compilers->len ? words_list(document->arena, compilers) : "not built", describe_layouts(experiment),
-                   experiment->matrix->check ? "; make check passed in an assert build before any trial" : "");
+    EACH (InputFile, extension, experiment->matrix->extensions)
+        add_phrase(text, "extension %s", hashed_file(arena, extension));
+    document_field(document, "Base", "%s", text->str);
+    if (!baseline->spec->installed)
+        document_field(document, "Build", "%s, %s%s", describe_build(arena, experiment, baseline),
+                       compilers->len ? words_list(arena, compilers) : "not built",
+                       experiment->matrix->check ? "; make check passed in an assert build" : "");
 }
 
-/* The command of the table's last cell stands for all: the others differ in -c and -j alone. */
-static void add_workload(Document *document, const Analysis *analysis, const Cell *cell)
+/* What the rows of a sweep differ in is in the table. */
+static const char *describe_server(Arena *arena, const Experiment *experiment, const Cell *cell)
 {
-    const Experiment *experiment = analysis->experiment;
-    const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
-    Load load = {workload, cell, (int)ceil(experiment_method(experiment, cell).duration), .seed = -1};
-    Arena *arena = document->arena;
-    const char *server = shell_words(arena, load_prefix(arena, workload->cpus.server, workload->numa.server));
-    const char *driver = shell_words(arena, load_prefix(arena, workload->cpus.driver, workload->numa.driver));
-    g_autoptr(GString) data = g_string_new(NULL);
+    const Workload *workload = experiment_workload(experiment, cell);
+    const char *initdb = shell_words(arena, workload->initdb);
+    const char *pinning = shell_words(arena, load_prefix(arena, workload->cpus.server, workload->numa.server));
+    g_autoptr(GString) text = g_string_new(NULL);
+    GPtrArray *changed = arena_list(arena);
 
-    if (workload->initdb->len)
-        add_phrase(data, "initdb %s", shell_words(arena, workload->initdb));
+    if (!g_regex_match_simple("(^| )(-E|--encoding)", initdb, 0, 0))
+        add_phrase(text, "UTF8");
+    if (!g_regex_match_simple("--(locale=|locale |no-locale)", initdb, 0, 0))
+        add_phrase(text, "locale C");
+    if (*initdb)
+        add_phrase(text, "initdb %s", initdb);
+    EACH (Pair, setting, experiment_settings(arena, experiment, cell, NULL)) {
+        if (!pairs_get(workload->swept, setting->name) &&
+            !(strcmp(setting->name, "max_connections") == 0 && strcmp(setting->value, "100") == 0))
+            g_ptr_array_add(changed, setting);
+    }
+    return arena_printf(arena, "%s; %s%s%s%s", text->str, arena_take(arena, pairs_format(changed, ", ")),
+                        changed->len ? ", otherwise default settings" : "default settings", *pinning ? "; under " : "",
+                        pinning);
+}
+
+static const char *describe_timing(const Workload *workload)
+{
+    static const char *const catch_ups[] = {
+        [REPLICA_NONE] = "The work is done untimed, and the server is killed. Timed is its restart, until it is ready.",
+        [REPLICA_STANDBY] =
+            "The work is done untimed, with the standby's replay paused. Timed is the replay of its WAL.",
+        [REPLICA_SUBSCRIBER] =
+            "The work is done untimed, with the subscription disabled. Timed are its decoding and apply."};
+    static const char *const followers[][2] = {
+        [REPLICA_STANDBY] = {"A standby on the same machine follows.",
+                             "Commits wait for a standby on the same machine."},
+        [REPLICA_SUBSCRIBER] = {"A subscriber on the same machine follows.",
+                                "Commits wait for a subscriber on the same machine."}};
+
+    if (replica_is_timed(workload))
+        return catch_ups[MIN(workload->replica, REPLICA_SUBSCRIBER)];
+    if (workload->replica)
+        return followers[MIN(workload->replica, REPLICA_SUBSCRIBER)][workload->replication == REPLICATION_SYNCHRONOUS];
+    if (workload->cold)
+        return "Each execution starts on a new server, with the data in neither its buffers nor the system's cache.";
+    if (workload->fresh)
+        return "Each execution starts on a new server with the original data, and with empty buffers.";
+    return workload->reset ? "The reset runs before each execution, and is not timed." : NULL;
+}
+
+/* The command of the workload's last cell stands for all: the others differ in -c and -j, or in a sweep's value. */
+static const char *describe_load(Arena *arena, const Experiment *experiment, const Cell *cell)
+{
+    const Workload *workload = experiment_workload(experiment, cell);
+    Load load = {workload, cell, workload->executed ? 0 : (int)ceil(experiment_method(experiment, cell).duration),
+                 .seed = -1};
+    const char *pinning = shell_words(arena, load_prefix(arena, workload->cpus.driver, workload->numa.driver));
+    g_autoptr(GString) text = g_string_new(NULL);
+
     if (cell->scale)
-        add_phrase(data, "pgbench -i -s%d", cell->scale);
+        add_phrase(text, "pgbench -i -s%d", cell->scale);
     if (workload->driver->setup_arguments)
-        add_phrase(data, "%s prepare", workload->driver->name);
-    if (workload->setup)
-        add_phrase(data, "%s", hashed_file(arena, workload->setup));
-    EACH (InputFile, script, load_scripts(arena, workload))
-        add_phrase(data, "%s", hashed_file(arena, script));
-    document_field(document, "Workload", "%s: %s", analysis_place(analysis, cell, false), data->str);
-    document_field(document, "", "%s%spostgres with %s", server, *server ? " " : "",
-                   arena_take(arena, pairs_format(experiment_settings(arena, experiment, cell, NULL), " ")));
-    document_field(document, "", "%s%s%s %s", driver, *driver ? " " : "", workload->driver->name,
+        add_phrase(text, "%s prepare", workload->driver->name);
+    if (workload->driver->arguments)
+        add_phrase(text, "%s%s%s%s %s", text->len ? "then " : "", pinning, *pinning ? " " : "", workload->driver->name,
                    shell_words(arena, workload->driver->arguments(arena, &load)));
     if (workload->background.script)
-        document_field(document, "", "beside it: pgbench %s",
-                       shell_words(arena, pgbench_background_arguments(arena, &load)));
+        add_phrase(text, "beside pgbench %s", shell_words(arena, pgbench_background_arguments(arena, &load)));
+    if (describe_timing(workload))
+        g_string_append_printf(text, "%s%s", text->len ? ". " : "", describe_timing(workload));
+    return arena_copy(arena, text->str);
 }
 
-static const char *describe_method(Arena *arena, const Experiment *experiment, const Cell *cell)
+/* A text, and the workloads or rows that it holds for. If it is the only one, those are not named. */
+typedef struct {
+    const char *origin, *text;
+    GPtrArray *names;
+} Line;
+
+static void note_line(Arena *arena, GPtrArray *lines, const char *text, const char *name)
 {
-    Method method = experiment_method(experiment, cell);
-    const char *lengths = arena_printf(arena, "%g s of warm-up, %g s measured%s", method.warmup, method.duration,
-                                       method.colocated ? ", each client on one CPU with its backend" : "");
+    Line *line = named_find(lines, text);
 
-    if (method.kind == METHOD_TURNS)
-        return arena_printf(arena, "in turns of %g ms, %s", 1000 * method.turn, lengths);
-    return arena_printf(arena, "one after another%s%s, %s", method.why_not ? ", since " : "",
-                        method.why_not ? method.why_not : "", lengths);
+    if (!line) {
+        g_ptr_array_add(lines, line = ARENA_NEW(arena, Line, 1));
+        *line = (Line){NULL, text, arena_list(arena)};
+    }
+    list_add_once(line->names, name);
 }
 
-/* Cells that were measured alike share a line. */
-static void add_methods(Document *document, const Analysis *analysis)
+static void add_lines(Document *document, const char *label, const GPtrArray *lines)
+{
+    EACH (Line, line, lines) {
+        if (!*line->text)
+            continue;
+        document_field(document, label, "%s%s%s", lines->len > 1 ? words_list(document->arena, line->names) : "",
+                       lines->len > 1 ? ": " : "", line->text);
+        label = "";
+    }
+}
+
+static void add_script(Document *document, const InputFile *script)
+{
+    const char *text = input_text(document->arena, script);
+    g_autofree char *safe = g_strchomp(text_printable(text ? text : ""));
+    g_auto(GStrv) lines = g_strsplit(safe, "\n", SCRIPT_LINES_SHOWN + 1);
+
+    document_field(document, "Script", "%s", hashed_file(document->arena, script));
+    if (*safe && g_strv_length(lines) <= SCRIPT_LINES_SHOWN)
+        document_add(document, PART_QUOTE, "%s", safe);
+}
+
+static void add_workloads(Document *document, const Analysis *analysis)
 {
     const Experiment *experiment = analysis->experiment;
     Arena *arena = document->arena;
-    GPtrArray *lines = arena_list(arena);
-    bool turns = false;
+    GPtrArray *servers = arena_list(arena), *loads = arena_list(arena), *scripts = arena_list(arena),
+              *hashes = arena_list(arena);
 
-    EACH (Cell, cell, analysis->cells) {
-        if (!experiment_has_method(experiment, cell))
+    for (int i = 0, count = list_length(analysis->cells); i < count; i++) {
+        const Cell *cell = list_at(analysis->cells, i), *next = i + 1 < count ? list_at(analysis->cells, i + 1) : NULL;
+        const Workload *workload = experiment_workload(experiment, cell);
+        const char *name = experiment->matrix->hosts->len > 1
+                               ? arena_printf(arena, "%s on %s", workload->family, cell->host)
+                               : workload->family;
+
+        if (next && strcmp(next->host, cell->host) == 0 &&
+            strcmp(experiment_workload(experiment, next)->family, workload->family) == 0)
             continue;
-        const char *text = describe_method(arena, experiment, cell), *before = pairs_get(lines, text);
-
-        pairs_set(arena, lines, text,
-                  arena_printf(arena, "%s%s%s", before ? before : "", before ? "; " : "",
-                               analysis_place(analysis, cell, true)));
-        turns |= experiment_method(experiment, cell).kind == METHOD_TURNS;
+        note_line(arena, servers, describe_server(arena, experiment, cell), name);
+        note_line(arena, loads, describe_load(arena, experiment, cell), name);
+        EACH (InputFile, script, load_scripts(arena, workload)) {
+            if (list_add_once(hashes, script->sha256))
+                g_ptr_array_add(scripts, script);
+        }
     }
-    EACH (Pair, line, lines)
-        document_field(document, line == list_at(lines, 0) ? "Method" : "", "%s%s%s", lines->len > 1 ? line->value : "",
-                       lines->len > 1 ? ": " : "", line->name);
-    if (turns)
-        document_field(document, "",
-                       "In turns all servers are up, and their loads alternate, so that all meet the same machine. "
-                       "Absolute figures are lower than without turns, and there are no latency percentiles.");
+    add_lines(document, "Server", servers);
+    add_lines(document, "Work", loads);
+    EACH (InputFile, script, scripts)
+        add_script(document, script);
 }
 
-static void add_method(Document *document, const Analysis *analysis)
+/* In brief, rows of executions are not told apart by their lengths. */
+static const char *describe_method(Arena *arena, const Experiment *experiment, const Cell *cell, bool brief)
+{
+    Method method = experiment_method(experiment, cell);
+    bool executed = experiment_workload(experiment, cell)->executed;
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    if (method.kind == METHOD_TURNS)
+        add_phrase(text, "the sides took turns of %g ms%s", 1000 * method.turn, executed ? " or more" : "");
+    else
+        add_phrase(text, "one run after another%s%s", method.why_not ? ", since " : "",
+                   method.why_not ? method.why_not : "");
+    if (!executed || !brief)
+        add_phrase(text, "%g s of warm-up, %.3g s measured", method.warmup, method.duration);
+    if (method.colocated && (!executed || !brief))
+        add_phrase(text, "each client on one CPU with its backend");
+    return arena_copy(arena, text->str);
+}
+
+static void add_runs(Document *document, const Analysis *analysis, bool brief)
 {
     const Experiment *experiment = analysis->experiment;
     const Matrix *matrix = experiment->matrix;
-    const char *looks = experiment->looks->len > 1 ? ", and over the planned looks at which a cell may stop" : "";
-    const char *lengths =
-        arena_printf(document->arena, ", %.0f s of warm-up, %.0f s measured", matrix->warmup, matrix->duration);
+    Arena *arena = document->arena;
+    GPtrArray *lines = arena_list(arena);
+    bool padded = false, lowered = false;
 
-    document_field(document, "Trials",
-                   "each a fresh server on identical data (prewarm: %s)%s; the variants in a balanced random order "
-                   "within each block (seed %d)",
-                   node_get(matrix->document, "prewarm")->text, matrix->before_turns ? lengths : "", matrix->seed);
-    if (!matrix->before_turns)
-        add_methods(document, analysis);
+    EACH (Cell, cell, analysis->cells) {
+        Method method = experiment_method(experiment, cell);
+
+        if (experiment_has_method(experiment, cell))
+            note_line(arena, lines, describe_method(arena, experiment, cell, brief), words_row(analysis, cell));
+        padded |= method.padded;
+        lowered |= method.kind == METHOD_TURNS && !experiment_workload(experiment, cell)->executed;
+    }
+    const char *common = lines->len == 1 ? ((Line *)list_at(lines, 0))->text : NULL;
+
+    document_field(document, "Runs", "each on a new server%s%s%s%s.%s",
+                   matrix->layouts ? ", linked in a new random order"
+                   : padded        ? ", linked anew to vary the code layout"
+                                   : "",
+                   matrix->prewarm == PREWARM_OS        ? ""
+                   : matrix->prewarm == PREWARM_BUFFERS ? ", with the data in its buffers"
+                                                        : ", with the data in no cache",
+                   common ? "; " : "", common ? common : "", lowered ? " Absolute figures are lower in turns." : "");
+    add_lines(document, "", common ? arena_list(arena) : lines);
+}
+
+static void add_statistics(Document *document, const Analysis *analysis)
+{
+    const Experiment *experiment = analysis->experiment;
+
     EACH (Cell, cell, analysis->cells) {
         int after = trial_index_look(analysis->index, cell)->plan.after;
 
         if (after)
-            document_field(document, "", "%s was extended, and is judged without its first %d block%s",
+            document_field(document, "", "%s was extended, and is judged without its first %d run%s",
                            analysis_place(analysis, cell, true), after, plural(after));
     }
     if (!experiment_is_tuning(experiment))
-        document_field(document, "Intervals", "paired t on log ratios; 95%% for %d comparison%s at once%s; margin %g%%",
-                       experiment->comparisons, plural(experiment->comparisons), looks, 100 * matrix->margin);
-    document_field(document, "Run", "pgjoust %s, experiment %s, %s",
-                   experiment->measured_by ? experiment->measured_by : "of an unknown version", experiment->id,
-                   format_time(experiment->created_at).text);
+        document_field(
+            document, "Intervals", "%s on log ratios, 95%%%s%s; \"same\" is within %g%%",
+            experiment->unpaired ? "Welch's t" : "paired t",
+            experiment->comparisons > 1 ? arena_printf(document->arena, " for %d rows at once", experiment->comparisons)
+                                        : "",
+            experiment->looks->len > 1 ? ", allowing for early stopping" : "", 100 * experiment->matrix->margin);
 }
 
-void section_recipe(Document *document, const Analysis *analysis)
+void section_recipe(Document *document, const Report *report, const Analysis *analysis)
 {
     const Experiment *experiment = analysis->experiment;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool brief = !report->details && !report->figures;
     const VariantSpec *shown = NULL;
+    const Part *last = list_at(document->parts, list_length(document->parts) - 1);
 
-    document_add(document, PART_HEADING, "Recipe");
-    document_field(document, "Source", "%s", experiment->source);
+    if (!brief || last->kind >= PART_FIELD)
+        document_add(document, PART_HEADING, "How it was measured");
     if (experiment_is_external(experiment)) {
-        document_field(document, "Intervals", "%s on log ratios; 95%% for %d comparison%s at once; margin %g%%",
-                       experiment->unpaired ? "Welch's t" : "paired t", experiment->comparisons,
-                       plural(experiment->comparisons), 100 * experiment->matrix->margin);
+        document_field(document, "Source", "%s", experiment->source);
+        add_statistics(document, analysis);
         return;
     }
     EACH (Variant, variant, experiment->variants) {
@@ -239,45 +383,18 @@ void section_recipe(Document *document, const Analysis *analysis)
         document_field(document, "Constant", "%s: %s%s%s", axis->name,
                        axis->setting ? axis->setting : (axis->define ? axis->define : axis->literal),
                        axis->file ? " in " : "", axis->file ? axis->file : "");
-    add_builds(document, experiment);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
+    add_base(document, experiment);
     EACH (Machine, machine, experiment->machines)
-        add_machine(document, machine, seen);
-    for (int i = 0, count = list_length(analysis->cells); i < count; i++) {
-        if (i + 1 == count || !cells_share_table(list_at(analysis->cells, i), list_at(analysis->cells, i + 1)))
-            add_workload(document, analysis, list_at(analysis->cells, i));
-    }
-    add_method(document, analysis);
-    if (experiment_is_foreign(experiment))
-        document_field(document, "", "imported from another database");
-}
-
-void section_troubles(Document *document, const Analysis *analysis)
-{
-    const Experiment *experiment = analysis->experiment;
-    guint before = document->parts->len;
-
-    document_add(document, PART_HEADING, "Warnings");
-    EACH (Build, build, experiment->builds) {
-        const char *host = ((Machine *)list_at(experiment->machines, build->machine))->host;
-
-        if (!build->error || experiment_build(experiment, host, build->variant) != build)
-            continue;
-        document_add(document, PART_ITEM, "A build failed on %s:", host);
-        document_add(document, PART_QUOTE, "%s", build->error);
-    }
-    EACH (Failure, failure, analysis->failures) {
-        document_add(document, PART_ITEM, "%d trial%s of %s in %s ended as \"%s\", and %s in no figure.",
-                     failure->count, plural(failure->count), failure->variant->name,
-                     analysis_place(analysis, failure->cell, true), trial_status_names[failure->status],
-                     failure->count == 1 ? "is" : "are");
-        if (failure->error && *failure->error)
-            document_add(document, PART_QUOTE, "%s", failure->error);
-    }
-    EACH (Warning, warning, analysis->warnings)
-        document_add(document, PART_ITEM, "%s%s%s", warning->text, warning->remedy ? " Remedy: " : "",
-                     warning->remedy ? warning->remedy : "");
-    if (document->parts->len == before + 1)
-        g_ptr_array_set_size(document->parts, (int)before);
+        add_machine(document, experiment, machine, seen);
+    add_workloads(document, analysis);
+    add_runs(document, analysis, brief);
+    add_statistics(document, analysis);
+    document_field(
+        document, "Tool", "pgjoust %s, %s%s%s",
+        experiment->measured_by ? experiment->measured_by : "of an unknown version",
+        format_time(experiment->created_at).text,
+        brief ? ""
+              : arena_printf(document->arena, ", experiment %s, seed %d", experiment->id, experiment->matrix->seed),
+        experiment_is_foreign(experiment) ? ", imported from another database" : "");
+    section_repeat(document, analysis);
 }

@@ -23,14 +23,15 @@ Document *report_document(const Report *report)
         if (plots)
             section_client_plots(document, report, analysis);
         section_tables(document, report, analysis);
-        section_ablation(document, report, analysis);
         section_metrics(document, report, analysis);
+        section_answers(document, report, analysis);
+        section_ablation(document, report, analysis);
         section_waits(document, report, analysis);
         section_profiles(document, analysis);
         if (plots)
             section_trial_plots(document, report, analysis);
         if (!report->recommendation)
-            section_recipe(document, analysis);
+            section_recipe(document, report, analysis);
         section_troubles(document, analysis);
     }
     return document;

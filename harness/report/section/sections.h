@@ -5,15 +5,18 @@
 #include "harness/report/section/words.h"
 
 void section_conclusion(Document *document, const Report *report);
+void section_wrong_answers(Document *document, const Analysis *analysis);
 void section_gaps(Document *document, const Report *report);
 void section_tuning(Document *document, const Report *report);
 void section_architectures(Document *document, const Report *report);
 void section_tables(Document *document, const Report *report, const Analysis *analysis);
+void section_answers(Document *document, const Report *report, const Analysis *analysis);
 void section_ablation(Document *document, const Report *report, const Analysis *analysis);
 void section_metrics(Document *document, const Report *report, const Analysis *analysis);
 void section_waits(Document *document, const Report *report, const Analysis *analysis);
 void section_profiles(Document *document, const Analysis *analysis);
-void section_recipe(Document *document, const Analysis *analysis);
+void section_recipe(Document *document, const Report *report, const Analysis *analysis);
+void section_repeat(Document *document, const Analysis *analysis);
 void section_troubles(Document *document, const Analysis *analysis);
 
 /* Plots. A host is an index into the tuning's. */

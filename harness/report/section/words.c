@@ -74,3 +74,83 @@ const char *words_column(const Variant *variant, const char *fallback)
 {
     return strlen(variant->name) <= WIDEST_NAME ? variant->name : fallback;
 }
+
+const char *words_subject(const Variant *variant)
+{
+    return strcmp(variant->name, "patched") == 0 ? "the patch" : variant->name;
+}
+
+double words_factor(const Comparison *row)
+{
+    double factor = exp(fabs(log1p(row->interval.change)));
+
+    return row->verdict >= STATS_FASTER && factor >= 2 && (row->metric == METRIC_TPS || metric_is_time(row->metric)) &&
+                   strcmp(metric_info[row->metric].better, "faster") == 0
+               ? factor
+               : 0;
+}
+
+const char *words_size(Arena *arena, const Comparison *row)
+{
+    const char *title = metric_info[row->metric].title;
+    double factor = words_factor(row), change = row->interval.change;
+    Label percent = format_change(change);
+
+    if (factor > 0)
+        return arena_printf(arena, "%.*f times as %s", factor < 100, factor,
+                            row->verdict == STATS_FASTER ? "fast" : "slow");
+    if (row->metric == METRIC_TIME)
+        return arena_printf(arena, "%s %s time", percent.text + 1, change < 0 ? "less" : "more");
+    return arena_printf(arena, "%s %s %.*s%s", percent.text + 1, change < 0 ? "lower" : "higher",
+                        (int)strcspn(title, ","), title,
+                        metric_info[row->metric].needs == NEEDS_PLANNING ? " time" : "");
+}
+
+const char *words_row(const Analysis *analysis, const Cell *cell)
+{
+    const Experiment *experiment = analysis->experiment;
+    const Workload *workload = experiment_workload(experiment, cell);
+    bool families = false, clients = false, hosts = false;
+    GPtrArray *parts = arena_list(analysis->arena);
+
+    EACH (Cell, other, analysis->cells) {
+        const Workload *theirs = experiment_workload(experiment, other);
+
+        families |=
+            strcmp(theirs ? theirs->family : other->workload, workload ? workload->family : cell->workload) != 0;
+        clients |= other->clients != cell->clients && strcmp(other->workload, cell->workload) == 0;
+        hosts |= strcmp(other->host, cell->host) != 0;
+    }
+    if (families)
+        g_ptr_array_add(parts, (void *)cell->workload);
+    else if (workload && workload->swept->len)
+        g_ptr_array_add(parts, arena_take(analysis->arena, pairs_format(workload->swept, " ")));
+    if (clients)
+        g_ptr_array_add(parts, arena_printf(analysis->arena, "%d client%s", cell->clients, plural(cell->clients)));
+    if (hosts)
+        g_ptr_array_add(parts, (void *)cell->host);
+    return arena_take(analysis->arena, text_join(parts, ", "));
+}
+
+static const char *mean_text(Arena *arena, const Comparison *row, double mean)
+{
+    double shown = metric_shown(row->metric, mean);
+
+    return arena_copy(arena, (row->exact ? format_fixed(shown, 0, "") : words_value(shown)).text);
+}
+
+/* A count of zero has no ratio. */
+void words_figures(const Report *report, const Comparison *row, const char **texts)
+{
+    bool before = metric_shown(row->metric, row->baseline_mean) != 0,
+         after = metric_shown(row->metric, row->variant_mean) != 0;
+    bool no_ratio = metric_is_count(row->metric) && !(before && after);
+
+    texts[0] = mean_text(report->arena, row, row->baseline_mean);
+    texts[1] = mean_text(report->arena, row, row->variant_mean);
+    texts[2] = arena_copy(report->arena, words_change(report, !no_ratio ? row->interval.change
+                                                              : before  ? -1
+                                                                        : NAN)
+                                             .text);
+    texts[3] = row->exact ? "exact" : no_ratio ? "-" : words_interval(report, row->interval);
+}

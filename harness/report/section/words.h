@@ -30,3 +30,18 @@ const char *words_file(Arena *arena, const InputFile *file);
 
 /* A variant's name if that fits a column of numbers, and otherwise the fallback. */
 const char *words_column(const Variant *variant, const char *fallback);
+
+/* "the patch" for the variant that `compare` makes, and otherwise its name. */
+const char *words_subject(const Variant *variant);
+
+/* How many times as fast or as slow a row's variant is, if that is 2 or more; otherwise 0. */
+double words_factor(const Comparison *row);
+
+/* "15.2 times as fast", "4.5% less time" or "7.3% lower tps" */
+const char *words_size(Arena *arena, const Comparison *row);
+
+/* What tells a cell from the experiment's others, such as "length=16" or "tpcb, 8 clients". Empty if it is alone. */
+const char *words_row(const Analysis *analysis, const Cell *cell);
+
+/* Sets four texts: the baseline's mean, the variant's, the change and its interval, which may be "exact". */
+void words_figures(const Report *report, const Comparison *row, const char **texts);

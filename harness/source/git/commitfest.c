@@ -113,7 +113,19 @@ static bool find_fork(Source *source, const Branch *branch, git_oid *fork, GErro
     return true;
 }
 
-bool source_commitfest(Source *source, int entry, Revision *base, Revision *tip, GError **error)
+/* cfbot's subject is "[CF N] v2 - Title", or has no version. */
+static void read_subject(Source *source, git_commit *tip, Changes *changes)
+{
+    g_autoptr(GRegex) regex = g_regex_new("^\\[CF \\d+(?:/\\d+)?\\] *(?:(v[\\w.]+) - )?(.*)", 0, 0, NULL);
+    g_autofree char *subject = text_printable(git_commit_summary(tip) ? git_commit_summary(tip) : "");
+    g_autoptr(GMatchInfo) match = NULL;
+    bool found = g_regex_match(regex, g_strdelimit(subject, "\n\t", ' '), 0, &match);
+
+    changes->version = found ? arena_take(source->arena, g_match_info_fetch(match, 1)) : "";
+    changes->title = found ? arena_take(source->arena, g_match_info_fetch(match, 2)) : "";
+}
+
+bool source_commitfest(Source *source, int entry, Changes *changes, GError **error)
 {
     g_autofree char *name = g_strdup_printf("cf/%d", entry);
     g_autoptr(git_commit) master = NULL;
@@ -137,8 +149,9 @@ bool source_commitfest(Source *source, int entry, Revision *base, Revision *tip,
     if ((git_oid_equal(&fork, top) && !find_fork(source, branch, &fork, error)) ||
         !git_ok(git_commit_lookup(&master, source->origin, &fork), "read the branch's base", error))
         return false;
-    source_describe(source, "master", master, base);
-    source_describe(source, branch->name, branch->commit, tip);
-    return strcmp(base->tree, tip->tree) != 0 ||
+    source_describe(source, "master", master, &changes->base);
+    source_describe(source, branch->name, branch->commit, &changes->tip);
+    read_subject(source, branch->commit, changes);
+    return strcmp(changes->base.tree, changes->tip.tree) != 0 ||
            error_set(error, ERROR_INPUT, "branch %s of %s changes nothing", branch->name, source->repo);
 }

@@ -138,7 +138,7 @@ bool source_resolve(Source *source, const char *rev, Revision *revision, GError 
     g_autofree char *name =
         source->tarball ? g_strconcat("refs/tarballs/", source->tarball, NULL) : g_strdup(rev ? rev : "HEAD");
     g_autoptr(git_commit) commit =
-        g_regex_match_simple("^[0-9a-f]{40}$", name, 0, 0) ? find_commit(source, name) : NULL;
+        g_regex_match_simple("^[0-9a-f]{12,40}$", name, 0, 0) ? find_commit(source, name) : NULL;
 
     if (!commit && source->url && !source_fetch(source, NULL, error))
         return false;

@@ -106,7 +106,12 @@ static bool commitfest(Fixture *f, const char *remote, int entry, Revision *tip)
 {
     source_free(f->source);
     f->source = source_open(remote, &f->notifier, &f->error);
-    return source_commitfest(f->source, entry, &f->base, tip, &f->error);
+    Changes changes = {0};
+    bool found = source_commitfest(f->source, entry, &changes, &f->error);
+
+    f->base = changes.base;
+    *tip = changes.tip;
+    return found;
 }
 
 static void test_commitfest(Fixture *f)

@@ -1,0 +1,10 @@
+/* Prefixes that are already built. */
+#pragma once
+
+#include "harness/agent/session/job.h"
+
+/* The build job for one: makes its entry in `installs`, and describes it as a build. */
+bool prefix_adopt(Job *job, const char *prefix, Fault *fault);
+
+/* False if an entry of `installs` stands for a prefix whose programs or libraries have changed since. */
+bool prefix_is_unchanged(const char *install);

@@ -1,0 +1,58 @@
+/*
+ * Lists of things to do on an instance, which the client writes. A list is the request's fields of one name. Each value
+ * is a verb and its arguments, with a NUL between them:
+ *
+ *     statement SQL    in the session, by the request's "protocol"; its rows are the execution's answer
+ *     sql SQL          the same, but nobody reads its rows
+ *     ask SQL          its rows are added to `asked`
+ *     plan SQL         as "ask", but it is never timed, is run only in the first execution, and may fail
+ *     reset SQL        as "sql", but before the first execution the thing that it names may be missing
+ *     replica SQL      in a session with the replica
+ *     program NAME...  runs one of the variant's programs, in an empty folder
+ *     client NAME...   runs one of the client's programs, in the server's folder
+ *     crash            stops the server without a checkpoint
+ *     start            starts it again
+ */
+#pragma once
+
+#include "harness/agent/data/server.h"
+#include "harness/agent/measure/wire.h"
+
+typedef enum { ACTION_DONE, ACTION_BUSY, ACTION_FAILED } ActionState;
+
+/* Set the servers, and leave the rest zero. */
+typedef struct {
+    Server *server, *replica;
+    Wire session, replica_session;
+    bool repeated;  /* an execution has ended on this server */
+    Answer *answer; /* gets the rows of each "statement", unless it is NULL */
+    Answer asked;
+    long long program_kb; /* the peak memory of the last program */
+    int status;           /* once an action has failed: 1, or PROCESS_RUNNING if it hung */
+
+    /* The action that is under way. */
+    const Field *action;
+    Wire *wire;
+    pid_t program; /* it leads a process group */
+} Actions;
+
+bool action_is(const Field *action, const char *verb);
+
+/* Gets an action ready. What it does, and takes time for, begins with action_wait(). */
+void action_prepare(Actions *actions, const Field *action);
+
+/* If it fails, the job's result gets the action's list and number, and the server's error. */
+ActionState action_wait(Actions *actions, double seconds);
+
+/* Declares the action that is under way to have hung. */
+void action_give_up(Actions *actions);
+
+/* The seconds that one action may take: the request's "action_limit". */
+double actions_limit(const Actions *actions);
+
+/* Plays one action, or a list, to its end. False: see `status`. */
+bool action_play(Actions *actions, const Field *action);
+bool actions_play(Actions *actions, const char *list);
+
+/* Ends the sessions and any program. The next action connects again. */
+void actions_close(Actions *actions);

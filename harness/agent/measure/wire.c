@@ -1,0 +1,213 @@
+#include "harness/agent/measure/wire.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "harness/agent/os/process.h"
+
+#define HEADER 5 /* a message's letter and its length, which counts itself */
+#define LONGEST_MESSAGE 0x7FFFFFFFU
+
+#define FNV_START 0xCBF29CE484222325ULL
+#define FNV_PRIME 0x100000001B3ULL
+
+static uint32_t read_number(const char *bytes, int size)
+{
+    uint32_t number = 0;
+
+    for (int i = 0; i < size; i++)
+        number = number << 8 | (unsigned char)bytes[i];
+    return number;
+}
+
+/* The message's body is these strings, each with its NUL, and then so many more zeros. */
+static void put(Wire *wire, char letter, const char *const *strings, size_t zeros)
+{
+    size_t length = 4 + zeros;
+
+    for (const char *const *string = strings; *string; string++)
+        length += strlen(*string) + 1;
+    buffer_append(&wire->out,
+                  (char[]){letter, (char)(length >> 24), (char)(length >> 16), (char)(length >> 8), (char)length},
+                  HEADER);
+    for (; *strings; strings++)
+        buffer_append(&wire->out, *strings, strlen(*strings) + 1);
+    buffer_append(&wire->out, (char[8]){0}, zeros);
+}
+
+void wire_compose(Wire *wire, WireMode mode, const char *name, const char *sql)
+{
+    message_clear(&wire->error);
+    if (mode == WIRE_SIMPLE) {
+        put(wire, 'Q', ARGV(sql), 0);
+        return;
+    }
+    name = mode == WIRE_EXTENDED ? "" : name;
+    if (mode != WIRE_PREPARED)
+        put(wire, 'P', ARGV(name, sql), 2);
+    put(wire, 'B', ARGV("", name), 6);
+    put(wire, 'D', ARGV("P"), 0);
+    put(wire, 'E', ARGV(""), 4);
+    put(wire, 'S', ARGV(NULL), 0);
+}
+
+/* A sum does not depend on the order of its terms. The last step spreads each row's bits, so that none cancel. */
+static void digest(Answer *answer, const char *bytes, size_t size)
+{
+    unsigned long long hash = FNV_START;
+
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (unsigned char)bytes[i]) * FNV_PRIME;
+    hash = (hash ^ hash >> 32) * FNV_START;
+    answer->set += hash ^ hash >> 29;
+    answer->order = (answer->order ^ answer->order >> 31 ^ hash) * FNV_START;
+}
+
+static void keep_text(Answer *answer, const char *bytes, size_t size)
+{
+    size_t room = answer->text_limit - answer->text.size;
+
+    buffer_append(&answer->text, bytes, size < room ? size : room);
+}
+
+/* After the number of columns, each has its length, which is -1 for a null, and its bytes. */
+static void keep_row(Answer *answer, const char *body, size_t size)
+{
+    for (size_t at = 2; at + 4 <= size && answer->text.size < answer->text_limit;) {
+        size_t length = read_number(body + at, 4);
+
+        keep_text(answer, "|", at > 2);
+        at += 4;
+        length = length > size - at ? 0 : length;
+        keep_text(answer, body + at, length);
+        at += length;
+    }
+    keep_text(answer, "\n", 1);
+}
+
+static void keep_error(Wire *wire, const char *body, size_t size)
+{
+    for (size_t at = 0, length; at < size && body[at]; at += length + 1) {
+        length = strnlen(body + at, size - at);
+        message_add_bytes(&wire->error, (char[]){body[at], '\0'}, body + at + 1, length - 1);
+    }
+}
+
+static void keep_answer(Answer *answer, char letter, const char *body, size_t size)
+{
+    digest(answer, body, size);
+    if (letter == 'D') {
+        keep_row(answer, body, size);
+    } else if (letter == 'd') {
+        keep_text(answer, body, size);
+    } else {
+        Path tag = path_format("%.*s", (int)size, body);
+        const char *count = strrchr(tag.text, ' ');
+
+        answer->rows += count ? strtoll(count, NULL, 10) : 0;
+    }
+}
+
+static void receive(Wire *wire, char letter, const char *body, size_t size)
+{
+    if (letter == 'E') {
+        keep_error(wire, body, size);
+    } else if (letter == 'K' && size >= 4) {
+        wire->backend = (pid_t)read_number(body, 4);
+    } else if (letter == 'G') {
+        /* A COPY that the extended protocol began ends only with a Sync. The error ends the session's work anyway. */
+        put(wire, 'f', ARGV("pgjoust sends no rows; copy from a file"), 0);
+        put(wire, 'S', ARGV(NULL), 0);
+    } else if (wire->answer && (letter == 'D' || letter == 'd' || letter == 'C')) {
+        keep_answer(wire->answer, letter, body, size);
+    }
+}
+
+/* Takes the whole messages off the input. */
+static WireState read_messages(Wire *wire)
+{
+    WireState state = WIRE_BUSY;
+    size_t at = 0;
+
+    while (state == WIRE_BUSY && wire->in.size - at >= HEADER) {
+        const char *message = wire->in.data + at;
+        size_t length = read_number(message + 1, 4);
+
+        if (length < 4 || length > LONGEST_MESSAGE)
+            return WIRE_LOST;
+        if (wire->in.size - at <= length)
+            break;
+        if (*message == 'Z') {
+            wire->transaction = message[HEADER];
+            state = WIRE_READY;
+        }
+        receive(wire, *message, message + HEADER, length - 4);
+        at += 1 + length;
+    }
+    if (at > 0)
+        buffer_consume(&wire->in, at);
+    return state;
+}
+
+static bool send_output(Wire *wire)
+{
+    bool sent = file_write_all(wire->fd, wire->out.data, wire->out.size);
+
+    wire->out.size = 0;
+    return sent;
+}
+
+WireState wire_wait(Wire *wire, double seconds)
+{
+    static char chunk[65536];
+    WireState state = WIRE_BUSY;
+
+    for (double end = clock_now() + seconds; state == WIRE_BUSY && seconds > 0; seconds = end - clock_now()) {
+        if (!wire->fd || !send_output(wire))
+            return WIRE_LOST;
+        if (poll(&(struct pollfd){wire->fd, POLLIN, 0}, 1, seconds < 3600 ? (int)(seconds * 1000) + 1 : 3600000) <= 0)
+            continue;
+        ssize_t size = read(wire->fd, chunk, sizeof chunk);
+
+        if (size <= 0)
+            return WIRE_LOST;
+        buffer_append(&wire->in, chunk, (size_t)size);
+        if ((state = read_messages(wire)) == WIRE_READY)
+            break;
+    }
+    return state;
+}
+
+bool wire_connect(Wire *wire, const char *path, double seconds)
+{
+    static const char startup[] = "\0\0\0\x3E\0\3\0\0user\0postgres\0database\0postgres\0client_encoding\0UTF8\0";
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    struct stat status;
+    int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+
+    _Static_assert(sizeof startup == 0x3E, "the message starts with its own length");
+    wire->fd = fd > 0 ? fd : 0;
+    snprintf(address.sun_path, sizeof address.sun_path, "%.100s", path);
+    buffer_append(&wire->out, startup, sizeof startup);
+    /* A link could lead to another server. */
+    return fd > 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 && lstat(address.sun_path, &status) == 0 &&
+           S_ISSOCK(status.st_mode) && connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+           wire_wait(wire, seconds) == WIRE_READY;
+}
+
+void wire_close(Wire *wire)
+{
+    if (wire->fd)
+        close(wire->fd);
+    buffer_clear(&wire->in);
+    buffer_clear(&wire->out);
+    message_clear(&wire->error);
+    *wire = (Wire){0};
+}

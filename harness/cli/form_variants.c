@@ -1,0 +1,90 @@
+/* The two variants of `compare`: the base, and what the arguments and flags make of it. */
+#include "harness/cli/form.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/base/units.h"
+#include "harness/matrix/matrix.h"
+
+static void put_in(const Form *form, Node *variant, const char *key, const char *flag, const char *text)
+{
+    if (text)
+        node_put(form->arena, variant, key, form_scalar(form, flag, text));
+}
+
+static void put_patches(const Form *form, Node *variant, const GPtrArray *paths)
+{
+    const char *origin = form->call->command->name;
+    Node *list = node_new(form->arena, NODE_LIST, origin, NULL);
+
+    EACH (char, path, paths)
+        g_ptr_array_add(list->children, node_new(form->arena, NODE_SCALAR, origin, path));
+    if (paths->len)
+        node_put(form->arena, variant, "patches", list);
+}
+
+static const char *choose_name(const Form *form, const Node *patched)
+{
+    const Call *call = form->call;
+    const char *source = call->arguments->len ? list_at(call->arguments, 0) : call_flag(call, "branch");
+    g_autofree char *shown = text_without_credentials(source ? source : ""), *name = g_path_get_basename(shown);
+
+    if (call_flag(call, "commitfest"))
+        return arena_printf(form->arena, "cf-%s", call_flag(call, "commitfest"));
+    name[strcspn(name, ".?")] = '\0';
+    return strlen(name) > 1 ? form_unused_name(form, patched, name) : "compare";
+}
+
+/* Returns the name of the first variant. */
+static const char *put_base(const Form *form, Node *base)
+{
+    const char *previous = call_flag(form->call, "previous"), *rev = call_flag(form->call, "base");
+    const GPtrArray *prefixes = call_values(form->call, "installed");
+
+    if (prefixes->len == 2)
+        put_in(form, base, "installed", "installed", list_at(prefixes, 0));
+    else if (previous &&
+             (matrix_is_url(previous) || g_file_test(matrix_absolute(form->arena, previous), G_FILE_TEST_EXISTS)))
+        put_patches(form, base, arena_list_of(form->arena, previous));
+    else
+        put_in(form, base, "branch", "previous", previous);
+    if (previous)
+        return "previous";
+    return prefixes->len < 2 && (!rev || g_str_has_suffix(rev, "master")) ? "master" : "base";
+}
+
+bool form_put_variants(const Form *form, GError **error)
+{
+    const Call *call = form->call;
+    const char *here = call->command->name, *entry = call_flag(call, "commitfest");
+    const GPtrArray *prefixes = call_values(call, "installed");
+    Node *variants = node_new(form->arena, NODE_MAP, here, NULL), *base = node_copy(form->arena, variants),
+         *patched = node_copy(form->arena, variants);
+    gint64 number;
+
+    if (entry && (!parse_integer(entry, &number) || number < 1 || number > G_MAXINT))
+        return error_at(error, "--commitfest", "\"%s\" is not the number of an entry", entry);
+    if (prefixes->len + !!call_flag(call, "previous") > 2)
+        return error_at(error, "--installed", "it may be given once, or twice without --previous");
+    if (entry && call->arguments->len)
+        return error_set(error, ERROR_INPUT,
+                         "--commitfest gives the patches, so name none\nhint: To compare the entry "
+                         "with an earlier version, give that with --previous.");
+    put_patches(form, patched, call->arguments);
+    for (const char *const *flag = (const char *const[]){"commitfest", "branch", "worktree", NULL}; *flag; flag++)
+        put_in(form, patched, *flag, *flag, call_flag(call, *flag));
+    put_in(form, patched, "installed", "installed",
+           call_flag(call, "installed") ? list_at(prefixes, list_length(prefixes) - 1) : NULL);
+    if (!patched->children->len)
+        return error_set(error, ERROR_INPUT,
+                         "%s needs a patch, or --commitfest, --branch or --worktree\nhint: See \"pgjoust %s --help\".",
+                         here, here);
+    form_put(form, "name", "name", choose_name(form, patched));
+    if (prefixes->len < 2)
+        form_put(form, "source.repo", "repo", entry ? COMMITFEST_REMOTE : matrix_absolute(form->arena, "."));
+    node_put(form->arena, variants, put_base(form, base), base);
+    node_put(form->arena, variants, "patched", patched);
+    node_put(form->arena, form->document, "variants", variants);
+    return true;
+}

@@ -1,0 +1,210 @@
+/* The flags that choose workloads and change them. */
+#include "harness/cli/form.h"
+
+#include <string.h>
+
+#include "harness/load/driver.h"
+#include "harness/matrix/matrix.h"
+
+static const char *file_stem(const Form *form, const char *path)
+{
+    char *name = arena_take(form->arena, g_path_get_basename(path));
+
+    if (g_str_has_suffix(name, ".sql") && strlen(name) > strlen(".sql"))
+        *strrchr(name, '.') = '\0';
+    return name;
+}
+
+static bool is_file(const Form *form, const char *value)
+{
+    return !matrix_is_url(value) && g_file_test(matrix_absolute(form->arena, value), G_FILE_TEST_EXISTS);
+}
+
+/* A matrix's paths start from its own folder, and a flag's from the current one. */
+static Node *sql_node(const Form *form, const char *flag, const char *value)
+{
+    return form_scalar(
+        form, flag, strcmp(value, "data") != 0 && is_file(form, value) ? matrix_absolute(form->arena, value) : value);
+}
+
+static Node *new_workload(const Form *form, const char *flag, const char *key, Node *value)
+{
+    Node *workload = form_container(form, NODE_MAP, flag);
+
+    node_put(form->arena, workload, key, value);
+    return workload;
+}
+
+static Node *named_workload(const Form *form, const char *value, GError **error)
+{
+    static const char *const builtins[] = {"tpcb-like", "simple-update", "select-only", NULL};
+    Node *own = form_entry(form, "workloads", value);
+
+    if (own)
+        return own;
+    if (g_strv_contains(builtins, value))
+        return new_workload(form, "workload", "builtin", form_scalar(form, "workload", value));
+    if (is_file(form, value))
+        return new_workload(form, "workload", "script",
+                            form_scalar(form, "workload", matrix_absolute(form->arena, value)));
+    error_at(
+        error, "--workload",
+        "\"%s\" is neither a file nor a workload\nhint: pgbench's own are tpcb-like, simple-update and select-only.",
+        value);
+    return NULL;
+}
+
+static bool choose_workloads(const Form *form, GError **error)
+{
+    Node *workloads = form_container(form, NODE_MAP, "workload");
+
+    EACH (Pair, flag, form->call->given) {
+        const char *value = flag->value, *name = NULL;
+        Node *workload = NULL;
+
+        if (strcmp(flag->name, "workload") == 0) {
+            name = file_stem(form, value);
+            workload = named_workload(form, value, error);
+        } else if (strcmp(flag->name, "sql") == 0) {
+            name = is_file(form, value) ? file_stem(form, value) : "sql";
+            workload = new_workload(form, "sql", "statement", sql_node(form, "sql", value));
+        } else if (strcmp(flag->name, "command") == 0) {
+            name = g_ascii_isalnum(*value) ? arena_take(form->arena, g_strndup(value, MIN(strcspn(value, " "), 32)))
+                                           : "command";
+            workload = new_workload(form, "command", "command", form_scalar(form, "command", value));
+        }
+        if (name && !workload)
+            return false;
+        if (name)
+            node_put(form->arena, workloads, form_unused_name(form, workloads, name), workload);
+    }
+    if (workloads->children->len)
+        node_put(form->arena, form->document, "workloads", workloads);
+    return true;
+}
+
+/* The document's workloads that are maps, or can be made so. */
+static GPtrArray *all_workloads(const Form *form)
+{
+    GPtrArray *all = arena_list(form->arena);
+
+    if (!node_get(form->document, "workloads"))
+        form_put(form, "workloads.tpcb", "workload", "tpcb-like");
+    EACH (Node, workload, node_get(form->document, "workloads")->children) {
+        if (workload->kind == NODE_SCALAR)
+            node_wrap(form->arena, workload, "builtin");
+        if (workload->kind == NODE_MAP)
+            g_ptr_array_add(all, workload);
+    }
+    return all;
+}
+
+/* A NULL value sets nothing. sysbench has no scale or protocol, and a command no protocol. */
+static void put_in_workloads(const Form *form, const char *key, const Node *value)
+{
+    EACH (Node, workload, value ? all_workloads(form) : NULL) {
+        if (!(strcmp(key, "scale") == 0 && !matrix_driver(workload)->scale) &&
+            !(strcmp(key, "protocol") == 0 && (!matrix_driver(workload)->scale || node_get(workload, "command"))))
+            matrix_put(form->arena, workload, key, node_copy(form->arena, value));
+    }
+}
+
+static Node *split_values(const Form *form, const char *text)
+{
+    g_auto(GStrv) words = g_regex_split_simple("(?<!\\\\),", text, G_REGEX_RAW, 0);
+    Node *list = form_container(form, NODE_LIST, "define");
+
+    for (char **word = *text ? words : (char *[]){"", NULL}; *word; word++) {
+        g_autoptr(GString) value = g_string_new(*word);
+
+        g_string_replace(value, "\\,", ",", 0);
+        g_ptr_array_add(list->children, form_scalar(form, "define", value->str));
+    }
+    return list;
+}
+
+static Node *container_in(const Form *form, Node *workload, const char *key, NodeKind kind)
+{
+    Node *node = node_get(workload, key);
+
+    if (node && node->kind == NODE_MAP && kind == NODE_LIST)
+        node_wrap(form->arena, node, NULL);
+    return node && node->kind == kind ? node
+                                      : node_put(form->arena, workload, key, form_container(form, kind, "define"));
+}
+
+/* The first value is also put among the variables, so that the sweep is not taken for one over a setting. */
+static void define(const Form *form, Node *workload, const char *name, const Node *values)
+{
+    GPtrArray *sweeps = container_in(form, workload, "sweep", NODE_LIST)->children;
+    Node *sweep = new_workload(form, "define", "over", form_scalar(form, "define", name));
+
+    node_put(form->arena, container_in(form, workload, "variables", NODE_MAP), name,
+             node_copy(form->arena, list_at(values->children, 0)));
+    for (guint i = sweeps->len; i-- > 0;) {
+        if (node_get(sweeps->pdata[i], "over") && g_strcmp0(node_get(sweeps->pdata[i], "over")->text, name) == 0)
+            g_ptr_array_remove_index(sweeps, i);
+    }
+    node_put(form->arena, sweep, "values", node_copy(form->arena, values));
+    if (values->children->len > 1)
+        g_ptr_array_add(sweeps, sweep);
+    if (!sweeps->len)
+        node_remove(workload, "sweep");
+}
+
+static bool put_variables(const Form *form, GError **error)
+{
+    GPtrArray *names = arena_list(form->arena);
+
+    EACH (char, definition, call_values(form->call, "define")) {
+        const char *name = arena_take(form->arena, g_strndup(definition, strcspn(definition, "=")));
+
+        if (!g_regex_match_simple("^[\\w-]+=", definition, G_REGEX_RAW, 0))
+            return error_at(error, "-D", "\"%s\" is not of the form NAME=VALUE or NAME=1,10,100", definition);
+        if (!list_add_once(names, name))
+            return error_at(error, "-D", "variable \"%s\" is given twice\nhint: Part its values with commas.", name);
+        EACH (Node, workload, all_workloads(form))
+            define(form, workload, name, split_values(form, definition + strlen(name) + 1));
+    }
+    return true;
+}
+
+static bool put_keys(const Form *form, GError **error)
+{
+    EACH (char, pair, call_values(form->call, "key")) {
+        g_autofree char *key = g_strndup(pair, strcspn(pair, "=")), *head = g_strndup(key, strcspn(key, "."));
+
+        if (!g_regex_match_simple("^[\\w.+-]+=.", pair, G_REGEX_RAW | G_REGEX_DOTALL, 0))
+            return error_at(error, "--key", "\"%s\" is not of the form KEY=VALUE", pair);
+        Node *value = node_parse(form->arena, pair + strlen(key) + 1, "--key", error);
+
+        if (!value)
+            return false;
+        if (matrix_is_workload_key(head))
+            put_in_workloads(form, key, value);
+        else
+            matrix_put(form->arena, form->document, key, value);
+    }
+    return true;
+}
+
+bool form_put_workloads(const Form *form, GError **error)
+{
+    const char *locale = call_flag(form->call, "locale");
+
+    if (!choose_workloads(form, error))
+        return false;
+    for (const Flag *flag = flags; flag->name; flag++) {
+        const char *value = flag->for_workloads ? call_flag(form->call, flag->name) : NULL;
+
+        if (value)
+            put_in_workloads(form, flag->name,
+                             g_strcmp0(flag->value, "SQL") == 0 ? sql_node(form, flag->name, value)
+                                                                : form_scalar(form, flag->name, value));
+    }
+    put_in_workloads(form, "sizes", form_list(form, "sizes", ","));
+    put_in_workloads(form, "arguments", form_list(form, "pgbench-option", NULL));
+    put_in_workloads(form, "initdb",
+                     locale ? form_scalar(form, "locale", arena_printf(form->arena, "--locale=%s", locale)) : NULL);
+    return put_variables(form, error) && put_keys(form, error);
+}

@@ -1,0 +1,39 @@
+/* What the agent is to do in and around an execution. agent/measure/actions.h explains the verbs. */
+#pragma once
+
+#include "harness/load/driver.h"
+#include "harness/load/sql_text.h"
+#include "harness/protocol/message.h"
+
+typedef struct {
+    const char *list, *verb;
+    GPtrArray *words;        /* char: the SQL, or a program and its arguments */
+    const InputFile *source; /* if the user wrote the SQL: where, */
+    int line;                /* on which line, */
+    int prefix;              /* and how many characters pgjoust has put before it */
+} Action;
+
+/* Actions in the making. */
+typedef struct Actions {
+    Arena *arena;
+    GPtrArray *all; /* Action */
+} Actions;
+
+/* `sql` may be NULL. */
+Action *actions_add(const Actions *actions, const char *list, const char *verb, const char *sql);
+
+/* Adds one of the user's statements, after `prefix`. */
+void actions_add_statement(const Actions *actions, const char *list, const char *verb, const char *prefix,
+                           const InputFile *source, const SqlStatement *statement);
+
+/* The SqlStatements of a checked workload's statement or reset. */
+GPtrArray *actions_statements(Arena *arena, const Workload *workload, const InputFile *file);
+
+/* All of a workload's actions (Action). Empty for a loop of transactions that has no replica. */
+GPtrArray *actions_of(Arena *arena, const Load *load);
+
+/* Adds those to an instance's request, with the settings that a replica needs beyond the request's own. */
+void actions_request(Message *request, const Load *load);
+
+/* What failed, as psql would print it, or NULL if the result names no action. `origin` gets where the user wrote it. */
+const char *actions_failure(Arena *arena, const Load *load, const Message *result, const char **origin);

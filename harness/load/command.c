@@ -1,0 +1,49 @@
+/* One of the variant's own client programs, which the agent times from its start to its end. */
+#include "harness/load/action.h"
+
+#include <string.h>
+
+static bool check(const Workload *workload, GError **error)
+{
+    const char *program = list_at(workload->command, 0);
+
+    if (!g_regex_match_simple("^\\w[\\w.-]*$", program, G_REGEX_DOLLAR_ENDONLY, 0))
+        return error_at(error, workload->origin,
+                        "\"%s\" is not the name of one of PostgreSQL's programs\nhint: Give the name alone, such as "
+                        "pg_dump. Each variant runs its own.",
+                        program);
+    return strcmp(workload->protocol, "simple") == 0 ||
+           error_at(error, workload->origin, "a command takes no \"protocol\"");
+}
+
+static gboolean replace_variable(const GMatchInfo *match, GString *out, void *variables)
+{
+    g_autofree char *whole = g_match_info_fetch(match, 0);
+    const char *value = pairs_get(variables, whole + 1);
+
+    g_string_append(out, value ? value : whole);
+    return FALSE;
+}
+
+/* An argument that comes to nothing is left out, so that one variant can have an option that the other lacks. */
+static void add_work(const Actions *actions, const Load *load, const char *list)
+{
+    g_autoptr(GRegex) variable = g_regex_new("(?<!:):\\w+", G_REGEX_RAW, 0, NULL);
+    Action *action = actions_add(actions, list, "program", NULL);
+
+    EACH (char, word, load->workload->command) {
+        char *text = arena_take(actions->arena, g_regex_replace_eval(variable, word, -1, 0, 0, replace_variable,
+                                                                     load->workload->variables, NULL));
+
+        if (*text || !*word)
+            g_ptr_array_add(action->words, text);
+    }
+}
+
+const Driver command_driver = {
+    .name = "command",
+    .check = check,
+    .scale = driver_given_scale,
+    .tables_mb = pgbench_tables_mb,
+    .add_work = add_work,
+};

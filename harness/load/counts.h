@@ -1,0 +1,10 @@
+/* Reads the figures that the probes' queries print, as words such as wal=1234. */
+#pragma once
+
+#include "harness/model/experiment.h"
+
+/* Adds each word NAME=NUMBER of the text to the probe of that name. */
+void counts_add(Trial *counts, const char *text);
+
+/* A trial that has only those probes. It lives in the arena. */
+Trial counts_read(Arena *arena, const char *text);

@@ -1,0 +1,33 @@
+/* SQL as psql reads it: where its statements end, and where it has variables. Results live in the arena. */
+#pragma once
+
+#include "harness/base/error.h"
+#include "harness/model/matrix.h"
+
+typedef struct {
+    const char *text;    /* with the variables' values, and without its semicolon */
+    int line;            /* on which it starts, from 1 */
+    const char *keyword; /* its first word, in capitals */
+    bool ordered;        /* it has an ORDER BY outside all parentheses */
+} SqlStatement;
+
+/*
+ * The SqlStatements of a text. A variable is written :name, or :'name' for a string, or :"name" for an identifier.
+ * Errors start with `origin`.
+ */
+GPtrArray *sql_split(Arena *arena, const char *origin, const char *sql, const GPtrArray *variables, GError **error);
+
+/* Whether the text has this variable, outside its strings and comments. With `bare`, only as :name. */
+bool sql_uses(const char *sql, const char *name, bool bare);
+
+/* Refuses a value that would be more than one number or word where it stands without quotes. */
+bool sql_check_bare(const char *origin, const Pair *variable, GError **error);
+
+/* A string constant that means the same whatever standard_conforming_strings is. */
+const char *sql_literal(Arena *arena, const char *text);
+
+/*
+ * The end of the token at the start of the text: a word, a string, a quoted name, a comment, a variable, "::", or one
+ * character. One that is never closed goes to the end.
+ */
+const char *sql_token_end(const char *text);

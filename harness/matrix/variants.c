@@ -1,0 +1,101 @@
+/* The rules for variants, and for where their source comes from. */
+#include "harness/matrix/bind.h"
+
+#include <string.h>
+
+#include "harness/base/files.h"
+
+static bool check_build(const Binder *binder, const Matrix *matrix, VariantSpec *variant, GError **error)
+{
+    const BuildOptions *shared = &matrix->build;
+    BuildOptions *build = &variant->build;
+    const char *shared_system = shared->system ? shared->system : "make";
+    GPtrArray *options = arena_list(binder->arena);
+
+    build->system = build->system ? build->system : shared_system;
+    build->cc = build->cc ? build->cc : shared->cc;
+    build->cflags = build->cflags ? build->cflags : shared->cflags;
+    if (strcmp(build->system, shared_system) == 0)
+        g_ptr_array_extend(options, shared->options, NULL, NULL);
+    g_ptr_array_extend(options, build->options, NULL, NULL);
+    build->options = options;
+    if (binder->stored)
+        return check_settings(binder, variant->settings, error);
+    if (build->cc && strchr(build->cc, ' '))
+        return error_at(
+            error, build->origin,
+            "\"cc\" must be one program, not \"%s\"\nhint: Put flags in \"cflags\". ccache is used if the host has it.",
+            build->cc);
+    EACH (char, option, options) {
+        if (g_regex_match_simple("^(--|-D)(prefix|exec-prefix|bindir|libdir|datadir|datarootdir)\\b", option, 0, 0))
+            return error_at(error, build->origin, "build option \"%s\" is controlled by pgjoust", option);
+    }
+    return check_settings(binder, variant->settings, error);
+}
+
+static bool has_changes(const VariantSpec *variant)
+{
+    return variant->branch || variant->worktree || variant->commitfest;
+}
+
+/* It is "true" or a path from here on, or NULL. */
+static void read_worktree(const Binder *binder, const Matrix *matrix, VariantSpec *variant)
+{
+    g_autofree char *word = g_ascii_strdown(variant->worktree, -1);
+
+    if (g_strv_contains((const char *const[]){"false", "off", "no", NULL}, word))
+        variant->worktree = NULL;
+    else if (g_strv_contains((const char *const[]){"true", "on", "yes", NULL}, word))
+        variant->worktree = "true";
+    else
+        variant->worktree =
+            node_get(node_get(node_get(matrix->document, "variants"), variant->name), "worktree")->text =
+                arena_take(binder->arena, files_resolve(variant->worktree, binder->folder));
+}
+
+static bool check_source(const Matrix *matrix, const VariantSpec *variant, GError **error)
+{
+    const Node *node = node_get(node_get(matrix->document, "variants"), variant->name);
+    bool first = variant == list_at(matrix->variants, 0);
+
+    if (!!variant->rev + !!variant->branch + !!variant->worktree + !!variant->commitfest + !!variant->installed > 1)
+        return error_at(error, variant->origin,
+                        "variant \"%s\" may have only one of \"rev\", \"branch\", \"worktree\", \"commitfest\" and "
+                        "\"installed\"",
+                        variant->name);
+    if (variant->installed && (variant->patches->len || variant->extensions->len || node_get(node, "build") ||
+                               matrix->check || matrix->layouts))
+        return error_at(
+            error, variant->origin,
+            "variant \"%s\" is already built, so it takes no patches, build options, extensions, layouts or "
+            "make check",
+            variant->name);
+    if ((has_changes(variant) || variant->installed) && (matrix->ablate || (first && matrix->reference)))
+        return error_at(error, variant->origin, "%s needs variant \"%s\" to be a revision with patch files",
+                        matrix->ablate ? "ablation" : "a reference", variant->name);
+    return variant->installed || matrix->source.repo ||
+           error_at(error, matrix->source.origin,
+                    "\"%s\" is missing\ndetail: It says where PostgreSQL comes from: a git checkout, a git URL, or a "
+                    "release tarball's path or URL.",
+                    node_get(matrix->document, "source") ? "repo" : "source");
+}
+
+bool check_variants(const Binder *binder, Matrix *matrix, GError **error)
+{
+    const Node *variants = node_get(matrix->document, "variants");
+
+    if (!matrix->variants->len)
+        return error_at(error, origin_of(matrix, "variants"),
+                        variants
+                            ? "\"variants\" is empty"
+                            : "\"variants\" is missing\ndetail: They are what is compared. The first is the baseline.");
+    EACH (VariantSpec, variant, matrix->variants) {
+        if (!node_get(node_get(variants, variant->name), "extensions"))
+            variant->extensions = matrix->extensions;
+        if (variant->worktree)
+            read_worktree(binder, matrix, variant);
+        if (!check_source(matrix, variant, error) || !check_build(binder, matrix, variant, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,129 @@
+#include "harness/plan/changes.h"
+
+#include <string.h>
+
+#include "harness/base/files.h"
+#include "harness/matrix/edit.h"
+#include "harness/model/origin.h"
+
+typedef struct {
+    VariantSpec *spec;
+    const char *key;
+    Changes changes;
+} Changed;
+
+static bool find_changes(Source *source, const char *upstream, Changed *changed, GError **error)
+{
+    const VariantSpec *spec = changed->spec;
+
+    if (spec->commitfest)
+        return source_commitfest(source, spec->commitfest, &changed->changes, error);
+    if (spec->branch)
+        return source_branch(source, spec->branch, upstream, &changed->changes, error);
+    return source_worktree(source, strcmp(spec->worktree, "true") == 0 ? NULL : spec->worktree, upstream,
+                           &changed->changes, error);
+}
+
+/* It is stored with the experiment. Its path is the one at which `show` would write a copy. */
+static bool add_patch(Experiment *experiment, const Changed *changed, Node *node, GString *diff)
+{
+    Arena *arena = experiment->arena;
+    VariantSpec *spec = changed->spec;
+    InputFile *file = ARENA_NEW(arena, InputFile, 1);
+    Node *list = node_get(node, "patches");
+
+    if (!diff)
+        return false;
+    file->origin = spec->origin;
+    file->content = arena_own(arena, g_string_free_to_bytes(diff), (GDestroyNotify)g_bytes_unref);
+    file->sha256 = arena_take(arena, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content));
+    file->path =
+        arena_take(arena, files_data_path(arena_printf(arena, "files/%.12s/%s.patch", file->sha256, spec->name)));
+    g_ptr_array_add(experiment->matrix->files, file);
+    g_ptr_array_insert(spec->patches, 0, file);
+    list = list ? list : node_put(arena, node, "patches", node_new(arena, NODE_LIST, spec->origin, NULL));
+    g_ptr_array_insert(list->children, 0, node_new(arena, NODE_SCALAR, spec->origin, file->path));
+    return true;
+}
+
+static bool pin(Experiment *experiment, Source *source, const Changed *changed, const Revision *base, GError **error)
+{
+    Arena *arena = experiment->arena;
+    VariantSpec *spec = changed->spec;
+    const Changes *changes = &changed->changes;
+    Node *node = node_get(node_get(experiment->matrix->document, "variants"), spec->name);
+    Origin origin = {changed->key,
+                     spec->commitfest ? arena_printf(arena, "%d", spec->commitfest)
+                     : spec->branch   ? changes->tip.commit
+                                      : spec->worktree,
+                     changes->version, changes->title,
+                     .patched = !changes->tip.commit || g_strcmp0(changes->base.commit, base->commit) != 0};
+    const char *tree = source_rebase(source, changes, base);
+
+    if (!tree)
+        return error_at(
+            error, spec->origin,
+            "%s does not apply to %s\ndetail: It sits on %s, and conflicts with what differs between the two.",
+            origin_describe(arena, &origin), base->label, changes->base.label);
+    if (strcmp(tree, base->tree) == 0)
+        return error_at(error, spec->origin, "%s changes nothing in %s", origin_describe(arena, &origin), base->label);
+    if (!origin.patched)
+        matrix_put_text(arena, node, "rev", spec->origin, spec->rev = arena_copy(arena, changes->tip.commit));
+    else if (!add_patch(experiment, changed, node, source_diff(source, base->tree, tree, error)))
+        return false;
+    origin_record(experiment, spec->name, &origin);
+    node_remove(node, changed->key);
+    spec->branch = spec->worktree = NULL;
+    spec->commitfest = 0;
+    return true;
+}
+
+/* An entry goes on the base that was asked for. A branch is never compared with commits that it lacks. */
+static const Changed *choose_base(const Matrix *matrix, const GPtrArray *all)
+{
+    const Changed *chosen = NULL;
+
+    EACH (Changed, changed, all) {
+        if (!chosen || changed->spec->commitfest || !chosen->spec->commitfest)
+            chosen = changed;
+    }
+    return chosen->spec->commitfest && matrix->source.base ? NULL : chosen;
+}
+
+bool changes_pin(Experiment *experiment, Source *source, const char **label, GError **error)
+{
+    Matrix *matrix = experiment->matrix;
+    Arena *arena = experiment->arena;
+    GPtrArray *all = arena_list(arena);
+    Revision base;
+
+    EACH (VariantSpec, spec, matrix->variants) {
+        const char *key = spec->commitfest ? "commitfest"
+                          : spec->branch   ? "branch"
+                          : spec->worktree ? "worktree"
+                                           : NULL;
+        Changed *changed = ARENA_NEW(arena, Changed, 1);
+
+        *changed = (Changed){spec, .key = key};
+        if (key && !find_changes(source, matrix->source.base, changed, error))
+            return false;
+        if (key)
+            g_ptr_array_add(all, changed);
+    }
+    if (!all->len)
+        return true;
+    const Changed *chosen = choose_base(matrix, all);
+
+    if (chosen)
+        base = chosen->changes.base;
+    else if (!source_resolve(source, matrix->source.base, &base, error))
+        return false;
+    EACH (Changed, changed, all) {
+        if (!pin(experiment, source, changed, &base, error))
+            return false;
+    }
+    *label = arena_copy(arena, base.label);
+    matrix->source.base = arena_copy(arena, base.commit);
+    matrix_put_text(arena, matrix->document, "source.base", matrix->source.origin, matrix->source.base);
+    return true;
+}

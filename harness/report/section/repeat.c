@@ -1,0 +1,301 @@
+/*
+ * The one command that repeats an experiment. It is also where a reader finds the SQL. It is "compare" with flags where
+ * those can say it plainly, and otherwise "run" with the matrix as its input. Hosts are left out: they are the
+ * sender's.
+ */
+#include "harness/report/section/sections.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/matrix/edit.h"
+#include "harness/model/origin.h"
+#include "harness/report/section/command_line.h"
+
+/* A longer file of SQL is named, and must be attached. */
+#define MOST_SQL_LINES 30
+
+/* libyaml folds a line at the first space after this column. */
+#define YAML_WIDTH 54
+
+/* As the sender would type it: from the current folder, or from the home folder. */
+static const char *short_path(Arena *arena, const char *path)
+{
+    g_autofree char *here = g_get_current_dir();
+    const char *const starts[][2] = {{here, "."}, {g_get_home_dir(), "~"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        size_t length = strlen(starts[i][0]);
+
+        if (strncmp(path, starts[i][0], length) == 0 && (path[length] == '/' || !path[length]))
+            return i == 0 && path[length] && path[length + 1] != '-'
+                       ? path + length + 1
+                       : arena_printf(arena, "%s%s", starts[i][1], path + length);
+    }
+    return path;
+}
+
+static void put_sql(Arena *arena, Node *workload, const char *key, const InputFile *file)
+{
+    const char *text = file ? input_text(arena, file) : NULL;
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", MOST_SQL_LINES + 1);
+
+    if (text && (!file->path || g_strv_length(lines) <= MOST_SQL_LINES))
+        node_get(workload, key)->text = g_strchomp(arena_copy(arena, text));
+}
+
+static void restore_origin(Arena *arena, Node *node, const Origin *origin)
+{
+    Node *patches = node_get(node, "patches");
+
+    node_remove(node, "rev");
+    if (origin->patched && patches && patches->children->len)
+        g_ptr_array_remove_index(patches->children, 0);
+    if (patches && !patches->children->len)
+        node_remove(node, "patches");
+    matrix_put_text(arena, node, origin->key, "",
+                    strcmp(origin->key, "branch") == 0 ? arena_printf(arena, "%.12s", origin->value) : origin->value);
+}
+
+static void pin_revisions(Arena *arena, const Experiment *experiment, Node *document)
+{
+    EACH (Variant, variant, experiment->variants) {
+        Node *node = node_get(node_get(document, "variants"), variant->spec->name);
+        const Origin *origin = origin_find(arena, experiment, variant->spec->name);
+        const char *commit = variant->commit ? arena_printf(arena, "%.12s", variant->commit) : NULL;
+
+        if (commit && !variant->spec->rev)
+            matrix_put_text(arena, document, "source.base", "", commit);
+        else if (commit && !variant->spec->part)
+            matrix_put_text(arena, node ? node : document, node ? "rev" : "reference", "", commit);
+        if (origin && node)
+            restore_origin(arena, node, origin);
+    }
+}
+
+static Node *make_document(Arena *arena, const Experiment *experiment)
+{
+    const Matrix *matrix = experiment->matrix;
+    Node *document = node_copy(arena, matrix->document);
+    bool has_rate = false;
+
+    pin_revisions(arena, experiment, document);
+    EACH (Workload, workload, matrix->workloads) {
+        Node *node = node_get(node_get(document, "workloads"), workload->family);
+
+        put_sql(arena, node, "setup", workload->setup);
+        put_sql(arena, node, "statement", workload->statement);
+        put_sql(arena, node, "reset", workload->reset);
+        if (workload->vacuum && !workload->executed)
+            node_remove(node, "vacuum");
+        has_rate |= workload->rate > 0;
+    }
+    EACH (InputFile, file, matrix->files)
+        node_replace_text(document, file->path, short_path(arena, file->path));
+    if (matrix->source.repo)
+        matrix_put_text(arena, document, "source.repo", "", short_path(arena, matrix->source.repo));
+    for (const char *const *key = (const char *const[]){"name", "seed", "hosts", "releases", NULL}; *key; key++)
+        node_remove(document, *key);
+    if (!has_rate && (strcmp(matrix->metric, "tps") == 0 || strcmp(matrix->metric, "time") == 0))
+        node_remove(document, "metric");
+    if (matrix->turns == SWITCH_AUTO)
+        node_remove(document, "turns");
+    if (matrix->blocks.count && !experiment_is_tuning(experiment))
+        matrix_put_number(arena, document, "blocks", matrix->blocks.count);
+    return document;
+}
+
+/* A command in the making. Each key that a flag has said is taken out of the document. */
+typedef struct {
+    Arena *arena;
+    GString *command;
+    bool plain; /* false once something could not be said plainly */
+} Flags;
+
+static void add_flag(Flags *flags, const char *flag, const char *value, bool sql)
+{
+    flags->plain &= command_line_is_plain(value ? value : flag);
+    command_line_add(flags->command, flag, value, sql);
+}
+
+/* A scalar's text, or a list's texts. */
+static GPtrArray *texts_of(Arena *arena, const Node *node)
+{
+    GPtrArray *texts = node && node->text ? arena_list_of(arena, node->text) : arena_list(arena);
+
+    EACH (Node, child, node ? node->children : NULL) {
+        if (child->text)
+            g_ptr_array_add(texts, (void *)child->text);
+    }
+    return texts;
+}
+
+/* With a NULL flag, the values are arguments. "true" makes the flag a switch. */
+static void take(Flags *flags, Node *map, const char *key, const char *flag, bool sql)
+{
+    const Node *node = node_get(map, key);
+
+    if (!node || node->kind == NODE_MAP || g_strcmp0(node->text, "false") == 0)
+        return;
+    EACH (char, text, texts_of(flags->arena, node))
+        add_flag(flags, flag ? flag : text, flag && strcmp(text, "true") != 0 ? text : NULL, sql);
+    node_remove(map, key);
+}
+
+/* The keys have flags of their own names. */
+static void take_each(Flags *flags, Node *map, const char *keys)
+{
+    g_auto(GStrv) names = g_strsplit(keys, " ", -1);
+
+    for (char **name = names; *name; name++)
+        take(flags, map, *name, arena_printf(flags->arena, "--%s", *name), false);
+}
+
+static void take_joined(Flags *flags, Node *map, const char *key, const char *separator, const char *forbidden)
+{
+    const GPtrArray *texts = texts_of(flags->arena, node_get(map, key));
+
+    EACH (char, text, texts)
+        flags->plain &= texts->len == 1 || !strpbrk(text, forbidden);
+    if (texts->len)
+        add_flag(flags, arena_printf(flags->arena, "--%s", key), arena_take(flags->arena, text_join(texts, separator)),
+                 false);
+    node_remove(map, key);
+}
+
+static void take_settings(Flags *flags, Node *map)
+{
+    EACH (Node, setting, node_get(map, "settings") ? node_get(map, "settings")->children : NULL)
+        add_flag(flags, "--set", arena_printf(flags->arena, "%s=%s", setting->name, setting->text), false);
+    node_remove(map, "settings");
+}
+
+static void add_variable(Flags *flags, const char *name, const GPtrArray *values)
+{
+    EACH (char, value, values)
+        flags->plain &= !strpbrk(value, ",\\");
+    add_flag(flags, "-D", arena_printf(flags->arena, "%s=%s", name, arena_take(flags->arena, text_join(values, ","))),
+             false);
+}
+
+static void take_variables(Flags *flags, Node *node, const Workload *workload)
+{
+    EACH (Pair, variable, workload->variables) {
+        if (!pairs_get(workload->swept, variable->name))
+            add_variable(flags, variable->name, arena_list_of(flags->arena, variable->value));
+    }
+    EACH (Sweep, sweep, workload->sweeps) {
+        flags->plain &= pairs_get(workload->variables, sweep->over) != NULL;
+        add_variable(flags, sweep->over, sweep->values);
+    }
+    node_remove(node, "variables");
+    node_remove(node, "sweep");
+}
+
+/* Whatever has no flag of its own is said with --key. */
+static void take_rest(Flags *flags, const Node *map, const char *prefix)
+{
+    EACH (Node, node, map->children) {
+        const char *key = arena_printf(flags->arena, "%s%s", prefix, node->name);
+
+        flags->plain &= !strchr(node->name, '.');
+        if (node->kind == NODE_MAP) {
+            take_rest(flags, node, arena_printf(flags->arena, "%s.", key));
+            continue;
+        }
+        char *yaml = g_strchomp(arena_take(flags->arena, node_to_yaml(node)));
+
+        yaml[strlen(yaml) - (g_str_has_suffix(yaml, "\n...") ? strlen("\n...") : 0)] = '\0';
+        flags->plain &= !strchr(yaml, '\n');
+        add_flag(flags, "--key", arena_printf(flags->arena, "%s=%s", key, yaml), false);
+    }
+}
+
+static void take_workload(Flags *flags, Node *node, const Workload *workload)
+{
+    if (node->text) {
+        add_flag(flags, "--workload", node->text, false);
+        return;
+    }
+    flags->plain &= !workload->test && !node_get(node, "scripts");
+    take(flags, node, "builtin", "--workload", false);
+    take(flags, node, "script", "--workload", false);
+    take_each(flags, node, "scale protocol replica replication recovery transactions cold planning");
+    take_joined(flags, node, "sizes", ",", ",");
+    take(flags, node, "arguments", "--pgbench-option", false);
+    take_settings(flags, node);
+    take_variables(flags, node, workload);
+    take(flags, node, "setup", "--setup", true);
+    take(flags, node, "reset", "--reset", true);
+    take(flags, node, "statement", "--sql", true);
+    take_joined(flags, node, "command", " ", " '\"\\#");
+    take_rest(flags, node, "");
+}
+
+static void take_source(Flags *flags, Node *document, Node *patched)
+{
+    Node *source = node_get(document, "source");
+    const char *repo = source->text ? source->text : node_get(source, "repo")->text;
+
+    bool entry = node_get(patched, "commitfest");
+
+    flags->plain &=
+        entry || node_get(patched, "patches") || node_get(patched, "branch") || node_get(patched, "worktree");
+    flags->plain &= !node_get(patched, "worktree") || strcmp(node_get(patched, "worktree")->text, "true") == 0;
+    take(flags, patched, "patches", NULL, false);
+    take_each(flags, patched, "commitfest branch worktree");
+    if (strcmp(repo, entry ? COMMITFEST_REMOTE : ".") != 0)
+        add_flag(flags, "--repo", repo, false);
+    take_each(flags, source, "base");
+    node_remove(document, "source");
+}
+
+/* NULL unless the experiment is one patch against its base, on one workload. It uses the document up. */
+static const char *as_flags(Arena *arena, const Experiment *experiment, Node *document)
+{
+    Node *variants = node_get(document, "variants"), *workloads = node_get(document, "workloads");
+    Node *patched = node_get(variants, "patched"), *blocks = node_get(document, "blocks");
+    g_autoptr(GString) command = g_string_new("pgjoust compare");
+    Flags flags = {arena, command, true};
+
+    if (experiment_is_tuning(experiment) || variants->children->len != 2 || patched != list_at(variants->children, 1) ||
+        ((Node *)list_at(variants->children, 0))->children->len || (workloads && workloads->children->len > 1) ||
+        node_get(document, "constants") || !node_get(document, "source"))
+        return NULL;
+    take_source(&flags, document, patched);
+    take_rest(&flags, patched, "variants.patched.");
+    take(&flags, document, "extensions", "--extension", false);
+    take_each(&flags, document, "turns colocate duration warmup blocks metric margin check layouts ablate profile");
+    take_each(&flags, blocks, "precision budget");
+    take(&flags, blocks, "max", "--max-blocks", false);
+    take_joined(&flags, document, "clients", ",", ",");
+    flags.plain &=
+        !workloads || !node_get(document, "settings") || !node_get(list_at(workloads->children, 0), "settings");
+    take_settings(&flags, document);
+    node_remove(document, "variants");
+    node_remove(document, "workloads");
+    take_rest(&flags, document, "");
+    if (workloads)
+        take_workload(&flags, list_at(workloads->children, 0), list_at(experiment->matrix->workloads, 0));
+    return flags.plain ? arena_copy(arena, command->str) : NULL;
+}
+
+void section_repeat(Document *document, const Analysis *analysis)
+{
+    const Experiment *experiment = analysis->experiment;
+    Arena *arena = document->arena;
+    Node *matrix = make_document(arena, experiment);
+    g_autoptr(GString) command = g_string_new(experiment_is_tuning(experiment) ? "pgjoust tune -" : "pgjoust run -");
+    bool has_sql = false;
+
+    matrix_shorten(arena, experiment->matrix, matrix);
+    const char *flags = as_flags(arena, experiment, node_copy(arena, matrix));
+
+    EACH (Workload, workload, experiment->matrix->workloads)
+        has_sql |= workload->setup || workload->statement;
+    if (!flags)
+        command_line_add_input(command, arena_take(arena, node_to_folded_yaml(matrix, YAML_WIDTH)));
+    document_add(document, PART_PARAGRAPH,
+                 has_sql ? "This has the SQL, and repeats the measurement:" : "To repeat it:");
+    document_add(document, PART_CODE, "%s", flags ? flags : command->str);
+}
