@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "harness/analysis/replay.h"
-#include "harness/base/files.h"
-#include "harness/base/guard.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/cli/output.h"
@@ -22,30 +20,6 @@ static bool read_margin(const Call *call, double *margin, GError **error)
     *margin = DEFAULT_MARGIN;
     return !text || (parse_percent(text, margin) && *margin > 0 && *margin < 1) ||
            error_at(error, "--margin", "\"%s\" is not a percentage such as 2%%", text);
-}
-
-/* A file that was analysed, or those in a folder. Hidden files and editors' backups are not read. */
-static bool guard_results(const char *path, GError **error)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *entry = g_build_filename(path, name, NULL);
-
-        if (*name != '.' && !g_str_has_suffix(name, "~") && !guard_results(entry, error))
-            return false;
-    }
-    return guard_input(path, error);
-}
-
-/* A path, or NAME=PATH. */
-static bool guard_argument(const char *argument, GError **error)
-{
-    const char *equals = g_file_test(argument, G_FILE_TEST_EXISTS) ? NULL : strchr(argument, '=');
-    const char *path = equals ? equals + 1 : argument;
-    g_autofree char *expanded = equals && *path == '~' ? files_resolve(path, NULL) : NULL;
-
-    return guard_results(expanded ? expanded : path, error);
 }
 
 static ExternalOptions read_answers(const Call *call)
@@ -72,7 +46,6 @@ static ExternalOptions read_answers(const Call *call)
 bool command_analyze(Call *call, GError **error)
 {
     ExternalOptions options = read_answers(call);
-    GPtrArray *one = arena_list(call->arena);
     g_autoptr(GPtrArray) files = g_ptr_array_copy(call->arguments, NULL, NULL);
 
     if (!read_margin(call, &options.margin, error) || !output_check(call, false, error))
@@ -82,11 +55,7 @@ bool command_analyze(Call *call, GError **error)
 
     if (!experiment)
         return false;
-    g_ptr_array_add(one, experiment_own(call->arena, experiment));
-    EACH (char, argument, call->arguments) {
-        if (!guard_argument(argument, error))
-            return false;
-    }
+    GPtrArray *one = arena_list_of(call->arena, experiment_own(call->arena, experiment));
     const Report *report = output_analyse(call, one, error);
 
     return report && output_report(call, report, error);
@@ -119,8 +88,7 @@ bool tune_replay(Call *call, GError **error)
 {
     TunerPlan plan = {0};
 
-    if (!read_plan(call, &plan, error) || !output_check(call, true, error) ||
-        !guard_input(call_flag(call, "replay"), error))
+    if (!read_plan(call, &plan, error) || !output_check(call, true, error))
         return false;
     const Recording *recording =
         recording_read(call->arena, call_flag(call, "replay"), call_flag(call, "default"), error);
