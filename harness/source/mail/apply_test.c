@@ -30,6 +30,7 @@ static void test_git_forms(Fixture *f)
         "git -c diff.mnemonicPrefix=true -c core.quotePath=false -c diff.suppressBlankEmpty=true diff --cached "
         "--binary",
         "git diff --cached --binary | sed 's/$/\\r/'",
+        "git diff --cached --binary | sed 's/.$/& /'",
         "git diff --cached --binary | iconv -t UTF-16",
         "printf '\\357\\273\\277'; git diff --cached --binary",
         "git diff --cached",
@@ -40,9 +41,10 @@ static void test_git_forms(Fixture *f)
           "commit");
 
     const char *tree = stage(
-        f, "cp a 'd/c \303\251\"'; sed -i 's/^50$//' a; printf end >>a; mv one x; mv two one; mv x two; chmod +x run\n"
-           "rm -r type gone empty d/gone.bin folder; ln -s a type; echo now >gone; mkdir folder; echo 1 >folder/a\n"
-           ": >'d/also empty'; sed -i s/5/five/ dos; echo more >>old.bin; printf '\\0\\1' >new.bin");
+        f,
+        "cp a 'd/c \303\251\"'; sed -i 's/^50$//' a; printf 'end  ' >>a; mv one x; mv two one; mv x two; chmod +x run\n"
+        "rm -r type gone empty d/gone.bin folder; ln -s a type; echo now >gone; mkdir folder; echo 1 >folder/a\n"
+        ": >'d/also empty'; sed -i s/5/five/ dos; echo more >>old.bin; printf '\\0\\1' >new.bin");
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         sh(f, arena_printf(f->arena, "(%s) >../p", commands[i]));

@@ -141,6 +141,56 @@ static GBytes *as_plain_text(Arena *arena, GBytes *content)
                      (GDestroyNotify)g_bytes_unref);
 }
 
+/* Where a line's text ends, before its CR and LF. Sets `next` to the next line. */
+static const char *end_of_text(const char *line, const char *end, const char **next)
+{
+    const char *newline = memchr(line, '\n', (size_t)(end - line));
+
+    *next = newline ? newline + 1 : end;
+    end = newline ? newline : end;
+    return end - (end > line && end[-1] == '\r');
+}
+
+static int count_trailing_spaces(const char *line, const char *end)
+{
+    int count = 0;
+
+    while (end - count > line && end[-1 - count] == ' ')
+        count++;
+    return count;
+}
+
+/*
+ * No program ends the lines of a diff's header in spaces. So spaces that all lines with text end in were added when
+ * the patch was copied. Any more than those belong to the patch.
+ */
+static GBytes *without_padding(Unpacker *unpacker, const char *name, GBytes *content)
+{
+    gsize size;
+    const char *data = g_bytes_get_data(content, &size), *next;
+    int padding = G_MAXINT;
+
+    for (const char *line = data; size && padding && line < data + size; line = next) {
+        const char *end = end_of_text(line, data + size, &next);
+        int spaces = count_trailing_spaces(line, end);
+
+        padding = line + spaces < end ? MIN(padding, spaces) : padding;
+    }
+    if (!padding || padding == G_MAXINT)
+        return content;
+    GString *text = g_string_sized_new(size);
+
+    for (const char *line = data; line < data + size; line = next) {
+        const char *end = end_of_text(line, data + size, &next);
+
+        g_string_append_len(text, line, MAX(end - line - padding, 0));
+        g_string_append_len(text, end, next - end);
+    }
+    g_ptr_array_add(unpacker->warnings, arena_printf(unpacker->arena, "%s: took %d space%s off the end of every line",
+                                                     name, padding, plural(padding)));
+    return arena_own(unpacker->arena, g_string_free_to_bytes(text), (GDestroyNotify)g_bytes_unref);
+}
+
 bool unpack(Unpacker *unpacker, const char *name, GBytes *content, int depth, GError **error)
 {
     if (depth > MAX_LAYERS)
@@ -149,7 +199,7 @@ bool unpack(Unpacker *unpacker, const char *name, GBytes *content, int depth, GE
         return unpack_gzip(unpacker, name, content, depth, error);
     if (member_is_archive(content))
         return unpack_archive(unpacker, name, content, depth, error);
-    content = as_plain_text(unpacker->arena, content);
+    content = without_padding(unpacker, name, as_plain_text(unpacker->arena, content));
     if (mail_recognize(content))
         return unpack_members(unpacker, name, thread_choose(unpacker, name, content, error), depth, error);
     add_text(unpacker, name, 0, content);

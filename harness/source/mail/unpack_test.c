@@ -42,6 +42,8 @@ static void test_containers(Fixture *f)
         "cat v1* v2* | iconv -f UTF-8 -t UTF-16",
         "printf '\\357\\273\\277'; cat v1* v2*",
         "echo; cat v1* v2*",
+        "cat v1* v2* | sed 's/$/  /'",
+        "series --attach | sed 's/.$/& \\r/'",
         "series | gzip",
         "gzip -c v2*",
         "series | bzip2",
@@ -93,6 +95,7 @@ static void test_choices_are_told(Fixture *f)
          "p: this has only 1 of the series' 2 patches\np: took mail 1, \"[PATCH v2 1/2] One\"\n"},
         {"mail Spin; part v2-0001*; end", "p: the last patch is number 1 of 2\n"},
         {"series --attach", ""},
+        {"series | sed 's/$/ /'", "p: took 1 space off the end of every line\n"},
         {"sent 1 v2-0000*; sent 2 v2-0001*", "p: this has only 1 of the series' 2 patches\n"},
         {"cp v1* nocfbot-sleep.patch; mail Spin; part v2-0001*; part v2-0002*; part noc*; end; rm noc*",
          "p: left out what cfbot skips: nocfbot-sleep.patch\n"},
@@ -141,6 +144,8 @@ static void test_refusals(Fixture *f)
         {"cp v2-0001* v3-0001-One.patch; tar c v2* v3*; rm v3*",
          "p: the newest version, v3, has no patch number 2\ndetail: Versions are never mixed." NAME_THEM},
         {"cp v1* regression.diffs; mail Spin; part reg*; end; rm reg*", "p: this holds no patch"},
+        {"git -C ../repo diff --color=always master topic",
+         "p:5: the patch has a terminal's colour codes\nhint: Make it with --color=never."},
         {"printf '\\0\\0\\0\\0\\1'", "p:1: this is not a patch\ndetail: It is not text."},
     };
 

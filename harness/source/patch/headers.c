@@ -219,6 +219,7 @@ static bool check_prose(Parser *parser, GError **error)
         {"Files ", " and .*/.* differ$", "the patch lacks a file's contents\nhint: Make it with git diff --binary."},
         {"File ", " is a .* while file ", "the patch lacks a change of a file's type\nhint: Make it with git diff."},
         {"Symbolic links ", " differ$", "the patch lacks a change of a link\nhint: Make it with git diff."},
+        {"\033[", "^\\e\\[[\\d;]*m@@ -", "the patch has a terminal's colour codes\nhint: Make it with --color=never."},
         {"diff --c", "^diff --(cc|combined) ", "a merge's combined diff cannot be applied"},
     };
     const char *line = parser_peek(parser, 0);
