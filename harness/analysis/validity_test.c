@@ -142,7 +142,7 @@ static void test_an_outlier_is_named_and_kept(void)
 
     g_assert_cmpstr(checks_of(experiment, METRIC_TPS), ==, "outlier");
     g_assert_nonnull(
-        strstr(((Warning *)list_at(analysis->warnings, 0))->text, "patched in tpcb on local, 8 clients, block 3 (55,"));
+        strstr(((Warning *)list_at(analysis->warnings, 0))->text, "patched in tpcb on local, 8 clients, run 3 (55,"));
     g_assert_cmpint(((Comparison *)list_at(analysis->comparisons, 0))->n, ==, 6);
 }
 

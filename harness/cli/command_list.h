@@ -9,6 +9,10 @@ COMMAND(compare, "PATCH...", 0, ANY, "Compare a patch series with its base, with
         "pgjoust compare --commitfest 7013 --setup t.sql --sql q.sql -D length=16,256\n"
         "pgjoust compare v3-0001-spin.patch --repo ~/src/postgres --clients 8,64\n"
         "pgjoust compare --commitfest 7376 --host ssh://bench@icelake --budget 2h")
+COMMAND(reach, "PATCH...", 0, ANY, "Say which of a patch's changed lines each workload runs, and how often.",
+        CHANGES " repo base host workload clients scale protocol set sandbox" WORK " key details db" OUTPUT,
+        "pgjoust reach --commitfest 7013\n"
+        "pgjoust reach v3-0001-spin.patch --workload select-only --clients 64")
 COMMAND(run, "MATRIX", 1, 1, "Run a matrix of variants, hosts, workloads and client counts.",
         "small" MATRIX BLOCKS " flamegraphs db" REPORT,
         "pgjoust run matrices/adaptive-spins.yaml --repo ~/src/postgres --small\n"
@@ -45,6 +49,11 @@ COMMAND(nightly, "MATRIX...", 1, ANY, "Run the matrices whose source has changed
         "budget dashboard webhook notify timer at small repo db" OUTPUT " fail-on-regression",
         "pgjoust nightly master.yaml tune.yaml --budget 6h --dashboard ~/www/pgjoust\n"
         "pgjoust nightly master.yaml --webhook ~/.config/pgjoust/hook --timer systemd")
+COMMAND(commitfest, "[N...]", 0, ANY, "Measure each commitfest entry that has changed, on the workloads that run it.",
+        "repo base matrix host workload set key sandbox max-blocks precision margin budget dashboard timer at db" OUTPUT
+        " fail-on-regression",
+        "pgjoust commitfest --repo ~/src/cfbot.git --budget 8h --dashboard ~/www/cf\n"
+        "pgjoust commitfest 7013 7060 --repo ~/src/cfbot.git")
 COMMAND(history, "[NAME]", 0, 1, "Show a nightly matrix's trend and change points, or list them all.",
         "nights details dashboard db" OUTPUT,
         "pgjoust history\npgjoust history master --format html --output trend.html")
@@ -62,6 +71,7 @@ COMMAND(calibrate, "[HOST]", 0, 1, "Run master against itself: how noisy is a ho
         "pgjoust calibrate graviton --matrix lwlock.yaml")
 COMMAND(clean, "[HOST]", 0, 1, "Remove cached source, builds and data. Results stay.", "matrix keep",
         "pgjoust clean\npgjoust clean ssh://bench@icelake --keep 20GB")
-COMMAND(describe, "TOPIC", 1, 1,
-        "Print a reference: commands, matrix, schema (JSON, for editors), man, matrix-man or completion (bash).",
-        "output", "pgjoust describe schema > pgjoust.schema.json")
+COMMAND(
+    describe, "TOPIC", 1, 1,
+    "Print a reference: commands, matrix, library, schema (JSON, for editors), man, matrix-man or completion (bash).",
+    "output", "pgjoust describe schema > pgjoust.schema.json")

@@ -9,8 +9,8 @@
 #define CHANGES "commitfest branch worktree"
 #define MATRIX                                                                                                         \
     " repo base host workload clients scale protocol set turns colocate duration warmup metric margin seed name "      \
-    "check layouts" WORK " extension key"
-#define BLOCKS " blocks max-blocks precision budget ablate profile share"
+    "check layouts sandbox" WORK " extension key"
+#define BLOCKS " reach blocks max-blocks precision budget ablate profile share"
 
 const Command commands[] = {
 #define COMMAND(name, ...) {#name, command_##name, __VA_ARGS__},
@@ -63,8 +63,10 @@ const Flag flags[] = {
     {"host", "HOST",
      .help = "local, ssh://user@box, an ssh alias, https://box:8432, slurm://partition, or a host of the matrix.",
      .repeats = true},
-    {"workload", "W", .help = "tpcb-like, simple-update, select-only, a pgbench script, or a workload of the matrix.",
-     .choices = "tpcb-like simple-update select-only", .repeats = true},
+    {"workload", "W",
+     .help = "tpcb-like, simple-update, select-only, a pgbench script, or a workload of the matrix or the library. "
+             "library is all of that, and auto the few of it that run the patch most.",
+     .choices = "auto library tpcb-like simple-update select-only", .repeats = true},
     {"clients", "LIST", .help = "Client counts, such as 8,64 or 1x,4x: times the hardware threads."},
     {"scale", "N", .help = "pgbench's scale, for every workload.", .for_workloads = true},
     {"protocol", "MODE", .help = "simple, extended or prepared, for every workload.",
@@ -83,7 +85,8 @@ const Flag flags[] = {
      .help = "Stop each cell when it is clear, after at most so many. Default: 60, or 20 long ones."},
     {"precision", "PERCENT",
      .help = "Go on until each interval is this narrow on either side. Default: 1%, or a third of the change."},
-    {"budget", "B", .help = "For each host: a time such as 2h, or a number of trials. For nightly: the time for all."},
+    {"budget", "B",
+     .help = "For each host: a time such as 2h, or a number of trials. For nightly and commitfest: the time for all."},
     {"metric", "NAME",
      .help = "What verdicts go by: tps, time, peak_memory, latency, latency_p99, cpu_per_txn and more.",
      .key = "metric"},
@@ -93,6 +96,10 @@ const Flag flags[] = {
     {"small", NULL, .help = "Use the matrix's size for a small machine."},
     {"check", NULL, .help = "First run make check on each variant, in an assert build.", .key = "check"},
     {"layouts", NULL, .help = "Link each block's servers in a new random order. Needs mold or lld.", .key = "layouts"},
+    {"sandbox", "WHEN",
+     .help = "Build and run under bubblewrap: on, off, or auto, the default, which is on for commitfest.",
+     .key = "sandbox", .choices = "auto on off"},
+    {"reach", NULL, .help = "First find out how much of the changed code each workload runs.", .key = "reach"},
     {"ablate", NULL, .help = "Also measure each patch of the series alone, and left out.", .key = "ablate"},
     {"profile", NULL, .help = "Add trials under perf, which count toward no metric.", .key = "profile"},
     {"share", "'F in G'", .help = "For a profile: the share of function F within G.", .repeats = true},
@@ -107,9 +114,11 @@ const Flag flags[] = {
     {"runs", "COLUMNS", .help = "What only tells runs of one test apart."},
     {"results", "COLUMNS", .help = "The columns that hold the results."},
     {"baseline", "NAME", .help = "The variant that the others are compared with. Default: the first."},
-    {"matrix", "FILE", .help = "Take the host, with its options, from this matrix. For calibrate, also the load."},
+    {"matrix", "FILE",
+     .help = "Take the host, with its options, from this matrix. For calibrate, also the load. For commitfest, all but "
+             "its variants."},
     {"keep", "SIZE", .help = "Keep so much of what was used last."},
-    {"dashboard", "FOLDER", .help = "Write static pages of all histories there."},
+    {"dashboard", "FOLDER", .help = "Write static pages of all histories, or of all entries, there."},
     {"webhook", "URL", .help = "POST each new regression or failure there, as JSON. A file may hold the URL."},
     {"notify", "COMMAND", .help = "Run this with sh for each new regression or failure, which is its input."},
     {"timer", "KIND", .help = "Do not run now: write units for systemd, or print a line for cron.",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/cli/form.h"
+#include "harness/commitfest/template.h"
 #include "harness/matrix/matrix.h"
 #include "harness/plan/resolve.h"
 
@@ -48,8 +49,10 @@ static bool put_settings(const Form *form, GError **error)
 static bool put_blocks(const Form *form, GError **error)
 {
     const char *count = call_flag(form->call, "blocks"), *max = call_flag(form->call, "max-blocks");
-    /* nightly's --budget is for all its matrices together. */
-    const char *budget = form->call->command->run == command_nightly ? NULL : call_flag(form->call, "budget");
+    /* The --budget of nightly and commitfest is for all their experiments together. */
+    const char *budget = form->call->command->run == command_nightly || form->design->kind == KIND_ENTRY
+                             ? NULL
+                             : call_flag(form->call, "budget");
 
     if (form->design->kind == KIND_TUNE) {
         form_put(form, "tune.budget", "budget", budget);
@@ -100,11 +103,24 @@ static bool put_flags(const Form *form, GError **error)
            put_blocks(form, error) && form_put_workloads(form, error);
 }
 
+static bool can_pick(const Form *form)
+{
+    return form->design->kind != KIND_TUNE &&
+           g_strv_contains((const char *const[]){"compare", "run", "plan", "reach", "doctor", "clean", NULL},
+                           form->call->command->name);
+}
+
 static Design *finish(const Form *form, const char *folder, GError **error)
 {
     if (!put_flags(form, error))
         return NULL;
     form->design->matrix = matrix_bind(form->arena, form->document, folder, NULL, error);
+    if (form->design->matrix && form->design->matrix->picks && !can_pick(form)) {
+        error_at(error, node_get(form->document, "workloads")->origin,
+                 "the workload \"auto\" needs a patch to pick by, and is not for this command\nhint: Name the "
+                 "library's workloads, or say \"library\" for all.");
+        return NULL;
+    }
     return form->design->matrix ? form->design : NULL;
 }
 
@@ -170,6 +186,23 @@ Design *design_calibration(const Call *call, GError **error)
         return form.design;
     error_at(error, "--blocks", "to tell the noise takes at least 2 blocks");
     return NULL;
+}
+
+Design *design_sweep(const Call *call, GError **error)
+{
+    Form form = form_new(call, KIND_ENTRY);
+    const char *folder = NULL;
+
+    if (call_flag(call, "matrix") && !read_file(&form, call_flag(call, "matrix"), &folder, error))
+        return NULL;
+    if (!node_get(form.document, "source"))
+        form_put(&form, "source.repo", "repo", matrix_absolute(form.arena, "."));
+    sweep_fill_defaults(form.arena, form.document);
+    if (!put_flags(&form, error))
+        return NULL;
+    sweep_require_sandbox(form.arena, form.document);
+    form.design->matrix = matrix_bind(form.arena, form.document, folder, NULL, error);
+    return form.design->matrix ? form.design : NULL;
 }
 
 void design_move_source(const Call *call, const Experiment *experiment)

@@ -13,6 +13,9 @@ Design *design_from_file(const Call *call, const char *path, ExperimentKind kind
 /* The first variant of --matrix, or else --repo, against itself, on the host that the first argument names. */
 Design *design_calibration(const Call *call, GError **error);
 
+/* What a sweep of the commitfest does to each entry: from --matrix, if it is given, and the flags. */
+Design *design_sweep(const Call *call, GError **error);
+
 /* The host that the first argument names, by its address or from --matrix. Without one, the local host. */
 const Host *design_host(const Call *call, GError **error);
 

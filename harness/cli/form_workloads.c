@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/load/driver.h"
+#include "harness/matrix/library.h"
 #include "harness/matrix/matrix.h"
 
 static const char *file_stem(const Form *form, const char *path)
@@ -47,10 +49,21 @@ static Node *named_workload(const Form *form, const char *value, GError **error)
     if (is_file(form, value))
         return new_workload(form, "workload", "script",
                             form_scalar(form, "workload", matrix_absolute(form->arena, value)));
-    error_at(
-        error, "--workload",
-        "\"%s\" is neither a file nor a workload\nhint: pgbench's own are tpcb-like, simple-update and select-only.",
-        value);
+    const Node *library = library_read(form->arena);
+    GPtrArray *names = arena_list_of(form->arena, LIBRARY_AUTO);
+
+    if (node_get(library, value) || strcmp(value, LIBRARY_ALL) == 0 || strcmp(value, LIBRARY_AUTO) == 0)
+        return new_workload(form, "workload", "library", form_scalar(form, "workload", value));
+    EACH (Node, workload, library->children)
+        g_ptr_array_add(names, (void *)workload->name);
+    g_ptr_array_add(names, NULL);
+    const char *nearest = text_nearest(value, (const char *const *)names->pdata);
+
+    error_at(error, "--workload",
+             "\"%s\" is neither a file nor a workload\nhint: %spgbench's own are tpcb-like, simple-update and "
+             "select-only, and "
+             "\"pgjoust describe library\" prints more.",
+             value, nearest ? arena_printf(form->arena, "Did you mean \"%s\"? ", nearest) : "");
     return NULL;
 }
 
@@ -90,6 +103,7 @@ static GPtrArray *all_workloads(const Form *form)
 
     if (!node_get(form->document, "workloads"))
         form_put(form, "workloads.tpcb", "workload", "tpcb-like");
+    library_make_map(form->arena, node_get(form->document, "workloads"));
     EACH (Node, workload, node_get(form->document, "workloads")->children) {
         if (workload->kind == NODE_SCALAR)
             node_wrap(form->arena, workload, "builtin");
@@ -194,6 +208,8 @@ bool form_put_workloads(const Form *form, GError **error)
 
     if (!choose_workloads(form, error))
         return false;
+    if (!node_get(form->document, "workloads") && form->call->command->run == command_reach)
+        form_put(form, "workloads", "workload", LIBRARY_AUTO);
     for (const Flag *flag = flags; flag->name; flag++) {
         const char *value = flag->for_workloads ? call_flag(form->call, flag->name) : NULL;
 

@@ -14,6 +14,7 @@
 #include "harness/matrix/matrix.h"
 #include "harness/report/plot/flame.h"
 #include "harness/report/section/figures.h"
+#include "harness/report/section/reach.h"
 
 static const char *format_name(const Call *call)
 {
@@ -196,4 +197,11 @@ bool output_report(Call *call, const Report *report, GError **error)
         call->status = EXIT_REGRESSION;
     }
     return true;
+}
+
+bool output_reach(const Call *call, const GPtrArray *changes, GError **error)
+{
+    if (strcmp(format_name(call), "json") == 0)
+        return output_text(call, arena_take(call->arena, reach_json(changes)), error);
+    return output_document(call, reach_document(call->arena, changes, call_flag(call, "details")), error);
 }

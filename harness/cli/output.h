@@ -31,3 +31,6 @@ bool output_report(Call *call, const Report *report, GError **error);
 
 /* The report of these experiments (Experiment), which must be all comparisons or all searches. */
 Report *output_analyse(const Call *call, const GPtrArray *experiments, GError **error);
+
+/* Prints a list of ChangeReach. */
+bool output_reach(const Call *call, const GPtrArray *changes, GError **error);

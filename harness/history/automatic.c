@@ -114,3 +114,15 @@ bool automatic_compiled(const Experiment *experiment, const Variant *variant)
     }
     return false;
 }
+
+FileLock *automatic_lock(Store *store, const char *command, GError **error)
+{
+    FileLock *lock = store_claim(store, command, error);
+
+    if (!lock && error_is(*error, ERROR_TRANSIENT)) {
+        g_clear_error(error);
+        error_set(error, ERROR_FAILED,
+                  "another %s is still running on this database\nhint: --budget makes one end in time.", command);
+    }
+    return lock;
+}

@@ -1,6 +1,7 @@
 /*
- * The experiments that nightly and bisect start. Each is stored with a fingerprint of what it measures. So these
- * commands need no stored plan: when run again, they take the same steps, and find the finished ones in the store.
+ * The experiments that nightly, bisect and commitfest start. Each is stored with a fingerprint of what it measures. So
+ * these commands need no stored plan: when run again, they take the same steps, and find the finished ones in the
+ * store.
  */
 #pragma once
 
@@ -28,3 +29,6 @@ const Variant *automatic_unbuilt(const Experiment *experiment);
 
 /* Whether such a variant did build, so that it was its data that failed. */
 bool automatic_compiled(const Experiment *experiment, const Variant *variant);
+
+/* Only one of each such command may run on a database at a time. */
+FileLock *automatic_lock(Store *store, const char *command, GError **error);

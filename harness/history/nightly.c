@@ -266,15 +266,3 @@ void nightly_run(const Workspace *workspace, const GPtrArray *watches, double se
     }
     cancel_follow(limit.parent);
 }
-
-FileLock *nightly_lock(Store *store, GError **error)
-{
-    FileLock *lock = store_claim(store, "nightly", error);
-
-    if (!lock && error_is(*error, ERROR_TRANSIENT)) {
-        g_clear_error(error);
-        error_set(error, ERROR_FAILED,
-                  "another nightly is still running on this database\nhint: --budget makes one end in time.");
-    }
-    return lock;
-}

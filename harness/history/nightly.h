@@ -3,11 +3,8 @@
 
 #include "harness/history/watch.h"
 
-/* Only one nightly may run on a database at a time. */
-FileLock *nightly_lock(Store *store, GError **error);
-
 /*
- * Fills in what became of each Watch. The caller holds nightly_lock(). Work stops after `seconds`, unless
+ * Fills in what became of each Watch. The caller holds automatic_lock(). Work stops after `seconds`, unless
  * that is 0, and at an interrupt; either leaves it to be taken up by the next run.
  */
 void nightly_run(const Workspace *workspace, const GPtrArray *watches, double seconds);

@@ -6,7 +6,7 @@ static Design *bind_copy(Arena *arena, const Design *from, ExperimentKind kind, 
 {
     Design *design = ARENA_NEW(arena, Design, 1);
 
-    *design = (Design){kind, matrix_bind(arena, document, "/", from->matrix->files, error)};
+    *design = (Design){kind, .matrix = matrix_bind(arena, document, "/", from->matrix->files, error)};
     return design->matrix ? design : NULL;
 }
 

@@ -4,7 +4,6 @@
 
 #include "harness/base/files.h"
 
-#define TIMER_UNIT "pgjoust-nightly"
 #define PLAIN G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._+-=:,"
 
 /* Vixie cron's MAX_COMMAND, with its final NUL. */
@@ -17,6 +16,11 @@ bool timer_parse_time(const char *text, Timer *timer, GError **error)
     timer->hour = (int)g_ascii_strtoll(text, NULL, 10);
     timer->minute = (int)g_ascii_strtoll(strchr(text, ':') + 1, NULL, 10);
     return true;
+}
+
+static const char *command_of(const Timer *timer)
+{
+    return list_at(timer->words, 1);
 }
 
 static bool is_plain(const char *word)
@@ -60,25 +64,26 @@ static const char *service_unit(Arena *arena, const Timer *timer, GError **error
     }
     /* With KillMode=mixed a stop signals pgjoust alone, which ends its agents in request. */
     return arena_printf(arena,
-                        "[Unit]\nDescription=pgjoust's nightly experiments\n\n"
+                        "[Unit]\nDescription=pgjoust's %s experiments\n\n"
                         "[Service]\nType=oneshot\nKillMode=mixed\nExecStart=%s\n",
-                        line->str);
+                        command_of(timer), line->str);
 }
 
 /* Not Persistent: a night that was missed would be measured by day, when the machine has other work. */
 static const char *calendar_unit(Arena *arena, const Timer *timer)
 {
     return arena_printf(arena,
-                        "[Unit]\nDescription=Start pgjoust's nightly experiments\n\n"
+                        "[Unit]\nDescription=Start pgjoust's %s experiments\n\n"
                         "[Timer]\nOnCalendar=*-*-* %02d:%02d:00\n\n[Install]\nWantedBy=timers.target\n",
-                        timer->hour, timer->minute);
+                        command_of(timer), timer->hour, timer->minute);
 }
 
 bool timer_write_units(Arena *arena, const Timer *timer, const char *folder, const Notifier *notifier, GError **error)
 {
     const char *service = service_unit(arena, timer, error), *calendar = calendar_unit(arena, timer);
-    const char *stem = folder ? arena_printf(arena, "%s/" TIMER_UNIT, arena_take(arena, files_resolve(folder, NULL)))
-                              : arena_printf(arena, "%s/systemd/user/" TIMER_UNIT, g_get_user_config_dir());
+    const char *stem =
+        folder ? arena_printf(arena, "%s/pgjoust-%s", arena_take(arena, files_resolve(folder, NULL)), command_of(timer))
+               : arena_printf(arena, "%s/systemd/user/pgjoust-%s", g_get_user_config_dir(), command_of(timer));
 
     /* The service may hold a webhook's URL, so only the user may read it. */
     if (!service || !files_write(arena_printf(arena, "%s.service", stem), service, strlen(service), 0600, error) ||
@@ -86,8 +91,8 @@ bool timer_write_units(Arena *arena, const Timer *timer, const char *folder, con
         return false;
     notify(notifier, NOTICE_EVENT,
            "wrote %s.service and .timer\nhint: To start it: systemctl --user daemon-reload && systemctl --user enable "
-           "--now " TIMER_UNIT ".timer\nhint: To let it run while you are logged out: loginctl enable-linger",
-           stem);
+           "--now pgjoust-%s.timer\nhint: To let it run while you are logged out: loginctl enable-linger",
+           stem, command_of(timer));
     return true;
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     int hour, minute;
-    const GPtrArray *words; /* char; the first is an absolute path */
+    const GPtrArray *words; /* char; the program's absolute path, and then the command, which names the units */
 } Timer;
 
 /* Such as 02:30. */

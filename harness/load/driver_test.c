@@ -51,7 +51,7 @@ static void test_only_one_whole_run_is_read(void)
     };
     LoadSummary summary;
 
-    for (const Driver *const *driver = drivers; *driver; driver++) {
+    for (const Driver *const *driver = drivers; (*driver)->parse; driver++) {
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
             g_assert_false((*driver)->parse(texts[i], &summary));
     }
@@ -67,7 +67,7 @@ static void test_progress(void)
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) seen = g_string_new(NULL);
 
-    for (const Driver *const *driver = drivers; *driver; driver++) {
+    for (const Driver *const *driver = drivers; (*driver)->parse; driver++) {
         EACH (ProgressPoint, point, driver_progress(arena, *driver, text))
             g_string_append_printf(seen, "%g %g %g;", point->second, point->tps, point->latency);
     }

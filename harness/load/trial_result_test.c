@@ -22,7 +22,7 @@ static Trial read_fields(Arena *arena, const char *const *fields)
         message_add(result, fields[0], fields[1]);
     message_add(result, "status", "ok");
     message_add(result, "stdout", summary);
-    Trial trial = trial_result_read(arena, &pgbench_driver, result, &cell).trial;
+    Trial trial = trial_result_read(arena, &(Workload){.driver = &pgbench_driver}, result, &cell).trial;
 
     message_clear(result);
     return trial;

@@ -1,7 +1,14 @@
+load("//tools/bazel:embed.bzl", "embed")
 load("//tools/bazel:package.bzl", "c_package")
+
+embed(
+    name = "library_yaml",
+    src = "//matrices:library",
+)
 
 c_package(
     name = "matrix",
+    srcs = ["library_yaml.c"],  # as a file, so that tools/fuzz finds it
     test_deps = ["//tools/bazel:library_leaks"],
     deps = [
         "//harness/base",

@@ -6,6 +6,7 @@
 #include "harness/load/driver.h"
 #include "harness/matrix/fields.h"
 #include "harness/matrix/folder.h"
+#include "harness/matrix/library.h"
 #include "harness/matrix/variables.h"
 
 Node *matrix_put(Arena *arena, Node *document, const char *key, Node *value)
@@ -33,6 +34,20 @@ void matrix_put_text(Arena *arena, Node *document, const char *key, const char *
 void matrix_put_number(Arena *arena, Node *document, const char *key, int number)
 {
     matrix_put_text(arena, document, key, document->origin, arena_printf(arena, "%d", number));
+}
+
+void matrix_overlay(Arena *arena, Node *map, const Node *changes)
+{
+    EACH (Node, change, changes->children) {
+        Node *old = node_get(map, change->name);
+
+        if (change->kind == NODE_EMPTY)
+            node_remove(map, change->name);
+        else if (old && old->kind == NODE_MAP && change->kind == NODE_MAP)
+            matrix_overlay(arena, old, change);
+        else
+            node_put(arena, map, change->name, change);
+    }
 }
 
 void matrix_replace_variants(Arena *arena, Node *document, const VariantCopy *copies, int count)
@@ -64,6 +79,16 @@ static Node *keep_only(Node *map, const char *name)
     g_ptr_array_set_size(map->children, 0);
     g_ptr_array_add(map->children, kept);
     return kept;
+}
+
+void matrix_keep_workloads(Arena *arena, Node *document, const GPtrArray *names)
+{
+    Node *workloads = node_get(document, "workloads");
+    GPtrArray *kept = arena_list(arena);
+
+    EACH (char, name, names)
+        g_ptr_array_add(kept, node_get(workloads, name));
+    workloads->children = kept;
 }
 
 void matrix_keep_cell(Arena *arena, Node *document, const Experiment *experiment, const Cell *cell)
@@ -164,6 +189,38 @@ static void shorten(Arena *arena, const Section *section, Node *map)
         become(map, only);
 }
 
+static const Section *workload_section(void)
+{
+    const FieldSpec *field = matrix_section.fields;
+
+    while (strcmp(field->name, "workloads") != 0)
+        field++;
+    return field->section;
+}
+
+/* Leaves only what differs from the library's workload, unless the library has since changed what that runs. */
+static void fold_into_name(Arena *arena, Node *workload)
+{
+    Node *model = node_get(library_read(arena), node_get(workload, "library")->text);
+    Node *rest = node_copy(arena, workload);
+
+    if (!model)
+        return;
+    shorten(arena, workload_section(), model);
+    if (model->text)
+        node_wrap(arena, model, "builtin");
+    EACH (Node, key, model->children) {
+        const Node *own = node_get(rest, key->name);
+
+        if (!own && strcmp(key->name, "variables") != 0)
+            return;
+        if (own && nodes_equal(own, key))
+            node_remove(rest, key->name);
+    }
+    if (!node_get(rest, "statement") && !node_get(rest, "command") && !node_get(rest, "builtin"))
+        become(workload, rest->children->len == 1 ? list_at(rest->children, 0) : rest);
+}
+
 void matrix_shorten(Arena *arena, const Matrix *matrix, Node *document)
 {
     EACH (Workload, workload, matrix->workloads) {
@@ -178,15 +235,17 @@ void matrix_shorten(Arena *arena, const Matrix *matrix, Node *document)
             node_remove(node, "variables");
     }
     shorten(arena, &matrix_section, document);
+    EACH (Node, workload, node_get(document, "workloads") ? node_get(document, "workloads")->children : NULL) {
+        if (node_get(workload, "library"))
+            fold_into_name(arena, workload);
+    }
 }
 
 bool matrix_is_workload_key(const char *key)
 {
-    const FieldSpec *field = matrix_section.fields;
+    const FieldSpec *field = workload_section()->fields;
 
-    while (strcmp(field->name, "workloads") != 0)
+    while (field->name && strcmp(field->name, key) != 0)
         field++;
-    for (field = field->section->fields; field->name && strcmp(field->name, key) != 0;)
-        field++;
-    return field->name && strcmp(key, "settings") != 0;
+    return field->name && strcmp(key, "settings") != 0 && strcmp(key, "releases") != 0;
 }

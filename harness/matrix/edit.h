@@ -13,6 +13,12 @@ Node *matrix_put(Arena *arena, Node *document, const char *key, Node *value);
 void matrix_put_text(Arena *arena, Node *document, const char *key, const char *origin, const char *text);
 void matrix_put_number(Arena *arena, Node *document, const char *key, int number);
 
+/* Maps are merged key by key. Anything else replaces, and a key with no value removes. */
+void matrix_overlay(Arena *arena, Node *map, const Node *changes);
+
+/* Leaves only the workloads with these names (char), in that order. */
+void matrix_keep_workloads(Arena *arena, Node *document, const GPtrArray *names);
+
 /* A new variant that is made from one of the document's own. */
 typedef struct {
     const char *name;

@@ -209,21 +209,6 @@ void expand_drivers(Arena *arena, Node *document)
         node_remove(hosts, name);
 }
 
-/* Maps are merged key by key. Anything else replaces, and a key with no value removes. */
-static void overlay(Arena *arena, Node *map, const Node *changes)
-{
-    EACH (Node, change, changes->children) {
-        Node *old = node_get(map, change->name);
-
-        if (change->kind == NODE_EMPTY)
-            node_remove(map, change->name);
-        else if (old && old->kind == NODE_MAP && change->kind == NODE_MAP)
-            overlay(arena, old, change);
-        else
-            node_put(arena, map, change->name, change);
-    }
-}
-
 bool matrix_shrink(Arena *arena, Node *document, GError **error)
 {
     const Node *small = node_get(document, "small");
@@ -231,6 +216,6 @@ bool matrix_shrink(Arena *arena, Node *document, GError **error)
     if (!small || small->kind != NODE_MAP)
         return error_at(error, small ? small->origin : document->origin,
                         "the matrix has no small size\nhint: Add a map \"small\" with the keys that change.");
-    overlay(arena, document, small);
+    matrix_overlay(arena, document, small);
     return true;
 }

@@ -149,6 +149,10 @@ static const FieldSpec sweep_fields[] = {
 static const Section sweep_section = {"sweep", sizeof(Sweep), sweep_fields, NULL};
 
 static const FieldSpec workload_fields[] = {
+    FIELD(Workload, library, TEXT,
+          "One of the library's workloads, which the other keys change. Its name alone will do."),
+    FIELD(Workload, about, TEXT, "A sentence on what it stresses, for the report."),
+    FIELD(Workload, releases, WORDS, "The major releases that it fits, as for the matrix."),
     FIELD(Workload, builtin, TEXT, "One of pgbench's own scripts.", BUILTINS),
     FIELD(Workload, script, FILE, "A pgbench script."),
     FIELD(Workload, scripts, LIST, "Several scripts, with weights.", .section = &script_section),
@@ -236,8 +240,10 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, build, SECTION, "Build options for all variants.", .section = &build_section),
     FIELD(Matrix, extensions, FOLDERS, "Folders of extensions, which PGXS builds and installs into each variant."),
     FIELD(Matrix, settings, PAIRS, "Server settings for all variants. max_connections is set to fit the clients."),
-    FIELD(Matrix, workloads, NAMED, "What the clients run.", .fallback = "{tpcb: tpcb-like}",
-          .section = &workload_section),
+    FIELD(Matrix, workloads, NAMED,
+          "What the clients run. Also a list of the library's names; library for all of them; or auto for those that "
+          "run the patch.",
+          .fallback = "{tpcb: tpcb-like}", .section = &workload_section),
     FIELD(Matrix, clients, WORDS,
           "Client counts of a loop of transactions. 4x is four times the hardware threads that the server may use.",
           .fallback = "[1x, 4x]"),
@@ -280,6 +286,11 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, seed, INTEGER, "For the order of trials and pgbench's random numbers. Default: a new one.", .min = 0,
           .max = 2147483647),
     FIELD(Matrix, check, BOOL, "Each variant must pass make check in an assert build before anything is measured."),
+    RENAMED("sandbox", Matrix, sandbox_text, TEXT,
+            "auto, on or off: run builds, servers and drivers under bubblewrap. Default: auto, which does so in a "
+            "sweep of the commitfest."),
+    FIELD(Matrix, reach, BOOL,
+          "First find out, on a coverage build, how much of each variant's changed code each workload runs."),
     FIELD(Matrix, ablate, BOOL, "Also measure each patch of the last variant alone, and left out."),
     FIELD(Matrix, layouts, BOOL,
           "true: link the server anew for each block with its object files in random order; needs mold or lld. false: "

@@ -7,6 +7,7 @@
 #include "harness/load/driver.h"
 #include "harness/matrix/bind.h"
 #include "harness/matrix/edit.h"
+#include "harness/matrix/library.h"
 
 Node *matrix_read(Arena *arena, const char *path, GError **error)
 {
@@ -48,7 +49,8 @@ static Matrix *bind_document(Binder *binder, Node *document, GError **error)
     expand_entry(binder->arena, document);
     matrix->document = document;
     matrix->files = binder->files;
-    if (bind_section(binder, &matrix_section, document, matrix, error) && check_matrix(binder, matrix, error))
+    if ((binder->stored || library_expand(binder->arena, document, &matrix->picks, error)) &&
+        bind_section(binder, &matrix_section, document, matrix, error) && check_matrix(binder, matrix, error))
         return matrix;
     /* The message may quote a value, and nightly stores it and sends it on. */
     if (error) {

@@ -23,6 +23,9 @@ Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known,
 /* A path that starts from the current folder, made absolute. A URL and NULL stay as they are. */
 const char *matrix_absolute(Arena *arena, const char *path);
 
+/* auto, on or off. YAML's other spellings of on and off count too. */
+bool parse_switch(const char *text, Switch *value);
+
 #define MAX_BUDGET 1000000
 
 /* One of the two, or neither. */

@@ -17,8 +17,7 @@
 #define SHORTEST_TURN 0.005
 #define LONGEST_TURN 10
 
-/* YAML's other spellings of on and off count too. */
-static bool parse_switch(const char *text, Switch *value)
+bool parse_switch(const char *text, Switch *value)
 {
     static const char *const words[][4] = {[SWITCH_AUTO] = {"auto", NULL},
                                            [SWITCH_ON] = {"on", "true", "yes", NULL},
@@ -46,6 +45,12 @@ static bool read_switches(const Binder *binder, Matrix *matrix, GError **error)
                             "\"turns\" must be auto, on, off, or a time from 5ms to 10s, not \"%s\"",
                             matrix->turns_text);
     }
+    Switch sandbox = SWITCH_AUTO;
+
+    if (matrix->sandbox_text && !parse_switch(matrix->sandbox_text, &sandbox))
+        return error_at(error, origin_of(matrix, "sandbox"), "\"sandbox\" must be auto, on or off, not \"%s\"",
+                        matrix->sandbox_text);
+    matrix->sandbox = sandbox == SWITCH_ON;
     matrix->may_pad = matrix->turns != SWITCH_OFF && !node_get(matrix->document, "layouts");
     return !matrix->colocate_text || parse_switch(matrix->colocate_text, &matrix->colocate) ||
            error_at(error, origin_of(matrix, "colocate"), "\"colocate\" must be auto, on or off, not \"%s\"",
@@ -101,6 +106,11 @@ static bool check_rules(const Matrix *matrix, GError **error)
 {
     const Blocks *blocks = &matrix->blocks;
 
+    EACH (Host, host, matrix->hosts) {
+        if (matrix->sandbox && host->drivers->len)
+            return error_at(error, origin_of(matrix, "sandbox"),
+                            "a sandbox has no network, so its load cannot run on another host");
+    }
     if (matrix->colocate == SWITCH_ON && matrix->turns == SWITCH_OFF)
         return error_at(error, origin_of(matrix, "colocate"), "\"colocate\" does not go with \"turns: off\"");
     if (matrix->turns == SWITCH_ON && metric_info[metric_find(matrix->metric)].needs == NEEDS_LATENCY_LOG)

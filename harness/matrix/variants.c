@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/files.h"
+#include "harness/matrix/matrix.h"
 
 static bool check_build(const Binder *binder, const Matrix *matrix, VariantSpec *variant, GError **error)
 {
@@ -41,12 +42,10 @@ static bool has_changes(const VariantSpec *variant)
 /* It is "true" or a path from here on, or NULL. */
 static void read_worktree(const Binder *binder, const Matrix *matrix, VariantSpec *variant)
 {
-    g_autofree char *word = g_ascii_strdown(variant->worktree, -1);
+    Switch value = SWITCH_AUTO;
 
-    if (g_strv_contains((const char *const[]){"false", "off", "no", NULL}, word))
-        variant->worktree = NULL;
-    else if (g_strv_contains((const char *const[]){"true", "on", "yes", NULL}, word))
-        variant->worktree = "true";
+    if (parse_switch(variant->worktree, &value) && value != SWITCH_AUTO)
+        variant->worktree = value == SWITCH_ON ? "true" : NULL;
     else
         variant->worktree =
             node_get(node_get(node_get(matrix->document, "variants"), variant->name), "worktree")->text =
@@ -86,9 +85,8 @@ bool check_variants(const Binder *binder, Matrix *matrix, GError **error)
 
     if (!matrix->variants->len)
         return error_at(error, origin_of(matrix, "variants"),
-                        variants
-                            ? "\"variants\" is empty"
-                            : "\"variants\" is missing\ndetail: They are what is compared. The first is the baseline.");
+                        variants ? "\"variants\" is empty"
+                                 : "\"variants\" is missing\ndetail: What is compared. The first is the baseline.");
     EACH (VariantSpec, variant, matrix->variants) {
         if (!node_get(node_get(variants, variant->name), "extensions"))
             variant->extensions = matrix->extensions;

@@ -2,10 +2,21 @@
 
 #include <math.h>
 
+/* From +100% on, a decimal only takes room. */
+static Label whole_percent(double change)
+{
+    Label label;
+
+    g_snprintf(label.text, sizeof label.text, "%+.0f%%", 100 * change);
+    return label;
+}
+
 Label change_text(double change, bool ratio)
 {
     if (isnan(change))
         return (Label){"-"};
+    if (!ratio && change >= 1 && isfinite(change))
+        return whole_percent(change);
     return ratio ? format_fixed(1 + change, 3, "") : format_change(change);
 }
 

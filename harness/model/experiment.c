@@ -126,6 +126,11 @@ const Variant *experiment_baseline(const Experiment *experiment, const Variant *
     return list_at(experiment->variants, variant->index > baseline ? baseline : 0);
 }
 
+bool variant_is_base(const Variant *variant)
+{
+    return !variant->spec->rev && !variant->spec->patches->len && !variant->spec->extensions->len;
+}
+
 bool experiment_is_tuning(const Experiment *experiment)
 {
     return experiment->kind == KIND_TUNE;
@@ -133,7 +138,7 @@ bool experiment_is_tuning(const Experiment *experiment)
 
 Design experiment_design(const Experiment *experiment)
 {
-    return (Design){experiment->kind, experiment->matrix};
+    return (Design){experiment->kind, .matrix = experiment->matrix};
 }
 
 bool experiment_is_external(const Experiment *experiment)

@@ -83,6 +83,8 @@ typedef struct {
 typedef struct {
     const char *origin, *name;
     const struct Driver *driver; /* see harness/load/driver.h */
+    const char *library, *about; /* the library's workload that it was made from, and what it stresses; or NULL */
+    GPtrArray *releases;         /* char: as the matrix's */
     const char *builtin;
     const char *test; /* what a driver other than pgbench runs; NULL for pgbench */
     InputFile *script;
@@ -178,6 +180,10 @@ typedef struct {
     bool may_pad;      /* see agent/build/layout.h */
     bool before_turns; /* it was stored by a release that had no turns, and keeps that release's rules for stopping */
     int seed;
+    const char *sandbox_text;
+    bool sandbox;
+    bool reach;
+    const Node *picks; /* the `workloads` that said "auto", while the library's are still to be picked from; or NULL */
     bool check, ablate, layouts, probes, profile;
     GPtrArray *shares;         /* char: "F in G" */
     const VariantSpec *series; /* that is ablated, or NULL */

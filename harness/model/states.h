@@ -12,7 +12,10 @@ typedef enum {
     KIND_CONFIRM,
     KIND_BISECT,
     KIND_CALIBRATE,
-    KIND_IMPORT, /* other tools' results */
+    KIND_ENTRY,   /* of a sweep of the commitfest */
+    KIND_RECHECK, /* the same again, on builds that do not come from the cache */
+    KIND_SURVEY,  /* on a coverage build; never stored */
+    KIND_IMPORT,  /* other tools' results */
     KIND_UNKNOWN,
     KIND_ANY, /* for a search among experiments; its name is NULL */
 } ExperimentKind;
@@ -47,6 +50,7 @@ typedef enum {
     DECISION_METHOD,    /* how a cell is measured; see method.h */
     DECISION_EXTENSION, /* "pgjoust extend" has given a cell more blocks; see analysis/look_plan.h */
     DECISION_CHANGE,    /* where a variant's changes came from; see origin.h */
+    DECISION_REACH,     /* how much of a variant's changed code a workload runs; see reach.h */
     DECISION_UNKNOWN,
 } DecisionKind;
 

@@ -20,27 +20,53 @@ static bool parse_releases(const char *text, gint64 *first, gint64 *last)
     return g_regex_match_simple("^[1-9][0-9]*(\\+|-[0-9]+)?$", text, 0, 0) && *first <= *last;
 }
 
-bool fit_check_release(const Matrix *matrix, Source *source, const Revision *revision, GError **error)
+/* A release of 0 is unknown, and fits. */
+static bool check_releases(const GPtrArray *releases, int release, const char *origin, bool *fits, GError **error)
 {
-    if (!matrix->releases->len)
-        return true;
-    const char *origin = node_get(matrix->document, "releases")->origin;
-    g_autofree char *all = text_join(matrix->releases, ", ");
-    int release = source_release(source, revision->tree);
-    bool fits = release == 0;
-
-    EACH (char, entry, matrix->releases) {
+    *fits = release == 0 || !releases->len;
+    EACH (char, entry, releases) {
         gint64 first, last;
 
         if (!parse_releases(entry, &first, &last))
             return error_at(error, origin, "\"%s\" names no releases\nhint: Give major ones, as in 18, 15-18 or 15+.",
                             entry);
-        fits |= first <= release && release <= last;
+        *fits |= first <= release && release <= last;
     }
-    return fits || error_at(error, origin,
-                            "matrix \"%s\" fits PostgreSQL %s, but %s is release %d\nhint: Choose a release that it "
-                            "fits, with --base or --repo. To try this one anyway, remove \"releases\".",
-                            matrix->name, all, revision->label, release);
+    return true;
+}
+
+bool fit_workload(const Workload *workload, int release)
+{
+    bool fits;
+
+    return check_releases(workload->releases, release, workload->origin, &fits, NULL) && fits;
+}
+
+static bool check_release(const GPtrArray *releases, int release, const char *origin, const char *what,
+                          const char *name, const Revision *revision, GError **error)
+{
+    g_autofree char *all = text_join(releases, ", ");
+    bool fits;
+
+    return check_releases(releases, release, origin, &fits, error) &&
+           (fits || error_at(error, origin,
+                             "%s \"%s\" fits PostgreSQL %s, but %s is release %d\nhint: Choose a release that it "
+                             "fits, with --base or --repo. To try this one anyway, remove \"releases\".",
+                             what, name, all, revision->label, release));
+}
+
+bool fit_check_release(const Matrix *matrix, Source *source, const Revision *revision, GError **error)
+{
+    const Node *node = node_get(matrix->document, "releases");
+    int release = source_release(source, revision->tree);
+
+    /* Of the workloads that are still to be picked, those that do not fit are left out. */
+    EACH (Workload, workload, matrix->picks ? NULL : matrix->workloads) {
+        if (!check_release(workload->releases, release, workload->origin, "workload", workload->family, revision,
+                           error))
+            return false;
+    }
+    return !node || check_release(matrix->releases, release, node->origin, "matrix", matrix->name, revision, error);
 }
 
 static double block_size(const VariantSpec *spec)
@@ -81,7 +107,7 @@ bool fit_check_settings(const Matrix *matrix, Source *source, const char *tree, 
         if (setting->name)
             g_ptr_array_add(tuned, setting);
     }
-    EACH (Workload, workload, matrix->workloads)
+    EACH (Workload, workload, matrix->picks ? NULL : matrix->workloads)
         add_effective(all, (const GPtrArray *const[]){matrix->settings, workload->settings, spec->settings, tuned}, 4);
 
     const GucTable *table = all->len ? guc_table(source, tree) : NULL;

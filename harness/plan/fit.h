@@ -9,3 +9,6 @@ bool fit_check_release(const Matrix *matrix, Source *source, const Revision *rev
 /* The settings that the variant's server would get in each workload. `constants` (Pair) are the variant's. */
 bool fit_check_settings(const Matrix *matrix, Source *source, const char *tree, const VariantSpec *spec,
                         const GPtrArray *constants, GError **error);
+
+/* Whether a workload's "releases" take in this major release. */
+bool fit_workload(const Workload *workload, int release);

@@ -25,8 +25,9 @@
 #define EXECUTIONS_WARMUP 0.1
 #define EXECUTIONS_TRIAL 0.5
 
-/* An execution has hung once it takes so many times the baseline's time, and longer than the matrix's timeout. */
+/* An action has hung after the matrix's timeout, and so many times the baseline's execution and its whole run. */
 #define HANG_FACTOR 100
+#define UNTIMED_FACTOR 10
 
 #define CLIENTS_TO_A_CPU 2
 #define NOTABLE_DISK_READS 1e6
@@ -205,8 +206,8 @@ static Method choose_for_executions(const Experiment *experiment, const Cell *ce
                      .colocated = workload->statement && !workload->replica && !workload->recovery &&
                                   matrix->turns != SWITCH_OFF && may_colocate(experiment, cell, facts),
                      .padded = should_pad(experiment) && !pilot->unpadded,
-                     .limit =
-                         (int)fmin(matrix->timeout + HANG_FACTOR * (each + pilot->around), matrix->prepare_timeout)};
+                     .limit = (int)fmin(matrix->timeout + HANG_FACTOR * each + UNTIMED_FACTOR * pilot->around,
+                                        matrix->prepare_timeout)};
 
     method.executions = workload->fresh ? 1 : each >= turn ? (int)lround(method.duration / each) : 0;
     method.spare_wal_mb = (int)fmin(spare_wal_mb(pilot, &method), pilot->room_mb / 4 / variants);

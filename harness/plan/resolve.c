@@ -8,6 +8,7 @@
 #include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
 #include "harness/model/origin.h"
+#include "harness/model/reach.h"
 #include "harness/plan/axes.h"
 #include "harness/plan/changes.h"
 #include "harness/plan/fit.h"
@@ -221,7 +222,7 @@ static bool resolve(Experiment *experiment, const Notifier *notifier, Trees *tre
     const Blocks *blocks = &matrix->blocks;
     StatsLooks looks = blocks->max ? stats_looks_planned(blocks->max) : stats_looks_fixed(blocks->count);
 
-    if (!experiment_is_tuning(experiment) && matrix->variants->len < 2)
+    if (!experiment_is_tuning(experiment) && experiment->kind != KIND_SURVEY && matrix->variants->len < 2)
         return error_at(error, matrix->origin, "a comparison needs at least two variants");
     if (experiment_is_tuning(experiment) && (matrix->ablate || matrix->profile))
         return error_at(error, matrix->origin, "tune can neither ablate nor profile\nhint: Use \"pgjoust run\".");
@@ -247,6 +248,8 @@ Experiment *resolve_new(Arena *arena, const Design *design, const Notifier *noti
     g_assert(design->kind != KIND_IMPORT && design->kind < KIND_UNKNOWN);
     experiment->kind = design->kind;
     experiment->matrix = design->matrix;
+    EACH (Reach, reach, design->reaches)
+        reach_record(experiment, reach);
     return resolve(experiment, notifier, trees, error) ? experiment : NULL;
 }
 

@@ -17,6 +17,7 @@ c_package(
         "//harness/matrix",
         "//harness/model",
         "//harness/plan",
+        "//harness/reach",
         "//harness/runner",
         "//harness/source",
         "//harness/store",

@@ -35,13 +35,28 @@ static void test_the_table(void)
     g_autoptr(Experiment) experiment = known();
 
     HAS(render(experiment, "text", false),
-        "Against master, by tps, patched is faster in 1 of 2 cells (+23.1%) and\n"
-        "the same in 1 of 2 cells; no regression: a loss above 0.3% is ruled out\nin every cell.\n");
+        "Against master, the patch is faster in 1 of 2 rows (23.1% higher tps for\n"
+        "8 clients) and as fast in 1; no regression: a loss above 0.5% is ruled\nout.\n");
     HAS(render(experiment, "text", false), "clients   master   patched   change       95% interval   verdict\n");
     HAS(render(experiment, "text", false), "      8   172400    212300   +23.1%   +22.6% .. +23.7%   faster\n");
     HAS(render(experiment, "text", true), "      8   172400    212300   1.231   1.226 .. 1.237   faster\n");
     HAS(render(experiment, "markdown", false), "| 8 | 172400 | 212300 | +23.1% | +22.6% .. +23.7% | faster |\n");
     HAS(render(experiment, "csv", false), "\npatched,master,local,tpcb,8,tps,4,172400,212300,23.1438515,");
+}
+
+static void test_large_changes_are_factors_and_small_rates_have_digits(void)
+{
+    g_autoptr(Experiment) experiment =
+        fixture_experiment("variants: {master: {}, patched: {}}\nclients: [1, 2]\nblocks: 4");
+
+    for (int block = 0; block < 4; block++) {
+        fixture_block(experiment, 0, (double[]){0.02, 0.304 + block * 1e-6});
+        fixture_block(experiment, 1, (double[]){0.48, 0.1 + block * 1e-6});
+    }
+    HAS(render(experiment, "text", false),
+        "faster in 1 of 2 rows (15.2 times as fast\nfor 1 client) and slower in 1 (4.8 times as slow for 2 clients).");
+    HAS(render(experiment, "text", false), " 0.02000 ");
+    HAS(render(experiment, "text", false), " 15.2x faster\n");
 }
 
 static void test_wal_is_less_or_more(void)
@@ -54,7 +69,7 @@ static void test_wal_is_less_or_more(void)
     g_ptr_array_add(report.analyses, analysis_new(experiment->arena, experiment, METRIC_WAL_BYTES));
     g_autofree char *text = document_text(report_document(&report));
 
-    HAS(text, "patched is less in 1 of 2 cells");
+    HAS(text, "the patch is better in 1 of 2 rows (18.8% lower WAL");
     HAS(text, "   less\n");
     g_assert_null(strstr(text, "faster"));
 }
@@ -147,6 +162,7 @@ int main(int argc, char **argv)
                     test_the_recipe_names_the_version_that_measured);
     g_test_add_func("/report/the_headline_names_the_baseline_of_its_tables",
                     test_the_headline_names_the_baseline_of_its_tables);
+    g_test_add_func("/report/large_changes", test_large_changes_are_factors_and_small_rates_have_digits);
     g_test_add_func("/report/names_stay_text", test_names_stay_text);
     g_test_add_func("/report/flame_graphs", test_flame_graphs);
     g_test_add_func("/report/wal_is_less_or_more", test_wal_is_less_or_more);

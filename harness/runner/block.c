@@ -87,6 +87,9 @@ static bool is_wanted(const Attempt *attempt, const Variant *variant)
 
     if (attempt->measured[variant->index] || record.failures_in_a_row >= FAILURES_ENOUGH)
         return false;
+    /* A sweep has other entries to spend its time on. */
+    if (attempt->experiment->kind == KIND_ENTRY && record_of(attempt, 1).fatal)
+        return false;
     if (experiment_is_tuning(attempt->experiment))
         return variant->point == NO_POINT || !(record.fatal || (build && build->error));
     return record_of(attempt, 0).failures_in_a_row < FAILURES_ENOUGH;

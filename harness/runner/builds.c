@@ -62,6 +62,16 @@ static bool attach_source(Worker *worker, const Variant *variant, bool with_base
     return !with_base || attach_archive(worker, "base_blob", base, request, error);
 }
 
+static void add_purpose(const Worker *worker, const Variant *variant, Message *request)
+{
+    const Experiment *experiment = worker->run->experiment;
+
+    if (experiment->matrix->sandbox)
+        message_add(request, "sandbox", variant_is_base(variant) ? "trusted" : "stranger");
+    message_add(request, "coverage", worker->run->survey ? "coverage" : NULL);
+    message_add(request, "salt", experiment->kind == KIND_RECHECK ? experiment->id : NULL);
+}
+
 /* The first request carries no source, and the answer says what is missing. */
 static bool run_build(Worker *worker, const Variant *variant, bool check, Message *result, GError **error)
 {
@@ -72,6 +82,7 @@ static bool run_build(Worker *worker, const Variant *variant, bool check, Messag
     message_add(&request, "installed", variant->spec->installed);
     EACH (InputFile, extension, variant->spec->extensions)
         message_add(&request, "extension", extension->sha256);
+    add_purpose(worker, variant, &request);
     message_add(&request, "tree", variant->tree);
     message_add(&request, "base", worker->run->trees->base);
     message_add(&request, "system", options->system);

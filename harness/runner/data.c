@@ -50,7 +50,7 @@ static void describe_contents(Arena *arena, const Workload *workload, const Cell
 }
 
 static char *data_key(const Worker *worker, const Message *contents, const Variant *maker, const GPtrArray *settings,
-                      bool own)
+                      bool own, bool private)
 {
     g_autofree char *options = build_options_format(&maker->spec->build);
     g_auto(Message) all = {0};
@@ -58,6 +58,9 @@ static char *data_key(const Worker *worker, const Message *contents, const Varia
 
     message_add_all(&all, contents);
     message_add(&all, "format", own ? maker->tree : maker->data_format);
+    /* In a sandbox, no other source gets the data that a stranger's has made. */
+    if (private)
+        message_add(&all, "maker", maker->tree);
     message_add(&all, "build", options);
     /* A prefix may have been built anew, from any source. */
     if (maker->spec->installed && worker->builds[maker->index])
@@ -86,6 +89,7 @@ static bool add_programs(Worker *worker, const Variant *variant, Message *reques
 
     if (!server)
         return false;
+    message_add(request, "sandbox", experiment->matrix->sandbox ? "1" : NULL);
     message_add(request, "server", server->key);
     message_add(request, "client", client->key);
     return true;
@@ -163,13 +167,18 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
     g_auto(Message) request = {0};
 
     describe_contents(arena, named_find(experiment->matrix->workloads, cell->workload), cell, &request);
-    *key = data_key(worker, &request, maker, settings_of(arena, worker, cell, maker), own);
+    const GPtrArray *settings = settings_of(arena, worker, cell, maker);
+    const char *usual =
+        arena_take(arena, data_key(worker, &request, baseline, settings_of(arena, worker, cell, baseline), own, false));
+
+    /* Data that the baseline shares is made by the baseline, whichever variant needs it first. */
+    if (strcmp(usual, arena_take(arena, data_key(worker, &request, maker, settings, own, false))) == 0) {
+        maker = baseline;
+        settings = settings_of(arena, worker, cell, baseline);
+    }
+    *key = data_key(worker, &request, maker, settings, own, experiment->matrix->sandbox && !variant_is_base(maker));
     if (g_hash_table_contains(worker->data_sets, *key))
         return true;
-    /* Data that the baseline shares is made by the baseline, whichever variant needs it first. */
-    if (strcmp(*key, arena_take(arena, data_key(worker, &request, baseline, settings_of(arena, worker, cell, baseline),
-                                                own))) == 0)
-        maker = baseline;
     message_add(&request, "data", *key);
     message_add(&request, "experiment", experiment->id);
     worker_add_deadlines(worker, &request);

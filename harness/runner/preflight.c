@@ -35,6 +35,7 @@ static const char *package_of(const char *tool, int system)
 {
     static const char *const packages[][1 + N_SYSTEMS] = {
         {"cc", "build-essential", "gcc", "gcc", "build-base"},
+        {"bwrap", "bubblewrap", "bubblewrap", "bubblewrap", "bubblewrap"},
         {"ninja", "ninja-build", "ninja-build", "ninja", "ninja"},
         {"perf", "linux-perf", "perf", "perf", "perf"},
         {"taskset", "util-linux", "util-linux", "util-linux", "util-linux"},
@@ -108,6 +109,7 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
 
     need(tools, "perf", matrix->profile);
     need(tools, "mold", matrix->layouts);
+    need(tools, "bwrap", matrix->sandbox);
     EACH (VariantSpec, variant, matrix->variants) {
         for (const char *const *tool = build_tools; *tool; tool++)
             need(tools, *tool, !variant->installed);

@@ -16,7 +16,8 @@ typedef struct {
     const Trees *trees;
     Store *store;
     const Notifier *notifier;
-    CancelToken cancel; /* which the workers follow */
+    struct Survey *survey; /* NULL, unless the run is one and has no blocks */
+    CancelToken cancel;    /* which the workers follow */
     GMutex lock, archive_lock;
     GCond changed;
     GBytes *base_archive; /* made when the first host needs it; under archive_lock */
@@ -59,6 +60,13 @@ typedef struct {
 } DataSize;
 
 #define WITH_LOCK(run) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(run)->lock)
+
+/* runner_run() for a survey. */
+bool runner_survey(Experiment *experiment, const Trees *trees, Store *store, const Notifier *notifier,
+                   struct Survey *survey, GError **error);
+
+/* Does the run's survey on a connected worker's host. */
+bool survey_serve(Worker *worker, GError **error);
 
 /* The thread's function. */
 void *worker_main(void *context);

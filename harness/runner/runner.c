@@ -144,7 +144,7 @@ static bool watch(Run *run, const GPtrArray *queues, const GPtrArray *workers)
         if (g_get_monotonic_time() >= next_look) {
             next_look = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
             cancelled = cancelled || store_is_cancelled(run->store, run->experiment->id);
-            if (shown != news(run->experiment))
+            if (shown != news(run->experiment) && !run->survey)
                 show_progress(run, queues);
             shown = news(run->experiment);
         }
@@ -184,7 +184,13 @@ static bool conclude(Run *run, const GPtrArray *queues, bool cancelled, GError *
 
 bool runner_run(Experiment *experiment, const Trees *trees, Store *store, const Notifier *notifier, GError **error)
 {
-    Run run = {experiment, trees, store, .notifier = notifier, .cancel.parent = cancel_current()};
+    return runner_survey(experiment, trees, store, notifier, NULL, error);
+}
+
+bool runner_survey(Experiment *experiment, const Trees *trees, Store *store, const Notifier *notifier,
+                   struct Survey *survey, GError **error)
+{
+    Run run = {experiment, trees, store, notifier, survey, .cancel.parent = cancel_current()};
     g_autoptr(Arena) arena = arena_new();
     GPtrArray *queues = arena_list(arena), *workers = arena_list(arena);
     bool ok = store_set_state(store, experiment->id, experiment->state = STATE_RUNNING, error);

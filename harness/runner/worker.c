@@ -49,8 +49,8 @@ static bool connect_host(Worker *worker, GError **error)
     worker->builds = g_new0(const Build *, experiment->variants->len);
     worker->data_sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     worker->openable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    return machine_admit(worker, error) && remote_load_connect(worker, error) && pilot_baseline(worker, error) &&
-           prepare_checks(worker, error);
+    return machine_admit(worker, error) && remote_load_connect(worker, error) &&
+           (worker->run->survey || pilot_baseline(worker, error)) && prepare_checks(worker, error);
 }
 
 bool worker_job(Worker *worker, const char *kind, const Message *request, const char *doing, Message *result,
@@ -159,8 +159,19 @@ static bool site_is_done(Worker *worker)
     return worker->queue->done;
 }
 
+static bool serve_survey(Worker *worker, GError **error)
+{
+    if (!connect_host(worker, error) || !survey_serve(worker, error))
+        return false;
+    WITH_LOCK(worker->run);
+
+    return worker->queue->done = true;
+}
+
 static bool serve(Worker *worker, GError **error)
 {
+    if (worker->run->survey)
+        return serve_survey(worker, error);
     for (bool ready; await_work(worker, IDLE_SECONDS, &ready, error);) {
         if (site_is_done(worker))
             return true;

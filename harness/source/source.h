@@ -58,6 +58,9 @@ typedef struct {
  */
 bool source_commitfest(Source *source, int entry, Changes *changes, GError **error);
 
+/* The numbers (int) of the entries that have a branch, rising. The caller frees the array. */
+GArray *source_entries(Source *source);
+
 /* A branch, from its merge base with `upstream`. NULL stands for master, or without one for HEAD. */
 bool source_branch(Source *source, const char *branch, const char *upstream, Changes *changes, GError **error);
 
@@ -75,6 +78,21 @@ const char *source_apply(Source *source, const Revision *base, const GPtrArray *
 
 /* As `git diff --binary` prints it. */
 GString *source_diff(Source *source, const char *from, const char *to, GError **error);
+
+/* So many lines from `first` on, which counts from 1. Where there are none, `first` is the line that follows. */
+typedef struct {
+    int first, count;
+} LineSpan;
+
+/* Lines that were replaced, deleted or added. */
+typedef struct {
+    const char *path;
+    LineSpan before, after;
+    const char *text; /* those lines, each after its - or + */
+} Edit;
+
+/* The Edits between two trees, file by file. A binary file has one, with no lines. They live in the arena. */
+GPtrArray *source_edits(Source *source, Arena *arena, const char *from, const char *to, GError **error);
 
 bool source_has(Source *source, const char *tree, const char *path);
 

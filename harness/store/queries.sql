@@ -183,3 +183,33 @@ WHERE (experiment, machine) = (
     SELECT experiment, number FROM machine
     WHERE address = ?1 AND experiment NOT IN (SELECT experiment FROM decision WHERE kind = 'imported')
     ORDER BY experiment DESC, number DESC LIMIT 1);
+-- has_table
+SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?1;
+-- make_reach
+CREATE TABLE IF NOT EXISTS reach (
+    subject TEXT PRIMARY KEY,
+    changed_lines INTEGER NOT NULL,
+    run_lines INTEGER NOT NULL
+) WITHOUT ROWID;
+-- put_reach
+INSERT OR REPLACE INTO reach VALUES (?1, ?2, ?3);
+-- find_reach
+SELECT changed_lines, run_lines FROM reach WHERE subject = ?1;
+-- make_entry
+CREATE TABLE IF NOT EXISTS entry (
+    number INTEGER PRIMARY KEY,
+    version TEXT NOT NULL,
+    title TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    base TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    experiment_id TEXT,
+    checked_at REAL NOT NULL
+);
+-- put_entry
+INSERT OR REPLACE INTO entry VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9);
+-- delete_entry
+DELETE FROM entry WHERE number = ?1;
+-- entries
+SELECT * FROM entry ORDER BY number;

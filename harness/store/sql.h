@@ -19,9 +19,6 @@ struct Store {
     bool said_waiting, in_run_alone;
 };
 
-/* An empty database, which is gone once it is closed. */
-Store *store_open_scratch(GError **error);
-
 /* The text of queries.sql, starting at the statement with this name. */
 const char *sql_named(const char *name);
 

@@ -17,6 +17,9 @@ Store *store_open(const char *path, bool create, GError **error);
 /* The same, for a Store that says when it waits for another process, or makes its file private. */
 Store *store_open_notifying(const char *path, bool create, const Notifier *notifier, GError **error);
 
+/* An empty database, which is gone once it is closed. */
+Store *store_open_scratch(GError **error);
+
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 

@@ -4,8 +4,10 @@
 _LAYERS = [
     "",
     "harness/cli",
+    "harness/commitfest",
     "harness/report",
     "harness/history",
+    "harness/reach",
     "harness/runner",
     "harness/plan",
     "harness/analysis",

@@ -8,6 +8,7 @@
 #include "harness/agent/build/partial_make.h"
 #include "harness/agent/build/prefix.h"
 #include "harness/agent/os/facts.h"
+#include "harness/agent/os/reap.h"
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/deadline.h"
 
@@ -51,6 +52,11 @@ static void choose_paths(Build *build, const char *source_tree)
         sha256_add_text(&whole, "objects and gaps");
     for (const Field *field = NULL; (field = message_find(job->request, "extension", field));)
         sha256_add_text(&whole, field->value.data);
+    /* A build that must not come from the cache, and one that keeps what gcov needs. */
+    for (const char *const *name = ARGV("salt", "coverage"); *name; name++) {
+        if (message_find(job->request, *name, NULL))
+            sha256_add_text(&whole, message_get(job->request, *name, ""));
+    }
     build->key = sha256_finish(&whole);
     build->key.hex[20] = tree.hex[12] = '\0';
     /* PostgreSQL's tests pass their own path through make and a shell, so they need a plain one. */
@@ -87,7 +93,12 @@ bool build_step(Build *build, const char *step, const char *const *argv)
     Command command = {.argv = argv, .env = &build->env, .folder = build->tree.src.text, .out = build->log.text};
 
     job_note(build->job, step);
-    if (deadline_wait(build->job, process_start(&command), build->log.text) != 0)
+    int status = deadline_wait(build->job, process_start(&command), build->log.text);
+
+    /* What a step that has hung has started may outlive it for a moment. */
+    if (status == PROCESS_RUNNING && build->sandbox.count)
+        reap_descendants();
+    if (!confine_tidy(build, &(Fault){""}) || status != 0)
         build->failed_step = step;
     return !build->failed_step;
 }
@@ -110,6 +121,9 @@ static bool configure(Build *build, Fault *fault)
                                                         "--without-icu", "--without-readline", "--without-zlib");
     Words argv = {0};
 
+    /* A sandbox can only be given a folder that exists. */
+    if (build->tree.meson && !folder_make(JOIN(build->tree.folder.text, "build"), fault))
+        return false;
     for (; *fixed; fixed++)
         words_add(&argv, *fixed);
     /* Meson lets these two override a build type, and refuses an option that is given in both of its spellings. */
@@ -243,8 +257,10 @@ static bool make_and_install(Build *build, Fault *fault)
 
     if (!extended && key.text[0] && file_list_verify(previous.text))
         build->previous = previous;
-    if (!use_ccache(build, fault) || !source_open(job, &build->source, fault) ||
-        !compile_reliably(build, &products, fault) || !check(build) ||
+    if (!use_ccache(build, fault) || !source_open(job, &build->source, fault))
+        return false;
+    process_confine(&build->sandbox);
+    if (!compile_reliably(build, &products, fault) || !check(build) ||
         !build_install(build, products.only_server, fault))
         return false;
     message_add(&job->result, "status", build->tree.changes.rebuild == REBUILD_EVERYTHING ? "clean" : "incremental");
@@ -281,10 +297,16 @@ static void add_first_error(const Build *build)
 }
 
 /* A step has failed. That is the variant's result, unless the host is to blame. */
-static bool report_failure(const Build *build, Fault *fault)
+static bool report_failure(Build *build, Fault *fault)
 {
     Job *job = build->job;
 
+    if (confine_filled_disk(build)) {
+        message_add(&job->result, "status", "failed");
+        message_add(&job->result, "step", build->failed_step);
+        message_add(&job->result, "first_error", "It filled the disk.");
+        return true;
+    }
     if (!job_check_host(job, build->log.text, fault))
         return false;
     if (!tree_has_sources(&build->tree, &build->source))
@@ -332,8 +354,10 @@ bool job_build(Job *job, Fault *fault)
     words_add_format(&build.env, "CC=%s", build.cc);
     if (cflags)
         words_add_format(&build.env, "CFLAGS=%s", cflags);
-    bool ok = make_and_install(&build, fault) || (build.failed_step && report_failure(&build, fault));
+    bool ok = confine_begin(&build, fault) &&
+              (make_and_install(&build, fault) || (build.failed_step && report_failure(&build, fault)));
 
+    ok = confine_end(&build, ok ? fault : &(Fault){""}) && ok;
     message_add(&job->result, "log", build.log.text);
     words_clear(&build.env);
     source_clear(&build.source);

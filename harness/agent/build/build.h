@@ -1,4 +1,4 @@
-/* What build.c and install.c share. */
+/* What build.c, install.c and confine.c share. */
 #pragma once
 
 #include "harness/agent/os/platform.h"
@@ -21,6 +21,10 @@ typedef struct {
     Digest key;
     Words env;
     const char *failed_step; /* set when the variant, and not the host, is at fault */
+
+    Words sandbox;     /* empty if there is none */
+    Path warm_tree;    /* if `tree` is only a copy of it; otherwise empty */
+    long long free_mb; /* before that copy was made */
 } Build;
 
 /* Runs a command in the source. If it fails, the step is the failed one. */
@@ -31,3 +35,15 @@ bool build_install(Build *build, bool only_server, Fault *fault);
 
 /* Whether an entry of `installs` is as it was made. If so, `info` gets its description. */
 bool install_is_whole(const char *install, Message *info);
+
+/* Makes the sandbox, if the job has one, and for a stranger's source a copy of the tree. */
+bool confine_begin(Build *build, Fault *fault);
+
+/* Call after each step, so that no link of its making leads the agent out of the sandbox. */
+bool confine_tidy(const Build *build, Fault *fault);
+
+/* Removes that copy. */
+bool confine_end(Build *build, Fault *fault);
+
+/* Call after a failure. Whether the disk was full through this build alone, whose files are then gone. */
+bool confine_filled_disk(Build *build);

@@ -49,6 +49,16 @@ static bool add_extensions(Build *build, const char *prefix, Fault *fault)
     return true;
 }
 
+/* No header is needed, and the other names are for the agent's own files. */
+static bool keep_only_products(const char *install, Fault *fault)
+{
+    for (const char *const *name = ARGV("include", "objects", "coverage", "info", "prefix"); *name; name++) {
+        if (!folder_remove(JOIN(install, *name), fault))
+            return false;
+    }
+    return true;
+}
+
 /* Both ways to install describe all but the server in `rest`. */
 static bool install_all(Build *build, const char *to, Message *rest, Fault *fault)
 {
@@ -66,7 +76,7 @@ static bool install_all(Build *build, const char *to, Message *rest, Fault *faul
                         ? ARGV("meson", "install", "-C", "../build", "--no-rebuild", "--destdir", alias.text)
                         : ARGV(process_gnu_make(), "install-world-bin", path_format("DESTDIR=%s", alias.text).text)) ||
         !add_extensions(build, path_format("%s" BUILD_PREFIX, alias.text).text, fault) ||
-        !file_rename(JOIN(destination.text, BUILD_PREFIX), to, fault) || !folder_remove(JOIN(to, "include"), fault) ||
+        !file_rename(JOIN(destination.text, BUILD_PREFIX), to, fault) || !keep_only_products(to, fault) ||
         (previous->text[0] && !folder_walk(to, share_file, previous->text, fault)) ||
         !folder_walk(to, hash_file, &hash, fault))
         return false;
@@ -87,12 +97,36 @@ static bool install_server(const Build *build, const char *to, Fault *fault)
 /* One link shows that trials will be able to shuffle. If they cannot pad, they do without. */
 static bool keep_layouts(Build *build, const char *root, Fault *fault)
 {
-    if (!layout_keep(build->tree.folder.text, build->tree.meson, build->cc, root, fault))
+    if (!layout_keep(build->tree.folder.text, build->tree.meson, build->cc, root, fault) ||
+        !folder_make(JOIN(build->job->work, "tmp/destination"), fault))
         return false;
     if (strcmp(message_get(build->job->request, "layouts", ""), "padded") != 0 &&
-        !layout_link_shuffled(root, 0, JOIN(build->job->work, "tmp/layout"), build->log.text))
+        !layout_link_shuffled(root, 0, JOIN(build->job->work, "tmp/destination/layout"), build->log.text))
         build->failed_step = "link a layout";
     return !build->failed_step;
+}
+
+static bool keep_for_gcov(const Entry *entry, void *to, Fault *fault)
+{
+    Path copy = path_format("%s/%s", (const char *)to, entry->name);
+
+    if (!S_ISREG(entry->stat.st_mode) || text_starts_with(entry->name, "src/test/") ||
+        !(text_ends_with(entry->name, ".gcno") || text_ends_with(entry->name, ".c") ||
+          text_ends_with(entry->name, ".h")) ||
+        file_equal(entry->path, copy.text))
+        return true;
+    return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, true, fault);
+}
+
+/* gcov needs the compiler's notes and the source. "tree" says where, in a path of counts, the source's own path starts.
+ */
+static bool keep_coverage(const Build *build, const char *root, Fault *fault)
+{
+    Path folder = path_format("%s/coverage", root), tree = path_format("/%s/src/", path_name(build->tree.folder.text));
+
+    return !message_find(build->job->request, "coverage", NULL) ||
+           (folder_walk(build->tree.src.text, keep_for_gcov, folder.text, fault) && folder_make(folder.text, fault) &&
+            file_replace(JOIN(folder.text, "tree"), tree.text, strlen(tree.text), fault));
 }
 
 static bool describe(const Build *build, const char *root, const Message *rest, Fault *fault)
@@ -122,8 +156,9 @@ bool build_install(Build *build, bool only_server, Fault *fault)
     only_server = only_server && file_load_message(JOIN(build->previous.text, "info"), &rest);
     bool ok = folder_remove(root.text, fault) &&
               (only_server ? install_server(build, root.text, fault) : install_all(build, root.text, &rest, fault)) &&
-              (!build->layouts || keep_layouts(build, root.text, fault)) && describe(build, root.text, &rest, fault) &&
-              folder_remove(build->install.text, fault) && file_rename(root.text, build->install.text, fault);
+              (!build->layouts || keep_layouts(build, root.text, fault)) && keep_coverage(build, root.text, fault) &&
+              describe(build, root.text, &rest, fault) && folder_remove(build->install.text, fault) &&
+              file_rename(root.text, build->install.text, fault);
 
     message_clear(&rest);
     return ok;

@@ -108,7 +108,9 @@ static bool make_gaps(const char *cc, const char *folder, Fault *fault)
         Path text = path_format("__asm__(\".text\\n.space %d\");\n", GAP_STEP * (2 * i + 1));
 
         ok = file_write(JOIN(folder, "gap.c"), text.text, strlen(text.text), fault);
-        process_run(&(Command){.argv = ARGV(cc, "-c", "gap.c", "-o", path_format("%d.o", i).text), .folder = folder},
+        process_run(&(Command){.argv = ARGV(cc, "-c", "gap.c", "-o", path_format("%d.o", i).text),
+                               .folder = folder,
+                               .sandbox = &(Words){0}},
                     LINK_SECONDS);
     }
     return ok;

@@ -136,7 +136,8 @@ bool job_data(Job *job, Fault *fault)
         (setup && !file_write(JOIN(server.folder.text, "setup.sql"), setup->value.data, setup->value.size, fault)))
         return false;
     server.data = path_format("%s/master", partial.text);
-
+    if (!folder_make(server.data.text, fault))
+        return false;
     const char *failed_step = fill(&server, initdb_install.text);
 
     if (failed_step) {

@@ -7,6 +7,8 @@
 #include "harness/agent/build/prefix.h"
 #include "harness/agent/os/file_list.h"
 #include "harness/agent/os/host_drivers.h"
+#include "harness/agent/os/pids.h"
+#include "harness/agent/os/sandbox.h"
 #include "harness/agent/session/cache.h"
 
 /* Huge shared_buffers can take minutes to map. */
@@ -42,6 +44,33 @@ bool server_prepare(Server *server, Job *job, Fault *fault)
     return folder_make_empty(server->folder.text, fault);
 }
 
+Words server_sandbox(const Server *server, const char *folder)
+{
+    const char *sockets = server->upstream ? server->upstream : server->job->scratch.text;
+
+    if (!job_is_sandboxed(server->job))
+        return (Words){0};
+    Words sandbox = sandbox_new();
+
+    for (const char *const *install = ARGV(server->install.text, server->client.text); *install; install++) {
+        Path prefix = file_first_line(JOIN(*install, "prefix"));
+
+        sandbox_show(&sandbox, *install);
+        if (prefix.text[0])
+            sandbox_show(&sandbox, prefix.text);
+    }
+    sandbox_show(&sandbox, server->folder.text);
+    sandbox_show(&sandbox, path_parent(path_parent(server->program.text).text).text);
+    sandbox_lend(&sandbox, sockets, sockets);
+    sandbox_lend(&sandbox, folder, folder);
+    return sandbox;
+}
+
+Path server_counts_folder(const Server *server)
+{
+    return path_format("%s/counts", server->upstream ? server->upstream : server->job->scratch.text);
+}
+
 static Words environment(const Server *server, const char *install)
 {
     const char *inherited = getenv("LD_LIBRARY_PATH");
@@ -54,6 +83,11 @@ static Words environment(const Server *server, const char *install)
     words_add(&env, "PGUSER=postgres");
     words_add(&env, "PGDATABASE=postgres");
     words_add_fields(&env, server->job->request, "connection", NULL);
+    /* Otherwise a coverage build would write its counts into its build tree. */
+    words_add_format(&env, "GCOV_PREFIX=%s",
+                     message_find(server->job->request, "coverage", NULL) ? server_counts_folder(server).text
+                                                                          : "/dev/null");
+    words_add(&env, "GCOV_ERROR_FILE=/dev/null");
     return env;
 }
 
@@ -62,7 +96,8 @@ static bool is_ready(const Server *server)
 {
     Buffer text = {0};
 
-    file_read(JOIN(server->data.text, "postmaster.pid"), 8192, &text);
+    if (file_is_plain(JOIN(server->data.text, "postmaster.pid")))
+        file_read(JOIN(server->data.text, "postmaster.pid"), 8192, &text);
     bool ready = strstr(buffer_text(&text), "\nready") != NULL;
 
     buffer_clear(&text);
@@ -79,7 +114,8 @@ static void add_settings(Words *argv, const char *const *settings)
 
 bool server_start(Server *server, const char *const *settings)
 {
-    Words argv = {0}, env = environment(server, server->install.text);
+    Words argv = {0}, env = environment(server, server->install.text),
+          sandbox = server_sandbox(server, server->data.text);
 
     words_add_fields(&argv, server->job->request, "server_prefix", NULL);
     words_add(&argv, server->program.text);
@@ -96,7 +132,9 @@ bool server_start(Server *server, const char *const *settings)
                                            .env = &env,
                                            .folder = server->folder.text,
                                            .out = server->log.text,
-                                           .ties.death_signal = SIGQUIT});
+                                           .ties.death_signal = SIGQUIT,
+                                           .sandbox = &sandbox});
+    words_clear(&sandbox);
     words_clear(&argv);
     words_clear(&env);
 
@@ -106,7 +144,7 @@ bool server_start(Server *server, const char *const *settings)
     for (double end = clock_now() + START_SECONDS + (double)message_get_int(server->job->request, "action_limit", 0);
          server_is_alive(server) && clock_now() < end && !(ready = is_ready(server));)
         clock_sleep(0.0005);
-    server->postmaster = server->pid;
+    server->postmaster = process_inner(server->pid);
     return ready;
 }
 
@@ -115,10 +153,24 @@ Path server_socket(const Server *server)
     return path_format("%s/.s.PGSQL.%d", server->job->scratch.text, server->port);
 }
 
+/* In a sandbox, a process's last number in "NSpid" is the one that it knows itself by. */
 pid_t server_process(const Server *server, pid_t own_id)
 {
-    (void)server;
-    return own_id;
+    Pids children = {0};
+    pid_t found = 0;
+
+    if (server->postmaster == server->pid)
+        return own_id;
+    pids_add_children(&children, server->postmaster);
+    for (size_t i = 0; !found && i < children.count; i++) {
+        char status[4096];
+
+        process_read(children.items[i], "status", status, sizeof status);
+        if (strstr(status, path_format("\t%d\nNSpgid:", own_id).text))
+            found = children.items[i];
+    }
+    pids_clear(&children);
+    return found;
 }
 
 bool server_is_alive(Server *server)
@@ -157,7 +209,7 @@ bool server_crash(Server *server)
     return ended;
 }
 
-/* `command` says where the program runs, and where its output goes. */
+/* `command` says where the program runs, which is all that it may write to in a sandbox, and where its output goes. */
 static pid_t spawn(const Server *server, const char *install, const char *name, const Words *more, Command command)
 {
     const char *const *argv = command.argv;
@@ -179,8 +231,15 @@ static pid_t spawn(const Server *server, const char *install, const char *name, 
     command.argv = (const char *const *)words.items;
     command.env = &env;
     command.err = err.text;
+    Words sandbox = server_sandbox(server, command.folder);
+
+    /* initdb makes the data. */
+    if (sandbox.count && strcmp(name, "initdb") == 0)
+        sandbox_lend(&sandbox, server->data.text, server->data.text);
+    command.sandbox = &sandbox;
     pid_t pid = process_start(&command);
 
+    words_clear(&sandbox);
     words_clear(&words);
     words_clear(&env);
     return pid;
@@ -200,12 +259,12 @@ Path server_program_folder(const Server *server)
     return path_format("%s/program", server->folder.text);
 }
 
-pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties)
+pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties, int gate)
 {
     Path folder = server_program_folder(server);
 
     return spawn(server, server->install.text, name, NULL,
-                 (Command){.argv = argv, .folder = folder.text, .ties = ties});
+                 (Command){.argv = argv, .folder = folder.text, .ties = ties, .gate = gate});
 }
 
 pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
@@ -224,7 +283,8 @@ void server_attach(const Server *server, const char *field, const char *file, si
 {
     Buffer text = {0};
 
-    file_read(JOIN(server->folder.text, file), limit, &text);
+    if (file_is_plain(JOIN(server->folder.text, file)))
+        file_read(JOIN(server->folder.text, file), limit, &text);
     message_add_bytes(&server->job->result, field, text.data, text.size);
     buffer_clear(&text);
 }

@@ -20,6 +20,12 @@ typedef struct {
 /* Finds the installs that the request names as "server" and "client". */
 bool server_prepare(Server *server, Job *job, Fault *fault);
 
+/* Empty unless the job is sandboxed. A program in it may write only to `folder` and beside the server's socket. */
+Words server_sandbox(const Server *server, const char *folder);
+
+/* Where the processes of a coverage build write their counts. */
+Path server_counts_folder(const Server *server);
+
 /* Starts with the request's "setting" fields and then these, which may be NULL. False: see the log. */
 bool server_start(Server *server, const char *const *settings);
 
@@ -51,7 +57,7 @@ pid_t server_spawn_tied(const Server *server, const char *install, const char *n
                         const Words *more, Ties ties);
 
 /* Starts one of the variant's own programs, in server_program_folder(). Only its errors are kept. */
-pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties);
+pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties, int gate);
 Path server_program_folder(const Server *server);
 
 /* As server_spawn(), and waits as process_run() does. */

@@ -2,8 +2,12 @@
 
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "harness/agent/os/pids.h"
 
 #define CONNECT_SECONDS 60
+#define SANDBOX_SECONDS 0.1
 #define MOST_ASKED ((size_t)64 << 10)
 
 /* The states of an unknown table, object, function, column, schema and prepared statement. */
@@ -45,17 +49,59 @@ static WireMode mode_of(const Actions *actions, const Field *action)
     return strcmp(protocol, "extended") == 0 ? WIRE_EXTENDED : actions->repeated ? WIRE_PREPARED : WIRE_PREPARE;
 }
 
+static void start_program(Actions *actions, int gate)
+{
+    const Server *server = actions->server;
+    const Field *action = actions->action;
+    Ties ties = {.grouped = true, .death_signal = SIGKILL};
+    Words argv = {0};
+
+    for (const char *word = action->value.data; (word = word_after(action, word));)
+        words_add(&argv, word);
+    const char *const *words = (const char *const *)argv.items;
+
+    actions->program = !argv.count ? -1
+                       : action_is(action, "client")
+                           ? server_spawn_tied(server, server->client.text, "action", words, NULL, ties)
+                           : server_spawn_program(server, "action", words, ties, gate);
+    words_clear(&argv);
+}
+
+/* To make a sandbox takes milliseconds, which must not count as the program's. It is ready once it reads from the gate.
+ */
+static void prepare_program(Actions *actions)
+{
+    char waiting_in[64] = "";
+    int gate[2];
+
+    folder_make_empty(server_program_folder(actions->server).text, &(Fault){""});
+    if (!job_is_sandboxed(actions->server->job) || !process_pipe(gate))
+        return;
+    start_program(actions, gate[0]);
+    close(gate[0]);
+    actions->gate = gate[1];
+    for (double end = clock_now() + SANDBOX_SECONDS; clock_now() < end && !strstr(waiting_in, "pipe");
+         clock_sleep(0.001))
+        process_read(process_inner(actions->program), "wchan", waiting_in, sizeof waiting_in);
+}
+
+static void open_gate(Actions *actions)
+{
+    if (actions->gate)
+        close(actions->gate);
+    actions->gate = 0;
+}
+
 void action_prepare(Actions *actions, const Field *action)
 {
     const char *sql = word_after(action, action->value.data);
     bool on_replica = action_is(action, "replica");
     const Server *server = on_replica ? actions->replica : actions->server;
-    Fault ignored;
 
     actions->action = action;
     actions->wire = NULL;
     if (action_is(action, "program"))
-        folder_make_empty(server_program_folder(server).text, &ignored);
+        prepare_program(actions);
     if (!sql || is_program(action))
         return;
     Wire *wire = actions->wire = on_replica ? &actions->replica_session : &actions->session;
@@ -107,28 +153,11 @@ static ActionState wait_for_sql(Actions *actions, double seconds)
     return state == WIRE_READY && (!actions->wire->error.count || may_fail(actions)) ? ACTION_DONE : fail(actions, 1);
 }
 
-static void start_program(Actions *actions)
-{
-    const Server *server = actions->server;
-    const Field *action = actions->action;
-    Ties ties = {.grouped = true, .death_signal = SIGKILL};
-    Words argv = {0};
-
-    for (const char *word = action->value.data; (word = word_after(action, word));)
-        words_add(&argv, word);
-    const char *const *words = (const char *const *)argv.items;
-
-    actions->program = !argv.count ? -1
-                       : action_is(action, "client")
-                           ? server_spawn_tied(server, server->client.text, "action", words, NULL, ties)
-                           : server_spawn_program(server, "action", words, ties);
-    words_clear(&argv);
-}
-
 static ActionState wait_for_program(Actions *actions, double seconds)
 {
     if (!actions->program)
-        start_program(actions);
+        start_program(actions, 0);
+    open_gate(actions);
     int status = process_wait_measured(actions->program, seconds, &actions->program_kb);
 
     if (status == PROCESS_RUNNING)
@@ -180,9 +209,9 @@ void actions_close(Actions *actions)
         kill(-actions->program, SIGKILL);
         process_finish(actions->program, 0);
     }
+    open_gate(actions);
     actions->program = 0;
     actions->wire = NULL;
     wire_close(&actions->session);
     wire_close(&actions->replica_session);
-    buffer_clear(&actions->asked.text);
 }

@@ -34,6 +34,7 @@ typedef struct {
     const Field *action;
     Wire *wire;
     pid_t program; /* it leads a process group */
+    int gate;      /* if not 0, the program's sandbox is ready, and it starts when this is closed */
 } Actions;
 
 bool action_is(const Field *action, const char *verb);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "harness/agent/data/restore.h"
+#include "harness/agent/measure/coverage.h"
 #include "harness/agent/measure/execution_turns.h"
 #include "harness/agent/measure/perf.h"
 #include "harness/agent/measure/turns.h"
@@ -75,6 +76,8 @@ static bool watch(Block *block, Side *side, Fault *fault)
     (void)block, (void)fault;
     probes_start(&side->probes, &side->instance.server);
     side->usage.driver_cpu = -load_driver_cpu(&side->load);
+    if (side->load.server)
+        coverage_begin(&side->instance);
     return true;
 }
 
@@ -142,6 +145,8 @@ static bool record(Block *block, Side *side, Fault *fault)
 static bool stop(Block *block, Side *side, Fault *fault)
 {
     (void)block;
+    if (side->load.server)
+        coverage_end(&side->instance, tally_seconds(&side->tally));
     side->usage.wall = (long long)(tally_seconds(&side->tally) * 1e6);
     side->usage.driver_cpu += load_driver_cpu(&side->load);
     probes_stop(&side->probes, &side->instance.server, &side->usage);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/agent/measure/coverage.h"
 #include "harness/agent/measure/usage.h"
 
 #define SHOWN_ANSWER 2000
@@ -63,6 +64,8 @@ static bool begin(Execution *execution)
         return false;
     if (execution->described)
         usage_reset_peak(backend_of(execution));
+    if (counted)
+        coverage_begin(execution->instance);
     execution->next = message_find(execution->instance->server.job->request,
                                    execution->phase == PHASE_EXPLAIN ? "explained" : "timed", NULL);
     return execution->next != NULL;
@@ -109,6 +112,8 @@ static bool end_action(Execution *execution)
     execution->count++;
     execution->total += execution->spent;
     actions->repeated = true;
+    if (execution->phase == PHASE_MEASURE && execution->count == 1)
+        coverage_end(execution->instance, execution->spent);
     return !execution->described || describe(execution);
 }
 
@@ -119,7 +124,9 @@ bool execution_step(Execution *execution, double since, double seconds)
     if (!execution->next)
         return begin(execution);
     if (action_is(execution->next, "plan"))
-        return (actions->repeated || action_play(actions, execution->next)) && end_action(execution);
+        return (actions->repeated || message_find(actions->server->job->request, "coverage", NULL) ||
+                action_play(actions, execution->next)) &&
+               end_action(execution);
     if (!execution->waiting) {
         action_prepare(actions, execution->next);
         execution->waiting = true;

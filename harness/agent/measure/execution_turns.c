@@ -1,7 +1,6 @@
 #include "harness/agent/measure/execution_turns.h"
 
 #include <signal.h>
-#include <stdlib.h>
 
 #include "harness/agent/os/pids.h"
 
@@ -10,6 +9,9 @@
 
 /* How often a side whose turn is over, but which sleeps, is looked at again. In seconds. */
 #define RECHECK 0.0005
+
+/* A process that has had this part of a turn is doing the side's work. */
+#define WORKING_SHARE 0.25
 
 /* All that work for a side, the oldest first. The postmasters only wait. */
 static Pids processes_of(const Side *side)
@@ -24,28 +26,47 @@ static Pids processes_of(const Side *side)
     return pids;
 }
 
-/* Leaves the side's processes stopped, and listed in `held`. */
 static void hold(Side *side)
 {
+    pids_clear(&side->held);
     side->held = processes_of(side);
     for (size_t i = side->held.count; i-- > 0;)
         kill(side->held.items[i], SIGSTOP);
 }
 
-static void release(Side *side)
+static void note_cpu_times(Side *side)
+{
+    side->held_cpu = checked_realloc(side->held_cpu, (side->held.count + 1) * sizeof *side->held_cpu);
+    for (size_t i = 0; i < side->held.count; i++)
+        side->held_cpu[i] = usage_of_process(side->held.items[i]);
+}
+
+static void release(const Side *side)
 {
     for (size_t i = 0; i < side->held.count; i++)
         kill(side->held.items[i], SIGCONT);
-    pids_clear(&side->held);
 }
 
-/* A sleep or a wait for the disk would go on while the side is stopped, and so be left out of its time. */
-static bool is_computing(const Side *side)
+static double cpu_in_turn(const Side *side, pid_t pid)
+{
+    long long used = usage_of_process(pid);
+
+    for (size_t i = 0; i < side->held.count; i++)
+        used -= side->held.items[i] == pid ? side->held_cpu[i] : 0;
+    return (double)used / 1e6;
+}
+
+/*
+ * A sleep or a wait for the disk would go on while the side is stopped, and so be left out of its time. So a turn ends
+ * only while a process runs that has done much of its work, and not while one runs that has woken for a moment.
+ */
+static bool is_computing(const Side *side, double seconds)
 {
     Pids pids = processes_of(side);
     size_t i = pids.count;
 
-    while (i > 0 && process_state(pids.items[i - 1], NULL) != 'R')
+    while (i > 0 && !(process_state(pids.items[i - 1], NULL) == 'R' &&
+                      cpu_in_turn(side, pids.items[i - 1]) >= WORKING_SHARE * seconds))
         i--;
     pids_clear(&pids);
     return i > 0;
@@ -69,7 +90,8 @@ static bool take_turn(Side *side, const ExecutionPlan *plan, bool alone, Fault *
     bool ok = true;
 
     release(side);
-    while (ok && !is_complete(side, plan, now - start) && (now < end || (execution->waiting && !is_computing(side)))) {
+    while (ok && !is_complete(side, plan, now - start) &&
+           (now < end || (execution->waiting && !is_computing(side, now - start)))) {
         ok = execution_step(execution, now, !plan->sliced ? PROCESS_FOREVER : now < end ? end - now : RECHECK);
         now = clock_now();
     }
@@ -81,6 +103,7 @@ static bool take_turn(Side *side, const ExecutionPlan *plan, bool alone, Fault *
     if (!alone)
         hold(side);
     execution->spent += execution->waiting ? clock_now() - now : 0;
+    note_cpu_times(side);
     return true;
 }
 
@@ -104,10 +127,13 @@ bool execution_turns_play(Side *const *sides, size_t count, const ExecutionPlan 
         instance->step = "action";
         sides[i]->own_seconds = 0;
         execution_begin_phase(&sides[i]->execution, instance, plan->phase);
-        if (plan->cpu >= 0 && instance->actions.session.fd)
-            process_pin(server_process(&instance->server, instance->actions.session.backend), plan->cpu);
+        pid_t backend = server_process(&instance->server, instance->actions.session.backend);
+
+        if (plan->cpu >= 0 && backend > 0)
+            process_pin(backend, plan->cpu);
         if (count > 1)
             hold(sides[i]);
+        note_cpu_times(sides[i]);
     }
     if (plan->cpu >= 0)
         process_pin(0, plan->cpu);
@@ -118,9 +144,11 @@ bool execution_turns_play(Side *const *sides, size_t count, const ExecutionPlan 
     }
     process_unpin();
     for (size_t i = 0; i < count; i++) {
-        release(sides[i]);
-        if (!sides[i]->closed)
+        if (!sides[i]->closed) {
+            release(sides[i]);
             execution_end_phase(&sides[i]->execution);
+        }
+        pids_clear(&sides[i]->held);
     }
     return ok;
 }

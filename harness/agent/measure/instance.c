@@ -39,17 +39,23 @@ static bool use_layout(Instance *instance, Fault *fault)
     server->program = path_format("%s/bin/postgres", copy.text);
     if (!folder_make(JOIN(copy.text, "bin"), fault))
         return false;
-    if (!shuffled)
-        instance->linker = layout_start_padded(server->install.text, message_get_int(request, "padding", 0),
-                                               server->program.text, log.text);
     for (const char *const *folder = ARGV("lib", "share"); *folder; folder++) {
         if (!folder_alias(JOIN(server->install.text, *folder), JOIN(copy.text, *folder), fault))
             return false;
     }
-    return !shuffled ||
-           layout_link_shuffled(server->install.text, message_get_int(request, "layout", 0), server->program.text,
-                                log.text) ||
-           fault_set(fault, "could not link a layout: %s", file_first_line(log.text).text);
+    /* The command that links is the variant's own. */
+    Words sandbox = server_sandbox(server, JOIN(copy.text, "bin"));
+
+    process_confine(&sandbox);
+    if (!shuffled)
+        instance->linker = layout_start_padded(server->install.text, message_get_int(request, "padding", 0),
+                                               server->program.text, log.text);
+    bool linked = !shuffled || layout_link_shuffled(server->install.text, message_get_int(request, "layout", 0),
+                                                    server->program.text, log.text);
+
+    process_confine(NULL);
+    words_clear(&sandbox);
+    return linked || fault_set(fault, "could not link a layout: %s", file_first_line(log.text).text);
 }
 
 void instance_await_link(Instance *instance)
@@ -232,8 +238,11 @@ bool instance_close(Instance *instance, Fault *fault)
     server_stop(&instance->replica);
     server_stop(server);
     actions_close(&instance->actions);
+    buffer_clear(&instance->actions.asked.text);
     if (full)
         explain_full_disk(instance, fault);
-    return ok && restore_end(instance->data_set.text, instance->copy, fault) &&
-           restore_end(instance->data_set.text, instance->copy + PROTOCOL_MAX_INSTANCES, fault);
+    /* A server in a sandbox may have changed a file and kept its date, so the next restore compares them all. */
+    return ok && (job_is_sandboxed(server->job) ||
+                  (restore_end(instance->data_set.text, instance->copy, fault) &&
+                   restore_end(instance->data_set.text, instance->copy + PROTOCOL_MAX_INSTANCES, fault)));
 }

@@ -77,6 +77,13 @@ static void note_end(Load *load, size_t driver, int status)
         load->status = status ? status : 1;
 }
 
+/* In a sandbox, a driver is two processes. */
+static void signal_driver(pid_t pid, int signal)
+{
+    kill(process_inner(pid), signal);
+    kill(pid, signal);
+}
+
 static void await_stop(Load *load, size_t driver)
 {
     int status = 0;
@@ -152,13 +159,13 @@ static void await_connections(Load *load, size_t driver, size_t logs, const Pids
         end = own->count > before ? clock_now() + time_limit(load) : end;
         if (load->status || !logging || own->count < clients)
             continue;
-        kill(pid, SIGSTOP);
+        signal_driver(pid, SIGSTOP);
         await_stop(load, driver);
         drain(load, own);
         find_backends(load, known, own);
         if (load->status || own->count >= clients)
             return;
-        kill(pid, SIGCONT);
+        signal_driver(pid, SIGCONT);
     }
 }
 
@@ -237,7 +244,7 @@ long long load_driver_cpu(const Load *load)
     long long sum = 0;
 
     for (size_t i = 0; i < load->drivers.count; i++)
-        sum += usage_of_threads(load->drivers.items[i]);
+        sum += usage_of_threads(process_inner(load->drivers.items[i]));
     return sum;
 }
 
@@ -250,7 +257,7 @@ int load_stop(Load *load)
     for (size_t i = 0; i < load->drivers.count; i++) {
         if (load->drivers.items[i] > 0 &&
             (load->status || message_get_int(load->server->job->request, "load_alarm", 0)))
-            kill(load->drivers.items[i], load->status ? SIGKILL : SIGALRM);
+            kill(process_inner(load->drivers.items[i]), load->status ? SIGKILL : SIGALRM);
     }
     load_resume(load);
     for (size_t i = 0; i < load->drivers.count; i++) {

@@ -20,7 +20,8 @@ typedef struct {
     Execution execution;
     double own_seconds; /* in the present phase */
     pid_t perf;
-    Pids held; /* that are stopped until its next turn */
+    Pids held;           /* that were stopped after its last turn, */
+    long long *held_cpu; /* and the CPU time that each had used */
 } Side;
 
 /* Ends the load and the server, and completes the side's result. */

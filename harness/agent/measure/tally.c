@@ -119,7 +119,7 @@ static bool read_log(const Entry *entry, void *context, Fault *fault)
 {
     static char chunk[65536];
 
-    if (!text_starts_with(entry->name, "txlog."))
+    if (!text_starts_with(entry->name, "txlog.") || !S_ISREG(entry->stat.st_mode))
         return true;
     TallyLog *log = find_log(context, entry->name);
     int fd = open(entry->path, O_RDWR | O_CLOEXEC);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "harness/agent/data/restore.h"
-#include "harness/agent/measure/instance.h"
+#include "harness/agent/measure/coverage.h"
 #include "harness/agent/measure/perf.h"
 #include "harness/agent/measure/probe.h"
 
@@ -64,15 +64,19 @@ static int run_load(const Server *server, const char *name, const char *backgrou
     return status;
 }
 
-static int measure(const Server *server, const char **step)
+static int measure(Instance *instance)
 {
+    const Server *server = &instance->server;
     Probes probes;
 
     probes_start(&probes, server);
+    coverage_begin(instance);
+    double start = clock_now();
     pid_t perf = perf_start(server);
-    int status = run_load(server, "measure", "background", &probes, step);
+    int status = run_load(server, "measure", "background", &probes, &instance->step);
 
     if (status == 0) {
+        coverage_end(instance, clock_now() - start);
         perf_stop(server, perf);
         server_attach(server, "background", "background.out", 65536);
     }
@@ -90,7 +94,7 @@ static bool gather_latencies(const Entry *entry, void *context, Fault *fault)
     Latencies *latencies = context;
     char line[256], value[32];
 
-    if (strncmp(entry->name, "pgbench_log.", 12) != 0)
+    if (strncmp(entry->name, "pgbench_log.", 12) != 0 || !S_ISREG(entry->stat.st_mode))
         return true;
     if (!latencies->stride) {
         latencies->total_size += entry->stat.st_size;
@@ -183,7 +187,7 @@ bool job_trial(Job *job, Fault *fault)
     if (!instance.failure && !remote)
         instance_check_exit(&instance, run_warmup(server, &instance.step));
     if (!instance.failure && !remote)
-        instance_check_exit(&instance, measure(server, &instance.step));
+        instance_check_exit(&instance, measure(&instance));
     bool ok = instance_close(&instance, fault) && attach_latencies(server, fault);
 
     message_add_int(&job->result, "elapsed_ms", (long long)((clock_now() - start) * 1000));

@@ -53,6 +53,13 @@ bool file_exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
+bool file_is_plain(const char *path)
+{
+    struct stat status;
+
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool file_write_all(int fd, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -67,7 +74,7 @@ bool file_write_all(int fd, const void *data, size_t size)
 
 bool file_write(const char *path, const void *data, size_t size, Fault *fault)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
 
     if (fd < 0)
         return fault_errno(fault, "could not create %s", path);

@@ -30,6 +30,10 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
 bool file_exists(const char *path);
+
+/* False for a link, which a program in a sandbox may have left to lead a reader out of it. */
+bool file_is_plain(const char *path);
+
 bool file_write_all(int fd, const void *data, size_t size);
 bool file_write(const char *path, const void *data, size_t size, Fault *fault);
 

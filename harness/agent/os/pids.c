@@ -79,3 +79,16 @@ char process_state(pid_t pid, pid_t *parent)
         *parent = (pid_t)strtol(rest + 4, NULL, 10);
     return rest[2];
 }
+
+pid_t process_inner(pid_t pid)
+{
+    char name[32];
+    Pids children = {0};
+
+    process_read(pid, "comm", name, sizeof name);
+    if (strcmp(name, "bwrap\n") == 0)
+        pids_add_children(&children, pid);
+    pid = children.count ? children.items[0] : pid;
+    pids_clear(&children);
+    return pid;
+}

@@ -92,7 +92,7 @@ static void replace_environment(const Words *extra)
 
 static bool redirect(int target, const char *path, int flags)
 {
-    int fd = open(path ? path : "/dev/null", flags | O_CLOEXEC, 0600);
+    int fd = open(path ? path : "/dev/null", flags | O_CLOEXEC | O_NOFOLLOW, 0600);
 
     return fd >= 0 && dup2(fd, target) >= 0;
 }
@@ -148,6 +148,46 @@ static bool tie(const Ties *ties)
     return (!ties->grouped || setpgid(0, ties->group) == 0) && (!ties->pinned || process_pin(0, ties->cpu));
 }
 
+static const Words *usual_sandbox;
+
+const Words *process_confine(const Words *sandbox)
+{
+    const Words *last = usual_sandbox;
+
+    usual_sandbox = sandbox;
+    return last;
+}
+
+/*
+ * bubblewrap itself must not get the program's environment, in which LD_LIBRARY_PATH names a stranger's folder. It
+ * leads a process group, since a program can signal its own group from within a sandbox.
+ */
+static void enter_sandbox(const Command *command, const Words *sandbox)
+{
+    Words argv = {0};
+
+    for (size_t i = 0; i < sandbox->count; i++)
+        words_add(&argv, sandbox->items[i]);
+    for (size_t i = 0; command->env && i < command->env->count; i++) {
+        const char *variable = command->env->items[i], *value = strchr(variable, '=') + 1;
+
+        words_add(&argv, "--setenv");
+        words_add_format(&argv, "%.*s", (int)(value - 1 - variable), variable);
+        words_add(&argv, value);
+    }
+    if (command->gate) {
+        words_add(&argv, "--block-fd");
+        words_add_format(&argv, "%d", dup(command->gate));
+    }
+    for (const char *const *word = ARGV("--chdir", command->folder ? command->folder : "/", "--"); *word; word++)
+        words_add(&argv, *word);
+    for (const char *const *word = command->argv; *word; word++)
+        words_add(&argv, *word);
+    replace_environment(NULL);
+    if (tie(&command->ties) && (command->ties.grouped || setpgid(0, 0) == 0))
+        execvp(argv.items[0], argv.items);
+}
+
 static _Noreturn void become(const Command *command, int out_fd)
 {
     static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
@@ -159,10 +199,18 @@ static _Noreturn void become(const Command *command, int out_fd)
         !redirect(STDERR_FILENO, command->err ? command->err : command->out, append) ||
         (out_fd >= 0 && dup2(out_fd, STDOUT_FILENO) < 0))
         _exit(PROCESS_NOT_STARTED);
-    replace_environment(command->env);
-    if (tie(&command->ties) && (!command->folder || chdir(command->folder) == 0))
-        execvp(command->argv[0], (char *const *)command->argv);
-    dprintf(STDERR_FILENO, "error: could not run %s: %s\n", command->argv[0], strerror(errno));
+    const Words *sandbox = command->sandbox ? command->sandbox : usual_sandbox;
+    bool confined = sandbox && sandbox->count;
+
+    if (confined) {
+        enter_sandbox(command, sandbox);
+    } else {
+        replace_environment(command->env);
+        if (tie(&command->ties) && (!command->folder || chdir(command->folder) == 0))
+            execvp(command->argv[0], (char *const *)command->argv);
+    }
+    dprintf(STDERR_FILENO, "error: could not run %s: %s\n", confined ? sandbox->items[0] : command->argv[0],
+            strerror(errno));
     _exit(PROCESS_NOT_STARTED);
 }
 

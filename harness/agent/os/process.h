@@ -42,7 +42,12 @@ typedef struct {
     const char *out;    /* appended to; NULL discards */
     const char *err;    /* NULL: the same as out */
     Ties ties;
+    const Words *sandbox; /* see sandbox.h. NULL: that of process_confine(). Empty: none. */
+    int gate;             /* if not 0, a pipe: in a sandbox, the program starts only once that has been closed */
 } Command;
+
+/* From now on, each program that names no sandbox runs in this one, which may be NULL. Returns the last one. */
+const Words *process_confine(const Words *sandbox);
 
 /* A program's end: its exit code, 128 + a signal, or one of these. */
 enum { PROCESS_RUNNING = -1, PROCESS_NOT_STARTED = 127 };

@@ -77,7 +77,7 @@ static bool check_members(const char *archive, const char *flags, bool (*allowed
     return ok;
 }
 
-bool cache_unpack(const char *work, const char *blob, const char *folder, Fault *fault)
+static bool unpack(const char *work, const char *blob, const char *folder, Fault *fault)
 {
     Path archive = cache_use(work, "blobs", blob), log = path_format("%s/tmp/tar.log", work);
     Digest digest;
@@ -95,4 +95,14 @@ bool cache_unpack(const char *work, const char *blob, const char *folder, Fault 
                     UNPACK_SECONDS) != 0)
         return fault_set(fault, "could not unpack source into %s: %s", folder, file_first_line(log.text).text);
     return folder_remove(archive.text, fault);
+}
+
+/* The archive is in the cache, which no sandbox shows. */
+bool cache_unpack(const char *work, const char *blob, const char *folder, Fault *fault)
+{
+    const Words *sandbox = process_confine(NULL);
+    bool ok = unpack(work, blob, folder, fault);
+
+    process_confine(sandbox);
+    return ok;
 }

@@ -12,7 +12,8 @@
 #define TAG "CACHEDIR.TAG"
 #define FULL_DISK_MB 32
 
-static const char *const kinds[] = {"blobs", "bases", "trees", "installs", "data", "jobs", "logs", "ccache"};
+static const char *const kinds[] = {"blobs", "bases", "trees",  "installs", "data",
+                                    "jobs",  "logs",  "ccache", "coverage"};
 #define N_KINDS (sizeof kinds / sizeof *kinds)
 
 bool cache_open(const char *work, Fault *fault)

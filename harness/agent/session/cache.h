@@ -5,7 +5,7 @@
  *     blobs     uploads                        trees     a warm build tree for each set of build options
  *     bases     unpacked source                installs  what a build installed
  *     data      a data set and its live copy   jobs      results that have not been fetched
- *     logs      of builds
+ *     logs      of builds                      coverage  the counts of one workload on a coverage build
  *
  * An entry is made under tmp, and renamed when it is whole. Bases, trees, installs and data keep a list of their files
  * (file_list.h). One that differs from its list, or has none, is made again.

@@ -26,6 +26,11 @@ static void send_report(const Job *job, const Message *message)
     buffer_clear(&frame);
 }
 
+bool job_is_sandboxed(const Job *job)
+{
+    return message_find(job->request, "sandbox", NULL);
+}
+
 void job_note(const Job *job, const char *note)
 {
     Message message = {0};

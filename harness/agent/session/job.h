@@ -31,7 +31,11 @@ bool job_data(Job *job, Fault *fault);
 bool job_trial(Job *job, Fault *fault);
 bool job_drive(Job *job, Fault *fault);
 bool job_block(Job *job, Fault *fault);
+bool job_reach(Job *job, Fault *fault);
 bool job_clean(Job *job, Fault *fault);
+
+/* Whether its programs run in sandboxes, and so what they leave behind is not to be trusted. */
+bool job_is_sandboxed(const Job *job);
 
 /* Tells the user what the job is doing now. */
 void job_note(const Job *job, const char *note);

@@ -147,8 +147,8 @@ static bool handle_job_start(Session *session, const Message *request, Message *
     static const struct {
         const char *name;
         JobFunction function;
-    } kinds[] = {{"build", job_build}, {"data", job_data},   {"trial", job_trial},
-                 {"block", job_block}, {"clean", job_clean}, {"drive", job_drive}};
+    } kinds[] = {{"build", job_build}, {"data", job_data},   {"trial", job_trial}, {"block", job_block},
+                 {"clean", job_clean}, {"drive", job_drive}, {"reach", job_reach}};
     const char *id = message_get(request, "id", ""), *kind = message_get(request, "kind", "");
 
     if (strcmp(id, session->job_id.text) == 0 || file_exists(result_path(session, id).text))

@@ -3,6 +3,7 @@
 #include "harness/cli/design.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
+#include "harness/reach/reach.h"
 
 /* Whatever was measured is reported, however the run ended. */
 static bool conclude(Call *call, Experiment *experiment, LaunchOutcome outcome, GError *failure, GError **error)
@@ -24,20 +25,35 @@ static bool conclude(Call *call, Experiment *experiment, LaunchOutcome outcome, 
     return error_append(error, "\nhint: To go on: %s", stored_command(call, "resume", experiment));
 }
 
-static bool start(Call *call, const Design *design, GError **error)
+/* If nothing reaches the patch, that is the whole answer, and the design still has its `picks`. */
+static bool pick_workloads(Call *call, Design *design, GError **error)
+{
+    Workspace workspace = stored_workspace(call, true, error);
+    const GPtrArray *changes = workspace.store ? reach_choose(&workspace, design, error) : NULL;
+
+    if (!changes || !design->matrix->picks)
+        return changes;
+    call->status = call_flag(call, "fail-on-regression") ? EXIT_REGRESSION : EXIT_DONE;
+    return output_reach(call, changes, error);
+}
+
+static bool start(Call *call, Design *design, GError **error)
 {
     g_auto(Trees) trees = {0};
     GError *failure = NULL;
 
-    if (!design || !output_check(call, design->kind == KIND_TUNE, error))
+    if (!design || !output_check(call, design->kind == KIND_TUNE, error) ||
+        (design->matrix->picks && !pick_workloads(call, design, error)))
         return false;
+    if (design->matrix->picks)
+        return true;
     Experiment *experiment = resolve_new(call->arena, design, call->notifier, &trees, error);
 
     if (!experiment)
         return false;
     Workspace workspace = stored_workspace(call, true, error);
 
-    if (!workspace.store)
+    if (!workspace.store || !reach_recall(&workspace, experiment, trees.source, error))
         return false;
     LaunchOutcome outcome = launch_new(&workspace, experiment, &trees, NULL, &failure);
 
@@ -46,7 +62,7 @@ static bool start(Call *call, const Design *design, GError **error)
 
 bool command_compare(Call *call, GError **error)
 {
-    const Design *design = design_comparison(call, error);
+    Design *design = design_comparison(call, error);
 
     if (design && call_flag(call, "write-matrix"))
         return (!call_flag(call, "dry-run") || design_preview(call, design_comparison(call, error), error)) &&

@@ -38,6 +38,8 @@ bool design_write_matrix(Call *call, const Design *design, GError **error)
     if (!call_flag(call, "seed"))
         node_remove(document, "seed");
     matrix_shorten(call->arena, design->matrix, document);
+    if (design->matrix->picks)
+        node_put(call->arena, document, "workloads", node_copy(call->arena, design->matrix->picks));
     g_autofree char *yaml = node_to_yaml(document), *text = text_without_credentials(yaml);
 
     return strcmp(path, "-") == 0 ? output_text(call, text, error) : files_write(path, text, strlen(text), 0666, error);
@@ -56,6 +58,13 @@ bool design_preview(Call *call, const Design *design, GError **error)
     if (!experiment)
         return false;
     const Matrix *matrix = experiment->matrix;
+
+    if (matrix->picks)
+        return output_text(
+            call,
+            "The variants are in order. Up to three workloads for each will be picked on a coverage build, "
+            "so there\nis no plan yet. \"pgjoust reach\" shows the candidates.\n",
+            error);
     int cells = matrix_cells(matrix);
     Store *store = stored_open(call, false, error);
     const GPtrArray *noises = store ? known_noises(call->arena, store, matrix, error) : NULL;

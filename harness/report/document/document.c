@@ -53,6 +53,15 @@ Part *document_table(Document *document, const char *caption, const char *align)
     return table;
 }
 
+void document_link(Document *document, Part *table, int column, const char *link)
+{
+    const GPtrArray *row = list_at(table->rows, list_length(table->rows) - 1);
+
+    if (!table->links)
+        table->links = arena_own(document->arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
+    g_hash_table_insert(table->links, list_at(row, column), arena_copy(document->arena, link));
+}
+
 Part *document_figure(Document *document, const char *name, Figure figure)
 {
     Part *part = add_part(document, PART_FIGURE, NULL);

@@ -34,6 +34,7 @@ typedef struct {
     const char *align; /* a table's: l or r for each column */
     GPtrArray *rows;   /* a table's, the header first: each a GPtrArray of char */
     const char *link;  /* in HTML the text links to this path, relative to the page; may be NULL */
+    GHashTable *links; /* a table's: from the address of a cell's text to such a path; may be NULL */
     Figure figure;
 } Part;
 
@@ -53,6 +54,9 @@ Part *document_table(Document *document, const char *caption, const char *align)
 /* Copies one text for each of the table's columns. */
 void document_row(Document *document, Part *table, const char *const *texts);
 #define DOCUMENT_ROW(document, table, ...) document_row((document), (table), (const char *const[]){__VA_ARGS__})
+
+/* Makes a cell of the table's last row a link. */
+void document_link(Document *document, Part *table, int column, const char *link);
 
 /* Each borrows what it shows. The plot must be complete. */
 Part *document_figure(Document *document, const char *name, Figure figure);

@@ -11,16 +11,24 @@
 
 extern const unsigned char page_css[], page_html[];
 
+/* The link may be NULL. */
+static void write_linked(GString *out, const char *html, const char *link)
+{
+    g_autofree char *escaped = link ? g_uri_escape_string(link, "/", FALSE) : NULL;
+
+    if (link)
+        g_string_append_printf(out, "<a href=\"./%s\">", escaped);
+    g_string_append_printf(out, "%s%s", html, link ? "</a>" : "");
+}
+
 static void write_text(GString *out, const char *tag, const Part *part)
 {
-    g_string_append_printf(out, "<%s>", tag);
-    if (part->link) {
-        g_autofree char *link = g_uri_escape_string(part->link, "/", FALSE);
+    g_autoptr(GString) text = g_string_new(NULL);
 
-        g_string_append_printf(out, "<a href=\"./%s\">", link);
-    }
-    markup_append(out, part->text);
-    g_string_append_printf(out, "%s</%s>\n", part->link ? "</a>" : "", tag);
+    markup_append(text, part->text);
+    g_string_append_printf(out, "<%s>", tag);
+    write_linked(out, text->str, part->link);
+    g_string_append_printf(out, "</%s>\n", tag);
 }
 
 static void write_field(GString *out, const char *tag, const Part *part)
@@ -39,8 +47,9 @@ static bool has_long_word(const char *text)
     return false;
 }
 
-static void write_row(GString *out, const char *tag, const GPtrArray *row, const char *align)
+static void write_row(GString *out, const char *tag, const GPtrArray *row, const Part *table)
 {
+    const char *align = table->align;
     static const char *const classes[2][2] = {{"", " class=\"long\""}, {" class=\"r\"", " class=\"r long\""}};
 
     g_string_append(out, "<tr>");
@@ -50,7 +59,8 @@ static void write_row(GString *out, const char *tag, const GPtrArray *row, const
         g_string_append_printf(out, "<%s%s>", tag, classes[*align++ == 'r'][has_long_word(text)]);
         markup_append(cell, text);
         g_string_replace(cell, "/", "/<wbr>", 0);
-        g_string_append_printf(out, "%s</%s>", cell->str, tag);
+        write_linked(out, cell->str, table->links ? g_hash_table_lookup(table->links, text) : NULL);
+        g_string_append_printf(out, "</%s>", tag);
     }
     g_string_append(out, "</tr>\n");
 }
@@ -62,7 +72,7 @@ static void write_table(GString *out, const char *tag, const Part *table)
         write_text(out, tag, table);
     g_string_append(out, "<div><table>\n<thead>");
     for (int i = 0; i < list_length(table->rows); i++) {
-        write_row(out, i ? "td" : "th", list_at(table->rows, i), table->align);
+        write_row(out, i ? "td" : "th", list_at(table->rows, i), table);
         g_string_append(out, i ? "" : "</thead>\n");
     }
     g_string_append(out, "</table></div></div>\n");

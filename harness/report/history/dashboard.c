@@ -7,9 +7,9 @@
 #include "harness/report/history/pages.h"
 #include "harness/report/report.h"
 
-static bool write_page(const char *folder, const char *name, const char *html, GError **error)
+bool dashboard_put(const char *folder, const char *name, const char *text, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *shown = text_without_credentials(html);
+    g_autofree char *path = g_build_filename(folder, name, NULL), *shown = text_without_credentials(text);
 
     return files_write(path, shown, strlen(shown), 0666, error);
 }
@@ -25,9 +25,9 @@ static bool write_experiment(Store *store, const char *folder, const char *id, G
     Document *document = document_new(arena);
 
     if (experiment && report_analyse(&report, arena_list_of(arena, experiment), NULL, &cause))
-        return write_page(folder, name, arena_take(arena, report_html(&report)), error);
+        return dashboard_put(folder, name, arena_take(arena, report_html(&report)), error);
     document_add(document, PART_QUOTE, "%s", cause->message);
-    return write_page(folder, name, arena_take(arena, document_html(document)), error);
+    return dashboard_put(folder, name, arena_take(arena, document_html(document)), error);
 }
 
 static bool write_history(Store *store, const char *folder, const History *history, GError **error)
@@ -41,7 +41,7 @@ static bool write_history(Store *store, const char *folder, const History *histo
             return false;
     }
     return (!last || write_experiment(store, folder, last->id, error)) &&
-           write_page(folder, page_file(history->arena, history->watch), html, error);
+           dashboard_put(folder, page_file(history->arena, history->watch), html, error);
 }
 
 bool dashboard_write(const Workspace *workspace, const char *folder, int nights, GError **error)
@@ -57,7 +57,7 @@ bool dashboard_write(const Workspace *workspace, const char *folder, int nights,
         return false;
     g_autofree char *index = document_html(page_overview(workspace->arena, histories, (PageOptions){.links = true}));
 
-    if (!write_page(folder, "index.html", index, error))
+    if (!dashboard_put(folder, "index.html", index, error))
         return false;
     notify(workspace->notifier, NOTICE_EVENT, "the dashboard is %s/index.html", folder);
     return true;

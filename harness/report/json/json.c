@@ -225,9 +225,9 @@ static void add_troubles(json_t *root, const Analysis *analysis)
 
 char *report_json(const Report *report)
 {
-    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust", PGJOUST_VERSION, "comparisons",
-                             json_comparisons(report), "summary", "other_metrics", "ablation", "wait_events",
-                             "profiles", "differences", "failures", "warnings", "experiments");
+    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust", PGJOUST_VERSION,
+                             "comparisons", json_comparisons(report), "summary", "other_metrics", "ablation",
+                             "wait_events", "profiles", "differences", "reach", "failures", "warnings", "experiments");
 
     if (report->tuning)
         json_object_set_new(root, "tuning", json_tuning(report));
@@ -235,6 +235,8 @@ char *report_json(const Report *report)
         add_results(root, analysis);
         add_profiles(root, analysis);
         add_troubles(root, analysis);
+        EACH (Reach, reach, reach_recorded(report->arena, analysis->experiment))
+            append(root, "reach", json_reach(reach));
         append(root, "experiments", experiment_object(analysis->experiment));
     }
     return json_finish(root);

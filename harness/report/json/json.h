@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/base/json.h"
+#include "harness/model/reach.h"
 #include "harness/report/report.h"
 
 /* An object of Pairs, by json_value() or json_text(). */
@@ -18,3 +19,5 @@ json_t *json_tuning(const Report *report);
 
 /* How a cell was measured. A replayed search has neither an experiment nor cells. */
 json_t *json_method(const Experiment *experiment, const Cell *cell);
+
+json_t *json_reach(const Reach *reach);

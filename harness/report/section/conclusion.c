@@ -90,11 +90,35 @@ static const char *loss_phrase(const Analysis *analysis, const Overview *overvie
                         words_bound(bound).text);
 }
 
+/* The worst that befell a variant, unless its baseline failed too. */
+static const Failure *own_failure(const Analysis *analysis, const Variant *variant)
+{
+    const Failure *worst = NULL;
+
+    EACH (Failure, failure, analysis->failures) {
+        if (failure->variant != variant)
+            return NULL;
+        if (failure->status == TRIAL_CRASHED || (failure->status == TRIAL_HUNG && !worst))
+            worst = failure;
+    }
+    return worst;
+}
+
 static void conclude_one(Document *document, const Report *report, const Analysis *analysis, const Overview *overview)
 {
     const Variant *baseline = experiment_baseline(analysis->experiment, overview->variant);
     GPtrArray *phrases = arena_list(report->arena);
 
+    const Failure *failure = own_failure(analysis, overview->variant);
+
+    if (failure)
+        document_add(document, PART_PARAGRAPH, "With %s the server %s, and with %s it did not.",
+                     words_subject(overview->variant), failure->status == TRIAL_CRASHED ? "crashed" : "hung",
+                     baseline->name);
+    if (failure && overview->verdicts[STATS_UNCLEAR] == overview->cells) {
+        section_gaps(document, report);
+        return;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(verdict_order); i++) {
         if (overview->verdicts[verdict_order[i]])
             g_ptr_array_add(phrases, (void *)verdict_phrase(analysis, overview, verdict_order[i], !phrases->len));
@@ -216,8 +240,10 @@ void section_conclusion(Document *document, const Report *report)
 {
     const Analysis *first = list_at(report->analyses, 0);
 
-    EACH (Analysis, analysis, report->analyses)
+    EACH (Analysis, analysis, report->analyses) {
+        section_unreached(document, analysis);
         section_wrong_answers(document, analysis);
+    }
     if (list_length(report->analyses) == 1 && list_length(first->overviews) == 1)
         conclude_one(document, report, first, list_at(first->overviews, 0));
     else

@@ -12,6 +12,7 @@
 #include "harness/model/origin.h"
 
 #define SCRIPT_LINES_SHOWN 12
+#define LIBRARY_SQL_SHOWN 4
 
 static void add_phrase(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -217,8 +218,14 @@ static const char *describe_load(Arena *arena, const Experiment *experiment, con
                    shell_words(arena, workload->driver->arguments(arena, &load)));
     if (workload->background.script)
         add_phrase(text, "beside pgbench %s", shell_words(arena, pgbench_background_arguments(arena, &load)));
+    if (workload->about)
+        g_string_prepend(g_string_prepend(text, text->len ? " " : ""), workload->about);
     if (describe_timing(workload))
-        g_string_append_printf(text, "%s%s", text->len ? ". " : "", describe_timing(workload));
+        g_string_append_printf(text, "%s%s",
+                               !text->len                         ? ""
+                               : g_str_has_suffix(text->str, ".") ? " "
+                                                                  : ". ",
+                               describe_timing(workload));
     return arena_copy(arena, text->str);
 }
 
@@ -287,6 +294,16 @@ static void add_workloads(Document *document, const Analysis *analysis)
     }
     add_lines(document, "Server", servers);
     add_lines(document, "Work", loads);
+    section_reach(document, analysis);
+    EACH (Workload, workload, experiment->matrix->workloads) {
+        if (workload->library && workload->statement && list_add_once(hashes, workload->statement->sha256) &&
+            hashes->len <= LIBRARY_SQL_SHOWN) {
+            document_field(document, "SQL",
+                           "%s, on the tables that \"pgjoust describe library\" prints:", workload->family);
+            document_add(document, PART_QUOTE, "%s",
+                         g_strchomp(arena_copy(arena, input_text(arena, workload->statement))));
+        }
+    }
     EACH (InputFile, script, scripts)
         add_script(document, script);
 }
@@ -390,7 +407,7 @@ void section_recipe(Document *document, const Report *report, const Analysis *an
     add_runs(document, analysis, brief);
     add_statistics(document, analysis);
     document_field(
-        document, "Tool", "pgjoust %s, %s%s%s",
+        document, "Tool", "pgjoust %s, %.10s%s%s",
         experiment->measured_by ? experiment->measured_by : "of an unknown version",
         format_time(experiment->created_at).text,
         brief ? ""

@@ -40,7 +40,7 @@ static void put_sql(Arena *arena, Node *workload, const char *key, const InputFi
     const char *text = file ? input_text(arena, file) : NULL;
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", MOST_SQL_LINES + 1);
 
-    if (text && (!file->path || g_strv_length(lines) <= MOST_SQL_LINES))
+    if (text && file->path && g_strv_length(lines) <= MOST_SQL_LINES)
         node_get(workload, key)->text = g_strchomp(arena_copy(arena, text));
 }
 
@@ -181,7 +181,7 @@ static void add_variable(Flags *flags, const char *name, const GPtrArray *values
 static void take_variables(Flags *flags, Node *node, const Workload *workload)
 {
     EACH (Pair, variable, workload->variables) {
-        if (!pairs_get(workload->swept, variable->name))
+        if (!pairs_get(workload->swept, variable->name) && node_get(node_get(node, "variables"), variable->name))
             add_variable(flags, variable->name, arena_list_of(flags->arena, variable->value));
     }
     EACH (Sweep, sweep, workload->sweeps) {
@@ -211,6 +211,16 @@ static void take_rest(Flags *flags, const Node *map, const char *prefix)
     }
 }
 
+/* Several workloads can be flags only if each is just a name. */
+static bool are_names(const Node *workloads)
+{
+    EACH (Node, workload, workloads->children) {
+        if (g_strcmp0(workload->text, workload->name) != 0)
+            return false;
+    }
+    return true;
+}
+
 static void take_workload(Flags *flags, Node *node, const Workload *workload)
 {
     if (node->text) {
@@ -218,6 +228,7 @@ static void take_workload(Flags *flags, Node *node, const Workload *workload)
         return;
     }
     flags->plain &= !workload->test && !node_get(node, "scripts");
+    take(flags, node, "library", "--workload", false);
     take(flags, node, "builtin", "--workload", false);
     take(flags, node, "script", "--workload", false);
     take_each(flags, node, "scale protocol replica replication recovery transactions cold planning");
@@ -259,13 +270,15 @@ static const char *as_flags(Arena *arena, const Experiment *experiment, Node *do
     Flags flags = {arena, command, true};
 
     if (experiment_is_tuning(experiment) || variants->children->len != 2 || patched != list_at(variants->children, 1) ||
-        ((Node *)list_at(variants->children, 0))->children->len || (workloads && workloads->children->len > 1) ||
-        node_get(document, "constants") || !node_get(document, "source"))
+        ((Node *)list_at(variants->children, 0))->children->len ||
+        (workloads && workloads->children->len > 1 && !are_names(workloads)) || node_get(document, "constants") ||
+        !node_get(document, "source"))
         return NULL;
     take_source(&flags, document, patched);
     take_rest(&flags, patched, "variants.patched.");
     take(&flags, document, "extensions", "--extension", false);
-    take_each(&flags, document, "turns colocate duration warmup blocks metric margin check layouts ablate profile");
+    take_each(&flags, document,
+              "turns colocate duration warmup blocks metric margin check layouts ablate profile sandbox reach");
     take_each(&flags, blocks, "precision budget");
     take(&flags, blocks, "max", "--max-blocks", false);
     take_joined(&flags, document, "clients", ",", ",");
@@ -275,8 +288,8 @@ static const char *as_flags(Arena *arena, const Experiment *experiment, Node *do
     node_remove(document, "variants");
     node_remove(document, "workloads");
     take_rest(&flags, document, "");
-    if (workloads)
-        take_workload(&flags, list_at(workloads->children, 0), list_at(experiment->matrix->workloads, 0));
+    EACH (Node, workload, workloads ? workloads->children : NULL)
+        take_workload(&flags, workload, list_at(experiment->matrix->workloads, 0));
     return flags.plain ? arena_copy(arena, command->str) : NULL;
 }
 
@@ -292,7 +305,7 @@ void section_repeat(Document *document, const Analysis *analysis)
     const char *flags = as_flags(arena, experiment, node_copy(arena, matrix));
 
     EACH (Workload, workload, experiment->matrix->workloads)
-        has_sql |= workload->setup || workload->statement;
+        has_sql |= !workload->library && (workload->setup || workload->statement);
     if (!flags)
         command_line_add_input(command, arena_take(arena, node_to_folded_yaml(matrix, YAML_WIDTH)));
     document_add(document, PART_PARAGRAPH,

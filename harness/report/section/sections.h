@@ -6,6 +6,8 @@
 
 void section_conclusion(Document *document, const Report *report);
 void section_wrong_answers(Document *document, const Analysis *analysis);
+void section_unreached(Document *document, const Analysis *analysis);
+void section_reach(Document *document, const Analysis *analysis);
 void section_gaps(Document *document, const Report *report);
 void section_tuning(Document *document, const Report *report);
 void section_architectures(Document *document, const Report *report);

@@ -59,10 +59,10 @@ static const char *subject_of(const Analysis *analysis, const Workload *workload
     if (!workload->executed)
         return arena_printf(analysis->arena, "%s, %s", workload->family, metric_info[metric].title);
     if (replica_is_timed(workload))
-        return workload->recovery                     ? "time to recover from a crash, in ms"
-               : workload->replica == REPLICA_STANDBY ? "time for a standby to catch up, in ms"
-                                                      : "time for a subscriber to catch up, in ms";
-    return "mean time of one execution, in ms";
+        return workload->recovery                     ? "ms to recover from a crash"
+               : workload->replica == REPLICA_STANDBY ? "ms for a standby to catch up"
+                                                      : "ms for a subscriber to catch up";
+    return "mean ms per execution";
 }
 
 static const char *caption(const Report *report, const Analysis *analysis, const GPtrArray *rows)
@@ -163,7 +163,7 @@ static void add_row(Document *document, const Report *report, Part *table, const
     EACH (Pair, key, keys)
         *next++ = key->value;
     words_figures(report, row, next);
-    next[FIGURES - 1] = factor > 0 ? arena_printf(report->arena, "%s (%.*fx)", verdict, factor < 100, factor) : verdict;
+    next[FIGURES - 1] = factor > 0 ? arena_printf(report->arena, "%.*fx %s", factor < 100, factor, verdict) : verdict;
     document_row(document, table, texts);
 }
 

@@ -3,6 +3,20 @@
 
 #include "harness/base/text.h"
 
+/* Of a crash, the log's lines that tell of it will do, without their times. */
+static const char *excerpt(Arena *arena, const Failure *failure)
+{
+    g_autoptr(GRegex) telling =
+        g_regex_new("(?:TRAP:|PANIC:|LOG: .* terminated by|LOG: .* exited with exit code|DETAIL: +Failed process).*",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    GPtrArray *lines = arena_list(arena);
+
+    for (g_regex_match(telling, failure->error, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
+        g_ptr_array_add(lines, arena_take(arena, g_match_info_fetch(match, 0)));
+    return failure->status == TRIAL_CRASHED && lines->len ? arena_take(arena, text_join(lines, "\n")) : failure->error;
+}
+
 void section_troubles(Document *document, const Analysis *analysis)
 {
     const Experiment *experiment = analysis->experiment;
@@ -22,7 +36,7 @@ void section_troubles(Document *document, const Analysis *analysis)
                      plural(failure->count), failure->variant->name, analysis_place(analysis, failure->cell, true),
                      trial_status_names[failure->status], failure->count == 1 ? "is" : "are");
         if (failure->error && *failure->error)
-            document_add(document, PART_QUOTE, "%s", failure->error);
+            document_add(document, PART_QUOTE, "%s", excerpt(document->arena, failure));
     }
     EACH (Warning, warning, analysis->warnings)
         document_add(document, PART_ITEM, "%s%s%s", warning->text, warning->remedy ? " Remedy: " : "",

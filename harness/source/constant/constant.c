@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/source/c_text.h"
 #include "harness/source/git/internal.h"
 
 /* The digits are group 1, and the suffix that gives their type is group 2. */
@@ -16,28 +17,6 @@ typedef struct {
     const char *suffix;
     const char *text; /* the replacement */
 } Occurrence;
-
-/* A copy with spaces in place of comments, so that offsets stay the same. */
-static char *without_comments(Arena *arena, const GString *file, const char *path)
-{
-    char *code = arena_take(arena, g_strndup(file->str, file->len));
-
-    if (!g_regex_match_simple("\\.(c|h|y|l|cpp)$", path, 0, 0))
-        return code;
-    for (char *at = code; *at; at++) {
-        if (*at == '"' || *at == '\'') {
-            for (char quote = *at; at[1] && at[1] != '\n' && *++at != quote;)
-                at += *at == '\\' && at[1];
-        } else if (at[0] == '/' && (at[1] == '*' || at[1] == '/')) {
-            const char *close = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
-            size_t length = close ? (size_t)(close - at) + 2 : strcspn(at, "\n");
-
-            memset(at, ' ', length);
-            at += length - 1;
-        }
-    }
-    return code;
-}
 
 /* Any white space matches any other, or none, so that a literal survives pgindent. */
 static void append_literal(GString *pattern, const char *text, size_t length)
@@ -145,8 +124,8 @@ static bool find_occurrence(Arena *arena, const GString *file, const char *varia
     const char *wanted = constant->define ? arena_printf(arena, "#define %s", constant->define) : constant->literal;
     int count = 0;
 
-    for (g_regex_match(regex, without_comments(arena, file, constant->file), 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    for (g_regex_match(regex, c_text_without_comments(arena, file, constant->file), 0, &match);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
         read_match(arena, match, occurrence);
         g_string_append_printf(lines, "%s%d", count++ ? ", " : "", line_of(file, occurrence->start));
     }

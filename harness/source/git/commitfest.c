@@ -155,3 +155,24 @@ bool source_commitfest(Source *source, int entry, Changes *changes, GError **err
     return strcmp(changes->base.tree, changes->tip.tree) != 0 ||
            error_set(error, ERROR_INPUT, "branch %s of %s changes nothing", branch->name, source->repo);
 }
+
+static int by_number(const void *a, const void *b)
+{
+    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
+}
+
+GArray *source_entries(Source *source)
+{
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+    EACH (Branch, branch, find_branches(source, "cf/*")) {
+        gint64 number;
+
+        if (g_ascii_string_to_signed(strrchr(branch->name, '/') + 1, 10, 1, G_MAXINT, &number, NULL) &&
+            g_hash_table_add(seen, GINT_TO_POINTER(number)))
+            g_array_append_val(numbers, (int){(int)number});
+    }
+    g_array_sort(numbers, by_number);
+    return numbers;
+}

@@ -21,7 +21,7 @@ def logs(pgjoust, name):
 def test_a_subscriber_is_timed_until_it_has_applied_all(pgjoust):
     matrix = pgjoust.installed({"apply": dict(INSERT, replica="subscriber")}, {"settings": {"test.nap": 0.02}},
                                {"settings": {"test.nap": 0.1}})
-    assert "time for a subscriber to catch up" in pgjoust("run", matrix).stdout
+    assert "ms for a subscriber to catch up" in pgjoust("run", matrix).stdout
     [row] = pgjoust.json("report")["comparisons"]
     assert row["baseline_mean"] >= 80 and row["variant_mean"] >= 400
 

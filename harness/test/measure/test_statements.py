@@ -127,7 +127,7 @@ def test_bad_sql_is_refused_before_the_patch_is_built(pgjoust, real, flags, mess
 def test_a_statement_that_fails_or_hangs_only_in_the_patch_is_its_failure(pgjoust):
     workloads = {"fails": {"statement": "SELECT 1 / :n", "variables": {"n": 1}},
                  "hangs": {"statement": "SELECT pg_sleep(1000 - 1000 * :n)", "variables": {"n": 1}}}
-    matrix = pgjoust.installed(workloads, patched={"variables": {"n": 0}}, blocks=1, timeout="1s", prepare_timeout="20s")
+    matrix = pgjoust.installed(workloads, patched={"variables": {"n": 0}}, blocks=1, timeout="1s", prepare_timeout="5s")
     report = pgjoust.json("run", matrix, status=1)
     assert [(row["variant"], row["status"]) for row in report["failures"]] == [("patched", "aborted"), ("patched", "hung")]
     assert "division by zero" in report["failures"][0]["error"]

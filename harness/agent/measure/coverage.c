@@ -1,0 +1,121 @@
+#include "harness/agent/measure/coverage.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/agent/os/pids.h"
+#include "harness/agent/session/cache.h"
+
+#define HANDLER_SECONDS 60
+#define REST_SECONDS 0.05
+
+#ifdef PLATFORM_LINUX
+/* A signal is pending until its handler starts, and blocked until that ends. */
+static bool has_handled(pid_t pid, int signal)
+{
+    char status[4096];
+
+    process_read(pid, "status", status, sizeof status);
+    for (const char *const *name = ARGV("\nShdPnd:", "\nSigBlk:"); *name; name++) {
+        const char *mask = strstr(status, *name);
+
+        if (mask && !strstr(status, "\nState:\tZ") && strtoull(mask + strlen(*name), NULL, 16) >> (signal - 1) & 1)
+            return false;
+    }
+    return true;
+}
+
+/* The handler allocates memory, which is safe only in a process that is not doing so itself. */
+static void await_rest(pid_t pid)
+{
+    char status[4096];
+
+    for (double end = clock_now() + REST_SECONDS; clock_now() < end; clock_sleep(0.002)) {
+        process_read(pid, "status", status, sizeof status);
+        if (!strstr(status, "\nState:\tR") && !strstr(status, "\nState:\tD"))
+            return;
+    }
+}
+
+static void signal_servers(const Instance *instance, int offset)
+{
+    Pids pids = {0};
+    double end = clock_now() + HANDLER_SECONDS;
+
+    for (const Server *const *server = (const Server *const[]){&instance->server, &instance->replica, NULL}; *server;
+         server++) {
+        if ((*server)->postmaster > 0)
+            pids_add(&pids, (*server)->postmaster);
+        pids_add_children(&pids, (*server)->postmaster);
+    }
+    for (size_t i = 0; i < pids.count; i++) {
+        await_rest(pids.items[i]);
+        kill(pids.items[i], SIGRTMIN + offset);
+    }
+    for (size_t i = 0; i < pids.count; i++) {
+        while (!has_handled(pids.items[i], SIGRTMIN + offset) && clock_now() < end)
+            clock_sleep(0.002);
+    }
+    pids_clear(&pids);
+}
+#else
+static void signal_servers(const Instance *instance, int offset)
+{
+    (void)instance, (void)offset;
+}
+#endif
+
+static const char *key_of(const Instance *instance)
+{
+    const char *key = message_get(instance->server.job->request, "coverage", NULL);
+
+    return protocol_is_id(key) ? key : NULL;
+}
+
+/* A process that ends writes its counts by itself, so those from before are removed. */
+void coverage_begin(const Instance *instance)
+{
+    if (!key_of(instance))
+        return;
+    signal_servers(instance, 0);
+    folder_remove(server_counts_folder(&instance->server).text, &(Fault){""});
+}
+
+typedef struct {
+    Path tree, to;
+} Collection;
+
+/* A file of counts has the whole path of its object, below the folder for counts. */
+static bool collect(const Entry *entry, void *context, Fault *fault)
+{
+    const Collection *collection = context;
+    const char *start = strstr(entry->path, collection->tree.text);
+
+    if (!start || !S_ISREG(entry->stat.st_mode))
+        return true;
+    Path copy = path_format("%s/%s", collection->to.text, start + strlen(collection->tree.text));
+
+    return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, false, fault);
+}
+
+/* If this fails, the client finds no counts under the key, and says so. */
+void coverage_end(const Instance *instance, double seconds)
+{
+    const Server *server = &instance->server;
+
+    if (!key_of(instance))
+        return;
+    Collection collection = {file_first_line(JOIN(server->install.text, "coverage/tree")),
+                             path_format("%s/tmp/coverage", server->job->work)};
+    Path entry = cache_use(server->job->work, "coverage", key_of(instance)),
+         size = path_format("%lld", (long long)(seconds * 1e6));
+    Fault fault;
+
+    signal_servers(instance, 1);
+    if (folder_make_empty(collection.to.text, &fault) &&
+        folder_walk(server_counts_folder(server).text, collect, &collection, &fault) &&
+        file_write(JOIN(collection.to.text, "size"), size.text, strlen(size.text), &fault) &&
+        folder_remove(entry.text, &fault))
+        file_rename(collection.to.text, entry.text, &fault);
+}

@@ -1,0 +1,62 @@
+#include "harness/reach/pick.h"
+
+#include "harness/matrix/edit.h"
+
+/* A workload that does less than this part of the leader's work there is not worth its time. */
+#define LEAST_PART 0.02
+
+typedef enum { BY_RATE, BY_NEW_LINES, BY_FUNCTIONS, N_GROUNDS } Ground;
+
+static const char *const reasons[] = {
+    [BY_RATE] = "runs the changed lines most often",
+    [BY_NEW_LINES] = "runs changed lines that the first does not",
+    [BY_FUNCTIONS] = "works most in the changed functions, of the rest",
+};
+
+/* 0 rules it out. Of two that add as many lines, the one with the higher rate comes first in the list, and wins. */
+static double score(const ChangeReach *change, const WorkloadReach *candidate, Ground ground)
+{
+    const WorkloadReach *leader = list_at(change->workloads, 0);
+    int added = 0;
+
+    if (ground == BY_RATE || !candidate->reach.run_lines)
+        return candidate->rate;
+    if (ground == BY_FUNCTIONS)
+        return candidate->function_rate >= LEAST_PART * leader->function_rate ? candidate->function_rate : 0;
+    for (guint i = 0; i < change->lines->len; i++)
+        added += candidate->runs[i] > 0 && leader->runs[i] == 0;
+    return added;
+}
+
+GPtrArray *reach_pick(Arena *arena, const ChangeReach *change)
+{
+    GPtrArray *picked = arena_list(arena);
+
+    for (Ground ground = 0; ground < N_GROUNDS; ground++) {
+        WorkloadReach *best = NULL;
+        double most = 0;
+
+        EACH (WorkloadReach, candidate, change->workloads) {
+            double points = *candidate->reach.why ? 0 : score(change, candidate, ground);
+
+            best = points > most ? candidate : best;
+            most = MAX(most, points);
+        }
+        if (best) {
+            best->reach.why = reasons[ground];
+            g_ptr_array_add(picked, &best->reach);
+        }
+    }
+    return picked;
+}
+
+Node *reach_narrow(Arena *arena, const Matrix *matrix, const GPtrArray *picked)
+{
+    Node *document = node_copy(arena, matrix->document);
+    GPtrArray *names = arena_list(arena);
+
+    EACH (Reach, reach, picked)
+        list_add_once(names, ((Workload *)named_find(matrix->workloads, reach->workload))->family);
+    matrix_keep_workloads(arena, document, names);
+    return document;
+}

@@ -1,0 +1,10 @@
+/* Chooses the few workloads that are worth timing for a change. */
+#pragma once
+
+#include "harness/reach/count.h"
+
+/* The Reach of each, with its `why`. None if no workload runs a changed line. */
+GPtrArray *reach_pick(Arena *arena, const ChangeReach *change);
+
+/* Leaves the workloads of these Reaches in a copy of the matrix's document. */
+Node *reach_narrow(Arena *arena, const Matrix *matrix, const GPtrArray *picked);

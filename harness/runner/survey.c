@@ -1,0 +1,208 @@
+#include "harness/runner/survey.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/load/load.h"
+#include "harness/load/trial_result.h"
+#include "harness/matrix/node.h"
+#include "harness/runner/run.h"
+
+#define LOOP_WARMUP 0.2
+#define LOOP_SECONDS 1.0
+
+static void add_text(GChecksum *sum, const char *text)
+{
+    g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workload *workload)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    Node *node = node_copy(arena, node_get(node_get(matrix->document, "workloads"), workload->family));
+    const InputFile *files[] = {workload->setup, workload->statement, workload->reset};
+
+    for (const char *const *key =
+             (const char *const[]){"about", "releases", "sweep", "variables", "setup", "statement", "reset", NULL};
+         *key; key++)
+        node_remove(node, *key);
+    add_text(sum, arena_take(arena, node_to_yaml(node)));
+    for (const GPtrArray *const *pairs =
+             (const GPtrArray *const[]){workload->swept, workload->variables, matrix->settings, NULL};
+         *pairs; pairs++)
+        add_text(sum, arena_take(arena, pairs_format(*pairs, "\n")));
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        add_text(sum, files[i] ? files[i]->sha256 : workload->fresh ? "fresh" : "");
+    EACH (InputFile, script, load_scripts(arena, workload))
+        add_text(sum, script->sha256);
+    return arena_copy(arena, g_checksum_get_string(sum));
+}
+
+static const char *key_of(Arena *arena, const Worker *worker, const Workload *workload)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const Variant *variant = list_at(experiment->variants, 0);
+    g_autofree char *settings = pairs_format(variant->spec->settings, "\n"),
+                    *variables = pairs_format(variant->spec->variables, "\n");
+    g_autofree char *all =
+        g_strjoin("\n", worker->builds[0]->key, workload->executed ? "" : list_at(experiment->matrix->clients, 0),
+                  survey_fingerprint(arena, experiment->matrix, workload), settings, variables, NULL);
+
+    return arena_printf(arena, "%.20s", arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1)));
+}
+
+/* With a NULL file, it only asks which counts the host has. */
+static bool ask(Worker *worker, const GPtrArray *keys, const SurveyFile *file, Message *result, GError **error)
+{
+    g_auto(Message) request = {0};
+    g_autofree char *doing = g_strdup_printf("reading the counts of %s", file ? file->path : "the workloads");
+
+    message_add(&request, "server", worker->builds[0]->key);
+    message_add(&request, "sandbox", worker->run->experiment->matrix->sandbox ? "1" : NULL);
+    request_add_words(&request, "coverage", keys);
+    if (file) {
+        message_add(&request, "file", file->path);
+        message_add_int(&request, "last_line", file->last_line);
+    }
+    for (guint i = 0; file && i < file->spans->len; i++) {
+        const LineSpan *span = &g_array_index(file->spans, LineSpan, i);
+        g_autofree char *range = g_strdup_printf("%d %d", span->first, span->first + span->count - 1);
+
+        message_add(&request, "range", range);
+    }
+    message_clear(result);
+    return worker_job(worker, "reach", &request, doing, result, error);
+}
+
+static Method method_of(const Matrix *matrix, const Workload *workload)
+{
+    if (workload->executed)
+        return (Method){METHOD_SEQUENCE, .executions = 1, .limit = (int)matrix->prepare_timeout};
+    return load_why_timed(workload) ? (Method){METHOD_TIMED, .duration = LOOP_SECONDS}
+                                    : (Method){METHOD_SEQUENCE, .warmup = LOOP_WARMUP, .duration = LOOP_SECONDS};
+}
+
+static bool count_workload(Worker *worker, const Cell *cell, const char *key, GError **error)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const Variant *variant = list_at(experiment->variants, 0);
+    g_autoptr(Arena) arena = arena_new();
+    const Workload *workload = workload_for(arena, experiment_workload(experiment, cell), variant->spec);
+    TrialOrder order = {experiment->matrix, cell, method_of(experiment->matrix, workload), 1, .seed = 1};
+    bool timed = order.method.kind == METHOD_TIMED;
+    g_auto(Message) request = {0}, result = {0};
+
+    if (!timed)
+        request_begin_block(&request, &order, 1);
+    if (!prepare_load(worker, &order, variant, false, &request, error))
+        return false;
+    message_add(&request, "coverage", key);
+    if (!worker_job(worker, timed ? "trial" : "block", &request,
+                    arena_printf(arena, "counting the lines of %s", workload->name), &result, error))
+        return false;
+    Trial trial = trial_result_read(arena, workload, &result, cell).trial;
+
+    return trial_is_ok(&trial) ||
+           error_at(error, workload->origin, "workload \"%s\" ended as \"%s\" on the coverage build\n%s",
+                    workload->name, trial_status_names[trial.status], trial.error);
+}
+
+static bool count_missing(Worker *worker, Survey *survey, const GPtrArray *keys, GError **error)
+{
+    const Run *run = worker->run;
+    const Field *size = NULL;
+    g_auto(Message) known = {0};
+    int missing = 0;
+
+    if (!ask(worker, keys, NULL, &known, error))
+        return false;
+    while ((size = message_find(&known, "size", size)))
+        missing += !size->value.size;
+    if (missing)
+        notify(run->notifier, NOTICE_EVENT, "%s: running %d workload%s on the coverage build", worker->options.label,
+               missing, plural(missing));
+    EACH (Cell, cell, run->experiment->cells) {
+        g_autoptr(GError) cause = NULL;
+
+        size = message_find(&known, "size", size);
+        if ((size && size->value.size) || survey->runs[cell->index].error ||
+            count_workload(worker, cell, list_at(keys, cell->index), &cause))
+            continue;
+        if (!survey->tolerant || !error_is(cause, ERROR_INPUT)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        survey->runs[cell->index].error = arena_copy(survey->arena, cause->message);
+        notify(run->notifier, NOTICE_WARNING, "left out: %s", cause->message);
+    }
+    return true;
+}
+
+/* The same line may come once for each object that has it. */
+static GHashTable *read_counts(Arena *arena, const char *text)
+{
+    GHashTable *counts =
+        *text ? arena_own(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free), (GDestroyNotify)g_hash_table_unref)
+              : NULL;
+
+    for (char *rest = (char *)text; g_ascii_isdigit(*rest); rest += *rest == '\n') {
+        void *line = GINT_TO_POINTER((int)g_ascii_strtoll(rest, &rest, 10));
+
+        if (!g_hash_table_contains(counts, line))
+            g_hash_table_insert(counts, line, g_new0(double, 1));
+        *(double *)g_hash_table_lookup(counts, line) += g_ascii_strtod(rest, &rest);
+    }
+    return counts;
+}
+
+static void read_file(Survey *survey, SurveyFile *file, int workloads, const Message *result)
+{
+    const Field *lines = NULL;
+
+    file->code = ARENA_NEW(survey->arena, bool, file->last_line + 1);
+    file->runs = ARENA_NEW(survey->arena, GHashTable *, workloads);
+    for (char *rest = (char *)message_get(result, "code", ""); g_ascii_isdigit(*rest); rest += *rest == '\n') {
+        gint64 line = g_ascii_strtoll(rest, &rest, 10);
+
+        if (line <= file->last_line)
+            file->code[line] = true;
+    }
+    for (int i = 0; i < workloads && (lines = message_find(result, "lines", lines)); i++)
+        file->runs[i] = read_counts(survey->arena, lines->value.data);
+}
+
+bool survey_serve(Worker *worker, GError **error)
+{
+    Survey *survey = worker->run->survey;
+    const Experiment *experiment = worker->run->experiment;
+    GPtrArray *keys = arena_list(survey->arena);
+    g_auto(Message) result = {0};
+    const Field *size = NULL;
+
+    EACH (Workload, workload, experiment->matrix->workloads)
+        g_ptr_array_add(keys, (void *)key_of(survey->arena, worker, workload));
+    if (!count_missing(worker, survey, keys, error) || !ask(worker, keys, NULL, &result, error))
+        return false;
+    for (int i = 0; i < list_length(keys) && (size = message_find(&result, "size", size)); i++) {
+        survey->runs[i].seconds = g_ascii_strtod(size->value.data, NULL) / 1e6;
+        if (!size->value.size && !survey->runs[i].error)
+            return error_set(error, ERROR_FAILED,
+                             "the coverage build wrote no counts for workload \"%s\"\ndetail: That needs Linux, and "
+                             "gcc with its gcov.",
+                             ((Workload *)list_at(experiment->matrix->workloads, i))->name);
+    }
+    EACH (SurveyFile, file, survey->files) {
+        if (!ask(worker, keys, file, &result, error))
+            return false;
+        read_file(survey, file, list_length(keys), &result);
+    }
+    return true;
+}
+
+bool survey_run(Survey *survey, Experiment *experiment, const Trees *trees, const Notifier *notifier, GError **error)
+{
+    g_autoptr(Store) store = store_open_scratch(error);
+
+    return store && store_add_experiment(store, experiment, error) &&
+           runner_survey(experiment, trees, store, notifier, survey, error);
+}

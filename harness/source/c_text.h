@@ -1,0 +1,15 @@
+/* C as PostgreSQL writes it, read as text. */
+#pragma once
+
+#include "harness/base/arena.h"
+
+/* A copy with spaces in place of comments, so that offsets and lines stay the same. Other files than C stay whole. */
+char *c_text_without_comments(Arena *arena, const GString *file, const char *path);
+
+typedef struct {
+    const char *name;
+    int first, last; /* the lines of its name and of its closing brace, from 1 */
+} CFunction;
+
+/* The CFunctions among lines that have no comments. pgindent puts a function's name and braces in the first column. */
+GPtrArray *c_text_functions(Arena *arena, char *const *lines);

@@ -1,0 +1,93 @@
+pgbench-read:
+  about: Short reads by pgbench's select-only, as prepared statements.
+  builtin: select-only
+  protocol: prepared
+  scale: 1
+
+pgbench-write:
+  about: Short writing transactions by pgbench's tpcb-like, with commits that do not wait for the disk.
+  builtin: tpcb-like
+  scale: 1
+  settings: {synchronous_commit: off}
+
+connections:
+  about: Starting and ending sessions.
+  command: pgbench --connect --transactions=20 --select-only --no-vacuum
+  scale: 1
+
+decoding:
+  <<: *shop
+  about: Logical decoding of inserts, updates and deletes, with a spill to disk.
+  settings: {wal_level: logical, logical_decoding_work_mem: 256kB}
+  reset: |
+    SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots; TRUNCATE scratch;
+    SELECT pg_create_logical_replication_slot('s', 'test_decoding');
+    INSERT INTO scratch SELECT * FROM sale WHERE id % 4 = 0; UPDATE scratch SET amount = 1; DELETE FROM scratch
+  statement: SELECT count(*) > 0 FROM pg_logical_slot_get_changes('s', NULL, NULL)
+
+replay:
+  <<: *shop
+  about: A standby that replays changes to a table and its B-trees.
+  replica: standby
+  statement: |
+    UPDATE sale SET amount = amount + 1;
+    DELETE FROM sale WHERE id % 3 = 0;
+    VACUUM sale;
+    CREATE TABLE copy AS TABLE sale
+
+streaming:
+  about: Commits that wait for a synchronous standby.
+  builtin: simple-update
+  scale: 1
+  replica: standby
+  replication: synchronous
+
+logical-apply:
+  <<: *shop
+  about: Sending changes to a subscriber, and applying them.
+  replica: subscriber
+  statement: |
+    INSERT INTO scratch TABLE sale;
+    UPDATE customer SET region = 1;
+    DELETE FROM sale WHERE id % 10 = 0
+
+crash-recovery:
+  <<: *docs
+  about: Starting after a crash, with changes to each kind of index.
+  recovery: true
+  statement: INSERT INTO indexed TABLE doc
+
+fdw-scan:
+  <<: *foreign
+  about: Reading through postgres_fdw, with a join and an aggregate pushed down.
+  statement: |
+    SELECT count(note || random()) FROM far;
+    SELECT count(*) FROM far AS a JOIN far AS b USING (id) WHERE a.id < 100
+
+fdw-write:
+  <<: *foreign
+  about: Writing through postgres_fdw, in batches, row by row and directly.
+  statement: |
+    INSERT INTO far_sink SELECT * FROM near WHERE id % 10 = 0;
+    UPDATE far_sink SET note = random() WHERE id < 200;
+    DELETE FROM far_sink
+
+pg-dump-data:
+  <<: *shop
+  about: pg_dump of a few large tables.
+  command: pg_dump --format=custom --compress=0
+
+pg-dump-schema:
+  <<: *parts
+  about: pg_dump of many tables' definitions.
+  command: pg_dump --schema-only
+
+base-backup:
+  <<: *shop
+  about: pg_basebackup, with its manifest.
+  command: pg_basebackup --target=blackhole --wal-method=none --checkpoint=fast
+
+psql:
+  <<: *shop
+  about: psql as it lays out a large result, and describes a table.
+  command: [psql, --no-psqlrc, --command=TABLE sale, --command=\d+ sale]
