@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/report/history/dashboard.h"
 #include "harness/report/report.h"
@@ -68,11 +69,31 @@ static bool write_index(const char *folder, const GPtrArray *all, Order order, G
     return dashboard_put(folder, files[order], arena_take(arena, document_html(document)), error);
 }
 
-static void remove_file(const char *folder, const char *name)
+static void remove_pages(const char *folder, int number)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    for (const char *const *ending = (const char *const[]){"html", "txt", "json", NULL}; *ending; ending++) {
+        g_autofree char *path = g_strdup_printf("%s/%d.%s", folder, number, *ending);
 
-    files_remove(path, &(double){0});
+        files_remove(path, NULL);
+    }
+}
+
+/* The last index says which pages are the dashboard's own. The folder may also hold a 404.html of the user's. */
+static void remove_closed(const char *folder, const GPtrArray *rows)
+{
+    g_autofree char *path = g_build_filename(folder, "index.json", NULL);
+    json_t *index = json_load_file(path, 0, NULL), *entries = json_object_get(index, "entries");
+
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        int number = (int)json_integer_value(json_object_get(json_array_get(entries, i), "entry"));
+        bool open = false;
+
+        EACH (BoardRow, row, rows)
+            open |= row->entry->number == number;
+        if (number && !open)
+            remove_pages(folder, number);
+    }
+    json_decref(index);
 }
 
 static bool write_entry(Store *store, const char *folder, const BoardRow *row, GError **error)
@@ -94,9 +115,9 @@ static bool write_entry(Store *store, const char *folder, const BoardRow *row, G
     if (*entry->detail && !(reported && row->outcome != OUTCOME_FAILS && strchr(entry->detail, '\n')))
         document_add(page, strchr(entry->detail, '\n') ? PART_QUOTE : PART_PARAGRAPH, "%s", entry->detail);
     document_add(page, PART_ITEM, "All entries")->link = files[BY_VERDICT];
-    remove_file(folder, mail);
-    remove_file(folder, json);
-    if (reported) {
+    if (!reported) {
+        remove_pages(folder, entry->number);
+    } else {
         if (!dashboard_put(folder, mail, arena_take(arena, document_text(report_document(&report))), error) ||
             !dashboard_put(folder, json, arena_take(arena, report_json(&report)), error))
             return false;
@@ -119,6 +140,8 @@ bool board_write(const Workspace *workspace, const char *folder, GError **error)
         ok = ok && write_entry(workspace->store, folder, row, error);
     for (Order order = 0; order < N_ORDERS; order++)
         ok = ok && write_index(folder, rows, order, error);
+    if (ok)
+        remove_closed(folder, rows);
     if (!ok || !dashboard_put(folder, "index.json", arena_take(workspace->arena, board_json(rows)), error))
         return false;
     notify(workspace->notifier, NOTICE_EVENT, "the dashboard is %s/index.html", folder);

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from agents import Client
 
-SIMULATOR = "src/backend/main/simulator.c"
+SIMULATOR = "src/backend/main/main.c"
 
 
 def cold_build(pgjoust, sim, number):
@@ -108,7 +108,7 @@ subdir('src/backend')
 executable('pgbench', 'src/bin/pgbench.c', install: true)
 install_data('src/bin/initdb', 'src/bin/psql', install_dir: 'bin', install_mode: 'rwxr-xr-x')
 """
-MESON_BACKEND = """executable('postgres', 'main/simulator.c', 'storage/lmgr/s_lock.c', install: true,
+MESON_BACKEND = """executable('postgres', 'main/main.c', 'storage/lmgr/s_lock.c', install: true,
     link_args: ['-lm'] + {})
 """
 

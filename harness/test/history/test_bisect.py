@@ -73,10 +73,10 @@ def test_no_change(pgjoust, sim):
 
 def test_a_step_that_stays_unclear(pgjoust, sim):
     """Only the middle commit is noisy."""
-    noisy = sim.read("src/backend/main/simulator.c").replace('"0.003"', '"0.5"')
+    noisy = sim.read("src/backend/main/main.c").replace('"0.003"', '"0.5"')
     good = sim.git("rev-parse", "HEAD").strip()
-    middle = sim.commit({"src/backend/main/simulator.c": noisy})
-    sim.commit({"src/backend/main/simulator.c": noisy.replace('"0.5"', '"0.003"')}, SPEED_PERCENT=95)
+    middle = sim.commit({"src/backend/main/main.c": noisy})
+    sim.commit({"src/backend/main/main.c": noisy.replace('"0.5"', '"0.003"')}, SPEED_PERCENT=95)
     last = bisect(pgjoust, sim, good, "--max-blocks", 6, status=1)[-1]
     assert (last["commit"], last["n"], last["result"]) == (middle, 6, "unclear")
 

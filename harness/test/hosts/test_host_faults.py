@@ -94,7 +94,7 @@ def test_a_purge_during_a_trial_is_not_the_variants_fault(pgjoust, sim, purge):
 def test_a_trial_that_fills_the_disk_leaves_it_free(pgjoust, sim):
     work = pgjoust.folder / "small"
     Disk(pgjoust, work)
-    simulator = "src/backend/main/simulator.c"
+    simulator = "src/backend/main/main.c"
     greedy = sim.read(simulator).replace("setsid();", 'setsid(); if (system("cat /dev/zero >filler")) _exit(1);')
     hosts = {"h": {"url": "local", "work": work / "agent"}}
     variants = {"base": {}, "greedy": {"patches": [sim.patch({simulator: greedy})]}}

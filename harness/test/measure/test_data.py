@@ -2,7 +2,7 @@
 
 import pytest
 
-SIMULATOR = "src/backend/main/simulator.c"
+SIMULATOR = "src/backend/main/main.c"
 CATALOG = "src/include/catalog/catversion.h"
 
 

@@ -1,0 +1,72 @@
+"""Patches that misbehave, under real bubblewrap. Each is also run without it, to show that the attempt would succeed."""
+
+import select
+import socket
+
+import pytest
+from conftest import system_prefix
+
+MAIN = "src/backend/main/main.c"
+
+
+def misbehave(sim, stage, script):
+    """A patch that runs a bash script in its build, its initdb or its server, and fails there if the script succeeds."""
+    command = "! bash -c '" + script + "'"
+    if stage == "build":
+        return sim.patch({"GNUmakefile": sim.read("GNUmakefile") + f"\nall world-bin: escape\nescape:\n\t{command}\n"})
+    if stage == "initdb":
+        return sim.patch({"src/bin/initdb": sim.read("src/bin/initdb") + command + "\n"})
+    start = "    arguments = argv;\n"
+    return sim.patch({MAIN: sim.read(MAIN).replace(start, f'{start}    if (argc > 2 && system("{command}")) return 1;\n')})
+
+
+@pytest.mark.parametrize("stage", ["build", "initdb", "server"])
+def test_a_patch_reaches_no_home_no_listener_and_no_cache(pgjoust, sim, stage):
+    secret = pgjoust.write("home/secret", "a password")
+    parts = [f"{pgjoust.work}/{part}" for part in (".", "installs/*", "ccache/objects", "trees/*", "data/*")]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        script = (f"for f in {' '.join(parts)}; do touch $f/planted; done; "
+                  f"echo >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}; cat {secret}")
+        patch = misbehave(sim, stage, script.replace("$", "$$") if stage == "build" else script)
+        variants = {"base": {}, "rogue": {"patches": [patch], "data": "own"}}
+
+        def attempt(sandbox):
+            # Other flags keep the second build from the cache.
+            matrix = pgjoust.matrix(sim, variants=variants, blocks=1, sandbox=sandbox, build={"cflags": f"-D{sandbox}"})
+            return {"read": pgjoust("run", matrix, status=None).returncode != 0,
+                    "connected": bool(select.select([listener], [], [], 0)[0]),
+                    "wrote": bool(list(pgjoust.work.rglob("planted")))}
+
+        assert attempt("on") == {"read": False, "connected": False, "wrote": False}
+        assert attempt("off") == {"read": True, "connected": True, "wrote": True}
+
+
+def test_a_link_in_an_install_leads_to_no_secret(pgjoust, sim):
+    secret = pgjoust.write("home/secret", "a password")
+    line = "\tchmod +x $(bin)/*\n"
+    patch = sim.patch({"GNUmakefile": sim.read("GNUmakefile").replace(line, f"{line}\tln -s {secret} $(bin)/loot\n")})
+    pgjoust("run", pgjoust.matrix(sim, variants={"base": {}, "rogue": {"patches": [patch]}}, blocks=1, sandbox="on"))
+    assert list(pgjoust.work.glob("installs/*/bin/pgbench")) and not list(pgjoust.work.rglob("loot"))
+
+
+@pytest.mark.sanitize_memory
+def test_each_kind_of_workload_runs_in_it_on_real_postgres(pgjoust):
+    secret = pgjoust.write("home/secret", "a password")
+    workloads = {"loop": {"builtin": "select-only", "scale": 1},
+                 "peek": {"statement": f"SELECT pg_stat_file('{secret}', true) IS NULL"},
+                 "client": {"command": ["psql", "-c", f"\\! test -e {secret}", "-c", "SELECT 1"]},
+                 "replay": {"statement": "CREATE TABLE t AS SELECT 1", "replica": "standby"}}
+    report = pgjoust.json("run", pgjoust.installed(workloads, clients=[1], blocks=1, sandbox="on"))
+    assert not report["failures"] and len(report["comparisons"]) == 4
+    assert set(pgjoust.query("SELECT o.text FROM output o JOIN result r ON r.trial = o.trial "
+                             "WHERE o.name = 'answer' AND r.workload = 'peek'")) == {("t\n",)}
+
+
+def test_a_host_whose_sandbox_does_not_work_runs_nothing(pgjoust, sim):
+    (pgjoust.folder / "bin").mkdir()
+    pgjoust.write("bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1").chmod(0o755)
+    pgjoust.env["PATH"] = f"{pgjoust.folder}/bin:{pgjoust.env['PATH']}"
+    assert "No permissions to create" in pgjoust("run", pgjoust.matrix(sim, sandbox="on"), status=1).stderr
+    flags = ["--installed", system_prefix()] * 2 + ["--sql", "SELECT 1", "--sandbox", "on"]
+    assert "No permissions to create" in pgjoust("compare", *flags, status=None).stderr
+    assert pgjoust.query("SELECT * FROM trial WHERE status = 'ok'") == []

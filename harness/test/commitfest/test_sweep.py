@@ -1,0 +1,104 @@
+"""Sweeps over made-up entries in the simulated server, with real gcov and bubblewrap."""
+
+import json
+import signal
+
+import pytest
+from browser import Browser
+from conftest import S_LOCK, wait_until
+from counted import WORKLOADS, count_work, touch
+
+TITLE = '<script>alert(1)</script> & "a title" that is much too long for a phone, with_a_word_that_has_no_place_to_break'
+
+
+def sweep(pgjoust, sim, **keys):
+    keys = {"variants": None, "workloads": WORKLOADS, "margin": "20%", **keys}
+    return ["commitfest", "--matrix", pgjoust.matrix(sim, **keys), "--dashboard", "site"]
+
+
+def verdicts(board):
+    return {row["entry"]: row["verdict"] for row in board["entries"]}
+
+
+@pytest.mark.xdist_group("browser")
+def test_each_entry_gets_its_outcome_and_a_page(pgjoust, sim):
+    count_work(sim)
+    read = touch(sim, "read")
+    sim.entry(1, "v1 - A comment", {S_LOCK: sim.read().replace("/* read */", "/* reads */"), "doc/a.sgml": "A page"})
+    sim.entry(2, "v2 - Not run", touch(sim, "never"))
+    sim.entry(3, "v1 - Broken", read, FAULT="broken(")
+    sim.entry(4, "v1 - Crashes", read, FAULT='"crash"')
+    sim.entry(5, "v1 - Hangs", read, FAULT='"hang"')
+    sim.entry(6, f"v12 - {TITLE}", touch(sim, "write"), SPEED_PERCENT=10)
+    sim.entry(7, "v1 - Old", read, NUM_DELAYS=7)
+    sim.commit(NUM_DELAYS=8)
+    board = pgjoust.json(*sweep(pgjoust, sim, timeout="2s"), "--fail-on-regression", status=3)
+    assert list(verdicts(board).items()) == [(4, "crashes"), (5, "hangs"), (6, "slower"), (3, "does not build"),
+                                             (2, "not reached"), (7, "does not apply"), (1, "no code")]
+    slower = board["entries"][2]
+    assert (slower["title"], slower["version"], slower["worst"]["workload"]) == (TITLE, "v12", "write")
+    assert slower["worst"]["loss_pct"] == pytest.approx(90, abs=1) and slower["reach"] == {"changed_lines": 1, "run_lines": 1}
+    assert pgjoust.query("SELECT count(*), count(DISTINCT cache_key) FROM build JOIN experiment e ON e.key = experiment "
+                         "WHERE e.name = 'cf-6'") == [(4, 4)]
+    site = pgjoust.folder / "site"
+    assert json.loads((site / "index.json").read_text()) == board and "commitfest entry 6" in (site / "6.txt").read_text()
+    with Browser() as browser:
+        for page in ("3", "4", "6", "index"):
+            browser.check(site / f"{page}.html")
+        column = "return [...document.querySelectorAll('tbody td:first-child')].map(cell => cell.textContent).join('')"
+        assert browser.run(column) == "4563271" and TITLE in browser.run("return document.body.textContent")
+        browser.driver.find_element("link text", "entry").click()
+        assert browser.run(column) == "1234567"
+        browser.driver.find_element("link text", "3").click()
+        assert "broken" in browser.run("return document.body.textContent")
+
+
+@pytest.mark.sanitize_memory
+def test_only_what_has_changed_is_measured_again(pgjoust, sim):
+    count_work(sim)
+    command = sweep(pgjoust, sim)
+    for number in (1, 2, 3):
+        sim.entry(number, "v1 - An entry", touch(sim, "write"), SPEED_PERCENT=100 + number)
+    first = pgjoust.json(*command)["entries"]
+    sim.commit({"README": "Master moves on."})
+    sim.entry(1, "v2 - Only rebased", touch(sim, "write"), SPEED_PERCENT=101)
+    done = pgjoust(*command, "--format", "json")
+    assert "building" not in done.stderr
+    assert {row["experiment"] for row in json.loads(done.stdout)["entries"]} == {row["experiment"] for row in first}
+    sim.entry(2, "v2 - Changed", touch(sim, "write"), SPEED_PERCENT=10)
+    sim.git("branch", "-D", "cf/3")
+    done = pgjoust(*command, "--format", "json")
+    assert "entry 1" not in done.stderr and list(verdicts(json.loads(done.stdout))) == [2, 1]
+    assert not list(pgjoust.folder.glob("site/3.*"))
+
+
+def test_a_finding_that_fresh_builds_do_not_repeat_is_not_shown(pgjoust, sim):
+    count_work(sim)
+    # The patch is slow only in the servers that start first. They count themselves in a file, hence no sandbox.
+    slow = f'({{ int system(const char *); system("f={pgjoust.folder}/n; echo >>$f; test $(wc -l <$f) -gt 4") ? 10 : 100; }})'
+    sim.entry(1, "v1 - A fluke", touch(sim, "write"), SPEED_PERCENT=slow)
+    [row] = pgjoust.json(*sweep(pgjoust, sim), "--sandbox", "off", "--fail-on-regression")["entries"]
+    assert row["verdict"] in ("same", "unclear") and "was not confirmed" in row["detail"]
+
+
+def test_a_killed_sweep_goes_on_and_a_budget_ends_one(pgjoust, sim):
+    count_work(sim)
+    sim.entry(1, "v1 - Seldom run", touch(sim, "write"))
+    sim.entry(2, "v1 - Often run", touch(sim, "read"))
+    command = sweep(pgjoust, sim, blocks=2, settings={"sim.time": 0.3})
+    assert verdicts(pgjoust.json(*command, "--budget", "0.01s")) == {1: "waiting", 2: "waiting"}
+    process = pgjoust.start(*command)
+    wait_until(lambda: "entry 1: Seldom" in (pgjoust.folder / "log").read_text())
+    process.send_signal(signal.SIGKILL)
+    assert not pgjoust.strays()
+    done = pgjoust(*command, "--format", "json")
+    assert "entry 2" not in done.stderr and "waiting" not in verdicts(json.loads(done.stdout)).values()
+
+
+def test_bad_input_and_the_timer(pgjoust, sim):
+    assert "no branch such as cf/1234" in pgjoust("commitfest", "--repo", sim, status=2).stderr
+    assert "not the number of an entry" in pgjoust("commitfest", "x7", "--repo", sim, status=2).stderr
+    assert "cf/7" in pgjoust("commitfest", 7, "--repo", sim, status=2).stderr
+    pgjoust("commitfest", "--repo", sim, "--budget", "8h", "--timer", "systemd")
+    unit = (pgjoust.folder / "config/systemd/user/pgjoust-commitfest.service").read_text()
+    assert f"--repo={sim}" in unit and "--budget=8h" in unit

@@ -1,0 +1,58 @@
+"""A simulated server whose backends call a function while they are under load, so that gcov has something to count."""
+
+from typing import Any
+
+from conftest import S_LOCK, Edits, Repository
+
+MAIN = "src/backend/main/main.c"
+WAIT = '    poll(&(struct pollfd){connection, POLLIN, 0}, 1, strcmp(fault, "none") == 0 ? -1 : 150);\n'
+LOOP = """    void work(const char *);
+    for (int i = 0; (i < 30 || strcmp(fault, "none") == 0) && poll(&(struct pollfd){connection, POLLIN, 0}, 1, 5) <= 0; i++)
+        work(setting("sim.work", "read"));
+"""
+FUNCTIONS = """
+int done;
+
+static void
+on_read(void)
+{
+    done += 1; /* read */
+}
+
+static void
+on_write(void)
+{
+    done += 2; /* write */
+}
+
+void
+never(void)
+{
+    done += 3; /* never */
+}
+
+void
+work(const char *kind)
+{
+    for (int i = 0; i < (*kind == 'r' ? 1 : 10); i++)
+        on_read();
+    if (*kind == 'w')
+        on_write();
+}
+"""
+WORKLOADS: dict[str, Any] = {name: {"builtin": "select-only", "settings": {"sim.work": name}} for name in ("read", "write")}
+
+
+def count_work(sim: Repository) -> None:
+    assert WAIT in sim.read(MAIN)
+    sim.commit({MAIN: sim.read(MAIN).replace(WAIT, LOOP).replace('"sim.turns", "0"', '"sim.turns", "1"'),
+                S_LOCK: sim.read() + FUNCTIONS})
+
+
+def touch(sim: Repository, *marks: str) -> Edits:
+    """Changes the lines that have these comments."""
+    text = sim.read()
+    for mark in marks:
+        assert f"; /* {mark} */" in text
+        text = text.replace(f"; /* {mark} */", " + 7;")
+    return {S_LOCK: text}
