@@ -5,6 +5,7 @@ import difflib
 import json
 import math
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, Iterator
 
 HERE = Path(__file__).resolve().parent
+LOOP = HERE / "loop.sh"
 PATCHES = HERE.parent.parent / "matrices/patches"
 PGJOUST = os.environ.get("PGJOUST", "pgjoust")
 SELECT: dict[str, Any] = {"builtin": "select-only", "scale": 4, "protocol": "prepared"}
@@ -21,6 +23,9 @@ SELECT: dict[str, Any] = {"builtin": "select-only", "scale": 4, "protocol": "pre
 # Keys for Bench.run(): select-only with 4 clients, and all else as pgjoust has it.
 DEFAULTS: dict[str, Any] = {"workloads": {"select": "select-only"}, "turns": None, "warmup": None, "duration": None,
                             "blocks": None}
+
+# The head of a function's definition in PostgreSQL's style, up to its first line.
+FUNCTION = re.compile(r"(?m)^(\w+)\([^;{}]*\)\n\{\n")
 
 PQUERY = "src/backend/tcop/pquery.c"
 IN_PORTAL_RUN = "\tTRACE_POSTGRESQL_QUERY_EXECUTE_START();\n"
@@ -51,7 +56,7 @@ class Bench:
         return time.perf_counter() - start
 
     def loop(self, *step: object) -> float:
-        return self.seconds(HERE / "loop.sh", *step)
+        return self.seconds(LOOP, *step)
 
     def server(self, report: Any, variant: int, scale: int) -> "Bench":
         """A server of the shell loop with its data, in a folder of its own. It has a build that pgjoust made."""
@@ -112,6 +117,12 @@ class Bench:
             line for file, text in files.items() for line in difflib.unified_diff(
                 (self.repo / file).read_text().splitlines(True), text.splitlines(True), f"a/{file}", f"b/{file}")))
 
+    def patch_function(self, name: str, file: str, function: str, code: str) -> Path:
+        """Puts the code at the start of a function."""
+        text = (self.repo / file).read_text()
+        [start] = [found.end() for found in FUNCTION.finditer(text) if found[1] == function]
+        return self.patch(name, (file, text[start:], code))
+
     def busy_patch(self, rounds: int) -> Path:
         return self.patch(f"busy-{rounds}", (PQUERY, IN_PORTAL_RUN, busy_loop(rounds)))
 
@@ -124,6 +135,16 @@ class Bench:
             os.environ["BUSY_ROUNDS_PER_PERCENT"] = f"{300 / added:.0f}"
             print(f"BUSY_ROUNDS_PER_PERCENT={300 / added:.0f}", file=sys.stderr)
         return round(100 * loss / (1 - loss) * int(os.environ["BUSY_ROUNDS_PER_PERCENT"]))
+
+    def timed(self, workloads: object, *patches: Path, **keys: object) -> Any:
+        """Compares master with the patches, or with itself, with pgjoust's own defaults."""
+        variants = {"master": {}, "other": {"patches": patches} if patches else {}}
+        return self.run(**{**DEFAULTS, "workloads": workloads, "variants": variants, "clients": None, **keys})
+
+    def rounds_per_ms(self) -> float:
+        """Of busy_loop()."""
+        [row] = self.timed({"one": {"statement": "SELECT 1"}}, self.busy_patch(1000000), blocks=4)["comparisons"]
+        return float(1000000 / (row["variant_mean"] - row["baseline_mean"]))
 
 
 @contextlib.contextmanager

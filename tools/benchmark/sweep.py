@@ -1,0 +1,116 @@
+"""Usage: python3 tools/benchmark/sweep.py CHECKOUT [LOSSES [HARMLESS [SEED]]]
+
+Sweeps a made-up commitfest, and then sweeps it again. No workload is given. The entries are losses planted in random
+functions that the library reaches (5), harmless changes (28), and 7 that do not apply, do not build, crash or hang.
+A loss is sized to add 20% to the workload that calls its function most often.
+"""
+
+import collections
+import json
+import random
+import re
+import statistics
+import sys
+import time
+from pathlib import Path
+from typing import Iterator, NamedTuple, Optional
+
+from bench import FUNCTION, PGJOUST, Bench, bench, busy_loop, row
+
+SORT = ("src/backend/executor/nodeSort.c", "ExecSort")
+HASH = ("src/backend/executor/nodeHash.c", "MultiExecHash")
+FAULTS = [("does not build", SORT, "no_such_type x;\n"), ("does not build", HASH, "return (;\n"),
+          ("crashes", SORT, "*(volatile int *) 8 = 0;\n"), ("crashes", HASH, "abort();\n"),
+          ("hangs", HASH, "for (volatile int i = 1; i;) {}\n")]
+DEAD_CODE = "{ static volatile int never; if (never) abort(); }\n"
+
+
+class Function(NamedTuple):
+    file: str
+    name: str
+    workload: Optional[str]  # that calls it most often
+    calls: float
+
+
+def functions(work: Bench, seed: int) -> Iterator[Function]:
+    """The server's functions in a random order, each with what `pgjoust reach` says of it."""
+    found = [(str(path.relative_to(work.repo)), name) for path in sorted(work.repo.glob("src/backend/**/*.c"))
+             for name, count in collections.Counter(FUNCTION.findall(path.read_text(errors="replace"))).items() if count == 1]
+    random.Random(seed).shuffle(found)
+    for file, name in found:
+        patch = work.patch_function("probe", file, name, DEAD_CODE)
+        text = work.call(PGJOUST, "reach", patch, "--repo", work.repo, "--sandbox", "on", "--db", work.db)
+        first = re.search(r"(?s); (\S+) runs it most often.*\.c:\d+ \S+ ([\d.]+)", " ".join(text.split()))
+        yield Function(file, name, first[1] if first else None, float(first[2]) if first else 0)
+
+
+class Commitfest:
+    def __init__(self, work: Bench) -> None:
+        self.work, self.path = work, work.folder / "commitfest"
+        self.expected: dict[int, str] = {}
+        work.call("git", "clone", "-q", "--shared", work.repo, self.path)
+        self.base = self.git("rev-parse", "HEAD")
+
+    def git(self, *arguments: object) -> str:
+        identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.org"]
+        return self.work.call("git", "-C", self.path, *identity, *arguments).strip()
+
+    def add(self, expected: str, title: str, patch: Path, base: Optional[str] = None) -> None:
+        """Makes a branch as cfbot does."""
+        number, base = len(self.expected) + 1, base or self.base
+        self.git("checkout", "-q", "--detach", base)
+        self.git("apply", patch)
+        self.git("commit", "-qam", title)
+        merge = self.git("commit-tree", "HEAD^{tree}", "-p", base, "-p", "HEAD", "-m", f"[CF {number}] v1 - {title}")
+        self.git("branch", f"cf/{number}", merge)
+        self.expected[number] = expected
+
+    def add_stale(self, file: str, function: str) -> None:
+        """An entry that changes a line which only its own master has."""
+        self.git("checkout", "-q", "--detach", self.base)
+        self.git("apply", self.work.patch_function("old", file, function, "int old = 1;\n"))
+        self.git("commit", "-qam", "An older master")
+        (self.path / file).write_text((self.path / file).read_text().replace("int old = 1;", "int old = 2;"))
+        patch = self.work.write("stale.patch", self.git("diff") + "\n")
+        self.git("checkout", "-q", ".")
+        self.add("does not apply", f"Stale in {function}", patch, self.git("rev-parse", "HEAD"))
+
+
+def plant_loss(fest: Commitfest, function: Function, speed: float) -> bool:
+    """A loop of transactions has no count of calls for one execution, and is passed over."""
+    work = fest.work
+    [result] = work.timed([function.workload], blocks=1, sandbox="on", clients=[2])["comparisons"][:1]
+    if result["metric"] != "time":
+        return False
+    rounds = max(20, round(0.2 * result["baseline_mean"] * speed / function.calls))
+    fest.add("slower", f"A loss in {function.name}", work.patch_function("loss", *function[:2], busy_loop(rounds)))
+    return True
+
+
+def main() -> None:
+    losses, harmless, seed = [*map(int, sys.argv[2:]), *[5, 28, 1][len(sys.argv[2:]):]]
+    with bench(__doc__) as work:
+        fest, speed, drawn = Commitfest(work), work.rounds_per_ms(), functions(work, seed)
+        while len(fest.expected) < losses:
+            if (function := next(drawn)).calls:
+                plant_loss(fest, function, speed)
+        for index, function in zip(range(harmless), drawn):
+            code = DEAD_CODE if index % 4 else "/* A comment. */\n"
+            fest.add("harmless", f"No change in {function.name}", work.patch_function("harmless", *function[:2], code))
+        for expected, place, code in FAULTS if harmless else []:
+            fest.add(expected, f"A fault in {place[1]}", work.patch_function("fault", *place, code))
+        for place in (SORT, HASH) if harmless else ():
+            fest.add_stale(*place)
+        command = [PGJOUST, "commitfest", "--repo", fest.path, "--base", fest.base, "--db", work.db, "--format", "json"]
+        start = time.time()
+        entries = json.loads(work.call(*command))["entries"]
+        for entry in entries:
+            row(entry["title"], fest.expected[entry["entry"]], entry["verdict"], (entry["worst"] or {}).get("text", ""))
+        ends = sorted([start] + [entry["checked_at"] for entry in entries if entry["experiment"]])
+        print(collections.Counter((fest.expected[entry["entry"]], entry["verdict"]) for entry in entries))
+        row(f"{ends[-1] - start:.0f} s", f"median {statistics.median(b - a for a, b in zip(ends, ends[1:])):.0f} s an entry",
+            f"again: {work.seconds(*command):.1f} s")
+
+
+if __name__ == "__main__":
+    main()
