@@ -30,7 +30,7 @@ strings:
 
 like:
   <<: *docs
-  about: LIKE and ILIKE.
+  about: Matching text with LIKE and ILIKE.
   statement: |
     SELECT count(*) FILTER (WHERE body LIKE '%running%a_c%'), count(*) FILTER (WHERE body ILIKE '%FENCE1%') FROM doc
 

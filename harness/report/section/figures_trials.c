@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/report/plot/flame.h"
 #include "harness/report/section/sections.h"
 
@@ -16,13 +17,14 @@ static const double *cell_levels(const Figures *figures)
     double *levels = ARENA_NEW(analysis->arena, double, analysis->experiment->cells->len);
 
     EACH (Cell, cell, analysis->cells) {
+        Metric metric = analysis_metric(analysis, cell);
         double sum = 0, count = 0;
 
         EACH (Variant, variant, analysis->experiment->variants) {
             if (variant->index > 0 && !figures->report->tuning)
                 break;
             EACH (Trial, trial, trial_index_get(analysis->index, cell, variant)) {
-                double value = trial_log_metric(trial, &analysis->metric);
+                double value = trial_log_metric(trial, &metric);
 
                 sum += isnan(value) ? 0 : value;
                 count += !isnan(value);
@@ -40,7 +42,7 @@ static bool add_dot(const Figures *figures, Plot *plot, int number, const Trial 
     const Experiment *experiment = analysis->experiment;
     const Variant *variant = list_at(experiment->variants, trial->variant);
     const Block *block = list_at(experiment->blocks, trial->block);
-    double value = trial->values[analysis->metric];
+    double value = trial->values[analysis_metric(analysis, experiment_cell_of(experiment, trial))];
     guint style = figures->variants->len;
 
     g_ptr_array_find(figures->variants, variant, &style);
@@ -60,15 +62,18 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
     const Experiment *experiment = analysis->experiment;
     Arena *arena = figures->report->arena;
     bool read = experiment_is_external(experiment);
+    GPtrArray *metrics = arena_list(arena);
     Plot *plot = read && strcmp(host, "local") == 0 ? plot_new(arena, "Every trial")
                                                     : plot_new(arena, "Every trial on %s", host);
     int number = 0, missing = 0, hollow = 0;
 
+    EACH (Cell, cell, analysis->cells)
+        list_add_once(metrics, metric_names[analysis_metric(analysis, cell)]);
     plot->wide = true;
     plot->x = (PlotAxis){read ? "trial, in the order read" : "trial, in run order", .scale = SCALE_WHOLE};
     plot->y = figures_change_axis(
         figures->report,
-        arena_printf(arena, "%s against the mean of %s in the same row", metric_names[analysis->metric],
+        arena_printf(arena, "%s against the mean of %s in the same row", arena_take(arena, text_join(metrics, " or ")),
                      figures->report->tuning ? "all trials" : ((Variant *)list_at(experiment->variants, 0))->name));
     EACH (Variant, variant, figures->variants)
         plot_series(plot, SERIES_DOTS, variant->name);
@@ -80,7 +85,7 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
         if (strcmp(cell->host, host) != 0)
             continue;
         number++;
-        if (trial_is_ok(trial) && isfinite(trial->values[analysis->metric] / levels[cell->index]))
+        if (trial_is_ok(trial) && isfinite(trial->values[analysis_metric(analysis, cell)] / levels[cell->index]))
             hollow += add_dot(figures, plot, number, trial, levels[cell->index]);
         else
             missing++;

@@ -167,8 +167,20 @@ static void add_row(Document *document, const Report *report, Part *table, const
     document_row(document, table, texts);
 }
 
+/* The report opens with the failure, and a table of dashes would add nothing to that. */
+static bool all_are_lost(const GPtrArray *rows)
+{
+    EACH (Comparison, row, rows) {
+        if (!row->broken || row->n_baseline || row->n_variant)
+            return false;
+    }
+    return true;
+}
+
 static void add_table(Document *document, const Report *report, const Analysis *analysis, const GPtrArray *rows)
 {
+    if (all_are_lost(rows))
+        return;
     Part *table = start_table(document, report, analysis, rows);
     GPtrArray *notes = arena_list(report->arena);
 

@@ -55,7 +55,7 @@ def test_auto_picks_from_the_library_and_counts_the_base_once(pgjoust, sim):
 def test_the_library_runs_and_agrees_with_itself_on_real_postgres(pgjoust, part):
     assert all(re.fullmatch(r".{15,}\.", LIBRARY[name]["about"]) for name in NAMES)
     workloads = {name: {"library": name} for name in NAMES[part::2] if "releases" not in LIBRARY[name]}
-    report = pgjoust.json("run", pgjoust.installed(workloads, clients=[1], blocks=1, duration="0.02s"), timeout=900)
+    report = pgjoust.json("run", pgjoust.installed(workloads, clients=[1], blocks=1, duration="0.1s"), timeout=900)
     assert not report["failures"] and not report["differences"]
     assert {row["workload"] for row in report["comparisons"]} == set(workloads)
     assert not {"first-execution", "results-not-compared"} & {warning["check"] for warning in report["warnings"]}

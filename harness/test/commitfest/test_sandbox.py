@@ -28,7 +28,7 @@ def test_a_patch_reaches_no_home_no_listener_and_no_cache(pgjoust, sim, stage):
         script = (f"for f in {' '.join(parts)}; do touch $f/planted; done; "
                   f"echo >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}; cat {secret}")
         patch = misbehave(sim, stage, script.replace("$", "$$") if stage == "build" else script)
-        variants = {"base": {}, "rogue": {"patches": [patch], "data": "own"}}
+        variants = {"base": {}, "rogue": {"patches": [patch]}}
 
         def attempt(sandbox):
             # Other flags keep the second build from the cache.

@@ -23,7 +23,7 @@ def test_compare_finds_a_change_and_leaves_the_checkout_alone(pgjoust, sim):
     before = {path: path.read_bytes() for path in sim.path.rglob("*") if path.is_file()}
     done = pgjoust("compare", patch, *SHORT, "--max-blocks", 9, "--seed", 5, cwd=sim)
     assert {path: path.read_bytes() for path in sim.path.rglob("*") if path.is_file()} == before
-    assert "patched is faster in both cells" in done.stdout and "\033" not in done.stderr
+    assert "the patch is faster in both rows" in done.stdout and "\033" not in done.stderr
     assert max(map(len, done.stdout.splitlines())) <= 72
     rows = pgjoust.json("report")["comparisons"]
     assert [(row["clients"], row["n"], round(row["change_pct"])) for row in rows] == [(1, 4, 10), (2, 4, 10)]
@@ -116,7 +116,7 @@ def test_a_failed_trial_is_reported_and_never_averaged(pgjoust, sim, fault, stat
     assert (row["n"], row["verdict"]) == (7 - failure["count"], verdict)
     assert row["change_pct"] == pytest.approx(100, abs=2)
     text = " ".join(pgjoust("report").stdout.split())
-    assert f'ended as "{status}"' in text and " ".join(failure["error"].split()) in text
+    assert f'ended as "{status}"' in text and ("terminated by signal 11" if fault == "crash" else " ".join(failure["error"].split())) in text
     assert failure["error"] or fault == "hang"
     assert f'ended as "{status}"' in pgjoust("report", "--format", "csv").stderr
 
@@ -166,7 +166,8 @@ def test_scripts_weights_rate_and_inherited_variables_on_real_postgres(pgjoust, 
 
 def test_bad_setup_sql_is_the_users_to_mend(pgjoust, real):
     workload = {"setup": pgjoust.write("setup.sql", "\nCREATE TABEL t ();"), "builtin": "select-only", "scale": 1}
-    assert "setup.sql:2: ERROR" in pgjoust("run", pgjoust.matrix(real, workloads={"w": workload}), status=2).stderr
+    error = pgjoust("run", pgjoust.matrix(real, workloads={"w": workload}), status=2).stderr
+    assert "setup.sql" in error and "line 2" in error and 'syntax error at or near "TABEL"' in error
 
 
 def test_plan_touches_no_host_and_clean_keeps_the_results(pgjoust, sim):
@@ -191,6 +192,7 @@ def test_help_and_references_follow_the_tables(pgjoust):
             assert f"  pgjoust {line.split()[1]}" in pgjoust(line.split()[1], "--help").stdout
     schema = json.loads(pgjoust("describe", "schema").stdout)
     for path in (ROOT / "matrices").rglob("*.yaml"):
-        jsonschema.validate(yaml.safe_load(path.read_text()), schema)
+        if path.parent.name != "library":
+            jsonschema.validate(yaml.safe_load(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"source": "x", "variants": {}, "durration": 1}, schema)

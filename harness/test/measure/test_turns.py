@@ -34,8 +34,8 @@ def test_a_change_is_measured_in_turns_over_every_transport(pgjoust, sim):
     rows = pgjoust.json("report")["comparisons"]
     assert sorted(row["host"] for row in rows) == sorted(SERVERS)
     assert all(row["method"] == {"turn_ms": 50, "colocated": True} and -70 < row["change_pct"] < -30 for row in rows)
-    assert "2 blocks, measured in turns" in text and "Absolute figures are lower" in text
-    assert "in turns of 50 ms, 0.1 s of warm-up, 0.5 s measured" in text
+    assert "2 runs a side, measured in turns" in text and "Absolute figures are lower" in text
+    assert "took turns of 50 ms, 0.1 s of warm-up, 0.5 s measured" in text
 
 
 def test_each_backend_shares_a_cpu_with_its_own_driver_on_real_postgres(pgjoust, real):
@@ -89,7 +89,7 @@ def test_sysbench_takes_turns_on_real_postgres(pgjoust, real):
 def test_where_turns_are_unfair_each_trial_is_one_long_turn_on_real_postgres(pgjoust, real, sql, metric, why):
     matrix = pgjoust.matrix(real, workloads={"w": {"script": pgjoust.write("w.sql", sql), "scale": 1}}, metric=metric,
                             settings=SMALL, blocks=1, **{**QUICK, "duration": 1})
-    assert f"one after another, since {why}" in " ".join(pgjoust("run", matrix).stdout.split())
+    assert f"one run after another, since {why}" in " ".join(pgjoust("run", matrix).stdout.split())
     [row] = pgjoust.json("report")["comparisons"]
     assert row["method"] == {"turn_ms": None, "colocated": False} and row["n"] == 1
     assert row["baseline_mean"] < 500
@@ -116,7 +116,7 @@ def test_each_block_runs_a_server_with_other_gaps(pgjoust, sim):
         text = " ".join(pgjoust("run", matrix).stdout.split())
         found = pgjoust.query("SELECT DISTINCT tps FROM result WHERE variant = 'base' AND experiment = "
                               "(SELECT id FROM experiment ORDER BY key DESC LIMIT 1)")
-        return len(found), "random gaps" in text
+        return len(found), "linked anew to vary the code layout" in text
 
     assert rates(layouts=False) == (1, False)
     assert rates() in ((3, True), (4, True))

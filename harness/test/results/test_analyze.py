@@ -162,7 +162,7 @@ def test_rounded_figures_give_an_interval_with_width(pgjoust):
 def test_names_in_any_script_stay_distinct(pgjoust):
     path = pgjoust.write("r.txt", "基準: 100, 101, 102\n修正: 120, 121, 122\n")
     report = pgjoust("analyze", path).stdout
-    assert "Against 基準, by tps, 修正 is faster" in report
+    assert "Against 基準, 修正 is faster" in report
     header, row = report[report.index("clients"):].splitlines()[:2]
     assert header.index("verdict") + len("基準修正") == row.index("faster")
 

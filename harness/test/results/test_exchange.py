@@ -62,7 +62,7 @@ def test_an_experiment_arrives_whole_and_once(pgjoust, sim):
     ours, theirs = counts(pgjoust.folder / "data/pgjoust/results.db"), counts(pgjoust.folder / "theirs.db")
     assert theirs == {**ours, "decision": ours["decision"] + 1} and theirs["progress"] == 12
     assert pgjoust.json("report", *THEIRS) == pgjoust.json("report")
-    assert "imported from another database" in pgjoust("report", *THEIRS).stdout
+    assert "imported from another database" in " ".join(pgjoust("report", *THEIRS).stdout.split())
     text = (pgjoust.folder / "one").read_text()
     assert pgjoust("export", id, *THEIRS).stdout == text
 

@@ -42,9 +42,9 @@ def database(pgjoust, release):
 
 
 def differences(old, new, place=""):
-    """Where `new` lacks a field of `old`, or has another value for it."""
+    """Where `new` lacks a field of `old`, or has another value for it. A warning may be worded anew."""
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in old.keys() - {"pgjoust"}:
+        for key in old.keys() - {"pgjoust"} - ({"text"} if "check" in old else set()):
             slack = LATENCY_SLACK.get(key, 0) if old.get("metric") == "latency" else 0
             if not slack or new.get(key) != pytest.approx(old[key], abs=slack):
                 yield from differences(old[key], new.get(key, "(missing)"), f"{place}.{key}")
