@@ -40,6 +40,13 @@ static bool check_design(const GPtrArray *watches, const char *path, const Desig
                 "%s has the name \"%s\" too\nhint: A history goes by its matrix's name, so give each its own.",
                 other->path, other->name);
     }
+    EACH (VariantSpec, spec, matrix->variants) {
+        if (spec->installed)
+            return error_at(error, matrix->origin,
+                            "a history follows commits, and the installed variant \"%s\" has none\nhint: Give it a "
+                            "\"rev\" instead.",
+                            spec->name);
+    }
     if (design->kind == KIND_TUNE)
         return true;
     if (matrix->variants->len < 2)

@@ -96,3 +96,25 @@ def test_compare_shows_its_plan_and_writes_its_matrix(pgjoust, sim):
     mail = pgjoust("run", "written.yaml").stdout
     assert "CFLAGS=-O1" in mail and pgjoust.repeat(mail, "--write-matrix", "-").count("threads: 1") == 1
     assert 'unknown key "treads"' in pgjoust(*flags, "--key", "treads=1", status=2).stderr
+
+
+def test_an_extension_is_built_for_each_variant_and_again_when_it_changes(pgjoust, sim):
+    (pgjoust.folder / "ext").mkdir()
+    pgjoust.write("ext/Makefile", "all:\n\t$(PG_CONFIG) | cat - version >built\nclean:\n\trm -f built\n"
+                                  "install:\n\tcp built $(dir $(PG_CONFIG))../lib/built\n")
+    variants = {"base": {}, "other": {"build": {"cflags": "-O2 -DOTHER"}}}
+
+    def built(version):
+        pgjoust.write("ext/version", version)
+        pgjoust("run", pgjoust.matrix(sim, variants=variants, extensions=["ext"], blocks=1))
+        texts = [path.read_text() for path in pgjoust.work.glob("installs/*/lib/built")]
+        return sorted("-DOTHER" in text for text in texts if text.endswith(version))
+
+    assert built("one") == built("two") == [False, True]
+    assert not (pgjoust.folder / "ext/built").exists()
+
+
+def test_a_history_refuses_an_installed_variant(pgjoust):
+    matrix = pgjoust.installed({"w": {"statement": "SELECT 1"}})
+    done = pgjoust("nightly", matrix, status=None)
+    assert done.returncode and "a history follows commits" in done.stdout + done.stderr
