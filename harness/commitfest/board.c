@@ -35,6 +35,10 @@ static void read_figures(Arena *arena, BoardRow *row, const Experiment *experime
     row->workload = arena_copy(arena, worst->cell->workload);
     row->worst =
         arena_printf(arena, "%s%s", words_size(scratch, worst), worst->verdict < STATS_FASTER ? ", within noise" : "");
+    const Comparison *best = ((Overview *)list_at(analysis->overviews, 0))->best[STATS_FASTER];
+
+    if (row->outcome == OUTCOME_FASTER && best && best != worst)
+        row->gain = arena_printf(arena, "%s in %s", words_size(scratch, best), best->cell->workload);
 }
 
 static int by_outcome(const void *a, const void *b)
@@ -87,6 +91,21 @@ const char *board_counts(Arena *arena, const GPtrArray *rows)
                         arena_take(arena, text_join(phrases, ", ")));
 }
 
+static void add_unmeasured(Document *document, const GPtrArray *rows)
+{
+    for (Outcome outcome = OUTCOME_UNREACHED; outcome <= OUTCOME_WAITING; outcome++) {
+        GPtrArray *numbers = arena_list(document->arena);
+
+        EACH (BoardRow, row, rows) {
+            if (row->outcome == outcome)
+                g_ptr_array_add(numbers, arena_printf(document->arena, "%d", row->entry->number));
+        }
+        if (numbers->len)
+            document_add(document, PART_PARAGRAPH, "%s: %s", outcome_names[outcome],
+                         arena_take(document->arena, text_join(numbers, " ")));
+    }
+}
+
 Document *board_summary(Arena *arena, const GPtrArray *rows, bool for_programs)
 {
     Document *document = document_new(arena);
@@ -104,12 +123,15 @@ Document *board_summary(Arena *arena, const GPtrArray *rows, bool for_programs)
             DOCUMENT_ROW(document, table, number, entry->version, entry->title, entry->outcome,
                          row->worst ? row->workload : "", row->worst ? row->worst : "",
                          entry->experiment ? entry->experiment : "");
-        else
-            document_field(document, number, "%s%s. \"%s\"%s", entry->outcome,
+        else if (row->outcome < OUTCOME_UNREACHED)
+            document_field(document, number, "%s%s%s. \"%s\"%s", entry->outcome,
+                           row->gain ? arena_printf(arena, " (%s)", row->gain) : "",
                            row->worst ? arena_printf(arena, "; at worst %s, in %s", row->worst, row->workload) : "",
                            entry->title,
                            entry->experiment ? arena_printf(arena, " (report %s)", entry->experiment) : "");
     }
+    if (!table)
+        add_unmeasured(document, rows);
     return document;
 }
 

@@ -57,7 +57,8 @@ static bool write_index(const char *folder, const GPtrArray *all, Order order, G
 
         DOCUMENT_ROW(document, table, arena_printf(arena, "%d", entry->number), entry->title, entry->version,
                      row->changed_lines ? arena_printf(arena, "%d of %d", row->run_lines, row->changed_lines) : "",
-                     entry->outcome, row->worst ? arena_printf(arena, "%s: %s", row->workload, row->worst) : "");
+                     row->gain ? arena_printf(arena, "%s: %s", entry->outcome, row->gain) : entry->outcome,
+                     row->worst ? arena_printf(arena, "%s: %s", row->workload, row->worst) : "");
         document_link(document, table, BY_ENTRY, arena_printf(arena, "%d.html", entry->number));
     }
     document_add(document, PART_PARAGRAPH,

@@ -81,7 +81,7 @@ static bool look_at(Sweeping *sweep, int number, const Changes *changes, GError 
     return pending->change.code && put(sweep, &pending->entry, OUTCOME_WAITING, "", "", error);
 }
 
-/* A branch that cannot be read costs only itself, unless the user named it. */
+/* A branch that cannot be read costs only itself, unless the user named it. A committed entry's has no patches. */
 static bool look_at_all(Sweeping *sweep, const GArray *numbers, bool named, GError **error)
 {
     for (guint i = 0; i < numbers->len; i++) {
@@ -94,7 +94,8 @@ static bool look_at_all(Sweeping *sweep, const GArray *numbers, bool named, GErr
             return false;
         if (source_commitfest(sweep->source, number, &changes, named ? error : &cause)
                 ? !look_at(sweep, number, &changes, error)
-                : named || !put(sweep, &unread, OUTCOME_FAILS, cause->message, "", error))
+                : named || !put(sweep, &unread, error_is(cause, ERROR_INPUT) ? OUTCOME_NO_CODE : OUTCOME_FAILS,
+                                cause->message, "", error))
             return false;
     }
     return true;

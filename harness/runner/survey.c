@@ -10,6 +10,7 @@
 
 #define LOOP_WARMUP 0.2
 #define LOOP_SECONDS 1.0
+#define FILES_PER_NOTICE 50
 
 static void add_text(GChecksum *sum, const char *text)
 {
@@ -191,7 +192,12 @@ bool survey_serve(Worker *worker, GError **error)
                              "gcc with its gcov.",
                              ((Workload *)list_at(experiment->matrix->workloads, i))->name);
     }
-    EACH (SurveyFile, file, survey->files) {
+    for (int i = 0; i < list_length(survey->files); i++) {
+        SurveyFile *file = list_at(survey->files, i);
+
+        if (i % FILES_PER_NOTICE == 0 && survey->files->len > 1)
+            notify(worker->run->notifier, NOTICE_EVENT, "%s: reading the counts of changed files, %d of %u",
+                   worker->options.label, i + 1, survey->files->len);
         if (!ask(worker, keys, file, &result, error))
             return false;
         read_file(survey, file, list_length(keys), &result);

@@ -87,17 +87,45 @@ static void write_wrapped(Arena *arena, GString *out, const char *first, int ind
     }
 }
 
-/* Narrows the gaps first, and then the widest column of words. Returns the gap. */
-static int fit_columns(const Part *table, int *widths, int columns)
+static int longest_word(Arena *arena, const Part *table, int column)
 {
-    for (int gap = 3;;) {
-        int total = gap * (columns - 1), widest = -1;
+    int longest = NARROWEST;
 
-        for (int i = 0; i < columns; i++) {
+    EACH (GPtrArray, row, table->rows) {
+        g_auto(GStrv) words = g_strsplit(ascii(arena, list_at(row, column)), " ", -1);
+
+        for (char **word = words; *word; word++)
+            longest = MAX(longest, width_of(*word));
+    }
+    return longest;
+}
+
+/* The widest column of words that is wider than its least, or -1. */
+static int widest_column(const Part *table, const int *widths, const int *least)
+{
+    int widest = -1;
+
+    for (int i = 0; table->align[i]; i++) {
+        if (table->align[i] == 'l' && widths[i] > (least ? least[i] : NARROWEST) &&
+            (widest < 0 || widths[i] > widths[widest]))
+            widest = i;
+    }
+    return widest;
+}
+
+/* Narrows the gaps first, then the columns that can break at a space, and then any column of words. Returns the gap. */
+static int fit_columns(Arena *arena, const Part *table, int *widths, int columns)
+{
+    int *whole_words = ARENA_NEW(arena, int, columns);
+
+    for (int i = 0; i < columns; i++)
+        whole_words[i] = MIN(longest_word(arena, table, i), 3 * NARROWEST);
+    for (int gap = 3;;) {
+        int total = gap * (columns - 1), widest = widest_column(table, widths, whole_words);
+
+        for (int i = 0; i < columns; i++)
             total += widths[i];
-            if (table->align[i] == 'l' && widths[i] > NARROWEST && (widest < 0 || widths[i] > widths[widest]))
-                widest = i;
-        }
+        widest = widest < 0 ? widest_column(table, widths, NULL) : widest;
         if (total <= WIDTH || (gap == 1 && widest < 0))
             return gap;
         if (gap > 2 || (gap == 2 && (widest < 0 || widths[widest] <= 3 * NARROWEST)))
@@ -149,7 +177,7 @@ static void write_table(Arena *arena, GString *out, const Part *table)
         for (int i = 0; i < columns; i++)
             widths[i] = MAX(MAX(widths[i], 1), width_of(ascii(arena, list_at(row, i))));
     }
-    int gap = fit_columns(table, widths, columns);
+    int gap = fit_columns(arena, table, widths, columns);
 
     EACH (GPtrArray, row, table->rows)
         write_row(out, table, row, widths, gap);

@@ -67,8 +67,10 @@ def test_only_what_has_changed_is_measured_again(pgjoust, sim):
     assert {row["experiment"] for row in json.loads(done.stdout)["entries"]} == {row["experiment"] for row in first}
     sim.entry(2, "v2 - Changed", touch(sim, "write"), SPEED_PERCENT=10)
     sim.git("branch", "-D", "cf/3")
+    sim.git("branch", "cf/4", "master")
     done = pgjoust(*command, "--format", "json")
-    assert "entry 1" not in done.stderr and list(verdicts(json.loads(done.stdout))) == [2, 1]
+    assert "entry 1" not in done.stderr and list(verdicts(json.loads(done.stdout))) == [2, 1, 4]
+    assert pgjoust(*command).stdout.endswith("\nno code: 4\n")
     assert not list(pgjoust.folder.glob("site/3.*"))
 
 
