@@ -30,7 +30,8 @@ typedef struct {
 Comparison compare_pair(const TrialIndex *index, const Cell *cell, const Variant *variant, const Variant *baseline,
                         Metric metric, int family);
 
-/* The same for a weighted sum of variants' logarithms. The first term is the variant's, and the second the baseline's.
+/*
+ * The same for a weighted sum of variants' logarithms. The first term is the variant's, and the second the baseline's.
  */
 Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms, Metric metric,
                          int family);

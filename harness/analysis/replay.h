@@ -4,7 +4,8 @@
 #include "harness/analysis/tuning.h"
 #include "tuner/replay.h"
 
-/* `axes` are Constants, and `machines` has a Machine for each host of the rows. ERROR_INPUT if the budget is too small.
+/*
+ * `axes` are Constants, and `machines` has a Machine for each host of the rows. ERROR_INPUT if the budget is too small.
  */
 Tuning *replay_tuning(Arena *arena, TunerPlan plan, const GPtrArray *axes, const GPtrArray *machines, Metric metric,
                       const TunerRow *rows, size_t n_rows, GError **error);

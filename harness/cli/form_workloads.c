@@ -7,6 +7,7 @@
 #include "harness/load/driver.h"
 #include "harness/matrix/library.h"
 #include "harness/matrix/matrix.h"
+#include "harness/matrix/shorten.h"
 
 static const char *file_stem(const Form *form, const char *path)
 {

@@ -106,7 +106,8 @@ static bool write_entry(Store *store, const char *folder, const BoardRow *row, G
     const char *mail = arena_printf(arena, "%d.txt", entry->number),
                *json = arena_printf(arena, "%d.json", entry->number);
     Report report = {arena, .analyses = arena_list(arena)};
-    bool reported = experiment && report_analyse(&report, arena_list_of(arena, experiment), NULL, NULL);
+    bool reported = experiment && row->outcome != OUTCOME_UNBUILT &&
+                    report_analyse(&report, arena_list_of(arena, experiment), NULL, NULL);
     Document *page = document_new(arena);
 
     page->title =

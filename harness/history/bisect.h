@@ -51,7 +51,8 @@ typedef struct {
     GPtrArray *steps;         /* BisectStep; the first compares the ends */
 } Bisection;
 
-/* These complete a request: one that has `good`, from a matrix file's design; or else from a history's change points.
+/*
+ * These complete a request: one that has `good`, from a matrix file's design; or else from a history's change points.
  */
 bool bisect_from_design(const Design *design, BisectRequest *request, GError **error);
 bool bisect_from_history(const Workspace *workspace, const char *name, BisectRequest *request, GError **error);

@@ -109,7 +109,9 @@ static bool perform(HttpClient *client, const char *url, double stall, GError **
         /* This is what OpenSSL says when the server answers in plain HTTP. */
         if (strstr(cause, "wrong version number"))
             return error_set(error, ERROR_FAILED, "the server does not speak TLS");
-        return error_set(error, ERROR_TRANSIENT, "%s", cause);
+        /* A plain server may also hang up without an answer, which looks like any lost connection. */
+        return error_set(error, ERROR_TRANSIENT, "%s%s", cause,
+                         code == CURLE_SSL_CONNECT_ERROR ? " (it may be that the server does not speak TLS)" : "");
     }
 }
 

@@ -3,7 +3,6 @@
 
 #include "harness/load/driver.h"
 #include "harness/load/sql_text.h"
-#include "harness/protocol/message.h"
 
 typedef struct {
     const char *list, *verb;
@@ -28,12 +27,3 @@ void actions_add_statement(const Actions *actions, const char *list, const char 
 
 /* The SqlStatements of a checked workload's statement or reset. */
 GPtrArray *actions_statements(Arena *arena, const Workload *workload, const InputFile *file);
-
-/* All of a workload's actions (Action). Empty for a loop of transactions that has no replica. */
-GPtrArray *actions_of(Arena *arena, const Load *load);
-
-/* Adds those to an instance's request, with the settings that a replica needs beyond the request's own. */
-void actions_request(Message *request, const Load *load);
-
-/* What failed, as psql would print it, or NULL if the result names no action. `origin` gets where the user wrote it. */
-const char *actions_failure(Arena *arena, const Load *load, const Message *result, const char **origin);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/load/action.h"
+#include "harness/protocol/message.h"
 
 /* Whether what is timed is a replica that catches up with the workload's work, or a server that recovers it. */
 bool replica_is_timed(const Workload *workload);

@@ -5,8 +5,8 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/load/action.h"
 #include "harness/load/counts.h"
+#include "harness/load/execution.h"
 #include "harness/load/execution_result.h"
 
 #define DRIVER_LINES 3

@@ -37,9 +37,3 @@ void matrix_keep_cell(Arena *arena, Node *document, const Experiment *experiment
  * changed or is gone is replaced by a copy from the database.
  */
 bool matrix_pin(const Experiment *experiment, const Notifier *notifier, GError **error);
-
-/* Takes the defaults out of the matrix's document, or a copy of it, and writes each thing in its shortest form. */
-void matrix_shorten(Arena *arena, const Matrix *matrix, Node *document);
-
-/* Whether a workload has this key, and the matrix itself has not. */
-bool matrix_is_workload_key(const char *key);

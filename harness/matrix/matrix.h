@@ -10,7 +10,8 @@ Node *matrix_read(Arena *arena, const char *path, GError **error);
 /* Lays the document's "small" over the rest of it. */
 bool matrix_shrink(Arena *arena, Node *document, GError **error);
 
-/* Checks a document. Relative paths start from `folder`. Unless `known` (InputFile) is NULL, files come from it alone.
+/*
+ * Checks a document. Relative paths start from `folder`. Unless `known` (InputFile) is NULL, files come from it alone.
  */
 Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtrArray *known, GError **error);
 

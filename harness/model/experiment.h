@@ -158,7 +158,8 @@ bool experiment_is_tuning(const Experiment *experiment);
 /* Whether it was read from other tools' files. Then it has no source and no builds, and is never stored or run. */
 bool experiment_is_external(const Experiment *experiment);
 
-/* Whether it came by "pgjoust import". Then its matrix is someone else's, and nothing that it names may be run or read.
+/*
+ * Whether it came by "pgjoust import". Then its matrix is someone else's, and nothing that it names may be run or read.
  */
 bool experiment_is_foreign(const Experiment *experiment);
 

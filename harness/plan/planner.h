@@ -1,4 +1,5 @@
-/* Chooses a host's next blocks. It looks only at the experiment, so a resumed one goes on as if it had never stopped.
+/*
+ * Chooses a host's next blocks. It looks only at the experiment, so a resumed one goes on as if it had never stopped.
  */
 #pragma once
 

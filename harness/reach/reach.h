@@ -16,6 +16,7 @@ GPtrArray *reach_find(const Workspace *workspace, const Experiment *experiment, 
  */
 GPtrArray *reach_choose(const Workspace *workspace, Design *design, GError **error);
 
-/* Records in a new experiment what the store knows of its reach. If the matrix says "reach", it first finds that out.
+/*
+ * Records in a new experiment what the store knows of its reach. If the matrix says "reach", it first finds that out.
  */
 bool reach_recall(const Workspace *workspace, Experiment *experiment, Source *source, GError **error);

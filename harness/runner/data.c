@@ -225,7 +225,8 @@ static bool can_open(Worker *worker, const Cell *cell, const Variant *variant, c
     return true;
 }
 
-/* With "data: shared", the matrix's first variant makes the data for all that can start on it, the reference included.
+/*
+ * With "data: shared", the matrix's first variant makes the data for all that can start on it, the reference included.
  */
 static bool choose_data(Worker *worker, const Cell *cell, const Variant *variant, char **key, GError **error)
 {

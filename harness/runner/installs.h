@@ -4,6 +4,5 @@
 #include "harness/base/error.h"
 #include "harness/model/experiment.h"
 
-/* A Pair for each address that has built the variant: the address, and the prefix there. Only a local one is checked.
- */
-GPtrArray *installs_find(Arena *arena, const Experiment *experiment, const char *variant, GError **error);
+/* For each address that has built the named variant, a Pair of it and the prefix. Only a local one is checked. */
+GPtrArray *installs_find(Arena *arena, const Experiment *experiment, const char *name, GError **error);

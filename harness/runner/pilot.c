@@ -6,7 +6,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/load/action.h"
+#include "harness/load/execution.h"
 #include "harness/load/execution_result.h"
 #include "harness/plan/method.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "harness/load/action.h"
+#include "harness/load/execution.h"
 #include "harness/load/load.h"
 #include "harness/load/probes.h"
 #include "harness/matrix/node.h"

@@ -84,7 +84,8 @@ bool worker_job(Worker *worker, const char *kind, const Message *request, const 
 /* Adds the deadlines for each step of a build or of making data. */
 void worker_add_deadlines(const Worker *worker, Message *request);
 
-/* If the result says that a step has hung: a "detail:" and a "hint:" line, each after a newline. The caller frees it.
+/*
+ * If the result says that a step has hung: a "detail:" and a "hint:" line, each after a newline. The caller frees it.
  */
 char *worker_explain_hang(const Message *result);
 

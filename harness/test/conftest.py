@@ -135,10 +135,12 @@ class Repository:
         self.git("commit", "-q", "--allow-empty", "-m", message)
         return self.git("rev-parse", "HEAD").strip()
 
-    def entry(self, number: int, subject: str = "v1 - An entry", edits: Optional[Edits] = None, **macros: object) -> str:
+    def entry(self, number: int, subject: str = "v1 - An entry", edits: Optional[Edits] = None,
+              **macros: object) -> str:
         """Makes the branch cf/N on HEAD, as cfbot does, and returns its tip."""
         base, tip = self.git("rev-parse", "HEAD").strip(), self.commit(edits, "Change the server", **macros)
-        merge = self.git("commit-tree", f"{tip}^{{tree}}", "-p", base, "-p", tip, "-m", f"[CF {number}] {subject}").strip()
+        merge = self.git("commit-tree", f"{tip}^{{tree}}", "-p", base, "-p", tip, "-m",
+                         f"[CF {number}] {subject}").strip()
         self.git("branch", "-f", f"cf/{number}", merge)
         self.git("reset", "-q", "--hard", base)
         return merge
@@ -198,16 +200,19 @@ class Pgjoust:
         return self.write(f"matrix-{next(self.numbers)}.yaml", text)
 
     def installed(self, workloads: object, base: Any = (), patched: Any = (), **keys: object) -> Path:
-        """Writes a matrix of two short blocks on the system's PostgreSQL. `base` and `patched` are the variants' keys."""
-        variants = {name: {"installed": system_prefix(), **dict(own)} for name, own in (("base", base), ("patched", patched))}
+        """Writes a matrix of two short blocks on the system's PostgreSQL. `base` and `patched` hold variant keys."""
+        variants = {name: {"installed": system_prefix(), **dict(own)} for name,
+                    own in (("base", base), ("patched", patched))}
         matrix = {"variants": variants, "workloads": workloads, "warmup": "0s", "duration": "0.1s", "blocks": 2, **keys}
         return self.write(f"matrix-{next(self.numbers)}.yaml", json.dumps(matrix, default=str, indent=1))
 
     def repeat(self, mail: str, *more: str) -> str:
         """Gives the command in a report to a shell, with more flags, and returns what it prints."""
-        command = re.split(r"(?m)^(?:To repeat it|This has the SQL, .*):\n\n", mail)[1].split("\n\nWarnings\n")[0].rstrip()
+        command = re.split(r"(?m)^(?:To repeat it|This has the SQL, .*):\n\n",
+                           mail)[1].split("\n\nWarnings\n")[0].rstrip()
         script = f'pgjoust() {{ "$0" "$@" {shlex.join(more)}; }}\n{command}\n'
-        done = subprocess.run(["sh", "-c", script, PROGRAM], env=self.env, cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(["sh", "-c", script, PROGRAM], env=self.env, cwd=self.folder, capture_output=True,
+                              text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -7,7 +7,8 @@ from conftest import S_LOCK, Edits, Repository
 MAIN = "src/backend/main/main.c"
 WAIT = '    poll(&(struct pollfd){connection, POLLIN, 0}, 1, strcmp(fault, "none") == 0 ? -1 : 150);\n'
 LOOP = """    void work(const char *);
-    for (int i = 0; (i < 30 || strcmp(fault, "none") == 0) && poll(&(struct pollfd){connection, POLLIN, 0}, 1, 5) <= 0; i++)
+    for (int i = 0; (i < 30 || strcmp(fault, "none") == 0) &&
+                    poll(&(struct pollfd){connection, POLLIN, 0}, 1, 5) <= 0; i++)
         work(setting("sim.work", "read"));
 """
 FUNCTIONS = """
@@ -40,7 +41,8 @@ work(const char *kind)
         on_write();
 }
 """
-WORKLOADS: dict[str, Any] = {name: {"builtin": "select-only", "settings": {"sim.work": name}} for name in ("read", "write")}
+WORKLOADS: dict[str, Any] = {name: {"builtin": "select-only", "settings": {"sim.work": name}}
+                             for name in ("read", "write")}
 
 
 def count_work(sim: Repository) -> None:

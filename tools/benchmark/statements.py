@@ -19,7 +19,8 @@ from bench import LOOP, Bench, bench, busy_loop, chance_of_at_least, interval, r
 
 ROWS = 50000
 TABLE = f"CREATE TABLE t AS SELECT g AS a, md5(g::text) AS b FROM generate_series(1, {ROWS}) AS g"
-INSERT = {"setup": "CREATE TABLE t (a int PRIMARY KEY)", "statement": f"INSERT INTO t SELECT generate_series(1, {ROWS})"}
+INSERT = {"setup": "CREATE TABLE t (a int PRIMARY KEY)",
+          "statement": f"INSERT INTO t SELECT generate_series(1, {ROWS})"}
 REDO = ("src/backend/access/heap/heapam_xlog.c", "heap_xlog_insert", ROWS)
 
 # Each kind's workload; and a file, a function in it, and how often the timed part calls that.
@@ -79,7 +80,8 @@ def kinds(work: Bench, speed: float, _: int) -> None:
         taken = work.timed({name: workload}, blocks=2)["comparisons"][0]["baseline_mean"]
         patch = work.patch_function(name, file, function, busy_loop(round(0.5 * taken * speed / calls)))
         [result] = work.timed({name: workload}, patch)["comparisons"]
-        row(name, f"{result['baseline_mean']:.3g} ms", f"{50 * taken / result['baseline_mean']:+.0f}%", interval(result),
+        row(name, f"{result['baseline_mean']:.3g} ms", f"{50 * taken / result['baseline_mean']:+.0f}%",
+            interval(result),
             result["verdict"])
 
 

@@ -35,7 +35,8 @@ class Function(NamedTuple):
 def functions(work: Bench, seed: int) -> Iterator[Function]:
     """The server's functions in a random order, each with what `pgjoust reach` says of it."""
     found = [(str(path.relative_to(work.repo)), name) for path in sorted(work.repo.glob("src/backend/**/*.c"))
-             for name, count in collections.Counter(FUNCTION.findall(path.read_text(errors="replace"))).items() if count == 1]
+             for name, count in collections.Counter(FUNCTION.findall(path.read_text(errors="replace"))).items()
+             if count == 1]
     random.Random(seed).shuffle(found)
     for file, name in found:
         patch = work.patch_function("probe", file, name, DEAD_CODE)
@@ -108,7 +109,8 @@ def main() -> None:
             row(entry["title"], fest.expected[entry["entry"]], entry["verdict"], (entry["worst"] or {}).get("text", ""))
         ends = sorted([start] + [entry["checked_at"] for entry in entries if entry["experiment"]])
         print(collections.Counter((fest.expected[entry["entry"]], entry["verdict"]) for entry in entries))
-        row(f"{ends[-1] - start:.0f} s", f"median {statistics.median(b - a for a, b in zip(ends, ends[1:])):.0f} s an entry",
+        row(f"{ends[-1] - start:.0f} s",
+            f"median {statistics.median(b - a for a, b in zip(ends, ends[1:])):.0f} s an entry",
             f"again: {work.seconds(*command):.1f} s")
 
 

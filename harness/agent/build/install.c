@@ -118,7 +118,8 @@ static bool keep_for_gcov(const Entry *entry, void *to, Fault *fault)
     return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, true, fault);
 }
 
-/* gcov needs the compiler's notes and the source. "tree" says where, in a path of counts, the source's own path starts.
+/*
+ * gcov needs the compiler's notes and the source. "tree" says where, in a path of counts, the source's own path starts.
  */
 static bool keep_coverage(const Build *build, const char *root, Fault *fault)
 {

@@ -67,7 +67,8 @@ static void start_program(Actions *actions, int gate)
     words_clear(&argv);
 }
 
-/* To make a sandbox takes milliseconds, which must not count as the program's. It is ready once it reads from the gate.
+/*
+ * To make a sandbox takes milliseconds, which must not count as the program's. It is ready once it reads from the gate.
  */
 static void prepare_program(Actions *actions)
 {

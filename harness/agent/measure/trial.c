@@ -133,7 +133,8 @@ static int run_warmup(const Server *server, const char **step)
     return run_load(server, "warmup", "warmup_background", &(Probes){0}, step);
 }
 
-/* The port is free now, and hardly taken a moment later. Other hosts get in only by the password that "opening" sets.
+/*
+ * The port is free now, and hardly taken a moment later. Other hosts get in only by the password that "opening" sets.
  */
 static bool open_to_network(Server *server, Fault *fault)
 {

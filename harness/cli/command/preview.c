@@ -8,7 +8,7 @@
 #include "harness/cli/design.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
-#include "harness/matrix/edit.h"
+#include "harness/matrix/shorten.h"
 #include "harness/plan/known_noise.h"
 #include "harness/plan/planner.h"
 #include "harness/runner/doctor.h"

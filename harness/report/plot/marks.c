@@ -5,7 +5,8 @@
 
 #define CROWD 60 /* with more points, dots are smaller */
 
-/* Okabe and Ito's colours for colour-blind readers, without the black and the yellow, which each vanish in one theme.
+/*
+ * Okabe and Ito's colours for colour-blind readers, without the black and the yellow, which each vanish in one theme.
  */
 static const char *const colours[] = {"#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"};
 

@@ -9,6 +9,7 @@
 
 #include "harness/base/text.h"
 #include "harness/matrix/edit.h"
+#include "harness/matrix/shorten.h"
 #include "harness/model/origin.h"
 #include "harness/report/section/command_line.h"
 

@@ -1,4 +1,5 @@
-/* The tables of verdicts: one for each variant, host and metric. Other tools' results have one for each workload too.
+/*
+ * The tables of verdicts: one for each variant, host and metric. Other tools' results have one for each workload too.
  */
 #include "harness/report/section/sections.h"
 

@@ -14,7 +14,8 @@ def compare(pgjoust, sim, *flags):
     """Returns the baseline's commit and rate, and the other variant's rate."""
     report = pgjoust.json("compare", "--repo", sim, *QUICK, *flags)
     [row] = report["comparisons"]
-    return report["experiments"][0]["variants"][0]["commit"], round(row["baseline_mean"], -2), round(row["variant_mean"], -2)
+    return report["experiments"][0]["variants"][0]["commit"], round(row["baseline_mean"],
+                                                                    -2), round(row["variant_mean"], -2)
 
 
 def head(sim):
@@ -30,18 +31,22 @@ def test_a_branch_is_compared_with_its_merge_base(pgjoust, sim):
     assert compare(pgjoust, sim, "--branch", "feature") == (fork, 1000, 1200)
     mail = pgjoust("report").stdout
     assert "branch feature (" in mail and ", 1 commit" in mail
-    assert json.loads(pgjoust.repeat(mail, "--format", "json"))["comparisons"][0]["change_pct"] == pytest.approx(20, abs=3)
-    assert "has no commit that master lacks" in pgjoust("compare", "--repo", sim, "--branch", "master~", status=2).stderr
+    assert json.loads(pgjoust.repeat(mail, "--format", "json"))["comparisons"][0]["change_pct"] == pytest.approx(20,
+                                                                                                                 abs=3)
+    assert "has no commit that master lacks" in pgjoust("compare", "--repo", sim, "--branch", "master~",
+                                                        status=2).stderr
 
 
 def test_uncommitted_work_is_built_and_kept(pgjoust, sim):
     assert "has no changes" in pgjoust("compare", "--repo", sim, "--worktree", status=2).stderr
-    (sim.path / S_LOCK).write_text('#include "../../../include/new.h"\n' + sim.read().replace("SPEED_PERCENT 100", "SPEED_PERCENT NEW"))
+    (sim.path / S_LOCK).write_text('#include "../../../include/new.h"\n' + sim.read().replace("SPEED_PERCENT 100",
+                                                                                              "SPEED_PERCENT NEW"))
     (sim.path / "src/include/new.h").write_text("#define NEW 130\n")
     (sim.path / "notes.txt").write_text("not source")
     status = sim.git("status", "--porcelain")
     assert compare(pgjoust, sim, "--worktree") == (head(sim), 1000, 1300)
-    assert sim.git("status", "--porcelain") == status and "notes" not in pgjoust("diff", "--repo", sim, "--worktree").stdout
+    assert sim.git("status", "--porcelain") == status and "notes" not in pgjoust("diff", "--repo", sim,
+                                                                                 "--worktree").stdout
     sim.git("stash", "-u")
     again = pgjoust.write("again.yaml", pgjoust("show", "compare").stdout)
     assert pgjoust.json("run", again)["comparisons"][0]["change_pct"] == pytest.approx(30, abs=3)
@@ -53,10 +58,12 @@ def test_an_entry_goes_on_its_own_master_or_on_the_base(pgjoust, sim):
     new = sim.commit(HEADER_PERCENT=200)
     assert compare(pgjoust, sim, "--commitfest", 5) == (old, 1000, 1100)
     assert compare(pgjoust, sim, "--commitfest", 5, "--base", "master") == (new, 2000, 2200)
-    assert pgjoust.json("report")["experiments"][0]["variants"][1]["commitfest"] == {"number": 5, "version": "v2", "title": "Spin less"}
+    assert pgjoust.json("report")["experiments"][0]["variants"][1]["commitfest"] == {"number": 5, "version": "v2",
+                                                                                     "title": "Spin less"}
     assert pgjoust.json("extend", "cf-5", "--precision", "50%")["comparisons"][0]["n"] >= 2
     sim.commit(SPEED_PERCENT=90)
-    assert "does not apply to master" in pgjoust("compare", "--repo", sim, "--commitfest", 5, "--base", "master", status=2).stderr
+    assert "does not apply to master" in pgjoust("compare", "--repo", sim, "--commitfest", 5, "--base", "master",
+                                                 status=2).stderr
 
 
 def test_two_versions_of_an_entry(pgjoust, sim):
@@ -89,7 +96,8 @@ def test_a_build_can_be_found_and_used_as_a_prefix(pgjoust, sim):
 
 
 def test_compare_shows_its_plan_and_writes_its_matrix(pgjoust, sim):
-    flags = ("compare", sim.patch(SPEED_PERCENT=110), "--repo", sim, *QUICK, "--key", "build.cflags=-O1", "--key", "threads=1")
+    flags = ("compare", sim.patch(SPEED_PERCENT=110), "--repo", sim, *QUICK, "--key", "build.cflags=-O1", "--key",
+             "threads=1")
     assert "1 cell, 4 trials" in pgjoust(*flags, "--dry-run").stdout
     pgjoust(*flags, "--write-matrix", "written.yaml")
     assert not pgjoust.query("SELECT * FROM experiment")

@@ -25,13 +25,14 @@ def test_each_workload_has_its_own_lines_and_the_counting_build_is_not_timed(pgj
     assert [(row["workload"], row["run_lines"], row["changed_lines"]) for row in report["reach"]] == [
         ("read", 1, 3), ("write", 2, 3)]
     timed = [pgjoust.work / "installs" / key for key, in pgjoust.query("SELECT cache_key FROM build")]
-    counting = {path.parent.parent for path in pgjoust.work.glob("installs/*/bin/postgres") if b"__gcov" in path.read_bytes()}
+    counting = {path.parent.parent for path in pgjoust.work.glob("installs/*/bin/postgres")
+                if b"__gcov" in path.read_bytes()}
     assert len(timed) == 2 and len(counting) == 1 and not counting & set(timed)
 
 
 def test_start_up_does_not_count_and_a_later_report_says_so_first(pgjoust, sim):
     count_work(sim)
-    patch = sim.patch({S_LOCK: touch(sim, "never")[S_LOCK].replace("spins = 1000000", "spins = 2000000")})
+    patch = sim.patch({S_LOCK: str(touch(sim, "never")[S_LOCK]).replace("spins = 1000000", "spins = 2000000")})
     flags = [patch, "--repo", sim, "--workload", "select-only", "--clients", 1]
     text = " ".join(pgjoust("reach", *flags).stdout.split())
     assert text.startswith("Nothing reaches the patch") and "s_lock.c: lock_speed, never" in text
@@ -45,7 +46,8 @@ def test_auto_picks_from_the_library_and_counts_the_base_once(pgjoust, sim):
     done = pgjoust("compare", sim.patch(touch(sim, "read"), SPEED_PERCENT=50), *flags, "--format", "json")
     report = json.loads(done.stdout)
     assert "building coverage" in done.stderr and report["reach"][0]["why"] == "runs the changed lines most often"
-    assert {row["workload"] for row in report["comparisons"]} == {row["workload"] for row in report["reach"]} <= set(NAMES)
+    assert {row["workload"] for row in report["comparisons"]} == {row["workload"]
+                                                                  for row in report["reach"]} <= set(NAMES)
     assert {row["verdict"] for row in report["comparisons"]} == {"slower"}
     done = pgjoust("compare", sim.patch(touch(sim, "never")), *flags, "--fail-on-regression", status=3)
     assert "building" not in done.stderr and "no verdict" in done.stdout and "s_lock.c: never" in done.stdout

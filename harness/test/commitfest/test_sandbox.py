@@ -1,4 +1,4 @@
-"""Patches that misbehave, under real bubblewrap. Each is also run without it, to show that the attempt would succeed."""
+"""Patches that misbehave, under real bubblewrap. Each also runs without it, to show that it would succeed."""
 
 import select
 import socket
@@ -10,14 +10,15 @@ MAIN = "src/backend/main/main.c"
 
 
 def misbehave(sim, stage, script):
-    """A patch that runs a bash script in its build, its initdb or its server, and fails there if the script succeeds."""
+    """A patch that runs a script in its build, initdb or server, and fails there if the script succeeds."""
     command = "! bash -c '" + script + "'"
     if stage == "build":
         return sim.patch({"GNUmakefile": sim.read("GNUmakefile") + f"\nall world-bin: escape\nescape:\n\t{command}\n"})
     if stage == "initdb":
         return sim.patch({"src/bin/initdb": sim.read("src/bin/initdb") + command + "\n"})
     start = "    arguments = argv;\n"
-    return sim.patch({MAIN: sim.read(MAIN).replace(start, f'{start}    if (argc > 2 && system("{command}")) return 1;\n')})
+    return sim.patch({MAIN: sim.read(MAIN).replace(start,
+                                                   f'{start}    if (argc > 2 && system("{command}")) return 1;\n')})
 
 
 @pytest.mark.parametrize("stage", ["build", "initdb", "server"])
@@ -64,7 +65,8 @@ def test_each_kind_of_workload_runs_in_it_on_real_postgres(pgjoust):
 
 def test_a_host_whose_sandbox_does_not_work_runs_nothing(pgjoust, sim):
     (pgjoust.folder / "bin").mkdir()
-    pgjoust.write("bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1").chmod(0o755)
+    pgjoust.write("bin/bwrap",
+                  "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1").chmod(0o755)
     pgjoust.env["PATH"] = f"{pgjoust.folder}/bin:{pgjoust.env['PATH']}"
     assert "No permissions to create" in pgjoust("run", pgjoust.matrix(sim, sandbox="on"), status=1).stderr
     flags = ["--installed", system_prefix()] * 2 + ["--sql", "SELECT 1", "--sandbox", "on"]

@@ -8,7 +8,7 @@ from browser import Browser
 from conftest import S_LOCK, wait_until
 from counted import WORKLOADS, count_work, touch
 
-TITLE = '<script>alert(1)</script> & "a title" that is much too long for a phone, with_a_word_that_has_no_place_to_break'
+TITLE = '<script>alert(1)</script> & "a title" that is too long for a phone, with_a_word_that_has_no_place_to_break'
 
 
 def sweep(pgjoust, sim, **keys):
@@ -37,11 +37,13 @@ def test_each_entry_gets_its_outcome_and_a_page(pgjoust, sim):
                                              (2, "not reached"), (7, "does not apply"), (1, "no code")]
     slower = board["entries"][2]
     assert (slower["title"], slower["version"], slower["worst"]["workload"]) == (TITLE, "v12", "write")
-    assert slower["worst"]["loss_pct"] == pytest.approx(90, abs=1) and slower["reach"] == {"changed_lines": 1, "run_lines": 1}
-    assert pgjoust.query("SELECT count(*), count(DISTINCT cache_key) FROM build JOIN experiment e ON e.key = experiment "
-                         "WHERE e.name = 'cf-6'") == [(4, 4)]
+    assert slower["worst"]["loss_pct"] == pytest.approx(90, abs=1) and slower["reach"] == {"changed_lines": 1,
+                                                                                           "run_lines": 1}
+    assert pgjoust.query("SELECT count(*), count(DISTINCT cache_key) FROM build "
+                         "JOIN experiment e ON e.key = experiment WHERE e.name = 'cf-6'") == [(4, 4)]
     site = pgjoust.folder / "site"
-    assert json.loads((site / "index.json").read_text()) == board and "commitfest entry 6" in (site / "6.txt").read_text()
+    assert json.loads((site / "index.json").read_text()) == board
+    assert "commitfest entry 6" in (site / "6.txt").read_text()
     with Browser() as browser:
         for page in ("3", "4", "6", "index"):
             browser.check(site / f"{page}.html")
@@ -77,7 +79,8 @@ def test_only_what_has_changed_is_measured_again(pgjoust, sim):
 def test_a_finding_that_fresh_builds_do_not_repeat_is_not_shown(pgjoust, sim):
     count_work(sim)
     # The patch is slow only in the servers that start first. They count themselves in a file, hence no sandbox.
-    slow = f'({{ int system(const char *); system("f={pgjoust.folder}/n; echo >>$f; test $(wc -l <$f) -gt 4") ? 10 : 100; }})'
+    count = f"f={pgjoust.folder}/n; echo >>$f; test $(wc -l <$f) -gt 4"
+    slow = f'({{ int system(const char *); system("{count}") ? 10 : 100; }})'
     sim.entry(1, "v1 - A fluke", touch(sim, "write"), SPEED_PERCENT=slow)
     [row] = pgjoust.json(*sweep(pgjoust, sim), "--sandbox", "off", "--fail-on-regression")["entries"]
     assert row["verdict"] in ("same", "unclear") and "was not confirmed" in row["detail"]

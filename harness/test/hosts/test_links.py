@@ -133,7 +133,8 @@ def test_a_token_file_may_come_from_windows(pgjoust):
         (pgjoust.folder / "copy").write_text(f" {server.token}\r\n\r\n", encoding)
         assert Client(pgjoust, {**server.host, "token_file": f"{pgjoust.folder}/copy"})("connect")
     secure = server.host["url"].replace("http:", "https:")
-    assert refusal(pgjoust, server.host, url=secure) == "failed: the server does not speak TLS"
+    # The random bytes of the handshake decide whether the server answers or hangs up.
+    assert "the server does not speak TLS" in refusal(pgjoust, server.host, url=secure)
 
 
 def request(server, method, path, body=None, **headers):

@@ -116,7 +116,8 @@ def test_a_failed_trial_is_reported_and_never_averaged(pgjoust, sim, fault, stat
     assert (row["n"], row["verdict"]) == (7 - failure["count"], verdict)
     assert row["change_pct"] == pytest.approx(100, abs=2)
     text = " ".join(pgjoust("report").stdout.split())
-    assert f'ended as "{status}"' in text and ("terminated by signal 11" if fault == "crash" else " ".join(failure["error"].split())) in text
+    assert f'ended as "{status}"' in text and ("terminated by signal 11"
+                                               if fault == "crash" else " ".join(failure["error"].split())) in text
     assert failure["error"] or fault == "hang"
     assert f'ended as "{status}"' in pgjoust("report", "--format", "csv").stderr
 

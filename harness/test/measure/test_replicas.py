@@ -28,12 +28,14 @@ def test_a_subscriber_is_timed_until_it_has_applied_all(pgjoust):
 
 def test_a_subscriber_that_cannot_apply_says_why(pgjoust):
     matrix = pgjoust.installed({"apply": dict(INSERT, replica="subscriber")}, settings={"test.nap": "never"})
-    assert 'The replica says: ERROR:  invalid input syntax for type double precision' in pgjoust("run", matrix, status=2).stderr
+    assert 'The replica says: ERROR:  invalid input syntax for type double precision' in pgjoust("run", matrix,
+                                                                                                 status=2).stderr
 
 
 @pytest.mark.sanitize_memory
 def test_a_standby_is_timed_until_it_has_replayed_all(pgjoust):
-    matrix = pgjoust.installed({"replay": {"builtin": "tpcb-like", "scale": 1, "replica": "standby", "transactions": 50}},
+    matrix = pgjoust.installed({"replay": {"builtin": "tpcb-like", "scale": 1, "replica": "standby",
+                                           "transactions": 50}},
                                patched={"settings": {"recovery_min_apply_delay": "600ms"}}, blocks=1)
     report = pgjoust.json("run", matrix)
     [row], [wal] = report["comparisons"], report["other_metrics"]
@@ -50,17 +52,21 @@ def test_recovery_replays_the_work(pgjoust):
     assert [log.count("redo done") for log in logs(pgjoust, "server_log")] == [1, 1]
 
 
-@pytest.mark.parametrize("replica, delay", [("standby", {"recovery_min_apply_delay": "60ms"}), ("subscriber", {"test.nap": 0.06})])
+@pytest.mark.parametrize("replica, delay",
+                         [("standby", {"recovery_min_apply_delay": "60ms"}), ("subscriber", {"test.nap": 0.06})])
 def test_synchronous_commits_wait_for_the_replica(pgjoust, replica, delay):
-    work = {"setup": ON_APPLY, "statement": "INSERT INTO t VALUES (txid_current())", "replica": replica, "replication": "synchronous"}
+    work = {"setup": ON_APPLY, "statement": "INSERT INTO t VALUES (txid_current())", "replica": replica,
+            "replication": "synchronous"}
     matrix = pgjoust.installed({"commit": work}, patched={"settings": delay}, blocks=1,
                                settings={"synchronous_commit": "remote_apply", "test.nap": 0})
     assert pgjoust.json("run", matrix)["comparisons"][0]["variant_mean"] >= 55
 
 
 def test_the_lag_of_a_standby_under_load(pgjoust):
-    matrix = pgjoust.installed({"tpcb": {"builtin": "tpcb-like", "scale": 1, "replica": "standby"}}, metric="lag", clients=[1],
-                               patched={"settings": {"recovery_min_apply_delay": "300ms"}}, warmup="1s", duration="1s", blocks=1)
+    matrix = pgjoust.installed({"tpcb": {"builtin": "tpcb-like", "scale": 1, "replica": "standby"}}, metric="lag",
+                               clients=[1],
+                               patched={"settings": {"recovery_min_apply_delay": "300ms"}}, warmup="1s", duration="1s",
+                               blocks=1)
     [row] = pgjoust.json("run", matrix)["comparisons"]
     assert row["method"]["turn_ms"] is None and row["variant_mean"] >= 200
 
@@ -69,7 +75,8 @@ def test_the_load_runs_on_another_host(pgjoust):
     agent = start_server(pgjoust, "http", tls=False)
     script = pgjoust.write("tcp.sql", "SELECT 1 / (inet_client_addr() IS NOT NULL)::int")
     hosts = {"server": {"url": "local", "address": "127.0.0.1", "driver": "other"}, "other": agent.host}
-    matrix = pgjoust.installed({"tcp": {"script": script, "setup": "SELECT"}}, hosts=hosts, clients=[2], warmup="1s", duration="1s",
+    matrix = pgjoust.installed({"tcp": {"script": script, "setup": "SELECT"}}, hosts=hosts, clients=[2], warmup="1s",
+                               duration="1s",
                                blocks=1)
     pgjoust.env["PGJOUST_LOCK"] += "-server"
     assert "with pgbench on another machine" in " ".join(pgjoust("run", matrix).stdout.split())

@@ -21,8 +21,10 @@ def checks(report):
 @pytest.mark.sanitize_memory
 def test_a_sweep_is_one_table_and_one_plot_in_a_mail_that_repeats_itself(pgjoust, real):
     real.entry(7, 'v3 - Make "it" <fast> $(touch x)', COMMIT_DELAY_USEC=1)
-    setup = "CREATE TABLE t AS SELECT repeat('a', :length) AS s, 'a very long constant, to be broken' FROM generate_series(1, 99)"
-    mail = pgjoust("compare", "--commitfest", 7, "--repo", real, "--setup", setup, "--sql", "SELECT count(*) FROM t WHERE s LIKE :'p'",
+    setup = ("CREATE TABLE t AS SELECT repeat('a', :length) AS s, 'a very long constant, to be broken' "
+             "FROM generate_series(1, 99)")
+    mail = pgjoust("compare", "--commitfest", 7, "--repo", real, "--setup", setup, "--sql",
+                   "SELECT count(*) FROM t WHERE s LIKE :'p'",
                    "-Dlength=16,256", "-D", "p=%b%", "--set", "work_mem=8MB", "--duration", "0.1s", "--blocks", 2,
                    "--plots", "plots").stdout
     words = " ".join(mail.split())
@@ -51,12 +53,15 @@ def test_a_sleep_is_not_hidden_between_turns(pgjoust):
 def test_different_results_come_first_and_fail_the_gate(pgjoust):
     workloads = {"rows": {"statement": "SELECT a FROM t WHERE a < 5 + :more"},
                  "order": {"statement": "SELECT a FROM t WHERE a < 5 ORDER BY a * (1 - 2 * :more)"},
-                 "unordered": {"statement": "SELECT * FROM (SELECT a FROM t WHERE a < 5 ORDER BY a * (1 - 2 * :more)) AS s"},
+                 "unordered": {
+                     "statement": "SELECT * FROM (SELECT a FROM t WHERE a < 5 ORDER BY a * (1 - 2 * :more)) AS s"},
                  "volatile": {"statement": "SELECT clock_timestamp(), :more"}}
-    matrix = pgjoust.installed({name: dict(keys, setup=TABLE, variables={"more": 0}) for name, keys in workloads.items()},
+    matrix = pgjoust.installed({name: dict(keys, setup=TABLE, variables={"more": 0}) for name,
+                                keys in workloads.items()},
                                patched={"variables": {"more": 1}}, margin="99%")
     done = pgjoust("run", matrix, "--fail-on-regression", status=3)
-    assert " ".join(done.stdout.split()).startswith("The results differ: the patch returns a different result than base for rows")
+    assert " ".join(done.stdout.split()).startswith(
+        "The results differ: the patch returns a different result than base for rows")
     assert "- patched: 5 rows; from row 5 on:\n    5\n" in done.stdout and "no regression" not in done.stdout
     assert "patched returns a different result in order" in done.stderr
     report = pgjoust.json("report")
@@ -89,11 +94,12 @@ def test_peak_memory_follows_work_mem(pgjoust):
 
 def test_work_that_uses_itself_up(pgjoust):
     bloat = f"{TABLE}; DELETE FROM t WHERE a % 2 = 0"
-    workloads = {"index": {"statement": "CREATE INDEX i ON t (b)", "reset": "DROP INDEX i", "sizes": "i"},
-                 "vacuum": {"statement": "VACUUM t", "reset": "data"},
-                 "spent": {"statement": "DELETE FROM t"},
-                 "cold": {"statement": "SELECT count(*) FROM t", "cold": True}}
-    report = pgjoust.json("run", pgjoust.installed({name: dict(keys, setup=bloat) for name, keys in workloads.items()}))
+    workloads = {"index": {"setup": bloat, "statement": "CREATE INDEX i ON t (b)", "reset": "DROP INDEX i",
+                           "sizes": "i"},
+                 "vacuum": {"setup": bloat, "statement": "VACUUM t", "reset": "data"},
+                 "spent": {"setup": bloat, "statement": "DELETE FROM t"},
+                 "cold": {"setup": bloat, "statement": "SELECT count(*) FROM t", "cold": True}}
+    report = pgjoust.json("run", pgjoust.installed(workloads))
     assert checks(report)["first-execution"].endswith("do: spent (10000 rows, and then none).")
     assert figures(report, "index")["size"]["baseline_mean"] > 400
     assert figures(report, "vacuum")["wal_bytes"]["baseline_mean"] > 20000
@@ -101,24 +107,28 @@ def test_work_that_uses_itself_up(pgjoust):
 
 
 def test_a_command_runs_in_an_empty_folder_with_its_variables(pgjoust):
-    workloads = {"dump": {"setup": TABLE, "command": "pg_dump --format=directory --file=out :option", "variables": {"option": ""}},
+    workloads = {"dump": {"setup": TABLE, "command": "pg_dump --format=directory --file=out :option",
+                          "variables": {"option": ""}},
                  "psql": {"command": ["psql", "-c", "SELECT pg_sleep(:nap)"], "variables": {"nap": 0}}}
     matrix = pgjoust.installed(workloads, patched={"variables": {"option": "--schema-only", "nap": 0.15}})
     report = pgjoust.json("run", matrix)
     assert not report["failures"] and figures(report, "psql")["time"]["variant_mean"] >= 150
     assert figures(report, "dump")["peak_memory"]["baseline_mean"] > 1000
-    assert "unrecognized option" in pgjoust("run", pgjoust.installed({"bad": {"command": "pg_dump --what"}}), status=2).stderr
+    assert "unrecognized option" in pgjoust("run", pgjoust.installed({"bad": {"command": "pg_dump --what"}}),
+                                            status=2).stderr
 
 
 @pytest.mark.parametrize("flags, message", [
-    (["--sql", "query.sql"], r'query\.sql:4: .*\n +ERROR:  column "é" does not exist\n +LINE 4:   é FROM pg_class\n {14}\^'),
+    (["--sql", "query.sql"],
+     r'query\.sql:4: .*\n +ERROR:  column "é" does not exist\n +LINE 4:   é FROM pg_class\n {14}\^'),
     (["--sql", "SELECT 1", "--setup", "SELECT 1;\nSELECT 1 +;"], r"--setup: .* line 2\n +ERROR:  syntax error"),
     (["--sql", "CREATE TABLE t ()"], r"already exists\n(.*\n)*.*--reset"),
     (["--sql", "SELECT 1", "--reset", "DROP TABLE misspelt"], r'--reset: .*\n.*table "misspelt" does not exist'),
     (["--sql", "COPY t FROM STDIN", "--setup", "CREATE TABLE t (a int)"], "copy from a file"),
 ])
 def test_bad_sql_is_refused_before_the_patch_is_built(pgjoust, real, flags, message):
-    (pgjoust.folder / "query.sql").write_text("-- A comment; with a semicolon\r\nSELECT 'x;';\r\nSELECT\r\n  é FROM pg_class", "utf-16")
+    (pgjoust.folder / "query.sql").write_text(
+        "-- A comment; with a semicolon\r\nSELECT 'x;';\r\nSELECT\r\n  é FROM pg_class", "utf-16")
     stderr = pgjoust("compare", real.patch(COMMIT_DELAY_USEC="broken("), "--repo", real, *flags, status=2).stderr
     assert re.search(message, stderr) and "building patched" not in stderr
     assert pgjoust.query("SELECT * FROM experiment") == []
@@ -129,7 +139,8 @@ def test_a_statement_that_fails_or_hangs_only_in_the_patch_is_its_failure(pgjous
                  "hangs": {"statement": "SELECT pg_sleep(1000 - 1000 * :n)", "variables": {"n": 1}}}
     matrix = pgjoust.installed(workloads, patched={"variables": {"n": 0}}, blocks=1, timeout="1s", prepare_timeout="5s")
     report = pgjoust.json("run", matrix, status=1)
-    assert [(row["variant"], row["status"]) for row in report["failures"]] == [("patched", "aborted"), ("patched", "hung")]
+    assert [(row["variant"], row["status"]) for row in report["failures"]] == [("patched", "aborted"),
+                                                                               ("patched", "hung")]
     assert "division by zero" in report["failures"][0]["error"]
 
 
@@ -146,7 +157,8 @@ def test_values_stay_text(pgjoust):
 
 def test_loops_and_statements_share_a_matrix(pgjoust):
     script = pgjoust.write("slow.sql", "SELECT pg_sleep(:nap)")
-    workloads = {"loop": {"script": script, "setup": "SELECT", "variables": {"nap": 1.2}, "arguments": ["--latency-limit=9000"]},
+    workloads = {"loop": {"script": script, "setup": "SELECT", "variables": {"nap": 1.2},
+                          "arguments": ["--latency-limit=9000"]},
                  "query": {"statement": "SELECT 1"}}
     done = pgjoust("run", pgjoust.installed(workloads, clients=[1], turns="off", duration="1s", blocks=1))
     assert [row["metric"] for row in pgjoust.json("report")["comparisons"]] == ["tps", "time"]
