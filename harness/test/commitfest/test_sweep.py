@@ -1,6 +1,7 @@
 """Sweeps over made-up entries in the simulated server, with real gcov and bubblewrap."""
 
 import json
+import re
 import signal
 
 import pytest
@@ -52,7 +53,7 @@ def test_each_entry_gets_its_outcome_and_a_page(pgjoust, sim):
         browser.driver.find_element("link text", "entry").click()
         assert browser.run(column) == "1234567"
         browser.driver.find_element("link text", "3").click()
-        assert "broken" in browser.run("return document.body.textContent")
+        assert re.search(r"s_lock.c:\d+:\d+: error", browser.run("return document.body.textContent"))
 
 
 @pytest.mark.sanitize_memory
