@@ -18,6 +18,7 @@ typedef struct {
     int seed;       /* -1 for none */
     bool log;       /* a sample of the transactions, for percentiles */
     bool for_agent; /* scripts have the names that the agent gives them, and not their own */
+    int number;     /* among the drivers that share a server's clients */
 } Load;
 
 /* What a driver prints at its end. A figure that it does not give is NAN, and such a count is 0. */

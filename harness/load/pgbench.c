@@ -74,7 +74,8 @@ static GPtrArray *arguments(Arena *arena, const Load *load)
         words_add(&line, "--max-tries=%d", workload->max_tries);
     if (load->seconds == LOAD_ENDLESS) {
         words_add(&line, "-l");
-        words_add(&line, "--log-prefix=txlog");
+        /* pgbench adds its process id, but in a sandbox every driver has the same. */
+        words_add(&line, "--log-prefix=txlog.%d", load->number);
     } else if (load->log) {
         words_add(&line, "-l");
         words_add(&line, "--sampling-rate=%g", workload->sample);

@@ -5,7 +5,6 @@ local ffi = require("ffi")
 ffi.cdef([[
 typedef struct { long seconds, microseconds; } pgjoust_time;
 int gettimeofday(pgjoust_time *time, void *zone);
-int getpid(void);
 int access(const char *path, int mode);
 ]])
 
@@ -21,7 +20,8 @@ end
 
 -- After an error that sysbench ignores, such as a deadlock, it calls this again. True ends the thread.
 function event(thread)
-   log = log or assert(io.open(string.format("txlog.%d.%d", ffi.C.getpid(), thread), "w"))
+   -- Drivers start one after another, so the time tells them apart. In a sandbox, their process ids do not.
+   log = log or assert(io.open(string.format("txlog.%.0f.%d", now(), thread), "w"))
    began = tries == 0 and now() or began
    tries = tries + 1
    transaction(thread)

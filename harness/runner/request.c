@@ -98,8 +98,8 @@ static void add_timed_load(Arena *arena, Message *request, const TrialOrder *ord
     const Matrix *matrix = order->matrix;
     bool log = probed || metric_info[metric_find(matrix->metric)].needs == NEEDS_LATENCY_LOG;
     /* With the warm-up's seed, the measurement would ask again for the rows that were just cached or inserted. */
-    Load warmup = {workload, order->cell, (int)ceil(order->method.warmup), order->seed ^ 0x2AAAAAAA, false, true};
-    Load measure = {workload, order->cell, (int)ceil(order->method.duration), order->seed, log, true};
+    Load warmup = {workload, order->cell, (int)ceil(order->method.warmup), order->seed ^ 0x2AAAAAAA, .for_agent = true};
+    Load measure = {workload, order->cell, (int)ceil(order->method.duration), order->seed, log, .for_agent = true};
 
     if (warmup.seconds) {
         request_add_words(request, "warmup_arg", workload->driver->arguments(arena, &warmup));
@@ -127,7 +127,7 @@ static void add_endless_load(Arena *arena, Message *request, const TrialOrder *o
     message_add_int(request, "spare_wal_mb", order->method.spare_wal_mb);
     for (int i = 0; i < loads; i++) {
         Cell share = *order->cell;
-        Load load = {workload, &share, LOAD_ENDLESS, order->seed ^ i << 12, .for_agent = true};
+        Load load = {workload, &share, LOAD_ENDLESS, order->seed ^ i << 12, .for_agent = true, .number = i};
 
         if (order->method.colocated) {
             share.clients = clients / loads + (i < clients % loads);

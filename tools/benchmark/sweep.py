@@ -80,7 +80,7 @@ class Commitfest:
 def plant_loss(fest: Commitfest, function: Function, speed: float) -> bool:
     """A loop of transactions has no count of calls for one execution, and is passed over."""
     work = fest.work
-    [result] = work.timed([function.workload], blocks=1, sandbox="on", clients=[2])["comparisons"][:1]
+    [result] = work.timed([function.workload], blocks=1, sandbox="on")["comparisons"][:1]
     if result["metric"] != "time":
         return False
     rounds = max(20, round(0.2 * result["baseline_mean"] * speed / function.calls))

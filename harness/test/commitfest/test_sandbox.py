@@ -1,5 +1,6 @@
 """Patches that misbehave, under real bubblewrap. Each also runs without it, to show that it would succeed."""
 
+import json
 import select
 import socket
 
@@ -61,6 +62,16 @@ def test_each_kind_of_workload_runs_in_it_on_real_postgres(pgjoust):
     assert not report["failures"] and len(report["comparisons"]) == 4
     assert set(pgjoust.query("SELECT o.text FROM output o JOIN result r ON r.trial = o.trial "
                              "WHERE o.name = 'answer' AND r.workload = 'peek'")) == {("t\n",)}
+
+
+@pytest.mark.parametrize("workload", [{"builtin": "select-only", "scale": 1},
+                                      {"sysbench": "oltp_point_select", "variables": {"table-size": 100}}])
+def test_several_drivers_take_turns_in_it_on_real_postgres(pgjoust, workload):
+    matrix = pgjoust.installed({"loop": workload}, clients=[2], blocks=1, duration="0.5s", sandbox="on", turns="on",
+                               colocate="on", timeout="20s")
+    done = pgjoust("run", matrix, "--format", "json")
+    assert "colocated" in done.stderr and not json.loads(done.stdout)["failures"]
+    assert pgjoust.query("SELECT count(*) FROM result WHERE tps > 0") == [(2,)]
 
 
 def test_a_host_whose_sandbox_does_not_work_runs_nothing(pgjoust, sim):
