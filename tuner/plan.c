@@ -34,17 +34,19 @@ static int least_search(const TunerPlan *plan)
     return tuner_pass_trials(plan, points) + (plan->strategy == TUNER_RACE ? tuner_min(points, LEAST_RACE) : 0);
 }
 
-/* The share of the budget that goes to confirmation. It is larger when there are few points to search. */
+/* The share of the budget that goes to confirmation. It is larger with short trials, or few points to search. */
 static double confirm_share(const TunerPlan *plan)
 {
-    return fmax(0.2, 4.0 / (4 + tuner_points(&plan->grid)));
+    return fmax(plan->short_trials ? 0.5 : 0.2, 4.0 / (4 + tuner_points(&plan->grid)));
 }
 
 static int blocks_within(const TunerPlan *plan, double trials)
 {
+    int most = plan->short_trials ? TUNER_MAX_SHORT_BLOCKS : TUNER_MAX_BLOCKS;
+
     if (plan->confirm_blocks > 0)
         return plan->confirm_blocks;
-    return (int)fmax(TUNER_MIN_BLOCKS, fmin(trials / confirm_points(plan), TUNER_MAX_BLOCKS));
+    return (int)fmax(TUNER_MIN_BLOCKS, fmin(trials / confirm_points(plan), most));
 }
 
 int tuner_minimum_budget(const TunerPlan *plan)

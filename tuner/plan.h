@@ -11,6 +11,7 @@
 /* The range of confirmation blocks that the tuner picks from. A plan may fix any number from 2. */
 #define TUNER_MIN_BLOCKS 4
 #define TUNER_MAX_BLOCKS 20
+#define TUNER_MAX_SHORT_BLOCKS 50
 
 typedef enum { TUNER_RACE, TUNER_GRID } TunerStrategy;
 
@@ -24,6 +25,7 @@ typedef struct {
     double margin;        /* a fraction */
     bool with_master;     /* confirmation measures TUNER_MASTER too */
     bool unblocked;       /* a group's trials were not run back to back, so nothing is paired; replay sets it */
+    bool short_trials;    /* a trial takes a few seconds, so confirmation can afford more blocks */
     int budget;           /* trials on this host over all cells, confirmation included; may change between rounds */
     int confirm_blocks;   /* 0 to let the budget decide */
     int max_group;        /* from 3; 0 for TUNER_MAX_GROUP */

@@ -87,6 +87,23 @@ static void test_budget_shrinks(void)
     sim_clear(&sim);
 }
 
+static void test_short_trials_confirm_longer(void)
+{
+    TunerPlan plan = table_host_new(3, 3, 0.02, 1).plan;
+    int least = tuner_minimum_budget(&plan);
+
+    plan.budget = tuner_default_budget(&plan);
+    TunerSplit usual = tuner_split(&plan);
+
+    plan.short_trials = true;
+    plan.budget = tuner_default_budget(&plan);
+    g_assert_cmpint(tuner_split(&plan).search_trials, ==, usual.search_trials);
+    g_assert_cmpint(tuner_split(&plan).confirm_blocks, >=, 3 * usual.confirm_blocks);
+    g_assert_cmpint(tuner_minimum_budget(&plan), ==, least);
+    plan.budget = 100000;
+    g_assert_cmpint(tuner_split(&plan).confirm_blocks, ==, TUNER_MAX_SHORT_BLOCKS);
+}
+
 static void test_first_round_is_tied_by_the_default(void)
 {
     TableHost table = table_host_new(3, 5, 0.02, 1);
@@ -303,6 +320,7 @@ int main(int argc, char **argv)
     g_test_add_func("/search/bad-grids", test_bad_grids);
     g_test_add_func("/search/any-budget-is-kept", test_any_budget_is_kept);
     g_test_add_func("/search/budget-shrinks", test_budget_shrinks);
+    g_test_add_func("/search/short-trials-confirm-longer", test_short_trials_confirm_longer);
     g_test_add_func("/search/first-round-is-tied-by-the-default", test_first_round_is_tied_by_the_default);
     g_test_add_func("/search/grid-measures-equally", test_grid_measures_equally);
     g_test_add_func("/search/race-spends-on-the-best", test_race_spends_on_the_best);

@@ -8,8 +8,12 @@
 #include "harness/load/load.h"
 #include "harness/matrix/matrix.h"
 #include "harness/model/footprint.h"
+#include "harness/model/method.h"
 
 #define LEAST_GROUP 3
+
+/* With the warm-up. */
+#define SHORT_TRIAL_SECONDS 5
 
 /* A guess, since groups are formed before the pilot run. */
 #define SPARE_WAL_MB 128
@@ -46,7 +50,23 @@ GPtrArray *tuning_values(Arena *arena, const GPtrArray *axes, int point)
     return values;
 }
 
-TunerPlan tuning_plan(const Experiment *experiment, int cells)
+/* Until a cell's method is chosen, the matrix tells what it is likely to be. */
+static bool has_short_trials(const Experiment *experiment, const char *host)
+{
+    const Matrix *matrix = experiment->matrix;
+    bool all = matrix->turns != SWITCH_OFF && !matrix->duration_given;
+
+    EACH (Cell, cell, experiment->cells) {
+        if (g_strcmp0(cell->host, host) == 0 && experiment_has_method(experiment, cell)) {
+            Method method = experiment_method(experiment, cell);
+
+            all &= method.kind == METHOD_TURNS && method.warmup + method.duration <= SHORT_TRIAL_SECONDS;
+        }
+    }
+    return all;
+}
+
+TunerPlan tuning_plan(const Experiment *experiment, const char *host, int cells)
 {
     const Matrix *matrix = experiment->matrix;
     const Variant *baseline = list_at(experiment->variants, 0), *tuned = list_at(experiment->variants, 1);
@@ -58,6 +78,7 @@ TunerPlan tuning_plan(const Experiment *experiment, int cells)
                       .lower_is_better = metric_info[experiment_metric(experiment)].lower_is_better,
                       .margin = matrix->margin,
                       .with_master = tuned->spec != baseline->spec,
+                      .short_trials = has_short_trials(experiment, host),
                       .confirm_blocks = matrix->tune.confirm};
     Budget budget;
 
@@ -125,7 +146,7 @@ TunerSearch tuning_search(Arena *arena, const Experiment *experiment, const char
 {
     const GPtrArray *cells = tuning_cells(arena, experiment, host);
     const char *budget = experiment_decision(experiment, host, DECISION_BUDGET);
-    TunerSearch search = {.plan = tuning_plan(experiment, list_length(cells))};
+    TunerSearch search = {.plan = tuning_plan(experiment, host, list_length(cells))};
     TunerDrop *dropped = ARENA_NEW(arena, TunerDrop, tuner_points(&search.plan.grid));
     bool confirming = false, open = false;
     gint64 trials;

@@ -10,8 +10,8 @@ TunerGrid tuning_grid(const GPtrArray *axes);
 /* A point's values (Pair). */
 GPtrArray *tuning_values(Arena *arena, const GPtrArray *axes, int point);
 
-/* With the matrix's budget if that is in trials, and otherwise the default. */
-TunerPlan tuning_plan(const Experiment *experiment, int cells);
+/* With the matrix's budget if that is in trials, and otherwise the default. The host is NULL before a run. */
+TunerPlan tuning_plan(const Experiment *experiment, const char *host, int cells);
 
 /* A host's cells (Cell), in the tuner's order. */
 GPtrArray *tuning_cells(Arena *arena, const Experiment *experiment, const char *host);

@@ -4,6 +4,7 @@
 
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/fixture.h"
+#include "harness/analysis/tuning.h"
 #include "harness/model/method.h"
 #include "harness/plan/benchmark/host.h"
 #include "harness/plan/extend.h"
@@ -255,6 +256,20 @@ static void test_profiles_come_last_and_once(void)
         g_assert_cmpint(block->purpose, ==, block->index < 8 ? BLOCK_MEASURE : BLOCK_PROFILE);
 }
 
+static void test_a_search_counts_on_short_trials_only_in_turns(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(ONE_CELL);
+    g_autoptr(Experiment) without = fixture_experiment(ONE_CELL "turns: off");
+    const Cell *cell = list_at(experiment->cells, 0);
+
+    g_assert_false(tuning_plan(without, NULL, 1).short_trials);
+    experiment_set_method(experiment, cell, &(Method){METHOD_TURNS, .turn = 0.02, .warmup = 1, .duration = 1});
+    g_assert_true(tuning_plan(experiment, cell->host, 1).short_trials);
+    experiment_set_method(experiment, cell, &(Method){METHOD_SEQUENCE, .warmup = 5, .duration = 20});
+    g_assert_false(tuning_plan(experiment, cell->host, 1).short_trials);
+    g_assert_true(tuning_plan(experiment, NULL, 1).short_trials);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -273,5 +288,7 @@ int main(int argc, char **argv)
     g_test_add_func("/planner/a_plan_without_spare_looks_starts_afresh", test_a_plan_without_spare_looks_starts_afresh);
     g_test_add_func("/planner/extending_keeps_the_error_rate", test_extending_keeps_the_error_rate);
     g_test_add_func("/planner/profiles_come_last_and_once", test_profiles_come_last_and_once);
+    g_test_add_func("/planner/a_search_counts_on_short_trials_only_in_turns",
+                    test_a_search_counts_on_short_trials_only_in_turns);
     return g_test_run();
 }

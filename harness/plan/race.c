@@ -40,7 +40,7 @@ static PlannerStep extend(Round *next)
 /* The tuner's budget covers the confirmation too. */
 static void count_trials(const Experiment *experiment, int cells, int *least, int *most)
 {
-    TunerPlan plan = tuning_plan(experiment, cells);
+    TunerPlan plan = tuning_plan(experiment, NULL, cells);
     int minimum = tuner_minimum_budget(&plan);
 
     *least += minimum;
