@@ -88,6 +88,16 @@ def test_a_comparison(pgjoust, sim, browser):
     assert [(line.get("d").count("M"), line.get("d").count("L")) for line in lines] == [(3, 6), (3, 6)]
 
 
+def test_the_longest_figures_fit_a_phone(pgjoust, sim, browser):
+    variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=110)]}}
+    pgjoust("run", pgjoust.matrix(sim, variants=variants, clients=[1, 8], blocks=3))
+    with contextlib.closing(sqlite3.connect(pgjoust.folder / "data/pgjoust/results.db")) as db, db:
+        db.execute("INSERT OR REPLACE INTO measure SELECT key, 'cpu_per_txn', 0.000008888 FROM trial")
+    report = page(pgjoust, "report", "--details")
+    assert report.read_text().count(">0.000008888<") == 4
+    browser.check(report)
+
+
 def test_a_search(pgjoust, sim, browser):
     constants = {"delay": {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1000, 4000]},
                  "cap": {"file": S_LOCK, "literal": "Min(spins + 5, {})", "values": [256, 512]}}
