@@ -44,13 +44,16 @@ def test_each_backend_shares_a_cpu_with_its_own_driver_on_real_postgres(pgjoust,
     matrix = pgjoust.matrix(real, workloads={"w": {"builtin": "select-only", "scale": 1}}, clients=[len(cpus)],
                             settings=SMALL, probes=False, blocks=3, **{**QUICK, "duration": 1})
     process = pgjoust.start("run", matrix)
+    kinds = ("[local]", "pgbench ")
 
     def in_a_turn():
+        """A look at the processes takes time, so it may miss a client that is starting or ending."""
         now = states(pgjoust.work)
-        return any(state == "T" and "checkpointer" in command for state, _, command in now) and now
+        whole = all(sum(kind in command for _, _, command in now) == 2 * len(cpus) for kind in kinds)
+        return whole and any(state == "T" and "checkpointer" in command for state, _, command in now) and now
 
     seen = wait_until(in_a_turn)
-    for kind in ("[local]", "pgbench "):
+    for kind in kinds:
         assert sorted(allowed for _, allowed, command in seen if kind in command) == sorted(map(str, 2 * cpus))
     assert process.wait(120) == 0
 
