@@ -217,10 +217,10 @@ class Pgjoust:
         return done.stdout
 
     def query(self, sql: str, *values: object) -> list[Any]:
-        """Rows from the default database; none until it has been made."""
+        """Runs and commits a statement in the default database, and returns its rows; none until it has been made."""
         for path in self.folder.glob("[ds]*/pgjoust/*"):
             if path.suffix in (".db", ".sqlite"):
-                with contextlib.closing(sqlite3.connect(path, timeout=60)) as db:
+                with contextlib.closing(sqlite3.connect(path, timeout=60)) as db, db:
                     if db.execute("PRAGMA user_version").fetchone()[0]:
                         return db.execute(sql, values).fetchall()
         return []

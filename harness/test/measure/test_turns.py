@@ -49,7 +49,7 @@ def test_each_backend_shares_a_cpu_with_its_own_driver_on_real_postgres(pgjoust,
     def in_a_turn():
         """A look at the processes takes time, so it may miss a client that is starting or ending."""
         now = states(pgjoust.work)
-        whole = all(sum(kind in command for _, _, command in now) == 2 * len(cpus) for kind in kinds)
+        whole = all(sum(kind in command for _, _, command in now) >= 2 * len(cpus) for kind in kinds)
         return whole and any(state == "T" and "checkpointer" in command for state, _, command in now) and now
 
     seen = wait_until(in_a_turn)

@@ -91,8 +91,7 @@ def test_a_comparison(pgjoust, sim, browser):
 def test_the_longest_figures_fit_a_phone(pgjoust, sim, browser):
     variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=110)]}}
     pgjoust("run", pgjoust.matrix(sim, variants=variants, clients=[1, 8], blocks=3))
-    with contextlib.closing(sqlite3.connect(pgjoust.folder / "data/pgjoust/results.db")) as db, db:
-        db.execute("INSERT OR REPLACE INTO measure SELECT key, 'cpu_per_txn', 0.000008888 FROM trial")
+    pgjoust.query("INSERT OR REPLACE INTO measure SELECT key, 'cpu_per_txn', 0.000008888 FROM trial")
     report = page(pgjoust, "report", "--details")
     assert report.read_text().count(">0.000008888<") == 4
     browser.check(report)
