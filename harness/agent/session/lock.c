@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -84,35 +85,11 @@ static void sign(Lock *lock, const char *work, const char *owner, const char *to
         fcntl(lock->agent_fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
 }
 
-bool lock_try(Lock *lock, const char *file, const char *work, const char *owner, const char *token, Path *holder,
-              Fault *fault)
+static void close_if_open(int *fd)
 {
-    int host_fd = open_shared(file, fault), work_fd = host_fd < 0 ? -1 : open_shared(JOIN(work, "lock"), fault);
-    int name_fd = -1;
-    bool ok = work_fd >= 0;
-
-    /* The work folder has a lock of its own, since two agents may be given different lock files. */
-    if (ok && flock(host_fd, LOCK_EX | LOCK_NB) == 0 && flock(work_fd, LOCK_EX | LOCK_NB) == 0 &&
-        take_name(file, &name_fd)) {
-        *lock = (Lock){host_fd, work_fd, name_fd, -1};
-        sign(lock, work, owner, token);
-        return true;
-    }
-    if (ok && errno != EWOULDBLOCK)
-        ok = fault_errno(fault, "could not lock %s and %s/lock", file, work);
-    if (ok) {
-        *holder = file_first_line(file);
-        if (!holder->text[0])
-            *holder = path_format("another experiment");
-        end_stale_agent(work, token);
-    }
-    if (host_fd >= 0)
-        close(host_fd);
-    if (work_fd >= 0)
-        close(work_fd);
-    if (name_fd >= 0)
-        close(name_fd);
-    return ok;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
 }
 
 static bool is_linked(int fd)
@@ -120,6 +97,68 @@ static bool is_linked(int fd)
     struct stat status;
 
     return fstat(fd, &status) == 0 && status.st_nlink > 0;
+}
+
+/*
+ * The queue has a file of its own, because on NFS and the BSDs record locks and flock() get in each other's way. If a
+ * cleaner of /tmp removes that file, each waiter takes its old place in a new one. Returns 0 if there can be no such
+ * file, as on a full disk: the lock still works then, in no order.
+ */
+static int take_place(Ticket *ticket, const char *file)
+{
+    Fault ignored;
+
+    if (!is_linked(ticket->fd)) {
+        close_if_open(&ticket->fd);
+        ticket->fd = open_shared(path_format("%s.queue", file).text, &ignored);
+    }
+    return ticket->fd < 0 ? 0 : 1 + queue_stand(ticket);
+}
+
+static void read_holder(int host_fd, LockWait *wait)
+{
+    ssize_t size = pread(host_fd, wait->holder, sizeof wait->holder - 1, 0);
+
+    wait->holder[size > 0 ? size : 0] = '\0';
+    wait->holder[strcspn(wait->holder, "\n")] = '\0';
+    if (!wait->holder[0])
+        snprintf(wait->holder, sizeof wait->holder, "another experiment");
+}
+
+/* The work folder has a lock of its own, since two agents may be given different lock files. Sets errno. */
+static bool take(Lock *lock, const char *file)
+{
+    return flock(lock->host_fd, LOCK_EX | LOCK_NB) == 0 && flock(lock->work_fd, LOCK_EX | LOCK_NB) == 0 &&
+           take_name(file, &lock->name_fd);
+}
+
+bool lock_try(Lock *lock, const char *file, const char *work, const char *owner, const char *token, LockWait *wait,
+              Fault *fault)
+{
+    lock->host_fd = open_shared(file, fault);
+    if (lock->host_fd >= 0)
+        lock->work_fd = open_shared(JOIN(work, "lock"), fault);
+    bool ok = lock->work_fd >= 0;
+
+    if (ok)
+        wait->place = take_place(&lock->ticket, file);
+    if (ok && wait->place <= 1) {
+        if (take(lock, file)) {
+            sign(lock, work, owner, token);
+            close_if_open(&lock->ticket.fd);
+            return true;
+        }
+        if (errno != EWOULDBLOCK)
+            ok = fault_errno(fault, "could not lock %s and %s/lock", file, work);
+    }
+    if (ok) {
+        read_holder(lock->host_fd, wait);
+        end_stale_agent(work, token);
+    }
+    close_if_open(&lock->host_fd);
+    close_if_open(&lock->work_fd);
+    close_if_open(&lock->name_fd);
+    return ok;
 }
 
 bool lock_check(const Lock *lock, Fault *fault)

@@ -109,18 +109,20 @@ static bool refuse(Message *reply, const char *why, const char *what)
 static bool handle_lock(Session *session, const Message *request, Message *reply, Fault *fault)
 {
     const SessionOptions *options = session->options;
-    Path holder;
+    LockWait wait = {0};
 
     if (session->lock.host_fd < 0 &&
         !lock_try(&session->lock, options->lock_file, options->work, message_get(request, "owner", ""),
-                  message_get(request, "token", ""), &holder, fault)) {
+                  message_get(request, "token", ""), &wait, fault)) {
         bool full = strstr(fault->text, strerror(ENOSPC)) || strstr(fault->text, strerror(EDQUOT));
 
         message_add(reply, full ? "fault" : "error", fault->text);
         return true;
     }
     if (session->lock.host_fd < 0) {
-        message_add(reply, "holder", holder.text);
+        message_add(reply, "holder", wait.holder);
+        if (wait.place)
+            message_add_int(reply, "place", wait.place);
         return true;
     }
     session->ready = session->ready || (reap_leftovers(options->work, fault) && cache_open(options->work, fault) &&
@@ -319,7 +321,7 @@ static bool converse(Session *session, Fault *fault)
 
 bool session_run(const SessionOptions *options, Fault *fault)
 {
-    Session session = {.options = options, .lock = {-1, -1, -1, -1}};
+    Session session = {.options = options, .lock = LOCK_NOT_HELD};
     struct sigaction action = {.sa_handler = on_terminate};
     Path greeting = path_format("\n" PROTOCOL_GREETING "%d\n", PROTOCOL_VERSION);
 
