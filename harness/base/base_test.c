@@ -112,6 +112,77 @@ static void test_a_token_stops_only_its_own_work(void)
     g_assert_false(goes_on(&second));
 }
 
+/* Does something for as long as the main thread holds `gate`. */
+typedef struct {
+    CancelToken *token;
+    Activity activity;
+    GMutex gate;
+    atomic_bool begun;
+    GThread *thread;
+} Actor;
+
+static void *act(void *data)
+{
+    Actor *actor = data;
+
+    cancel_follow(actor->token);
+    cancel_set_activity(actor->activity);
+    actor->begun = true;
+    g_mutex_lock(&actor->gate);
+    g_mutex_unlock(&actor->gate);
+    cancel_set_activity(ACTIVITY_NONE);
+    return NULL;
+}
+
+static void actor_start(Actor *actor)
+{
+    g_mutex_lock(&actor->gate);
+    actor->thread = g_thread_new("actor", act, actor);
+    while (!actor->begun)
+        g_thread_yield();
+}
+
+static void actor_stop(Actor *actor)
+{
+    g_mutex_unlock(&actor->gate);
+    g_thread_join(actor->thread);
+}
+
+static void test_waiting_moves_every_deadline_above_it(void)
+{
+    double far = clock_seconds() + 1e6;
+    CancelToken night = {.deadline = far}, other = {.parent = &night, .deadline = far}, run = {.parent = &night};
+
+    cancel_follow(&run);
+    cancel_set_activity(ACTIVITY_WAITING);
+    g_usleep(20000);
+    cancel_set_activity(ACTIVITY_WORKING);
+    cancel_follow(NULL);
+    g_assert_cmpfloat(cancel_waited_seconds(), >=, 0.019);
+    g_assert_cmpfloat_with_epsilon(night.deadline, far + cancel_waited_seconds(), 1e-6);
+    g_assert_cmpfloat(other.deadline, ==, far);
+    g_assert_cmpfloat(run.deadline, ==, 0);
+}
+
+static void test_time_counts_while_any_thread_works(void)
+{
+    CancelToken night = {0};
+    Actor waiter = {.token = &night, .activity = ACTIVITY_WAITING};
+    Actor worker = {.token = &night, .activity = ACTIVITY_WORKING};
+
+    actor_start(&waiter);
+    night.deadline = clock_seconds() + 0.01;
+    g_usleep(20000);
+    g_assert_true(goes_on(&night));
+    actor_start(&worker);
+    while (goes_on(&night))
+        g_usleep(1000);
+    actor_stop(&worker);
+    g_assert_false(goes_on(&night));
+    actor_stop(&waiter);
+    g_assert_false(goes_on(&night));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -121,5 +192,7 @@ int main(int argc, char **argv)
     g_test_add_func("/base/text", test_text);
     g_test_add_func("/base/credentials", test_credentials);
     g_test_add_func("/base/a_token_stops_only_its_own_work", test_a_token_stops_only_its_own_work);
+    g_test_add_func("/base/waiting_moves_every_deadline_above_it", test_waiting_moves_every_deadline_above_it);
+    g_test_add_func("/base/time_counts_while_any_thread_works", test_time_counts_while_any_thread_works);
     return g_test_run();
 }

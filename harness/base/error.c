@@ -3,7 +3,13 @@
 #include "harness/base/units.h"
 
 static atomic_bool interrupted;
-static _Thread_local const CancelToken *thread_token;
+static GMutex deadline_lock; /* guards each token's deadline, and its counts of threads */
+
+static _Thread_local struct {
+    CancelToken *token;
+    Activity activity;
+    double since, waited;
+} this_thread;
 
 static GQuark domain(void)
 {
@@ -55,22 +61,64 @@ void interrupt_request(void)
     interrupted = true;
 }
 
-const CancelToken *cancel_current(void)
+CancelToken *cancel_current(void)
 {
-    return thread_token;
+    return this_thread.token;
 }
 
-void cancel_follow(const CancelToken *token)
+void cancel_follow(CancelToken *token)
 {
-    thread_token = token;
+    cancel_set_activity(ACTIVITY_NONE);
+    this_thread.token = token;
+}
+
+static bool is_paused(const CancelToken *token)
+{
+    return token->waiting > 0 && token->working == 0;
+}
+
+static void count_activity(CancelToken *token, Activity from, Activity to, double now)
+{
+    if (is_paused(token) && token->deadline > 0)
+        token->deadline += now - token->paused_at;
+    token->waiting += (to == ACTIVITY_WAITING) - (from == ACTIVITY_WAITING);
+    token->working += (to == ACTIVITY_WORKING) - (from == ACTIVITY_WORKING);
+    token->paused_at = now;
+}
+
+void cancel_set_activity(Activity activity)
+{
+    if (activity == this_thread.activity)
+        return;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&deadline_lock);
+    double now = clock_seconds();
+
+    for (CancelToken *token = this_thread.token; token; token = token->parent)
+        count_activity(token, this_thread.activity, activity, now);
+    if (this_thread.activity == ACTIVITY_WAITING)
+        this_thread.waited += now - this_thread.since;
+    this_thread.activity = activity;
+    this_thread.since = now;
+}
+
+double cancel_waited_seconds(void)
+{
+    return this_thread.waited;
+}
+
+static bool is_overdue(const CancelToken *token)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&deadline_lock);
+
+    return token->deadline > 0 && (is_paused(token) ? token->paused_at : clock_seconds()) >= token->deadline;
 }
 
 bool interrupt_check(GError **error)
 {
     bool stop = interrupted;
 
-    for (const CancelToken *token = thread_token; token && !stop; token = token->parent)
-        stop = token->cancelled || (token->deadline > 0 && clock_seconds() >= token->deadline);
+    for (const CancelToken *token = this_thread.token; token && !stop; token = token->parent)
+        stop = token->cancelled || is_overdue(token);
     return !stop || error_set(error, ERROR_INTERRUPTED, "interrupted");
 }
 

@@ -29,14 +29,33 @@ void interrupt_request(void);
 
 /* Stops one piece of work, such as a run, and leaves the rest of the process alone. */
 typedef struct CancelToken {
-    const struct CancelToken *parent; /* of the work that this is part of, which stops this too; may be NULL */
-    double deadline;                  /* it stops from this clock_seconds() on; 0 for never */
-    atomic_bool cancelled;            /* any thread may set it */
+    struct CancelToken *parent; /* of the work that this is part of, which stops this too; may be NULL */
+    double deadline;            /* it stops from this clock_seconds() on; 0 for never. Waiting moves it. */
+    atomic_bool cancelled;      /* any thread may set it */
+
+    /* These belong to cancel_set_activity(). */
+    int waiting, working; /* the threads that follow this token, or one below it */
+    double paused_at;
 } CancelToken;
 
 /* Makes the calling thread obey this token, or with NULL none. A new thread must be handed its token. */
-void cancel_follow(const CancelToken *token);
-const CancelToken *cancel_current(void);
+void cancel_follow(CancelToken *token);
+CancelToken *cancel_current(void);
+
+typedef enum {
+    ACTIVITY_NONE,
+    ACTIVITY_WAITING, /* for a host that others are using */
+    ACTIVITY_WORKING, /* on a host that it has to itself */
+} Activity;
+
+/*
+ * Says what the calling thread does, until it says otherwise or follows another token. It must be ACTIVITY_NONE when
+ * the thread ends. A token's time stands still while one of its threads is waiting and none is working.
+ */
+void cancel_set_activity(Activity activity);
+
+/* How long the calling thread's finished waits have taken, in all. */
+double cancel_waited_seconds(void);
 
 /* False, and ERROR_INTERRUPTED, once the process or the calling thread's token has been asked to stop. */
 bool interrupt_check(GError **error);

@@ -12,3 +12,8 @@ void notify(const Notifier *notifier, NoticeKind kind, const char *format, ...)
     va_end(args);
     notifier->notice(notifier->context, kind, text);
 }
+
+void notify_step_end(const Notifier *notifier)
+{
+    notify(notifier, NOTICE_STATUS, "%s", "");
+}

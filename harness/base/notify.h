@@ -4,7 +4,7 @@
 #include <glib.h>
 
 typedef enum {
-    NOTICE_STATUS, /* what is going on just now; a log leaves it out */
+    NOTICE_STATUS, /* the step that the calling thread is at, until notify_step_end(); a log shows only a long one */
     NOTICE_TRIAL,  /* one has ended; a terminal leaves it to the progress bar */
     NOTICE_EVENT,
     NOTICE_WARNING,
@@ -18,3 +18,6 @@ typedef struct {
 } Notifier;
 
 void notify(const Notifier *notifier, NoticeKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Ends the calling thread's step, with an empty NOTICE_STATUS. */
+void notify_step_end(const Notifier *notifier);

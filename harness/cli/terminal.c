@@ -1,21 +1,33 @@
 #include "harness/cli/terminal.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/cli/steps.h"
 
 #define BAR_WIDTH 16
 
+/* Between reminders in a log, unless $PGJOUST_PROGRESS gives another time. */
+#define DEFAULT_PAUSE_SECONDS 20
+#define LEAST_PAUSE_SECONDS 0.1
+
 static struct {
-    GMutex lock;
+    GMutex lock; /* guards the rest */
     bool interactive, drawn;
     int done, total;
-    double ends_at;
-    char status[256];
+    double ends_at, pause;
+
+    /* These last from a notice until terminal_clear(). The ticker shows that time passes when no notice comes. */
+    Steps *steps;
+    GThread *ticker;
+    GCond cleared;
 } terminal;
+
+#define WITH_TERMINAL() G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&terminal.lock)
 
 static void erase(void)
 {
@@ -34,14 +46,16 @@ static void draw(void)
     struct winsize size = {0};
     g_autoptr(GString) line = g_string_new(NULL);
 
-    if (!terminal.interactive)
+    if (!terminal.interactive || !terminal.steps)
         return;
+    g_autofree char *step = steps_latest(terminal.steps, clock_seconds());
+
     if (terminal.total) {
         for (int i = 0; i < BAR_WIDTH; i++)
             g_string_append_c(line, i < BAR_WIDTH * terminal.done / terminal.total ? '#' : '.');
         g_string_append_printf(line, " %d/%d, %s left  ", terminal.done, terminal.total, time_left().text);
     }
-    g_string_append(line, terminal.status);
+    g_string_append(line, step);
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     fprintf(stderr, "\r%.*s\033[K", size.ws_col ? size.ws_col - 1 : 79, line->str);
     terminal.drawn = true;
@@ -62,19 +76,55 @@ static void print_message(const char *label, const char *message)
     }
 }
 
-static void on_notice(void *context, NoticeKind kind, const char *text)
+static void remind(void)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&terminal.lock);
+    g_autoptr(GPtrArray) lines = steps_take_reminders(terminal.steps, clock_seconds());
+
+    for (guint i = 0; i < lines->len; i++)
+        print_message("", lines->pdata[i]);
+}
+
+static void *tick(void *context)
+{
+    WITH_TERMINAL();
 
     (void)context;
+    while (terminal.steps) {
+        if (terminal.interactive)
+            draw();
+        else
+            remind();
+        g_cond_wait_until(&terminal.cleared, &terminal.lock,
+                          g_get_monotonic_time() + (gint64)(MIN(terminal.pause, 1) * G_TIME_SPAN_SECOND));
+    }
+    return NULL;
+}
+
+static void start_ticking(void)
+{
+    if (terminal.steps)
+        return;
+    terminal.steps = steps_new(terminal.pause, clock_seconds());
+    terminal.ticker = g_thread_new("progress", tick, NULL);
+}
+
+static void on_notice(void *context, NoticeKind kind, const char *text)
+{
+    WITH_TERMINAL();
+
+    (void)context;
+    start_ticking();
     if (kind == NOTICE_STATUS) {
         g_autofree char *shown = text_without_credentials(text), *safe = text_printable(shown),
                         *plain = g_str_to_ascii(safe, "C");
 
-        g_strlcpy(terminal.status, g_strdelimit(plain, "\n\t", ' '), sizeof terminal.status);
-    } else if (kind != NOTICE_TRIAL) {
+        steps_set(terminal.steps, g_thread_self(), g_strdelimit(plain, "\n\t", ' '), clock_seconds());
+    } else {
+        steps_note_line(terminal.steps, g_thread_self(), text, clock_seconds());
+    }
+    if (kind == NOTICE_EVENT || kind == NOTICE_WARNING) {
         print_message(kind == NOTICE_WARNING ? "warning: " : "", text);
-    } else if (!terminal.interactive) {
+    } else if (kind == NOTICE_TRIAL && !terminal.interactive) {
         g_autofree char *label = terminal.total ? g_strdup_printf("[%s left] ", time_left().text) : g_strdup("");
 
         print_message(label, text);
@@ -84,31 +134,61 @@ static void on_notice(void *context, NoticeKind kind, const char *text)
 
 static void on_progress(void *context, int done, int total, double seconds_left)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&terminal.lock);
+    WITH_TERMINAL();
 
     (void)context;
+    start_ticking();
     terminal.done = done;
     terminal.total = total;
     terminal.ends_at = clock_seconds() + seconds_left;
     draw();
 }
 
+static void lock_terminal(void)
+{
+    g_mutex_lock(&terminal.lock);
+}
+
+static void unlock_terminal(void)
+{
+    g_mutex_unlock(&terminal.lock);
+}
+
 const Notifier *terminal_notifier(void)
 {
-    static const Notifier notifier = {on_notice, on_progress, NULL};
+    static const Notifier notifier = {.notice = on_notice, .progress = on_progress};
+    const char *wanted = g_getenv("PGJOUST_PROGRESS");
+    double pause;
 
     terminal.interactive = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    terminal.pause = DEFAULT_PAUSE_SECONDS;
+    if (wanted && *wanted) {
+        if (parse_duration(wanted, &pause) && pause >= LEAST_PAUSE_SECONDS)
+            terminal.pause = pause;
+        else
+            print_message("warning: ", "$PGJOUST_PROGRESS is ignored: it takes a time of at least 100ms, such as 1m");
+    }
+    /* A download runs in a forked child, which must not inherit a lock that the ticker holds inside a library. */
+    pthread_atfork(lock_terminal, unlock_terminal, unlock_terminal);
     return &notifier;
 }
 
 void terminal_clear(void)
 {
+    lock_terminal();
+    GThread *ticker = g_steal_pointer(&terminal.ticker);
+
     erase();
     terminal.total = 0;
-    terminal.status[0] = '\0';
+    g_clear_pointer(&terminal.steps, steps_free);
+    g_cond_signal(&terminal.cleared);
+    unlock_terminal();
+    if (ticker)
+        g_thread_join(ticker);
 }
 
 void terminal_error(const GError *error)
 {
+    terminal_clear();
     print_message(error_is(error, ERROR_INTERRUPTED) ? "" : "error: ", error->message);
 }

@@ -1,4 +1,4 @@
-/* Standard error: a progress bar on a terminal, plain lines in a log, and errors. */
+/* Standard error: a progress bar on a terminal, plain lines and reminders of long steps in a log, and errors. */
 #pragma once
 
 #include "harness/base/error.h"
@@ -6,7 +6,8 @@
 
 const Notifier *terminal_notifier(void);
 
-/* Takes the bar off the screen, before anything else is printed. */
+/* Takes the bar off the screen and ends the reminders, before anything else is printed. No other thread may be at work.
+ */
 void terminal_clear(void);
 
 void terminal_error(const GError *error);

@@ -14,7 +14,7 @@ struct Client {
     Arena *arena;
     GPtrArray *facts;
     GThread *pinger;
-    const CancelToken *cancel; /* that of the thread that connected, which the pinger follows too */
+    CancelToken *cancel; /* that of the thread that connected, which the pinger follows too */
 
     GMutex mutex; /* guards the rest */
     GCond wake;
@@ -149,6 +149,7 @@ void client_close(Client *client)
     if (client->pinger)
         g_thread_join(client->pinger);
     client->link->close(client->link, client->failure && !error_is(client->failure, ERROR_INTERRUPTED));
+    cancel_set_activity(ACTIVITY_NONE);
     g_clear_error(&client->failure);
     g_cond_clear(&client->wake);
     g_mutex_clear(&client->mutex);
@@ -161,41 +162,54 @@ const GPtrArray *client_facts(const Client *client)
     return client->facts;
 }
 
+/* `announced` is what was last said. Another host of the caller's own experiment on the same machine is no news. */
+static void announce_wait(const Client *client, const Message *reply, const char *owner, GString *announced)
+{
+    const ClientOptions *options = &client->options;
+    g_autofree char *holder = text_printable(message_get(reply, "holder", ""));
+    long long place = message_get_int(reply, "place", 0);
+    g_autofree char *where = place > 0 ? g_strdup_printf("; place %lld in the queue", place) : g_strdup("");
+    g_autofree char *news = g_strconcat(holder, where, NULL);
+
+    if (strcmp(news, announced->str) == 0)
+        return;
+    g_string_assign(announced, news);
+    if (strcmp(holder, owner) != 0)
+        notify(options->notifier, NOTICE_EVENT, "%s: waiting for the host's lock, which is held by %s", options->label,
+               news);
+    notify(options->notifier, NOTICE_STATUS, "%s: waiting for its turn%s", options->label, where);
+}
+
 bool client_lock(Client *client, const char *owner, const char *token, GError **error)
 {
     g_auto(Message) request = compose("lock", NULL), reply = {0};
-    g_autofree char *announced = NULL;
+    g_autoptr(GString) announced = g_string_new(NULL);
+    bool held = false;
 
     message_add(&request, "owner", owner);
     message_add(&request, "token", token);
     for (int tries = 0; ask(client, &request, &reply, error); tries++) {
-        if (!message_find(&reply, "holder", NULL))
-            return true;
-        g_autofree char *holder = text_printable(message_get(&reply, "holder", ""));
-
-        if (g_strcmp0(holder, announced) != 0 && g_strcmp0(holder, owner) != 0) {
-            notify(client->options.notifier, NOTICE_EVENT, "%s: waiting for the host's lock, which is held by %s",
-                   client->options.label, holder);
-            g_free(announced);
-            announced = g_steal_pointer(&holder);
-        }
+        held = !message_find(&reply, "holder", NULL);
+        if (held)
+            break;
+        cancel_set_activity(ACTIVITY_WAITING);
+        announce_wait(client, &reply, owner, announced);
+        /* To ask again is also what keeps the place in the queue. */
         if (!interrupt_sleep(tries < 20 ? 0.1 : 1, error))
             break;
     }
-    return false;
+    cancel_set_activity(held ? ACTIVITY_WORKING : ACTIVITY_NONE);
+    notify_step_end(client->options.notifier);
+    return held;
 }
 
-char *client_upload(Client *client, GBytes *content, GError **error)
+static bool send_blob(Client *client, const char *id, GBytes *content, GError **error)
 {
-    g_autofree char *id = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content);
-    g_auto(Message) question = compose("blob.has", id), reply = {0};
     gsize size, offset = 0;
     const char *data = g_bytes_get_data(content, &size);
 
-    if (!ask(client, &question, &reply, error))
-        return NULL;
-    for (bool has = message_get_int(&reply, "has", 0); !has; has = offset == size) {
-        g_auto(Message) piece = compose("blob.put", id);
+    do {
+        g_auto(Message) piece = compose("blob.put", id), reply = {0};
         gsize length = MIN(size - offset, PROTOCOL_BLOB_CHUNK);
 
         if (size > PROTOCOL_BLOB_CHUNK)
@@ -205,10 +219,22 @@ char *client_upload(Client *client, GBytes *content, GError **error)
         message_add_int(&piece, "offset", (long long)offset);
         message_add_bytes(&piece, "data", length ? data + offset : "", length);
         if (!ask(client, &piece, &reply, error))
-            return NULL;
+            return false;
         offset += length;
-    }
-    return g_steal_pointer(&id);
+    } while (offset < size);
+    return true;
+}
+
+char *client_upload(Client *client, GBytes *content, GError **error)
+{
+    g_autofree char *id = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content);
+    g_auto(Message) question = compose("blob.has", id), reply = {0};
+    bool ok = ask(client, &question, &reply, error);
+
+    if (ok && !message_get_int(&reply, "has", 0))
+        ok = send_blob(client, id, content, error);
+    notify_step_end(client->options.notifier);
+    return ok ? g_steal_pointer(&id) : NULL;
 }
 
 /* Leaves `result` empty if the agent knows no such job. `doing` may be NULL; so may `until`, a note to return at. */
@@ -244,8 +270,12 @@ bool client_run_job(Client *client, const char *id, const char *kind, const Mess
 
     message_add(&start, "kind", kind);
     message_add_all(&start, request);
-    return ask(client, &start, &reply, error) && await_job(client, id, doing, NULL, result, error) &&
-           (result->count || error_set(error, ERROR_TRANSIENT, "the agent has lost job %s", id));
+    if (doing)
+        notify(client->options.notifier, NOTICE_STATUS, "%s: %s", client->options.label, doing);
+    bool ok = ask(client, &start, &reply, error) && await_job(client, id, doing, NULL, result, error);
+
+    notify_step_end(client->options.notifier);
+    return ok && (result->count || error_set(error, ERROR_TRANSIENT, "the agent has lost job %s", id));
 }
 
 char *client_advance_job(Client *client, const char *id, const char *kind, const Message *request, const char *signal,

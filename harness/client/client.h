@@ -21,8 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_close)
 const GPtrArray *client_facts(const Client *client);
 
 /*
- * Waits for the host's lock, and says who holds it. `owner` is what others are told. An agent that an earlier session
- * with the same `token` left behind is ended. All below need the lock.
+ * Queues for the host's lock, and says who holds it and how many are ahead. The wait counts against no deadline: see
+ * cancel_set_activity(). `owner` is what others are told. An agent that an earlier session with the same `token` left
+ * behind is ended. All below need the lock.
  */
 bool client_lock(Client *client, const char *owner, const char *token, GError **error);
 

@@ -107,12 +107,17 @@ static bool follow_script(Stream *stream, const char *queue, GError **error)
         bool ok = true;
 
         if (word) {
+            cancel_set_activity(ACTIVITY_NONE);
+            notify_step_end(options->notifier);
+            notify(options->notifier, NOTICE_STATUS, "%s: starting the agent", options->label);
             stream->refusals = NULL;
             queue = NULL;
             timeout = options->host->stall;
         }
         if (!word && queue && strstr(child_errors(stream->child), queue)) {
             notify(options->notifier, NOTICE_EVENT, "%s: waiting in Slurm's queue", options->label);
+            notify(options->notifier, NOTICE_STATUS, "%s: waiting for a node", options->label);
+            cancel_set_activity(ACTIVITY_WAITING);
             queue = NULL;
             timeout = INFINITY;
         } else if (!word) {
@@ -136,8 +141,11 @@ Link *deploy_remote(const ClientOptions *options, GPtrArray *argv, const Refusal
 {
     g_ptr_array_add(argv, "/bin/sh");
     g_ptr_array_add(argv, "-s");
+    notify(options->notifier, NOTICE_STATUS, "%s: connecting", options->label);
     Stream *stream = stream_start(options, argv, refusals, error);
+    bool ok = stream && send_script(stream, error) && follow_script(stream, queue, error);
 
-    return stream_finish_opening(stream, stream && send_script(stream, error) && follow_script(stream, queue, error),
-                                 error);
+    cancel_set_activity(ACTIVITY_NONE);
+    notify_step_end(options->notifier);
+    return stream_finish_opening(stream, ok, error);
 }

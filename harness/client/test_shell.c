@@ -21,8 +21,9 @@ static void print(json_t *line)
 
 static void on_notice(void *context, NoticeKind kind, const char *text)
 {
-    (void)context, (void)kind;
-    print(json_pack("{ss}", "notice", text));
+    (void)context;
+    if (kind != NOTICE_STATUS)
+        print(json_pack("{ss}", "notice", text));
 }
 
 static void on_interrupt(int signal_number)

@@ -187,7 +187,7 @@ static bool serve(Worker *worker, GError **error)
 
 static bool serve_patiently(Worker *worker, GError **error)
 {
-    double pause = 0, failing_since = 0;
+    double pause = 0, failing_since = 0, waited_before = 0;
 
     while (!serve(worker, error)) {
         double patience = worker->queue->host->retry;
@@ -195,10 +195,12 @@ static bool serve_patiently(Worker *worker, GError **error)
         disconnect(worker);
         if (worker->healthy_at >= failing_since) {
             failing_since = clock_seconds();
+            waited_before = cancel_waited_seconds();
             pause = 0.25;
         }
         if (!worker->has_connected)
             patience = fmin(patience, FIRST_CONTACT_SECONDS);
+        patience += cancel_waited_seconds() - waited_before;
         if (!error_is(*error, ERROR_TRANSIENT) || clock_seconds() + pause > failing_since + patience)
             return false;
         notify(worker->run->notifier, NOTICE_WARNING, "%s: %.*s; trying again in %s", worker->options.label,

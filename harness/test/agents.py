@@ -70,6 +70,13 @@ class Client:
         self("lock", owner, owner)
         return self
 
+    def queue(self, owner: str, place: int) -> "Client":
+        """Connects and asks for the lock, until it is told this place. receive() then waits for the lock."""
+        self("connect")
+        self.send("lock", owner, owner)
+        self.receive(f"place {place} in the queue")
+        return self
+
     def start_job(self, kind: str, **fields: object) -> str:
         """A list gives a field several times."""
         job = f"job-{next(self.numbers)}"

@@ -99,6 +99,7 @@ static bool run_with(const Transfer *transfer, TransferProgress *progress, Sourc
     close(ends[1]);
     bool ended = child > 0 && watch(transfer, progress, limits, notifier, ends[0], reply, error);
 
+    notify_step_end(notifier);
     close(ends[0]);
     if (child > 0 && !ended)
         kill(child, SIGKILL);
