@@ -28,6 +28,13 @@ void message_add_bytes(Message *message, const char *name, const void *value, si
     add_field(message, name, strlen(name), value, size);
 }
 
+void message_add_tail(Message *message, const char *name, const Buffer *value, size_t limit)
+{
+    size_t size = value->size < limit ? value->size : limit;
+
+    message_add_bytes(message, name, buffer_text(value) + value->size - size, size);
+}
+
 void message_add(Message *message, const char *name, const char *value)
 {
     if (value)

@@ -14,13 +14,18 @@
 #define PROTOCOL_VERSION 1
 
 /* Rises when pgjoust comes to rely on more of an agent. An agent still serves the clients of earlier revisions. */
-#define PROTOCOL_REVISION 4
+#define PROTOCOL_REVISION 5
 
 /* An agent's first line, followed by its version. Whatever comes before it is a login banner. */
 #define PROTOCOL_GREETING "pgjoust-agent speaks protocol "
 
 /* Starts what an agent writes to standard error when it gives up. */
 #define PROTOCOL_ERROR "pgjoust-agent: error: "
+
+/* Ends the error of a host that cannot make a sandbox. */
+#define PROTOCOL_SANDBOX_HINTS                                                                                         \
+    "hint: A sandbox needs Linux, the package bubblewrap, and the right to make user namespaces, which containers "    \
+    "and AppArmor often withhold.\nhint: To do without one, read the code first, and then say --sandbox off."
 
 #define PROTOCOL_MAX_FRAME ((size_t)8 << 20)
 #define PROTOCOL_MAX_FIELDS 65536
@@ -41,6 +46,9 @@ typedef struct {
 typedef enum { FRAME_OK, FRAME_INCOMPLETE, FRAME_BAD } FrameStatus;
 
 void message_add_bytes(Message *message, const char *name, const void *value, size_t size);
+
+/* Adds the last `limit` bytes at most. */
+void message_add_tail(Message *message, const char *name, const Buffer *value, size_t limit);
 
 /* A NULL value adds nothing. */
 void message_add(Message *message, const char *name, const char *value);

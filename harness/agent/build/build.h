@@ -1,4 +1,4 @@
-/* What build.c, install.c and confine.c share. */
+/* One build, as the parts of the build job share it. */
 #pragma once
 
 #include "harness/agent/os/platform.h"
@@ -13,7 +13,7 @@
 typedef struct {
     Job *job;
     const char *cc;
-    bool layouts;
+    bool layouts, checked;
     Path compiler, install, log;
     SourceFiles source;
     Tree tree;
@@ -21,29 +21,19 @@ typedef struct {
     Digest key;
     Words env;
     const char *failed_step; /* set when the variant, and not the host, is at fault */
-
-    Words sandbox;     /* empty if there is none */
-    Path warm_tree;    /* if `tree` is only a copy of it; otherwise empty */
-    long long free_mb; /* before that copy was made */
+    Message rest;            /* what is known of the products: "pg_config", and perhaps "rest_sha256" */
 } Build;
+
+/* With what the request says. The caller sets the key and the paths. */
+Build build_new(Job *job);
 
 /* Runs a command in the source. If it fails, the step is the failed one. */
 bool build_step(Build *build, const char *step, const char *const *argv);
 
-/* Puts the products into the cache, and describes them in the job's result. Files that are as before are shared. */
-bool build_install(Build *build, bool only_server, Fault *fault);
+/* Sets `previous` from the tree's record, and records that the tree's products gave this build. */
+void build_find_previous(Build *build);
+bool build_record_install(const Build *build, Fault *fault);
 
-/* Whether an entry of `installs` is as it was made. If so, `info` gets its description. */
-bool install_is_whole(const char *install, Message *info);
-
-/* Makes the sandbox, if the job has one, and for a stranger's source a copy of the tree. */
-bool confine_begin(Build *build, Fault *fault);
-
-/* Call after each step, so that no link of its making leads the agent out of the sandbox. */
-bool confine_tidy(const Build *build, Fault *fault);
-
-/* Removes that copy. */
-bool confine_end(Build *build, Fault *fault);
-
-/* Call after a failure. Whether the disk was full through this build alone, whose files are then gone. */
-bool confine_filled_disk(Build *build);
+/* Makes a failure of the variant the job's result. */
+void build_fail(const Build *build, const char *step, const char *cause);
+bool build_has_failed(const Build *build);

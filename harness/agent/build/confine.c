@@ -1,88 +1,194 @@
-/*
- * A build in a sandbox. The base, which is the user's own, is built in the warm tree and fills ccache. Any other source
- * is built in a copy of that tree, which is then thrown away, and can only read ccache.
- */
-#include "harness/agent/build/build.h"
+#include "harness/agent/build/confine.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "harness/agent/os/sandbox.h"
+#include "harness/agent/build/compile.h"
+#include "harness/agent/build/install.h"
 #include "harness/agent/session/cache.h"
+#include "harness/agent/session/errand.h"
 
-#define COPY_SECONDS 3600
+/* Every build has the same paths inside, so that equal source gives equal products. */
+#define INNER_WORK "/tmp/work"
+#define INNER_SCRATCH "/tmp/scratch"
+#define INNER_REQUEST "/request"
 
-/* No honest build needs so much. */
-#define AMPLE_MB 2048
+/* What is shown here is copied into the inner work folder, where the build may change it. */
+#define TO_COPY "/to-copy"
 
-/* It keeps the tree's name, by which the counts of a coverage build are traced to their files. */
-static bool copy_tree(Build *build, Fault *fault)
+#define MOST_LOG ((size_t)4 << 20)
+
+static bool build_inside(Job *job, Fault *fault)
 {
-    Path copies = path_format("%s/tmp/trees", build->job->work);
+    Build build = build_new(job);
+    Buffer log = {0};
 
-    build->warm_tree = build->tree.folder;
-    build->tree.folder = path_format("%s/%s", copies.text, path_name(build->warm_tree.text));
-    job_note(build->job, "copy");
-    if (!folder_make_empty(copies.text, fault))
+    snprintf(build.key.hex, sizeof build.key.hex, "%s", message_get(job->request, "key", ""));
+    build.tree.folder = path_format(INNER_WORK "/trees/tree");
+    build.log = path_format(INNER_WORK "/logs/build.log");
+    job_note(job, "copy");
+    if (!folder_make(INNER_SCRATCH, fault) || !folder_make(INNER_WORK "/tmp", fault) ||
+        !cache_open(INNER_WORK, fault) || !cache_mark_session(INNER_WORK, fault))
         return false;
-    build->free_mb = folder_free_mb(copies.text);
-    return !file_exists(build->warm_tree.text) ||
-           process_run(&(Command){.argv = ARGV("cp", "-a", build->warm_tree.text, copies.text)}, COPY_SECONDS) == 0 ||
-           fault_set(fault, "could not copy %s%s", build->warm_tree.text,
-                     cache_disk_is_full(copies.text) ? ": the disk is full" : "");
+    if (process_run(AS_AGENT, &(Command){.argv = ARGV("cp", "-a", TO_COPY "/.", INNER_WORK), .out = build.log.text},
+                    PROCESS_FOREVER) != 0)
+        return fault_set(fault, "could not copy the warm tree: %s", file_first_line(build.log.text).text);
+    bool ok = compile_build(&build, fault) &&
+              (build_has_failed(&build) || door_send(install_staging(job).text, STDOUT_FILENO, fault));
+
+    message_add(&job->result, "pg_config", message_get(&build.rest, "pg_config", NULL));
+    file_read(build.log.text, MOST_LOG, &log);
+    message_add_tail(&job->result, "log", &log, MOST_LOG);
+    buffer_clear(&log);
+    message_clear(&build.rest);
+    return ok;
 }
 
-bool confine_begin(Build *build, Fault *fault)
+int confine_main(char **argv)
 {
-    Job *job = build->job;
-    bool trusted = strcmp(message_get(job->request, "sandbox", ""), "trusted") == 0;
-    Path ccache = cache_use(job->work, "ccache", "objects"), destination = path_format("%s/tmp/destination", job->work);
+    Message request = {0};
+    Job job = {.work = INNER_WORK, .request = &request, .scratch = {INNER_SCRATCH}, .report_fd = STDOUT_FILENO};
+    Fault fault = {"could not read the request"};
+    bool ok = argv[0] && file_load_message(argv[0], &request) && build_inside(&job, &fault);
 
-    if (!job_is_sandboxed(job))
-        return true;
-    job->hopeless = !sandbox_works(build->log.text, fault);
-    if (job->hopeless || (!trusted && !copy_tree(build, fault)))
-        return false;
-    build->sandbox = sandbox_new();
-    sandbox_show(&build->sandbox, job->scratch.text);
-    sandbox_show(&build->sandbox, JOIN(job->work, "tmp/install"));
-    sandbox_lend(&build->sandbox, destination.text, destination.text);
-    /* The tree's links and makefiles have the path at which it was first built. */
-    for (const char *const *part = ARGV("src", "build"); *part; part++) {
-        sandbox_lend(&build->sandbox, JOIN(build->tree.folder.text, *part), JOIN(build->tree.folder.text, *part));
-        if (!trusted)
-            sandbox_lend(&build->sandbox, JOIN(build->tree.folder.text, *part), JOIN(build->warm_tree.text, *part));
+    return errand_end(ok, &job.result, &fault);
+}
+
+static bool keeps(const Build *build)
+{
+    return message_find(build->job->request, "keeps", NULL);
+}
+
+/* An archive that has reached the host damaged is no fault of the variant, so it is checked out here. */
+static bool show_blobs(const Job *job, const char *field, Confinement *sandbox, Fault *fault)
+{
+    for (const Field *blob = NULL; (blob = message_find(job->request, field, blob));) {
+        const char *id = blob->value.data;
+
+        if (!cache_check_blob(job->work, id, fault))
+            return false;
+        sandbox_show_at(sandbox, cache_use(job->work, "blobs", id).text, JOIN(TO_COPY "/blobs", id));
     }
-    if (trusted) {
-        sandbox_lend(&build->sandbox, ccache.text, ccache.text);
-        return true;
-    }
-    sandbox_show(&build->sandbox, ccache.text);
-    for (const char *const *variable = ARGV("CCACHE_READONLY=1", "CCACHE_NOSTATS=1", "CCACHE_TEMPDIR=/tmp"); *variable;
-         variable++)
-        words_add(&build->env, *variable);
     return true;
 }
 
-bool confine_tidy(const Build *build, Fault *fault)
+static bool furnish(const Build *build, Confinement *sandbox, Fault *fault)
 {
-    return !build->warm_tree.text[0] || (sandbox_tidy(build->tree.folder.text, build->warm_tree.text, fault) &&
-                                         sandbox_tidy(JOIN(build->job->work, "tmp/destination"), NULL, fault));
+    const Job *job = build->job;
+    const char *realm = job_id_field(job, "sandbox", fault);
+
+    if (!realm)
+        return false;
+    Path trees = path_format("%s/inside", build->tree.folder.text), ccache = cache_use(job->work, "ccache", realm);
+    Path base = source_base_folder(job), request_file = path_format("%s/tmp/request", job->work);
+    Message request = {0};
+
+    if (keeps(build)) {
+        sandbox_lend_at(sandbox, trees.text, INNER_WORK "/trees");
+        sandbox_lend_at(sandbox, ccache.text, INNER_WORK "/ccache/objects");
+    } else {
+        sandbox_show_at(sandbox, trees.text, TO_COPY "/trees");
+        sandbox_show_at(sandbox, ccache.text, INNER_WORK "/ccache/objects");
+    }
+    if (build->previous.text[0])
+        sandbox_show_at(sandbox, build->previous.text, JOIN(INNER_WORK "/installs", path_name(build->previous.text)));
+    sandbox_show_at(sandbox, base.text, JOIN(INNER_WORK "/bases", path_name(base.text)));
+    sandbox_show_at(sandbox, request_file.text, INNER_REQUEST);
+    message_add(&request, "key", build->key.hex);
+    message_add(&request, "ccache_readonly", keeps(build) ? NULL : "1");
+    message_add_all(&request, job->request);
+    bool ok = file_save_message(request_file.text, &request, fault) && folder_make(trees.text, fault) &&
+              folder_make(ccache.text, fault) && show_blobs(job, "overlay_blob", sandbox, fault) &&
+              show_blobs(job, "extension_blob", sandbox, fault);
+
+    message_clear(&request);
+    return ok;
 }
 
-bool confine_end(Build *build, Fault *fault)
+static void remove_blobs(const Job *job)
 {
-    process_confine(NULL);
-    words_clear(&build->sandbox);
-    return !build->warm_tree.text[0] || (folder_remove(path_parent(build->tree.folder.text).text, fault) &&
-                                         folder_remove(JOIN(build->job->work, "tmp/destination"), fault));
+    for (const char *const *field = ARGV("overlay_blob", "extension_blob"); *field; field++) {
+        for (const Field *blob = NULL; (blob = message_find(job->request, *field, blob));)
+            unlink(cache_use(job->work, "blobs", blob->value.data).text);
+    }
 }
 
-bool confine_filled_disk(Build *build)
+/* Copies a field's last bytes, with no character that a terminal would obey. */
+static void take_text(const Message *last, const char *name, size_t limit, Message *to)
 {
-    const char *work = build->job->work;
-    Fault ignored;
+    const Field *field = message_find(last, name, NULL);
 
-    return build->warm_tree.text[0] && job_disk_is_full(build->job, build->log.text) && confine_end(build, &ignored) &&
-           folder_remove(build->log.text, &ignored) && build->free_mb > AMPLE_MB &&
-           folder_free_mb(work) > build->free_mb / 2;
+    if (!field)
+        return;
+    message_add_tail(to, name, &field->value, limit);
+    const Buffer *text = &to->fields[to->count - 1].value;
+
+    for (unsigned char *c = (unsigned char *)text->data; c < (unsigned char *)text->data + text->size; c++) {
+        if ((*c < ' ' && *c != '\n' && *c != '\t') || *c == 0x7F || (c[0] == 0xC2 && c[1] >= 0x80 && c[1] < 0xA0))
+            *c = '?';
+    }
+}
+
+static bool write_log(const Build *build, const Message *last, Fault *fault)
+{
+    Message tame = {0};
+
+    take_text(last, "log", MOST_LOG, &tame);
+    const char *text = message_get(&tame, "log", "");
+    bool ok = file_write(build->log.text, text, strlen(text), fault);
+
+    message_clear(&tame);
+    return ok;
+}
+
+/* The hashes are not taken from the errand: install_finish() computes them from the files. */
+static void take_result(Build *build, const Message *last)
+{
+    Message *result = &build->job->result;
+    const char *status = message_get(last, "status", "");
+
+    if (strcmp(status, "clean") == 0 || strcmp(status, "incremental") == 0) {
+        message_add(result, "status", status);
+        message_add_int(result, "compiled", message_get_int(last, "compiled", 0));
+        take_text(last, "pg_config", MOST_PG_CONFIG, &build->rest);
+        return;
+    }
+    message_add(result, "status", "failed");
+    take_text(last, "step", 40, result);
+    take_text(last, "first_error", 2000, result);
+    take_text(last, "hung", 80, result);
+}
+
+bool confine_build(Build *build, Fault *fault)
+{
+    Job *job = build->job;
+    Path staging = install_staging(job);
+    Confinement sandbox = job_confinement(job);
+    Door door = errand_door(job, staging.text);
+    Message last = {0};
+    ErrandEnd end = ERRAND_HOST_FAULT;
+
+    door.takes_links = true;
+    build_find_previous(build);
+    if (source_unpack_base(job, fault) && furnish(build, &sandbox, fault)) {
+        end = errand_run(job, &sandbox, "build", INNER_REQUEST, &door, &last, fault);
+        remove_blobs(job);
+    }
+    if (end == ERRAND_DONE)
+        take_result(build, &last);
+    if (end == ERRAND_FAILED)
+        build_fail(build, "build", fault->text);
+    bool ok = end != ERRAND_HOST_FAULT;
+
+    /* What the errand says of a fault cannot be believed, so the agent looks at the host itself. */
+    if (ok && build_has_failed(build))
+        ok = folder_remove(staging.text, fault) && job_reclaim(job, fault) && job_check_host(job, NULL, fault) &&
+             (end == ERRAND_DONE || source_check_base(job, fault));
+    else if (ok && keeps(build))
+        ok = build_record_install(build, fault);
+    ok = ok && write_log(build, &last, fault);
+    sandbox_clear(&sandbox);
+    message_clear(&last);
+    return ok;
 }

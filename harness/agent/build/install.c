@@ -1,5 +1,4 @@
-/* From a build tree's products to an entry of `installs`. */
-#include "harness/agent/build/build.h"
+#include "harness/agent/build/install.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -11,7 +10,7 @@ static bool share_file(const Entry *entry, void *previous, Fault *fault)
 {
     Path twin = path_format("%s/%s", (const char *)previous, entry->name);
 
-    if (!S_ISREG(entry->stat.st_mode) || !file_equal(entry->path, twin.text))
+    if (!S_ISREG(entry->stat.st_mode) || entry->stat.st_nlink > 1 || !file_equal(entry->path, twin.text))
         return true;
     return folder_remove(entry->path, fault) &&
            (link(twin.text, entry->path) == 0 || file_copy(twin.text, entry->path, true, fault));
@@ -21,7 +20,8 @@ static bool hash_file(const Entry *entry, void *hash, Fault *fault)
 {
     Digest digest;
 
-    if (!S_ISREG(entry->stat.st_mode) || strcmp(entry->name, "bin/postgres") == 0)
+    if (!S_ISREG(entry->stat.st_mode) || strcmp(entry->name, "bin/postgres") == 0 ||
+        text_starts_with(entry->name, "objects/") || text_starts_with(entry->name, "coverage/"))
         return true;
     if (!sha256_file(entry->path, &digest, fault))
         return false;
@@ -49,23 +49,21 @@ static bool add_extensions(Build *build, const char *prefix, Fault *fault)
     return true;
 }
 
-/* No header is needed, and the other names are for the agent's own files. */
-static bool keep_only_products(const char *install, Fault *fault)
+/* No header is needed, and any other name could be that of a file of the agent's own. */
+static bool remove_unless_kept(const Entry *entry, void *names, Fault *fault)
 {
-    for (const char *const *name = ARGV("include", "objects", "coverage", "info", "prefix"); *name; name++) {
-        if (!folder_remove(JOIN(install, *name), fault))
-            return false;
+    for (const char *const *name = names; *name; name++) {
+        if (strcmp(entry->name, *name) == 0)
+            return true;
     }
-    return true;
+    return folder_remove(entry->path, fault);
 }
 
-/* Both ways to install describe all but the server in `rest`. */
-static bool install_all(Build *build, const char *to, Message *rest, Fault *fault)
+static bool install_all(Build *build, const char *to, Fault *fault)
 {
     /* PostgreSQL's makefiles do not quote every use of DESTDIR, so it is a path that needs no quotes. */
     Path destination = path_format("%s/tmp/destination", build->job->work);
     Path alias, *previous = &build->previous;
-    Sha256 hash = sha256_start();
     Buffer pg_config = {0};
 
     if (!folder_make_empty(destination.text, fault) ||
@@ -76,13 +74,12 @@ static bool install_all(Build *build, const char *to, Message *rest, Fault *faul
                         ? ARGV("meson", "install", "-C", "../build", "--no-rebuild", "--destdir", alias.text)
                         : ARGV(process_gnu_make(), "install-world-bin", path_format("DESTDIR=%s", alias.text).text)) ||
         !add_extensions(build, path_format("%s" BUILD_PREFIX, alias.text).text, fault) ||
-        !file_rename(JOIN(destination.text, BUILD_PREFIX), to, fault) || !keep_only_products(to, fault) ||
-        (previous->text[0] && !folder_walk(to, share_file, previous->text, fault)) ||
-        !folder_walk(to, hash_file, &hash, fault))
+        !folder_make(JOIN(destination.text, BUILD_PREFIX), fault) ||
+        !file_rename(JOIN(destination.text, BUILD_PREFIX), to, fault) ||
+        !folder_list(to, remove_unless_kept, (void *)ARGV("bin", "lib", "share"), fault))
         return false;
-    process_capture(ARGV(JOIN(to, "bin/pg_config")), &pg_config);
-    message_add(rest, "rest_sha256", sha256_finish(&hash).hex);
-    message_add(rest, "pg_config", buffer_text(&pg_config));
+    process_capture(AS_AGENT, ARGV(JOIN(to, "bin/pg_config")), &pg_config);
+    message_add_tail(&build->rest, "pg_config", &pg_config, MOST_PG_CONFIG);
     buffer_clear(&pg_config);
     return !build->layouts || !previous->text[0] || !file_exists(JOIN(previous->text, "objects")) ||
            folder_link(JOIN(previous->text, "objects"), JOIN(to, "objects"), fault);
@@ -101,7 +98,7 @@ static bool keep_layouts(Build *build, const char *root, Fault *fault)
         !folder_make(JOIN(build->job->work, "tmp/destination"), fault))
         return false;
     if (strcmp(message_get(build->job->request, "layouts", ""), "padded") != 0 &&
-        !layout_link_shuffled(root, 0, JOIN(build->job->work, "tmp/destination/layout"), build->log.text))
+        !layout_link_shuffled(AS_AGENT, root, 0, JOIN(build->job->work, "tmp/destination/layout"), build->log.text))
         build->failed_step = "link a layout";
     return !build->failed_step;
 }
@@ -130,39 +127,72 @@ static bool keep_coverage(const Build *build, const char *root, Fault *fault)
             file_replace(JOIN(folder.text, "tree"), tree.text, strlen(tree.text), fault));
 }
 
-static bool describe(const Build *build, const char *root, const Message *rest, Fault *fault)
+Path install_staging(const Job *job)
 {
-    Message *info = &build->job->result;
+    return path_format("%s/tmp/install", job->work);
+}
+
+bool install_gather(Build *build, bool only_server, Fault *fault)
+{
+    Path root = install_staging(build->job);
+
+    only_server = only_server && file_load_message(JOIN(build->previous.text, "info"), &build->rest);
+    return folder_remove(root.text, fault) &&
+           (only_server ? install_server(build, root.text, fault) : install_all(build, root.text, fault)) &&
+           (!build->layouts || keep_layouts(build, root.text, fault)) && keep_coverage(build, root.text, fault);
+}
+
+/* The hash of all that is installed but the server. */
+static bool hash_rest(Build *build, const char *root, Fault *fault)
+{
+    Sha256 hash = sha256_start();
+
+    if (message_find(&build->rest, "rest_sha256", NULL))
+        return true;
+    if (!folder_walk(root, hash_file, &hash, fault))
+        return false;
+    message_add(&build->rest, "rest_sha256", sha256_finish(&hash).hex);
+    return true;
+}
+
+static bool describe(const Build *build, const char *root, Fault *fault)
+{
+    const char *rest = message_get(&build->rest, "rest_sha256", "");
     Sha256 all = sha256_start();
+    Message info = {0};
     Digest binary;
 
     if (!sha256_file(JOIN(root, "bin/postgres"), &binary, fault))
         return false;
-    sha256_add_text(&all, message_get(rest, "rest_sha256", ""));
+    sha256_add_text(&all, rest);
     sha256_add_text(&all, binary.hex);
-    message_add(info, "key", build->key.hex);
-    message_add(info, "compiler", build->compiler.text);
-    message_add(info, "binary_sha256", binary.hex);
-    message_add(info, "rest_sha256", message_get(rest, "rest_sha256", ""));
-    message_add(info, "install_sha256", sha256_finish(&all).hex);
-    message_add(info, "pg_config", message_get(rest, "pg_config", ""));
-    return file_save_message(JOIN(root, "info"), info, fault) && file_list_record(root, FILE_STATE_STATUS, fault);
+    message_add(&info, "key", build->key.hex);
+    message_add(&info, "compiler", build->compiler.text);
+    message_add(&info, "binary_sha256", binary.hex);
+    message_add(&info, "rest_sha256", rest);
+    message_add(&info, "install_sha256", sha256_finish(&all).hex);
+    message_add(&info, "pg_config", message_get(&build->rest, "pg_config", ""));
+    message_add_all(&build->job->result, &info);
+    bool ok = file_save_message(JOIN(root, "info"), &info, fault) && file_list_record(root, FILE_STATE_STATUS, fault);
+
+    message_clear(&info);
+    return ok;
 }
 
-bool build_install(Build *build, bool only_server, Fault *fault)
+bool install_finish(Build *build, Fault *fault)
 {
-    Path root = path_format("%s/tmp/install", build->job->work);
-    Message rest = {0};
+    Path root = install_staging(build->job);
+    struct stat server;
 
-    only_server = only_server && file_load_message(JOIN(build->previous.text, "info"), &rest);
-    bool ok = folder_remove(root.text, fault) &&
-              (only_server ? install_server(build, root.text, fault) : install_all(build, root.text, &rest, fault)) &&
-              (!build->layouts || keep_layouts(build, root.text, fault)) && keep_coverage(build, root.text, fault) &&
-              describe(build, root.text, &rest, fault) && folder_remove(build->install.text, fault) &&
-              file_rename(root.text, build->install.text, fault);
-
-    message_clear(&rest);
-    return ok;
+    if (!folder_list(root.text, remove_unless_kept, (void *)ARGV("bin", "lib", "share", "objects", "coverage"), fault))
+        return false;
+    if (stat(JOIN(root.text, "bin/postgres"), &server) != 0 || !S_ISREG(server.st_mode)) {
+        build_fail(build, "install", "It installed no bin/postgres.");
+        return cache_check_folder(build->job->work, fault);
+    }
+    return (!build->previous.text[0] || folder_walk(root.text, share_file, build->previous.text, fault)) &&
+           hash_rest(build, root.text, fault) && describe(build, root.text, fault) &&
+           folder_remove(build->install.text, fault) && file_rename(root.text, build->install.text, fault);
 }
 
 bool install_is_whole(const char *install, Message *info)

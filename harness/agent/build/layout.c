@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/agent/os/beneath.h"
+
 #define LINK_SECONDS 3600
 #define LINK_ARGUMENTS "src/backend/postgres.rsp"
 #define MESON_ARCHIVE "src/backend/postgres_lib.a"
@@ -44,7 +46,8 @@ static void expand_archive(const char *products, Buffer *command)
     Buffer whole = {0}, members = {0};
 
     if (at &&
-        process_run(&(Command){.argv = ARGV("ar", "t", MESON_ARCHIVE),
+        process_run(AS_AGENT,
+                    &(Command){.argv = ARGV("ar", "t", MESON_ARCHIVE),
                                .folder = products,
                                .out = JOIN(products, "members.txt")},
                     LINK_SECONDS) == 0 &&
@@ -70,7 +73,8 @@ static bool keep_command(const char *products, bool meson, const char *script, F
     const char *output = meson ? " -o src/backend/postgres" : " -o postgres";
     Buffer commands = {0}, text = {0};
 
-    process_capture(meson ? ARGV("ninja", "-C", products, "-t", "commands", "-s", "src/backend/postgres")
+    process_capture(AS_AGENT,
+                    meson ? ARGV("ninja", "-C", products, "-t", "commands", "-s", "src/backend/postgres")
                           : ARGV(process_gnu_make(), "-C", JOIN(products, "src/backend"), "-n", "-W",
                                  "main/objfiles.txt", "MAKE=true", "postgres"),
                     &commands);
@@ -108,9 +112,8 @@ static bool make_gaps(const char *cc, const char *folder, Fault *fault)
         Path text = path_format("__asm__(\".text\\n.space %d\");\n", GAP_STEP * (2 * i + 1));
 
         ok = file_write(JOIN(folder, "gap.c"), text.text, strlen(text.text), fault);
-        process_run(&(Command){.argv = ARGV(cc, "-c", "gap.c", "-o", path_format("%d.o", i).text),
-                               .folder = folder,
-                               .sandbox = &(Words){0}},
+        process_run(AS_AGENT,
+                    &(Command){.argv = ARGV(cc, "-c", "gap.c", "-o", path_format("%d.o", i).text), .folder = folder},
                     LINK_SECONDS);
     }
     return ok;
@@ -130,7 +133,8 @@ bool layout_keep(const char *tree, bool meson, const char *cc, const char *insta
            keep_command(products.text, meson, JOIN(install, "objects/link"), fault);
 }
 
-bool layout_link_shuffled(const char *install, long long seed, const char *to, const char *log)
+bool layout_link_shuffled(const Confinement *confinement, const char *install, long long seed, const char *to,
+                          const char *log)
 {
     Path objects = path_format("%s/objects", install);
     bool mold = process_find("mold").text[0];
@@ -140,7 +144,7 @@ bool layout_link_shuffled(const char *install, long long seed, const char *to, c
     const char *const *argv = mold ? ARGV("mold", "-run", "sh", "link", "-o", to, shuffle.text, "-Wl,--no-fork")
                                    : ARGV("sh", "link", "-o", to, shuffle.text, "-fuse-ld=lld");
 
-    return process_run(&(Command){.argv = argv, .folder = objects.text, .out = log}, LINK_SECONDS) == 0;
+    return process_run(confinement, &(Command){.argv = argv, .folder = objects.text, .out = log}, LINK_SECONDS) == 0;
 }
 
 /* Each gap goes after one of the object files. The same seed gives two variants nearly the same places. */
@@ -166,7 +170,8 @@ static void add_gaps(const char *command, unsigned random, Buffer *script)
     buffer_append(script, command, strlen(command));
 }
 
-pid_t layout_start_padded(const char *install, long long seed, const char *to, const char *log)
+pid_t layout_start_padded(const Confinement *confinement, const char *install, long long seed, const char *to,
+                          const char *log)
 {
     static const char head[] = "gaps=$PWD/gaps\n";
     Path objects = path_format("%s/objects", install), path = path_format("%s.link", to);
@@ -179,9 +184,9 @@ pid_t layout_start_padded(const char *install, long long seed, const char *to, c
     ok = ok && file_write(path.text, script.data, script.size, &ignored);
     buffer_clear(&command);
     buffer_clear(&script);
-    return ok ? process_start(&(Command){.argv = ARGV("sh", path.text, "-o", to, "-Wl,-S"),
-                                         .folder = objects.text,
-                                         .out = log,
-                                         .ties.grouped = true})
+    return ok ? process_start(confinement, &(Command){.argv = ARGV("sh", path.text, "-o", to, "-Wl,-S"),
+                                                      .folder = objects.text,
+                                                      .out = log,
+                                                      .ties.grouped = true})
               : -1;
 }

@@ -15,8 +15,10 @@
 bool layout_keep(const char *tree, bool meson, const char *cc, const char *install, Fault *fault);
 
 /* Links a shuffled server as `to`, with mold or else lld. False: see the log. */
-bool layout_link_shuffled(const char *install, long long seed, const char *to, const char *log);
+bool layout_link_shuffled(const Confinement *confinement, const char *install, long long seed, const char *to,
+                          const char *log);
 
 /* Starts to link a padded server as `to`, with the build's own linker and no debug data. It leads a process group.
  * Returns -1 if it cannot. */
-pid_t layout_start_padded(const char *install, long long seed, const char *to, const char *log);
+pid_t layout_start_padded(const Confinement *confinement, const char *install, long long seed, const char *to,
+                          const char *log);

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "harness/agent/build/install.h"
 #include "harness/agent/os/file_list.h"
 #include "harness/agent/os/sha256.h"
 #include "harness/agent/session/cache.h"
@@ -53,7 +54,7 @@ static bool make_entry(const Job *job, const char *prefix, const char *install, 
            file_rename(root.text, install, fault);
 }
 
-bool prefix_adopt(Job *job, const char *prefix, Fault *fault)
+bool prefix_adopt(Job *job, Confinement *confinement, const char *prefix, Fault *fault)
 {
     Digest state = state_of(prefix), key = state, binary;
     Buffer pg_config = {0};
@@ -65,12 +66,13 @@ bool prefix_adopt(Job *job, const char *prefix, Fault *fault)
         return true;
     }
     key.hex[20] = '\0';
-    process_capture(ARGV(JOIN(prefix, "bin/pg_config")), &pg_config);
+    sandbox_show(confinement, prefix);
+    process_capture(confinement, ARGV(JOIN(prefix, "bin/pg_config")), &pg_config);
     message_add(&job->result, "status", "cached");
     message_add(&job->result, "key", key.hex);
     message_add(&job->result, "binary_sha256", binary.hex);
     message_add(&job->result, "install_sha256", state.hex);
-    message_add(&job->result, "pg_config", buffer_text(&pg_config));
+    message_add_tail(&job->result, "pg_config", &pg_config, MOST_PG_CONFIG);
     buffer_clear(&pg_config);
     return make_entry(job, prefix, cache_use(job->work, "installs", key.hex).text, fault);
 }

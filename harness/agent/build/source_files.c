@@ -4,31 +4,44 @@
 
 #include "harness/agent/session/cache.h"
 
-/* An agent of release 0.1.0 would take the list for a source file, so the folder has a name that it does not use. */
-static Path base_folder(const Job *job)
+Path source_base_folder(const Job *job)
 {
-    return cache_use(job->work, "bases", path_format("%s-listed", message_get(job->request, "base", "")).text);
+    return cache_use(job->work, "bases", message_get(job->request, "base", ""));
 }
 
 bool source_has_base(const Job *job)
 {
-    return file_exists(JOIN(base_folder(job).text, FILE_LIST_NAME));
+    return file_exists(JOIN(source_base_folder(job).text, FILE_LIST_NAME));
 }
 
-static bool unpack_base(const Job *job, const char *base, Fault *fault)
+bool source_unpack_base(const Job *job, Fault *fault)
 {
-    Path partial = path_format("%s/tmp/base", job->work);
+    if (source_has_base(job))
+        return true;
+    Path partial = path_format("%s/tmp/base", job->work), base = source_base_folder(job);
     const char *blob = job_id_field(job, "base_blob", fault);
 
     return blob && cache_unpack(job->work, blob, partial.text, fault) &&
-           file_list_record(partial.text, FILE_STATE_CONTENT, fault) && folder_remove(base, fault) &&
-           file_rename(partial.text, base, fault);
+           file_list_record(partial.text, FILE_STATE_CONTENT, fault) && folder_remove(base.text, fault) &&
+           file_rename(partial.text, base.text, fault);
 }
 
-static bool drop_damaged_base(const SourceFiles *source, Fault *fault)
+static bool drop_damaged_base(const char *base, Fault *fault)
 {
-    return folder_remove(JOIN(source->base.text, FILE_LIST_NAME), fault) && folder_remove(source->base.text, fault) &&
+    return folder_remove(JOIN(base, FILE_LIST_NAME), fault) && folder_remove(base, fault) &&
            fault_set(fault, "the source in the cache was damaged, and has been removed");
+}
+
+bool source_check_base(const Job *job, Fault *fault)
+{
+    Path base = source_base_folder(job);
+    FileList listed = {0}, found = {0};
+    bool whole = file_list_load(JOIN(base.text, FILE_LIST_NAME), &listed) &&
+                 file_list_scan(base.text, FILE_STATE_CONTENT, &found, fault) && file_list_equal(&listed, &found);
+
+    file_list_clear(&listed);
+    file_list_clear(&found);
+    return whole || drop_damaged_base(base.text, fault);
 }
 
 static void list_files(const Job *job, const FileList *base, SourceFiles *source)
@@ -53,14 +66,13 @@ bool source_open(const Job *job, SourceFiles *source, Fault *fault)
     const char *blob = job_id_field(job, "overlay_blob", fault);
     FileList base = {0};
 
-    source->base = base_folder(job);
+    source->base = source_base_folder(job);
     source->overlay = path_format("%s/tmp/overlay", job->work);
-    if (!blob || (!source_has_base(job) && !unpack_base(job, source->base.text, fault)) ||
-        !cache_unpack(job->work, blob, source->overlay.text, fault) ||
+    if (!blob || !source_unpack_base(job, fault) || !cache_unpack(job->work, blob, source->overlay.text, fault) ||
         !file_list_scan(source->overlay.text, FILE_STATE_CONTENT, &source->overlaid, fault))
         return false;
     if (!file_list_load(JOIN(source->base.text, FILE_LIST_NAME), &base))
-        return drop_damaged_base(source, fault);
+        return drop_damaged_base(source->base.text, fault);
     list_files(job, &base, source);
     file_list_clear(&base);
     return true;
@@ -80,7 +92,7 @@ bool source_copy(const SourceFiles *source, const char *name, const char *folder
     Path to = path_format("%s/%s", folder, name);
 
     if (!overlaid && !file_has_state(from.text, FILE_STATE_CONTENT, file_list_find(&source->files, name)))
-        return drop_damaged_base(source, fault);
+        return drop_damaged_base(source->base.text, fault);
     return folder_remove(to.text, fault) && folder_make(path_parent(to.text).text, fault) &&
            file_copy(from.text, to.text, false, fault) &&
            (overlaid || utimensat(AT_FDCWD, to.text, (struct timespec[]){base_time, base_time}, 0) == 0 ||

@@ -11,8 +11,15 @@ typedef struct {
     FileList overlaid;  /* those that come from the overlay */
 } SourceFiles;
 
-/* Whether the cache has the request's base. */
+/* Where the cache has the request's base, and whether it does. */
+Path source_base_folder(const Job *job);
 bool source_has_base(const Job *job);
+
+/* Unpacks the base, unless the cache has it. */
+bool source_unpack_base(const Job *job, Fault *fault);
+
+/* Reads the whole base. If it is damaged, this removes it and fails. */
+bool source_check_base(const Job *job, Fault *fault);
 
 /* Unpacks the request's archives. */
 bool source_open(const Job *job, SourceFiles *source, Fault *fault);

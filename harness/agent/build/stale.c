@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/agent/os/beneath.h"
+
 #define MAX_DEPENDENCY_FILE ((size_t)16 << 20)
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "harness/agent/data/restore.h"
 #include "harness/agent/data/server.h"
@@ -10,6 +11,7 @@
 #include "harness/agent/os/host_drivers.h"
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/deadline.h"
+#include "harness/agent/session/errand.h"
 
 /* Runs one of the client's programs, which may work for long in silence. */
 static bool run_step(Server *server, const char *name, const char *const *argv, const Words *more)
@@ -25,7 +27,7 @@ static bool run_step(Server *server, const char *name, const char *const *argv, 
 static bool place_initdb(const Server *server, Path *install, Fault *fault)
 {
     *install = server->install;
-    if (!strpbrk(install->text, "$`\"\\"))
+    if (!strpbrk(install->text, "$`\"\\") || access(JOIN(install->text, "bin/initdb"), X_OK) != 0)
         return true;
     *install = path_format("%s/initdb/%s", server->job->scratch.text, path_name(server->install.text));
     return folder_make(JOIN(install->text, "bin"), fault) &&
@@ -114,40 +116,64 @@ static bool describe(Job *job, const char *data_set, const char *status, Fault *
     return true;
 }
 
-bool job_data(Job *job, Fault *fault)
+/* Data that cannot leave its sandbox is the variant's failure. */
+static bool keep(Server *server, const char *partial, const char **failed_step, Fault *fault)
 {
-    const char *key = job_id_field(job, "data", fault);
+    ErrandEnd end = errand_fetch(server->job, server->data.text, JOIN(partial, "master"), fault);
+
+    if (end != ERRAND_FAILED)
+        return end == ERRAND_DONE;
+    Path cause = path_format("error: the data cannot be kept: %s\n", fault->text);
+
+    *failed_step = "keep";
+    return file_write(JOIN(server->folder.text, "keep.err"), cause.text, strlen(cause.text), fault);
+}
+
+static bool make_data(Job *job, const char *data_set, const Digest *inputs, const Words *files, Fault *fault)
+{
     const Field *setup = message_find(job->request, "setup", NULL);
+    Path partial = path_format("%s/tmp/data", job->work), initdb_install;
     Server server;
-    Path initdb_install;
 
-    if (!key)
-        return false;
-    Path data_set = cache_use(job->work, "data", key), partial = path_format("%s/tmp/data", job->work);
-    Digest inputs = setup_inputs_digest(job->request);
-
-    if (restore_master_is_whole(data_set.text) &&
-        strcmp(file_first_line(JOIN(data_set.text, "inputs")).text, inputs.hex) == 0) {
-        return describe(job, data_set.text, "cached", fault);
-    }
     if (!server_prepare(&server, job, fault) || !place_initdb(&server, &initdb_install, fault) ||
-        !folder_remove(data_set.text, fault) || !folder_make_empty(partial.text, fault) ||
-        !file_write(JOIN(partial.text, "inputs"), inputs.hex, strlen(inputs.hex), fault) ||
-        (setup && !file_write(JOIN(server.folder.text, "setup.sql"), setup->value.data, setup->value.size, fault)))
+        !folder_remove(data_set, fault) || !folder_make_empty(partial.text, fault) ||
+        !file_write(JOIN(partial.text, "inputs"), inputs->hex, strlen(inputs->hex), fault) ||
+        (setup && !file_write(JOIN(server.drivers.text, "setup.sql"), setup->value.data, setup->value.size, fault)))
         return false;
-    server.data = path_format("%s/master", partial.text);
+    server.inputs = files;
+    server.data = server_writable(&server, "data");
     if (!folder_make(server.data.text, fault))
         return false;
     const char *failed_step = fill(&server, initdb_install.text);
 
+    if (!failed_step && !keep(&server, partial.text, &failed_step, fault))
+        return false;
     if (failed_step) {
         bool ok = server_report(&server, "failed", failed_step, fault);
 
         if (server_has_crashed(&server))
             message_add(&job->result, "crashed", "1");
         server_stop(&server);
-        return folder_remove(partial.text, fault) && ok;
+        return folder_remove(server.data.text, fault) && folder_remove(partial.text, fault) && ok;
     }
-    return restore_seal(partial.text, fault) && file_rename(partial.text, data_set.text, fault) &&
-           describe(job, data_set.text, "ok", fault);
+    return folder_remove(server.data.text, fault) && restore_seal(partial.text, fault) &&
+           file_rename(partial.text, data_set, fault) && describe(job, data_set, "ok", fault);
+}
+
+bool job_data(Job *job, Fault *fault)
+{
+    const char *key = job_id_field(job, "data", fault);
+    Words files = {0};
+
+    if (!key)
+        return false;
+    Path data_set = cache_use(job->work, "data", key);
+    Digest inputs = setup_inputs_digest(job->request, &files);
+    bool cached = restore_master_is_whole(data_set.text) &&
+                  strcmp(file_first_line(JOIN(data_set.text, "inputs")).text, inputs.hex) == 0;
+    bool ok =
+        cached ? describe(job, data_set.text, "cached", fault) : make_data(job, data_set.text, &inputs, &files, fault);
+
+    words_clear(&files);
+    return ok;
 }

@@ -6,6 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "harness/agent/data/salvage.h"
+#include "harness/agent/data/spare_wal.h"
+#include "harness/agent/os/beneath.h"
 #include "harness/agent/os/facts.h"
 #include "harness/agent/os/file_list.h"
 #include "harness/agent/os/process.h"
@@ -203,35 +206,42 @@ static bool mend(const Restore *restore, Fault *fault)
     return ok;
 }
 
-Path restore_copy_path(const char *data_set, int copy)
+DataCopy restore_copy(const char *data_set, const char *lent, int number)
 {
-    return path_format(copy ? "%s/live-%d" : "%s/live", data_set, copy);
+    const char *folder = lent ? lent : data_set;
+
+    return (DataCopy){.master = path_format("%s/master", data_set),
+                      .live = path_format(number ? "%s/live-%d" : "%s/live", folder, number),
+                      .in_use = path_format(number ? "%s/in-use-%d" : "%s/in-use", folder, number),
+                      .lent = lent != NULL};
 }
 
-static Path in_use_path(const char *data_set, int copy)
+/* Leaves only what the master has too. */
+static bool clear_copy(const DataCopy *copy, Fault *fault)
 {
-    return path_format(copy ? "%s/in-use-%d" : "%s/in-use", data_set, copy);
+    if (copy->lent)
+        return spare_wal_forget(copy->live.text, fault) && salvage_copy(copy->master.text, copy->live.text, fault);
+    return folder_make(copy->live.text, fault) &&
+           folder_walk(copy->live.text, remove_if_foreign, (void *)copy->master.text, fault);
 }
 
-bool restore_begin(const char *data_set, int copy, Fault *fault)
+bool restore_begin(const DataCopy *copy, Fault *fault)
 {
-    Path in_use = in_use_path(data_set, copy);
-    Restore restore = {path_format("%s/master", data_set), restore_copy_path(data_set, copy),
-                       .trusts_dates = !file_exists(in_use.text)};
-    bool ok = file_write(in_use.text, "", 0, fault) && folder_make(restore.live.text, fault) &&
-              folder_walk(restore.live.text, remove_if_foreign, restore.master.text, fault) &&
+    Restore restore = {
+        .master = copy->master, .live = copy->live, .trusts_dates = !copy->lent && !file_exists(copy->in_use.text)};
+    bool ok = (copy->lent || file_write(copy->in_use.text, "", 0, fault)) && clear_copy(copy, fault) &&
               folder_walk(restore.master.text, list_if_touched, &restore, fault) && mend(&restore, fault);
 
     for (size_t i = 0; ok && i < restore.names.count; i++)
         ok = backdate(JOIN(restore.live.text, restore.names.items[i]), fault);
     words_clear(&restore.names);
     free(restore.extents);
-    return ok;
+    return ok && (!copy->lent || salvage_mark_restored(copy->live.text, fault));
 }
 
-bool restore_end(const char *data_set, int copy, Fault *fault)
+bool restore_end(const DataCopy *copy, Fault *fault)
 {
-    return folder_remove(in_use_path(data_set, copy).text, fault);
+    return folder_remove(copy->in_use.text, fault);
 }
 
 /* Asking is many times faster than reading. */

@@ -15,16 +15,23 @@ bool restore_seal(const char *data_set, Fault *fault);
 
 bool restore_master_is_whole(const char *data_set);
 
-Path restore_copy_path(const char *data_set, int copy);
+typedef struct {
+    Path master, live;
+    Path in_use; /* exists from the restore until the server has stopped */
+    bool lent;   /* to sandboxes; see salvage.h */
+} DataCopy;
+
+/* Copies that are lent lie in the folder `lent`, apart from the cache. That is NULL for a job without sandboxes. */
+DataCopy restore_copy(const char *data_set, const char *lent, int number);
 
 /* Makes a copy equal to `master`. */
-bool restore_begin(const char *data_set, int copy, Fault *fault);
+bool restore_begin(const DataCopy *copy, Fault *fault);
 
 /* Waits until the disk has everything, so that no write is left for the measurement. */
 void restore_flush(const char *folder);
 
 /* Call when the server has stopped. Without it no date is trusted, since a power cut can lose one. */
-bool restore_end(const char *data_set, int copy, Fault *fault);
+bool restore_end(const DataCopy *copy, Fault *fault);
 
 /* Reads a cluster into the operating system's cache, or drops it from there. */
 bool restore_set_cached(const char *cluster, bool cached, Fault *fault);

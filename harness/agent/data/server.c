@@ -1,5 +1,6 @@
 #include "harness/agent/data/server.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,6 @@
 #include "harness/agent/os/file_list.h"
 #include "harness/agent/os/host_drivers.h"
 #include "harness/agent/os/pids.h"
-#include "harness/agent/os/sandbox.h"
 #include "harness/agent/session/cache.h"
 
 /* Huge shared_buffers can take minutes to map. */
@@ -41,16 +41,32 @@ bool server_prepare(Server *server, Job *job, Fault *fault)
     if (!find_install(job, "server", &server->install, fault) || !find_install(job, "client", &server->client, fault))
         return false;
     server->program = path_format("%s/bin/postgres", server->install.text);
-    return folder_make_empty(server->folder.text, fault);
+    server->drivers = server_writable(server, "drivers");
+    return folder_make_empty(server->folder.text, fault) &&
+           folder_remove(path_parent(server->drivers.text).text, fault) && folder_make(server->drivers.text, fault) &&
+           folder_make(server_counts_folder(server).text, fault) &&
+           folder_make(server_socket_folder(server).text, fault);
 }
 
-Words server_sandbox(const Server *server, const char *folder)
+Path server_writable(const Server *server, const char *name)
 {
-    const char *sockets = server->upstream ? server->upstream : server->job->scratch.text;
+    return job_writable(server->job, path_format("%s/%s", path_name(server->folder.text), name).text);
+}
 
-    if (!job_is_sandboxed(server->job))
-        return (Words){0};
-    Words sandbox = sandbox_new();
+static const Server *primary_of(const Server *server)
+{
+    return server->primary ? server->primary : server;
+}
+
+static bool counts_lines(const Server *server)
+{
+    return message_find(server->job->request, "coverage", NULL);
+}
+
+/* A replica's scratch folder is within its primary's. To connect to a socket takes no right to write beside it. */
+Confinement server_confinement(const Server *server, const char *writable)
+{
+    Confinement sandbox = job_confinement(server->job);
 
     for (const char *const *install = ARGV(server->install.text, server->client.text); *install; install++) {
         Path prefix = file_first_line(JOIN(*install, "prefix"));
@@ -59,16 +75,22 @@ Words server_sandbox(const Server *server, const char *folder)
         if (prefix.text[0])
             sandbox_show(&sandbox, prefix.text);
     }
+    for (size_t i = 0; server->inputs && i < server->inputs->count; i++)
+        sandbox_show(&sandbox, server->inputs->items[i]);
     sandbox_show(&sandbox, server->folder.text);
+    sandbox_show(&sandbox, server->drivers.text);
     sandbox_show(&sandbox, path_parent(path_parent(server->program.text).text).text);
-    sandbox_lend(&sandbox, sockets, sockets);
-    sandbox_lend(&sandbox, folder, folder);
+    sandbox_show(&sandbox, primary_of(server)->job->scratch.text);
+    if (counts_lines(server))
+        sandbox_lend(&sandbox, server_counts_folder(server).text);
+    if (writable)
+        sandbox_lend(&sandbox, writable);
     return sandbox;
 }
 
 Path server_counts_folder(const Server *server)
 {
-    return path_format("%s/counts", server->upstream ? server->upstream : server->job->scratch.text);
+    return server_writable(primary_of(server), "counts");
 }
 
 static Words environment(const Server *server, const char *install)
@@ -78,15 +100,13 @@ static Words environment(const Server *server, const char *install)
 
     words_add_format(&env, "LD_LIBRARY_PATH=%s/%s%s%s", server->job->scratch.text, path_name(install),
                      inherited ? ":" : "", inherited ? inherited : "");
-    words_add_format(&env, "PGHOST=%s", server->upstream ? server->upstream : server->job->scratch.text);
+    words_add_format(&env, "PGHOST=%s", server_socket_folder(primary_of(server)).text);
     words_add_format(&env, "PGPORT=%d", server->port);
     words_add(&env, "PGUSER=postgres");
     words_add(&env, "PGDATABASE=postgres");
     words_add_fields(&env, server->job->request, "connection", NULL);
     /* Otherwise a coverage build would write its counts into its build tree. */
-    words_add_format(&env, "GCOV_PREFIX=%s",
-                     message_find(server->job->request, "coverage", NULL) ? server_counts_folder(server).text
-                                                                          : "/dev/null");
+    words_add_format(&env, "GCOV_PREFIX=%s", counts_lines(server) ? server_counts_folder(server).text : "/dev/null");
     words_add(&env, "GCOV_ERROR_FILE=/dev/null");
     return env;
 }
@@ -96,8 +116,7 @@ static bool is_ready(const Server *server)
 {
     Buffer text = {0};
 
-    if (file_is_plain(JOIN(server->data.text, "postmaster.pid")))
-        file_read(JOIN(server->data.text, "postmaster.pid"), 8192, &text);
+    file_read_open(beneath_open(server->data.text, "postmaster.pid", O_RDONLY), 8192, &text);
     bool ready = strstr(buffer_text(&text), "\nready") != NULL;
 
     buffer_clear(&text);
@@ -114,27 +133,27 @@ static void add_settings(Words *argv, const char *const *settings)
 
 bool server_start(Server *server, const char *const *settings)
 {
-    Words argv = {0}, env = environment(server, server->install.text),
-          sandbox = server_sandbox(server, server->data.text);
+    Words argv = {0}, env = environment(server, server->install.text);
+    Confinement sandbox = server_confinement(server, server->data.text);
+    Path sockets = server_socket_folder(server);
 
+    sandbox_lend(&sandbox, sockets.text);
     words_add_fields(&argv, server->job->request, "server_prefix", NULL);
     words_add(&argv, server->program.text);
     words_add(&argv, "-D");
     words_add(&argv, server->data.text);
     words_add_fields(&argv, server->job->request, "setting", "-c");
     add_settings(&argv, settings);
-    words_add_fields(&argv, server->job->request, server->upstream ? "replica_setting" : "primary_setting", "-c");
-    add_settings(&argv,
-                 ARGV(path_format("listen_addresses=%s", message_get(server->job->request, "listen", "")).text,
-                      path_format("port=%d", server->port).text, "restart_after_crash=off", "logging_collector=off",
-                      path_format("unix_socket_directories=%s", server->job->scratch.text).text));
-    server->pid = process_start(&(Command){.argv = (const char *const *)argv.items,
-                                           .env = &env,
-                                           .folder = server->folder.text,
-                                           .out = server->log.text,
-                                           .ties.death_signal = SIGQUIT,
-                                           .sandbox = &sandbox});
-    words_clear(&sandbox);
+    words_add_fields(&argv, server->job->request, server->primary ? "replica_setting" : "primary_setting", "-c");
+    add_settings(&argv, ARGV(path_format("listen_addresses=%s", message_get(server->job->request, "listen", "")).text,
+                             path_format("port=%d", server->port).text, "restart_after_crash=off",
+                             "logging_collector=off", path_format("unix_socket_directories=%s", sockets.text).text));
+    server->pid = process_start(&sandbox, &(Command){.argv = (const char *const *)argv.items,
+                                                     .env = &env,
+                                                     .folder = server->folder.text,
+                                                     .out = server->log.text,
+                                                     .ties.death_signal = SIGQUIT});
+    sandbox_clear(&sandbox);
     words_clear(&argv);
     words_clear(&env);
 
@@ -148,9 +167,14 @@ bool server_start(Server *server, const char *const *settings)
     return ready;
 }
 
+Path server_socket_folder(const Server *server)
+{
+    return path_format("%s/socket", server->job->scratch.text);
+}
+
 Path server_socket(const Server *server)
 {
-    return path_format("%s/.s.PGSQL.%d", server->job->scratch.text, server->port);
+    return path_format("%s/.s.PGSQL.%d", server_socket_folder(server).text, server->port);
 }
 
 /* In a sandbox, a process's last number in "NSpid" is the one that it knows itself by. */
@@ -220,7 +244,7 @@ static pid_t spawn(const Server *server, const char *install, const char *name, 
     words_add_fields(&words, server->job->request, "driver_prefix", NULL);
     if (driver) {
         words_add(&words, argv[0]);
-        words_add(&words, path_format("%s%s", driver->socket_option, server->job->scratch.text).text);
+        words_add(&words, path_format("%s%s", driver->socket_option, server_socket_folder(server).text).text);
     } else {
         words_add(&words, path_format("%s/bin/%s", install, argv[0]).text);
     }
@@ -231,15 +255,14 @@ static pid_t spawn(const Server *server, const char *install, const char *name, 
     command.argv = (const char *const *)words.items;
     command.env = &env;
     command.err = err.text;
-    Words sandbox = server_sandbox(server, command.folder);
+    Confinement sandbox = server_confinement(server, command.folder);
 
     /* initdb makes the data. */
-    if (sandbox.count && strcmp(name, "initdb") == 0)
-        sandbox_lend(&sandbox, server->data.text, server->data.text);
-    command.sandbox = &sandbox;
-    pid_t pid = process_start(&command);
+    if (strcmp(name, "initdb") == 0)
+        sandbox_lend(&sandbox, server->data.text);
+    pid_t pid = process_start(&sandbox, &command);
 
-    words_clear(&sandbox);
+    sandbox_clear(&sandbox);
     words_clear(&words);
     words_clear(&env);
     return pid;
@@ -251,12 +274,12 @@ pid_t server_spawn_tied(const Server *server, const char *install, const char *n
     Path out = path_format("%s/%s.out", server->folder.text, name);
 
     return spawn(server, install, name, more,
-                 (Command){.argv = argv, .folder = server->folder.text, .out = out.text, .ties = ties});
+                 (Command){.argv = argv, .folder = server->drivers.text, .out = out.text, .ties = ties});
 }
 
 Path server_program_folder(const Server *server)
 {
-    return path_format("%s/program", server->folder.text);
+    return server_writable(server, "program");
 }
 
 pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties, int gate)
@@ -283,8 +306,7 @@ void server_attach(const Server *server, const char *field, const char *file, si
 {
     Buffer text = {0};
 
-    if (file_is_plain(JOIN(server->folder.text, file)))
-        file_read(JOIN(server->folder.text, file), limit, &text);
+    file_read(JOIN(server->folder.text, file), limit, &text);
     message_add_bytes(&server->job->result, field, text.data, text.size);
     buffer_clear(&text);
 }
@@ -296,6 +318,8 @@ bool server_report(const Server *server, const char *status, const char *name, F
 
     if (!file_exists(server->log.text) && !file_exists(JOIN(server->folder.text, err.text)))
         return fault_set(fault, "files were removed from %s while it was in use", server->folder.text);
+    if (!ok && !job_reclaim(server->job, fault))
+        return false;
     /* On a full disk pgbench succeeds, with its output cut short. */
     if (!job_check_host(server->job, ok ? "/dev/null" : server->log.text, fault))
         return false;

@@ -3,25 +3,35 @@
 
 #include "harness/agent/session/job.h"
 
-typedef struct {
+/*
+ * A variant's programs may write to `data`, to the folder of the socket, and to the folders that server_writable()
+ * names. They may only read `folder`.
+ */
+typedef struct Server {
     Job *job;
     Path install, client; /* whose postgres, and whose pgbench and psql */
     Path program;         /* the install's postgres, unless the caller has linked another */
     Path data;            /* the caller sets this */
-    Path folder;          /* for logs and scripts; emptied for each job */
+    Path folder;          /* for logs; emptied for each job */
+    Path drivers;         /* in which drivers run, find their scripts and log their transactions */
     Path log;
-    bool terse;           /* its reports are kept short, since they share a message with other servers' */
-    const char *upstream; /* for a replica, the folder of its primary's socket */
-    int port;             /* in its socket's name, and on the request's "listen" address */
-    pid_t pid;            /* the process to wait for; 0 when it is not running */
-    pid_t postmaster;     /* the one to signal, which is the parent of the server's other processes */
+    bool terse;                   /* its reports are kept short, since they share a message with other servers' */
+    const struct Server *primary; /* of a replica; otherwise NULL */
+    const Words *inputs;          /* files of the user's that its programs may read; may be NULL */
+    int port;                     /* in its socket's name, and on the request's "listen" address */
+    pid_t pid;                    /* the process to wait for; 0 when it is not running */
+    pid_t postmaster;             /* the one to signal, which is the parent of the server's other processes */
 } Server;
 
 /* Finds the installs that the request names as "server" and "client". */
 bool server_prepare(Server *server, Job *job, Fault *fault);
 
-/* Empty unless the job is sandboxed. A program in it may write only to `folder` and beside the server's socket. */
-Words server_sandbox(const Server *server, const char *folder);
+/* A path among this server's writable folders. */
+Path server_writable(const Server *server, const char *name);
+
+/* For one of the variant's programs, which may write to `writable` unless that is NULL. Free it with sandbox_clear().
+ */
+Confinement server_confinement(const Server *server, const char *writable);
 
 /* Where the processes of a coverage build write their counts. */
 Path server_counts_folder(const Server *server);
@@ -29,6 +39,7 @@ Path server_counts_folder(const Server *server);
 /* Starts with the request's "setting" fields and then these, which may be NULL. False: see the log. */
 bool server_start(Server *server, const char *const *settings);
 
+Path server_socket_folder(const Server *server);
 Path server_socket(const Server *server);
 
 /* Whether it still runs. It is set to exit when any backend crashes. */
@@ -47,8 +58,8 @@ bool server_crash(Server *server);
 pid_t server_process(const Server *server, pid_t own_id);
 
 /*
- * Starts one of an install's programs, or one of host_drivers, connected to this server, in `folder`, behind the
- * request's "driver_prefix". Its output goes to the files NAME.out and NAME.err there. `more` may be NULL.
+ * Starts one of an install's programs, or one of host_drivers, connected to this server, in `drivers`, behind the
+ * request's "driver_prefix". Its output goes to the files NAME.out and NAME.err in `folder`. `more` may be NULL.
  */
 pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
                    const Words *more);

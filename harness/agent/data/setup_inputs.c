@@ -39,6 +39,7 @@ static const struct {
 typedef struct {
     Sha256 hash;
     bool unknown;
+    Words *files;
 } Inputs;
 
 static void scan_script(Inputs *inputs, const char *text, int depth);
@@ -94,6 +95,8 @@ static void add_file(Inputs *inputs, const char *text, bool script, int depth)
         return;
     }
     sha256_add_text(&inputs->hash, digest.hex);
+    if (!words_contain(inputs->files, path.text))
+        words_add(inputs->files, path.text);
     if (script && file_read(path.text, MAX_SCRIPT, &content))
         scan_script(inputs, buffer_text(&content), depth + 1);
     buffer_clear(&content);
@@ -114,7 +117,7 @@ static void add_copy(Inputs *inputs, const char *text, char end, int depth)
 
 static void scan_script(Inputs *inputs, const char *text, int depth)
 {
-    for (; *text && !inputs->unknown; text += token_length(text)) {
+    for (; *text; text += token_length(text)) {
         for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
             if (tolower((unsigned char)*text) != readers[i].word[0] || !token_is(text, readers[i].word))
                 continue;
@@ -128,9 +131,9 @@ static void scan_script(Inputs *inputs, const char *text, int depth)
     }
 }
 
-Digest setup_inputs_digest(const Message *request)
+Digest setup_inputs_digest(const Message *request, Words *files)
 {
-    Inputs inputs = {sha256_start(), false};
+    Inputs inputs = {.hash = sha256_start(), .files = files};
 
     scan_script(&inputs, message_get(request, "setup", ""), 0);
     /* A path among a driver's arguments is a script of the user's, or a file that the script reads. */

@@ -1,6 +1,7 @@
 /* What a workload's set-up reads from the host, so that its data is made again when any of that has changed. */
 #pragma once
 
+#include "harness/agent/os/process.h"
 #include "harness/agent/os/sha256.h"
 #include "harness/protocol/message.h"
 
@@ -10,5 +11,7 @@
  *
  * Where the text does not show what is read (a program's output, a computed path, a foreign table, a Lua script), it
  * covers the request's "experiment" as well. Such data serves only the experiment that made it.
+ *
+ * The files' paths are added to `files`.
  */
-Digest setup_inputs_digest(const Message *request);
+Digest setup_inputs_digest(const Message *request, Words *files);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/agent/os/beneath.h"
+
 /* A segment's name is three numbers of 8 hex digits: the timeline, the 4 GB stretch of WAL, and its place in that. */
 #define NAME_LENGTH 24
 #define STRETCH (1LL << 32)
@@ -53,9 +55,19 @@ static bool fill_with_zeros(const char *path, long long size, Fault *fault)
     return ok;
 }
 
+static Path store_of(const char *cluster)
+{
+    return path_format("%s-wal", cluster);
+}
+
+bool spare_wal_forget(const char *cluster, Fault *fault)
+{
+    return folder_remove(store_of(cluster).text, fault);
+}
+
 bool spare_wal_add(const char *cluster, long long megabytes, Fault *fault)
 {
-    Path wal = path_format("%s/pg_wal", cluster), store = path_format("%s-wal", cluster);
+    Path wal = path_format("%s/pg_wal", cluster), store = store_of(cluster);
     Segment last = {0};
 
     if (megabytes <= 0 || !file_exists(wal.text))

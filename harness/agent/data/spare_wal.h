@@ -11,3 +11,6 @@
  * beside the cluster, which so outlast the next restore and keep their place on the disk.
  */
 bool spare_wal_add(const char *cluster, long long megabytes, Fault *fault);
+
+/* Removes the segments that are kept beside a cluster for the next time. */
+bool spare_wal_forget(const char *cluster, Fault *fault);

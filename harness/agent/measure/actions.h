@@ -9,7 +9,7 @@
  *     reset SQL        as "sql", but before the first execution the thing that it names may be missing
  *     replica SQL      in a session with the replica
  *     program NAME...  runs one of the variant's programs, in an empty folder
- *     client NAME...   runs one of the client's programs, in the server's folder
+ *     client NAME...   runs one of the client's programs, in the drivers' folder
  *     crash            stops the server without a checkpoint
  *     start            starts it again
  */

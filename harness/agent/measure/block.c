@@ -66,7 +66,7 @@ static bool start(Block *block, Side *side, Fault *fault)
 static bool connect_load(Block *block, Side *side, Fault *fault)
 {
     side->instance.step = "load";
-    tally_begin(&side->tally, side->instance.server.folder.text, seconds_of(block, "measure_ms", 1000),
+    tally_begin(&side->tally, side->instance.server.drivers.text, seconds_of(block, "measure_ms", 1000),
                 (int)message_get_int(block->job->request, "slices", 1), block->count == 1);
     return load_start(&side->load, &side->instance.server) || side_close(side, fault);
 }
@@ -213,11 +213,7 @@ bool job_block(Job *job, Fault *fault)
     for (Side *side = sides; block.count < PROTOCOL_MAX_INSTANCES &&
                              message_part(job->request, "instance", (int)block.count, &side->request);
          side++) {
-        side->job = (Job){.work = job->work,
-                          .request = &side->request,
-                          .report_fd = job->report_fd,
-                          .scratch = path_format("%s/%zu", job->scratch.text, block.count),
-                          .instance = (int)block.count};
+        side->job = job_part(job, &side->request, path_format("%zu", block.count).text, (int)block.count);
         block.count++;
     }
     for (const Field *step = NULL; ok && (step = message_find(job->request, "step", step));) {

@@ -6,6 +6,7 @@
 
 #include "harness/agent/os/pids.h"
 #include "harness/agent/session/cache.h"
+#include "harness/agent/session/errand.h"
 
 #define HANDLER_SECONDS 60
 #define REST_SECONDS 0.05
@@ -79,7 +80,7 @@ void coverage_begin(const Instance *instance)
     if (!key_of(instance))
         return;
     signal_servers(instance, 0);
-    folder_remove(server_counts_folder(&instance->server).text, &(Fault){""});
+    folder_clear(server_counts_folder(&instance->server).text, &(Fault){""});
 }
 
 typedef struct {
@@ -90,7 +91,7 @@ typedef struct {
 static bool collect(const Entry *entry, void *context, Fault *fault)
 {
     const Collection *collection = context;
-    const char *start = strstr(entry->path, collection->tree.text);
+    const char *start = strstr(entry->name, collection->tree.text);
 
     if (!start || !S_ISREG(entry->stat.st_mode))
         return true;
@@ -110,11 +111,13 @@ void coverage_end(const Instance *instance, double seconds)
                              path_format("%s/tmp/coverage", server->job->work)};
     Path entry = cache_use(server->job->work, "coverage", key_of(instance)),
          size = path_format("%lld", (long long)(seconds * 1e6));
+    Path counts = path_format("%s/tmp/counts", server->job->work);
     Fault fault;
 
     signal_servers(instance, 1);
-    if (folder_make_empty(collection.to.text, &fault) &&
-        folder_walk(server_counts_folder(server).text, collect, &collection, &fault) &&
+    if (folder_remove(counts.text, &fault) &&
+        errand_fetch(server->job, server_counts_folder(server).text, counts.text, &fault) == ERRAND_DONE &&
+        folder_make_empty(collection.to.text, &fault) && folder_walk(counts.text, collect, &collection, &fault) &&
         file_write(JOIN(collection.to.text, "size"), size.text, strlen(size.text), &fault) &&
         folder_remove(entry.text, &fault))
         file_rename(collection.to.text, entry.text, &fault);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "harness/agent/build/layout.h"
-#include "harness/agent/data/restore.h"
 #include "harness/agent/data/spare_wal.h"
 #include "harness/agent/os/reap.h"
 #include "harness/agent/session/cache.h"
@@ -17,7 +16,7 @@ bool instance_write_scripts(const Server *server, Fault *fault)
     int number = 0;
 
     for (const Field *script = NULL; (script = message_find(server->job->request, "script", script));) {
-        Path path = path_format("%s/script-%d.sql", server->folder.text, ++number);
+        Path path = path_format("%s/script-%d.sql", server->drivers.text, ++number);
 
         if (!file_write(path.text, script->value.data, script->value.size, fault))
             return false;
@@ -30,7 +29,7 @@ static bool use_layout(Instance *instance, Fault *fault)
 {
     Server *server = &instance->server;
     const Message *request = server->job->request;
-    Path copy = path_format("%s/layout", server->folder.text), log = path_format("%s/link.log", server->folder.text);
+    Path copy = server_writable(server, "layout"), log = path_format("%s/link.log", server->folder.text);
     bool shuffled = message_find(request, "layout", NULL);
 
     if (!shuffled && !message_find(request, "padding", NULL))
@@ -44,18 +43,20 @@ static bool use_layout(Instance *instance, Fault *fault)
             return false;
     }
     /* The command that links is the variant's own. */
-    Words sandbox = server_sandbox(server, JOIN(copy.text, "bin"));
+    Confinement sandbox = server_confinement(server, JOIN(copy.text, "bin"));
 
-    process_confine(&sandbox);
     if (!shuffled)
-        instance->linker = layout_start_padded(server->install.text, message_get_int(request, "padding", 0),
+        instance->linker = layout_start_padded(&sandbox, server->install.text, message_get_int(request, "padding", 0),
                                                server->program.text, log.text);
-    bool linked = !shuffled || layout_link_shuffled(server->install.text, message_get_int(request, "layout", 0),
-                                                    server->program.text, log.text);
+    bool linked =
+        !shuffled || layout_link_shuffled(&sandbox, server->install.text, message_get_int(request, "layout", 0),
+                                          server->program.text, log.text);
 
-    process_confine(NULL);
-    words_clear(&sandbox);
-    return linked || fault_set(fault, "could not link a layout: %s", file_first_line(log.text).text);
+    sandbox_clear(&sandbox);
+    if (linked || !job_is_sandboxed(server->job))
+        return linked || fault_set(fault, "could not link a layout: %s", file_first_line(log.text).text);
+    /* The build has linked one, so this variant's command chooses when to fail. Its server then does not start. */
+    return folder_make_empty(JOIN(copy.text, "bin"), fault);
 }
 
 void instance_await_link(Instance *instance)
@@ -89,7 +90,9 @@ static void explain_full_disk(const Instance *instance, Fault *fault)
 
     reap_descendants();
     if (!folder_remove(instance->server.folder.text, &ignored) ||
-        !restore_begin(instance->data_set.text, instance->copy, &ignored) || cache_disk_is_full(job->work) ||
+        !folder_remove(instance->server.drivers.text, &ignored) ||
+        !folder_remove(server_program_folder(&instance->server).text, &ignored) ||
+        !restore_begin(&instance->copy, &ignored) || cache_disk_is_full(job->work) ||
         folder_free_mb(job->work) < free_mb - free_mb / 10 || !cache_trim(job->work, 0, &size, &ignored) ||
         size.before - size.after > (free_mb << 20) / 10)
         return;
@@ -104,11 +107,15 @@ static bool check_data(const char *data_set, Fault *fault)
            fault_set(fault, "data set %s is damaged, or no longer in the cache", path_name(data_set));
 }
 
-/* A failure is not the variant's if files were purged while it ran. Those that a server never writes show that. */
+/*
+ * A failure is not the variant's if files were purged while it ran. Those that a server never writes show that, unless
+ * the server is one that needs a sandbox.
+ */
 static bool check_failure(const Server *server, const char *data_set, Fault *fault)
 {
-    return check_data(data_set, fault) && (file_exists(JOIN(server->data.text, "PG_VERSION")) ||
-                                           fault_set(fault, "files were removed from %s during a trial", data_set));
+    return check_data(data_set, fault) &&
+           (job_is_sandboxed(server->job) || file_exists(JOIN(server->data.text, "PG_VERSION")) ||
+            fault_set(fault, "files were removed from %s during a trial", data_set));
 }
 
 /* The replica has a copy of the same data, which for a standby is as good as a base backup. */
@@ -118,16 +125,12 @@ static bool open_replica(Instance *instance, Fault *fault)
 
     if (!message_find(job->request, "replica", NULL))
         return true;
-    instance->replica_job = (Job){.work = job->work,
-                                  .request = job->request,
-                                  .scratch = path_format("%s/replica", job->scratch.text),
-                                  .instance = job->instance + PROTOCOL_MAX_INSTANCES,
-                                  .report_fd = job->report_fd};
+    instance->replica_job = job_part(job, job->request, "replica", job->instance + PROTOCOL_MAX_INSTANCES);
     if (!folder_make(instance->replica_job.scratch.text, fault) ||
         !server_prepare(&instance->replica, &instance->replica_job, fault))
         return false;
-    instance->replica.upstream = job->scratch.text;
-    instance->replica.data = restore_copy_path(instance->data_set.text, instance->copy + PROTOCOL_MAX_INSTANCES);
+    instance->replica.primary = &instance->server;
+    instance->replica.data = instance->replica_copy.live;
     return true;
 }
 
@@ -136,13 +139,18 @@ bool instance_open(Instance *instance, Job *job, int copy, Fault *fault)
     const char *key = job_id_field(job, "data", fault);
     Server *server = &instance->server;
 
-    *instance = (Instance){.copy = copy, .step = "start"};
+    *instance = (Instance){.step = "start"};
     instance->actions = (Actions){.server = server, .replica = &instance->replica};
     if (!key || !server_prepare(server, job, fault) || !instance_write_scripts(server, fault) ||
         !use_layout(instance, fault))
         return false;
     instance->data_set = cache_use(job->work, "data", key);
-    server->data = restore_copy_path(instance->data_set.text, copy);
+    Path lent = job_writable(job, JOIN("data", key));
+    const char *apart = job_is_sandboxed(job) ? lent.text : NULL;
+
+    instance->copy = restore_copy(instance->data_set.text, apart, copy);
+    instance->replica_copy = restore_copy(instance->data_set.text, apart, copy + PROTOCOL_MAX_INSTANCES);
+    server->data = instance->copy.live;
     return check_data(instance->data_set.text, fault) && open_replica(instance, fault);
 }
 
@@ -151,11 +159,11 @@ static bool prewarm_is(const Instance *instance, const char *where)
     return strcmp(message_get(instance->server.job->request, "prewarm", "os"), where) == 0;
 }
 
-static bool restore_copy(const Instance *instance, int copy, Fault *fault)
+static bool prepare_copy(const Instance *instance, const DataCopy *copy, Fault *fault)
 {
-    Path data = restore_copy_path(instance->data_set.text, copy);
+    Path data = copy->live;
 
-    if (!restore_begin(instance->data_set.text, copy, fault))
+    if (!restore_begin(copy, fault))
         return false;
     /* The system drops only those pages from its cache that the disk has. */
     if (prewarm_is(instance, "none"))
@@ -169,9 +177,9 @@ bool instance_restore(Instance *instance, Fault *fault)
     const Job *job = instance->server.job;
 
     job_note(job, "restore");
-    if (!restore_copy(instance, instance->copy, fault))
+    if (!prepare_copy(instance, &instance->copy, fault))
         return false;
-    return !instance->replica.job || (restore_copy(instance, instance->copy + PROTOCOL_MAX_INSTANCES, fault) &&
+    return !instance->replica.job || (prepare_copy(instance, &instance->replica_copy, fault) &&
                                       (strcmp(message_get(job->request, "replica", ""), "standby") != 0 ||
                                        file_write(JOIN(instance->replica.data.text, "standby.signal"), "", 0, fault)));
 }
@@ -241,8 +249,5 @@ bool instance_close(Instance *instance, Fault *fault)
     buffer_clear(&instance->actions.asked.text);
     if (full)
         explain_full_disk(instance, fault);
-    /* A server in a sandbox may have changed a file and kept its date, so the next restore compares them all. */
-    return ok && (job_is_sandboxed(server->job) ||
-                  (restore_end(instance->data_set.text, instance->copy, fault) &&
-                   restore_end(instance->data_set.text, instance->copy + PROTOCOL_MAX_INSTANCES, fault)));
+    return ok && restore_end(&instance->copy, fault) && restore_end(&instance->replica_copy, fault);
 }

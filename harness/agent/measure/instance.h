@@ -1,6 +1,7 @@
 /* One trial's server with its own copy of the data, from the restore to the report. */
 #pragma once
 
+#include "harness/agent/data/restore.h"
 #include "harness/agent/measure/actions.h"
 
 typedef struct {
@@ -9,7 +10,7 @@ typedef struct {
     Job replica_job; /* which has the folder of the replica's socket */
     Actions actions;
     Path data_set;
-    int copy;            /* of the data set */
+    DataCopy copy, replica_copy;
     pid_t linker;        /* of a padded server, until it is awaited; -1 if it could not start */
     long long free_mb;   /* on the disk, when the server started */
     const char *step;    /* the last one begun; its logs go into the report */
@@ -19,7 +20,7 @@ typedef struct {
 /* Finds the builds and the data that the job's request names, writes its scripts, and links its layout. */
 bool instance_open(Instance *instance, Job *job, int copy, Fault *fault);
 
-/* Writes the request's scripts into the server's folder. */
+/* Writes the request's scripts into the drivers' folder. */
 bool instance_write_scripts(const Server *server, Fault *fault);
 
 /* Restores the data, and adds the spare WAL that the request asks for. Call restore_flush() before measuring. */

@@ -1,6 +1,7 @@
 #include "harness/agent/measure/load.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,7 +132,7 @@ static size_t count_logs(const Load *load)
     size_t count = 0;
     Fault ignored;
 
-    folder_list(load->server->folder.text, count_log, &count, &ignored);
+    folder_list(load->server->drivers.text, count_log, &count, &ignored);
     return count;
 }
 
@@ -250,10 +251,11 @@ long long load_driver_cpu(const Load *load)
 
 int load_stop(Load *load)
 {
-    Fault ignored;
-
     /* A driver ends when it gets SIGALRM, or else when it finds this file. */
-    file_write(JOIN(load->server->folder.text, "stop"), "", 0, &ignored);
+    int stop = beneath_open(load->server->drivers.text, "stop", O_WRONLY | O_CREAT | O_EXCL);
+
+    if (stop >= 0)
+        close(stop);
     for (size_t i = 0; i < load->drivers.count; i++) {
         if (load->drivers.items[i] > 0 &&
             (load->status || message_get_int(load->server->job->request, "load_alarm", 0)))

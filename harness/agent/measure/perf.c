@@ -22,13 +22,16 @@ pid_t perf_start(const Server *server)
 
     if (!hz)
         return 0;
-    pid_t perf = process_start(&(Command){
-        .argv = ARGV("perf", "record", "--no-buildid", "--no-bpf-event", "-e", kernel ? "cpu-clock" : "cpu-clock:u",
-                     kernel ? "--no-buildid-cache" : "--user-callchains", "-F", hz, "--call-graph", "dwarf,16384", "-o",
-                     "perf.data", "-p", path_format("%d", (int)server->postmaster).text, "--", "sh", "-c", UNTIL_FULL,
-                     path_format("%lld", samples * SAMPLE_BYTES).text),
-        .folder = server->folder.text,
-        .out = JOIN(server->folder.text, "perf.log")});
+    /* To see the server's processes it must run outside any sandbox. It reads none of the variant's files. */
+    pid_t perf = process_start(
+        AS_AGENT,
+        &(Command){.argv = ARGV("perf", "record", "--no-buildid", "--no-bpf-event", "-e",
+                                kernel ? "cpu-clock" : "cpu-clock:u",
+                                kernel ? "--no-buildid-cache" : "--user-callchains", "-F", hz, "--call-graph",
+                                "dwarf,16384", "-o", "perf.data", "-p", path_format("%d", (int)server->postmaster).text,
+                                "--", "sh", "-c", UNTIL_FULL, path_format("%lld", samples * SAMPLE_BYTES).text),
+                   .folder = server->folder.text,
+                   .out = JOIN(server->folder.text, "perf.log")});
 
     /* It starts its command once it is recording. A backend that is forked any sooner has no symbols. */
     for (double end = clock_now() + 30; !file_exists(JOIN(server->folder.text, "perf.ready")) && clock_now() < end;) {
@@ -96,13 +99,17 @@ void perf_stop(const Server *server, pid_t perf)
 
     if (perf == 0)
         return;
+    Confinement sandbox = server_confinement(server, NULL);
+
     job_note(server->job, "profile");
     if (perf > 0 && kill(perf, SIGINT) == 0 && process_finish(perf, 120) != PROCESS_RUNNING)
-        process_run(&(Command){.argv = ARGV("perf", "script", "--no-inline", "-F", "tid,ip,sym", "-i", "perf.data"),
+        process_run(&sandbox,
+                    &(Command){.argv = ARGV("perf", "script", "--no-inline", "-F", "tid,ip,sym", "-i", "perf.data"),
                                .folder = server->folder.text,
                                .out = script.text,
                                .err = JOIN(server->folder.text, "perf.log")},
                     1800);
+    sandbox_clear(&sandbox);
     read_stacks(script.text, &stacks);
     fold(&stacks, &folded);
     if (folded.size > MAX_PROFILE)

@@ -22,8 +22,8 @@ static void start_sampler(Probes *probes, const Server *server)
 {
     Buffer text = {0};
 
-    probes->sampler =
-        server_spawn(server, server->client.text, "samples", ARGV("psql", "-X", "-A", "-t", "-f", "sample.sql"), NULL);
+    probes->sampler = server_spawn(server, server->client.text, "samples",
+                                   ARGV("psql", "-X", "-A", "-t", "-f", JOIN(server->folder.text, "sample.sql")), NULL);
     for (double end = clock_now() + 1; probes->sampler > 0 && clock_now() < end;) {
         buffer_clear(&text);
         file_read(JOIN(server->folder.text, "samples.out"), 4096, &text);

@@ -11,7 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/agent/os/sandbox.h"
 #include "harness/agent/os/sha256.h"
 #include "harness/agent/session/cache.h"
 
@@ -26,6 +25,7 @@
 
 typedef struct {
     Job *job;
+    Confinement sandbox;
     const char *file;
     Path notes, folder; /* the install's notes and source, and the job's own files */
     Words objects;      /* their paths, without a suffix */
@@ -128,8 +128,11 @@ static bool run_gcov(Reach *reach, const char *object, const Buffer *counts, Buf
                       fault) ||
         (counts->size && !file_write(data.text, counts->data, counts->size, fault)))
         return false;
-    if (process_run(&(Command){ARGV("gcov", "--stdout", data.text), NULL, folder.text, out.text, err.text, .gate = 0},
-                    GCOV_SECONDS) != 0) {
+    if (process_run(
+            &reach->sandbox,
+            &(Command){
+                .argv = ARGV("gcov", "--stdout", data.text), .folder = folder.text, .out = out.text, .err = err.text},
+            GCOV_SECONDS) != 0) {
         reach->job->hopeless = true;
         return fault_set(fault, "gcov could not read the counts of %s: %s", object, file_first_line(err.text).text);
     }
@@ -205,22 +208,19 @@ static bool answer(Reach *reach, Fault *fault)
 bool job_reach(Job *job, Fault *fault)
 {
     const char *key = job_id_field(job, "server", fault);
-    Reach reach = {job, message_get(job->request, "file", NULL), .folder = path_format("%s/tmp/gcov", job->work)};
-    Words sandbox = job_is_sandboxed(job) ? sandbox_new() : (Words){0};
+    Reach reach = {
+        .job = job, .file = message_get(job->request, "file", NULL), .folder = path_format("%s/tmp/gcov", job->work)};
 
     if (!key)
         return false;
     reach.notes = path_format("%s/coverage", cache_use(job->work, "installs", key).text);
-    if (sandbox.count) {
-        sandbox_show(&sandbox, reach.notes.text);
-        sandbox_show(&sandbox, reach.folder.text);
-    }
-    process_confine(&sandbox);
+    reach.sandbox = job_confinement(job);
+    sandbox_show(&reach.sandbox, reach.notes.text);
+    sandbox_show(&reach.sandbox, reach.folder.text);
     read_ranges(&reach);
     bool ok = (!reach.file || find_objects(&reach, fault)) && answer(&reach, fault);
 
-    process_confine(NULL);
-    words_clear(&sandbox);
+    sandbox_clear(&reach.sandbox);
     words_clear(&reach.objects);
     message_clear(&reach.known);
     free(reach.wanted);

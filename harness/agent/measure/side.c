@@ -13,6 +13,9 @@ bool side_close(Side *side, Fault *fault)
     if (loaded) {
         load_hold_server(&side->load, false);
         instance_check_exit(instance, load_stop(&side->load));
+        tally_read(&side->tally);
+        if (side->tally.unreadable && !instance->failure)
+            instance->failure = "aborted";
     }
     load_clear(&side->load);
     return instance_close(instance, fault) &&

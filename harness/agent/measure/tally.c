@@ -7,6 +7,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "harness/agent/os/beneath.h"
+
+#define MAX_LOGS 8192
 #define MAX_LATENCIES ((size_t)1 << 17)
 
 /* The Unix time may move against the monotonic clock by so many seconds: reading the two is not one step. */
@@ -118,22 +121,24 @@ static TallyLog *find_log(Tally *tally, const char *name)
 static bool read_log(const Entry *entry, void *context, Fault *fault)
 {
     static char chunk[65536];
+    Tally *tally = context;
 
-    if (!text_starts_with(entry->name, "txlog.") || !S_ISREG(entry->stat.st_mode))
+    (void)fault;
+    if (!text_starts_with(entry->name, "txlog."))
         return true;
-    TallyLog *log = find_log(context, entry->name);
-    int fd = open(entry->path, O_RDWR | O_CLOEXEC);
+    if (tally->log_count == MAX_LOGS)
+        return false;
+    TallyLog *log = find_log(tally, entry->name);
+    int fd = beneath_open(tally->folder.text, entry->name, O_RDWR);
     ssize_t size = -1;
 
     /* A line whose end has not been written yet waits for the next time. */
     for (char *line = NULL; fd >= 0 && line != chunk && (size = pread(fd, chunk, sizeof chunk, log->read)) > 0;) {
         line = chunk;
         for (char *end; (end = memchr(line, '\n', (size_t)(chunk + size - line))); line = end + 1)
-            count_line(context, log, line);
+            count_line(tally, log, line);
         log->read += line - chunk;
     }
-    if (size < 0)
-        fault_errno(fault, "could not read %s", entry->path);
 #ifdef PLATFORM_LINUX
     if (size >= 0 && log->read > 0)
         fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, log->read);
@@ -143,9 +148,10 @@ static bool read_log(const Entry *entry, void *context, Fault *fault)
     return size >= 0;
 }
 
-bool tally_read(Tally *tally, Fault *fault)
+void tally_read(Tally *tally)
 {
-    return folder_list(tally->folder.text, read_log, tally, fault);
+    if (!folder_list(tally->folder.text, read_log, tally, &(Fault){""}))
+        tally->unreadable = true;
 }
 
 static void add_numbers(Message *result, const char *name, const long long *numbers, size_t count)
@@ -165,8 +171,6 @@ bool tally_report(Tally *tally, Message *result, Fault *fault)
 
     if (shift > CLOCK_TOLERANCE || shift < -CLOCK_TOLERANCE)
         return fault_set(fault, "the host slept, or its clock was set, during a trial");
-    if (!tally_read(tally, fault))
-        return false;
     message_add_int(result, "turns", (long long)tally->turn_count);
     message_add_int(result, "measured_us", (long long)(tally_seconds(tally) * 1e6));
     message_add_int(result, "transactions", tally->good);

@@ -1,6 +1,6 @@
 /*
  * Counts the transactions that ended within an instance's measured turns. A driver writes one line for each, to files
- * named txlog.* in the server's folder:
+ * named txlog.* in the drivers' folder:
  *
  *     client  number  latency  script  seconds  microseconds  [retries]
  *
@@ -29,6 +29,7 @@ typedef struct {
     size_t turn_count;
     TallyLog *logs;
     size_t log_count;
+    bool unreadable; /* a log could not be read, so the counts are not whole */
     long long good, failed, retried, retries, slices[TALLY_MAX_SLICES];
     double slice_seconds;
     int slice_count;
@@ -45,9 +46,10 @@ void tally_add_turn(Tally *tally, double start, double end);
 double tally_seconds(const Tally *tally);
 
 /* Counts the lines that are new, and gives their disk space back. Call between turns. */
-bool tally_read(Tally *tally, Fault *fault);
+void tally_read(Tally *tally);
 
-/* Call once the drivers have ended. It is a fault if the host's clock was set since tally_begin(). */
+/* Call once the drivers have ended, and their logs are read. It is a fault if the host's clock was set since
+ * tally_begin(). */
 bool tally_report(Tally *tally, Message *result, Fault *fault);
 
 void tally_clear(Tally *tally);

@@ -6,6 +6,7 @@
  */
 #include "harness/agent/session/job.h"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
@@ -84,6 +85,7 @@ static int measure(Instance *instance)
 }
 
 typedef struct {
+    const char *folder;
     long long total_size, stride, line;
     Buffer text;
 } Latencies;
@@ -94,17 +96,19 @@ static bool gather_latencies(const Entry *entry, void *context, Fault *fault)
     Latencies *latencies = context;
     char line[256], value[32];
 
+    (void)fault;
     if (strncmp(entry->name, "pgbench_log.", 12) != 0 || !S_ISREG(entry->stat.st_mode))
         return true;
     if (!latencies->stride) {
         latencies->total_size += entry->stat.st_size;
         return true;
     }
-    FILE *file = fopen(entry->path, "r");
+    int fd = beneath_open(latencies->folder, entry->name, O_RDONLY);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 
     if (!file)
-        return fault_errno(fault, "could not open %s", entry->path);
-    while (fgets(line, sizeof line, file)) {
+        return false;
+    while (latencies->text.size < 2 * MAX_LATENCY_LOG && fgets(line, sizeof line, file)) {
         if (latencies->line++ % latencies->stride == 0 && sscanf(line, "%*s %*s %30s", value) == 1) {
             buffer_append(&latencies->text, value, strlen(value));
             buffer_append(&latencies->text, "\n", 1);
@@ -114,18 +118,19 @@ static bool gather_latencies(const Entry *entry, void *context, Fault *fault)
     return true;
 }
 
-static bool attach_latencies(const Server *server, Fault *fault)
+/* If a log cannot be read, the trial has no latencies. */
+static void attach_latencies(const Server *server)
 {
-    Latencies latencies = {0};
-    bool ok = folder_list(server->folder.text, gather_latencies, &latencies, fault);
+    Latencies latencies = {.folder = server->drivers.text};
+    Fault ignored;
+    bool ok = folder_list(latencies.folder, gather_latencies, &latencies, &ignored);
 
     /* The column is under a third of a line. */
     latencies.stride = 1 + latencies.total_size / 3 / (long long)MAX_LATENCY_LOG;
-    ok = ok && folder_list(server->folder.text, gather_latencies, &latencies, fault);
-    if (latencies.text.size)
+    ok = ok && folder_list(latencies.folder, gather_latencies, &latencies, &ignored);
+    if (ok && latencies.text.size)
         message_add_bytes(&server->job->result, "latencies", latencies.text.data, latencies.text.size);
     buffer_clear(&latencies.text);
-    return ok;
 }
 
 static int run_warmup(const Server *server, const char **step)
@@ -189,8 +194,9 @@ bool job_trial(Job *job, Fault *fault)
         instance_check_exit(&instance, run_warmup(server, &instance.step));
     if (!instance.failure && !remote)
         instance_check_exit(&instance, measure(&instance));
-    bool ok = instance_close(&instance, fault) && attach_latencies(server, fault);
+    bool ok = instance_close(&instance, fault);
 
+    attach_latencies(server);
     message_add_int(&job->result, "elapsed_ms", (long long)((clock_now() - start) * 1000));
     return ok;
 }
@@ -211,5 +217,6 @@ bool job_drive(Job *job, Fault *fault)
     message_add(&job->result, "status", status == 0 ? "ok" : status == PROCESS_RUNNING ? "hung" : "aborted");
     server_attach(&server, "stdout", path_format("%s.out", step).text, (size_t)256 << 10);
     server_attach(&server, "stderr", path_format("%s.err", step).text, (size_t)1 << 20);
-    return attach_latencies(&server, fault);
+    attach_latencies(&server);
+    return true;
 }

@@ -46,7 +46,9 @@ static bool take_turn(Side *side, const TurnPlan *plan, double done, Fault *faul
         tally_add_turn(&side->tally, start, end);
     if (side->probes.enabled)
         usage_add(&side->usage.host, host, usage_of_host());
-    return load->status ? side_close(side, fault) : !upkeep || tally_read(&side->tally, fault);
+    if (upkeep)
+        tally_read(&side->tally);
+    return load->status == 0 || side_close(side, fault);
 }
 
 static bool run_alone(Side *side, const TurnPlan *plan, Fault *fault)
@@ -54,17 +56,17 @@ static bool run_alone(Side *side, const TurnPlan *plan, Fault *fault)
     double piece = plan->sample_every;
     HostUsage host = usage_of_host();
     double start = clock_now();
-    bool ok = true;
 
     /* Its end is not known yet. What is read meanwhile must count. */
     if (plan->measured)
         tally_add_turn(&side->tally, start, PROCESS_FOREVER);
     load_resume(&side->load);
-    for (long i = 0; ok && (double)i * piece < plan->seconds; i++) {
+    for (long i = 0; (double)i * piece < plan->seconds; i++) {
         double done = (double)i * piece, left = plan->seconds - done;
 
         let_run(side, plan, done, left < piece ? left : piece);
-        ok = !needs_upkeep(done, piece) || tally_read(&side->tally, fault);
+        if (needs_upkeep(done, piece))
+            tally_read(&side->tally);
     }
     double end = load_pause(&side->load);
 
@@ -72,7 +74,7 @@ static bool run_alone(Side *side, const TurnPlan *plan, Fault *fault)
         side->tally.turns[side->tally.turn_count - 1].end = end;
         usage_add(&side->usage.host, host, usage_of_host());
     }
-    return ok && (side->load.status == 0 || side_close(side, fault));
+    return side->load.status == 0 || side_close(side, fault);
 }
 
 bool turns_play(Side *const *sides, size_t count, const TurnPlan *plan, Fault *fault)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -14,6 +15,10 @@
 
 #define HEADER 5 /* a message's letter and its length, which counts itself */
 #define LONGEST_MESSAGE 0x7FFFFFFFU
+
+/* Of an error. */
+#define MOST_FIELDS 24
+#define LONGEST_FIELD 4096
 
 #define FNV_START 0xCBF29CE484222325ULL
 #define FNV_PRIME 0x100000001B3ULL
@@ -94,9 +99,10 @@ static void keep_row(Answer *answer, const char *body, size_t size)
 
 static void keep_error(Wire *wire, const char *body, size_t size)
 {
-    for (size_t at = 0, length; at < size && body[at]; at += length + 1) {
+    for (size_t at = 0, length; at < size && body[at] && wire->error.count < MOST_FIELDS; at += length + 1) {
         length = strnlen(body + at, size - at);
-        message_add_bytes(&wire->error, (char[]){body[at], '\0'}, body + at + 1, length - 1);
+        message_add_bytes(&wire->error, (char[]){body[at], '\0'}, body + at + 1,
+                          length <= LONGEST_FIELD ? length - 1 : LONGEST_FIELD);
     }
 }
 
@@ -185,20 +191,43 @@ WireState wire_wait(Wire *wire, double seconds)
     return state;
 }
 
+/*
+ * A sandboxed server could put a link to another server in its socket's place, at any moment. So the socket is opened
+ * first, and is then reached through its descriptor.
+ */
+static bool connect_socket(int fd, const char *path)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+#ifdef PLATFORM_LINUX
+    int place = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", place);
+    bool connected = place >= 0 && fstat(place, &status) == 0 && S_ISSOCK(status.st_mode) &&
+                     connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
+
+    if (place >= 0)
+        close(place);
+    return connected;
+#else
+    snprintf(address.sun_path, sizeof address.sun_path, "%.100s", path);
+    return connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
+#endif
+}
+
 bool wire_connect(Wire *wire, const char *path, double seconds)
 {
     static const char startup[] = "\0\0\0\x3E\0\3\0\0user\0postgres\0database\0postgres\0client_encoding\0UTF8\0";
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    struct stat status;
     int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+    /* A server that neither accepts nor reads must not hold the agent for ever. */
+    struct timeval patience = {.tv_sec = (time_t)seconds};
 
     _Static_assert(sizeof startup == 0x3E, "the message starts with its own length");
     wire->fd = fd > 0 ? fd : 0;
-    snprintf(address.sun_path, sizeof address.sun_path, "%.100s", path);
     buffer_append(&wire->out, startup, sizeof startup);
-    /* A link could lead to another server. */
-    return fd > 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 && lstat(address.sun_path, &status) == 0 &&
-           S_ISSOCK(status.st_mode) && connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+    return fd > 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 &&
+           setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 && connect_socket(fd, path) &&
            wire_wait(wire, seconds) == WIRE_READY;
 }
 

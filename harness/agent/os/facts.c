@@ -72,7 +72,7 @@ static Path cpu_model(void)
     if (!model.text[0])
         model = keyed_value("/proc/cpuinfo", "cpu"); /* POWER */
     if (!model.text[0])
-        model = process_first_line(ARGV("sysctl", "-n", "hw.model"));
+        model = process_first_line(AS_AGENT, ARGV("sysctl", "-n", "hw.model"));
     return model;
 }
 
@@ -180,8 +180,8 @@ static void add_size(Message *message)
 static void add_perl_modules(Message *message)
 {
     add_known(message, "perl_lacks",
-              process_first_line(ARGV("perl", "-e", "print join ' ', grep { !eval \"require $_\" } @ARGV", "FindBin",
-                                      "File::Basename", "File::Compare", "Getopt::Long", "lib"))
+              process_first_line(AS_AGENT, ARGV("perl", "-e", "print join ' ', grep { !eval \"require $_\" } @ARGV",
+                                                "FindBin", "File::Basename", "File::Compare", "Getopt::Long", "lib"))
                   .text);
 }
 
@@ -199,7 +199,7 @@ void facts_add(Message *message, const char *work)
     }
     add_known(message, "cpu_model", cpu_model().text);
     add_size(message);
-    add_known(message, "compiler", process_first_line(ARGV("cc", "--version")).text);
+    add_known(message, "compiler", process_first_line(AS_AGENT, ARGV("cc", "--version")).text);
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur != RLIM_INFINITY)
         message_add_int(message, "open_files", (long long)files.rlim_cur);
     if (getloadavg(&load, 1) == 1)

@@ -53,13 +53,6 @@ bool file_exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
-bool file_is_plain(const char *path)
-{
-    struct stat status;
-
-    return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 bool file_write_all(int fd, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -70,6 +63,17 @@ bool file_write_all(int fd, const void *data, size_t size)
         done += step > 0 ? (size_t)step : 0;
     }
     return true;
+}
+
+bool file_write_message(int fd, const Message *message)
+{
+    Buffer frame = {0};
+
+    message_encode(message, &frame);
+    bool ok = file_write_all(fd, frame.data, frame.size);
+
+    buffer_clear(&frame);
+    return ok;
 }
 
 bool file_write(const char *path, const void *data, size_t size, Fault *fault)
@@ -85,7 +89,11 @@ bool file_write(const char *path, const void *data, size_t size, Fault *fault)
 
 bool file_read(const char *path, size_t limit, Buffer *out)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return file_read_open(open(path, O_RDONLY | O_CLOEXEC), limit, out);
+}
+
+bool file_read_open(int fd, size_t limit, Buffer *out)
+{
     struct stat status;
     char chunk[16384];
     ssize_t size = 0;
@@ -112,6 +120,20 @@ Path file_first_line(const char *path)
         line.text[0] = '\0';
     line.text[strcspn(line.text, "\n")] = '\0';
     fclose(file);
+    return line;
+}
+
+Path file_last_line(const char *path)
+{
+    Buffer text = {0};
+
+    file_read(path, 1000, &text);
+    while (text.size && text.data[text.size - 1] == '\n')
+        text.data[--text.size] = '\0';
+    const char *newline = strrchr(buffer_text(&text), '\n');
+    Path line = path_format("%s", newline ? newline + 1 : buffer_text(&text));
+
+    buffer_clear(&text);
     return line;
 }
 
@@ -209,7 +231,8 @@ static bool await_tick(const char *path, struct timespec *time, Fault *fault)
 {
     struct stat last, now;
 
-    if (!folder_remove(path, fault) || !file_write(path, "", 0, fault))
+    unlink(path);
+    if (!file_write(path, "", 0, fault))
         return false;
     if (stat(path, &last) != 0)
         return fault_errno(fault, "could not look at %s", path);
@@ -229,5 +252,5 @@ bool file_mark_time(const char *path, struct timespec *time, Fault *fault)
     Path after = path_format("%s.after", path);
 
     return await_tick(path, time, fault) && await_tick(after.text, &(struct timespec){0}, fault) &&
-           folder_remove(after.text, fault);
+           (unlink(after.text) == 0 || fault_errno(fault, "could not remove %s", after.text));
 }

@@ -1,4 +1,4 @@
-/* Files and folders. Nothing here follows a symbolic link into another tree. */
+/* Files and folders that the agent has made itself. beneath.h is for those that a sandbox has written to. */
 #pragma once
 
 #include "harness/agent/os/platform.h"
@@ -31,17 +31,19 @@ bool text_ends_with(const char *text, const char *suffix);
 
 bool file_exists(const char *path);
 
-/* False for a link, which a program in a sandbox may have left to lead a reader out of it. */
-bool file_is_plain(const char *path);
-
 bool file_write_all(int fd, const void *data, size_t size);
+bool file_write_message(int fd, const Message *message);
 bool file_write(const char *path, const void *data, size_t size, Fault *fault);
 
 /* Appends the file's last `limit` bytes at most. Returns false if it cannot be read. */
 bool file_read(const char *path, size_t limit, Buffer *out);
 
-/* The first line, without its newline; empty if there is none. */
+/* The same from a descriptor, which it closes. That may be -1. */
+bool file_read_open(int fd, size_t limit, Buffer *out);
+
+/* The first line, or the last that has text, without its newline; empty if there is none. */
 Path file_first_line(const char *path);
+Path file_last_line(const char *path);
 
 /* The file appears whole or not at all, and other links to the old one keep its contents. */
 bool file_replace(const char *path, const void *data, size_t size, Fault *fault);
@@ -59,10 +61,6 @@ bool file_mark_time(const char *path, struct timespec *time, Fault *fault);
 
 /* Makes a folder and its parents, for the owner alone. */
 bool folder_make(const char *path, Fault *fault);
-
-/* Removes a file or a tree, if it exists. */
-bool folder_remove(const char *path, Fault *fault);
-bool folder_make_empty(const char *path, Fault *fault);
 
 /* Megabytes that this user may still write there. */
 long long folder_free_mb(const char *path);

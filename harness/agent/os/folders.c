@@ -9,6 +9,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "harness/agent/os/beneath.h"
+
 bool folder_make(const char *path, Fault *fault)
 {
     Path parent = path_parent(path);
@@ -70,30 +72,6 @@ bool folder_walk(const char *root, Visitor visit, void *context, Fault *fault)
 bool folder_list(const char *root, Visitor visit, void *context, Fault *fault)
 {
     return walk(root, strlen(root), false, visit, context, fault);
-}
-
-static bool remove_entry(const Entry *entry, void *context, Fault *fault)
-{
-    (void)context;
-    return folder_remove(entry->path, fault);
-}
-
-bool folder_remove(const char *path, Fault *fault)
-{
-    struct stat status;
-
-    if (lstat(path, &status) != 0)
-        return true;
-    if (!S_ISDIR(status.st_mode))
-        return unlink(path) == 0 || fault_errno(fault, "could not remove %s", path);
-    chmod(path, 0700);
-    return folder_list(path, remove_entry, NULL, fault) &&
-           (rmdir(path) == 0 || fault_errno(fault, "could not remove %s", path));
-}
-
-bool folder_make_empty(const char *path, Fault *fault)
-{
-    return folder_remove(path, fault) && folder_make(path, fault);
 }
 
 long long folder_free_mb(const char *path)

@@ -80,15 +80,24 @@ char process_state(pid_t pid, pid_t *parent)
     return rest[2];
 }
 
+static pid_t oldest_child(pid_t parent)
+{
+    Pids children = {0};
+
+    pids_add_children(&children, parent);
+    pid_t child = children.count ? children.items[0] : 0;
+
+    pids_clear(&children);
+    return child;
+}
+
+/* bubblewrap's child is the sandbox's process 1, whose first child is the program. */
 pid_t process_inner(pid_t pid)
 {
     char name[32];
-    Pids children = {0};
 
     process_read(pid, "comm", name, sizeof name);
-    if (strcmp(name, "bwrap\n") == 0)
-        pids_add_children(&children, pid);
-    pid = children.count ? children.items[0] : pid;
-    pids_clear(&children);
-    return pid;
+    pid_t program = strcmp(name, "bwrap\n") == 0 ? oldest_child(oldest_child(pid)) : 0;
+
+    return program ? program : pid;
 }

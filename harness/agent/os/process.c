@@ -1,5 +1,6 @@
 #include "harness/agent/os/process.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -18,6 +19,8 @@
 #include <sys/syscall.h>
 #endif
 
+#define MOST_CAPTURED ((size_t)256 << 20)
+
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
 void words_add(Words *words, const char *word)
@@ -28,6 +31,12 @@ void words_add(Words *words, const char *word)
     words->items = checked_realloc(words->items, (words->count + 2) * sizeof(char *));
     words->items[words->count++] = copy.data;
     words->items[words->count] = NULL;
+}
+
+void words_add_all(Words *words, const char *const *more)
+{
+    for (; *more; more++)
+        words_add(words, *more);
 }
 
 void words_add_format(Words *words, const char *format, ...)
@@ -148,47 +157,28 @@ static bool tie(const Ties *ties)
     return (!ties->grouped || setpgid(0, ties->group) == 0) && (!ties->pinned || process_pin(0, ties->cpu));
 }
 
-static const Words *usual_sandbox;
-
-const Words *process_confine(const Words *sandbox)
-{
-    const Words *last = usual_sandbox;
-
-    usual_sandbox = sandbox;
-    return last;
-}
-
-/*
- * bubblewrap itself must not get the program's environment, in which LD_LIBRARY_PATH names a stranger's folder. It
- * leads a process group, since a program can signal its own group from within a sandbox.
- */
-static void enter_sandbox(const Command *command, const Words *sandbox)
+/* bubblewrap leads a process group, since a program can signal its own group from within a sandbox. */
+static void enter_sandbox(const Confinement *sandbox, const Command *command)
 {
     Words argv = {0};
 
-    for (size_t i = 0; i < sandbox->count; i++)
-        words_add(&argv, sandbox->items[i]);
-    for (size_t i = 0; command->env && i < command->env->count; i++) {
-        const char *variable = command->env->items[i], *value = strchr(variable, '=') + 1;
-
-        words_add(&argv, "--setenv");
-        words_add_format(&argv, "%.*s", (int)(value - 1 - variable), variable);
-        words_add(&argv, value);
-    }
+    words_add_all(&argv, (const char *const *)sandbox->bubblewrap.items);
+    words_add_all(&argv, ARGV("--chdir", command->folder ? command->folder : "/", "--"));
+    words_add_all(&argv, (const char *const *)sandbox->init.items);
+    for (size_t i = 0; command->env && i < command->env->count; i++)
+        words_add_all(&argv, ARGV("--env", command->env->items[i]));
     if (command->gate) {
-        words_add(&argv, "--block-fd");
+        words_add(&argv, "--gate");
         words_add_format(&argv, "%d", dup(command->gate));
     }
-    for (const char *const *word = ARGV("--chdir", command->folder ? command->folder : "/", "--"); *word; word++)
-        words_add(&argv, *word);
-    for (const char *const *word = command->argv; *word; word++)
-        words_add(&argv, *word);
+    words_add(&argv, "--");
+    words_add_all(&argv, command->argv);
     replace_environment(NULL);
     if (tie(&command->ties) && (command->ties.grouped || setpgid(0, 0) == 0))
         execvp(argv.items[0], argv.items);
 }
 
-static _Noreturn void become(const Command *command, int out_fd)
+static _Noreturn void become(const Confinement *confinement, const Command *command)
 {
     static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
     const int append = O_WRONLY | O_CREAT | O_APPEND;
@@ -197,29 +187,27 @@ static _Noreturn void become(const Command *command, int out_fd)
         signal(signals[i], SIG_DFL);
     if (!redirect(STDIN_FILENO, NULL, O_RDONLY) || !redirect(STDOUT_FILENO, command->out, append) ||
         !redirect(STDERR_FILENO, command->err ? command->err : command->out, append) ||
-        (out_fd >= 0 && dup2(out_fd, STDOUT_FILENO) < 0))
+        (command->pipe && dup2(command->pipe, STDOUT_FILENO) < 0))
         _exit(PROCESS_NOT_STARTED);
-    const Words *sandbox = command->sandbox ? command->sandbox : usual_sandbox;
-    bool confined = sandbox && sandbox->count;
-
-    if (confined) {
-        enter_sandbox(command, sandbox);
-    } else {
+    if (confinement->as_agent) {
         replace_environment(command->env);
         if (tie(&command->ties) && (!command->folder || chdir(command->folder) == 0))
             execvp(command->argv[0], (char *const *)command->argv);
+    } else {
+        enter_sandbox(confinement, command);
     }
-    dprintf(STDERR_FILENO, "error: could not run %s: %s\n", confined ? sandbox->items[0] : command->argv[0],
+    dprintf(STDERR_FILENO, "error: could not run %s: %s\n", confinement->as_agent ? command->argv[0] : "bwrap",
             strerror(errno));
     _exit(PROCESS_NOT_STARTED);
 }
 
-pid_t process_start(const Command *command)
+pid_t process_start(const Confinement *confinement, const Command *command)
 {
+    assert(confinement->as_agent != (confinement->bubblewrap.count > 0));
     pid_t pid = fork();
 
     if (pid == 0)
-        become(command, -1);
+        become(confinement, command);
     return pid;
 }
 
@@ -279,9 +267,9 @@ int process_finish(pid_t pid, double seconds)
     return status;
 }
 
-int process_run(const Command *command, double seconds)
+int process_run(const Confinement *confinement, const Command *command, double seconds)
 {
-    return process_finish(process_start(command), seconds);
+    return process_finish(process_start(confinement, command), seconds);
 }
 
 bool process_pipe(int fds[2])
@@ -289,19 +277,17 @@ bool process_pipe(int fds[2])
     return pipe(fds) == 0 && fcntl(fds[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(fds[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
-bool process_capture(const char *const *argv, Buffer *out)
+bool process_capture(const Confinement *confinement, const char *const *argv, Buffer *out)
 {
     char chunk[16384];
     int fds[2];
 
     if (!process_pipe(fds))
         return false;
-    pid_t pid = fork();
+    pid_t pid = process_start(confinement, &(Command){.argv = argv, .pipe = fds[1]});
 
-    if (pid == 0)
-        become(&(Command){.argv = argv}, fds[1]);
     close(fds[1]);
-    while (poll(&(struct pollfd){fds[0], POLLIN, 0}, 1, 60000) != 0) {
+    while (out->size < MOST_CAPTURED && poll(&(struct pollfd){fds[0], POLLIN, 0}, 1, 60000) != 0) {
         ssize_t size = read(fds[0], chunk, sizeof chunk);
 
         if (size > 0)
@@ -313,12 +299,12 @@ bool process_capture(const char *const *argv, Buffer *out)
     return process_finish(pid, 5) == 0;
 }
 
-Path process_first_line(const char *const *argv)
+Path process_first_line(const Confinement *confinement, const char *const *argv)
 {
     Buffer out = {0};
     Path line = {""};
 
-    if (process_capture(argv, &out))
+    if (process_capture(confinement, argv, &out))
         line = path_format("%.*s", (int)strcspn(buffer_text(&out), "\n"), buffer_text(&out));
     buffer_clear(&out);
     return line;

@@ -16,6 +16,9 @@ typedef struct {
 
 void words_add(Words *words, const char *word);
 
+/* Adds the words of a NULL-terminated array. */
+void words_add_all(Words *words, const char *const *more);
+
 /* The word may be of any length. */
 void words_add_format(Words *words, const char *format, ...) PRINTF_LIKE(2);
 bool words_contain(const Words *words, const char *word);
@@ -42,12 +45,18 @@ typedef struct {
     const char *out;    /* appended to; NULL discards */
     const char *err;    /* NULL: the same as out */
     Ties ties;
-    const Words *sandbox; /* see sandbox.h. NULL: that of process_confine(). Empty: none. */
-    int gate;             /* if not 0, a pipe: in a sandbox, the program starts only once that has been closed */
+    int pipe; /* if not 0, it takes the place of `out` */
+    int gate; /* if not 0, a pipe: in a sandbox, the program starts only once that has been closed */
 } Command;
 
-/* From now on, each program that names no sandbox runs in this one, which may be NULL. Returns the last one. */
-const Words *process_confine(const Words *sandbox);
+/* What a program may do. Every program is started with one: a sandbox from sandbox.h, or AS_AGENT. */
+typedef struct {
+    bool as_agent;
+    Words bubblewrap, init; /* the arguments of the two programs that make a sandbox */
+} Confinement;
+
+/* All that the agent itself may do. It is for the host's own tools, and for an agent that is inside a sandbox. */
+#define AS_AGENT (&(const Confinement){.as_agent = true})
 
 /* A program's end: its exit code, 128 + a signal, or one of these. */
 enum { PROCESS_RUNNING = -1, PROCESS_NOT_STARTED = 127 };
@@ -55,7 +64,7 @@ enum { PROCESS_RUNNING = -1, PROCESS_NOT_STARTED = 127 };
 #define PROCESS_FOREVER 1e9
 
 /* Returns -1 if there is no process. A program that cannot be run says why in `err`, and exits with 127. */
-pid_t process_start(const Command *command);
+pid_t process_start(const Confinement *confinement, const Command *command);
 
 /* Keeps a process on the nth of the CPUs that the caller may use, counted from 0 and round again. Needs Linux. */
 bool process_pin(pid_t pid, int nth);
@@ -71,13 +80,13 @@ int process_wait_measured(pid_t pid, double seconds, long long *peak_kb);
 
 /* Both kill the program and return PROCESS_RUNNING if the time runs out. */
 int process_finish(pid_t pid, double seconds);
-int process_run(const Command *command, double seconds);
+int process_run(const Confinement *confinement, const Command *command, double seconds);
 
 /* Runs a short program, and appends what it prints. Returns whether it succeeded. */
-bool process_capture(const char *const *argv, Buffer *out);
+bool process_capture(const Confinement *confinement, const char *const *argv, Buffer *out);
 
 /* The first line that a short program prints; empty if it fails. */
-Path process_first_line(const char *const *argv);
+Path process_first_line(const Confinement *confinement, const char *const *argv);
 
 /* Where PATH has this program; empty if nowhere. */
 Path process_find(const char *program);

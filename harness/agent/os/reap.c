@@ -70,7 +70,7 @@ static Table list_processes(void)
     Buffer out = {0};
     Table table = {0};
 
-    process_capture(ARGV("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="), &out);
+    process_capture(AS_AGENT, ARGV("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="), &out);
     for (char *next = out.data; next;) {
         long pid = strtol(next, &next, 10), parent = strtol(next, &next, 10);
         const char *state = next + strspn(next, " ");

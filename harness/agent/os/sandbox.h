@@ -1,22 +1,35 @@
 /*
- * Arguments of bubblewrap. A program in a sandbox has the system's programs and libraries, an empty /tmp, and the
- * folders that are added here. It has no network, and sees no other process.
+ * Sandboxes, made by bubblewrap. A program in one has the system's programs and libraries, an empty /tmp, and the
+ * folders that are added here. It has no network, sees no other process, and is limited by sandbox_init.h.
+ *
+ * A folder that is lent may afterwards hold anything. The agent touches it only through beneath.h, and takes files out
+ * of it only through door.h.
  */
 #pragma once
 
 #include "harness/agent/os/process.h"
 
-Words sandbox_new(void);
+/* Where a sandbox has the agent's own program. */
+#define SANDBOX_AGENT "/pgjoust-agent"
 
-/* Each does nothing if the folder does not exist when the program starts. The second may be written to, at `place`. */
-void sandbox_show(Words *sandbox, const char *folder);
-void sandbox_lend(Words *sandbox, const char *folder, const char *place);
+typedef struct {
+    long long memory, disk; /* bytes */
+    long long processes;
+} SandboxLimits;
 
-/* Whether this host lets a user make one. */
-bool sandbox_works(const char *log, Fault *fault);
+/* Writes what every sandbox needs into the work folder, unless that is there. */
+bool sandbox_prepare(const char *work, Fault *fault);
+
+Confinement sandbox_new(const char *work, SandboxLimits limits);
+void sandbox_clear(Confinement *sandbox);
 
 /*
- * Call on a folder that a sandbox could write to, before reading it from outside. Removes all that is neither a file, a
- * folder, nor a link to something within `folder` or `twin`. The twin may be NULL.
+ * The program finds the file or folder at `place`, if it exists when the program starts. Only one that is lent may be
+ * written to. Both leave a confinement alone that is no sandbox.
  */
-bool sandbox_tidy(const char *folder, const char *twin, Fault *fault);
+void sandbox_show_at(Confinement *sandbox, const char *path, const char *place);
+void sandbox_lend_at(Confinement *sandbox, const char *path, const char *place);
+
+/* The same, at its own path. */
+void sandbox_show(Confinement *sandbox, const char *path);
+void sandbox_lend(Confinement *sandbox, const char *path);

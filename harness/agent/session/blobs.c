@@ -65,7 +65,8 @@ static bool stays_inside(const char *name)
 static bool check_members(const char *archive, const char *flags, bool (*allowed)(const char *), Fault *fault)
 {
     Buffer list = {0};
-    bool ok = process_capture(ARGV("tar", flags, archive), &list) || fault_set(fault, "tar cannot read %s", archive);
+    bool ok = process_capture(AS_AGENT, ARGV("tar", flags, archive), &list) ||
+              fault_set(fault, "tar cannot read %s", archive);
     char *rest = NULL;
 
     for (char *line = list.data ? strtok_r(list.data, "\n", &rest) : NULL; ok && line;
@@ -77,32 +78,30 @@ static bool check_members(const char *archive, const char *flags, bool (*allowed
     return ok;
 }
 
-static bool unpack(const char *work, const char *blob, const char *folder, Fault *fault)
+bool cache_check_blob(const char *work, const char *blob, Fault *fault)
 {
-    Path archive = cache_use(work, "blobs", blob), log = path_format("%s/tmp/tar.log", work);
+    Path archive = cache_use(work, "blobs", blob);
     Digest digest;
 
+    if (!protocol_is_id(blob))
+        return fault_set(fault, "the request names no valid upload");
     if (!sha256_file(archive.text, &digest, fault))
         return false;
-    if (strcmp(digest.hex, blob) != 0)
-        return folder_remove(archive.text, fault) &&
-               fault_set(fault, "an upload in the cache was damaged, and has been removed");
-    if (!check_members(archive.text, "-tvzf", is_plain_file, fault) ||
+    return strcmp(digest.hex, blob) == 0 ||
+           (folder_remove(archive.text, fault) &&
+            fault_set(fault, "an upload in the cache was damaged, and has been removed"));
+}
+
+bool cache_unpack(const char *work, const char *blob, const char *folder, Fault *fault)
+{
+    Path archive = cache_use(work, "blobs", blob), log = path_format("%s/tmp/tar.log", work);
+
+    if (!cache_check_blob(work, blob, fault) || !check_members(archive.text, "-tvzf", is_plain_file, fault) ||
         !check_members(archive.text, "-tzf", stays_inside, fault) || !folder_make_empty(folder, fault) ||
         !folder_remove(log.text, fault))
         return false;
-    if (process_run(&(Command){.argv = ARGV("tar", "-xzf", archive.text), .folder = folder, .out = log.text},
+    if (process_run(AS_AGENT, &(Command){.argv = ARGV("tar", "-xzf", archive.text), .folder = folder, .out = log.text},
                     UNPACK_SECONDS) != 0)
         return fault_set(fault, "could not unpack source into %s: %s", folder, file_first_line(log.text).text);
     return folder_remove(archive.text, fault);
-}
-
-/* The archive is in the cache, which no sandbox shows. */
-bool cache_unpack(const char *work, const char *blob, const char *folder, Fault *fault)
-{
-    const Words *sandbox = process_confine(NULL);
-    bool ok = unpack(work, blob, folder, fault);
-
-    process_confine(sandbox);
-    return ok;
 }

@@ -12,6 +12,10 @@
 #define TAG "CACHEDIR.TAG"
 #define FULL_DISK_MB 32
 
+/* Each session dates this file. Those of releases whose sandbox could reach the cache date the other. */
+#define SESSION_MARK "session-2"
+#define UNSAFE_SESSION_MARK "session"
+
 static const char *const kinds[] = {"blobs", "bases", "trees",  "installs", "data",
                                     "jobs",  "logs",  "ccache", "coverage"};
 #define N_KINDS (sizeof kinds / sizeof *kinds)
@@ -75,7 +79,7 @@ void cache_keep_claim(const char *work)
 
 bool cache_check_folder(const char *work, Fault *fault)
 {
-    bool whole = file_exists(JOIN(work, "session")) && file_exists(JOIN(work, "tmp"));
+    bool whole = file_exists(JOIN(work, SESSION_MARK)) && file_exists(JOIN(work, "tmp"));
 
     for (size_t i = 0; i < N_KINDS; i++)
         whole = whole && file_exists(JOIN(work, kinds[i]));
@@ -106,12 +110,29 @@ static bool date_before_session(const Entry *entry, void *session, Fault *fault)
     return true;
 }
 
+/* The marks change last, so that a session that is killed here leaves the rest to the next one. */
+static bool drop_untrusted_entries(const char *work, Fault *fault)
+{
+    if (file_exists(JOIN(work, SESSION_MARK)) && !file_exists(JOIN(work, UNSAFE_SESSION_MARK)))
+        return true;
+    for (size_t i = 0; i < N_KINDS; i++) {
+        if (!folder_make_empty(JOIN(work, kinds[i]), fault))
+            return false;
+    }
+    return folder_remove(JOIN(work, UNSAFE_SESSION_MARK), fault);
+}
+
+bool cache_mark_session(const char *work, Fault *fault)
+{
+    return file_write(JOIN(work, SESSION_MARK), "", 0, fault);
+}
+
 bool cache_begin_session(const char *work, Fault *fault)
 {
     struct timespec now;
-    bool ok = folder_make_empty(JOIN(work, "tmp"), fault) &&
+    bool ok = folder_make_empty(JOIN(work, "tmp"), fault) && drop_untrusted_entries(work, fault) &&
               (!cache_disk_is_full(work) || folder_list(JOIN(work, "data"), remove_live_copy, NULL, fault)) &&
-              file_mark_time(JOIN(work, "session"), &now, fault);
+              file_mark_time(JOIN(work, SESSION_MARK), &now, fault);
 
     for (size_t i = 0; ok && i < N_KINDS; i++)
         ok = folder_list(JOIN(work, kinds[i]), date_before_session, &now, fault);
@@ -129,24 +150,12 @@ typedef struct {
     size_t count;
 } Inventory;
 
-/* A file with several links is shared out among them. */
-static bool add_bytes(const Entry *entry, void *context, Fault *fault)
-{
-    long long links = S_ISDIR(entry->stat.st_mode) ? 1 : (long long)entry->stat.st_nlink;
-
-    (void)fault;
-    *(long long *)context += (long long)entry->stat.st_blocks * 512 / (links ? links : 1);
-    return true;
-}
-
 static bool add_item(const Entry *entry, void *context, Fault *fault)
 {
     Inventory *inventory = context;
-    Item item = {path_format("%s", entry->path), entry->stat, 0};
+    Item item = {.path = path_format("%s", entry->path), .stat = entry->stat, .bytes = folder_bytes(entry->path)};
 
-    add_bytes(entry, &item.bytes, fault);
-    if (S_ISDIR(entry->stat.st_mode) && !folder_walk(entry->path, add_bytes, &item.bytes, fault))
-        return false;
+    (void)fault;
     inventory->items = checked_realloc(inventory->items, (inventory->count + 1) * sizeof(Item));
     inventory->items[inventory->count++] = item;
     return true;
@@ -188,8 +197,8 @@ bool cache_trim(const char *work, long long limit_mb, CacheSize *size, Fault *fa
     Inventory inventory = {0};
     struct stat session;
 
-    if (stat(JOIN(work, "session"), &session) != 0)
-        return fault_errno(fault, "could not look at %s/session", work);
+    if (stat(JOIN(work, SESSION_MARK), &session) != 0)
+        return fault_errno(fault, "could not look at %s/" SESSION_MARK, work);
     bool ok = take_inventory(work, &inventory, &size->before, fault);
 
     /* Removing one link to a shared file makes the others weigh more, so count again until it is stable. */
@@ -223,7 +232,8 @@ bool job_clean(Job *job, Fault *fault)
 {
     CacheSize size;
 
-    if (!cache_trim(job->work, message_get_int(job->request, "limit_mb", 0), &size, fault))
+    if (!folder_clear(job_writable(job, "").text, fault) ||
+        !cache_trim(job->work, message_get_int(job->request, "limit_mb", 0), &size, fault))
         return false;
     message_add_int(&job->result, "before_bytes", size.before);
     message_add_int(&job->result, "after_bytes", size.after);

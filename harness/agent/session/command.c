@@ -5,8 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "harness/agent/build/confine.h"
+#include "harness/agent/os/sandbox_init.h"
 #include "harness/agent/session/account.h"
+#include "harness/agent/session/errand.h"
 #include "harness/agent/session/session.h"
 
 int command_fail(int status, const char *message)
@@ -23,6 +27,20 @@ static const char *env_or(const char *name, const char *fallback)
     return value && *value ? value : fallback;
 }
 
+/* The commands that the agent gives to its own copy in a sandbox. The leak checker cannot run there, hence _exit(). */
+static void run_inner_command(char **argv)
+{
+    static const struct {
+        const char *name;
+        int (*run)(char **argv);
+    } commands[] = {{"init", sandbox_init_main}, {"build", confine_main}, {"send", errand_send_main}};
+
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        if (strcmp(argv[0], SANDBOX_AGENT) == 0 && argv[1] && strcmp(argv[1], commands[i].name) == 0)
+            _exit(commands[i].run(argv + 2));
+    }
+}
+
 int command_main(int argc, char **argv, const char *usage)
 {
     const char *wanted = NULL, *idle = "60", *user = env_or("PGJOUST_USER", "nobody");
@@ -34,6 +52,7 @@ int command_main(int argc, char **argv, const char *usage)
     Fault fault;
     Path work;
 
+    run_inner_command(argv);
     if (argc > 1 && strcmp(argv[argc - 1], "--help") == 0)
         return fputs(usage, stdout) < 0;
     if (argc == 2 && strcmp(argv[1], "--version") == 0)

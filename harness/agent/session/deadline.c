@@ -15,35 +15,58 @@ static long long size_of(const char *path)
     return path && stat(path, &status) == 0 ? (long long)status.st_size : 0;
 }
 
+Deadline deadline_start(const Job *job, const char *log)
+{
+    long long asked = message_get_int(job->request, "step_timeout", 60);
+    double timeout = (double)(asked < LEAST_TIMEOUT ? LEAST_TIMEOUT : asked), now = clock_now();
+
+    return (Deadline){.timeout = timeout,
+                      .limit = (double)message_get_int(job->request, "step_limit", 6LL * 3600),
+                      .pause = timeout < 20 ? timeout / 4 : 5,
+                      .log = log,
+                      .log_size = size_of(log),
+                      .start = now,
+                      .checked = now,
+                      .worked = now,
+                      .printed = now};
+}
+
+bool deadline_has_passed(Deadline *deadline)
+{
+    double now = clock_now();
+
+    if (now - deadline->checked < deadline->pause)
+        return false;
+    Activity activity = reap_descendant_activity();
+    long long size = size_of(deadline->log);
+
+    if (size != deadline->log_size)
+        deadline->worked = deadline->printed = now;
+    if (activity.busy || activity.cpu_seconds - deadline->cpu > LEAST_WORK * deadline->pause)
+        deadline->worked = now;
+    deadline->log_size = size;
+    deadline->cpu = activity.cpu_seconds;
+    deadline->checked = now;
+    if (now - deadline->worked >= deadline->timeout)
+        deadline->how = path_format("did nothing for %.0f s", deadline->timeout);
+    else if (deadline->log && now - deadline->printed >= SILENT_TIMEOUTS * deadline->timeout)
+        deadline->how = path_format("printed nothing for %.0f s", SILENT_TIMEOUTS * deadline->timeout);
+    else if (now - deadline->start >= deadline->limit)
+        deadline->how = path_format("took longer than %.0f s", deadline->limit);
+    return deadline->how.text[0];
+}
+
 int deadline_wait(Job *job, pid_t pid, const char *log)
 {
-    long long asked = message_get_int(job->request, "step_timeout", 60), size = size_of(log);
-    double timeout = (double)(asked < LEAST_TIMEOUT ? LEAST_TIMEOUT : asked), pause = timeout < 20 ? timeout / 4 : 5;
-    double limit = (double)message_get_int(job->request, "step_limit", 6LL * 3600), cpu = 0;
-    double start = clock_now(), worked = start, printed = start;
-    Path how = {""};
-    int status = PROCESS_RUNNING;
+    Deadline deadline = deadline_start(job, log);
+    int status;
 
-    while (!how.text[0] && (status = process_wait(pid, pause)) == PROCESS_RUNNING) {
-        Activity activity = reap_descendant_activity();
-        double now = clock_now();
-
-        if (size_of(log) != size)
-            worked = printed = now;
-        if (activity.busy || activity.cpu_seconds - cpu > LEAST_WORK * pause)
-            worked = now;
-        size = size_of(log);
-        cpu = activity.cpu_seconds;
-        if (now - worked >= timeout)
-            how = path_format("did nothing for %.0f s", timeout);
-        else if (log && now - printed >= SILENT_TIMEOUTS * timeout)
-            how = path_format("printed nothing for %.0f s", SILENT_TIMEOUTS * timeout);
-        else if (now - start >= limit)
-            how = path_format("took longer than %.0f s", limit);
-    }
-    if (how.text[0]) {
-        message_add(&job->result, "hung", how.text);
-        process_finish(pid, 0);
+    while ((status = process_wait(pid, deadline.pause)) == PROCESS_RUNNING) {
+        if (deadline_has_passed(&deadline)) {
+            message_add(&job->result, "hung", deadline.how.text);
+            process_finish(pid, 0);
+            break;
+        }
     }
     return status;
 }

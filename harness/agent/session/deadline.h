@@ -10,6 +10,20 @@
 
 #include "harness/agent/session/job.h"
 
+/* Times are in seconds. */
+typedef struct {
+    double timeout, limit;
+    double pause; /* between two checks */
+    const char *log;
+    long long log_size;
+    double cpu, start, checked, worked, printed;
+    Path how; /* once it has passed, such as "did nothing for 60 s" */
+} Deadline;
+
+/* For a caller that waits by itself, and asks at least once in each pause. */
+Deadline deadline_start(const Job *job, const char *log);
+bool deadline_has_passed(Deadline *deadline);
+
 /*
  * As process_finish(). If the step has hung, the job's result gets "hung", which says how. `log` is the file that the
  * step prints to as it works, or NULL if it may work in silence.

@@ -17,18 +17,15 @@
 
 #define SCRATCH_PREFIX "/tmp/pgjoust."
 
-static void send_report(const Job *job, const Message *message)
+Job job_part(const Job *job, const Message *request, const char *name, int instance)
 {
-    Buffer frame = {0};
+    Job part = *job;
 
-    message_encode(message, &frame);
-    file_write_all(job->report_fd, frame.data, frame.size);
-    buffer_clear(&frame);
-}
-
-bool job_is_sandboxed(const Job *job)
-{
-    return message_find(job->request, "sandbox", NULL);
+    part.request = request;
+    part.result = (Message){0};
+    part.scratch = path_format("%s/%s", job->scratch.text, name);
+    part.instance = instance;
+    return part;
 }
 
 void job_note(const Job *job, const char *note)
@@ -36,7 +33,7 @@ void job_note(const Job *job, const char *note)
     Message message = {0};
 
     message_add(&message, "note", note);
-    send_report(job, &message);
+    file_write_message(job->report_fd, &message);
     message_clear(&message);
 }
 
@@ -78,7 +75,8 @@ bool job_disk_is_full(const Job *job, const char *log)
 {
     Buffer text = {0};
 
-    file_read(log, 65536, &text);
+    if (!job_is_sandboxed(job))
+        file_read(log, 65536, &text);
     /* PostgreSQL's shared memory fails with ENOSPC too, and that is the settings' doing. */
     bool full = cache_disk_is_full(job->work) || strstr(buffer_text(&text), strerror(EDQUOT)) ||
                 (strstr(buffer_text(&text), strerror(ENOSPC)) && !strstr(buffer_text(&text), "shared memory") &&
@@ -131,7 +129,7 @@ static _Noreturn void work(Job *job, JobFunction function)
 #endif
     signal(SIGTERM, SIG_DFL);
     setenv("TMPDIR", job->scratch.text, 1);
-    if (!reap_leftovers(job->work, &fault) || !function(job, &fault)) {
+    if (!reap_leftovers(job->work, &fault) || !job_prepare_sandboxes(job, &fault) || !function(job, &fault)) {
         message_clear(&job->result);
         message_add(&job->result, "fault", fault.text);
         message_add(&job->result, "error", job->hopeless ? fault.text : NULL);
@@ -139,7 +137,7 @@ static _Noreturn void work(Job *job, JobFunction function)
     }
     message_add_int(&job->result, "ended_at", (long long)time(NULL));
     hold_back_blame(job);
-    send_report(job, &job->result);
+    file_write_message(job->report_fd, &job->result);
     _exit(0);
 }
 
@@ -201,7 +199,7 @@ static _Noreturn void supervise(Job *job, JobFunction function, int lifeline_fd)
         fault_errno(&fault, "could not create a folder in /tmp, or a link to it in %s", job->work);
         rmdir(job->scratch.text);
         message_add(&job->result, "fault", fault.text);
-        send_report(job, &job->result);
+        file_write_message(job->report_fd, &job->result);
         _exit(1);
     }
     run_worker(job, function, lifeline_fd);

@@ -8,7 +8,8 @@
  */
 #pragma once
 
-#include "harness/agent/os/process.h"
+#include "harness/agent/os/beneath.h"
+#include "harness/agent/os/sandbox.h"
 
 typedef struct {
     const char *work; /* the agent's folder: absolute, and with no links in it */
@@ -18,6 +19,10 @@ typedef struct {
     int instance; /* in a block job, whose part of the request and of the result these are */
     int report_fd;
     bool hopeless; /* set with a fault that trying again will not mend */
+
+    /* Set for a job that is sandboxed. */
+    SandboxLimits limits;
+    long long spare_memory, spare_disk; /* that the host had when the job began */
 } Job;
 
 /*
@@ -34,8 +39,26 @@ bool job_block(Job *job, Fault *fault);
 bool job_reach(Job *job, Fault *fault);
 bool job_clean(Job *job, Fault *fault);
 
+/* The part of a job that is about one more server. It has a scratch folder of this name within the job's. */
+Job job_part(const Job *job, const Message *request, const char *name, int instance);
+
 /* Whether its programs run in sandboxes, and so what they leave behind is not to be trusted. */
 bool job_is_sandboxed(const Job *job);
+
+/* Sets the limits of a job that is sandboxed. The worker calls it. */
+bool job_prepare_sandboxes(Job *job, Fault *fault);
+
+/* For a variant's programs: a sandbox with nothing added, if the job is sandboxed. Free it with sandbox_clear(). */
+Confinement job_confinement(const Job *job);
+
+/* A path in the one folder whose parts are lent to sandboxes. That is emptied when the host's lock is taken. */
+Path job_writable(const Job *job, const char *name);
+
+/*
+ * Call when a variant has failed. If the host is short of memory or disk space, this ends the job's sandboxes and
+ * removes their files. False if it still is, so that the host is to blame.
+ */
+bool job_reclaim(const Job *job, Fault *fault);
 
 /* Tells the user what the job is doing now. */
 void job_note(const Job *job, const char *note);
@@ -52,7 +75,7 @@ const char *job_id_field(const Job *job, const char *name, Fault *fault);
  */
 bool job_alias(const Job *job, const char *path, const char *name, Path *alias, Fault *fault);
 
-/* Whether the work folder's disk is full, or was so for the step that wrote `log`. */
+/* Whether the work folder's disk is full, or was so for the step that wrote `log`. A sandbox's log may lie. */
 bool job_disk_is_full(const Job *job, const char *log);
 
 /* Call after a step, with its log. False if a full disk or a purged work folder may explain what it did. */

@@ -1,0 +1,10 @@
+/* From a build's source to its products, in a warm tree. */
+#pragma once
+
+#include "harness/agent/build/build.h"
+
+/*
+ * Compiles, checks, and gathers the products for install_finish(). The job's result gets the status, which may be
+ * "failed". It runs the source's own code with the agent's rights, so for a sandboxed job only confine.h calls it.
+ */
+bool compile_build(Build *build, Fault *fault);

@@ -1,0 +1,18 @@
+/* From a build tree's products to an entry of `installs`. */
+#pragma once
+
+#include "harness/agent/build/build.h"
+
+#define MOST_PG_CONFIG ((size_t)64 << 10)
+
+/* Where the products are between the two steps below. */
+Path install_staging(const Job *job);
+
+/* Runs the source's own install, or with `only_server` adds the new server to the previous install. */
+bool install_gather(Build *build, bool only_server, Fault *fault);
+
+/* Puts the products into the cache, and describes them in the job's result. Files that are as before are shared. */
+bool install_finish(Build *build, Fault *fault);
+
+/* Whether an entry of `installs` is as it was made. If so, `info` gets its description. */
+bool install_is_whole(const char *install, Message *info);

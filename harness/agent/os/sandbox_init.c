@@ -1,0 +1,231 @@
+#include "harness/agent/os/platform.h"
+
+#include "harness/agent/os/sandbox_init.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/agent/os/beneath.h"
+#include "harness/agent/os/sandbox.h"
+#include "harness/agent/os/spare.h"
+
+#ifdef PLATFORM_LINUX
+#include <sys/prctl.h>
+
+#define CHECK_NANOSECONDS 250000000
+#define MOST_GAUGES 16
+
+/* The host's memory, or the disk that has a path. */
+typedef struct {
+    const char *path;      /* NULL for memory */
+    long long first, most; /* what the host had to spare at the start, and at best */
+} Gauge;
+
+typedef struct {
+    SandboxLimits limits;
+    Gauge gauges[MOST_GAUGES];
+    size_t gauge_count;
+    Words env;
+    int gate;
+    char **program;
+} Init;
+
+static long long read_spare(const Gauge *gauge)
+{
+    return gauge->path ? spare_disk(gauge->path) : spare_memory();
+}
+
+static void add_gauge(Init *init, const char *path)
+{
+    Gauge gauge = {.path = path};
+
+    gauge.first = gauge.most = read_spare(&gauge);
+    if (gauge.first > 0 && init->gauge_count < MOST_GAUGES)
+        init->gauges[init->gauge_count++] = gauge;
+}
+
+static void read_options(Init *init, char **argv)
+{
+    for (; argv[0] && argv[1] && strcmp(argv[0], "--") != 0; argv += 2) {
+        long long number = strtoll(argv[1], NULL, 10);
+
+        if (strcmp(argv[0], "--memory") == 0)
+            init->limits.memory = number;
+        else if (strcmp(argv[0], "--disk") == 0)
+            init->limits.disk = number;
+        else if (strcmp(argv[0], "--processes") == 0)
+            init->limits.processes = number;
+        else if (strcmp(argv[0], "--gate") == 0)
+            init->gate = (int)number;
+        else if (strcmp(argv[0], "--watch") == 0)
+            add_gauge(init, argv[1]);
+        else
+            words_add(&init->env, argv[1]);
+    }
+    init->program = argv[0] ? argv + 1 : argv;
+}
+
+typedef struct {
+    long long own, shared;
+} Resident;
+
+/* A server's processes all map the same shared memory, so that counts once. */
+static bool add_process(const Entry *entry, void *context, Fault *fault)
+{
+    Resident *resident = context;
+    long long own = spare_read_bytes(JOIN(entry->path, "status"), "\nRssAnon:");
+    long long shared = spare_read_bytes(JOIN(entry->path, "status"), "\nRssShmem:");
+
+    (void)fault;
+    if (own > 0 && S_ISDIR(entry->stat.st_mode))
+        resident->own += own;
+    if (shared > resident->shared)
+        resident->shared = shared;
+    return true;
+}
+
+/* The sandbox's own file systems are in memory. */
+static long long memory_used(void)
+{
+    Resident resident = {0};
+    struct statvfs status;
+
+    folder_list("/proc", add_process, &resident, &(Fault){""});
+    for (const char *const *path = ARGV("/", "/tmp", "/dev"); *path; path++) {
+        if (statvfs(*path, &status) == 0)
+            resident.own += (long long)((status.f_blocks - status.f_bfree) * status.f_frsize);
+    }
+    return resident.own + resident.shared;
+}
+
+static long long disk_used(const Init *init)
+{
+    long long bytes = 0;
+    struct stat status;
+
+    for (size_t i = 0; i < init->gauge_count; i++) {
+        const char *path = init->gauges[i].path;
+
+        if (path && stat(path, &status) == 0)
+            bytes += S_ISDIR(status.st_mode) ? folder_bytes(path) : (long long)status.st_blocks * 512;
+    }
+    return bytes;
+}
+
+/*
+ * To add up the sandbox's own use would disturb a measurement, so that is done only once the host has lost as much as
+ * the limit. The reserve catches what cannot be added up, such as a file that is open and has no name.
+ */
+static bool is_within_limit(const Init *init, Gauge *gauge)
+{
+    const char *what = gauge->path ? "disk space" : "memory";
+    long long spare = read_spare(gauge), limit = gauge->path ? init->limits.disk : init->limits.memory;
+
+    if (spare > gauge->most)
+        gauge->most = spare;
+    if (spare < 0)
+        return true;
+    if (gauge->most - spare > limit && (gauge->path ? disk_used(init) : memory_used()) > limit)
+        dprintf(STDERR_FILENO, "\nerror: the sandbox was ended, since it used more than %lld MB of %s\n", limit >> 20,
+                what);
+    else if (spare < gauge->first / SANDBOX_RESERVE_PARTS)
+        dprintf(STDERR_FILENO, "\nerror: the sandbox was ended, since the host had nearly no %s left\n", what);
+    else
+        return true;
+    return false;
+}
+
+static bool lower_limit(int resource, long long value)
+{
+    struct rlimit limit;
+
+    if (getrlimit(resource, &limit) != 0)
+        return false;
+    if ((rlim_t)value < limit.rlim_max)
+        limit.rlim_max = (rlim_t)value;
+    limit.rlim_cur = limit.rlim_max;
+    return setrlimit(resource, &limit) == 0;
+}
+
+/* The environment is set only here, since LD_LIBRARY_PATH would load a variant's libraries into process 1. */
+static _Noreturn void start_program(const Init *init, const sigset_t *mask)
+{
+    char unused;
+
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    for (size_t i = 0; i < init->env.count; i++)
+        putenv(init->env.items[i]);
+    if (init->gate && read(init->gate, &unused, 1) == 0)
+        close(init->gate);
+    execvp(init->program[0], init->program);
+    dprintf(STDERR_FILENO, "error: could not run %s: %s\n", init->program[0], strerror(errno));
+    _exit(PROCESS_NOT_STARTED);
+}
+
+static int supervise(Init *init, pid_t program, const sigset_t *child_signal)
+{
+    for (double checked = clock_now();;) {
+        int status;
+
+        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+            if (ended == program)
+                return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        }
+        sigtimedwait(child_signal, NULL, &(struct timespec){.tv_nsec = CHECK_NANOSECONDS});
+        if (clock_now() - checked < CHECK_NANOSECONDS / 1e9)
+            continue;
+        checked = clock_now();
+        for (size_t i = 0; i < init->gauge_count; i++) {
+            if (!is_within_limit(init, &init->gauges[i]))
+                return 128 + SIGKILL;
+        }
+    }
+}
+
+int sandbox_init_main(char **argv)
+{
+    static Init init;
+    sigset_t child_signal, mask;
+    struct stat log;
+
+    add_gauge(&init, NULL);
+    for (const char *const *path = ARGV("/proc/self/fd/1", "/proc/self/fd/2"); *path; path++) {
+        if (stat(*path, &log) == 0 && S_ISREG(log.st_mode))
+            add_gauge(&init, *path);
+    }
+    read_options(&init, argv);
+    /* If memory does run out, the kernel ends a process of a sandbox first. */
+    file_write("/proc/self/oom_score_adj", "1000", strlen("1000"), &(Fault){""});
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    /* A driver is stopped after every turn, which must not wake this process. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
+    bool ready = init.program[0] && prctl(PR_SET_DUMPABLE, 0) == 0 && lower_limit(RLIMIT_FSIZE, init.limits.disk) &&
+                 lower_limit(RLIMIT_NPROC, init.limits.processes) && sigprocmask(SIG_BLOCK, &child_signal, &mask) == 0;
+    pid_t program = ready ? fork() : -1;
+
+    if (program == 0)
+        start_program(&init, &mask);
+    if (program < 0) {
+        perror("error: could not start a program in the sandbox");
+        return PROCESS_NOT_STARTED;
+    }
+    /* The program stays in the process group that is stopped between turns, and this process leaves it. */
+    setsid();
+    return supervise(&init, program, &child_signal);
+}
+#else
+int sandbox_init_main(char **argv)
+{
+    (void)argv;
+    fputs("error: a sandbox needs Linux\n", stderr);
+    return PROCESS_NOT_STARTED;
+}
+#endif
