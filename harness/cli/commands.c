@@ -97,7 +97,8 @@ const Flag flags[] = {
     {"check", NULL, .help = "First run make check on each variant, in an assert build.", .key = "check"},
     {"layouts", NULL, .help = "Link each block's servers in a new random order. Needs mold or lld.", .key = "layouts"},
     {"sandbox", "WHEN",
-     .help = "Build and run under bubblewrap: on, off, or auto, the default, which is on for commitfest.",
+     .help = "Build and run under bubblewrap: on, off, or auto, the default, which is on for fetched code and "
+             "commitfest entries.",
      .key = "sandbox", .choices = "auto on off"},
     {"reach", NULL, .help = "First find out how much of the changed code each workload runs.", .key = "reach"},
     {"ablate", NULL, .help = "Also measure each patch of the series alone, and left out.", .key = "ablate"},

@@ -222,6 +222,19 @@ static const FieldSpec blocks_fields[] = {
 };
 static const Section blocks_section = {"blocks", sizeof(Blocks), blocks_fields, "count"};
 
+static const FieldSpec sandbox_limits_fields[] = {
+    FIELD(SandboxLimits, memory, SIZE,
+          "With its /tmp, and a build's files. Default: 3/4 of what the host has available.", .min = 16 << 20,
+          .max = 1e15),
+    FIELD(SandboxLimits, disk, SIZE, "With its data and its logs. Default: half of what the host has free.",
+          .min = 1 << 20, .max = 1e18),
+    FIELD(SandboxLimits, processes, INTEGER,
+          "With their threads. Default: 1024, and 16 for each hardware thread, and max_connections.", .min = 16,
+          .max = 1 << 22),
+    {0},
+};
+static const Section sandbox_limits_section = {"sandbox_limits", sizeof(SandboxLimits), sandbox_limits_fields, NULL};
+
 static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, name, TEXT, "For reports and lists. Default: the file's name."),
     FIELD(Matrix, source, SECTION,
@@ -287,8 +300,9 @@ static const FieldSpec matrix_fields[] = {
           .max = 2147483647),
     FIELD(Matrix, check, BOOL, "Each variant must pass make check in an assert build before anything is measured."),
     RENAMED("sandbox", Matrix, sandbox_text, TEXT,
-            "auto, on or off: run builds, servers and drivers under bubblewrap. Default: auto, which does so in a "
-            "sweep of the commitfest."),
+            "auto, on or off: run builds, servers and drivers under bubblewrap. Default: auto, which does so for "
+            "code that pgjoust has fetched, and for commitfest entries."),
+    FIELD(Matrix, sandbox_limits, SECTION, "What one sandbox may use.", .section = &sandbox_limits_section),
     FIELD(Matrix, reach, BOOL,
           "First find out, on a coverage build, how much of each variant's changed code each workload runs."),
     FIELD(Matrix, ablate, BOOL, "Also measure each patch of the last variant alone, and left out."),

@@ -39,6 +39,7 @@ static Matrix *bind_document(Binder *binder, Node *document, GError **error)
 {
     Matrix *matrix = ARENA_NEW(binder->arena, Matrix, 1);
 
+    matrix->arena = binder->arena;
     /* These keys are only there to hold anchors. */
     for (guint i = document->children->len; i-- > 0;) {
         const Node *child = document->children->pdata[i];

@@ -45,12 +45,10 @@ static bool read_switches(const Binder *binder, Matrix *matrix, GError **error)
                             "\"turns\" must be auto, on, off, or a time from 5ms to 10s, not \"%s\"",
                             matrix->turns_text);
     }
-    Switch sandbox = SWITCH_AUTO;
-
-    if (matrix->sandbox_text && !parse_switch(matrix->sandbox_text, &sandbox))
+    if (matrix->sandbox_text && !parse_switch(matrix->sandbox_text, &matrix->sandbox_wish))
         return error_at(error, origin_of(matrix, "sandbox"), "\"sandbox\" must be auto, on or off, not \"%s\"",
                         matrix->sandbox_text);
-    matrix->sandbox = sandbox == SWITCH_ON;
+    matrix->sandbox = matrix->sandbox_wish == SWITCH_ON;
     matrix->may_pad = matrix->turns != SWITCH_OFF && !node_get(matrix->document, "layouts");
     return !matrix->colocate_text || parse_switch(matrix->colocate_text, &matrix->colocate) ||
            error_at(error, origin_of(matrix, "colocate"), "\"colocate\" must be auto, on or off, not \"%s\"",

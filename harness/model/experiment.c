@@ -126,11 +126,6 @@ const Variant *experiment_baseline(const Experiment *experiment, const Variant *
     return list_at(experiment->variants, variant->index > baseline ? baseline : 0);
 }
 
-bool variant_is_base(const Variant *variant)
-{
-    return !variant->spec->rev && !variant->spec->patches->len && !variant->spec->extensions->len;
-}
-
 bool experiment_is_tuning(const Experiment *experiment)
 {
     return experiment->kind == KIND_TUNE;

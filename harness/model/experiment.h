@@ -147,9 +147,6 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
 /* What a variant is compared with: the matrix's baseline. That itself is compared with the reference, if any. */
 const Variant *experiment_baseline(const Experiment *experiment, const Variant *variant);
 
-/* Whether its source is the matrix's base, with nothing from anyone else. */
-bool variant_is_base(const Variant *variant);
-
 /* It borrows the experiment's matrix. */
 Design experiment_design(const Experiment *experiment);
 

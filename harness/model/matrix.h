@@ -42,6 +42,7 @@ typedef struct {
     const char *rev;
     const char *branch, *worktree; /* plan/changes.c turns these two and the next into a revision or a patch */
     int commitfest;
+    const char *changes_head; /* once that is done: the newest commit that they had */
     const char *installed;
     GPtrArray *extensions; /* InputFile: each an archive of its folder; the matrix's, unless it has its own */
     GPtrArray *variables;  /* Pair */
@@ -154,6 +155,13 @@ typedef struct {
     int commitfest;
 } SourceSpec;
 
+/* 0 where not given. */
+typedef struct {
+    const char *origin;
+    double memory, disk; /* bytes */
+    int processes;
+} SandboxLimits;
+
 typedef struct Node Node;
 
 typedef struct {
@@ -181,13 +189,16 @@ typedef struct {
     bool before_turns; /* it was stored by a release that had no turns, and keeps that release's rules for stopping */
     int seed;
     const char *sandbox_text;
-    bool sandbox;
+    Switch sandbox_wish;
+    bool sandbox; /* plan/trust.h settles "auto" */
+    SandboxLimits sandbox_limits;
     bool reach;
     const Node *picks; /* the `workloads` that said "auto", while the library's are still to be picked from; or NULL */
     bool check, ablate, layouts, probes, profile;
     GPtrArray *shares;         /* char: "F in G" */
     const VariantSpec *series; /* that is ablated, or NULL */
 
+    Arena *arena;     /* that owns it */
     GPtrArray *files; /* InputFile: all that the above name */
     Node *document;   /* what it was made from, with absolute paths and the defaults filled in */
 } Matrix;

@@ -73,6 +73,7 @@ static bool pin(Experiment *experiment, Source *source, const Changed *changed, 
         return false;
     origin_record(experiment, spec->name, &origin);
     node_remove(node, changed->key);
+    spec->changes_head = arena_copy(arena, spec->worktree ? changes->head : changes->tip.commit);
     spec->branch = spec->worktree = NULL;
     spec->commitfest = 0;
     return true;

@@ -12,6 +12,7 @@
 #include "harness/plan/axes.h"
 #include "harness/plan/changes.h"
 #include "harness/plan/fit.h"
+#include "harness/plan/trust.h"
 #include "harness/source/constant/constant.h"
 #include "stats/looks.h"
 
@@ -25,6 +26,7 @@ typedef struct {
 void trees_clear(Trees *trees)
 {
     g_clear_pointer(&trees->source, source_free);
+    g_clear_pointer(&trees->lineages, g_hash_table_unref);
 }
 
 static bool patch(Source *source, Patched *patched, GError **error)
@@ -231,7 +233,7 @@ static bool resolve(Experiment *experiment, const Notifier *notifier, Trees *tre
     if (needs_source(matrix) && !((trees->source = resolve_source(matrix, notifier, error)) &&
                                   changes_pin(experiment, trees->source, &experiment->source, error)))
         return false;
-    if (!add_variants(experiment, trees, notifier, error))
+    if (!add_variants(experiment, trees, notifier, error) || !trust_settle(experiment, trees, notifier, error))
         return false;
     experiment->id = arena_printf(experiment->arena, "%08x", g_random_int());
     experiment->state = STATE_RUNNING;
@@ -288,5 +290,5 @@ bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees
         if (variant->point != NO_POINT)
             trees->tuned = patched.tree;
     }
-    return true;
+    return trust_settle(experiment, trees, notifier, error);
 }

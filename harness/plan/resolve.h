@@ -1,5 +1,6 @@
 /* From a matrix to an experiment's variants, each with its git tree. Nothing is built, and nothing is stored. */
 #pragma once
+/* Circle of includes: resolving ends with trust.h, which reads and completes the Trees. */
 
 #include "harness/model/experiment.h"
 #include "harness/source/source.h"
@@ -9,6 +10,7 @@ typedef struct {
     Source *source;
     const char *base;           /* the tree that a host gets whole; every variant is sent as its difference from it */
     const char *tuned;          /* the tuned variant's tree before any constant is replaced, or NULL */
+    GHashTable *lineages;       /* in the sandbox: from each variant's commit to its Lineage */
     const VariantSpec *refused; /* after resolve_new() has failed: the variant that was at fault, or NULL */
 } Trees;
 

@@ -1,5 +1,5 @@
 /* Gets variants built on a worker's machine. */
-#include "harness/runner/run.h"
+#include "harness/runner/builds.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,6 +11,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/plan/planner.h"
+#include "harness/plan/trust.h"
 
 static bool attach_archive(Worker *worker, const char *field, GBytes *archive, Message *request, GError **error)
 {
@@ -62,55 +63,71 @@ static bool attach_source(Worker *worker, const Variant *variant, bool with_base
     return !with_base || attach_archive(worker, "base_blob", base, request, error);
 }
 
-static void add_purpose(const Worker *worker, const Variant *variant, Message *request)
+static void describe_build(const Worker *worker, const Variant *variant, bool check, Message *request)
 {
     const Experiment *experiment = worker->run->experiment;
+    const BuildOptions *options = &variant->spec->build;
+    g_autoptr(Arena) arena = arena_new();
+    Trust trust = trust_of(arena, experiment, worker->run->trees, variant);
 
-    if (experiment->matrix->sandbox)
-        message_add(request, "sandbox", variant_is_base(variant) ? "trusted" : "stranger");
+    message_add(request, "installed", variant->spec->installed);
+    EACH (InputFile, extension, variant->spec->extensions)
+        message_add(request, "extension", extension->sha256);
+    request_add_sandbox(request, experiment->matrix, trust.realm);
+    message_add(request, "keeps", trust.realm && !trust.guest ? "1" : NULL);
     message_add(request, "coverage", worker->run->survey ? "coverage" : NULL);
     message_add(request, "salt", experiment->kind == KIND_RECHECK ? experiment->id : NULL);
+    message_add(request, "tree", variant->tree);
+    message_add(request, "base", worker->run->trees->base);
+    message_add(request, "system", options->system);
+    message_add(request, "cc", options->cc);
+    message_add(request, "cflags", options->cflags);
+    EACH (char, option, options->options)
+        message_add(request, "option", option);
+    worker_add_deadlines(worker, request);
+    if (check) {
+        message_add(request, "check", "1");
+        message_add(request, "option", build_uses_meson(options) ? "-Dcassert=true" : "--enable-cassert");
+    } else if (experiment->matrix->layouts) {
+        message_add(request, "layouts", "1");
+    } else if (experiment->matrix->may_pad) {
+        message_add(request, "layouts", "padded");
+    }
+}
+
+bool prepare_ask(Worker *worker, const Variant *variant, BuildStatus *expected, GError **error)
+{
+    g_auto(Message) request = {0}, result = {0};
+
+    describe_build(worker, variant, false, &request);
+    if (!worker_job(worker, "build", &request, "looking into the cache", &result, error))
+        return false;
+    if (strcmp(message_get(&result, "status", ""), "needs-source") != 0)
+        *expected = BUILD_CACHED;
+    else
+        *expected = message_get_int(&result, "warm", 0) ? BUILD_INCREMENTAL : BUILD_CLEAN;
+    return true;
 }
 
 /* The first request carries no source, and the answer says what is missing. */
 static bool run_build(Worker *worker, const Variant *variant, bool check, Message *result, GError **error)
 {
-    const BuildOptions *options = &variant->spec->build;
     g_autofree char *doing = g_strdup_printf("%s %s", check ? "checking" : "building", variant->name);
     g_auto(Message) request = {0};
 
-    message_add(&request, "installed", variant->spec->installed);
-    EACH (InputFile, extension, variant->spec->extensions)
-        message_add(&request, "extension", extension->sha256);
-    add_purpose(worker, variant, &request);
-    message_add(&request, "tree", variant->tree);
-    message_add(&request, "base", worker->run->trees->base);
-    message_add(&request, "system", options->system);
-    message_add(&request, "cc", options->cc);
-    message_add(&request, "cflags", options->cflags);
-    EACH (char, option, options->options)
-        message_add(&request, "option", option);
-    worker_add_deadlines(worker, &request);
-    if (check) {
-        message_add(&request, "check", "1");
-        message_add(&request, "option", build_uses_meson(options) ? "-Dcassert=true" : "--enable-cassert");
-    } else if (worker->run->experiment->matrix->layouts) {
-        message_add(&request, "layouts", "1");
-    } else if (worker->run->experiment->matrix->may_pad) {
-        message_add(&request, "layouts", "padded");
-    }
+    describe_build(worker, variant, check, &request);
     if (!worker_job(worker, "build", &request, doing, result, error))
         return false;
     if (strcmp(message_get(result, "status", ""), "needs-source") != 0)
         return true;
 
-    bool with_base = message_find(result, "need_base", NULL);
+    bool with_base = message_find(result, "need_base", NULL), warm = message_get_int(result, "warm", 0);
 
     message_clear(result);
     double cold = COLD_BUILD_CPU_SECONDS / fmax(facts_number(client_facts(worker->client), "threads"), 1);
 
     notify(worker->run->notifier, NOTICE_EVENT, "%s: %s%s%s", worker->options.label, doing,
-           with_base ? "; from scratch, that takes about " : "", with_base ? format_duration(cold).text : "");
+           warm ? "" : "; from scratch, that takes about ", warm ? "" : format_duration(cold).text);
     return attach_source(worker, variant, with_base, &request, error) &&
            worker_job(worker, "build", &request, doing, result, error);
 }

@@ -8,6 +8,7 @@
 #include "harness/load/load.h"
 #include "harness/load/trial_result.h"
 #include "harness/matrix/variables.h"
+#include "harness/plan/trust.h"
 #include "harness/runner/request.h"
 
 /* Settings that shape what is loaded. Variants that differ in any other can share data. */
@@ -49,8 +50,21 @@ static void describe_contents(Arena *arena, const Workload *workload, const Cell
         request_add_words(request, workload->driver->setup_field, workload->driver->setup_arguments(arena, workload));
 }
 
+static Trust trust_in(Arena *arena, const Worker *worker, const Variant *variant)
+{
+    return trust_of(arena, worker->run->experiment, worker->run->trees, variant);
+}
+
+/* Whether one variant's programs may make the data of another. */
+static bool may_serve(const Worker *worker, const Variant *maker, const Variant *user)
+{
+    g_autoptr(Arena) arena = arena_new();
+
+    return trust_serves(trust_in(arena, worker, maker), trust_in(arena, worker, user));
+}
+
 static char *data_key(const Worker *worker, const Message *contents, const Variant *maker, const GPtrArray *settings,
-                      bool own, bool private)
+                      bool own, Trust trust)
 {
     g_autofree char *options = build_options_format(&maker->spec->build);
     g_auto(Message) all = {0};
@@ -58,9 +72,8 @@ static char *data_key(const Worker *worker, const Message *contents, const Varia
 
     message_add_all(&all, contents);
     message_add(&all, "format", own ? maker->tree : maker->data_format);
-    /* In a sandbox, no other source gets the data that a stranger's has made. */
-    if (private)
-        message_add(&all, "maker", maker->tree);
+    message_add(&all, "realm", trust.realm);
+    message_add(&all, "guest", trust.guest);
     message_add(&all, "build", options);
     /* A prefix may have been built anew, from any source. */
     if (maker->spec->installed && worker->builds[maker->index])
@@ -79,17 +92,22 @@ static char *data_key(const Worker *worker, const Message *contents, const Varia
     return key;
 }
 
-static bool add_programs(Worker *worker, const Variant *variant, Message *request, GError **error)
+/* Whose pgbench and psql a variant's server gets. */
+static const Variant *driver_of(const Experiment *experiment, const Variant *variant)
 {
-    const Experiment *experiment = worker->run->experiment;
-    const Variant *driver =
-        experiment->matrix->pgbench == CLIENT_OF_VARIANT ? variant : list_at(experiment->variants, 0);
+    return experiment->matrix->pgbench == CLIENT_OF_VARIANT ? variant : list_at(experiment->variants, 0);
+}
+
+static bool add_programs(Worker *worker, const Variant *variant, const Variant *driver, Message *request,
+                         GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
     const Build *client = prepare_build(worker, driver, error);
     const Build *server = client ? prepare_build(worker, variant, error) : NULL;
 
     if (!server)
         return false;
-    message_add(request, "sandbox", experiment->matrix->sandbox ? "1" : NULL);
+    request_add_sandbox(request, worker->run->experiment->matrix, trust_in(arena, worker, variant).realm);
     message_add(request, "server", server->key);
     message_add(request, "client", client->key);
     return true;
@@ -168,28 +186,32 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
 
     describe_contents(arena, named_find(experiment->matrix->workloads, cell->workload), cell, &request);
     const GPtrArray *settings = settings_of(arena, worker, cell, maker);
-    const char *usual =
-        arena_take(arena, data_key(worker, &request, baseline, settings_of(arena, worker, cell, baseline), own, false));
+    const char *usual = arena_take(
+        arena, data_key(worker, &request, baseline, settings_of(arena, worker, cell, baseline), own, (Trust){0}));
 
     /* Data that the baseline shares is made by the baseline, whichever variant needs it first. */
-    if (strcmp(usual, arena_take(arena, data_key(worker, &request, maker, settings, own, false))) == 0) {
+    if (may_serve(worker, baseline, maker) &&
+        strcmp(usual, arena_take(arena, data_key(worker, &request, maker, settings, own, (Trust){0}))) == 0) {
         maker = baseline;
         settings = settings_of(arena, worker, cell, baseline);
     }
-    *key = data_key(worker, &request, maker, settings, own, experiment->matrix->sandbox && !variant_is_base(maker));
+    *key = data_key(worker, &request, maker, settings, own, trust_in(arena, worker, maker));
     if (g_hash_table_contains(worker->data_sets, *key))
         return true;
     message_add(&request, "data", *key);
     message_add(&request, "experiment", experiment->id);
     worker_add_deadlines(worker, &request);
     request_add_settings(&request, settings_of(arena, worker, cell, maker));
-    return add_programs(worker, maker, &request, error) && make_data(worker, cell, maker, &request, error);
+    const Variant *driver = may_serve(worker, baseline, maker) ? driver_of(experiment, maker) : maker;
+
+    return add_programs(worker, maker, driver, &request, error) && make_data(worker, cell, maker, &request, error);
 }
 
 static bool note_unshared(Worker *worker, const Variant *variant, const Variant *maker, GError **error)
 {
-    g_autofree char *text = g_strdup_printf("Variant %s does not start on the data of %s, so it has data of its own.",
-                                            variant->spec->name, maker->spec->name);
+    const char *why = may_serve(worker, maker, variant) ? "does not start on" : "may not, in the sandbox, be given";
+    g_autofree char *text = g_strdup_printf("Variant %s %s the data of %s, so it has data of its own.",
+                                            variant->spec->name, why, maker->spec->name);
     WITH_LOCK(worker->run);
 
     EACH (Decision, decision, worker->run->experiment->decisions) {
@@ -208,7 +230,7 @@ static bool can_open(Worker *worker, const Cell *cell, const Variant *variant, c
     g_auto(Message) request = {0}, result = {0};
     void *known;
 
-    if (!add_programs(worker, variant, &request, error))
+    if (!add_programs(worker, variant, driver_of(worker->run->experiment, variant), &request, error))
         return false;
     const char *pair = arena_printf(arena, "%s %s", message_get(&request, "server", ""), key);
 
@@ -237,6 +259,8 @@ static bool choose_data(Worker *worker, const Cell *cell, const Variant *variant
 
     if (experiment->matrix->data != DATA_SHARED)
         return ensure_data(worker, cell, variant, key, error);
+    if (!may_serve(worker, first, variant))
+        return ensure_data(worker, cell, variant, key, error) && note_unshared(worker, variant, first, error);
     if (!ensure_data(worker, cell, first, key, error) ||
         (!opens && !can_open(worker, cell, variant, *key, &opens, error)))
         return false;
@@ -251,7 +275,8 @@ bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Mes
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *key = NULL;
 
-    if (!add_programs(worker, variant, request, error) || !choose_data(worker, cell, variant, &key, error))
+    if (!add_programs(worker, variant, driver_of(worker->run->experiment, variant), request, error) ||
+        !choose_data(worker, cell, variant, &key, error))
         return false;
     message_add(request, "data", key);
     request_add_settings(request, settings_of(arena, worker, cell, variant));

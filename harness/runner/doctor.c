@@ -97,7 +97,7 @@ static void add_kernel(Arena *arena, GPtrArray *list, const GPtrArray *facts)
 
 GPtrArray *doctor_diagnose(Arena *arena, const GPtrArray *facts)
 {
-    static const char *const others[] = {"numactl", "perf", "mold", NULL};
+    static const char *const others[] = {"numactl", "perf", "mold", "bwrap", NULL};
     GPtrArray *list = arena_list(arena), *optional = arena_list(arena);
 
     g_ptr_array_add(optional, "ccache");

@@ -5,6 +5,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/load/load.h"
+#include "harness/protocol/message.h"
 
 #define MEGABYTE (1024.0 * 1024)
 #define BYTES_PER_SCALE (15 * MEGABYTE)
@@ -125,7 +126,8 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
     g_autofree char *line = preflight_install_line(facts, (const char *const *)tools->pdata, missing);
     g_autofree char *names = text_join(missing, ", ");
 
-    return !line || error_set(error, ERROR_FAILED, "the host lacks %s\nhint: There, run: %s", names, line);
+    return !line || error_set(error, ERROR_FAILED, "the host lacks %s\nhint: There, run: %s%s", names, line,
+                              strstr(names, "bwrap") ? "\n" PROTOCOL_SANDBOX_HINTS : "");
 }
 
 static bool check_place(const Workload *workload, const char *cpus, const char *nodes, const GPtrArray *facts,

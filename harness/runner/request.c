@@ -42,6 +42,22 @@ void request_add_settings(Message *request, const GPtrArray *settings)
 
         message_add(request, "setting", text);
     }
+    message_add(request, "connections", pairs_get(settings, "max_connections"));
+}
+
+void request_add_sandbox(Message *request, const Matrix *matrix, const char *realm)
+{
+    const SandboxLimits *limits = &matrix->sandbox_limits;
+
+    if (!realm)
+        return;
+    message_add(request, "sandbox", realm);
+    if (limits->memory > 0)
+        message_add_int(request, "memory_limit", (long long)limits->memory);
+    if (limits->disk > 0)
+        message_add_int(request, "disk_limit", (long long)limits->disk);
+    if (limits->processes > 0)
+        message_add_int(request, "process_limit", limits->processes);
 }
 
 /* Asks which of the request's own settings a session does not have, and with `all` for every setting. */

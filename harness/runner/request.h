@@ -8,6 +8,9 @@ void request_add_words(Message *request, const char *name, const GPtrArray *word
 void request_add_file(Message *request, const char *name, const InputFile *file);
 void request_add_settings(Message *request, const GPtrArray *settings);
 
+/* Has the job run in sandboxes of this realm, with the matrix's limits. A NULL realm adds nothing. */
+void request_add_sandbox(Message *request, const Matrix *matrix, const char *realm);
+
 typedef struct {
     const Matrix *matrix;
     const Cell *cell;

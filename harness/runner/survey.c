@@ -59,7 +59,8 @@ static bool ask(Worker *worker, const GPtrArray *keys, const SurveyFile *file, M
     g_autofree char *doing = g_strdup_printf("reading the counts of %s", file ? file->path : "the workloads");
 
     message_add(&request, "server", worker->builds[0]->key);
-    message_add(&request, "sandbox", worker->run->experiment->matrix->sandbox ? "1" : NULL);
+    request_add_sandbox(&request, worker->run->experiment->matrix,
+                        worker->run->experiment->matrix->sandbox ? "gcov" : NULL);
     request_add_words(&request, "coverage", keys);
     if (file) {
         message_add(&request, "file", file->path);

@@ -45,10 +45,19 @@ typedef struct {
  */
 const GPtrArray *source_commits(Source *source, const char *first, const char *last, GError **error);
 
+typedef enum {
+    LINEAGE_OTHER,
+    LINEAGE_UPSTREAM, /* master, main or a stable branch has it: the repository's own, or that of its remote "origin" */
+    LINEAGE_ENTRY,    /* it is, or descends from, a commit that a branch cf/N has added to those */
+} Lineage;
+
+Lineage source_lineage(Source *source, const char *commit);
+
 /* Some changes, as the revision that has them and the one that they sit on. */
 typedef struct {
     Revision base, tip;
     const char *version, *title; /* as an Origin has them */
+    const char *head;            /* of a work tree: the commit that is checked out */
 } Changes;
 
 /*

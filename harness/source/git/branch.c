@@ -145,6 +145,7 @@ bool source_worktree(Source *source, const char *path, const char *upstream, Cha
     if ((upstream && !find_merge_base(source, "the work tree", commit, upstream, changes, &commits, error)) ||
         !(changes->tip.tree = read_work_tree(source, work, (git_commit *)head, error)))
         return false;
+    changes->head = commit;
     changes->version = "";
     changes->title =
         commits ? arena_printf(source->arena, "%zu commit%s and uncommitted work", commits, plural((gint64)commits))

@@ -15,6 +15,8 @@ struct Source {
     git_repository *origin; /* the user's, or the cache: for names of revisions */
     git_repository *store;  /* objects only: reads the origin's, and writes to memory */
     bool checked_dirty;
+    GArray *upstream_tips;     /* git_oid; NULL until source_lineage() is first asked */
+    GHashTable *entry_commits; /* the ids of those that only cfbot's branches have */
     GMutex lock;
     GHashTable *said;                     /* the notes on patches so far */
     GHashTable *data_hashes, *guc_tables; /* by the objects that they were computed from, which most variants share */
