@@ -10,7 +10,10 @@ typedef enum {
     NOTICE_WARNING,
 } NoticeKind;
 
-/* Both functions may be called from any thread. A NULL Notifier says nothing. */
+/*
+ * Both functions may be called from any thread. A NULL Notifier says nothing. `total` is 0 when there are no trials to
+ * count, and `seconds_left` is NAN when it is not known.
+ */
 typedef struct {
     void (*notice)(void *context, NoticeKind kind, const char *text);
     void (*progress)(void *context, int done, int total, double seconds_left);

@@ -1,5 +1,6 @@
 #include "harness/cli/terminal.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -36,6 +37,11 @@ static void erase(void)
     terminal.drawn = false;
 }
 
+static bool knows_time_left(void)
+{
+    return terminal.total && !isnan(terminal.ends_at);
+}
+
 static Label time_left(void)
 {
     return format_duration(MAX((int)(terminal.ends_at - clock_seconds()), 1));
@@ -53,7 +59,10 @@ static void draw(void)
     if (terminal.total) {
         for (int i = 0; i < BAR_WIDTH; i++)
             g_string_append_c(line, i < BAR_WIDTH * terminal.done / terminal.total ? '#' : '.');
-        g_string_append_printf(line, " %d/%d, %s left  ", terminal.done, terminal.total, time_left().text);
+        g_string_append_printf(line, " %d/%d", terminal.done, terminal.total);
+        if (knows_time_left())
+            g_string_append_printf(line, ", %s left", time_left().text);
+        g_string_append(line, "  ");
     }
     g_string_append(line, step);
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
@@ -76,12 +85,20 @@ static void print_message(const char *label, const char *message)
     }
 }
 
+/* A log has this in place of the bar. */
+static void print_progress(const char *text)
+{
+    g_autofree char *label = knows_time_left() ? g_strdup_printf("[%s left] ", time_left().text) : g_strdup("");
+
+    print_message(label, text);
+}
+
 static void remind(void)
 {
     g_autoptr(GPtrArray) lines = steps_take_reminders(terminal.steps, clock_seconds());
 
     for (guint i = 0; i < lines->len; i++)
-        print_message("", lines->pdata[i]);
+        print_progress(lines->pdata[i]);
 }
 
 static void *tick(void *context)
@@ -122,13 +139,10 @@ static void on_notice(void *context, NoticeKind kind, const char *text)
     } else {
         steps_note_line(terminal.steps, g_thread_self(), text, clock_seconds());
     }
-    if (kind == NOTICE_EVENT || kind == NOTICE_WARNING) {
+    if (kind == NOTICE_EVENT || kind == NOTICE_WARNING)
         print_message(kind == NOTICE_WARNING ? "warning: " : "", text);
-    } else if (kind == NOTICE_TRIAL && !terminal.interactive) {
-        g_autofree char *label = terminal.total ? g_strdup_printf("[%s left] ", time_left().text) : g_strdup("");
-
-        print_message(label, text);
-    }
+    else if (kind == NOTICE_TRIAL && !terminal.interactive)
+        print_progress(text);
     draw();
 }
 

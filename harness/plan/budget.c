@@ -32,6 +32,7 @@ Spent budget_spent(const Experiment *experiment, const char *host)
         if (on_host(experiment, build->machine, host)) {
             spent.builds++;
             spent.build_seconds += build->seconds;
+            spent.longest_build_seconds = fmax(spent.longest_build_seconds, build->seconds);
             spent.quick_builds += quick;
             spent.quick_build_seconds += quick ? build->seconds : 0;
         }
@@ -47,25 +48,9 @@ double planner_trial_seconds(const Experiment *experiment, const char *host)
                         : method_guess_seconds(experiment->matrix, false) + TRIAL_OVERHEAD;
 }
 
-/* A variant is built from scratch unless one with the same options comes before it. */
-double planner_build_seconds(const Experiment *experiment, const char *host, int threads)
+double budget_quick_build_seconds(Spent spent)
 {
-    Spent spent = host ? budget_spent(experiment, host) : (Spent){0};
-    double quick = spent.quick_builds ? spent.quick_build_seconds / spent.quick_builds : POINT_BUILD_SECONDS,
-           seconds = 0;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    EACH (Variant, variant, experiment->variants) {
-        if (variant->spec->installed)
-            continue;
-        g_autofree char *options = build_options_format(&variant->spec->build);
-        bool cold = g_hash_table_add(seen, g_strdup(options));
-        bool distinct = g_hash_table_add(seen, g_strconcat(variant->tree, "\n", options, NULL));
-
-        if (distinct && !(host && experiment_build(experiment, host, variant->index)))
-            seconds += cold ? (double)COLD_BUILD_CPU_SECONDS / threads : quick;
-    }
-    return seconds;
+    return spent.quick_builds ? spent.quick_build_seconds / spent.quick_builds : POINT_BUILD_SECONDS;
 }
 
 Budget budget_of(const Experiment *experiment)
@@ -88,7 +73,7 @@ int budget_allowance(const Experiment *experiment, const Host *host)
     EACH (Constant, axis, experiment->axes)
         rebuilds |= !axis->setting;
 
-    double each = spent.quick_builds ? spent.quick_build_seconds / spent.quick_builds : POINT_BUILD_SECONDS;
+    double each = budget_quick_build_seconds(spent);
     double to_build = rebuilds ? each * MAX(list_length(experiment->variants) - spent.builds, 0) : 0;
     double left = budget.seconds * host->urls->len - spent.trial_seconds - spent.build_seconds - to_build;
 

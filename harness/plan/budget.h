@@ -7,10 +7,13 @@
 /* A quick build is an incremental one. */
 typedef struct {
     int trials, builds, quick_builds;
-    double trial_seconds, build_seconds, quick_build_seconds;
+    double trial_seconds, build_seconds, quick_build_seconds, longest_build_seconds;
 } Spent;
 
 Spent budget_spent(const Experiment *experiment, const char *host);
+
+/* The mean so far, or else a guess. */
+double budget_quick_build_seconds(Spent spent);
 
 Budget budget_of(const Experiment *experiment);
 

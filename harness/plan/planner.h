@@ -30,8 +30,5 @@ double planner_trial_seconds(const Experiment *experiment, const char *host);
 /* Measured with release 18 and gcc 12. */
 #define COLD_BUILD_CPU_SECONDS 480
 
-/* A guess at the builds that a host with so many threads still has to make. With a NULL host, at all of them. */
-double planner_build_seconds(const Experiment *experiment, const char *host, int threads);
-
 /* For the driver's random numbers and the code layout. */
 guint32 planner_block_seed(const Experiment *experiment, const Block *block);

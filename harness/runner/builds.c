@@ -12,6 +12,7 @@
 #include "harness/base/units.h"
 #include "harness/plan/planner.h"
 #include "harness/plan/trust.h"
+#include "harness/runner/forecast.h"
 
 static bool attach_archive(Worker *worker, const char *field, GBytes *archive, Message *request, GError **error)
 {
@@ -194,13 +195,6 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
     return build;
 }
 
-static void set_building(Worker *worker, double since)
-{
-    WITH_LOCK(worker->run);
-
-    worker->queue->building_since = since;
-}
-
 const Build *prepare_build(Worker *worker, const Variant *variant, GError **error)
 {
     const Notifier *notifier = worker->run->notifier;
@@ -210,10 +204,10 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
 
     if (build)
         return build;
-    set_building(worker, start);
+    forecast_start_build(worker, variant);
     bool ran = run_build(worker, variant, false, &result, error);
 
-    set_building(worker, 0);
+    forecast_end_build(worker, ran);
     if (!ran)
         return NULL;
     prepare_let_go(worker);
@@ -304,6 +298,8 @@ bool prepare_checks(Worker *worker, GError **error)
                 !check_variant(worker, variant, error))
                 return false;
         }
+        if (!forecast_ask(worker, error))
+            return false;
     }
     if (!prepare_build(worker, list_at(experiment->variants, 0), error))
         return false;

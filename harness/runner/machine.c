@@ -7,6 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/load/load.h"
 #include "harness/plan/planner.h"
+#include "harness/runner/forecast.h"
 #include "harness/runner/preflight.h"
 
 /* The first of these facts that differs, or NULL. */
@@ -121,5 +122,6 @@ bool machine_admit(Worker *worker, GError **error)
     if (!record(worker, &disk, error) || !check_disk(worker, disk, error))
         return false;
     worker->was_admitted = true;
-    return true;
+    /* Nobody can tell how long make check takes, so there is no forecast until prepare_checks() has run it. */
+    return worker->run->experiment->matrix->check || forecast_ask(worker, error);
 }

@@ -5,7 +5,10 @@
  * a block that a worker has taken is that worker's alone. Nothing waits for a host while it holds the lock.
  */
 #pragma once
-/* Circle of includes: runner.h starts the workers, and they use its types. */
+/*
+ * Circle of includes: runner.h starts the workers, and they use its types. forecast.h asks builds.h what is cached, and
+ * is told by it of each build.
+ */
 
 #include "harness/client/client.h"
 #include "harness/runner/request.h"
@@ -20,8 +23,9 @@ typedef struct {
     CancelToken cancel;    /* which the workers follow */
     GMutex lock, archive_lock;
     GCond changed;
-    GBytes *base_archive; /* made when the first host needs it; under archive_lock */
-    int unsupplied;       /* the workers that may still need that; under archive_lock */
+    bool forecast_changed; /* so that the time left is shown anew; under the lock */
+    GBytes *base_archive;  /* made when the first host needs it; under archive_lock */
+    int unsupplied;        /* the workers that may still need that; under archive_lock */
 } Run;
 
 /* The blocks that a host still has to run. The workers of a pool share one queue. */
@@ -30,8 +34,7 @@ typedef struct {
     GQueue open; /* Block: not done, and not taken */
     int taken, workers;
     bool has_cells, done;
-    double building_since; /* 0 unless a worker is building */
-    GError *error;         /* why its last worker gave up */
+    GError *error; /* why its last worker gave up */
 } HostQueue;
 
 typedef struct Worker {
@@ -40,6 +43,7 @@ typedef struct Worker {
     ClientOptions options;
     const char *token;
     GThread *thread;
+    struct Forecast *forecast;
     bool connecting, ended; /* under the lock */
     bool has_connected, was_admitted, supplied;
     double healthy_at; /* when it last got something done */

@@ -9,6 +9,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/plan/planner.h"
+#include "harness/runner/forecast.h"
 
 bool run_decide(Run *run, const char *host, DecisionKind kind, const char *detail, GError **error)
 {
@@ -49,7 +50,8 @@ static void add_workers(Arena *arena, Run *run, HostQueue *queue, GPtrArray *wor
         *worker = (Worker){run,
                            queue,
                            {host, list_at(host->urls, i), label, run->notifier},
-                           .token = arena_printf(arena, "%s-%u", run->experiment->id, workers->len)};
+                           .token = arena_printf(arena, "%s-%u", run->experiment->id, workers->len),
+                           .forecast = forecast_new(arena, run->experiment)};
         g_ptr_array_add(workers, worker);
     }
 }
@@ -83,19 +85,27 @@ static int trials_left(const Run *run, const HostQueue *queue, const int *finish
     return left + MIN(likely, MAX(planner_allowance(experiment, queue->host) - planned, 0));
 }
 
-/* A build that is under way has done its part of the guess. */
-static double build_seconds_left(const Run *run, const HostQueue *queue)
+/* Each member of a pool builds for itself. NAN until one of them has its machine, and knows what is cached there. */
+static double build_seconds_left(const HostQueue *queue, const GPtrArray *workers)
 {
-    const Machine *machine = experiment_machine(run->experiment, queue->host->name);
-    double all = machine && !queue->done && !queue->error
-                     ? planner_build_seconds(run->experiment, queue->host->name,
-                                             MAX((int)facts_number(machine->facts, "threads"), 1))
-                     : 0;
+    double longest = NAN;
 
-    return queue->building_since > 0 ? fmax(all - (clock_seconds() - queue->building_since), 0) : all;
+    if (queue->done || queue->error)
+        return 0;
+    EACH (Worker, worker, workers) {
+        if (worker->queue == queue)
+            longest = fmax(longest, forecast_seconds(worker));
+    }
+    return longest;
 }
 
-static void show_progress(const Run *run, const GPtrArray *queues)
+static void tell_progress(const Run *run, int done, int total, double seconds_left)
+{
+    if (run->notifier && run->notifier->progress)
+        run->notifier->progress(run->notifier->context, done, total, seconds_left);
+}
+
+static void show_progress(const Run *run, const GPtrArray *queues, const GPtrArray *workers)
 {
     const Experiment *experiment = run->experiment;
     g_autoptr(Arena) arena = arena_new();
@@ -103,19 +113,20 @@ static void show_progress(const Run *run, const GPtrArray *queues)
     g_autofree int *finished = g_new0(int, experiment->blocks->len + 1);
     int done = list_length(experiment->trials), total = done;
     double seconds = 0;
+    bool known = true;
 
     EACH (Trial, trial, experiment->trials)
         finished[trial->block] += trial_is_current(experiment, trial);
     EACH (HostQueue, queue, queues) {
         int left = trials_left(run, queue, finished, index);
+        double builds = build_seconds_left(queue, workers);
 
         total += left;
-        seconds =
-            fmax(seconds, build_seconds_left(run, queue) +
-                              left * planner_trial_seconds(experiment, queue->host->name) / MAX(queue->workers, 1));
+        known &= !isnan(builds);
+        seconds = fmax(seconds,
+                       builds + left * planner_trial_seconds(experiment, queue->host->name) / MAX(queue->workers, 1));
     }
-    if (run->notifier && run->notifier->progress && total > 0)
-        run->notifier->progress(run->notifier->context, done, total, seconds);
+    tell_progress(run, done, total, known ? seconds : NAN);
 }
 
 /* It grows whenever the estimate of time may change. */
@@ -134,19 +145,24 @@ static bool watch(Run *run, const GPtrArray *queues, const GPtrArray *workers)
 
     for (;;) {
         int alive = 0, needless = 0;
+        bool moving = false, outdated = run->forecast_changed;
 
         EACH (Worker, worker, workers) {
             alive += !worker->ended;
             needless += !worker->ended && worker->connecting && worker->queue->done;
+            moving |= forecast_is_moving(worker);
         }
         if (!alive)
             return cancelled;
         if (g_get_monotonic_time() >= next_look) {
             next_look = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
             cancelled = cancelled || store_is_cancelled(run->store, run->experiment->id);
-            if (shown != news(run->experiment) && !run->survey)
-                show_progress(run, queues);
+            outdated |= moving || shown != news(run->experiment);
+        }
+        if (outdated && !run->survey) {
+            show_progress(run, queues, workers);
             shown = news(run->experiment);
+            run->forecast_changed = false;
         }
         /* A pool's member may still be in Slurm's queue when the others have done all the work. */
         if (cancelled || alive == needless)
@@ -214,6 +230,7 @@ bool runner_survey(Experiment *experiment, const Trees *trees, Store *store, con
 
         EACH (Worker, worker, workers)
             g_thread_join(worker->thread);
+        tell_progress(&run, 0, 0, NAN);
         ok = conclude(&run, queues, cancelled, error);
     }
     EACH (HostQueue, queue, queues) {

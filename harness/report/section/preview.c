@@ -7,6 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/load/load.h"
 #include "harness/model/footprint.h"
+#include "harness/plan/build_time.h"
 #include "harness/plan/known_noise.h"
 #include "harness/plan/planner.h"
 #include "harness/report/section/words.h"
@@ -41,10 +42,12 @@ static void add_builds(Document *document, const Experiment *experiment)
     EACH (Constant, axis, experiment->axes)
         document_field(document, axis->name, "%s (now %s)", arena_take(arena, text_join(axis->values.list, ", ")),
                        axis->present);
-    document_field(document, "Builds",
-                   "%u on each host unless cached, %u of them from scratch, at about %d CPU-minutes each%s",
-                   g_hash_table_size(builds), g_hash_table_size(setups), COLD_BUILD_CPU_SECONDS / 60,
-                   experiment->matrix->check ? "; and assert builds for make check" : "");
+    document_field(
+        document, "Builds", "up to %u on each host, and up to %u of them from scratch, at about %d CPU-minutes each%s",
+        g_hash_table_size(builds), g_hash_table_size(setups), COLD_BUILD_CPU_SECONDS / 60,
+        experiment->matrix->check ? "; and assert builds for make check, which the times below leave out" : "");
+    if (g_hash_table_size(builds))
+        document_field(document, "", "a plan does not know what a host has cached; a run asks, for its time left");
 }
 
 static const char *span(Arena *arena, const char *least, const char *most)
@@ -92,7 +95,7 @@ static void add_trials(Document *document, const Experiment *experiment, int cel
         const Host *host = named_find(experiment->matrix->hosts, machine->host);
         double each = trial_seconds(experiment, host, noises) / host->urls->len;
         int threads = machine->facts->len ? MAX((int)facts_number(machine->facts, "threads"), 1) : ASSUMED_THREADS;
-        double builds = planner_build_seconds(experiment, NULL, threads);
+        double builds = build_time_total(experiment, build_time_guess(experiment, NULL, threads), NULL);
 
         document_field(document, "Host", "%s: %d cell%s, %s trials, about %s without builds and data", host->name,
                        cells, plural(cells), span(arena, words_count(least).text, words_count(most).text),

@@ -171,7 +171,7 @@ def test_a_log_is_reminded_of_a_long_build(pgjoust, sim):
     sim.commit({"configure": sim.read("configure") + f"until [ -e {gate} ]; do sleep 0.05; done\n"})
     pgjoust.env["PGJOUST_PROGRESS"] = "300ms"
     process = pgjoust.start("run", pgjoust.matrix(sim, blocks=1))
-    wait_until(lambda: re.search(r"(?m)^pgjoust: local: building base \(.+\), \d+s so far$", log(pgjoust)))
+    wait_until(lambda: re.search(r"(?m)^pgjoust: \[\w+ left\] local: building base \(.+\), \d+s so far$", log(pgjoust)))
     gate.touch()
     assert process.wait(120) == 0 and "\r" not in log(pgjoust)
 

@@ -145,5 +145,6 @@ def test_plan_says_how_large_the_data_is_and_how_long_the_builds_take(pgjoust, s
     matrix = pgjoust.matrix(sim, workloads=workloads, hosts={"here": "local", "far": "ssh://localhost:1"})
     text = " ".join(pgjoust("plan", matrix).stdout.split())
     assert "small on here: about 190 MB at scale 10" in text and "with the builds, if none is cached" in text
+    assert "a plan does not know what a host has cached" in text
     assert "The data of vast and the server's buffers do not fit" in text and "The data of small" not in text
     assert "of disk with its working copies, and here has" in text and "memory and disk of far are not known" in text
