@@ -5,36 +5,23 @@ import select
 import socket
 
 import pytest
+import rogue
 from conftest import system_prefix
 
-MAIN = "src/backend/main/main.c"
 
-
-def misbehave(sim, stage, script):
-    """A patch that runs a script in its build, initdb or server, and fails there if the script succeeds."""
-    command = "! bash -c '" + script + "'"
-    if stage == "build":
-        return sim.patch({"GNUmakefile": sim.read("GNUmakefile") + f"\nall world-bin: escape\nescape:\n\t{command}\n"})
-    if stage == "initdb":
-        return sim.patch({"src/bin/initdb": sim.read("src/bin/initdb") + command + "\n"})
-    start = "    arguments = argv;\n"
-    return sim.patch({MAIN: sim.read(MAIN).replace(start,
-                                                   f'{start}    if (argc > 2 && system("{command}")) return 1;\n')})
-
-
-@pytest.mark.parametrize("stage", ["build", "initdb", "server"])
+@pytest.mark.parametrize("stage", ["make", "initdb", "server"])
 def test_a_patch_reaches_no_home_no_listener_and_no_cache(pgjoust, sim, stage):
     secret = pgjoust.write("home/secret", "a password")
-    parts = [f"{pgjoust.work}/{part}" for part in (".", "installs/*", "ccache/objects", "trees/*", "data/*")]
+    parts = [f"{pgjoust.work}/{part}" for part in (".", "installs/*", "ccache/*", "trees/*", "data/*")]
     with socket.create_server(("127.0.0.1", 0)) as listener:
         script = (f"for f in {' '.join(parts)}; do touch $f/planted; done; "
                   f"echo >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}; cat {secret}")
-        patch = misbehave(sim, stage, script.replace("$", "$$") if stage == "build" else script)
+        patch = rogue.patch(sim, stage, f"! ({script})")
         variants = {"base": {}, "rogue": {"patches": [patch]}}
 
         def attempt(sandbox):
-            # Other flags keep the second build from the cache.
-            matrix = pgjoust.matrix(sim, variants=variants, blocks=1, sandbox=sandbox, build={"cflags": f"-D{sandbox}"})
+            matrix = pgjoust.matrix(sim, variants=variants, blocks=1, sandbox=sandbox,
+                                    data="own" if stage == "initdb" else None)
             return {"read": pgjoust("run", matrix, status=None).returncode != 0,
                     "connected": bool(select.select([listener], [], [], 0)[0]),
                     "wrote": bool(list(pgjoust.work.rglob("planted")))}
