@@ -6,9 +6,11 @@ Timed statements, commands, replicas and recovery. The parts are:
   same     one build against itself, in each kind
   cost     pgjoust's time for SELECT 1, beside pgbench's through libpq
   sandbox  one planted loss, with and without the sandbox
+  upkeep   the seconds that the sandbox adds to a comparison of a new patch, with its build
 """
 
 import math
+import random
 import re
 import statistics
 import sys
@@ -120,8 +122,21 @@ def sandbox(work: Bench, speed: float, rounds: int) -> None:
         f"standard error of the difference: {error:.2f}")
 
 
+def upkeep(work: Bench, speed: float, rounds: int) -> None:
+    """The first round builds master each way, and does not count."""
+    sql, _ = counting(work, 1)
+    seconds: dict[str, list[float]] = {"on": [], "off": []}
+    for _ in range(rounds + 1):
+        patch = work.busy_patch(random.randrange(1, round(speed)))
+        for switch, found in seconds.items():
+            start = time.perf_counter()
+            work.timed({"count": {"statement": sql}}, patch, sandbox=switch, blocks=20)
+            found.append(time.perf_counter() - start)
+    row(*(f"{switch}: {statistics.median(found[1:]):.1f} s" for switch, found in seconds.items()))
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (small, kinds, same, cost, sandbox)}
+    parts = {part.__name__: part for part in (small, kinds, same, cost, sandbox, upkeep)}
     with bench(__doc__) as work:
         speed = work.rounds_per_ms()
         for name in sys.argv[3:] or parts:
