@@ -67,6 +67,13 @@ char *text_last_lines(const char *text, int count)
     return g_strndup(start, (gsize)(end - start));
 }
 
+char *text_shortened(const char *text, int characters)
+{
+    if (g_utf8_strlen(text, -1) <= characters)
+        return g_strdup(text);
+    return g_strdup_printf("%.*s...", (int)(g_utf8_offset_to_pointer(text, characters) - text), text);
+}
+
 char *text_printable(const char *text)
 {
     const char *end = text;

@@ -18,6 +18,9 @@ char *text_join(const GPtrArray *list, const char *separator);
 
 char *text_last_lines(const char *text, int count);
 
+/* Valid UTF-8, cut to so many characters. If anything was cut, "..." follows. */
+char *text_shortened(const char *text, int characters);
+
 /* Valid UTF-8 with no control characters but newline and tab: safe to show, whoever wrote it. */
 char *text_printable(const char *text);
 

@@ -8,69 +8,158 @@
 #include "harness/base/units.h"
 #include "harness/commitfest/template.h"
 #include "harness/history/automatic.h"
+#include "harness/reach/pick.h"
+#include "harness/runner/products.h"
+#include "harness/runner/runner.h"
 
 /* An entry may take this many times as long as one step of a build may. */
 #define STEPS_ALLOWED 3
 #define DETAIL_LINES 20
 
-const char *const outcome_names[] = {
-    "different result", "crashes",     "hangs",          "slower",  "faster",  "unclear", "same", "fails",
-    "does not build",   "not reached", "does not apply", "no code", "waiting", NULL};
-
 typedef struct {
     const Workspace *workspace;
     const Matrix *template;
-    const GPtrArray *picked;
-    StoredEntry *entry;
+    const Entry *entry;
+    const GPtrArray *picked; /* Reach: the workloads to time */
+    bool reached;            /* they are known to run changed lines */
+    bool out_of_time;        /* the latest experiment was stopped at the limit for one entry */
+    bool moved;              /* the branch has changed or gone since the sweep read it */
+    Verdict verdict;         /* OUTCOME_WAITING until it is decided */
 } Subject;
 
-static void decide(const Subject *subject, Outcome outcome, const char *detail)
+static bool is_decided(const Subject *subject)
 {
-    Arena *arena = subject->workspace->arena;
-
-    subject->entry->outcome = outcome_names[outcome];
-    subject->entry->detail = arena_take(arena, text_last_lines(detail, DETAIL_LINES));
+    return subject->verdict.outcome != OUTCOME_WAITING;
 }
 
-/* Decides, if the entry's runs failed in a cell where the base's did not. */
-static void blame_runs(const Subject *subject, const Analysis *analysis)
+static void decide(Subject *subject, Outcome outcome, const char *detail)
 {
-    Outcome worst = OUTCOME_WAITING;
+    subject->verdict.outcome = outcome;
+    subject->verdict.detail = arena_take(subject->workspace->arena, text_last_lines(detail, DETAIL_LINES));
+}
 
+static int good_runs(const Analysis *analysis, const Cell *cell, int variant)
+{
+    int count = 0;
+
+    EACH (Trial, trial, analysis->experiment->trials)
+        count +=
+            trial->variant == variant && trial_is_ok(trial) && experiment_cell_of(analysis->experiment, trial) == cell;
+    return count;
+}
+
+/* A failure of the base in the same cell excuses the entry, unless the base had good runs too and the entry none. */
+static bool is_entrys_fault(const Analysis *analysis, const Failure *failure)
+{
+    bool shared = false;
+
+    EACH (Failure, other, analysis->failures)
+        shared |= other->variant->index == 0 && other->cell == failure->cell;
+    return failure->variant->index > 0 &&
+           (!shared || (good_runs(analysis, failure->cell, 0) && !good_runs(analysis, failure->cell, 1)));
+}
+
+static void blame_runs(Subject *subject, const Analysis *analysis)
+{
     EACH (Failure, failure, analysis->failures) {
         Outcome outcome = failure->status == TRIAL_HUNG      ? OUTCOME_HANGS
                           : failure->status == TRIAL_ABORTED ? OUTCOME_FAILS
                                                              : OUTCOME_CRASHES;
-        bool shared = false;
 
-        EACH (Failure, other, analysis->failures)
-            shared |= other->variant->index == 0 && other->cell == failure->cell;
-        if (!shared && outcome < worst)
-            decide(subject, worst = outcome, failure->error ? failure->error : "");
+        if (outcome < subject->verdict.outcome && is_entrys_fault(analysis, failure)) {
+            decide(subject, outcome, failure->error ? failure->error : "");
+            subject->verdict.measured = true;
+        }
     }
 }
 
-static void blame(const Subject *subject, const Analysis *analysis)
+/* Decides, if the entry failed to build or to make its data. */
+static void blame_builds(Subject *subject, const Experiment *experiment)
 {
-    const Experiment *experiment = analysis->experiment;
     const Variant *unbuilt = automatic_unbuilt(experiment);
 
     EACH (Build, build, unbuilt && unbuilt->index > 0 ? experiment->builds : NULL) {
         if (build->error)
             decide(subject, automatic_compiled(experiment, unbuilt) ? OUTCOME_FAILS : OUTCOME_UNBUILT, build->error);
     }
-    blame_runs(subject, analysis);
 }
 
-/* NULL after an error. If the entry failed, it has its outcome. */
-static const Analysis *measure(const Subject *subject, ExperimentKind kind, const char *salt, GError **error)
+/* Each experiment reads the branch anew, and a fetch may have moved it. */
+static bool check_unmoved(Subject *subject, const Experiment *experiment, GError **error)
+{
+    const Variant *base = list_at(experiment->variants, 0), *patched = list_at(experiment->variants, 1);
+
+    /* A template whose own variant changes the source gives other trees than the sweep has. */
+    if (base->spec->rev || base->spec->patches->len || base->spec->constants->len ||
+        strcmp(patched->tree, subject->entry->tree) == 0)
+        return true;
+    subject->moved = true;
+    return error_set(error, ERROR_FAILED, "branch cf/%d has changed during the sweep", subject->entry->number);
+}
+
+/* The limit for one experiment. */
+static CancelToken time_limit(const Subject *subject)
+{
+    return (CancelToken){.parent = cancel_current(),
+                         .deadline = clock_seconds() + STEPS_ALLOWED * subject->template->prepare_timeout};
+}
+
+static void end_time_limit(Subject *subject, const CancelToken *limit, const GError *failure)
+{
+    cancel_follow(limit->parent);
+    subject->out_of_time = error_is(failure, ERROR_INTERRUPTED) && clock_seconds() >= limit->deadline;
+}
+
+/* With number 0, it is the base against itself. Its matrix is NULL after an error. */
+static Design design_of(const Subject *subject, ExperimentKind kind, int number, GError **error)
+{
+    return (Design){
+        .kind = kind,
+        .matrix = sweep_entry_matrix(subject->workspace->arena, subject->template, number, subject->picked, error),
+        .reaches = subject->reached ? subject->picked : NULL};
+}
+
+/* Builds the base and the entry. Decides, if the entry does not build or installs the same as the base. */
+static bool build(Subject *subject, GError **error)
 {
     const Workspace *workspace = subject->workspace;
-    const Matrix *template = subject->template;
-    Design design = {kind,
-                     sweep_entry_matrix(workspace->arena, template, subject->entry->number, subject->picked, error),
-                     subject->picked};
-    CancelToken limit = {cancel_current(), .deadline = clock_seconds() + STEPS_ALLOWED * template->prepare_timeout};
+    Design design = design_of(subject, KIND_ENTRY, subject->entry->number, error);
+    g_autoptr(GError) failure = NULL;
+    g_auto(Trees) trees = {0};
+
+    if (!design.matrix)
+        return false;
+    Experiment *experiment = resolve_new(workspace->arena, &design, workspace->notifier, &trees, &failure);
+
+    if (experiment && check_unmoved(subject, experiment, &failure)) {
+        CancelToken limit = time_limit(subject);
+
+        cancel_follow(&limit);
+        products_build(experiment, &trees, workspace->notifier, &failure);
+        end_time_limit(subject, &limit, failure);
+        blame_builds(subject, experiment);
+    } else if (error_is(failure, ERROR_INPUT) && trees.refused == list_at(design.matrix->variants, 1)) {
+        bool has_configure = source_has(trees.source, subject->entry->tree, "configure");
+
+        decide(subject, has_configure ? OUTCOME_CONFLICTS : OUTCOME_UNBUILT, failure->message);
+    } else if (!trees.refused) {
+        subject->moved = true;
+    }
+    if (!failure && products_are_equal(experiment))
+        decide(subject, OUTCOME_NO_CODE,
+               "Its build installs the same bytes as the base's. What it edits has no effect on this build, or is not "
+               "compiled in it. With other options or on another platform it may be code.");
+    if (failure && !is_decided(subject))
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return !*error;
+}
+
+/* NULL after an error. If the entry failed, that is decided. */
+static const Analysis *measure(Subject *subject, ExperimentKind kind, const char *salt, GError **error)
+{
+    const Workspace *workspace = subject->workspace;
+    Design design = design_of(subject, kind, subject->entry->number, error);
+    CancelToken limit = time_limit(subject);
     g_autoptr(GError) failure = NULL;
     Experiment *experiment = NULL;
     const VariantSpec *refused = NULL;
@@ -78,24 +167,23 @@ static const Analysis *measure(const Subject *subject, ExperimentKind kind, cons
     if (!design.matrix)
         return NULL;
     cancel_follow(&limit);
-    automatic_measure(workspace, &design, &experiment, &refused, salt, template->source.base, &failure);
-    cancel_follow(limit.parent);
-    if (!interrupt_check(error))
+    automatic_measure(workspace, &design, &experiment, &refused, salt, subject->template->source.base, &failure);
+    end_time_limit(subject, &limit, failure);
+    if (!interrupt_check(error) || (experiment && !check_unmoved(subject, experiment, error)))
         return NULL;
-    const Analysis *analysis =
-        experiment ? analysis_new(workspace->arena, experiment, experiment_metric(experiment)) : NULL;
+    const Analysis *analysis = NULL;
 
-    subject->entry->experiment =
-        experiment && store_find(workspace->store, workspace->arena, experiment->id, NULL) ? experiment->id : NULL;
-    if (analysis)
-        blame(subject, analysis);
-    if (!subject->entry->outcome && error_is(failure, ERROR_INTERRUPTED) && clock_seconds() >= limit.deadline)
-        decide(subject, OUTCOME_FAILS, "It ran out of the time for one entry.");
-    if (!subject->entry->outcome && error_is(failure, ERROR_INPUT) && !(experiment && automatic_unbuilt(experiment)))
-        decide(subject, OUTCOME_FAILS, failure->message);
-    if (failure && !subject->entry->outcome)
+    if (experiment) {
+        analysis = analysis_new(workspace->arena, experiment, experiment_metric(experiment));
+        subject->verdict.experiment = store_find(workspace->store, workspace->arena, experiment->id, NULL);
+        blame_builds(subject, experiment);
+        blame_runs(subject, analysis);
+    }
+    if (failure && !is_decided(subject)) {
         g_propagate_error(error, g_steal_pointer(&failure));
-    return *error ? NULL : analysis;
+        return NULL;
+    }
+    return analysis;
 }
 
 static bool is_finding(const Analysis *analysis, const Comparison *row, StatsVerdict verdict)
@@ -130,27 +218,145 @@ static Outcome agreed(const Analysis *first, const Analysis *second)
     return overview->cells && overview->verdicts[STATS_SAME] == overview->cells ? OUTCOME_SAME : OUTCOME_UNCLEAR;
 }
 
-/* The second experiment is the one that is shown, since it was not chosen for being extreme. */
-bool entry_measure(const Workspace *workspace, const Matrix *template, const GPtrArray *picked, StoredEntry *entry,
-                   GError **error)
+/* Says what the counts show of an entry that no workload is known to run. */
+static const char *describe_unreached(Arena *arena, const ChangeReach *change)
 {
-    Subject subject = {workspace, template, picked, entry};
+    GPtrArray *names = arena_list(arena);
 
-    entry->outcome = NULL;
-    const Analysis *first = measure(&subject, KIND_ENTRY, "", error), *second = first;
-
-    if (first && !entry->outcome && agreed(first, first) <= OUTCOME_FASTER) {
-        notify(workspace->notifier, NOTICE_EVENT, "entry %d: measuring again on fresh builds, to confirm \"%s\"",
-               entry->number, outcome_names[agreed(first, first)]);
-        second = measure(&subject, KIND_RECHECK, first->experiment->id, error);
+    if (!change->lines->len)
+        return "Its build differs from the base's, but no changed line can be counted. That is so for macros, data and "
+               "generators, and for a comment that moves the lines below it.";
+    EACH (ChangedFile, file, change->code->files) {
+        EACH (CFunction, function, file->functions)
+            g_ptr_array_add(names, (void *)function->name);
     }
-    if (second && !entry->outcome) {
-        Outcome outcome = agreed(first, second);
+    return arena_printf(arena, "No workload runs what it changes%s%s.%s", names->len ? " in " : "",
+                        arena_take(arena, text_join(names, ", ")),
+                        change->all_counted ? "" : " Its other changes cannot be counted.");
+}
 
-        decide(&subject, outcome,
-               first == second             ? ""
-               : outcome <= OUTCOME_FASTER ? "Two measurements agree, each on builds of its own. This is the second."
-                                           : "A finding of a first measurement was not confirmed. This is the second.");
+/* The second experiment is the one that is shown, since it was not chosen for being extreme. */
+static bool measure_and_confirm(Subject *subject, GError **error)
+{
+    Arena *arena = subject->workspace->arena;
+    const Analysis *first = measure(subject, KIND_ENTRY, "", error), *second = first;
+    const char *detail = "";
+
+    if (first && !is_decided(subject) && agreed(first, first) <= OUTCOME_FASTER) {
+        notify(subject->workspace->notifier, NOTICE_EVENT,
+               "entry %d: measuring again on fresh builds, to confirm \"%s\"", subject->entry->number,
+               outcome_names[agreed(first, first)]);
+        second = measure(subject, KIND_RECHECK, first->experiment->id, error);
     }
-    return !*error;
+    if (!second || is_decided(subject))
+        return second;
+    Outcome outcome = agreed(first, second);
+
+    if (outcome <= OUTCOME_FASTER)
+        detail = "Two measurements agree, each on builds of its own. This is the second.";
+    else if (first != second)
+        detail = "A finding of a first measurement was not confirmed. This is the second.";
+    /* Workloads that may not run a change can show that it has an effect, but not that it has none. */
+    subject->verdict.measured = subject->reached || outcome <= OUTCOME_FASTER;
+    if (!subject->verdict.measured) {
+        outcome = OUTCOME_UNCLEAR;
+        detail = arena_printf(arena, "%s It was timed on general workloads, which may not run it. %s",
+                              describe_unreached(arena, &subject->entry->change), detail);
+    }
+    decide(subject, outcome, detail);
+    return true;
+}
+
+static bool try_entry(Subject *subject, GError **error)
+{
+    const ChangeReach *change = &subject->entry->change;
+
+    if (!build(subject, error))
+        return false;
+    if (!is_decided(subject) && !subject->reached && change->lines->len && change->all_counted)
+        decide(subject, OUTCOME_UNREACHED, describe_unreached(subject->workspace->arena, change));
+    return is_decided(subject) || measure_and_confirm(subject, error);
+}
+
+/* Whether the hosts can run the entry's workloads on the base alone. Nothing of that is stored. */
+static bool base_runs(Subject *subject, GError **error)
+{
+    const Workspace *workspace = subject->workspace;
+    Design design = design_of(subject, KIND_ENTRY, 0, error);
+    g_auto(Trees) trees = {0};
+
+    if (!design.matrix)
+        return false;
+    Experiment *experiment = resolve_new(workspace->arena, &design, workspace->notifier, &trees, error);
+
+    if (!experiment)
+        return false;
+    g_autoptr(Store) store = store_open_scratch(error);
+
+    if (!store || !store_add_experiment(store, experiment, error) ||
+        !runner_run(experiment, &trees, store, workspace->notifier, error))
+        return false;
+    EACH (Trial, trial, experiment->trials) {
+        if (!trial_is_ok(trial))
+            return error_set(error, ERROR_FAILED, "a run of the base alone ended as \"%s\"\n%s",
+                             trial_status_names[trial->status], trial->error);
+    }
+    return true;
+}
+
+/* Whether an error that the sweep did not bring about may be the entry's doing. If not, it is passed on. */
+static bool is_suspect(const Subject *subject, GError **failure, GError **error)
+{
+    if (!interrupt_check(error))
+        return false;
+    /* The user may have cancelled the entry's experiment. */
+    if (!subject->moved && (subject->out_of_time || !error_is(*failure, ERROR_INTERRUPTED)))
+        return true;
+    g_propagate_error(error, g_steal_pointer(failure));
+    return false;
+}
+
+/*
+ * An entry can break its runs in ways that look like trouble with the host. The error is the entry's if it fails twice,
+ * and the base runs alone after each failure. One that ran out of time gets no second try.
+ */
+static bool find_culprit(Subject *subject, GError **failure, GError **error)
+{
+    if (!is_suspect(subject, failure, error))
+        return false;
+    notify(subject->workspace->notifier, NOTICE_EVENT, "entry %d: trying the base alone, after this: %.*s",
+           subject->entry->number, (int)strcspn((*failure)->message, "\n"), (*failure)->message);
+    if (!base_runs(subject, error))
+        return false;
+    if (!subject->out_of_time) {
+        g_clear_error(failure);
+        if (try_entry(subject, failure))
+            return true;
+        if (!is_suspect(subject, failure, error) || !base_runs(subject, error))
+            return false;
+    }
+    decide(subject, OUTCOME_FAILS,
+           subject->out_of_time ? "It ran out of the time for one entry." : (*failure)->message);
+    return true;
+}
+
+bool entry_judge(const Workspace *workspace, const Matrix *template, const Entry *entry, Verdict *verdict,
+                 GError **error)
+{
+    Subject subject = {.workspace = workspace,
+                       .template = template,
+                       .entry = entry,
+                       .picked = reach_pick(workspace->arena, &entry->change),
+                       .verdict.outcome = OUTCOME_WAITING};
+    g_autoptr(GError) failure = NULL;
+
+    subject.reached = subject.picked->len > 0;
+    if (!subject.reached)
+        subject.picked = reach_pick_general(workspace->arena, &entry->change);
+    if (!subject.picked->len)
+        return error_set(error, ERROR_FAILED, "no workload runs on the base");
+    if (!try_entry(&subject, &failure) && !find_culprit(&subject, &failure, error))
+        return false;
+    *verdict = subject.verdict;
+    return true;
 }

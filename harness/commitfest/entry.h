@@ -1,32 +1,28 @@
-/* One commitfest entry, from its picked workloads to an outcome that may be shown. */
+/* One commitfest entry, from its changed lines to an outcome that may be shown. */
 #pragma once
 
+#include "harness/commitfest/outcome.h"
+#include "harness/reach/count.h"
 #include "harness/runner/launch.h"
-#include "harness/store/notes.h"
 
-/* In the dashboard's order. Those up to OUTCOME_SLOWER are regressions. */
-typedef enum {
-    OUTCOME_WRONG,
-    OUTCOME_CRASHES,
-    OUTCOME_HANGS,
-    OUTCOME_SLOWER,
-    OUTCOME_FASTER,
-    OUTCOME_UNCLEAR,
-    OUTCOME_SAME,
-    OUTCOME_FAILS,
-    OUTCOME_UNBUILT,
-    OUTCOME_UNREACHED,
-    OUTCOME_CONFLICTS,
-    OUTCOME_NO_CODE,
-    OUTCOME_WAITING,
-} Outcome;
+/* An entry on the sweep's base. The ChangeReach comes first, since reach_count() takes a list of those. */
+typedef struct {
+    ChangeReach change;
+    int number;
+    const char *tree; /* the base with the entry's changes */
+} Entry;
 
-/* Ends with NULL. */
-extern const char *const outcome_names[];
+typedef struct {
+    Outcome outcome;
+    const char *detail;
+    const char *experiment; /* whose report stands for it; may be NULL */
+    bool measured;          /* timed runs have shown it. Any other outcome says as much of the base as of the entry. */
+} Verdict;
 
 /*
- * Measures an entry, and measures it again on fresh builds if that found anything. Sets its outcome, detail and
- * experiment. It fails only for what is not the entry's fault, such as an interrupt, a lost host or a broken base.
+ * Builds an entry and measures it, and measures it again on fresh builds if that found anything. It fails only for what
+ * is not the entry's fault, such as an interrupt, a lost host or a broken base. The texts live in the workspace's
+ * arena.
  */
-bool entry_measure(const Workspace *workspace, const Matrix *template, const GPtrArray *picked, StoredEntry *entry,
-                   GError **error);
+bool entry_judge(const Workspace *workspace, const Matrix *template, const Entry *entry, Verdict *verdict,
+                 GError **error);

@@ -45,8 +45,12 @@ Matrix *sweep_entry_matrix(Arena *arena, const Matrix *template, int number, con
     Node *document = reach_narrow(arena, template, picked);
 
     matrix_replace_variants(arena, document, (VariantCopy[]){{.name = SWEEP_BASE}, {.name = "patched"}}, 2);
-    matrix_put_number(arena, document, "variants.patched.commitfest", number);
-    matrix_put_text(arena, document, "name", document->origin, arena_printf(arena, "cf-%d", number));
+    if (number)
+        matrix_put_number(arena, document, "variants.patched.commitfest", number);
+    else
+        matrix_put_number(arena, document, "blocks", 1);
+    matrix_put_text(arena, document, "name", document->origin,
+                    number ? arena_printf(arena, "cf-%d", number) : "cf-base");
     matrix_put_number(arena, document, "seed", g_random_int_range(1, 1000000));
     return matrix_bind(arena, document, "/", template->files, error);
 }

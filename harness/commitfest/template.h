@@ -14,5 +14,8 @@ void sweep_require_sandbox(Arena *arena, Node *document);
 /* A hash of all in it that can change an entry's outcome, but for the base's commit. */
 const char *sweep_fingerprint(Arena *arena, const Matrix *template);
 
-/* The matrix that compares an entry with the base, on the workloads of these Reaches. */
+/*
+ * The matrix that compares an entry with the base, on the workloads of these Reaches. Number 0 gives one block of the
+ * base against itself.
+ */
 Matrix *sweep_entry_matrix(Arena *arena, const Matrix *template, int number, const GPtrArray *picked, GError **error);

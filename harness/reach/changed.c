@@ -2,14 +2,16 @@
 
 #include <string.h>
 
-static bool is_product(const char *path)
+/* Edits to any other file may change how the server runs. */
+static bool is_document_or_test(const char *path)
 {
-    return !g_regex_match_simple(
-        "^(doc|src/test|src/tools|src/tutorial|\\.[^/]+)/|/(t|test|sql|expected|specs|po|data)/|"
-        "(^|/)(README[^/]*|COPYRIGHT|HISTORY|\\.[^/]*)$|\\.(md|sgml|po|out|spec)$",
+    return g_regex_match_simple(
+        "^(doc|src/test)/|/t/[^/]+\\.pl$|/sql/[^/]+\\.sql$|/expected/[^/]+\\.out$|"
+        "(^|/)(README[^/]*|COPYRIGHT|HISTORY|\\.gitignore|typedefs\\.list)$|\\.(md|sgml|po|spec)$",
         path, G_REGEX_RAW, 0);
 }
 
+/* It has no spans yet, and all of its functions. */
 static ChangedFile *read_file(Arena *arena, Source *source, const char *tree, const char *path)
 {
     g_autoptr(GString) text = source_read(source, tree, path);
@@ -20,24 +22,17 @@ static ChangedFile *read_file(Arena *arena, Source *source, const char *tree, co
                             (GDestroyNotify)g_strfreev);
     file->n_lines = (int)g_strv_length(file->lines);
     file->spans = arena_own(arena, g_array_new(FALSE, FALSE, sizeof(LineSpan)), (GDestroyNotify)g_array_unref);
-    file->functions = arena_list(arena);
+    file->functions = c_text_functions(arena, file->lines);
     return file;
 }
 
-/* For the caller to free. White space counts only inside a string. */
+/* For the caller to free. */
 static char *tokens_of(const ChangedFile *file, LineSpan span)
 {
     GString *tokens = g_string_new(NULL);
 
-    for (int line = span.first; line < span.first + span.count && line <= file->n_lines; line++) {
-        bool quoted = false;
-
-        for (const char *c = file->lines[line - 1]; *c; c++) {
-            quoted ^= *c == '"';
-            if (quoted || !g_ascii_isspace(*c))
-                g_string_append_c(tokens, *c);
-        }
-    }
+    for (int line = span.first; line < span.first + span.count && line <= file->n_lines; line++)
+        c_text_append_tokens(tokens, file->lines[line - 1]);
     return g_string_free(tokens, FALSE);
 }
 
@@ -46,9 +41,12 @@ static bool touches(const CFunction *function, LineSpan span)
     return span.first <= function->last && span.first + span.count > function->first;
 }
 
-static void find_functions(Arena *arena, ChangedFile *file)
+static void keep_touched_functions(Arena *arena, ChangedFile *file)
 {
-    EACH (CFunction, function, c_text_functions(arena, file->lines)) {
+    const GPtrArray *all = file->functions;
+
+    file->functions = arena_list(arena);
+    EACH (CFunction, function, all) {
         bool touched = false;
 
         for (guint i = 0; i < file->spans->len; i++)
@@ -58,39 +56,131 @@ static void find_functions(Arena *arena, ChangedFile *file)
     }
 }
 
+/* A macro that is defined inside a function still acts on the rest of the file. */
+static bool acts_beyond_functions(const ChangedFile *file, LineSpan span)
+{
+    for (int line = span.first; line < span.first + span.count && line <= file->n_lines; line++) {
+        const char *text = file->lines[line - 1] + strspn(file->lines[line - 1], " \t\r");
+
+        if (*text == '#' || (*text && !changed_function_at(file, line)))
+            return true;
+    }
+    return false;
+}
+
+/* One file before and after the change. The spans of the two correspond, one by one. */
+typedef struct {
+    ChangedFile *old, *new;
+} Versions;
+
+/* Spans that follow each other become one. */
+static void add_spans(const Versions *versions, LineSpan before, LineSpan after)
+{
+    GArray *old = versions->old->spans, *new = versions->new->spans;
+
+    if (old->len) {
+        LineSpan *last_old = &g_array_index(old, LineSpan, old->len - 1);
+        LineSpan *last_new = &g_array_index(new, LineSpan, new->len - 1);
+
+        if (last_old->first + last_old->count == before.first) {
+            last_old->count += before.count;
+            last_new->count += after.count;
+            return;
+        }
+    }
+    g_array_append_val(old, before);
+    g_array_append_val(new, after);
+}
+
+/* Between two edits the text is the same, but an edit may have put it into a comment, or taken it out of one. */
+static void add_commented(const Versions *versions, int old_line, int new_line, int old_end)
+{
+    for (; old_line < old_end && old_line <= versions->old->n_lines && new_line <= versions->new->n_lines;
+         old_line++, new_line++) {
+        if (strcmp(versions->old->lines[old_line - 1], versions->new->lines[new_line - 1]) != 0)
+            add_spans(versions, (LineSpan){.first = old_line, .count = 1}, (LineSpan){.first = new_line, .count = 1});
+    }
+}
+
+/* `edits` are those of the one file. Spans that differ only in comments and layout are left out. */
+static void find_spans(const Versions *versions, const GPtrArray *edits)
+{
+    int old_line = 1, new_line = 1;
+
+    EACH (Edit, edit, edits) {
+        add_commented(versions, old_line, new_line, edit->before.first);
+        add_spans(versions, edit->before, edit->after);
+        old_line = edit->before.first + edit->before.count;
+        new_line = edit->after.first + edit->after.count;
+    }
+    add_commented(versions, old_line, new_line, G_MAXINT);
+    for (guint i = versions->old->spans->len; i-- > 0;) {
+        g_autofree char *removed = tokens_of(versions->old, g_array_index(versions->old->spans, LineSpan, i));
+        g_autofree char *added = tokens_of(versions->new, g_array_index(versions->new->spans, LineSpan, i));
+
+        if (strcmp(removed, added) == 0) {
+            g_array_remove_index(versions->old->spans, i);
+            g_array_remove_index(versions->new->spans, i);
+        }
+    }
+}
+
+static void add_file(Arena *arena, ChangedCode *code, const Versions *versions, const GPtrArray *edits, bool before)
+{
+    ChangedFile *file = before ? versions->old : versions->new;
+
+    find_spans(versions, edits);
+    for (guint i = 0; i < file->spans->len; i++)
+        code->beyond |= acts_beyond_functions(versions->old, g_array_index(versions->old->spans, LineSpan, i)) ||
+                        acts_beyond_functions(versions->new, g_array_index(versions->new->spans, LineSpan, i));
+    code->beyond |= !versions->old->n_lines || !versions->new->n_lines;
+    if (!file->n_lines || !file->spans->len)
+        return;
+    keep_touched_functions(arena, file);
+    g_ptr_array_add(code->files, file);
+}
+
+/* For each file, the list of its Edits. */
+static GPtrArray *group_by_file(Arena *arena, const GPtrArray *edits)
+{
+    GPtrArray *files = arena_list(arena);
+    const char *path = NULL;
+
+    EACH (Edit, edit, edits) {
+        if (g_strcmp0(path, edit->path) != 0)
+            g_ptr_array_add(files, arena_list(arena));
+        g_ptr_array_add(list_at(files, list_length(files) - 1), edit);
+        path = edit->path;
+    }
+    return files;
+}
+
 ChangedCode *changed_code(Arena *arena, Source *source, const char *from, const char *to, bool before, GError **error)
 {
-    const GPtrArray *edits = source_edits(source, arena, from, to, error);
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    const GPtrArray *all = source_edits(source, arena, from, to, error);
     ChangedCode *code = ARENA_NEW(arena, ChangedCode, 1);
-    ChangedFile *old = NULL, *new = NULL;
 
+    if (!all)
+        return NULL;
     code->files = arena_list(arena);
-    EACH (Edit, edit, edits) {
-        if (!is_product(edit->path))
-            continue;
-        if (!old || strcmp(old->path, edit->path) != 0) {
-            old = read_file(arena, source, from, edit->path);
-            new = read_file(arena, source, to, edit->path);
-        }
-        g_autofree char *removed = tokens_of(old, edit->before), *added = tokens_of(new, edit->after);
-        g_autofree char *both = g_strdup_printf("%s\n%s\n%s\n", edit->path, removed, added);
-        ChangedFile *file = before ? old : new;
+    EACH (GPtrArray, edits, group_by_file(arena, all)) {
+        const Edit *first = list_at(edits, 0);
 
-        if (strcmp(removed, added) == 0)
+        if (is_document_or_test(first->path))
             continue;
-        code->any = true;
-        g_checksum_update(sum, (const guchar *)both, -1);
-        if (!file->n_lines || !g_regex_match_simple("\\.[chyl]$", edit->path, G_REGEX_RAW, 0))
+        if ((!first->before.count && !first->after.count) ||
+            !g_regex_match_simple("\\.[chyl]$", first->path, G_REGEX_RAW, 0)) {
+            code->beyond = true;
             continue;
-        if (!file->spans->len)
-            g_ptr_array_add(code->files, file);
-        g_array_append_vals(file->spans, before ? &edit->before : &edit->after, 1);
+        }
+        /* Only the version whose lines are counted outlives this step. */
+        g_autoptr(Arena) scratch = arena_new();
+        Versions versions = {.old = read_file(before ? arena : scratch, source, from, first->path),
+                             .new = read_file(before ? scratch : arena, source, to, first->path)};
+
+        add_file(arena, code, &versions, edits, before);
     }
-    EACH (ChangedFile, file, code->files)
-        find_functions(arena, file);
-    code->fingerprint = arena_copy(arena, g_checksum_get_string(sum));
-    return edits ? code : NULL;
+    return code;
 }
 
 const CFunction *changed_function_at(const ChangedFile *file, int line)
@@ -121,7 +211,7 @@ static int stand_in(const ChangedFile *file, const CFunction *function, const bo
     return 0;
 }
 
-GArray *changed_lines(const ChangedFile *file, const bool *code)
+GArray *changed_lines(const ChangedFile *file, const bool *code, bool *all_counted)
 {
     g_autofree bool *marked = g_new0(bool, (gsize)file->n_lines + 1);
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(int));
@@ -135,8 +225,12 @@ GArray *changed_lines(const ChangedFile *file, const bool *code)
             marked[line] |= code[line];
             found |= code[line];
         }
-        if (!found && function && touches(function, span))
-            marked[stand_in(file, function, code, span.first)] = true;
+        if (found)
+            continue;
+        int nearest = function && touches(function, span) ? stand_in(file, function, code, span.first) : 0;
+
+        marked[nearest] = true;
+        *all_counted &= nearest > 0;
     }
     for (int line = 1; line <= file->n_lines; line++) {
         if (marked[line])

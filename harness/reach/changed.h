@@ -13,10 +13,10 @@ typedef struct {
     GPtrArray *functions; /* CFunction: those that the spans touch */
 } ChangedFile;
 
+/* This is read from the text. Only a build can tell whether a change is code. */
 typedef struct {
-    GPtrArray *files;        /* ChangedFile */
-    bool any;                /* more than comments, documents, translations and tests has changed */
-    const char *fingerprint; /* of the lines that are added and removed, wherever in their files they are */
+    GPtrArray *files; /* ChangedFile */
+    bool beyond;      /* it also edits what no function's counts stand for, such as a macro, a makefile or data */
 } ChangedCode;
 
 /* With `before`, the lines are those of `from`. It lives in the arena. */
@@ -24,9 +24,10 @@ ChangedCode *changed_code(Arena *arena, Source *source, const char *from, const 
 
 /*
  * The lines (int) whose runs stand for the change. `code` says, by line, which can run. Where a span has no such line,
- * as when lines are only added or only removed, the nearest one in its block stands for it.
+ * as when lines are only added or only removed, the nearest one in its block stands for it. If there is none
+ * either, `all_counted` is set to false.
  */
-GArray *changed_lines(const ChangedFile *file, const bool *code);
+GArray *changed_lines(const ChangedFile *file, const bool *code, bool *all_counted);
 
 /* The changed function that has this line, or NULL. */
 const CFunction *changed_function_at(const ChangedFile *file, int line);

@@ -66,12 +66,18 @@ static Experiment *coverage_experiment(Arena *arena, const Matrix *matrix, const
     return experiment;
 }
 
+static SurveyFile *file_of(const Survey *survey, const ChangedFile *changed)
+{
+    return g_hash_table_lookup(survey->files, changed->path);
+}
+
 static void ask_about(Survey *survey, const ChangedFile *changed)
 {
-    SurveyFile *file = named_find(survey->files, changed->path);
+    SurveyFile *file = file_of(survey, changed);
 
     if (!file) {
-        g_ptr_array_add(survey->files, file = ARENA_NEW(survey->arena, SurveyFile, 1));
+        file = ARENA_NEW(survey->arena, SurveyFile, 1);
+        g_hash_table_insert(survey->files, (void *)changed->path, file);
         *file = (SurveyFile){.path = changed->path, .last_line = changed->n_lines};
         file->spans =
             arena_own(survey->arena, g_array_new(FALSE, FALSE, sizeof(LineSpan)), (GDestroyNotify)g_array_unref);
@@ -83,7 +89,7 @@ static void ask_about(Survey *survey, const ChangedFile *changed)
 
 static double runs_of(const Survey *survey, const ChangedFile *changed, int workload, int first, int last)
 {
-    GHashTable *counts = ((SurveyFile *)named_find(survey->files, changed->path))->runs[workload];
+    GHashTable *counts = file_of(survey, changed)->runs[workload];
     double sum = 0;
 
     for (int line = first; counts && line <= last; line++) {
@@ -127,8 +133,9 @@ static void read_change(const Survey *survey, const Matrix *matrix, const GPtrAr
 
     change->lines = arena_list(arena);
     change->workloads = arena_list(arena);
+    change->all_counted = !change->code->beyond;
     EACH (ChangedFile, file, change->code->files) {
-        g_autoptr(GArray) numbers = changed_lines(file, ((SurveyFile *)named_find(survey->files, file->path))->code);
+        g_autoptr(GArray) numbers = changed_lines(file, file_of(survey, file)->code, &change->all_counted);
 
         for (guint i = 0; i < numbers->len; i++)
             g_ptr_array_add(change->lines,
@@ -153,7 +160,8 @@ static void read_change(const Survey *survey, const Matrix *matrix, const GPtrAr
 bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool on_base, const GPtrArray *changes,
                  const Notifier *notifier, GError **error)
 {
-    Survey survey = {arena, arena_list(arena), .tolerant = matrix->picks};
+    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    Survey survey = {.arena = arena, .files = files, .tolerant = matrix->picks};
     g_auto(Trees) trees = {0};
     Experiment *experiment = coverage_experiment(arena, matrix, counted, notifier, &trees, error);
 
@@ -164,7 +172,7 @@ bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool o
             ask_about(&survey, file);
     }
     survey.runs = ARENA_NEW(arena, SurveyRun, experiment->matrix->workloads->len);
-    if (survey.files->len && !survey_run(&survey, experiment, &trees, notifier, error))
+    if (g_hash_table_size(files) && !survey_run(&survey, experiment, &trees, notifier, error))
         return false;
     EACH (ChangeReach, change, changes)
         read_change(&survey, matrix, experiment->matrix->workloads, on_base, change);

@@ -24,6 +24,7 @@ typedef struct {
     const ChangedCode *code;
     GPtrArray *lines;     /* ChangedLine */
     GPtrArray *workloads; /* WorkloadReach, the highest rate first */
+    bool all_counted;     /* those lines stand for all that it changes, apart from comments, documents and tests */
 } ChangeReach;
 
 /*

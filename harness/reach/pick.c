@@ -50,6 +50,27 @@ GPtrArray *reach_pick(Arena *arena, const ChangeReach *change)
     return picked;
 }
 
+static void add_general(GPtrArray *picked, WorkloadReach *candidate)
+{
+    if (picked->len < N_GROUNDS && !g_ptr_array_find(picked, &candidate->reach, NULL))
+        g_ptr_array_add(picked, &candidate->reach);
+}
+
+/* A matrix that lacks these workloads of the library gives its own first ones. */
+GPtrArray *reach_pick_general(Arena *arena, const ChangeReach *change)
+{
+    static const char *const general[] = {"pgbench-read", "pgbench-write", "hash-join", NULL};
+    GPtrArray *picked = arena_list(arena);
+
+    EACH (WorkloadReach, candidate, change->workloads) {
+        if (g_strv_contains(general, candidate->workload->name))
+            add_general(picked, candidate);
+    }
+    EACH (WorkloadReach, candidate, change->workloads)
+        add_general(picked, candidate);
+    return picked;
+}
+
 Node *reach_narrow(Arena *arena, const Matrix *matrix, const GPtrArray *picked)
 {
     Node *document = node_copy(arena, matrix->document);

@@ -76,7 +76,7 @@ static void describe_build(const Worker *worker, const Variant *variant, bool ch
         message_add(request, "extension", extension->sha256);
     request_add_sandbox(request, experiment->matrix, trust.realm);
     message_add(request, "keeps", trust.realm && !trust.guest ? "1" : NULL);
-    message_add(request, "coverage", worker->run->survey ? "coverage" : NULL);
+    message_add(request, "coverage", experiment->kind == KIND_SURVEY ? "coverage" : NULL);
     message_add(request, "salt", experiment->kind == KIND_RECHECK ? experiment->id : NULL);
     message_add(request, "tree", variant->tree);
     message_add(request, "base", worker->run->trees->base);

@@ -72,6 +72,9 @@ bool runner_survey(Experiment *experiment, const Trees *trees, Store *store, con
 /* Does the run's survey on a connected worker's host. */
 bool survey_serve(Worker *worker, GError **error);
 
+/* The same for a survey that only builds. */
+bool products_serve(Worker *worker, GError **error);
+
 /* The thread's function. */
 void *worker_main(void *context);
 

@@ -193,12 +193,14 @@ bool survey_serve(Worker *worker, GError **error)
                              "gcc with its gcov.",
                              ((Workload *)list_at(experiment->matrix->workloads, i))->name);
     }
-    for (int i = 0; i < list_length(survey->files); i++) {
-        SurveyFile *file = list_at(survey->files, i);
+    guint files = g_hash_table_size(survey->files), done = 0;
+    GHashTableIter each;
 
-        if (i % FILES_PER_NOTICE == 0 && survey->files->len > 1)
-            notify(worker->run->notifier, NOTICE_EVENT, "%s: reading the counts of changed files, %d of %u",
-                   worker->options.label, i + 1, survey->files->len);
+    g_hash_table_iter_init(&each, survey->files);
+    for (void *file; g_hash_table_iter_next(&each, NULL, &file); done++) {
+        if (done % FILES_PER_NOTICE == 0 && files > 1)
+            notify(worker->run->notifier, NOTICE_EVENT, "%s: reading the counts of changed files, %u of %u",
+                   worker->options.label, done + 1, files);
         if (!ask(worker, keys, file, &result, error))
             return false;
         read_file(survey, file, list_length(keys), &result);

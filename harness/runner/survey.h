@@ -5,7 +5,7 @@
 
 /* The lines (LineSpan) of a source file that are asked about, and the answer. */
 typedef struct {
-    const char *origin, *path;
+    const char *path;
     GArray *spans;
     int last_line;
     bool *code;        /* by line: whether it has code */
@@ -21,12 +21,13 @@ typedef struct {
 /* The arena owns the answers. */
 typedef struct Survey {
     Arena *arena;
-    GPtrArray *files; /* SurveyFile */
-    bool tolerant;    /* a workload that fails gets an error of its own, and the others go on */
-    SurveyRun *runs;  /* one for each of the matrix's workloads, zeroed by the caller */
+    bool only_builds;  /* it counts nothing, and needs no other field; see products.h */
+    GHashTable *files; /* from a path to its SurveyFile */
+    bool tolerant;     /* a workload that fails gets an error of its own, and the others go on */
+    SurveyRun *runs;   /* one for each of the matrix's workloads, zeroed by the caller */
 } Survey;
 
-/* The experiment has one host, one client count and one variant, which is a coverage build. It is not stored. */
+/* The experiment is not stored. For counts, it has one host, one client count and one variant: a coverage build. */
 bool survey_run(Survey *survey, Experiment *experiment, const Trees *trees, const Notifier *notifier, GError **error);
 
 /* What a workload runs, and on which data, as a hash. */

@@ -8,6 +8,7 @@
 #include "harness/base/units.h"
 #include "harness/matrix/matrix.h"
 #include "harness/plan/planner.h"
+#include "harness/runner/survey.h"
 
 /* An idle worker gives the host back: another host of the experiment may be waiting for the same machine. */
 #define IDLE_SECONDS 10
@@ -161,7 +162,9 @@ static bool site_is_done(Worker *worker)
 
 static bool serve_survey(Worker *worker, GError **error)
 {
-    if (!connect_host(worker, error) || !survey_serve(worker, error))
+    bool (*work)(Worker *, GError **) = worker->run->survey->only_builds ? products_serve : survey_serve;
+
+    if (!connect_host(worker, error) || !work(worker, error))
         return false;
     WITH_LOCK(worker->run);
 

@@ -6,6 +6,9 @@
 /* A copy with spaces in place of comments, so that offsets and lines stay the same. Other files than C stay whole. */
 char *c_text_without_comments(Arena *arena, const GString *file, const char *path);
 
+/* Appends a line that has no comments, with only the white space that the compiler may care about. */
+void c_text_append_tokens(GString *tokens, const char *line);
+
 typedef struct {
     const char *name;
     int first, last; /* the lines of its name and of its closing brace, from 1 */

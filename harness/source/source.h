@@ -58,6 +58,7 @@ typedef struct {
     Revision base, tip;
     const char *version, *title; /* as an Origin has them */
     const char *head;            /* of a work tree: the commit that is checked out */
+    bool empty;                  /* source_commitfest() has failed because the branch changes nothing */
 } Changes;
 
 /*
@@ -68,7 +69,7 @@ typedef struct {
 bool source_commitfest(Source *source, int entry, Changes *changes, GError **error);
 
 /* The numbers (int) of the entries that have a branch, rising. The caller frees the array. */
-GArray *source_entries(Source *source);
+GArray *source_entries(Source *source, GError **error);
 
 /* A branch, from its merge base with `upstream`. NULL stands for master, or without one for HEAD. */
 bool source_branch(Source *source, const char *branch, const char *upstream, Changes *changes, GError **error);
@@ -97,11 +98,19 @@ typedef struct {
 typedef struct {
     const char *path;
     LineSpan before, after;
-    const char *text; /* those lines, each after its - or + */
 } Edit;
 
-/* The Edits between two trees, file by file. A binary file has one, with no lines. They live in the arena. */
+/*
+ * The Edits between two trees, file by file. A file that is binary or empty, or has only a new mode, has one with no
+ * lines. They live in the arena.
+ */
 GPtrArray *source_edits(Source *source, Arena *arena, const char *from, const char *to, GError **error);
+
+/*
+ * A hash of every byte and mode that differs between two trees, and of where it is, for the caller to free. It stays
+ * the same when the change is put on another base, unless the lines around it differ there.
+ */
+char *source_change_id(Source *source, const char *from, const char *to, GError **error);
 
 bool source_has(Source *source, const char *tree, const char *path);
 

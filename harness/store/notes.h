@@ -17,8 +17,8 @@ bool store_find_reach(Store *store, const char *subject, Reach *reach, bool *fou
 typedef struct {
     int number;
     const char *version, *title;
-    const char *fingerprint; /* of all that the outcome depends on; empty if it is to be tried again */
-    const char *base;
+    const char *fingerprint; /* of all that the outcome depends on; see commitfest/listing.c */
+    const char *base;        /* the commit that the outcome is from */
     const char *outcome, *detail;
     const char *experiment; /* whose report stands for it; may be NULL */
     double checked_at;

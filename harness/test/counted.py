@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from conftest import S_LOCK, Edits, Repository
+from conftest import S_LOCK, Edits, Pgjoust, Repository
 
 MAIN = "src/backend/main/main.c"
 WAIT = '    poll(&(struct pollfd){connection, POLLIN, 0}, 1, strcmp(fault, "none") == 0 ? -1 : 150);\n'
@@ -58,3 +58,13 @@ def touch(sim: Repository, *marks: str) -> Edits:
         assert f"; /* {mark} */" in text
         text = text.replace(f"; /* {mark} */", " + 7;")
     return {S_LOCK: text}
+
+
+def sweep(pgjoust: Pgjoust, sim: Repository, **keys: object) -> list[object]:
+    """The arguments of a sweep on WORKLOADS, with a dashboard in the folder "site". `keys` go into its matrix."""
+    keys = {"variants": None, "workloads": WORKLOADS, "margin": "20%", **keys}
+    return ["commitfest", "--matrix", pgjoust.matrix(sim, **keys), "--dashboard", "site"]
+
+
+def verdicts(board: Any) -> dict[int, str]:
+    return {row["entry"]: row["verdict"] for row in board["entries"]}

@@ -1,21 +1,28 @@
 """Usage: python3 tools/benchmark/sweep.py CHECKOUT [LOSSES [HARMLESS [SEED]]]
+       python3 tools/benchmark/sweep.py listing
 
 Sweeps a made-up commitfest, and then sweeps it again. No workload is given. The entries are losses planted in random
 functions that the library reaches (5), harmless changes (28), and 7 that do not apply, do not build, crash or hang.
 A loss is sized to add 20% to the workload that calls its function most often.
+
+"listing" needs no PostgreSQL. It times a sweep that has no budget to build anything, and so only reads the branches and
+writes the dashboard, for 300 and for 3,000 branches with loose refs.
 """
 
 import collections
 import json
 import random
 import re
+import shutil
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import Iterator, NamedTuple, Optional
 
-from bench import FUNCTION, PGJOUST, Bench, bench, busy_loop, row
+from bench import FUNCTION, HERE, PGJOUST, Bench, bench, busy_loop, row
 
 SORT = ("src/backend/executor/nodeSort.c", "ExecSort")
 HASH = ("src/backend/executor/nodeHash.c", "MultiExecHash")
@@ -88,7 +95,48 @@ def plant_loss(fest: Commitfest, function: Function, speed: float) -> bool:
     return True
 
 
+def make_branches(repo: Path, count: int, prefix: str) -> None:
+    """Entries for the tests' simulated server, as cfbot makes them, on a master that has moved on since."""
+    shutil.copytree(HERE.parent.parent / "harness/test/fixture", repo)
+    git = ["git", "-C", str(repo), "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.org"]
+    for step in "init -q -b master", "add -A", "commit -qm Base", "tag old", "rm -q src/bin/psql", "commit -qm Next":
+        subprocess.run([*git, *step.split()], check=True)
+    file = "src/backend/storage/lmgr/s_lock.c"
+    text, stream = (repo / file).read_text(), []
+    for number in range(1, count + 1):
+        changed, subject = text.replace("spins = 1000000", f"spins = {number}"), f"[CF {number}] v1 - Spin {number}"
+        head = f"commit {prefix}/cf/{number}\nmark :{number}\ncommitter B <b@example.org> 0 +0000\n"
+        edit = f"M 644 inline {file}\ndata {len(changed)}\n{changed}\n"
+        stream += [f"{head}data 1\nP\nfrom old\n{edit}",
+                   f"{head}data {len(subject)}\n{subject}\nfrom old\nmerge :{number}\n{edit}"]
+    subprocess.run([*git, "fast-import", "--quiet"], input="".join(stream), text=True, check=True)
+    assert len(list((repo / ".git" / prefix / "cf").iterdir())) == count
+
+
+def listing_seconds(count: int, prefix: str) -> list[float]:
+    """Medians of three: a first sweep with an empty database and dashboard, and a second."""
+    with tempfile.TemporaryDirectory(prefix="pgjoust-bench-") as name:
+        work = Bench(Path(name, "repo"), Path(name))
+        make_branches(work.repo, count, prefix)
+        times = []
+        for attempt in range(3):
+            command = [PGJOUST, "commitfest", "--repo", work.repo, "--workload", "select-only", "--budget", "0.001s",
+                       "--db", f"{attempt}.db", "--dashboard", f"site{attempt}"]
+            times.append([work.seconds(*command), work.seconds(*command)])
+            assert len(json.loads((work.folder / f"site{attempt}/index.json").read_text())["entries"]) == count
+        return [statistics.median(column) for column in zip(*times)]
+
+
+def listing() -> None:
+    row("branches", "sweep", "300", "3,000", "ratio")
+    for prefix in "refs/heads", "refs/remotes/cfbot":
+        for name, few, many in zip(("first", "second"), listing_seconds(300, prefix), listing_seconds(3000, prefix)):
+            row(prefix, name, f"{few:.2f} s", f"{many:.2f} s", f"{many / few:.1f}")
+
+
 def main() -> None:
+    if sys.argv[1:] == ["listing"]:
+        return listing()
     losses, harmless, seed = [*map(int, sys.argv[2:]), *[5, 28, 1][len(sys.argv[2:]):]]
     with bench(__doc__) as work:
         fest, speed, drawn = Commitfest(work), work.rounds_per_ms(), functions(work, seed)

@@ -9,7 +9,7 @@
 
 static bool read_numbers(const Call *call, GArray *numbers, GError **error)
 {
-    GPtrArray *seen = arena_list(call->arena);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
     EACH (char, argument, call->arguments) {
         gint64 number;
@@ -17,30 +17,29 @@ static bool read_numbers(const Call *call, GArray *numbers, GError **error)
         if (!parse_integer(argument + (g_str_has_prefix(argument, "cf/") ? 3 : 0), &number) || number < 1 ||
             number > G_MAXINT)
             return error_set(error, ERROR_INPUT, "\"%s\" is not the number of an entry", argument);
-        if (list_add_once(seen, arena_printf(call->arena, "%d", (int)number)))
+        if (g_hash_table_add(seen, GINT_TO_POINTER(number)))
             g_array_append_vals(numbers, &(int){(int)number}, 1);
     }
     return true;
 }
 
 /* The dashboard has every entry that is known, and the output those that were asked for. */
-static bool publish(Call *call, const Workspace *workspace, const GArray *numbers, GError **error)
+static bool print_board(Call *call, const Board *board, const GArray *numbers, GError **error)
 {
-    const GPtrArray *rows = board_rows(workspace, numbers, error);
+    const GPtrArray *rows = board_rows(call->arena, board, numbers);
 
-    EACH (BoardRow, row, call_flag(call, "fail-on-regression") ? rows : NULL)
-        call->status = row->outcome <= OUTCOME_SLOWER ? EXIT_REGRESSION : call->status;
-    if (!rows || (call_flag(call, "dashboard") && !board_write(workspace, call_flag(call, "dashboard"), error)))
-        return false;
+    EACH (BoardRow, row, rows) {
+        if (row->outcome <= OUTCOME_SLOWER && call_flag(call, "fail-on-regression"))
+            call->status = EXIT_REGRESSION;
+    }
     if (g_strcmp0(call_flag(call, "format"), "json") == 0)
-        return output_text(call, arena_take(call->arena, board_json(rows)), error);
-    return output_document(call, board_summary(call->arena, rows, output_wants_rows(call)), error);
+        return output_text(call, arena_take(call->arena, board_json(board, rows)), error);
+    return output_document(call, board_summary(call->arena, board, rows, output_wants_rows(call)), error);
 }
 
 bool command_commitfest(Call *call, GError **error)
 {
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(int));
-    g_autoptr(GError) failure = NULL;
     const Design *design = NULL;
     double seconds;
 
@@ -56,10 +55,8 @@ bool command_commitfest(Call *call, GError **error)
 
     if (!lock)
         return false;
-    if (sweep_run(&workspace, design->matrix, numbers, seconds, &failure))
-        return publish(call, &workspace, numbers, error);
-    if (!error_is(failure, ERROR_INPUT) && call_flag(call, "dashboard"))
-        board_write(&workspace, call_flag(call, "dashboard"), NULL);
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    SweepOptions options = {.numbers = numbers, .seconds = seconds, .dashboard = call_flag(call, "dashboard")};
+    const Board *board = sweep_run(&workspace, design->matrix, &options, error);
+
+    return board && print_board(call, board, numbers, error);
 }

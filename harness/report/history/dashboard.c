@@ -10,7 +10,12 @@
 bool dashboard_put(const char *folder, const char *name, const char *text, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL), *shown = text_without_credentials(text);
+    g_autofree char *old = NULL;
 
+    /* Replacing a file waits for the disk, and most pages are as they were. */
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &old, NULL, NULL) &&
+        strcmp(old, shown) == 0)
+        return true;
     return files_write(path, shown, strlen(shown), 0666, error);
 }
 

@@ -18,6 +18,7 @@ struct Source {
     GArray *upstream_tips;     /* git_oid; NULL until source_lineage() is first asked */
     GHashTable *entry_commits; /* the ids of those that only cfbot's branches have */
     GMutex lock;
+    GHashTable *remote_branches;          /* see commitfest.c; NULL until it is needed */
     GHashTable *said;                     /* the notes on patches so far */
     GHashTable *data_hashes, *guc_tables; /* by the objects that they were computed from, which most variants share */
 };

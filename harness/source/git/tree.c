@@ -71,6 +71,21 @@ const char *source_write(Source *source, const char *tree, const char *path, con
     return source_id(source, &id);
 }
 
+/* libgit2 gives an empty file the two lines that announce hunks, and then no hunk. git leaves those lines out. */
+static void drop_empty_headers(GString *diff)
+{
+    g_autoptr(GRegex) header = g_regex_new("\\nindex .*\\n(--- .*\\n\\+\\+\\+ .*\\n)(?!@@ )", G_REGEX_RAW, 0, NULL);
+
+    for (int start = 0, end;;) {
+        g_autoptr(GMatchInfo) match = NULL;
+
+        if (!g_regex_match_full(header, diff->str, (gssize)diff->len, start, 0, &match, NULL))
+            return;
+        g_match_info_fetch_pos(match, 1, &start, &end);
+        g_string_erase(diff, start, end - start);
+    }
+}
+
 GString *source_diff(Source *source, const char *from, const char *to, GError **error)
 {
     git_diff_options options = {
@@ -85,6 +100,7 @@ GString *source_diff(Source *source, const char *from, const char *to, GError **
     GString *result = g_string_new_len(text.ptr, (gssize)text.size);
 
     git_buf_dispose(&text);
+    drop_empty_headers(result);
     return result;
 }
 

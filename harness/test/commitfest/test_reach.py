@@ -40,6 +40,16 @@ def test_start_up_does_not_count_and_a_later_report_says_so_first(pgjoust, sim):
     assert done.stdout.startswith("The workload runs none of the lines") and "coverage" not in done.stderr
 
 
+def test_code_that_is_put_into_a_comment_or_taken_out_of_one_is_changed(pgjoust, sim):
+    count_work(sim)
+    call = "    if (*kind == 'w')\n        on_write();\n"
+    working, commented = sim.read(), sim.read().replace(call, f"    /*\n{call}    */\n")
+    for before, after in (working, commented), (commented, working):
+        sim.commit({S_LOCK: before})
+        text = pgjoust("reach", sim.patch({S_LOCK: after}), "--repo", sim, "--workload", "select-only").stdout
+        assert text.startswith("1 of 1 workload runs code") and re.search(r"s_lock.c:\d+ +work ", text)
+
+
 def test_auto_picks_from_the_library_and_counts_the_base_once(pgjoust, sim):
     count_work(sim)
     flags = ["--repo", sim, "--workload", "auto", "--turns", "off", "--blocks", 2, "--clients", 1]

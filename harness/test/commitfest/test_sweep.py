@@ -3,22 +3,14 @@
 import json
 import re
 import signal
+import time
 
 import pytest
 from browser import Browser
 from conftest import S_LOCK, wait_until
-from counted import WORKLOADS, count_work, touch
+from counted import count_work, sweep, touch, verdicts
 
 TITLE = '<script>alert(1)</script> & "a title" that is too long for a phone, with_a_word_that_has_no_place_to_break'
-
-
-def sweep(pgjoust, sim, **keys):
-    keys = {"variants": None, "workloads": WORKLOADS, "margin": "20%", **keys}
-    return ["commitfest", "--matrix", pgjoust.matrix(sim, **keys), "--dashboard", "site"]
-
-
-def verdicts(board):
-    return {row["entry"]: row["verdict"] for row in board["entries"]}
 
 
 @pytest.mark.xdist_group("browser")
@@ -38,13 +30,14 @@ def test_each_entry_gets_its_outcome_and_a_page(pgjoust, sim):
                                              (2, "not reached"), (7, "does not apply"), (1, "no code")]
     slower = board["entries"][2]
     assert (slower["title"], slower["version"], slower["worst"]["workload"]) == (TITLE, "v12", "write")
-    assert slower["worst"]["loss_pct"] == pytest.approx(90, abs=1) and slower["reach"] == {"changed_lines": 1,
-                                                                                           "run_lines": 1}
+    assert slower["worst"]["loss_pct"] == pytest.approx(90, abs=1)
+    assert slower["reach"] == {"changed_lines": 1, "run_lines": 1}
     assert pgjoust.query("SELECT count(*), count(DISTINCT cache_key) FROM build "
                          "JOIN experiment e ON e.key = experiment WHERE e.name = 'cf-6'") == [(4, 4)]
     site = pgjoust.folder / "site"
     assert json.loads((site / "index.json").read_text()) == board
     assert "commitfest entry 6" in (site / "6.txt").read_text()
+    assert not [page.name for page in site.iterdir() if pgjoust.folder.name in page.read_text()]
     with Browser() as browser:
         for page in ("3", "4", "6", "index"):
             browser.check(site / f"{page}.html")
@@ -67,7 +60,14 @@ def test_only_what_has_changed_is_measured_again(pgjoust, sim):
     sim.entry(1, "v2 - Only rebased", touch(sim, "write"), SPEED_PERCENT=101)
     done = pgjoust(*command, "--format", "json")
     assert "building" not in done.stderr
-    assert {row["experiment"] for row in json.loads(done.stdout)["entries"]} == {row["experiment"] for row in first}
+    board = json.loads(done.stdout)
+    kept, measured = ([(row["experiment"], row["base"], row["checked_at"]) for row in rows]
+                      for rows in (board["entries"], first))
+    assert kept == measured and board["base"] == sim.git("rev-parse", "master").strip() != first[0]["base"]
+    date, base = time.strftime("%Y-%m-%d", time.gmtime(first[0]["checked_at"])), first[0]["base"]
+    assert f"Kept from {date}, on commit {base[:12]}." in " ".join(pgjoust(*command).stdout.split())
+    assert f"{date} on {base[:7]}" in (pgjoust.folder / "site/index.html").read_text()
+    assert base[:12] in (pgjoust.folder / "site/1.html").read_text().split("All entries")[0]
     sim.entry(2, "v2 - Changed", touch(sim, "write"), SPEED_PERCENT=10)
     sim.git("branch", "-D", "cf/3")
     sim.git("branch", "cf/4", "master")
@@ -97,6 +97,8 @@ def test_a_killed_sweep_goes_on_and_a_budget_ends_one(pgjoust, sim):
     wait_until(lambda: "entry 1: Seldom" in (pgjoust.folder / "log").read_text())
     process.send_signal(signal.SIGKILL)
     assert not pgjoust.strays()
+    shown = verdicts(json.loads((pgjoust.folder / "site/index.json").read_text()))
+    assert shown[1] == "waiting" and shown[2] in ("same", "unclear") and (pgjoust.folder / "site/2.txt").exists()
     done = pgjoust(*command, "--format", "json")
     assert "entry 2" not in done.stderr and "waiting" not in verdicts(json.loads(done.stdout)).values()
 
