@@ -8,10 +8,10 @@
 
 static bool has_entry(const Trees *trees, const char *commit)
 {
-    return commit && source_lineage(trees->source, commit) == LINEAGE_ENTRY;
+    return trees && commit && source_lineage(trees->source, commit) == LINEAGE_ENTRY;
 }
 
-/* A clause that says why the variant's code may be unread, or NULL. */
+/* A clause that says why the variant's code may be unread, or NULL. `trees` may be NULL. */
 static const char *why_unread(Arena *arena, const Experiment *experiment, const Trees *trees, const Variant *variant)
 {
     const Origin *origin = origin_find(arena, experiment, variant->spec->name);
@@ -30,18 +30,38 @@ static const char *why_unread(Arena *arena, const Experiment *experiment, const 
     return NULL;
 }
 
-static bool choose_sandbox(const Experiment *experiment, const Trees *trees, const Notifier *notifier, GError **error)
+static const char *why_needed(const Experiment *experiment, const Trees *trees)
 {
-    Matrix *matrix = experiment->matrix;
     g_autoptr(Arena) arena = arena_new();
     const VariantSpec *last = NULL;
     const char *why = NULL;
 
-    EACH (Variant, variant, experiment->variants) {
+    EACH (Variant, variant, experiment->matrix->sandbox_wish == SWITCH_AUTO ? experiment->variants : NULL) {
         if (!why && variant->spec != last)
             why = why_unread(arena, experiment, trees, variant);
         last = variant->spec;
     }
+    return why;
+}
+
+static void turn_on(Matrix *matrix)
+{
+    matrix->sandbox = true;
+    matrix->sandbox_wish = SWITCH_ON;
+    matrix_put_text(matrix->arena, matrix->document, "sandbox", matrix->origin, "on");
+}
+
+void trust_mark_document(const Experiment *experiment)
+{
+    if (why_needed(experiment, NULL))
+        turn_on(experiment->matrix);
+}
+
+static bool choose_sandbox(const Experiment *experiment, const Trees *trees, const Notifier *notifier, GError **error)
+{
+    Matrix *matrix = experiment->matrix;
+    const char *why = why_needed(experiment, trees);
+
     if (!why)
         return true;
     EACH (Host, host, matrix->hosts) {
@@ -53,15 +73,13 @@ static bool choose_sandbox(const Experiment *experiment, const Trees *trees, con
                             why);
     }
     notify(notifier, NOTICE_EVENT, "using the sandbox, since %s", why);
-    matrix->sandbox = true;
-    matrix->sandbox_wish = SWITCH_ON;
-    matrix_put_text(matrix->arena, matrix->document, "sandbox", matrix->origin, "on");
+    turn_on(matrix);
     return true;
 }
 
 bool trust_settle(const Experiment *experiment, Trees *trees, const Notifier *notifier, GError **error)
 {
-    if (experiment->matrix->sandbox_wish == SWITCH_AUTO && !choose_sandbox(experiment, trees, notifier, error))
+    if (!choose_sandbox(experiment, trees, notifier, error))
         return false;
     trees->lineages = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (Variant, variant, experiment->matrix->sandbox ? experiment->variants : NULL) {

@@ -9,6 +9,9 @@
  */
 bool trust_settle(const Experiment *experiment, Trees *trees, const Notifier *notifier, GError **error);
 
+/* The same for the document alone, from what a stored experiment tells without its source. */
+void trust_mark_document(const Experiment *experiment);
+
 /*
  * A host keeps apart what it has cached for each realm. PostgreSQL's own branches of one repository are one realm, and
  * any other base is a realm by itself. Nothing that a guest's code has touched serves another source.

@@ -48,7 +48,7 @@ const GPtrArray *source_commits(Source *source, const char *first, const char *l
 typedef enum {
     LINEAGE_OTHER,
     LINEAGE_UPSTREAM, /* master, main or a stable branch has it: the repository's own, or that of its remote "origin" */
-    LINEAGE_ENTRY,    /* it is, or descends from, a commit that a branch cf/N has added to those */
+    LINEAGE_ENTRY,    /* it is, or descends from, a commit that cfbot has made, or that a branch cf/N adds */
 } Lineage;
 
 Lineage source_lineage(Source *source, const char *commit);

@@ -10,6 +10,9 @@
  * its own path. */
 #define BUILD_PREFIX "/nonexistent/pgsql"
 
+/* The name of the tree's folder inside a sandbox. */
+#define BUILD_INNER_TREE "tree"
+
 typedef struct {
     Job *job;
     const char *cc;

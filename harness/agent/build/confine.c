@@ -25,7 +25,7 @@ static bool build_inside(Job *job, Fault *fault)
     Buffer log = {0};
 
     snprintf(build.key.hex, sizeof build.key.hex, "%s", message_get(job->request, "key", ""));
-    build.tree.folder = path_format(INNER_WORK "/trees/tree");
+    build.tree.folder = path_format(INNER_WORK "/trees/" BUILD_INNER_TREE);
     build.log = path_format(INNER_WORK "/logs/build.log");
     job_note(job, "copy");
     if (!folder_make(INNER_SCRATCH, fault) || !folder_make(INNER_WORK "/tmp", fault) ||

@@ -1,5 +1,6 @@
 #include "harness/agent/build/install.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,16 +17,23 @@ static bool share_file(const Entry *entry, void *previous, Fault *fault)
            (link(twin.text, entry->path) == 0 || file_copy(twin.text, entry->path, true, fault));
 }
 
+/* A link counts by what it leads to. Of the server only the mode counts here, since it has a hash of its own. */
 static bool hash_file(const Entry *entry, void *hash, Fault *fault)
 {
-    Digest digest;
+    char *target = S_ISLNK(entry->stat.st_mode) ? realpath(entry->path, NULL) : NULL;
+    size_t root_length = (size_t)(entry->name - entry->path);
+    Digest digest = {""};
 
-    if (!S_ISREG(entry->stat.st_mode) || strcmp(entry->name, "bin/postgres") == 0 ||
-        text_starts_with(entry->name, "objects/") || text_starts_with(entry->name, "coverage/"))
+    if (target && strncmp(target, entry->path, root_length) == 0)
+        sha256_add_text(hash, path_format("%s -> %s", entry->name, target + root_length).text);
+    free(target);
+    if (!S_ISREG(entry->stat.st_mode) || text_starts_with(entry->name, "objects/") ||
+        text_starts_with(entry->name, "coverage/"))
         return true;
-    if (!sha256_file(entry->path, &digest, fault))
+    if (strcmp(entry->name, "bin/postgres") != 0 && !sha256_file(entry->path, &digest, fault))
         return false;
     sha256_add_text(hash, entry->name);
+    sha256_add_text(hash, entry->stat.st_mode & S_IXUSR ? "program" : "file");
     sha256_add_text(hash, digest.hex);
     return true;
 }
@@ -115,16 +123,13 @@ static bool keep_for_gcov(const Entry *entry, void *to, Fault *fault)
     return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, true, fault);
 }
 
-/*
- * gcov needs the compiler's notes and the source. "tree" says where, in a path of counts, the source's own path starts.
- */
+/* gcov needs the compiler's notes and the source. */
 static bool keep_coverage(const Build *build, const char *root, Fault *fault)
 {
-    Path folder = path_format("%s/coverage", root), tree = path_format("/%s/src/", path_name(build->tree.folder.text));
+    Path folder = path_format("%s/coverage", root);
 
     return !message_find(build->job->request, "coverage", NULL) ||
-           (folder_walk(build->tree.src.text, keep_for_gcov, folder.text, fault) && folder_make(folder.text, fault) &&
-            file_replace(JOIN(folder.text, "tree"), tree.text, strlen(tree.text), fault));
+           folder_walk(build->tree.src.text, keep_for_gcov, folder.text, fault);
 }
 
 Path install_staging(const Job *job)
@@ -172,6 +177,8 @@ static bool describe(const Build *build, const char *root, Fault *fault)
     message_add(&info, "rest_sha256", rest);
     message_add(&info, "install_sha256", sha256_finish(&all).hex);
     message_add(&info, "pg_config", message_get(&build->rest, "pg_config", ""));
+    message_add(&info, "tree_name",
+                job_is_sandboxed(build->job) ? BUILD_INNER_TREE : path_name(build->tree.folder.text));
     message_add_all(&build->job->result, &info);
     bool ok = file_save_message(JOIN(root, "info"), &info, fault) && file_list_record(root, FILE_STATE_STATUS, fault);
 

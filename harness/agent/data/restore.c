@@ -232,7 +232,7 @@ bool restore_begin(const DataCopy *copy, Fault *fault)
     bool ok = (copy->lent || file_write(copy->in_use.text, "", 0, fault)) && clear_copy(copy, fault) &&
               folder_walk(restore.master.text, list_if_touched, &restore, fault) && mend(&restore, fault);
 
-    for (size_t i = 0; ok && i < restore.names.count; i++)
+    for (size_t i = 0; ok && !copy->lent && i < restore.names.count; i++)
         ok = backdate(JOIN(restore.live.text, restore.names.items[i]), fault);
     words_clear(&restore.names);
     free(restore.extents);

@@ -15,6 +15,10 @@
 /* Larger writes would get larger pages in the system's cache than the server's own do, which makes fsync slower. */
 #define WRITE_SIZE 8192
 
+/* PostgreSQL takes a power of two between these as the size of a segment. */
+#define SMALLEST_SEGMENT (1LL << 20)
+#define LARGEST_SEGMENT (1LL << 30)
+
 typedef struct {
     char name[NAME_LENGTH + 1];
     long long size;
@@ -23,11 +27,13 @@ typedef struct {
 static bool keep_last(const Entry *entry, void *context, Fault *fault)
 {
     Segment *last = context;
+    off_t size = entry->stat.st_size;
 
     (void)fault;
-    if (strlen(entry->name) == NAME_LENGTH && strspn(entry->name, "0123456789ABCDEF") == NAME_LENGTH) {
+    if (size >= SMALLEST_SEGMENT && size <= LARGEST_SEGMENT && (size & (size - 1)) == 0 &&
+        strlen(entry->name) == NAME_LENGTH && strspn(entry->name, "0123456789ABCDEF") == NAME_LENGTH) {
         memcpy(last->name, entry->name, sizeof last->name);
-        last->size = entry->stat.st_size;
+        last->size = size;
     }
     return true;
 }

@@ -100,6 +100,18 @@ static bool collect(const Entry *entry, void *context, Fault *fault)
     return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, false, fault);
 }
 
+/* What stands before a source's own path. It ends with a slash, so the rest of a name keeps its parts whole. */
+static Path source_mark(const Server *server)
+{
+    Message info = {0};
+
+    file_load_message(JOIN(server->install.text, "info"), &info);
+    Path mark = path_format("/%s/src/", message_get(&info, "tree_name", ""));
+
+    message_clear(&info);
+    return mark;
+}
+
 /* If this fails, the client finds no counts under the key, and says so. */
 void coverage_end(const Instance *instance, double seconds)
 {
@@ -107,8 +119,7 @@ void coverage_end(const Instance *instance, double seconds)
 
     if (!key_of(instance))
         return;
-    Collection collection = {file_first_line(JOIN(server->install.text, "coverage/tree")),
-                             path_format("%s/tmp/coverage", server->job->work)};
+    Collection collection = {source_mark(server), path_format("%s/tmp/coverage", server->job->work)};
     Path entry = cache_use(server->job->work, "coverage", key_of(instance)),
          size = path_format("%lld", (long long)(seconds * 1e6));
     Path counts = path_format("%s/tmp/counts", server->job->work);

@@ -159,29 +159,43 @@ static bool prewarm_is(const Instance *instance, const char *where)
     return strcmp(message_get(instance->server.job->request, "prewarm", "os"), where) == 0;
 }
 
-static bool prepare_copy(const Instance *instance, const DataCopy *copy, Fault *fault)
+static bool furnish_copy(const Instance *instance, const DataCopy *copy, bool standby, Fault *fault)
 {
-    Path data = copy->live;
+    const char *data = copy->live.text;
+
+    /* The system drops only those pages from its cache that the disk has. */
+    if (prewarm_is(instance, "none"))
+        restore_flush(data);
+    return restore_set_cached(data, !prewarm_is(instance, "none"), fault) &&
+           spare_wal_add(data, message_get_int(instance->server.job->request, "spare_wal_mb", 0), fault) &&
+           (!standby || file_write(JOIN(data, "standby.signal"), "", 0, fault));
+}
+
+/* Data from a sandbox may have a folder where a file must go, or the other way round. That is the variant's failure. */
+static bool prepare_copy(Instance *instance, const DataCopy *copy, bool standby, Fault *fault)
+{
+    const Job *job = instance->server.job;
 
     if (!restore_begin(copy, fault))
         return false;
-    /* The system drops only those pages from its cache that the disk has. */
-    if (prewarm_is(instance, "none"))
-        restore_flush(data.text);
-    return restore_set_cached(data.text, !prewarm_is(instance, "none"), fault) &&
-           spare_wal_add(data.text, message_get_int(instance->server.job->request, "spare_wal_mb", 0), fault);
+    if (furnish_copy(instance, copy, standby, fault))
+        return true;
+    if (!job_is_sandboxed(job))
+        return false;
+    Path cause = path_format("error: %s\n", fault->text);
+
+    instance->failure = "not-started";
+    return file_write(instance->server.log.text, cause.text, strlen(cause.text), fault);
 }
 
 bool instance_restore(Instance *instance, Fault *fault)
 {
     const Job *job = instance->server.job;
+    bool standby = strcmp(message_get(job->request, "replica", ""), "standby") == 0;
 
     job_note(job, "restore");
-    if (!prepare_copy(instance, &instance->copy, fault))
-        return false;
-    return !instance->replica.job || (prepare_copy(instance, &instance->replica_copy, fault) &&
-                                      (strcmp(message_get(job->request, "replica", ""), "standby") != 0 ||
-                                       file_write(JOIN(instance->replica.data.text, "standby.signal"), "", 0, fault)));
+    return prepare_copy(instance, &instance->copy, false, fault) &&
+           (!instance->replica.job || prepare_copy(instance, &instance->replica_copy, standby, fault));
 }
 
 void instance_start(Instance *instance)
@@ -191,7 +205,8 @@ void instance_start(Instance *instance)
     instance_await_link(instance);
     instance->free_mb = folder_free_mb(server->job->work);
     instance->replica.program = server->program;
-    if (!server_start(server, NULL) || (instance->replica.job && !server_start(&instance->replica, NULL))) {
+    if (instance->failure || !server_start(server, NULL) ||
+        (instance->replica.job && !server_start(&instance->replica, NULL))) {
         instance->failure = "not-started";
         return;
     }

@@ -151,29 +151,38 @@ bool folder_make_empty(const char *path, Fault *fault)
     return folder_remove(path, fault) && folder_make(path, fault);
 }
 
-static long long entry_bytes(int parent, const char *name, int level)
+static void add_entry(FolderSize *size, int parent, const char *name, int level)
 {
     struct stat status;
 
-    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-        return 0;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+        size->hidden |= errno == EACCES;
+        return;
+    }
     long long bytes = (long long)status.st_blocks * 512;
 
     if (bytes < LEAST_FILE_BYTES)
         bytes = LEAST_FILE_BYTES;
-    if (!S_ISDIR(status.st_mode))
-        return status.st_nlink > 1 ? bytes / (long long)status.st_nlink : bytes;
+    if (!S_ISDIR(status.st_mode)) {
+        size->bytes += status.st_nlink > 1 ? bytes / (long long)status.st_nlink : bytes;
+        return;
+    }
+    size->bytes += bytes;
     DIR *folder = level < MOST_LEVELS ? list_folder(open_folder(parent, name)) : NULL;
 
-    if (!folder)
-        return bytes;
+    if (!folder) {
+        size->hidden |= level == MOST_LEVELS || errno == EACCES;
+        return;
+    }
     for (const char *child; (child = next_name(folder));)
-        bytes += entry_bytes(dirfd(folder), child, level + 1);
+        add_entry(size, dirfd(folder), child, level + 1);
     closedir(folder);
-    return bytes;
 }
 
-long long folder_bytes(const char *path)
+FolderSize folder_size(const char *path)
 {
-    return entry_bytes(AT_FDCWD, path, 0);
+    FolderSize size = {0};
+
+    add_entry(&size, AT_FDCWD, path, 0);
+    return size;
 }

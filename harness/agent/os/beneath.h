@@ -21,8 +21,13 @@ bool folder_clear(const char *path, Fault *fault);
 /* Removes whatever is there, and makes a new folder. */
 bool folder_make_empty(const char *path, Fault *fault);
 
-/* The disk space that a file or a tree takes. A file with several links is shared out among them. */
-long long folder_bytes(const char *path);
+typedef struct {
+    long long bytes; /* a file with several links is shared out among them */
+    bool hidden;     /* a folder may not be read, or lies too deep, and is not counted */
+} FolderSize;
+
+/* The disk space that a file or a tree takes. */
+FolderSize folder_size(const char *path);
 
 /* Each file takes at least so much, so that a count of bytes also limits the number of files. */
 #define LEAST_FILE_BYTES 4096

@@ -3,17 +3,17 @@
 #include "harness/agent/os/sandbox_init.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/agent/os/beneath.h"
 #include "harness/agent/os/sandbox.h"
+#include "harness/agent/os/sandbox_use.h"
 #include "harness/agent/os/spare.h"
 
 #ifdef PLATFORM_LINUX
@@ -47,7 +47,7 @@ static void add_gauge(Init *init, const char *path)
     Gauge gauge = {.path = path};
 
     gauge.first = gauge.most = read_spare(&gauge);
-    if (gauge.first > 0 && init->gauge_count < MOST_GAUGES)
+    if (init->gauge_count < MOST_GAUGES)
         init->gauges[init->gauge_count++] = gauge;
 }
 
@@ -72,56 +72,23 @@ static void read_options(Init *init, char **argv)
     init->program = argv[0] ? argv + 1 : argv;
 }
 
-typedef struct {
-    long long own, shared;
-} Resident;
-
-/* A server's processes all map the same shared memory, so that counts once. */
-static bool add_process(const Entry *entry, void *context, Fault *fault)
+static long long read_use(const Init *init, const Gauge *gauge)
 {
-    Resident *resident = context;
-    long long own = spare_read_bytes(JOIN(entry->path, "status"), "\nRssAnon:");
-    long long shared = spare_read_bytes(JOIN(entry->path, "status"), "\nRssShmem:");
+    const char *paths[MOST_GAUGES] = {0};
 
-    (void)fault;
-    if (own > 0 && S_ISDIR(entry->stat.st_mode))
-        resident->own += own;
-    if (shared > resident->shared)
-        resident->shared = shared;
-    return true;
-}
+    /* The first gauge is that of memory. */
+    for (size_t i = 1; i < init->gauge_count; i++)
+        paths[i - 1] = init->gauges[i].path;
+    SandboxUse use = sandbox_use(paths);
 
-/* The sandbox's own file systems are in memory. */
-static long long memory_used(void)
-{
-    Resident resident = {0};
-    struct statvfs status;
-
-    folder_list("/proc", add_process, &resident, &(Fault){""});
-    for (const char *const *path = ARGV("/", "/tmp", "/dev"); *path; path++) {
-        if (statvfs(*path, &status) == 0)
-            resident.own += (long long)((status.f_blocks - status.f_bfree) * status.f_frsize);
-    }
-    return resident.own + resident.shared;
-}
-
-static long long disk_used(const Init *init)
-{
-    long long bytes = 0;
-    struct stat status;
-
-    for (size_t i = 0; i < init->gauge_count; i++) {
-        const char *path = init->gauges[i].path;
-
-        if (path && stat(path, &status) == 0)
-            bytes += S_ISDIR(status.st_mode) ? folder_bytes(path) : (long long)status.st_blocks * 512;
-    }
-    return bytes;
+    if (use.hidden)
+        return LLONG_MAX;
+    return gauge->path ? use.disk : use.memory;
 }
 
 /*
  * To add up the sandbox's own use would disturb a measurement, so that is done only once the host has lost as much as
- * the limit. The reserve catches what cannot be added up, such as a file that is open and has no name.
+ * the limit. The reserve catches what cannot be added up, such as the kernel's buffers.
  */
 static bool is_within_limit(const Init *init, Gauge *gauge)
 {
@@ -132,7 +99,7 @@ static bool is_within_limit(const Init *init, Gauge *gauge)
         gauge->most = spare;
     if (spare < 0)
         return true;
-    if (gauge->most - spare > limit && (gauge->path ? disk_used(init) : memory_used()) > limit)
+    if (gauge->most - spare > limit && read_use(init, gauge) > limit)
         dprintf(STDERR_FILENO, "\nerror: the sandbox was ended, since it used more than %lld MB of %s\n", limit >> 20,
                 what);
     else if (spare < gauge->first / SANDBOX_RESERVE_PARTS)

@@ -153,7 +153,7 @@ typedef struct {
 static bool add_item(const Entry *entry, void *context, Fault *fault)
 {
     Inventory *inventory = context;
-    Item item = {.path = path_format("%s", entry->path), .stat = entry->stat, .bytes = folder_bytes(entry->path)};
+    Item item = {.path = path_format("%s", entry->path), .stat = entry->stat, .bytes = folder_size(entry->path).bytes};
 
     (void)fault;
     inventory->items = checked_realloc(inventory->items, (inventory->count + 1) * sizeof(Item));

@@ -5,6 +5,7 @@
 #include "harness/base/units.h"
 #include "harness/cli/output.h"
 #include "harness/matrix/edit.h"
+#include "harness/plan/trust.h"
 
 /* The report of the experiments that the arguments name, each once, or else of the newest. */
 static Report *analyse_named(const Call *call, ExperimentKind kind, GError **error)
@@ -71,6 +72,7 @@ bool command_show(Call *call, GError **error)
                "experiment %s was imported\nhint: Its matrix can run any command as you. Read it, its patches and its "
                "scripts before you run it.",
                experiment->id);
+    trust_mark_document(experiment);
     if (!matrix_pin(experiment, call->notifier, error))
         return false;
     g_autofree char *yaml = node_to_yaml(experiment->matrix->document);

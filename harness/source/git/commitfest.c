@@ -5,8 +5,6 @@
 
 #include "harness/base/text.h"
 
-#define CFBOT_NAME "Commitfest Bot"
-
 /* In characters. Anyone can write a subject. */
 #define LONGEST_SUBJECT 200
 

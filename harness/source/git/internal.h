@@ -5,6 +5,8 @@
 
 #include "harness/source/source.h"
 
+#define CFBOT_NAME "Commitfest Bot"
+
 struct Source {
     Arena *arena;
     const Notifier *notifier;

@@ -8,6 +8,7 @@ import shlex
 
 import pytest
 import rogue
+from counted import count_work, touch
 
 # Names that the agent opens, moves or removes, and some that are merely odd.
 NAMES = ["info", "info.partial", "prefix", "objects", "objects/link", "coverage", "include", "pgjoust-files",
@@ -123,3 +124,26 @@ def test_a_patch_cannot_put_the_blame_on_the_host(pgjoust, sim, step, script, me
                             data="own" if step == "initdb" else None)
     said = pgjoust("run", matrix, status=None).stderr
     assert message in said and "trying again" not in said
+
+
+@pytest.mark.parametrize("script, fails", [('mkdir "$1"/standby.signal', True),
+                                           ('echo >"$1"/pg_wal/FFFFFFFF000000F000000000', False)])
+def test_what_the_agent_adds_to_a_patchs_data_is_bounded(pgjoust, real, script, fails):
+    variants = {"base": {}, "rogue": {"patches": [rogue.patch(real, "initdb", script)]}}
+    workload = {"statement": "CREATE TABLE t AS SELECT generate_series(1, 20000)", "replica": "standby"}
+    done = pgjoust("run", pgjoust.matrix(real, variants=variants, workloads={"w": workload}, blocks=1, data="own",
+                                         sandbox="on", hosts={"local": {"url": "local", "retry": "1s"}}), status=None)
+    assert "trying again" not in done.stderr and ("standby.signal: Is a directory" in done.stderr) == fails
+    assert pgjoust.query("SELECT count(*) FROM result") == [(2 - fails,)]
+
+
+def test_the_names_of_counts_lead_nowhere(pgjoust, sim):
+    count_work(sim)
+    outside = rogue.Outside(pgjoust.folder / "outside")
+    plant = f"""ln -s {outside.path} "$1"/link; cd "$GCOV_PREFIX" && for mark in QQ x/tree/src; do
+        folder="$mark../writable/${{1##*/writable/}}/link"; mkdir -p "$folder"; echo planted >"$folder/secret"; done"""
+    edits = {**rogue.edits(sim, "server", plant + "; true"), **touch(sim, "read")}
+    edits["GNUmakefile"] += ("\ninstall-world-bin: late\nlate:\n\t(for i in $$(seq 5000); do "
+                             "echo QQ >/tmp/work/tmp/install/coverage/tree; done >/dev/null 2>&1 &)\n")
+    done = pgjoust("reach", sim.patch(edits), "--repo", sim, "--workload", "select-only", "--sandbox", "on")
+    assert "s_lock.c" in done.stdout and outside.touched() == set()

@@ -13,6 +13,10 @@ LIMITS = {"memory": "200MB", "disk": "50MB", "processes": 60}
 GREEDY = {"memory": "for i in 1 2 3 4; do perl -e '$x = 1 x 150e6; sleep 20' & done; wait",
           "files in memory": "for i in $(seq 30); do head -c 40M /dev/zero >/tmp/$i; done; sleep 20",
           "disk space": 'for i in $(seq 30); do head -c 40M /dev/zero >"$1"/$i; done; sleep 20',
+          "hidden disk space": 'mkdir "$1"/d; cd "$1"/d; for i in $(seq 20 49); do eval "exec $i>$i"; done; chmod 0 .; '
+                               'for i in $(seq 20 49); do head -c 40M /dev/zero >&$i; done; sleep 20',
+          "files with no name": 'cd "$1"; for i in $(seq 20 49); do eval "exec $i>$i"; rm $i; '
+                                'head -c 40M /dev/zero >&$i; done; sleep 20',
           "log": "head -c 200M /dev/zero",
           "processes": "perl -e 'for (1 .. 300) { $p = fork // die \"error: $!\"; $p or sleep 20, exit }'"}
 
@@ -23,6 +27,8 @@ GREEDY = {"memory": "for i in 1 2 3 4; do perl -e '$x = 1 x 150e6; sleep 20' & d
     ("make", "processes", "Resource temporarily unavailable"),
     ("server", "files in memory", "used more than 200 MB of memory"),
     ("server", "disk space", "used more than 50 MB of disk space"),
+    ("server", "hidden disk space", "used more than 50 MB of disk space"),
+    ("server", "files with no name", "used more than 50 MB of disk space"),
     ("server", "log", "not-started")])
 def test_a_patch_that_takes_too_much_costs_only_itself(pgjoust, sim, step, greed, message):
     variants = {"base": {}, "rogue": {"patches": [rogue.patch(sim, step, GREEDY[greed])]}}

@@ -38,6 +38,17 @@ def on_a_remote(sim):
     return ["--branch", "cfbot/cf/1"]
 
 
+def fetched_as(sim, name):
+    sim.git("update-ref", name, "cf/1")
+    sim.git("branch", "-D", "cf/1")
+    return ["--branch", name]
+
+
+def merged(sim):
+    sim.git("merge", "-q", "--ff-only", "cf/1")
+    return [sim.patch(NUM_DELAYS=3)]
+
+
 WAYS = {"number": lambda sim: ["--commitfest", 1],
         "rebased": lambda sim: sim.commit(NUM_DELAYS=3) and ["--commitfest", 1, "--base", "master"],
         "branch": lambda sim: ["--branch", "cf/1"],
@@ -45,6 +56,9 @@ WAYS = {"number": lambda sim: ["--commitfest", 1],
         "hash": lambda sim: ["--branch", sim.git("rev-parse", "cf/1^2").strip()],
         "base": lambda sim: [sim.patch(NUM_DELAYS=3), "--base", "cf/1"],
         "head": lambda sim: [sim.patch(NUM_DELAYS=3), *checked_out(sim)],
+        "ref": lambda sim: fetched_as(sim, "refs/cf/1"),
+        "renamed": lambda sim: fetched_as(sim, "refs/heads/theirs"),
+        "merged": merged,
         "worktree": edited}
 
 
@@ -54,6 +68,12 @@ def test_an_entry_gets_the_sandbox_however_it_is_named(pgjoust, sim, entry, way)
     assert "using the sandbox" in done.stderr and not entry.exists()
     [(experiment,)] = pgjoust.query("SELECT id FROM experiment")
     assert "\nsandbox: on\n" in pgjoust("show", experiment).stdout.replace('"', "").replace("'", "")
+
+
+def test_a_stored_entry_that_had_no_sandbox_is_shown_with_one(pgjoust, sim, entry):
+    pgjoust("compare", *WAYS["rebased"](sim), "--repo", sim, *QUICK, "--sandbox", "off", "--name", "old")
+    pgjoust.query("UPDATE experiment SET matrix = replace(matrix, 'sandbox:', '#')")
+    assert "\nsandbox: on\n" in pgjoust("show", "old").stdout.replace('"', "").replace("'", "")
 
 
 def test_only_the_user_turns_it_off_and_then_nothing_from_it_is_used(pgjoust, sim, entry):
