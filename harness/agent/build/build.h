@@ -20,7 +20,8 @@ typedef struct {
     Path compiler, install, log;
     SourceFiles source;
     Tree tree;
-    Path previous; /* the install that the tree's products last gave; empty if there is none */
+    Path previous;    /* the install that the tree's products last gave; empty if there is none */
+    bool only_server; /* the products are those of `previous`, with a new server */
     Digest key;
     Words env;
     const char *failed_step; /* set when the variant, and not the host, is at fault */

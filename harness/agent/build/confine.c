@@ -19,6 +19,28 @@
 
 #define MOST_LOG ((size_t)4 << 20)
 
+static bool remove_if_unchanged(const Entry *entry, void *previous, Fault *fault)
+{
+    bool unchanged =
+        S_ISLNK(entry->stat.st_mode) ||
+        (S_ISREG(entry->stat.st_mode) && file_equal(entry->path, JOIN((const char *)previous, entry->name)));
+
+    return !unchanged || folder_remove(entry->path, fault);
+}
+
+/* Where only the server was made anew, the agent outside has the rest already. */
+static bool send_products(const Build *build, Fault *fault)
+{
+    Path staging = install_staging(build->job);
+
+    if (build->only_server) {
+        message_add(&build->job->result, "over_previous", "1");
+        if (!folder_walk(staging.text, remove_if_unchanged, (void *)build->previous.text, fault))
+            return false;
+    }
+    return door_send(staging.text, STDOUT_FILENO, fault);
+}
+
 static bool build_inside(Job *job, Fault *fault)
 {
     Build build = build_new(job);
@@ -34,8 +56,7 @@ static bool build_inside(Job *job, Fault *fault)
     if (process_run(AS_AGENT, &(Command){.argv = ARGV("cp", "-a", TO_COPY "/.", INNER_WORK), .out = build.log.text},
                     PROCESS_FOREVER) != 0)
         return fault_set(fault, "could not copy the warm tree: %s", file_first_line(build.log.text).text);
-    bool ok = compile_build(&build, fault) &&
-              (build_has_failed(&build) || door_send(install_staging(job).text, STDOUT_FILENO, fault));
+    bool ok = compile_build(&build, fault) && (build_has_failed(&build) || send_products(&build, fault));
 
     message_add(&job->result, "pg_config", message_get(&build.rest, "pg_config", NULL));
     file_read(build.log.text, MOST_LOG, &log);
@@ -160,6 +181,15 @@ static void take_result(Build *build, const Message *last)
     take_text(last, "hung", 80, result);
 }
 
+static bool lay_over_previous(const Build *build, Fault *fault)
+{
+    Path staging = install_staging(build->job), changes = path_format("%s/tmp/changes", build->job->work);
+
+    return folder_remove(changes.text, fault) && file_rename(staging.text, changes.text, fault) &&
+           folder_link(build->previous.text, staging.text, fault) && folder_link(changes.text, staging.text, fault) &&
+           folder_remove(changes.text, fault);
+}
+
 bool confine_build(Build *build, Fault *fault)
 {
     Job *job = build->job;
@@ -185,8 +215,10 @@ bool confine_build(Build *build, Fault *fault)
     if (ok && build_has_failed(build))
         ok = folder_remove(staging.text, fault) && job_reclaim(job, fault) && job_check_host(job, NULL, fault) &&
              (end == ERRAND_DONE || source_check_base(job, fault));
-    else if (ok && keeps(build))
-        ok = build_record_install(build, fault);
+    else if (ok)
+        ok = (!build->previous.text[0] || !message_find(&last, "over_previous", NULL) ||
+              lay_over_previous(build, fault)) &&
+             (!keeps(build) || build_record_install(build, fault));
     ok = ok && write_log(build, &last, fault);
     sandbox_clear(&sandbox);
     message_clear(&last);

@@ -141,9 +141,9 @@ bool install_gather(Build *build, bool only_server, Fault *fault)
 {
     Path root = install_staging(build->job);
 
-    only_server = only_server && file_load_message(JOIN(build->previous.text, "info"), &build->rest);
+    build->only_server = only_server && file_load_message(JOIN(build->previous.text, "info"), &build->rest);
     return folder_remove(root.text, fault) &&
-           (only_server ? install_server(build, root.text, fault) : install_all(build, root.text, fault)) &&
+           (build->only_server ? install_server(build, root.text, fault) : install_all(build, root.text, fault)) &&
            (!build->layouts || keep_layouts(build, root.text, fault)) && keep_coverage(build, root.text, fault);
 }
 
