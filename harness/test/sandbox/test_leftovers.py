@@ -140,7 +140,7 @@ def test_what_the_agent_adds_to_a_patchs_data_is_bounded(pgjoust, real, script, 
 def test_the_names_of_counts_lead_nowhere(pgjoust, sim):
     count_work(sim)
     outside = rogue.Outside(pgjoust.folder / "outside")
-    plant = f"""ln -s {outside.path} "$1"/link; cd "$GCOV_PREFIX" && for mark in QQ x/tree/src; do
+    plant = f"""cd "$GCOV_PREFIX" || exit 0; ln -s {outside.path} "$1"/link; for mark in QQ x/tree/src; do
         folder="$mark../writable/${{1##*/writable/}}/link"; mkdir -p "$folder"; echo planted >"$folder/secret"; done"""
     edits = {**rogue.edits(sim, "server", plant + "; true"), **touch(sim, "read")}
     edits["GNUmakefile"] += ("\ninstall-world-bin: late\nlate:\n\t(for i in $$(seq 5000); do "
