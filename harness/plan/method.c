@@ -8,6 +8,7 @@
 #include "harness/model/footprint.h"
 
 #define PILOT_SECONDS 2.0
+#define SHORTEST_PILOT 0.4
 
 /* In seconds. A turn must hold many transactions, and a trial many turns. */
 #define SHORTEST_TURN 0.02
@@ -80,6 +81,14 @@ static bool should_pad(const Experiment *experiment)
     return differ && experiment->matrix->may_pad;
 }
 
+/* Where the matrix asks for very short trials, the pilot need not be far longer than they are. */
+static double pilot_seconds(const Matrix *matrix)
+{
+    if (!matrix->duration_given || !matrix->warmup_given)
+        return PILOT_SECONDS;
+    return CLAMP(2 * (matrix->warmup + matrix->duration), SHORTEST_PILOT, PILOT_SECONDS);
+}
+
 Method method_for_pilot(const Experiment *experiment, const Cell *cell, const GPtrArray *facts)
 {
     if (experiment_workload(experiment, cell)->executed)
@@ -89,8 +98,8 @@ Method method_for_pilot(const Experiment *experiment, const Cell *cell, const GP
                         .padded = should_pad(experiment),
                         .executions = experiment_workload(experiment, cell)->fresh,
                         .limit = (int)experiment->matrix->prepare_timeout};
-    return (Method){METHOD_SEQUENCE, .duration = PILOT_SECONDS, .colocated = may_colocate(experiment, cell, facts),
-                    .padded = should_pad(experiment)};
+    return (Method){METHOD_SEQUENCE, .duration = pilot_seconds(experiment->matrix),
+                    .colocated = may_colocate(experiment, cell, facts), .padded = should_pad(experiment)};
 }
 
 Method method_for_profile(const Experiment *experiment, const Cell *cell)
