@@ -1,7 +1,7 @@
-/* Sweeping every row of a symmetric matrix leaves minus its inverse. Only the lower triangle is worked on. */
+/* Gauss-Jordan pivoting on every row of a symmetric matrix leaves minus its inverse. It uses the lower triangle. */
 #include "stats/invert.h"
 
-static void sweep(double *matrix, size_t n, size_t k, double *column)
+static void pivot_on(double *matrix, size_t n, size_t k, double *column)
 {
     double pivot = matrix[k * n + k];
 
@@ -24,7 +24,7 @@ static void sweep(double *matrix, size_t n, size_t k, double *column)
 void stats_invert(double *matrix, size_t n, double *scratch)
 {
     for (size_t k = 0; k < n; k++)
-        sweep(matrix, n, k, scratch);
+        pivot_on(matrix, n, k, scratch);
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j <= i; j++)
             matrix[j * n + i] = matrix[i * n + j] = -matrix[i * n + j];

@@ -148,22 +148,22 @@ static Node *container_in(const Form *form, Node *workload, const char *key, Nod
                                       : node_put(form->arena, workload, key, form_container(form, kind, "define"));
 }
 
-/* The first value is also put among the variables, so that the sweep is not taken for one over a setting. */
+/* The first value is also put among the variables, so that the name is not taken for a setting's. */
 static void define(const Form *form, Node *workload, const char *name, const Node *values)
 {
-    GPtrArray *sweeps = container_in(form, workload, "sweep", NODE_LIST)->children;
-    Node *sweep = new_workload(form, "define", "over", form_scalar(form, "define", name));
+    GPtrArray *entries = container_in(form, workload, "sweep", NODE_LIST)->children;
+    Node *entry = new_workload(form, "define", "over", form_scalar(form, "define", name));
 
     node_put(form->arena, container_in(form, workload, "variables", NODE_MAP), name,
              node_copy(form->arena, list_at(values->children, 0)));
-    for (guint i = sweeps->len; i-- > 0;) {
-        if (node_get(sweeps->pdata[i], "over") && g_strcmp0(node_get(sweeps->pdata[i], "over")->text, name) == 0)
-            g_ptr_array_remove_index(sweeps, i);
+    for (guint i = entries->len; i-- > 0;) {
+        if (node_get(entries->pdata[i], "over") && g_strcmp0(node_get(entries->pdata[i], "over")->text, name) == 0)
+            g_ptr_array_remove_index(entries, i);
     }
-    node_put(form->arena, sweep, "values", node_copy(form->arena, values));
+    node_put(form->arena, entry, "values", node_copy(form->arena, values));
     if (values->children->len > 1)
-        g_ptr_array_add(sweeps, sweep);
-    if (!sweeps->len)
+        g_ptr_array_add(entries, entry);
+    if (!entries->len)
         node_remove(workload, "sweep");
 }
 

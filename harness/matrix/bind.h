@@ -36,7 +36,7 @@ bool check_variants(const Binder *binder, Matrix *matrix, GError **error);
 bool check_workloads(const Binder *binder, Matrix *matrix, GError **error);
 bool check_metric(const Binder *binder, Matrix *matrix, GError **error);
 
-/* Call once the sweeps are expanded. Refuses SQL that cannot be split, and variables that it cannot take. */
+/* Call once the varied values are expanded. Refuses SQL that cannot be split, and variables that it cannot take. */
 bool check_sql(const Matrix *matrix, GError **error);
 bool check_budget(const Matrix *matrix, const char *section, const char *text, GError **error);
 bool check_constants(const Binder *binder, Matrix *matrix, GError **error);
@@ -49,7 +49,7 @@ void expand_drivers(Arena *arena, Node *document);
 
 bool expand_ablation(const Binder *binder, Matrix *matrix, GError **error);
 bool expand_reference(const Binder *binder, Matrix *matrix, GError **error);
-bool expand_sweeps(const Binder *binder, Matrix *matrix, GError **error);
+bool expand_varied(const Binder *binder, Matrix *matrix, GError **error);
 
 /* Lower-cases the names of settings, and refuses those that pgjoust must control. */
 bool check_settings(const Binder *binder, GPtrArray *settings, GError **error);

@@ -138,7 +138,7 @@ bool check_matrix(const Binder *binder, Matrix *matrix, GError **error)
     return (binder->stored ||
             (check_hosts(matrix, error) && check_clients(matrix, error) && check_shares(matrix, error))) &&
            check_metric(binder, matrix, error) && check_timing(binder, matrix, error) &&
-           check_constants(binder, matrix, error) && expand_sweeps(binder, matrix, error) &&
+           check_constants(binder, matrix, error) && expand_varied(binder, matrix, error) &&
            (binder->stored || check_sql(matrix, error)) && expand_ablation(binder, matrix, error) &&
            expand_reference(binder, matrix, error);
 }

@@ -95,9 +95,9 @@ void matrix_keep_cell(Arena *arena, Node *document, const Experiment *experiment
 
     keep_only(node_get(document, "hosts"), cell->host);
     matrix_put_number(arena, document, "clients", cell->clients);
-    for (int i = 0; i < list_length(spec->swept); i++)
+    for (int i = 0; i < list_length(spec->own_values); i++)
         matrix_put_text(arena, list_at(node_get(workload, "sweep")->children, i), "values", document->origin,
-                        ((Pair *)list_at(spec->swept, i))->value);
+                        ((Pair *)list_at(spec->own_values, i))->value);
     /* The defaults of these two depend on all of a host's cells, so they would change if they were left out. */
     if (cell->scale && spec->driver->scale)
         matrix_put_number(arena, workload, "scale", cell->scale);

@@ -78,83 +78,84 @@ bool expand_reference(const Binder *binder, Matrix *matrix, GError **error)
 }
 
 /* A copy of the list in which this name has this value, and comes first. */
-static GPtrArray *with_pair(Arena *arena, const GPtrArray *pairs, const Sweep *sweep, const char *value)
+static GPtrArray *with_pair(Arena *arena, const GPtrArray *pairs, const VariedValues *varied, const char *value)
 {
     GPtrArray *copy = arena_list(arena);
 
-    pairs_set(arena, copy, sweep->over, value);
-    ((Pair *)list_at(copy, 0))->origin = sweep->origin;
+    pairs_set(arena, copy, varied->over, value);
+    ((Pair *)list_at(copy, 0))->origin = varied->origin;
     EACH (Pair, pair, pairs) {
-        if (g_ascii_strcasecmp(pair->name, sweep->over) != 0)
+        if (g_ascii_strcasecmp(pair->name, varied->over) != 0)
             g_ptr_array_add(copy, pair);
     }
     return copy;
 }
 
-static bool set_swept(const Binder *binder, Workload *workload, const Sweep *sweep, const char *value, GError **error)
+static bool set_value(const Binder *binder, Workload *workload, const VariedValues *varied, const char *value,
+                      GError **error)
 {
     gint64 scale;
 
-    if (strcmp(sweep->over, "scale") == 0 && !(workload->executed && pairs_get(workload->variables, "scale"))) {
+    if (strcmp(varied->over, "scale") == 0 && !(workload->executed && pairs_get(workload->variables, "scale"))) {
         if (!binder->stored && !workload->driver->scale)
-            return error_at(error, sweep->origin, "%s has no scale to sweep", workload->driver->name);
+            return error_at(error, varied->origin, "%s has no scale to sweep", workload->driver->name);
         if (!parse_integer(value, &scale) || scale < 1 || scale > 1000000)
-            return error_at(error, sweep->origin, "a scale must be a whole number from 1 to 1000000, not \"%s\"",
+            return error_at(error, varied->origin, "a scale must be a whole number from 1 to 1000000, not \"%s\"",
                             value);
         workload->scale = (int)scale;
         return true;
     }
-    if (pairs_get(workload->variables, sweep->over) || variables_in_workload(workload, sweep->over)) {
-        workload->variables = with_pair(binder->arena, workload->variables, sweep, value);
+    if (pairs_get(workload->variables, varied->over) || variables_in_workload(workload, varied->over)) {
+        workload->variables = with_pair(binder->arena, workload->variables, varied, value);
         return true;
     }
-    workload->settings = with_pair(binder->arena, workload->settings, sweep, value);
+    workload->settings = with_pair(binder->arena, workload->settings, varied, value);
     return check_settings(binder, workload->settings, error);
 }
 
-/* Adds a workload for each combination of the sweeps that this one has no value of yet. */
-static bool add_swept(const Binder *binder, Workload *workload, GPtrArray *list, GError **error)
+/* Adds a workload for each combination of the varied values that this one has not fixed yet. */
+static bool add_combinations(const Binder *binder, Workload *workload, GPtrArray *list, GError **error)
 {
-    if (workload->swept->len == workload->sweeps->len) {
+    if (workload->own_values->len == workload->varied->len) {
         g_ptr_array_add(list, workload);
         return list->len <= MAX_WORKLOADS || binder->stored ||
                error_at(error, workload->origin, "the sweeps give more than %d workloads", MAX_WORKLOADS);
     }
-    const Sweep *sweep = list_at(workload->sweeps, list_length(workload->swept));
+    const VariedValues *varied = list_at(workload->varied, list_length(workload->own_values));
     GPtrArray *seen = arena_list(binder->arena);
 
-    if (!sweep->over || !sweep->values->len)
-        return error_at(error, sweep->origin, "a sweep needs both \"over\" and \"values\"");
-    if (pairs_get(workload->swept, sweep->over))
-        return error_at(error, sweep->origin, "\"%s\" is swept twice", sweep->over);
-    EACH (char, value, sweep->values) {
+    if (!varied->over || !varied->values->len)
+        return error_at(error, varied->origin, "a sweep needs both \"over\" and \"values\"");
+    if (pairs_get(workload->own_values, varied->over))
+        return error_at(error, varied->origin, "\"%s\" is swept twice", varied->over);
+    EACH (char, value, varied->values) {
         Workload *copy = ARENA_NEW(binder->arena, Workload, 1);
 
         if (!list_add_once(seen, value))
-            return error_at(error, sweep->origin, "value %s of the sweep is repeated", value);
+            return error_at(error, varied->origin, "value %s of the sweep is repeated", value);
         if (!binder->stored && g_regex_match_simple("[[:cntrl:]]", value, G_REGEX_RAW, 0))
-            return error_at(error, sweep->origin, "a value of a sweep names a row, so it must be one line of text");
+            return error_at(error, varied->origin, "a value of a sweep names a row, so it must be one line of text");
         *copy = *workload;
-        copy->name = arena_printf(binder->arena, "%s %s=%s", workload->name, sweep->over, value);
-        copy->swept = arena_list(binder->arena);
-        g_ptr_array_extend(copy->swept, workload->swept, NULL, NULL);
-        pairs_set(binder->arena, copy->swept, sweep->over, value);
-        if (!set_swept(binder, copy, sweep, value, error) || !add_swept(binder, copy, list, error))
+        copy->name = arena_printf(binder->arena, "%s %s=%s", workload->name, varied->over, value);
+        copy->own_values = arena_list(binder->arena);
+        g_ptr_array_extend(copy->own_values, workload->own_values, NULL, NULL);
+        pairs_set(binder->arena, copy->own_values, varied->over, value);
+        if (!set_value(binder, copy, varied, value, error) || !add_combinations(binder, copy, list, error))
             return false;
     }
     return true;
 }
 
-bool expand_sweeps(const Binder *binder, Matrix *matrix, GError **error)
+bool expand_varied(const Binder *binder, Matrix *matrix, GError **error)
 {
     GPtrArray *expanded = arena_list(binder->arena);
 
     EACH (Workload, workload, matrix->workloads) {
-        const Sweep *only = workload->sweeps->len == 1 ? list_at(workload->sweeps, 0) : NULL;
+        const VariedValues *only = workload->varied->len == 1 ? list_at(workload->varied, 0) : NULL;
 
         if (only && !only->over && !only->values->len)
-            g_ptr_array_set_size(workload->sweeps, 0);
-        if (!add_swept(binder, workload, expanded, error))
+            g_ptr_array_set_size(workload->varied, 0);
+        if (!add_combinations(binder, workload, expanded, error))
             return false;
     }
     matrix->workloads = expanded;

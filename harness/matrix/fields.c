@@ -141,12 +141,12 @@ static const FieldSpec placement_fields[] = {
 };
 static const Section placement_section = {"placement", sizeof(Placement), placement_fields, "server"};
 
-static const FieldSpec sweep_fields[] = {
-    FIELD(Sweep, over, TEXT, "A variable that the workload has or uses; otherwise scale, or a server setting."),
-    FIELD(Sweep, values, WORDS, "Each gives a workload of its own."),
+static const FieldSpec varied_fields[] = {
+    FIELD(VariedValues, over, TEXT, "A variable that the workload has or uses; otherwise scale, or a server setting."),
+    FIELD(VariedValues, values, WORDS, "Each gives a workload of its own."),
     {0},
 };
-static const Section sweep_section = {"sweep", sizeof(Sweep), sweep_fields, NULL};
+static const Section varied_section = {"sweep", sizeof(VariedValues), varied_fields, NULL};
 
 static const FieldSpec workload_fields[] = {
     FIELD(Workload, library, TEXT,
@@ -198,8 +198,8 @@ static const FieldSpec workload_fields[] = {
     FIELD(Workload, background, SECTION, "Sessions that run beside the load.", .section = &background_section),
     FIELD(Workload, cpus, SECTION, "Pins to CPUs, with taskset.", .section = &placement_section),
     FIELD(Workload, numa, SECTION, "Pins to NUMA nodes and their memory, with numactl.", .section = &placement_section),
-    RENAMED("sweep", Workload, sweeps, LIST, "One more axis. Several give every combination.",
-            .section = &sweep_section),
+    RENAMED("sweep", Workload, varied, LIST, "One more axis. Several give every combination.",
+            .section = &varied_section),
     FIELD(Workload, exceeds_buffers, BOOL, "The data is meant to be larger than shared_buffers: warn if it is not."),
     {0},
 };

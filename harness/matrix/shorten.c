@@ -84,9 +84,9 @@ void matrix_shorten(Arena *arena, const Matrix *matrix, Node *document)
         Node *node = node_get(node_get(document, "workloads"), workload->family),
              *variables = node_get(node, "variables");
 
-        EACH (Pair, swept, variables ? workload->swept : NULL) {
-            if (variables_in_workload(workload, swept->name) && strcmp(swept->name, "scale") != 0)
-                node_remove(variables, swept->name);
+        EACH (Pair, value, variables ? workload->own_values : NULL) {
+            if (variables_in_workload(workload, value->name) && strcmp(value->name, "scale") != 0)
+                node_remove(variables, value->name);
         }
         if (variables && !variables->children->len)
             node_remove(node, "variables");

@@ -53,8 +53,8 @@ static bool check_variable(const Workload *workload, const Pair *variable, GErro
     if (file_uses(workload->setup, variable->name, true) && !sql_check_bare(origin, variable, error))
         return false;
     /* A built-in script and sysbench have variables of their own. A size may be meant for only some of the library. */
-    if (workload->test || workload_uses(workload, NULL) || (workload->library && !workload->swept->len) ||
-        !(workload->executed || pairs_get(workload->swept, variable->name)))
+    if (workload->test || workload_uses(workload, NULL) || (workload->library && !workload->own_values->len) ||
+        !(workload->executed || pairs_get(workload->own_values, variable->name)))
         return true;
     return variables_in_workload(workload, variable->name) || variables_in_setup(workload, variable->name) ||
            error_at(error, origin,

@@ -136,7 +136,7 @@ static void derive(Arena *arena, const Matrix *matrix, Workload *workload, const
 
     workload->driver = matrix_driver(node);
     workload->family = workload->name;
-    workload->swept = arena_list(arena);
+    workload->own_values = arena_list(arena);
     if (workload->replica && !node_get(node, "replication"))
         workload->replication = default_replication(matrix, workload);
     workload->executed = !workload->driver->arguments || replica_is_timed(workload);

@@ -75,11 +75,12 @@ typedef struct {
     const char *server, *driver;
 } Placement;
 
+/* One entry of the key "sweep": a variable, a setting or the scale, and the values that it takes. */
 typedef struct {
     const char *origin;
     const char *over;
     GPtrArray *values; /* char */
-} Sweep;
+} VariedValues;
 
 typedef struct {
     const char *origin, *name;
@@ -104,9 +105,9 @@ typedef struct {
     bool connect, vacuum, exceeds_buffers;
     Background background;
     Placement cpus, numa;
-    GPtrArray *sweeps;  /* Sweep: the matrix has a workload for each combination of values, in place of this one */
-    const char *family; /* the name that the user gave it */
-    GPtrArray *swept;   /* Pair: its value in each sweep */
+    GPtrArray *varied;     /* VariedValues: the matrix has a workload for each combination, in place of this one */
+    const char *family;    /* the name that the user gave it */
+    GPtrArray *own_values; /* Pair: the combination that this workload has */
     GPtrArray *variables, *settings; /* Pair */
     GPtrArray *initdb;               /* char */
 } Workload;

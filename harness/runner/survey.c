@@ -29,7 +29,7 @@ const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workloa
         node_remove(node, *key);
     add_text(sum, arena_take(arena, node_to_yaml(node)));
     for (const GPtrArray *const *pairs =
-             (const GPtrArray *const[]){workload->swept, workload->variables, matrix->settings, NULL};
+             (const GPtrArray *const[]){workload->own_values, workload->variables, matrix->settings, NULL};
          *pairs; pairs++)
         add_text(sum, arena_take(arena, pairs_format(*pairs, "\n")));
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)

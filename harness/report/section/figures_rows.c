@@ -1,4 +1,4 @@
-/* One plot for a table of many workloads: the change over client counts, over a sweep's values, or row by row. */
+/* One plot for a table of many workloads: the change over client counts, over varied values, or row by row. */
 #include "harness/report/section/figures.h"
 
 #include <math.h>
@@ -9,40 +9,40 @@
 /* More series than this have no colours of their own. */
 #define MOST_SERIES 6
 
-static const Pair *last_sweep(const Experiment *experiment, const Comparison *row)
+static const Pair *last_value(const Experiment *experiment, const Comparison *row)
 {
-    const GPtrArray *swept = experiment_workload(experiment, row->cell)->swept;
+    const GPtrArray *own_values = experiment_workload(experiment, row->cell)->own_values;
 
-    return swept->len ? list_at(swept, list_length(swept) - 1) : NULL;
+    return own_values->len ? list_at(own_values, list_length(own_values) - 1) : NULL;
 }
 
-/* "clients", the name of the sweep that all rows have last, or NULL if each row stands for itself. */
+/* "clients", the name that all rows vary last, or NULL if each row stands for itself. */
 static const char *choose_axis(const Experiment *experiment, const GPtrArray *rows)
 {
     const Comparison *first = list_at(rows, 0);
-    const Pair *sweep = last_sweep(experiment, first);
-    bool shared = sweep, clients = false;
+    const Pair *varied = last_value(experiment, first);
+    bool shared = varied, clients = false;
 
     EACH (Comparison, row, rows) {
         clients |= row->cell->clients != first->cell->clients;
-        shared = shared && last_sweep(experiment, row) && strcmp(last_sweep(experiment, row)->name, sweep->name) == 0;
+        shared = shared && last_value(experiment, row) && strcmp(last_value(experiment, row)->name, varied->name) == 0;
     }
-    return clients ? "clients" : shared ? sweep->name : NULL;
+    return clients ? "clients" : shared ? varied->name : NULL;
 }
 
 /* Gives a row's place on the axis, and the name of its series. */
 static const char *place_row(const Analysis *analysis, const Comparison *row, const char *axis, const char **series)
 {
     Arena *arena = analysis->arena;
-    const Pair *sweep = axis && strcmp(axis, "clients") != 0 ? last_sweep(analysis->experiment, row) : NULL;
+    const Pair *varied = axis && strcmp(axis, "clients") != 0 ? last_value(analysis->experiment, row) : NULL;
     const char *name = row->cell->workload;
     int kept =
-        !axis ? 0 : (int)(strlen(name) - (sweep ? strlen(sweep->name) + strlen(sweep->value) + strlen(" =") : 0));
+        !axis ? 0 : (int)(strlen(name) - (varied ? strlen(varied->name) + strlen(varied->value) + strlen(" =") : 0));
     bool named = !axis || analysis->overviews->len > 1;
 
     *series = arena_printf(arena, "%s%s%.*s", named ? row->variant->name : "", named && kept ? ", " : "", kept, name);
-    if (sweep)
-        return sweep->value;
+    if (varied)
+        return varied->value;
     return axis                              ? arena_printf(arena, "%d", row->cell->clients)
            : *words_row(analysis, row->cell) ? words_row(analysis, row->cell)
                                              : name;

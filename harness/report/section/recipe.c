@@ -150,7 +150,7 @@ static void add_base(Document *document, const Experiment *experiment)
                        experiment->matrix->check ? "; make check passed in an assert build" : "");
 }
 
-/* What the rows of a sweep differ in is in the table. */
+/* Varied values are left out, because the table shows them. */
 static const char *describe_server(Arena *arena, const Experiment *experiment, const Cell *cell)
 {
     const Workload *workload = experiment_workload(experiment, cell);
@@ -166,7 +166,7 @@ static const char *describe_server(Arena *arena, const Experiment *experiment, c
     if (*initdb)
         add_phrase(text, "initdb %s", initdb);
     EACH (Pair, setting, experiment_settings(arena, experiment, cell, NULL)) {
-        if (!pairs_get(workload->swept, setting->name) &&
+        if (!pairs_get(workload->own_values, setting->name) &&
             !(strcmp(setting->name, "max_connections") == 0 && strcmp(setting->value, "100") == 0))
             g_ptr_array_add(changed, setting);
     }
@@ -200,7 +200,7 @@ static const char *describe_timing(const Workload *workload)
     return workload->reset ? "The reset runs before each execution, and is not timed." : NULL;
 }
 
-/* The command of the workload's last cell stands for all: the others differ in -c and -j, or in a sweep's value. */
+/* The command of the workload's last cell stands for all: the others differ in -c and -j, or in a varied value. */
 static const char *describe_load(Arena *arena, const Experiment *experiment, const Cell *cell)
 {
     const Workload *workload = experiment_workload(experiment, cell);

@@ -182,12 +182,12 @@ static void add_variable(Flags *flags, const char *name, const GPtrArray *values
 static void take_variables(Flags *flags, Node *node, const Workload *workload)
 {
     EACH (Pair, variable, workload->variables) {
-        if (!pairs_get(workload->swept, variable->name) && node_get(node_get(node, "variables"), variable->name))
+        if (!pairs_get(workload->own_values, variable->name) && node_get(node_get(node, "variables"), variable->name))
             add_variable(flags, variable->name, arena_list_of(flags->arena, variable->value));
     }
-    EACH (Sweep, sweep, workload->sweeps) {
-        flags->plain &= pairs_get(workload->variables, sweep->over) != NULL;
-        add_variable(flags, sweep->over, sweep->values);
+    EACH (VariedValues, varied, workload->varied) {
+        flags->plain &= pairs_get(workload->variables, varied->over) != NULL;
+        add_variable(flags, varied->over, varied->values);
     }
     node_remove(node, "variables");
     node_remove(node, "sweep");

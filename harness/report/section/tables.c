@@ -104,7 +104,7 @@ static const char *why_unclear(const Report *report, const Comparison *row)
     return row->needed ? arena_printf(report->arena, "about %d runs a side would settle it", row->needed) : NULL;
 }
 
-/* The columns (Pair) that name a row: its sweeps' values, or else its workload; and its clients. */
+/* The columns (Pair) that name a row: its varied values, or else its workload; and its clients. */
 static GPtrArray *keys_of(const Analysis *analysis, const GPtrArray *rows, const Comparison *row)
 {
     Arena *arena = analysis->arena;
@@ -114,10 +114,10 @@ static GPtrArray *keys_of(const Analysis *analysis, const GPtrArray *rows, const
 
     EACH (Comparison, other, rows)
         has_clients |= !own || !workload_of(analysis, other)->executed;
-    if (common && list_length(own->swept) + has_clients <= MOST_KEYS)
-        g_ptr_array_extend(keys, own->swept, NULL, NULL);
+    if (common && list_length(own->own_values) + has_clients <= MOST_KEYS)
+        g_ptr_array_extend(keys, own->own_values, NULL, NULL);
     else if (own)
-        pairs_set(arena, keys, "workload", common ? arena_take(arena, pairs_format(own->swept, " ")) : own->name);
+        pairs_set(arena, keys, "workload", common ? arena_take(arena, pairs_format(own->own_values, " ")) : own->name);
     if (has_clients) {
         Pair *clients = ARENA_NEW(arena, Pair, 1);
 

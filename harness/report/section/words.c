@@ -123,8 +123,8 @@ const char *words_row(const Analysis *analysis, const Cell *cell)
     }
     if (families)
         g_ptr_array_add(parts, (void *)cell->workload);
-    else if (workload && workload->swept->len)
-        g_ptr_array_add(parts, arena_take(analysis->arena, pairs_format(workload->swept, " ")));
+    else if (workload && workload->own_values->len)
+        g_ptr_array_add(parts, arena_take(analysis->arena, pairs_format(workload->own_values, " ")));
     if (clients)
         g_ptr_array_add(parts, arena_printf(analysis->arena, "%d client%s", cell->clients, plural(cell->clients)));
     if (hosts)
