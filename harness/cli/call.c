@@ -7,22 +7,6 @@
 #include "harness/base/units.h"
 #include "harness/model/matrix.h"
 
-GPtrArray *command_flags(Arena *arena, const Command *command)
-{
-    g_auto(GStrv) names = g_strsplit(command->flags, " ", -1);
-    GPtrArray *list = arena_list(arena);
-
-    for (char **name = names; *name; name++) {
-        const Flag *flag = flags;
-
-        while (flag->name && strcmp(flag->name, *name) != 0)
-            flag++;
-        g_assert(flag->name);
-        g_ptr_array_add(list, (void *)flag);
-    }
-    return list;
-}
-
 static bool unknown(const Call *call, const char *kind, const char *prefix, const char *word, GPtrArray *known,
                     GError **error)
 {
@@ -55,26 +39,30 @@ static gboolean take_flag(const char *spelling, const char *value, void *context
     Pair *pair = ARENA_NEW(call->arena, Pair, 1);
 
     (void)error;
-    *pair =
-        (Pair){arena_copy(call->arena, spelling), arena_copy(call->arena, spelling[1] == '-' ? spelling + 2 : "help"),
-               arena_copy(call->arena, value ? value : "true")};
-    for (const Flag *flag = flags; flag->name; flag++)
-        pair->name = flag->letter == spelling[1] ? flag->name : pair->name;
+    pair->origin = arena_copy(call->arena, spelling);
+    pair->name = spelling[1] == '-' ? pair->origin + 2 : "help";
+    pair->value = arena_copy(call->arena, value ? value : "true");
+    EACH (Flag, flag, call->flags) {
+        if (flag->letter == spelling[1])
+            pair->name = flag->name;
+    }
     g_ptr_array_add(call->given, pair);
     return TRUE;
 }
 
-static GOptionContext *make_parser(Call *call, const GPtrArray *own)
+static GOptionContext *make_parser(Call *call)
 {
     GOptionContext *parser = g_option_context_new(NULL);
     GOptionGroup *group = g_option_group_new("", "", "", call, NULL);
-    GOptionEntry *entries = ARENA_NEW(call->arena, GOptionEntry, own->len + 2), *entry = entries;
+    GOptionEntry *entries = ARENA_NEW(call->arena, GOptionEntry, call->flags->len + 2), *entry = entries;
 
     /* As file names, values are not converted from the locale's encoding. */
-    EACH (Flag, flag, own)
-        *entry++ = (GOptionEntry){flag->name, flag->letter, flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-                                  G_OPTION_ARG_CALLBACK, .arg_data = take_flag};
-    *entry = (GOptionEntry){"help", 'h', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = take_flag};
+    EACH (Flag, flag, call->flags)
+        *entry++ = (GOptionEntry){flag->name, flag->letter,
+                                  .flags = flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+                                  .arg = G_OPTION_ARG_CALLBACK, .arg_data = take_flag};
+    *entry =
+        (GOptionEntry){"help", 'h', .flags = G_OPTION_FLAG_NO_ARG, .arg = G_OPTION_ARG_CALLBACK, .arg_data = take_flag};
     g_option_group_add_entries(group, entries);
     g_option_context_set_main_group(parser, group);
     g_option_context_set_help_enabled(parser, FALSE);
@@ -109,12 +97,12 @@ static char **split_letters(char **argv, const GPtrArray *own)
 }
 
 /* What the parser left: arguments, and flags that it does not know. */
-static bool take_arguments(Call *call, char **words, const GPtrArray *own, GError **error)
+static bool take_arguments(Call *call, char **words, GError **error)
 {
     GPtrArray *names = arena_list(call->arena);
     bool flags_ended = false;
 
-    EACH (Flag, flag, own) {
+    EACH (Flag, flag, call->flags) {
         g_ptr_array_add(names, (void *)flag->name);
         if (!flag->repeats && call_values(call, flag->name)->len > 1)
             return error_set(error, ERROR_INPUT, "--%s is given twice", flag->name);
@@ -141,16 +129,17 @@ bool call_parse(Call *call, char **argv, GError **error)
         return false;
 
     const Command *command = call->command;
-    const GPtrArray *own = command_flags(call->arena, command);
-    g_autoptr(GOptionContext) parser = make_parser(call, own);
-    g_auto(GStrv) words = split_letters(argv, own);
+
+    call->flags = command_flags(call->arena, command);
+    g_autoptr(GOptionContext) parser = make_parser(call);
+    g_auto(GStrv) words = split_letters(argv, call->flags);
     g_autoptr(GError) cause = NULL;
 
     if (!g_option_context_parse_strv(parser, &words, &cause))
         return error_set(error, ERROR_INPUT, "%c%s", g_ascii_tolower(*cause->message), cause->message + 1);
     if (call_flag(call, "help"))
         return true;
-    if (!take_arguments(call, words + 1, own, error))
+    if (!take_arguments(call, words + 1, error))
         return false;
 
     int count = list_length(call->arguments);

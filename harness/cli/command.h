@@ -4,6 +4,7 @@
 #include "harness/base/arena.h"
 #include "harness/base/error.h"
 #include "harness/base/notify.h"
+#include "harness/matrix/flags.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_BAD_INPUT, EXIT_REGRESSION, EXIT_INTERRUPTED = 130 };
 
@@ -19,30 +20,22 @@ typedef struct {
     const char *examples; /* one a line */
 } Command;
 
-typedef struct {
-    const char *name;
-    const char *value; /* what it takes; NULL for a switch */
-    const char *help;
-    const char *key;     /* of the matrix, if the flag simply sets that */
-    const char *choices; /* for completion, with spaces between; may be NULL */
-    bool repeats;
-    bool for_workloads; /* it sets the key of its own name in every workload */
-    char letter;        /* its short form, or 0 */
-} Flag;
-
-/* Both end with a zeroed entry. */
+/* It ends with a zeroed entry. */
 extern const Command commands[];
-extern const Flag flags[];
 
 /* One command line. */
 struct Call {
     Arena *arena;
     const Command *command;
+    GPtrArray *flags;     /* Flag: those that the command takes */
     GPtrArray *arguments; /* char */
     GPtrArray *given;     /* Pair: a flag's name and its value, which is "true" for a switch */
     const Notifier *notifier;
     int status; /* the exit code, if the command returns true */
 };
+
+/* Every Flag, in the order of the reference pages. */
+GPtrArray *all_flags(Arena *arena);
 
 /* A command's Flags, in its own order. */
 GPtrArray *command_flags(Arena *arena, const Command *command);

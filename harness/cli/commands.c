@@ -1,5 +1,7 @@
 #include "harness/cli/command.h"
 
+#include <string.h>
+
 #define ANY (-1)
 #define OUTPUT " format output"
 #define REPORT OUTPUT " plots details ratio fail-on-regression"
@@ -7,9 +9,10 @@
     " sql command setup reset define cold planning sizes replica replication recovery transactions locale "            \
     "pgbench-option"
 #define CHANGES "commitfest branch worktree"
+/* "*" stands for the keys' flags that no command names. */
 #define MATRIX                                                                                                         \
     " repo base host workload clients scale protocol set turns colocate duration warmup metric margin seed name "      \
-    "check layouts sandbox" WORK " extension key"
+    "check layouts sandbox" WORK " extension * key"
 #define BLOCKS " reach blocks max-blocks precision budget ablate profile share"
 
 const Command commands[] = {
@@ -18,44 +21,18 @@ const Command commands[] = {
     {0},
 };
 
-const Flag flags[] = {
-    {"repo", "REPO",
-     .help = "A git checkout, a git URL or a release tarball. Without a matrix: this folder. For a stored experiment: "
-             "where its source is now."},
-    {"base", "REV", .help = "The branch, tag or commit to start from. Default: HEAD.", .key = "source.base"},
-    {"commitfest", "N",
-     .help = "Take cfbot's branch for this entry, on its own master or on --base. --repo names another remote, or a "
-             "checkout."},
-    {"branch", "REV", .help = "Compare a branch with its merge base: with --base, or with master."},
-    {"worktree", NULL, .help = "Compare the files as they are with HEAD, or with the merge base of that and --base."},
+/* The flags that do more than set one key of the matrix, or that set none. */
+static const Flag own_flags[] = {
     {"previous", "PATCH|REV", .help = "Compare with this earlier version of the patch, and not with the base alone."},
     {"installed", "PREFIX",
      .help = "A build that is there already, in place of a patch. Of two, the first is the base.", .repeats = true},
-    {"extension", "FOLDER", .help = "An extension that PGXS builds for each variant.", .repeats = true},
     {"sql", "SQL", .help = "A statement to time, or a file of SQL.", .repeats = true},
     {"command", "COMMAND",
      .help = "A client program to time, such as 'pg_dump --schema-only'. Each variant runs its own.", .repeats = true},
-    {"setup", "SQL", .help = "SQL or a file, which psql runs once to make the data.", .for_workloads = true},
-    {"reset", "SQL",
-     .help = "SQL to run before each execution, untimed; or data, for a new server on the original data.",
-     .for_workloads = true},
     {"define", "NAME=VALUES",
      .help = "A variable, for :NAME. Values with commas between them give a row each; \\, is a comma.", .repeats = true,
      .letter = 'D'},
-    {"cold", NULL, .help = "Start each execution with the data in no cache.", .for_workloads = true},
-    {"planning", NULL, .help = "Also show a statement's planning and execution time apart.", .for_workloads = true},
-    {"sizes", "NAMES", .help = "Also show the size of these tables and indexes, added up. Commas part several."},
-    {"replica", "KIND", .help = "Time how a standby or a subscriber catches up with the work.",
-     .choices = "standby subscriber", .for_workloads = true},
-    {"replication", "HOW",
-     .help = "catch-up, the default; or streaming or synchronous, to measure the load with the replica following.",
-     .choices = "catch-up streaming synchronous", .for_workloads = true},
-    {"recovery", NULL, .help = "Time the recovery from a crash after the work.", .for_workloads = true},
-    {"transactions", "N", .help = "pgbench's work for a catch-up or a recovery. Default: 10000.",
-     .for_workloads = true},
     {"locale", "NAME", .help = "initdb's locale. Default: C."},
-    {"pgbench-option", "OPTION", .help = "One more option for pgbench, with its value in the same word.",
-     .repeats = true},
     {"key", "KEY=YAML", .help = "Any key of a matrix or of its workloads, such as build.cflags=-O3 or vacuum=false.",
      .repeats = true},
     {"dry-run", NULL, .help = "Print the plan, as \"pgjoust plan\" does, and run nothing."},
@@ -67,45 +44,9 @@ const Flag flags[] = {
      .help = "tpcb-like, simple-update, select-only, a pgbench script, or a workload of the matrix or the library. "
              "library is all of that, and auto the few of it that run the patch most.",
      .choices = "auto library tpcb-like simple-update select-only", .repeats = true},
-    {"clients", "LIST", .help = "Client counts, such as 8,64 or 1x,4x: times the hardware threads."},
-    {"scale", "N", .help = "pgbench's scale, for every workload.", .for_workloads = true},
-    {"protocol", "MODE", .help = "simple, extended or prepared, for every workload.",
-     .choices = "simple extended prepared", .for_workloads = true},
     {"set", "NAME=VALUE", .help = "A server setting, for every variant.", .repeats = true},
-    {"turns", "WHEN",
-     .help = "Let the variants' loads alternate: auto, the default, on, off, or a turn's length such as 20ms.",
-     .key = "turns", .choices = "auto on off"},
-    {"colocate", "WHEN", .help = "Keep each driver on one CPU with its backends: auto, the default, on or off.",
-     .key = "colocate", .choices = "auto on off"},
-    {"duration", "TIME", .help = "Of each measurement. Default: about 1s in turns, otherwise 20s.", .key = "duration"},
-    {"warmup", "TIME", .help = "Load before each measurement. Default: as needed in turns, otherwise 5s.",
-     .key = "warmup"},
-    {"blocks", "N", .help = "Exactly so many blocks in each cell. calibrate's default: 10."},
-    {"max-blocks", "N",
-     .help = "Stop each cell when it is clear, after at most so many. Default: 60, or 20 long ones."},
-    {"precision", "PERCENT",
-     .help = "Go on until each interval is this narrow on either side. Default: 1%, or a third of the change."},
-    {"budget", "B",
-     .help = "For each host: a time such as 2h, or a number of trials. For nightly and commitfest: the time for all."},
-    {"metric", "NAME",
-     .help = "What verdicts go by: tps, time, peak_memory, latency, latency_p99, cpu_per_txn and more.",
-     .key = "metric"},
-    {"margin", "PERCENT", .help = "An interval around zero and inside this is \"same\". Default: 2%.", .key = "margin"},
-    {"seed", "N", .help = "Repeats an order of trials.", .key = "seed"},
-    {"name", "NAME", .help = "For reports and lists.", .key = "name"},
     {"small", NULL, .help = "Use the matrix's size for a small machine."},
-    {"check", NULL, .help = "First run make check on each variant, in an assert build.", .key = "check"},
-    {"layouts", NULL, .help = "Link each block's servers in a new random order. Needs mold or lld.", .key = "layouts"},
-    {"sandbox", "WHEN",
-     .help = "Build and run under bubblewrap: on, off, or auto, the default, which is on for fetched code and "
-             "commitfest entries.",
-     .key = "sandbox", .choices = "auto on off"},
-    {"reach", NULL, .help = "First find out how much of the changed code each workload runs.", .key = "reach"},
-    {"ablate", NULL, .help = "Also measure each patch of the series alone, and left out.", .key = "ablate"},
-    {"profile", NULL, .help = "Add trials under perf, which count toward no metric.", .key = "profile"},
-    {"share", "'F in G'", .help = "For a profile: the share of function F within G.", .repeats = true},
     {"flamegraphs", "FOLDER", .help = "Where to write flame graphs and folded stacks."},
-    {"strategy", "NAME", .help = "race, the default, or grid.", .key = "tune.strategy", .choices = "race grid"},
     {"replay", "FILE", .help = "Search recorded measurements, in CSV, in place of a matrix."},
     {"default", "POINT", .help = "With --replay: the default, such as cap=256,delay=100."},
     {"portable", NULL, .help = "A header or a patch has the portable values alone."},
@@ -138,5 +79,42 @@ const Flag flags[] = {
     {"fail-on-regression", NULL,
      .help = "Exit with 3 if a variant is \"slower\" by more than the margin, or if it returns another result, crashed "
              "or was never measured."},
-    {0},
 };
+
+GPtrArray *all_flags(Arena *arena)
+{
+    GPtrArray *flags = matrix_flags(arena);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(own_flags); i++)
+        g_ptr_array_add(flags, (void *)&own_flags[i]);
+    return flags_select(
+        arena, flags, 0,
+        "repo base commitfest branch worktree previous installed extension sql command setup reset define cold "
+        "planning sizes replica replication recovery transactions locale pgbench-option key dry-run write-matrix host "
+        "workload clients scale protocol set turns colocate duration warmup blocks max-blocks precision budget metric "
+        "margin seed name small check layouts sandbox reach ablate profile share flamegraphs strategy *");
+}
+
+static bool is_named_by_a_command(const Flag *flag)
+{
+    for (const Command *command = commands; command->name; command++) {
+        g_auto(GStrv) names = g_strsplit(command->flags, " ", -1);
+
+        if (g_strv_contains((const char *const *)names, flag->name))
+            return true;
+    }
+    return false;
+}
+
+GPtrArray *command_flags(Arena *arena, const Command *command)
+{
+    g_auto(GStrv) names = g_strsplit(command->flags, " ", -1);
+    GPtrArray *flags = arena_list(arena);
+
+    EACH (Flag, flag, flags_select(arena, all_flags(arena), 0, command->flags)) {
+        if (g_strv_contains((const char *const *)names, flag->name) || !is_named_by_a_command(flag))
+            g_ptr_array_add(flags, flag);
+    }
+    g_assert(flags->len + (strchr(command->flags, '*') != NULL) >= g_strv_length(names));
+    return flags;
+}

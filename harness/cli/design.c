@@ -48,55 +48,33 @@ static bool put_settings(const Form *form, GError **error)
 
 static bool put_blocks(const Form *form, GError **error)
 {
-    const char *count = call_flag(form->call, "blocks"), *max = call_flag(form->call, "max-blocks");
-    /* The --budget of nightly and commitfest is for all their experiments together. */
-    const char *budget = form->call->command->run == command_nightly || form->design->kind == KIND_ENTRY
-                             ? NULL
-                             : call_flag(form->call, "budget");
+    GPtrArray *given = form_given(form, FLAG_OF_BLOCKS, "blocks max-blocks budget *");
 
     if (form->design->kind == KIND_TUNE) {
-        form_put(form, "tune.budget", "budget", budget);
+        form_put(form, "tune.budget", "budget", call_flag(form->call, "budget"));
         return true;
     }
-    const char *precision = call_flag(form->call, "precision");
-
-    if (count && (max || budget || precision))
+    if (call_flag(form->call, "blocks") && given->len > 1)
         return error_set(error, ERROR_INPUT, "--blocks fixes the number of blocks, and so excludes --%s",
-                         max ? "max-blocks" : (budget ? "budget" : "precision"));
-    if ((max || budget || precision) && form_entry(form, "blocks", "count"))
-        node_remove(form->document, "blocks");
-    form_put(form, "blocks", "blocks", count);
-    form_put(form, "blocks.max", "max-blocks", max);
-    form_put(form, "blocks.budget", "budget", budget);
-    form_put(form, "blocks.precision", "precision", precision);
+                         ((const Flag *)list_at(given, 1))->name);
+    /* The --budget of nightly and commitfest is for all their experiments together. */
+    bool shares_budget = form->call->command->run == command_nightly || form->design->kind == KIND_ENTRY;
+
+    EACH (Flag, flag, given) {
+        if (shares_budget && strcmp(flag->name, "budget") == 0)
+            continue;
+        if (strcmp(flag->name, "blocks") != 0 && form_entry(form, "blocks", "count"))
+            node_remove(form->document, "blocks");
+        matrix_put(form->arena, form->document, flag->key, form_value(form, flag));
+    }
     return true;
-}
-
-static void put_list(const Form *form, const char *key, Node *list)
-{
-    if (list)
-        node_put(form->arena, form->document, key, list);
-}
-
-static void put_extensions(const Form *form)
-{
-    Node *list = form_list(form, "extension", NULL);
-
-    EACH (Node, folder, list ? list->children : NULL)
-        folder->text = matrix_absolute(form->arena, folder->text);
-    put_list(form, "extensions", list);
 }
 
 static bool put_flags(const Form *form, GError **error)
 {
-    for (const Flag *flag = flags; flag->name; flag++) {
-        if (flag->key)
-            form_put(form, flag->key, flag->name, call_flag(form->call, flag->name));
-    }
-    form_put(form, "source.repo", "repo", matrix_absolute(form->arena, call_flag(form->call, "repo")));
-    put_list(form, "clients", form_list(form, "clients", ","));
-    put_list(form, "shares", form_list(form, "share", "\n"));
-    put_extensions(form);
+    EACH (Flag, flag,
+          form_given(form, FLAG_OF_MATRIX | FLAG_OF_SOURCE | FLAG_OF_TUNE, "* repo clients share extension"))
+        matrix_put(form->arena, form->document, flag->key, form_value(form, flag));
     if (!node_get(form->document, "seed"))
         form_put(form, "seed", "seed", arena_printf(form->arena, "%d", g_random_int_range(1, 1000000)));
     return put_hosts(form, call_values(form->call, "host"), error) && put_settings(form, error) &&

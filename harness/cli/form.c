@@ -1,11 +1,18 @@
 #include "harness/cli/form.h"
 
+#include <string.h>
+
+#include "harness/matrix/matrix.h"
+
 Form form_new(const Call *call, ExperimentKind kind)
 {
     Design *design = ARENA_NEW(call->arena, Design, 1);
 
     design->kind = kind;
-    return (Form){call, call->arena, design, node_new(call->arena, NODE_MAP, call->command->name, NULL)};
+    return (Form){.call = call,
+                  .arena = call->arena,
+                  .design = design,
+                  .document = node_new(call->arena, NODE_MAP, call->command->name, NULL)};
 }
 
 Node *form_scalar(const Form *form, const char *flag, const char *text)
@@ -41,15 +48,51 @@ Node *form_entry(const Form *form, const char *key, const char *name)
     return map && map->kind == NODE_MAP ? node_get(map, name) : NULL;
 }
 
-Node *form_list(const Form *form, const char *flag, const char *separator)
+bool form_is_file(const Form *form, const char *value)
 {
-    Node *list = form_container(form, NODE_LIST, flag);
+    return !matrix_is_url(value) && g_file_test(matrix_absolute(form->arena, value), G_FILE_TEST_EXISTS);
+}
 
-    EACH (char, value, call_values(form->call, flag)) {
-        g_auto(GStrv) words = separator ? g_strsplit(value, separator, -1) : g_strdupv((char *[]){value, NULL});
+Node *form_sql(const Form *form, const char *flag, const char *value)
+{
+    bool is_file = strcmp(value, "data") != 0 && form_is_file(form, value);
 
-        for (char **word = words; *word; word++)
-            g_ptr_array_add(list->children, form_scalar(form, flag, separator ? g_strstrip(*word) : *word));
+    return form_scalar(form, flag, is_file ? matrix_absolute(form->arena, value) : value);
+}
+
+GPtrArray *form_given(const Form *form, unsigned scopes, const char *order)
+{
+    GPtrArray *given = arena_list(form->arena);
+
+    EACH (Flag, flag, flags_select(form->arena, all_flags(form->arena), scopes, order)) {
+        if (call_flag(form->call, flag->name))
+            g_ptr_array_add(given, flag);
     }
-    return call_flag(form->call, flag) ? list : NULL;
+    return given;
+}
+
+static Node *one_value(const Form *form, const Flag *flag, const char *text)
+{
+    if (flag->is_sql)
+        return form_sql(form, flag->name, text);
+    return form_scalar(form, flag->name, flag->is_path ? matrix_absolute(form->arena, text) : text);
+}
+
+Node *form_value(const Form *form, const Flag *flag)
+{
+    if (!flag->repeats && !flag->separator)
+        return one_value(form, flag, call_flag(form->call, flag->name));
+    Node *list = form_container(form, NODE_LIST, flag->name);
+
+    EACH (char, value, call_values(form->call, flag->name)) {
+        g_auto(GStrv) words =
+            flag->separator ? g_strsplit(value, flag->separator, -1) : g_strdupv((char *[]){value, NULL});
+
+        for (char **word = words; *word; word++) {
+            if (flag->separator)
+                g_strstrip(*word);
+            g_ptr_array_add(list->children, one_value(form, flag, *word));
+        }
+    }
+    return list;
 }

@@ -19,8 +19,17 @@ Node *form_container(const Form *form, NodeKind kind, const char *flag);
 /* Sets a key such as "source.repo", unless the text is NULL. */
 void form_put(const Form *form, const char *key, const char *flag, const char *text);
 
-/* A list of a flag's values, each cut at the separator unless that is NULL. NULL if the flag was not given. */
-Node *form_list(const Form *form, const char *flag, const char *separator);
+/* Whether a flag's value names a local file. */
+bool form_is_file(const Form *form, const char *value);
+
+/* SQL, or the absolute path of its file: a matrix's paths start from its own folder, and a flag's from the current. */
+Node *form_sql(const Form *form, const char *flag, const char *value);
+
+/* The Flags of these scopes that were given, in the order that their keys get in the document: see flags_select(). */
+GPtrArray *form_given(const Form *form, unsigned scopes, const char *order);
+
+/* What a flag that was given sets its key to. */
+Node *form_value(const Form *form, const Flag *flag);
 
 /* A valid name, like the one wished for, that the map does not have. */
 const char *form_unused_name(const Form *form, const Node *map, const char *wish);

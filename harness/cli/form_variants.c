@@ -44,8 +44,7 @@ static const char *put_base(const Form *form, Node *base)
 
     if (prefixes->len == 2)
         put_in(form, base, "installed", "installed", list_at(prefixes, 0));
-    else if (previous &&
-             (matrix_is_url(previous) || g_file_test(matrix_absolute(form->arena, previous), G_FILE_TEST_EXISTS)))
+    else if (previous && (matrix_is_url(previous) || form_is_file(form, previous)))
         put_patches(form, base, arena_list_of(form->arena, previous));
     else
         put_in(form, base, "branch", "previous", previous);
@@ -72,10 +71,10 @@ bool form_put_variants(const Form *form, GError **error)
                          "--commitfest gives the patches, so name none\nhint: To compare the entry "
                          "with an earlier version, give that with --previous.");
     put_patches(form, patched, call->arguments);
-    for (const char *const *flag = (const char *const[]){"commitfest", "branch", "worktree", NULL}; *flag; flag++)
-        put_in(form, patched, *flag, *flag, call_flag(call, *flag));
-    put_in(form, patched, "installed", "installed",
-           call_flag(call, "installed") ? list_at(prefixes, list_length(prefixes) - 1) : NULL);
+    EACH (Flag, flag, form_given(form, FLAG_OF_VARIANT, "*"))
+        matrix_put(form->arena, patched, flag->key, form_value(form, flag));
+    if (prefixes->len)
+        put_in(form, patched, "installed", "installed", list_at(prefixes, list_length(prefixes) - 1));
     if (!patched->children->len)
         return error_set(error, ERROR_INPUT,
                          "%s needs a patch, or --commitfest, --branch or --worktree\nhint: See \"pgjoust %s --help\".",

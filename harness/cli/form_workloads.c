@@ -18,18 +18,6 @@ static const char *file_stem(const Form *form, const char *path)
     return name;
 }
 
-static bool is_file(const Form *form, const char *value)
-{
-    return !matrix_is_url(value) && g_file_test(matrix_absolute(form->arena, value), G_FILE_TEST_EXISTS);
-}
-
-/* A matrix's paths start from its own folder, and a flag's from the current one. */
-static Node *sql_node(const Form *form, const char *flag, const char *value)
-{
-    return form_scalar(
-        form, flag, strcmp(value, "data") != 0 && is_file(form, value) ? matrix_absolute(form->arena, value) : value);
-}
-
 static Node *new_workload(const Form *form, const char *flag, const char *key, Node *value)
 {
     Node *workload = form_container(form, NODE_MAP, flag);
@@ -47,7 +35,7 @@ static Node *named_workload(const Form *form, const char *value, GError **error)
         return own;
     if (g_strv_contains(builtins, value))
         return new_workload(form, "workload", "builtin", form_scalar(form, "workload", value));
-    if (is_file(form, value))
+    if (form_is_file(form, value))
         return new_workload(form, "workload", "script",
                             form_scalar(form, "workload", matrix_absolute(form->arena, value)));
     const Node *library = library_read(form->arena);
@@ -80,8 +68,8 @@ static bool choose_workloads(const Form *form, GError **error)
             name = file_stem(form, value);
             workload = named_workload(form, value, error);
         } else if (strcmp(flag->name, "sql") == 0) {
-            name = is_file(form, value) ? file_stem(form, value) : "sql";
-            workload = new_workload(form, "sql", "statement", sql_node(form, "sql", value));
+            name = form_is_file(form, value) ? file_stem(form, value) : "sql";
+            workload = new_workload(form, "sql", "statement", form_sql(form, "sql", value));
         } else if (strcmp(flag->name, "command") == 0) {
             name = g_ascii_isalnum(*value) ? arena_take(form->arena, g_strndup(value, MIN(strcspn(value, " "), 32)))
                                            : "command";
@@ -114,10 +102,10 @@ static GPtrArray *all_workloads(const Form *form)
     return all;
 }
 
-/* A NULL value sets nothing. sysbench has no scale or protocol, and a command no protocol. */
+/* sysbench has no scale or protocol, and a command no protocol. */
 static void put_in_workloads(const Form *form, const char *key, const Node *value)
 {
-    EACH (Node, workload, value ? all_workloads(form) : NULL) {
+    EACH (Node, workload, all_workloads(form)) {
         if (!(strcmp(key, "scale") == 0 && !matrix_driver(workload)->scale) &&
             !(strcmp(key, "protocol") == 0 && (!matrix_driver(workload)->scale || node_get(workload, "command"))))
             matrix_put(form->arena, workload, key, node_copy(form->arena, value));
@@ -211,17 +199,9 @@ bool form_put_workloads(const Form *form, GError **error)
         return false;
     if (!node_get(form->document, "workloads") && form->call->command->run == command_reach)
         form_put(form, "workloads", "workload", LIBRARY_AUTO);
-    for (const Flag *flag = flags; flag->name; flag++) {
-        const char *value = flag->for_workloads ? call_flag(form->call, flag->name) : NULL;
-
-        if (value)
-            put_in_workloads(form, flag->name,
-                             g_strcmp0(flag->value, "SQL") == 0 ? sql_node(form, flag->name, value)
-                                                                : form_scalar(form, flag->name, value));
-    }
-    put_in_workloads(form, "sizes", form_list(form, "sizes", ","));
-    put_in_workloads(form, "arguments", form_list(form, "pgbench-option", NULL));
-    put_in_workloads(form, "initdb",
-                     locale ? form_scalar(form, "locale", arena_printf(form->arena, "--locale=%s", locale)) : NULL);
+    EACH (Flag, flag, form_given(form, FLAG_OF_WORKLOADS, "* sizes pgbench-option"))
+        put_in_workloads(form, flag->key, form_value(form, flag));
+    if (locale)
+        put_in_workloads(form, "initdb", form_scalar(form, "locale", arena_printf(form->arena, "--locale=%s", locale)));
     return put_variables(form, error) && put_keys(form, error);
 }

@@ -73,7 +73,7 @@ char *help_reference(void)
     Part *table = document_table(document, NULL, "ll");
 
     DOCUMENT_ROW(document, table, "flag", "meaning");
-    for (const Flag *flag = flags; flag->name; flag++)
+    EACH (Flag, flag, all_flags(arena))
         DOCUMENT_ROW(document, table, help_spelling(arena, flag), help_explanation(arena, flag));
     return document_markdown(document);
 }

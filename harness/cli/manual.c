@@ -37,7 +37,7 @@ char *help_command_manual(void)
         document_add(document, PART_QUOTE, "%s", command->examples);
     }
     document_add(document, PART_HEADING, "OPTIONS");
-    for (const Flag *flag = flags; flag->name; flag++)
+    EACH (Flag, flag, all_flags(arena))
         document_field(document, help_spelling(arena, flag), "%s", help_explanation(arena, flag));
     document_add(document, PART_HEADING, "EXIT STATUS");
     document_add(document, PART_PARAGRAPH, "%s", help_exit_codes);
@@ -70,8 +70,6 @@ char *help_matrix_manual(void)
 
 static const char *flag_choices(Arena *arena, const Flag *flag)
 {
-    if (strcmp(flag->name, "metric") == 0)
-        return arena_take(arena, g_strjoinv(" ", (char **)metric_names));
     if (strcmp(flag->name, "format") == 0)
         return arena_take(arena, format_names(false, " "));
     return flag->choices ? flag->choices : "";
@@ -89,7 +87,7 @@ char *help_completion(const char *topics)
         if (strstr(command->arguments, "ID"))
             g_string_append_printf(text, "_pgjoust_words[%s]=ID\n", command->name);
     }
-    for (const Flag *flag = flags; flag->name; flag++) {
+    EACH (Flag, flag, all_flags(arena)) {
         if (flag->value)
             g_string_append_printf(text, "_pgjoust_words['--%s']='%s'\n", flag->name, flag_choices(arena, flag));
     }

@@ -35,7 +35,7 @@ static GPtrArray *timer_words(const Call *call, const GPtrArray *arguments, GErr
     g_ptr_array_add(words, program);
     g_ptr_array_add(words, (void *)call->command->name);
     g_ptr_array_extend(words, (GPtrArray *)arguments, NULL, NULL);
-    EACH (Flag, flag, command_flags(call->arena, call->command)) {
+    EACH (Flag, flag, call->flags) {
         if (g_strv_contains(own, flag->name))
             continue;
         EACH (Pair, given, call->given) {

@@ -1,8 +1,10 @@
-/* The one description of the matrix format. It drives parsing, errors, docs/matrix.md and the JSON Schema. */
+/* The one description of the matrix format. It drives parsing, errors, flags, docs/matrix.md and the JSON Schema. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
+
+#include "harness/matrix/flags.h"
 
 typedef enum {
     FIELD_TEXT,     /* const char *; one of `choices`, if there are any */
@@ -38,6 +40,8 @@ typedef struct {
     double min, max; /* for numbers */
     const char *const *choices;
     const Section *section;
+    const Flag *flag; /* that sets it, or NULL */
+    FlagScope scope;  /* of the flags in its section, or 0 for the enclosing one */
 } FieldSpec;
 
 /* A struct that starts with its origin, and for FIELD_NAMED its name. */

@@ -9,6 +9,7 @@
 
 #include "harness/base/text.h"
 #include "harness/matrix/edit.h"
+#include "harness/matrix/flags.h"
 #include "harness/matrix/shorten.h"
 #include "harness/model/origin.h"
 #include "harness/report/section/command_line.h"
@@ -131,37 +132,56 @@ static GPtrArray *texts_of(Arena *arena, const Node *node)
     return texts;
 }
 
-/* With a NULL flag, the values are arguments. "true" makes the flag a switch. */
+/* Says each of a key's values with this flag, or with NULL as an argument. */
 static void take(Flags *flags, Node *map, const char *key, const char *flag, bool sql)
 {
-    const Node *node = node_get(map, key);
-
-    if (!node || node->kind == NODE_MAP || g_strcmp0(node->text, "false") == 0)
-        return;
-    EACH (char, text, texts_of(flags->arena, node))
-        add_flag(flags, flag ? flag : text, flag && strcmp(text, "true") != 0 ? text : NULL, sql);
+    EACH (char, text, texts_of(flags->arena, node_get(map, key)))
+        add_flag(flags, flag ? flag : text, flag ? text : NULL, sql);
     node_remove(map, key);
 }
 
-/* The keys have flags of their own names. */
-static void take_each(Flags *flags, Node *map, const char *keys)
-{
-    g_auto(GStrv) names = g_strsplit(keys, " ", -1);
-
-    for (char **name = names; *name; name++)
-        take(flags, map, *name, arena_printf(flags->arena, "--%s", *name), false);
-}
-
-static void take_joined(Flags *flags, Node *map, const char *key, const char *separator, const char *forbidden)
+static void take_joined(Flags *flags, Node *map, const char *key, const char *flag, const char *separator,
+                        const char *forbidden)
 {
     const GPtrArray *texts = texts_of(flags->arena, node_get(map, key));
 
     EACH (char, text, texts)
         flags->plain &= texts->len == 1 || !strpbrk(text, forbidden);
     if (texts->len)
-        add_flag(flags, arena_printf(flags->arena, "--%s", key), arena_take(flags->arena, text_join(texts, separator)),
-                 false);
+        add_flag(flags, flag, arena_take(flags->arena, text_join(texts, separator)), false);
     node_remove(map, key);
+}
+
+/* A value that the flag cannot say, such as a switch that is off, is left for --key. */
+static void take_flag(Flags *flags, Node *map, const Flag *flag)
+{
+    const char *spelling = arena_printf(flags->arena, "--%s", flag->name);
+    g_auto(GStrv) path = g_strsplit(flag->key, ".", -1);
+    char **key = path;
+
+    for (; key[1]; key++)
+        map = node_get(map, *key);
+    const Node *node = node_get(map, *key);
+
+    if (!node || node->kind == NODE_MAP || g_strcmp0(node->text, "false") == 0)
+        return;
+    if (flag->separator && !flag->repeats) {
+        take_joined(flags, map, *key, spelling, flag->separator, flag->separator);
+    } else if (flag->value) {
+        take(flags, map, *key, spelling, flag->is_sql);
+    } else if (g_strcmp0(node->text, "true") == 0) {
+        add_flag(flags, spelling, NULL, false);
+        node_remove(map, *key);
+    }
+}
+
+/* Takes every key of these scopes that has a flag: those with SQL, or the others. `order` is as for flags_select(). */
+static void take_flags(Flags *flags, Node *map, unsigned scopes, bool sql, const char *order)
+{
+    EACH (Flag, flag, flags_select(flags->arena, matrix_flags(flags->arena), scopes, order)) {
+        if (flag->is_sql == sql)
+            take_flag(flags, map, flag);
+    }
 }
 
 static void take_settings(Flags *flags, Node *map)
@@ -232,15 +252,12 @@ static void take_workload(Flags *flags, Node *node, const Workload *workload)
     take(flags, node, "library", "--workload", false);
     take(flags, node, "builtin", "--workload", false);
     take(flags, node, "script", "--workload", false);
-    take_each(flags, node, "scale protocol replica replication recovery transactions cold planning");
-    take_joined(flags, node, "sizes", ",", ",");
-    take(flags, node, "arguments", "--pgbench-option", false);
+    take_flags(flags, node, FLAG_OF_WORKLOADS, false, "scale protocol replica replication recovery transactions *");
     take_settings(flags, node);
     take_variables(flags, node, workload);
-    take(flags, node, "setup", "--setup", true);
-    take(flags, node, "reset", "--reset", true);
+    take_flags(flags, node, FLAG_OF_WORKLOADS, true, "*");
     take(flags, node, "statement", "--sql", true);
-    take_joined(flags, node, "command", " ", " '\"\\#");
+    take_joined(flags, node, "command", "--command", " ", " '\"\\#");
     take_rest(flags, node, "");
 }
 
@@ -255,10 +272,11 @@ static void take_source(Flags *flags, Node *document, Node *patched)
         entry || node_get(patched, "patches") || node_get(patched, "branch") || node_get(patched, "worktree");
     flags->plain &= !node_get(patched, "worktree") || strcmp(node_get(patched, "worktree")->text, "true") == 0;
     take(flags, patched, "patches", NULL, false);
-    take_each(flags, patched, "commitfest branch worktree");
+    take_flags(flags, patched, FLAG_OF_VARIANT, false, "commitfest *");
     if (strcmp(repo, entry ? COMMITFEST_REMOTE : ".") != 0)
         add_flag(flags, "--repo", repo, false);
-    take_each(flags, source, "base");
+    node_remove(source, "repo");
+    take_flags(flags, document, FLAG_OF_SOURCE, false, "*");
     node_remove(document, "source");
 }
 
@@ -266,7 +284,7 @@ static void take_source(Flags *flags, Node *document, Node *patched)
 static const char *as_flags(Arena *arena, const Experiment *experiment, Node *document)
 {
     Node *variants = node_get(document, "variants"), *workloads = node_get(document, "workloads");
-    Node *patched = node_get(variants, "patched"), *blocks = node_get(document, "blocks");
+    Node *patched = node_get(variants, "patched");
     g_autoptr(GString) command = g_string_new("pgjoust compare");
     Flags flags = {arena, command, true};
 
@@ -277,12 +295,9 @@ static const char *as_flags(Arena *arena, const Experiment *experiment, Node *do
         return NULL;
     take_source(&flags, document, patched);
     take_rest(&flags, patched, "variants.patched.");
-    take(&flags, document, "extensions", "--extension", false);
-    take_each(&flags, document,
-              "turns colocate duration warmup blocks metric margin check layouts ablate profile sandbox reach");
-    take_each(&flags, blocks, "precision budget");
-    take(&flags, blocks, "max", "--max-blocks", false);
-    take_joined(&flags, document, "clients", ",", ",");
+    take_flags(&flags, document, FLAG_OF_MATRIX | FLAG_OF_BLOCKS, false,
+               "extension turns colocate duration warmup blocks metric margin check layouts ablate profile sandbox "
+               "reach precision budget max-blocks *");
     flags.plain &=
         !workloads || !node_get(document, "settings") || !node_get(list_at(workloads->children, 0), "settings");
     take_settings(&flags, document);
