@@ -6,93 +6,40 @@ each release, with a new folder below harness/test/released. It works in namespa
 nothing about this machine.
 """
 
-import base64
 import contextlib
 import gzip
-import http.client
-import http.server
-import json
 import os
 import signal
 import socket
 import sqlite3
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 from conftest import S_LOCK, Pgjoust, Repository, wait_until
-from frames import fields_of
-from servers import start_server
+from counted import WORKLOADS, count_work, touch
 
 FOLDER = Path("/home/tester")
 
-# The facts that every host has. The others are left out of the conversation.
-COMMON_FACTS = ("protocol", "hostname", "os", "kernel", "arch", "threads", "memory_mb", "compiler", "work", "tools",
-                "disk_free_mb")
 NEUTRAL_FACTS = {"kernel": "6.1.0", "cpu_model": "Example CPU"}
 
-COMMANDS = {"list": ["list"], "comparison": ["report", "comparison"], "search": ["report", "search"],
-            "recommendation": ["recommend", "search"], "calibration": ["report", "calibration"],
-            "unfinished": ["report", "unfinished"], "history": ["history", "nights"], "histories": ["history"]}
+# The experiments that are reported and exported.
+EXPERIMENTS = ("comparison", "extended", "afresh", "turns", "reach", "entry", "statements", "replica")
 
-
-def readable(name, value):
-    if name == "data" and b"\0" in value:
-        return [name, {"base64": base64.b64encode(value).decode()}]
-    return [name, NEUTRAL_FACTS.get(name, value.decode())]
-
-
-class Recorder(http.server.BaseHTTPRequestHandler):
-    """Passes requests on to an HTTP agent, and notes them with their replies."""
-
-    agent_port = 0
-    exchanges: list[dict[str, object]] = []
-
-    def forward(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.agent_port)) as agent:
-            agent.request(self.command, self.path, body, {"Authorization": self.headers["Authorization"]})
-            response = agent.getresponse()
-            reply = response.read()
-        exchange = {"method": self.command, "path": self.path, "status": response.status}
-        if self.command == "POST":
-            request = fields_of(body)
-            exchange["request"] = [readable(*field) for field in request]
-            exchange["reply"] = [readable(name, value) for name, value in fields_of(reply)
-                                 if ("op", b"hello") not in request or name in COMMON_FACTS]
-        else:
-            exchange["text"] = reply.decode()
-        self.exchanges.append(exchange)
-        self.send_response(response.status)
-        self.send_header("Content-Length", str(len(reply)))
-        self.end_headers()
-        self.wfile.write(reply)
-
-    do_PUT = do_POST = do_DELETE = forward
-
-
-def record_conversation(pgjoust, sim, variants, target):
-    agent = start_server(pgjoust, "http", tls=False)
-    Recorder.agent_port = agent.port
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Recorder) as proxy:
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        host = {**agent.host, "url": f"http://127.0.0.1:{proxy.server_port}"}
-        pgjoust("run", pgjoust.matrix(sim, variants=variants, hosts={"box": host}, blocks=1, settings={"sim.noise": 0}),
-                "--db", "conversation.db")
-        proxy.shutdown()
-    agent.stop()
-    (target / "conversation.jsonl").write_text("".join(json.dumps(line) + "\n" for line in Recorder.exchanges))
+# By the name of the files that hold their output. A release has those that were listed when it was recorded.
+COMMANDS = {"list": ["list"], "recommendation": ["recommend", "search"], "history": ["history", "nights"],
+            "histories": ["history"],
+            **{name: ["report", name] for name in (*EXPERIMENTS, "search", "calibration", "unfinished", "cf-1")}}
 
 
 def measure(pgjoust, sim, variants):
     pgjoust("compare", *variants["patched"]["patches"], "--repo", sim, "--name", "comparison", "--clients", "1,2",
-            "--blocks", 4, "--duration", "2s", "--warmup", "0s", "--seed", 1)
+            "--blocks", 4, "--turns", "off", "--duration", "2s", "--warmup", "0s", "--seed", 1)
     delay = {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1000]}
     pgjoust("tune", pgjoust.matrix(sim, name="search", variants={"base": {}}, constants={"delay": delay}),
             "--budget", 16)
     pgjoust("calibrate", "--repo", sim, "--clients", 1, "--blocks", 4, "--duration", "4s", "--warmup", "0s",
-            "--seed", 1)
+            "--turns", "off", "--seed", 1)
 
     running = pgjoust.start("run", pgjoust.matrix(sim, name="unfinished", variants=variants,
                                                   settings={"sim.time": 0.3}))
@@ -108,6 +55,44 @@ def measure(pgjoust, sim, variants):
     return nights
 
 
+def extend(pgjoust, sim):
+    """One run goes on to its spare looks, twice. The other has none, and is judged on fresh blocks."""
+    workloads = {name: {"builtin": "select-only", "settings": {"sim.noise": noise}}
+                 for name, noise in (("calm", 0.0005), ("noisy", 0.02))}
+    pgjoust("run", pgjoust.matrix(sim, name="extended", workloads=workloads, blocks={"max": 6}, probes=False, seed=2))
+    pgjoust("extend", "extended", "--budget", 6)
+    pgjoust("extend", "extended", "--precision", "2%", "--budget", 10)
+    pgjoust("run", pgjoust.matrix(sim, name="afresh", blocks=2, probes=False))
+    pgjoust("extend", "afresh", "--precision", "0.01%", "--budget", 8)
+
+
+def measure_changes(pgjoust):
+    """Turns, a branch, an entry, reach and a sweep, on a simulated server that has lines to count."""
+    sim = Repository(FOLDER / "counted")
+    count_work(sim)
+    sim.git("checkout", "-q", "-b", "feature")
+    sim.commit(touch(sim, "write"), SPEED_PERCENT=50)
+    sim.git("checkout", "-q", "master")
+    pgjoust("run", pgjoust.matrix(sim, name="turns", variants={"base": {}, "patched": {"branch": "feature"}},
+                                  turns="50ms", warmup=0.1, duration=0.3, blocks={"max": 4}, probes=False))
+    sim.entry(1, 'v2 - A "slower" write', touch(sim, "write"), SPEED_PERCENT=80)
+    sim.entry(2, "v1 - Not run", touch(sim, "never"))
+    sim.commit({"README": "Master moves on."})
+    pgjoust("commitfest", "--matrix", pgjoust.matrix(sim, variants=None, workloads=WORKLOADS, margin="10%"))
+    pgjoust("compare", "--commitfest", 1, "--repo", sim, "--base", "master", "--name", "entry", "--clients", 1,
+            "--blocks", 2, "--turns", "off", "--duration", "1s", "--warmup", "0s")
+    variants = {"base": {}, "patched": {"patches": [sim.patch(touch(sim, "write"), SPEED_PERCENT=120)]}}
+    pgjoust("run", pgjoust.matrix(sim, name="reach", variants=variants, workloads=WORKLOADS, blocks=2, reach=True))
+
+
+def measure_postgres(pgjoust):
+    nap = {"statement": "SELECT pg_sleep(:seconds)", "variables": {"seconds": 0.05}}
+    count = {"statement": "SELECT count(*) FROM generate_series(1, :n)", "sweep": {"over": "n", "values": [100, 1000]}}
+    pgjoust("run", pgjoust.installed({"nap": nap, "count": count}, name="statements", probes=False))
+    replay = {"builtin": "tpcb-like", "scale": 1, "replica": "standby", "transactions": 50}
+    pgjoust("run", pgjoust.installed({"replay": replay}, name="replica", probes=False))
+
+
 def record(target):
     socket.sethostname("bench")
     subprocess.run(["mount", "-t", "tmpfs", "tmpfs", FOLDER.parent], check=True)
@@ -118,7 +103,9 @@ def record(target):
     variants = {"base": {}, "patched": {"patches": [sim.patch(SPEED_PERCENT=110)]}}
     target.mkdir(parents=True)
 
-    record_conversation(pgjoust, sim, variants, target)
+    measure_changes(pgjoust)
+    extend(pgjoust, sim)
+    measure_postgres(pgjoust)
     (target / "nights.yaml").write_text(measure(pgjoust, sim, variants).read_text() + "\n")
     sim.git("bundle", "create", "-q", str(target / "source.bundle"), "HEAD", "master")
 
@@ -127,7 +114,8 @@ def record(target):
         db.executemany("UPDATE fact SET value = ?2 WHERE name = ?1", NEUTRAL_FACTS.items())
         db.execute("VACUUM")
     (target / "results.db.gz").write_bytes(gzip.compress(database.read_bytes(), mtime=0))
-    pgjoust("export", "comparison", "--output", target / "comparison.pgjoust")
+    for name in EXPERIMENTS:
+        (target / f"{name}.pgjoust.gz").write_bytes(gzip.compress(pgjoust("export", name).stdout.encode(), mtime=0))
     for name, command in COMMANDS.items():
         for format, suffix in (("json", "json"), ("text", "txt")):
             pgjoust(*command, "--format", format, "--output", target / f"{name}.{suffix}")

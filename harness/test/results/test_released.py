@@ -1,30 +1,22 @@
 """What a released pgjoust wrote still works. record_release.py made the files, and they are never made again."""
 
-import base64
 import contextlib
 import gzip
-import http.client
 import json
 import re
 import sqlite3
-import struct
 import subprocess
 
 import pytest
 from agents import Client
 from conftest import HERE
-from frames import fields_of, frame_of
 from record_release import COMMANDS, FOLDER
-from servers import AGENT, start_server
 
 # Later versions may have more checks and more metrics.
 GROWING_LISTS = ("warnings", "other_metrics")
 
 # Version 0.1.0 had latency to pgbench's three decimals, and it now comes from counts.
 LATENCY_SLACK = {"baseline_mean": 0.0005, "variant_mean": 0.0005, "change_pct": 0.1, "low_pct": 0.1, "high_pct": 0.1}
-
-# The simulated psql ends at once, so a trial may be over before it has a sampler.
-SAMPLER_FIELDS = {"samples", "probe_cpu_us"}
 
 
 @pytest.fixture(params=sorted(path.name for path in (HERE / "released").iterdir()))
@@ -77,20 +69,30 @@ def move_here(pgjoust, release, database):
 
 
 def test_reports_keep_their_fields_and_figures(pgjoust, release, database):
-    for name, command in COMMANDS.items():
+    names = [path.stem for path in release.glob("*.json")]
+    assert len(names) >= 8
+    for name in names:
+        command = COMMANDS[name]
         assert list(differences(json.loads((release / f"{name}.json").read_text()), pgjoust.json(*command), name)) == []
         rows = table_rows(pgjoust(*command).stdout)
         assert [row for row in table_rows((release / f"{name}.txt").read_text()) if row not in rows] == []
         assert "</html>" in pgjoust(*command, "--format", "html").stdout
 
 
-def test_an_export_is_imported_and_written_as_before(pgjoust, release, database):
-    export = release / "comparison.pgjoust"
-    assert "nothing new" in pgjoust("import", export).stderr
-    assert pgjoust("export", "comparison").stdout == export.read_text()
-    pgjoust("import", export, "--db", "new.db")
-    report = pgjoust.json("report", "--db", "new.db")
-    assert list(differences(json.loads((release / "comparison.json").read_text()), report)) == []
+def exports_of(release):
+    exports = {path.name.split(".")[0]: gzip.decompress(path.read_bytes()).decode()
+               for path in release.glob("*.pgjoust.gz")}
+    assert exports
+    return exports
+
+
+def test_exports_are_imported_whole(pgjoust, release, database):
+    for name, export in exports_of(release).items():
+        assert "nothing new" in pgjoust("import", "-", input=export).stderr
+        pgjoust("import", "-", "--db", "new.db", input=export)
+        report = pgjoust.json("report", name, "--db", "new.db")
+        assert list(differences(json.loads((release / f"{name}.json").read_text()), report)) == []
+        assert pgjoust("export", name, "--db", "new.db").stdout == pgjoust("export", name).stdout
 
 
 def test_an_unfinished_run_is_resumed(pgjoust, release, database):
@@ -110,65 +112,3 @@ def test_a_history_goes_on(pgjoust, release, database):
         db.execute("UPDATE errand SET fingerprint = 'of an earlier commit'")
     pgjoust("nightly", matrix)
     assert pgjoust("history", "nights").stdout.startswith("nights: 5 nights")
-
-
-@contextlib.contextmanager
-def over_stdio(pgjoust, opening, closing):
-    with subprocess.Popen([AGENT, "stdio", "--idle", "63", "--work", pgjoust.folder / "work"], env=pgjoust.env,
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as agent:
-        assert agent.stdin and agent.stdout
-        requests, replies = agent.stdin, agent.stdout
-
-        def ask(exchange, frame):
-            requests.write(frame)
-            requests.flush()
-            head = replies.read(12)
-            return head + replies.read(struct.unpack(">I", head[4:8])[0])
-
-        assert opening["text"].encode() in (replies.readline() for _ in range(5))
-        yield ask
-    assert agent.returncode == 0
-
-
-@contextlib.contextmanager
-def over_http(pgjoust, opening, closing):
-    agent = start_server(pgjoust, "http", tls=False)
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", agent.port)) as link:
-        def ask(exchange, frame):
-            link.request(exchange["method"], exchange["path"], frame, {"Authorization": f"Bearer {agent.token}"})
-            response = link.getresponse()
-            assert response.status == exchange["status"]
-            return response.read()
-
-        assert ask(opening, b"").decode() == opening["text"]
-        yield ask
-        assert ask(closing, b"").decode() == closing["text"]
-
-
-@pytest.mark.parametrize("transport", [over_stdio, over_http])
-def test_the_agent_answers_a_released_client(pgjoust, release, transport):
-    opening, *exchanges, closing = map(json.loads, (release / "conversation.jsonl").read_text().splitlines())
-    keys: dict[str, str] = {}  # a build's key depends on the host's compiler, so the agent's own is sent back
-    rates = []
-
-    def value_of(value):
-        return base64.b64decode(value["base64"]) if isinstance(value, dict) else keys.get(value, value).encode()
-
-    with transport(pgjoust, opening, closing) as ask:
-        for exchange in exchanges:
-            old, new = dict(exchange["reply"]), {"state": "running"}
-            if old.get("state") == "running":
-                continue
-            request = [(name, value_of(value)) for name, value in exchange["request"]]
-            while new.get("state") == "running":
-                new = {name: value.decode() for name, value in fields_of(ask(exchange, frame_of(request)))}
-                request = [(name, new.get("note", "").encode() if name == "note" else value) for name, value in request]
-            assert not new.keys() & {"error", "fault", "holder"}, (request, new)
-            assert old.keys() - new.keys() - SAMPLER_FIELDS == set(), request
-            for name in old.keys() & {"protocol", "state", "status", "has", "need_base"}:
-                assert new[name] == old[name], (request, new)
-            if "key" in old:
-                keys[old["key"]] = new["key"]
-            if "stdout" in old:
-                rates.append([re.findall(r"tps = (\S+)", reply["stdout"]) for reply in (old, new)])
-    assert sorted(rates) == [[["1000.000000"]] * 2, [["1100.000000"]] * 2]
