@@ -69,7 +69,12 @@ double stats_look_share(const StatsLooks *looks, int look)
     return look == looks->count - 1 ? 0.5 : 0.5 / (looks->count - 1);
 }
 
+double stats_share_level(double share, int comparisons)
+{
+    return 1 - 0.05 * share / (comparisons > 1 ? comparisons : 1);
+}
+
 double stats_look_level(const StatsLooks *looks, int look, int comparisons)
 {
-    return 1 - 0.05 * stats_look_share(looks, look) / (comparisons > 1 ? comparisons : 1);
+    return stats_share_level(stats_look_share(looks, look), comparisons);
 }

@@ -25,5 +25,8 @@ StatsLooks stats_looks_extendable(int after, int max_blocks);
  */
 double stats_look_share(const StatsLooks *looks, int look);
 
-/* The level of each interval at a look, so that a whole table of them is right 95 times in 100. */
+/* The level of each interval at a look with this share, so that a whole table of them is right 95 times in 100. */
+double stats_share_level(double share, int comparisons);
+
+/* The same, with the share that stats_look_share() gives. */
 double stats_look_level(const StatsLooks *looks, int look, int comparisons);

@@ -106,7 +106,13 @@ static void test_verdicts_wait_for_a_look(void)
     g_assert_cmpint(first_row(experiment)->n, ==, 4);
     g_assert_cmpint(first_row(experiment)->verdict, ==, STATS_FASTER);
     CLOSE(first_row(experiment)->level, 1 - 0.05 * 0.8 / 3);
-    experiment->matrix->before_turns = true;
+
+    /* The stored plan counts, and not the one that today's defaults would give. */
+    Cell *cell = list_at(experiment->cells, 0);
+    LookPlan stored = *cell->first_looks;
+
+    stored.shares[0] = 0.25;
+    cell->first_looks = &stored;
     CLOSE(first_row(experiment)->level, 1 - 0.05 / 4);
 }
 
@@ -225,18 +231,15 @@ static void test_buffer_waits_match_across_releases(void)
     CLOSE(((WaitChange *)list_at(waits, 0))->change.change, 0);
 }
 
-static void test_a_stored_latency_gets_the_digits_of_its_counts(void)
+static void test_a_rounded_latency_gives_no_verdict(void)
 {
-    for (int limited = 0; limited <= 1; limited++) {
-        g_autoptr(Experiment) experiment =
-            fixture_experiment(limited ? TWO "workloads: {w: {builtin: select-only, rate: 9}}" : TWO "metric: latency");
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO "workloads: {w: {builtin: select-only, rate: 9}}");
 
-        fixture_measure(experiment, 6, (double[]){546000, 520000}, 0.0001, 1);
-        EACH (Trial, trial, experiment->trials)
-            trial->values[METRIC_LATENCY] = 0.015;
-        g_assert_cmpint(first_row(experiment)->verdict, ==, limited ? STATS_UNCLEAR : STATS_SLOWER);
-        g_assert_cmpfloat_with_epsilon(first_row(experiment)->interval.change, limited ? 0 : 0.05, 0.001);
-    }
+    fixture_measure(experiment, 6, (double[]){546000, 520000}, 0.0001, 1);
+    EACH (Trial, trial, experiment->trials)
+        trial->values[METRIC_LATENCY] = 0.015;
+    g_assert_cmpint(first_row(experiment)->verdict, ==, STATS_UNCLEAR);
+    g_assert_cmpfloat_with_epsilon(first_row(experiment)->interval.change, 0, 0.001);
 }
 
 static void test_no_loss_is_ruled_out_that_the_table_shows(void)
@@ -303,8 +306,7 @@ int main(int argc, char **argv)
     g_test_add_func("/analysis/ablation", test_ablation);
     g_test_add_func("/analysis/wait_events", test_wait_events);
     g_test_add_func("/analysis/buffer_waits_match_across_releases", test_buffer_waits_match_across_releases);
-    g_test_add_func("/analysis/a_stored_latency_gets_the_digits_of_its_counts",
-                    test_a_stored_latency_gets_the_digits_of_its_counts);
+    g_test_add_func("/analysis/a_rounded_latency_gives_no_verdict", test_a_rounded_latency_gives_no_verdict);
     g_test_add_func("/analysis/no_loss_is_ruled_out_that_the_table_shows",
                     test_no_loss_is_ruled_out_that_the_table_shows);
     g_test_add_func("/analysis/an_unfinished_cell_is_a_gap", test_an_unfinished_cell_is_a_gap);

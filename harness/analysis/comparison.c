@@ -67,10 +67,10 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
         rounding = fmax(rounding, printed_rounding(index, comparison, comparison->variant) +
                                       printed_rounding(index, comparison, comparison->baseline));
     /* One end of an interval with twice the error is a one-sided bound. */
-    double one_sided_level = 2 * stats_look_level(&look->plan.looks, look->number, 1) - 1;
+    double one_sided_level = 2 * look_plan_level(look->plan, look->number, 1) - 1;
     StatsInterval one_sided = widen(stats_interval(estimate, one_sided_level), rounding);
 
-    comparison->level = stats_look_level(&look->plan.looks, look->number, family);
+    comparison->level = look_plan_level(look->plan, look->number, family);
     comparison->interval = widen(stats_interval(estimate, comparison->level), rounding);
     comparison->coarse = coarse;
     comparison->overridden = loses_setting(index, comparison->cell, comparison->variant, comparison->baseline) ||
@@ -218,7 +218,9 @@ static double wanted_width(double change, const Matrix *matrix, const LookPlan *
 {
     if (plan->precision > 0)
         return plan->precision;
-    if (matrix->blocks.threshold > 0 || (matrix->before_turns && !plan->extended))
+    if (matrix->blocks.precision > 0)
+        return matrix->blocks.precision;
+    if (matrix->blocks.threshold > 0)
         return INFINITY;
     return fmax(DEFAULT_PRECISION, fabs(change) / 3);
 }
@@ -262,11 +264,11 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
 {
     const Experiment *experiment = trial_index_experiment(index);
     const Look *look = trial_index_look(index, cell);
-    LookPlan plan = look_plan(experiment, cell);
+    const LookPlan *plan = look_plan(cell);
     int blocks = trial_index_done(index, cell);
     double needed = look->reached ? blocks + 1 : USUAL_BLOCKS;
 
-    if (look->reached && cell_is_settled(index, cell, &plan))
+    if (look->reached && cell_is_settled(index, cell, plan))
         return blocks;
     EACH (Variant, variant, experiment->variants) {
         if (!look->reached || !variant_is_compared(variant))
@@ -280,12 +282,12 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
                                  : (row.interval.high - row.interval.low) / 2 * stats_t_quantile(tail, USUAL_BLOCKS) /
                                        stats_t_quantile(tail, row.n - 1);
         double wanted =
-            fmin(wanted_width(change, experiment->matrix, &plan), fmax(fabs(change), experiment->matrix->margin / 2));
+            fmin(wanted_width(change, experiment->matrix, plan), fmax(fabs(change), experiment->matrix->margin / 2));
 
-        needed = fmax(needed, plan.after + row.n * pow(width / wanted, 2));
+        needed = fmax(needed, plan->after + row.n * pow(width / wanted, 2));
     }
-    for (int next; blocks < needed && (next = look_plan_next(&plan, blocks));)
-        blocks = next;
+    while (blocks < needed && look_plan_next(plan, blocks))
+        blocks = look_plan_next(plan, blocks);
     return blocks;
 }
 

@@ -5,7 +5,7 @@
 
 #include "harness/analysis/comparison.h"
 #include "harness/matrix/matrix.h"
-#include "stats/looks.h"
+#include "harness/model/look_plan.h"
 #include "stats/random.h"
 
 static int add_variants(Experiment *experiment)
@@ -53,12 +53,13 @@ Experiment *fixture_experiment(const char *yaml)
         EACH (char, clients, matrix->clients) {
             Cell *cell = experiment_add_cell(experiment);
 
-            *cell = (Cell){cell->index,
-                           "local",
-                           workload->name,
-                           clients_resolve(clients, 2),
-                           2,
-                           workload->scale ? workload->scale : 10};
+            *cell = (Cell){.index = cell->index,
+                           .host = "local",
+                           .workload = workload->name,
+                           .clients = clients_resolve(clients, 2),
+                           .threads = 2,
+                           .scale = workload->scale ? workload->scale : 10,
+                           .first_looks = look_plan_new(experiment, false)};
         }
     }
     experiment->comparisons = add_variants(experiment) * list_length(experiment->cells);

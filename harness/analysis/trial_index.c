@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "harness/load/load.h"
-
 typedef struct {
     GPtrArray *trials;
     const Trial *with_settings;
@@ -28,17 +26,20 @@ static int by_block(const void *a, const void *b)
     return (*(Trial *const *)a)->block - (*(Trial *const *)b)->block;
 }
 
-static Look look_at(LookPlan plan, int done)
+static Look look_at(const LookPlan *plan, int done)
 {
-    int last = -1;
+    /* Other tools' results are judged once, on all their blocks. */
+    static const LookPlan once = {.looks = {.count = 1, .blocks = {G_MAXINT}}, .shares = {1}};
+    Look look = {.plan = plan};
 
-    if (!plan.looks.count)
-        return (Look){true, G_MAXINT, 0, {.looks = stats_looks_fixed(G_MAXINT)}};
-    for (int i = 0; i < plan.looks.count; i++) {
-        if (plan.after + plan.looks.blocks[i] <= done)
-            last = i;
+    if (!plan)
+        return (Look){.reached = true, .blocks = G_MAXINT, .plan = &once};
+    for (int i = 0; i < plan->looks.count && plan->after + plan->looks.blocks[i] <= done; i++) {
+        look.reached = true;
+        look.number = i;
     }
-    return (Look){last >= 0, plan.after + plan.looks.blocks[MAX(last, 0)], MAX(last, 0), plan};
+    look.blocks = plan->after + plan->looks.blocks[look.number];
+    return look;
 }
 
 static void find_looks(Arena *arena, TrialIndex *index)
@@ -55,10 +56,10 @@ static void find_looks(Arena *arena, TrialIndex *index)
     EACH (Cell, cell, experiment->cells) {
         Look *look = &index->looks[cell->index];
 
-        *look = look_at(look_plan(experiment, cell), index->done[cell->index]);
+        *look = look_at(look_plan(cell), index->done[cell->index]);
         /* Until there are enough fresh blocks for a look, the earlier ones stand. */
-        if (!look->reached && look->plan.after)
-            *look = look_at(look_plan_first(experiment, cell), index->done[cell->index]);
+        if (!look->reached && look->plan->after)
+            *look = look_at(cell->first_looks, index->done[cell->index]);
     }
 }
 
@@ -72,7 +73,6 @@ TrialIndex *trial_index_new(Arena *arena, const Experiment *experiment)
         ARENA_NEW(arena, int, list_length(experiment->blocks)), ARENA_NEW(arena, Look, list_length(experiment->cells))};
     for (int i = 0; i < n_entries; i++)
         index->entries[i].trials = arena_list(arena);
-    load_refine_latencies(experiment);
     find_looks(arena, index);
     EACH (Trial, trial, experiment->trials) {
         const Block *block = list_at(experiment->blocks, trial->block);
@@ -120,7 +120,7 @@ bool trial_index_is_judged(const TrialIndex *index, const Block *block)
     const Look *look = &index->looks[block->cell];
     int rank = index->ranks[block->index];
 
-    return rank <= look->blocks && (!look->plan.after || rank > look->plan.after);
+    return rank <= look->blocks && (!look->plan->after || rank > look->plan->after);
 }
 
 int trial_index_done(const TrialIndex *index, const Cell *cell)

@@ -1,7 +1,7 @@
 /* An experiment's trials by cell and variant, and how far each cell has got. It lives in the caller's arena. */
 #pragma once
 
-#include "harness/analysis/look_plan.h"
+#include "harness/model/look_plan.h"
 
 typedef struct TrialIndex TrialIndex;
 
@@ -22,7 +22,7 @@ typedef struct {
     bool reached; /* false before the first look: there may be an interval, but no verdict */
     int blocks;   /* later blocks do not count yet, nor do the plan's first `after` */
     int number;   /* its place in the plan's looks */
-    LookPlan plan;
+    const LookPlan *plan;
 } Look;
 
 const Look *trial_index_look(const TrialIndex *index, const Cell *cell);

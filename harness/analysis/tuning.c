@@ -105,7 +105,6 @@ static void add_trials(Arena *arena, const Experiment *experiment, const GPtrArr
     int first = ((Cell *)list_at(cells, 0))->index;
     Metric metric = experiment_metric(experiment);
 
-    load_refine_latencies(experiment);
     search->trials = trials;
     EACH (Trial, trial, experiment->trials) {
         const Block *block = list_at(experiment->blocks, trial->block);

@@ -47,7 +47,7 @@ static void read_figures(Arena *arena, BoardRow *row, const Experiment *experime
 {
     g_autoptr(Arena) scratch = arena_new();
 
-    EACH (Reach, reach, reach_recorded(scratch, experiment)) {
+    EACH (Reach, reach, experiment->reaches) {
         row->changed_lines = reach->changed_lines;
         row->run_lines = MAX(row->run_lines, reach->run_lines);
     }

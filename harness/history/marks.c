@@ -9,7 +9,7 @@
 
 static const struct {
     const char *fact, *title;
-} watched[] = {
+} marked_facts[] = {
     {"cpu_model", "hardware (CPU)"},    {"arch", "hardware (architecture)"},
     {"sockets", "hardware (sockets)"},  {"threads", "hardware (threads)"},
     {"memory_mb", "hardware (memory)"}, {"kernel", "kernel"},
@@ -61,27 +61,28 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* A pool's machines may differ, and answer in any request. */
+/* A pool's machines may differ, and answer in any order. */
 static void mark_host(const Marker *marker, const Experiment *night, const char *host)
 {
     g_autoptr(Arena) scratch = arena_new();
 
-    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(marked_facts); i++) {
         GPtrArray *values = arena_list(scratch);
 
         EACH (Machine, machine, night->machines) {
-            const char *value = fact_of(scratch, night, machine, watched[i].fact);
+            const char *value = fact_of(scratch, night, machine, marked_facts[i].fact);
 
             if (strcmp(machine->host, host) == 0 && !list_contains(values, value))
                 g_ptr_array_add(values, (void *)value);
         }
         g_ptr_array_sort(values, by_text);
         const char *now = arena_take(scratch, text_join(values, " and "));
-        const char *old = values->len ? replace(marker, host, watched[i].fact, now) : NULL;
+        const char *old = values->len ? replace(marker, host, marked_facts[i].fact, now) : NULL;
 
         if (old)
-            add_mark(marker, host, NULL,
-                     arena_printf(marker->arena, "%s change on %s, from %s to %s", watched[i].title, host, old, now));
+            add_mark(
+                marker, host, NULL,
+                arena_printf(marker->arena, "%s change on %s, from %s to %s", marked_facts[i].title, host, old, now));
     }
 }
 
@@ -123,8 +124,9 @@ GPtrArray *marks_find(Arena *arena, GPtrArray *seen, const Experiment *night, co
         add_mark(&marker, NULL, ((Variant *)list_at(night->variants, 1))->name,
                  arena_printf(arena, "move of the reference, from %.10s to %.10s", old, reference));
     bool other_method = mark_methods(&marker, night);
-    /* The first release filled in other defaults, so an upgrade alone makes the matrix look different. */
-    bool upgraded = replace(&marker, "", "rules", night->matrix->before_turns ? "first" : "later");
+    /* A release with another method fills in other defaults, so an upgrade alone makes the matrix look different. */
+    g_autofree char *release = g_strndup(night->measured_by, strcspn(night->measured_by, " "));
+    bool upgraded = replace(&marker, "", "release", release);
 
     if (replace(&marker, "", "setup", setup) && !(upgraded && other_method))
         add_mark(&marker, NULL, NULL, "matrix change");

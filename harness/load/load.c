@@ -1,4 +1,5 @@
 #include "harness/load/load.h"
+#include "harness/model/look_plan.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,12 +54,13 @@ void load_add_cells(Experiment *experiment, const Machine *machine)
             Cell *cell = experiment_add_cell(experiment);
             int clients = g_array_index(counts, int, i);
 
-            *cell = (Cell){cell->index,
-                           machine->host,
-                           workload->name,
-                           clients,
-                           workload->driver->thread_per_client ? clients : MIN(clients, threads),
-                           workload->driver->scale ? workload->driver->scale(workload, most) : 0};
+            *cell = (Cell){.index = cell->index,
+                           .host = machine->host,
+                           .workload = workload->name,
+                           .clients = clients,
+                           .threads = workload->driver->thread_per_client ? clients : MIN(clients, threads),
+                           .scale = workload->driver->scale ? workload->driver->scale(workload, most) : 0,
+                           .first_looks = look_plan_new(experiment, false)};
         }
     }
 }
@@ -68,21 +70,6 @@ bool load_latency_is_rounded(const Trial *trial)
     double steps = trial->values[METRIC_LATENCY] / LATENCY_STEP;
 
     return trial->transactions > 0 && fabs(steps - round(steps)) < 1e-9;
-}
-
-void load_refine_latencies(const Experiment *experiment)
-{
-    EACH (Trial, trial, experiment->trials) {
-        if (!load_latency_is_rounded(trial))
-            continue;
-        const Cell *cell = experiment_cell_of(experiment, trial);
-        const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
-
-        if (workload && workload->driver == &pgbench_driver && workload->rate <= 0 &&
-            metric_failures_are_few((double)trial->transactions, (double)trial->failed))
-            trial->values[METRIC_LATENCY] = metric_latency(trial->values[METRIC_LATENCY], LATENCY_STEP,
-                                                           1000 * cell->clients / trial->values[METRIC_TPS]);
-    }
 }
 
 GPtrArray *load_scripts(Arena *arena, const Workload *workload)

@@ -27,11 +27,5 @@ const char *load_why_not_colocated(const Workload *workload);
 /* Whether one of the workload's scripts has a line that matches a regular expression. */
 bool load_scripts_match(const Workload *workload, const char *pattern);
 
-/*
- * Earlier versions stored a latency as pgbench printed it. This gives such trials the digits that their counts allow,
- * and leaves all others alone.
- */
-void load_refine_latencies(const Experiment *experiment);
-
 /* Whether a trial's mean latency has only the digits that pgbench prints. */
 bool load_latency_is_rounded(const Trial *trial);

@@ -35,8 +35,7 @@ bool parse_switch(const char *text, Switch *value)
 
 static bool read_switches(const Binder *binder, Matrix *matrix, GError **error)
 {
-    matrix->before_turns = binder->stored && !matrix->turns_text;
-    set_default(binder->arena, matrix, "turns", &matrix->turns_text, matrix->before_turns ? "off" : "auto");
+    set_default(binder->arena, matrix, "turns", &matrix->turns_text, "auto");
     if (!parse_switch(matrix->turns_text, &matrix->turns)) {
         matrix->turns = SWITCH_ON;
         if (!parse_duration(matrix->turns_text, &matrix->turn) || matrix->turn < SHORTEST_TURN ||

@@ -36,6 +36,8 @@ Experiment *experiment_new(void)
         .blocks = arena_list(arena),
         .trials = arena_list(arena),
         .decisions = arena_list(arena),
+        .provenances = arena_list(arena),
+        .reaches = arena_list(arena),
     };
     return experiment;
 }
@@ -185,38 +187,6 @@ const char *experiment_decision(const Experiment *experiment, const char *host, 
             latest = decision->detail;
     }
     return latest;
-}
-
-void experiment_decide_cell(Experiment *experiment, const Cell *cell, DecisionKind kind, const char *detail)
-{
-    g_autofree char *text = g_strdup_printf("cell=%d %s", cell->index, detail);
-
-    experiment_add_decision(experiment, cell->host, kind, text);
-}
-
-const char *experiment_cell_decision(const Experiment *experiment, const Cell *cell, DecisionKind kind)
-{
-    for (int i = list_length(experiment->decisions); i-- > 0;) {
-        const Decision *decision = list_at(experiment->decisions, i);
-
-        if (decision->kind == kind && decision_number(decision->detail, "cell") == cell->index)
-            return decision->detail;
-    }
-    return NULL;
-}
-
-int decision_number(const char *detail, const char *name)
-{
-    size_t length = strlen(name);
-
-    for (const char *word = detail; *word; word += strcspn(word, " "), word += *word == ' ') {
-        if (strncmp(word, name, length) == 0 && word[length] == '=') {
-            gint64 number = g_ascii_strtoll(word + length + 1, NULL, 10);
-
-            return (int)CLAMP(number, 0, G_MAXINT / 4);
-        }
-    }
-    return 0;
 }
 
 GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant)

@@ -31,7 +31,10 @@ typedef struct {
 typedef struct {
     int index;
     const char *host, *workload;
-    int clients, threads, scale; /* scale 0: no pgbench tables */
+    int clients, threads, scale;           /* scale 0: no pgbench tables */
+    const struct Method *method;           /* NULL until one is chosen; read it with experiment_method() */
+    const struct LookPlan *first_looks;    /* NULL for other tools' results */
+    const struct LookPlan *extended_looks; /* the latest that "extend" has made, or NULL */
 } Cell;
 
 /* One address of a host, as one agent described it. A new kernel, compiler or Slurm node makes a new machine. */
@@ -94,7 +97,7 @@ typedef struct {
     double latency; /* milliseconds; NAN if not given */
 } ProgressPoint;
 
-/* Something that the runner decided or that befell a host, kept because trials do not show it. */
+/* A decision of the runner or an event on a host, kept because the trials do not show it. */
 typedef struct {
     const char *host;
     DecisionKind kind;
@@ -118,11 +121,12 @@ typedef struct {
     double created_at;
     const char *measured_by; /* the pgjoust_version() that began it; NULL for other tools' results */
     Matrix *matrix;
-    GArray *looks;   /* int: the block counts at which a cell is judged */
+    GArray *looks;   /* int: the looks that were foreseen before there were cells; each cell has a LookPlan */
     int comparisons; /* how many share the table's 95% */
     bool unpaired;   /* imported without blocks */
     GPtrArray *axes; /* Constant: what is tuned, each with its present value among its values, in the grid's order */
     GPtrArray *variants, *cells, *machines, *builds, *blocks, *trials, *decisions;
+    GPtrArray *provenances, *reaches; /* see provenance.h and reach.h */
 } Experiment;
 
 Experiment *experiment_new(void);
@@ -175,15 +179,6 @@ void experiment_add_decision(Experiment *experiment, const char *host, DecisionK
 
 /* The host's latest decision of this kind, or NULL. */
 const char *experiment_decision(const Experiment *experiment, const char *host, DecisionKind kind);
-
-/* Adds a decision about one cell. */
-void experiment_decide_cell(Experiment *experiment, const Cell *cell, DecisionKind kind, const char *detail);
-
-/* The detail of the cell's latest such decision, or NULL. */
-const char *experiment_cell_decision(const Experiment *experiment, const Cell *cell, DecisionKind kind);
-
-/* The whole number that a detail such as "turn_ms=20 padded=1" gives this name, or 0. */
-int decision_number(const char *detail, const char *name);
 
 /* The server's settings in a cell: the matrix's, then the workload's, the variant's and its constants. */
 GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant);

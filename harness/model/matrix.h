@@ -185,9 +185,8 @@ typedef struct {
     bool warmup_given, duration_given; /* if not, the two above are for trials that take no turns */
     const char *turns_text, *colocate_text;
     Switch turns, colocate;
-    double turn;       /* in seconds; 0 where not given */
-    bool may_pad;      /* see agent/build/layout.h */
-    bool before_turns; /* it was stored by a release that had no turns, and keeps that release's rules for stopping */
+    double turn;  /* in seconds; 0 where not given */
+    bool may_pad; /* see agent/build/layout.h */
     int seed;
     const char *sandbox_text;
     Switch sandbox_wish;

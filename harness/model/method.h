@@ -1,4 +1,4 @@
-/* How a cell is measured. plan/method.c chooses once for each cell, and the choice is stored as a decision. */
+/* How a cell is measured. plan/method.c chooses once for each cell, and the choice is stored. */
 #pragma once
 
 #include "harness/model/experiment.h"
@@ -9,12 +9,15 @@ typedef enum {
     METHOD_TURNS,    /* all of a block's servers are up, and their loads run in turns */
 } MethodKind;
 
+/* As the database has them, in the order of MethodKind. */
+extern const char *const method_names[];
+
 /* Trials of so many seconds or more are long. A cell gets at most so many blocks by default, or so many long ones. */
 #define LONG_TRIAL 5
 #define DEFAULT_MAX 60
 #define DEFAULT_MAX_LONG 20
 
-typedef struct {
+typedef struct Method {
     MethodKind kind;
     double turn, warmup, duration; /* in seconds; the last two are each trial's own time */
     bool colocated;                /* each driver shares one CPU with its own backends */
@@ -32,4 +35,6 @@ typedef struct {
 Method experiment_method(const Experiment *experiment, const Cell *cell);
 
 bool experiment_has_method(const Experiment *experiment, const Cell *cell);
+
+/* Before the cell's first trial. It also makes the cell's first plan of looks anew, for trials of this length. */
 void experiment_set_method(Experiment *experiment, const Cell *cell, const Method *method);

@@ -10,10 +10,8 @@ typedef struct {
     const char *why;              /* the workload was picked, as a clause; or empty */
 } Reach;
 
+/* Adds a copy to the experiment. It replaces one of the same variant and workload, and keeps that one's `why`. */
 void reach_record(Experiment *experiment, const Reach *reach);
-
-/* The latest Reach of each variant and workload, with the first one's `why`. The list lives in the arena. */
-GPtrArray *reach_recorded(Arena *arena, const Experiment *experiment);
 
 /* Whether each of the experiment's workloads is known to run none of the variant's changed lines. */
 bool reach_is_none(const Experiment *experiment, const Variant *variant);

@@ -41,16 +41,12 @@ typedef enum {
 } TrialStatus;
 
 typedef enum {
-    DECISION_WARNING,   /* a note for the report */
-    DECISION_MISSING,   /* a result in other tools' files was lost, or never came */
-    DECISION_IMPORTED,  /* see experiment_is_foreign() */
-    DECISION_FAILED,    /* why a host was given up; empty once it is tried again */
-    DECISION_BUDGET,    /* a search's budget of time, as a number of trials */
-    DECISION_SEARCHED,  /* a host's search is over */
-    DECISION_METHOD,    /* how a cell is measured; see method.h */
-    DECISION_EXTENSION, /* "pgjoust extend" has given a cell more blocks; see analysis/look_plan.h */
-    DECISION_CHANGE,    /* where a variant's changes came from; see origin.h */
-    DECISION_REACH,     /* how much of a variant's changed code a workload runs; see reach.h */
+    DECISION_WARNING,  /* a note for the report */
+    DECISION_MISSING,  /* a result in other tools' files was lost, or never came */
+    DECISION_IMPORTED, /* see experiment_is_foreign() */
+    DECISION_FAILED,   /* why a host was given up; empty once it is tried again */
+    DECISION_BUDGET,   /* a search's budget of time, as a number of trials */
+    DECISION_SEARCHED, /* a host's search is over */
     DECISION_UNKNOWN,
 } DecisionKind;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/units.h"
+#include "harness/model/look_plan.h"
 #include "harness/plan/method.h"
 #include "harness/plan/planner.h"
 
@@ -82,10 +83,11 @@ int budget_allowance(const Experiment *experiment, const Host *host)
 
 int planner_allowance(const Experiment *experiment, const Host *host)
 {
-    const char *extension = experiment_decision(experiment, host->name, DECISION_EXTENSION);
-    int trials = extension ? decision_number(extension, "trials") : budget_allowance(experiment, host);
+    const LookPlan *extended = look_plan_extended(experiment, host->name);
 
-    return extension && !trials ? G_MAXINT : trials;
+    if (!extended)
+        return budget_allowance(experiment, host);
+    return extended->trials ? extended->trials : G_MAXINT;
 }
 
 bool planner_check_budget(const Experiment *experiment, int cells, GError **error)

@@ -4,7 +4,7 @@
 
 #include "harness/base/files.h"
 #include "harness/matrix/edit.h"
-#include "harness/model/origin.h"
+#include "harness/model/provenance.h"
 
 typedef struct {
     VariantSpec *spec;
@@ -52,26 +52,30 @@ static bool pin(Experiment *experiment, Source *source, const Changed *changed, 
     VariantSpec *spec = changed->spec;
     const Changes *changes = &changed->changes;
     Node *node = node_get(node_get(experiment->matrix->document, "variants"), spec->name);
-    Origin origin = {changed->key,
-                     spec->commitfest ? arena_printf(arena, "%d", spec->commitfest)
-                     : spec->branch   ? changes->tip.commit
-                                      : spec->worktree,
-                     changes->version, changes->title,
-                     .patched = !changes->tip.commit || g_strcmp0(changes->base.commit, base->commit) != 0};
+    Provenance provenance = {.spec = spec->name,
+                             .key = changed->key,
+                             .value = spec->commitfest ? arena_printf(arena, "%d", spec->commitfest)
+                                      : spec->branch   ? changes->tip.commit
+                                                       : spec->worktree,
+                             .version = changes->version,
+                             .title = changes->title,
+                             .patched = !changes->tip.commit || g_strcmp0(changes->base.commit, base->commit) != 0};
     const char *tree = source_rebase(source, changes, base);
 
     if (!tree)
         return error_at(
             error, spec->origin,
             "%s does not apply to %s\ndetail: It sits on %s, and conflicts with what differs between the two.",
-            origin_describe(arena, &origin), base->label, changes->base.label);
+            provenance_describe(arena, &provenance), base->label, changes->base.label);
     if (strcmp(tree, base->tree) == 0)
-        return error_at(error, spec->origin, "%s changes nothing in %s", origin_describe(arena, &origin), base->label);
-    if (!origin.patched)
-        matrix_put_text(arena, node, "rev", spec->origin, spec->rev = arena_copy(arena, changes->tip.commit));
-    else if (!add_patch(experiment, changed, node, source_diff(source, base->tree, tree, error)))
+        return error_at(error, spec->origin, "%s changes nothing in %s", provenance_describe(arena, &provenance),
+                        base->label);
+    if (!provenance.patched) {
+        spec->rev = arena_copy(arena, changes->tip.commit);
+        matrix_put_text(arena, node, "rev", spec->origin, spec->rev);
+    } else if (!add_patch(experiment, changed, node, source_diff(source, base->tree, tree, error)))
         return false;
-    origin_record(experiment, spec->name, &origin);
+    provenance_record(experiment, &provenance);
     node_remove(node, changed->key);
     spec->changes_head = arena_copy(arena, spec->worktree ? changes->head : changes->tip.commit);
     spec->branch = spec->worktree = NULL;

@@ -6,7 +6,7 @@
 
 /*
  * Chooses the base, and turns each such variant's changes into its revision, or into its first patch where there is no
- * commit that has them on that base. The matrix and its document are edited to match, and each Origin is recorded.
+ * commit that has them on that base. The matrix and its document are edited to match, and each Provenance is recorded.
  * `label` gets a name for a base that was chosen here.
  */
 bool changes_pin(Experiment *experiment, Source *source, const char **label, GError **error);

@@ -23,23 +23,27 @@ static int trials_within(const Experiment *experiment, const Cell *cell, Budget 
     return budget.trials ? budget.trials : (int)MIN(trials, MAX_BUDGET);
 }
 
-int extend_cells(Experiment *experiment, const Extension *extension, GError **error)
+int extend_cells(Experiment *experiment, const ExtendRequest *request, GError **error)
 {
-    Budget budget = extension->budget;
+    Budget budget = request->budget;
     g_autoptr(Arena) arena = arena_new();
     bool limited = budget.trials || budget.seconds > 0;
-    int cells = 0, least_cost = 0;
+    int cells = 0, least_cost = 0, number = 1;
     const char *least_host = NULL;
 
     if (!check_extendable(experiment, error))
         return -1;
     const TrialIndex *index = trial_index_new(arena, experiment);
 
+    EACH (Cell, cell, experiment->cells)
+        number = MAX(number, look_plan(cell)->number + 1);
     EACH (Cell, cell, experiment->cells) {
         int have = trial_index_done(index, cell), allowed = trials_within(experiment, cell, budget);
         LookPlan plan = look_plan_extend(experiment, cell, have);
 
-        plan.precision = extension->precision > 0 ? extension->precision : plan.precision;
+        plan.number = number;
+        if (request->precision > 0)
+            plan.precision = request->precision;
         if (limited) {
             plan.limit = plan.after + plan.looks.blocks[plan.looks.count - 1];
             plan.trials = budget_spent(experiment, cell->host).trials + allowed;
@@ -49,7 +53,7 @@ int extend_cells(Experiment *experiment, const Extension *extension, GError **er
         if (cost <= 0 || cell_is_settled(index, cell, &plan))
             continue;
         if (!limited || cost <= allowed) {
-            look_plan_decide(experiment, cell, &plan);
+            cell->extended_looks = arena_own(experiment->arena, g_memdup2(&plan, sizeof plan), g_free);
             cells++;
         } else if (!least_host || cost < least_cost) {
             least_cost = cost;

@@ -8,7 +8,7 @@
 typedef struct {
     double precision; /* 0 for the experiment's own */
     Budget budget;    /* for each host */
-} Extension;
+} ExtendRequest;
 
-/* Adds a decision for each cell that is unclear or too wide, for the runner to act on. Returns how many, or -1. */
-int extend_cells(Experiment *experiment, const Extension *extension, GError **error);
+/* Gives a new plan of looks to each cell that is unclear or too wide. Returns how many, or -1. */
+int extend_cells(Experiment *experiment, const ExtendRequest *request, GError **error);

@@ -10,15 +10,15 @@ static PlannerStep extend(Round *next)
     const TrialIndex *index = trial_index_new(next->arena, experiment);
     int *targets = ARENA_NEW(next->arena, int, list_length(experiment->cells)), most = 0;
     int left = planner_allowance(experiment, next->host) - budget_spent(experiment, next->host->name).trials;
-    bool extending = experiment_decision(experiment, next->host->name, DECISION_EXTENSION);
+    bool extending = look_plan_extended(experiment, next->host->name);
 
     EACH (Cell, cell, next->cells) {
-        LookPlan plan = look_plan(experiment, cell);
-        int have = trial_index_done(index, cell), more = look_plan_next(&plan, have) - have;
+        const LookPlan *plan = look_plan(cell);
+        int have = trial_index_done(index, cell), more = look_plan_next(plan, have) - have;
         int cost = more * list_length(experiment->variants);
 
-        if (more <= 0 || extending != plan.extended ||
-            (have > 0 && (cost > left || cell_is_settled(index, cell, &plan))))
+        if (more <= 0 || extending != (plan->number > 0) ||
+            (have > 0 && (cost > left || cell_is_settled(index, cell, plan))))
             continue;
         targets[cell->index] = next->blocks[cell->index] + more;
         left -= cost;

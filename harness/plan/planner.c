@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/analysis/tuning.h"
+#include "harness/model/look_plan.h"
 #include "harness/plan/round.h"
 
 extern const Planner looks_planner, profile_planner, race_planner, confirm_planner;
@@ -10,12 +11,12 @@ extern const Planner looks_planner, profile_planner, race_planner, confirm_plann
 /* A host goes through those that apply to the experiment, in this order. */
 static const Planner *const planners[] = {&looks_planner, &profile_planner, &race_planner, &confirm_planner};
 
-/* The last planner that has added blocks on this host, or the first. Only an extension goes back to those before it. */
+/* The last planner that has added blocks on this host, or the first. Only "extend" goes back to those before it. */
 static size_t current_planner(const Round *next)
 {
     size_t i = G_N_ELEMENTS(planners) - 1;
 
-    if (experiment_decision(next->experiment, next->host->name, DECISION_EXTENSION))
+    if (look_plan_extended(next->experiment, next->host->name))
         return 0;
     while (i > 0 && !(planners[i]->applies(next->experiment) && next->has[planners[i]->purpose]))
         i--;

@@ -21,7 +21,7 @@ bool planner_check_budget(const Experiment *experiment, int cells, GError **erro
 /* The fewest and the most trials of a host with so many cells. */
 void planner_trials(const Experiment *experiment, int cells, int *least, int *most);
 
-/* The most trials that the budget allows a host in all, or that of its latest extension. */
+/* The most trials that the budget allows a host in all, or that of the latest "extend". */
 int planner_allowance(const Experiment *experiment, const Host *host);
 
 /* A trial's length with all that goes with it: the host's mean so far, or else a guess. */

@@ -177,14 +177,13 @@ static double width_of(const Comparison *row)
 static void test_a_verdict_alone_is_no_reason_to_stop(void)
 {
     g_autoptr(Experiment) now = fixture_experiment(ONE_CELL "blocks: {max: 200}");
-    g_autoptr(Experiment) released = fixture_experiment(ONE_CELL "blocks: {max: 200}");
+    g_autoptr(Experiment) loose = fixture_experiment(ONE_CELL "blocks: {max: 200, precision: 100%}");
 
-    released->matrix->before_turns = true;
     play(now, (double[]){0.9}, 0.03, 1);
-    play(released, (double[]){0.9}, 0.03, 1);
+    play(loose, (double[]){0.9}, 0.03, 1);
     g_assert_cmpfloat(width_of(only_row(now)), <=, -only_row(now)->interval.change / 3);
-    g_assert_cmpint(only_row(released)->verdict, ==, STATS_SLOWER);
-    g_assert_cmpint(only_row(released)->n, <, only_row(now)->n);
+    g_assert_cmpint(only_row(loose)->verdict, ==, STATS_SLOWER);
+    g_assert_cmpint(only_row(loose)->n, <, only_row(now)->n);
 }
 
 static void test_long_trials_get_fewer_blocks(void)
@@ -203,8 +202,8 @@ static void test_only_rows_that_need_it_are_extended(void)
     g_autoptr(Experiment) experiment = fixture_experiment(FOUR_CELLS "blocks: {max: 6}\nprofile: true");
 
     play(experiment, (double[]){2, 1, 2, 1}, 0.02, 1);
-    g_assert_cmpint(extend_cells(experiment, &(Extension){.budget.trials = 5}, NULL), ==, -1);
-    g_assert_cmpint(extend_cells(experiment, &(Extension){0}, NULL), ==, 2);
+    g_assert_cmpint(extend_cells(experiment, &(ExtendRequest){.budget.trials = 5}, NULL), ==, -1);
+    g_assert_cmpint(extend_cells(experiment, &(ExtendRequest){0}, NULL), ==, 2);
     play(experiment, (double[]){2, 1, 2, 1}, 0.02, 2);
     const GPtrArray *rows = analysis_new(experiment->arena, experiment, METRIC_TPS)->comparisons;
 
@@ -219,7 +218,7 @@ static void test_a_plan_without_spare_looks_starts_afresh(void)
     g_autoptr(Experiment) experiment = fixture_experiment(ONE_CELL "blocks: 6");
 
     play(experiment, (double[]){1.5}, 0.01, 1);
-    g_assert_cmpint(extend_cells(experiment, &(Extension){.precision = 0.001, .budget.trials = 20}, NULL), ==, 1);
+    g_assert_cmpint(extend_cells(experiment, &(ExtendRequest){.precision = 0.001, .budget.trials = 20}, NULL), ==, 1);
     g_assert_cmpint(only_row(experiment)->n, ==, 6);
     play(experiment, (double[]){1.1}, 0.01, 2);
     g_assert_cmpint(only_row(experiment)->n, ==, 9);
@@ -238,7 +237,7 @@ static void test_extending_keeps_the_error_rate(void)
         for (guint64 round = 0; round < 3 && !found; round++) {
             play(experiment, (double[]){1}, 0.001, 1000 * round + seed);
             found = only_row(experiment)->verdict == STATS_FASTER || only_row(experiment)->verdict == STATS_SLOWER;
-            extend_cells(experiment, &(Extension){0}, NULL);
+            extend_cells(experiment, &(ExtendRequest){0}, NULL);
         }
         g_assert_true(found || blocks_in(experiment, 0) > 40);
         wrong += found;

@@ -7,7 +7,7 @@
 #include "harness/base/units.h"
 #include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
-#include "harness/model/origin.h"
+#include "harness/model/provenance.h"
 #include "harness/model/reach.h"
 #include "harness/plan/axes.h"
 #include "harness/plan/changes.h"
@@ -171,8 +171,7 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
             return false;
         }
         trees->base = trees->base ? trees->base : patched.revision.tree;
-        if (spec == baseline &&
-            (!experiment->source || (spec->rev && !origin_find(experiment->arena, experiment, spec->name))))
+        if (spec == baseline && (!experiment->source || (spec->rev && !provenance_find(experiment, spec))))
             experiment->source = arena_copy(experiment->arena, patched.revision.label);
         if (((!tuned || spec == baseline) && !add_variant(experiment, trees->source, &patched, NO_POINT, error)) ||
             (spec == tuned && !add_grid(experiment, trees, &patched, error)))

@@ -4,7 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/matrix/edit.h"
-#include "harness/model/origin.h"
+#include "harness/model/provenance.h"
 
 static bool has_entry(const Trees *trees, const char *commit)
 {
@@ -12,9 +12,9 @@ static bool has_entry(const Trees *trees, const char *commit)
 }
 
 /* A clause that says why the variant's code may be unread, or NULL. `trees` may be NULL. */
-static const char *why_unread(Arena *arena, const Experiment *experiment, const Trees *trees, const Variant *variant)
+static const char *why_unread(const Experiment *experiment, const Trees *trees, const Variant *variant)
 {
-    const Origin *origin = origin_find(arena, experiment, variant->spec->name);
+    const Provenance *provenance = provenance_find(experiment, variant->spec);
 
     if (variant->spec->installed)
         return NULL;
@@ -24,7 +24,7 @@ static const char *why_unread(Arena *arena, const Experiment *experiment, const 
         if (matrix_is_url(patch->path))
             return "a patch was fetched";
     }
-    if ((origin && strcmp(origin->key, "commitfest") == 0) || has_entry(trees, variant->commit) ||
+    if ((provenance && strcmp(provenance->key, "commitfest") == 0) || has_entry(trees, variant->commit) ||
         has_entry(trees, variant->spec->changes_head))
         return "it has the code of a commitfest entry";
     return NULL;
@@ -32,13 +32,12 @@ static const char *why_unread(Arena *arena, const Experiment *experiment, const 
 
 static const char *why_needed(const Experiment *experiment, const Trees *trees)
 {
-    g_autoptr(Arena) arena = arena_new();
     const VariantSpec *last = NULL;
     const char *why = NULL;
 
     EACH (Variant, variant, experiment->matrix->sandbox_wish == SWITCH_AUTO ? experiment->variants : NULL) {
         if (!why && variant->spec != last)
-            why = why_unread(arena, experiment, trees, variant);
+            why = why_unread(experiment, trees, variant);
         last = variant->spec;
     }
     return why;

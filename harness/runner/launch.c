@@ -30,12 +30,14 @@ LaunchOutcome launch_new(const Workspace *workspace, Experiment *experiment, con
     return LAUNCH_REFUSED;
 }
 
-/* It is loaded after the claim, since another process could add trials until then. */
+/* The experiment is loaded after the claim, since another process could add trials until then. */
 Experiment *launch_claim(const Workspace *workspace, const char *which, FileLock **claim, GError **error)
 {
     const char *id = store_find(workspace->store, workspace->arena, which, error);
 
-    *claim = id ? store_claim(workspace->store, id, error) : NULL;
+    *claim = NULL;
+    if (id)
+        *claim = store_claim(workspace->store, id, error);
     return *claim ? experiment_own(workspace->arena, store_load(workspace->store, id, KIND_ANY, error)) : NULL;
 }
 
@@ -58,35 +60,35 @@ LaunchOutcome launch_resume(const Workspace *workspace, Experiment *experiment, 
     notify(workspace->notifier, NOTICE_EVENT, "going on with experiment %s (%s)", experiment->id,
            experiment->matrix->name);
     launch_use_base(&trees, base);
-    return runner_run(experiment, &trees, workspace->store, workspace->notifier, error) ? LAUNCH_FINISHED
-                                                                                        : LAUNCH_STOPPED;
+    if (!runner_run(experiment, &trees, workspace->store, workspace->notifier, error))
+        return LAUNCH_STOPPED;
+    return LAUNCH_FINISHED;
 }
 
-/* It is marked as running before the decisions are stored, so that "resume" can go on after a kill at any point. */
-LaunchOutcome launch_extend(const Workspace *workspace, Experiment *experiment, const Extension *extension,
+LaunchOutcome launch_extend(const Workspace *workspace, Experiment *experiment, const ExtendRequest *request,
                             GError **error)
 {
     g_auto(Trees) trees = {0};
-    int first = list_length(experiment->decisions), cells = extend_cells(experiment, extension, error);
+    int cells = extend_cells(experiment, request, error);
 
     if (cells == 0) {
         notify(workspace->notifier, NOTICE_EVENT, "no row of experiment %s needs more blocks", experiment->id);
         return LAUNCH_FINISHED;
     }
-    if (cells < 0 || !resolve_again(experiment, workspace->notifier, &trees, error) ||
-        !store_set_state(workspace->store, experiment->id, experiment->state = STATE_RUNNING, error))
+    if (cells < 0 || !resolve_again(experiment, workspace->notifier, &trees, error))
         return LAUNCH_REFUSED;
-    for (int i = first; i < first + cells; i++) {
-        if (!store_add_decision(workspace->store, experiment, list_at(experiment->decisions, i), error))
-            return LAUNCH_STOPPED;
-    }
+    experiment->state = STATE_RUNNING;
+    if (!store_extend(workspace->store, experiment, error))
+        return LAUNCH_REFUSED;
     notify(workspace->notifier, NOTICE_EVENT, "extending %d row%s of experiment %s (%s)", cells, plural(cells),
            experiment->id, experiment->matrix->name);
-    return runner_run(experiment, &trees, workspace->store, workspace->notifier, error) ? LAUNCH_FINISHED
-                                                                                        : LAUNCH_STOPPED;
+    if (!runner_run(experiment, &trees, workspace->store, workspace->notifier, error))
+        return LAUNCH_STOPPED;
+    return LAUNCH_FINISHED;
 }
 
-/* The process that runs it reads its state every second, and keeps the claim until its hosts have stopped. */
+/* The process that runs an experiment reads its state every second, and keeps the claim until its hosts have stopped.
+ */
 bool launch_cancel(Store *store, const Experiment *experiment, GError **error)
 {
     if (experiment->state == STATE_FINISHED)

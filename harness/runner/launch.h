@@ -33,7 +33,7 @@ Experiment *launch_claim(const Workspace *workspace, const char *which, FileLock
 LaunchOutcome launch_resume(const Workspace *workspace, Experiment *experiment, const char *base, GError **error);
 
 /* Gives a claimed, finished comparison more blocks where it needs them. */
-LaunchOutcome launch_extend(const Workspace *workspace, Experiment *experiment, const Extension *extension,
+LaunchOutcome launch_extend(const Workspace *workspace, Experiment *experiment, const ExtendRequest *request,
                             GError **error);
 
 /* Has the variants sent as differences from a commit that the hosts have already. NULL changes nothing. */

@@ -96,13 +96,9 @@ static bool decide(Worker *worker, const Cell *cell, const Pilot *pilot, GError 
     EACH (Block, block, experiment->blocks)
         variants = MAX(variants, block->cell == cell->index ? block->size : 0);
     Method method = method_choose(experiment, cell, worker->machine->facts, variants, pilot);
-    int stored = list_length(experiment->decisions);
 
-    experiment_set_method(experiment, cell, &method);
-    if (!store_add_decision(worker->run->store, experiment, list_at(experiment->decisions, stored), error)) {
-        g_ptr_array_set_size(experiment->decisions, stored);
+    if (!store_set_method(worker->run->store, experiment, cell, &method, error))
         return false;
-    }
     announce(worker, cell, &method);
     return true;
 }

@@ -56,7 +56,7 @@ Lineage source_lineage(Source *source, const char *commit);
 /* Some changes, as the revision that has them and the one that they sit on. */
 typedef struct {
     Revision base, tip;
-    const char *version, *title; /* as an Origin has them */
+    const char *version, *title; /* as a Provenance has them */
     const char *head;            /* of a work tree: the commit that is checked out */
     bool empty;                  /* source_commitfest() has failed because the branch changes nothing */
 } Changes;

@@ -4,6 +4,7 @@ load("//tools/bazel:package.bzl", "c_package")
 c_package(
     name = "store",
     srcs = [
+        ":format_2_sql",
         ":queries_sql",
         ":schema_sql",
     ],
@@ -15,6 +16,11 @@ c_package(
         "@jansson",
         "@sqlite",
     ],
+)
+
+embed(
+    name = "format_2_sql",
+    src = "format_2.sql",
 )
 
 embed(

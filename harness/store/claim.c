@@ -30,22 +30,6 @@ static bool is_locked(const Store *store, gint64 start, gint64 length)
     return store->descriptors && fcntl(store->descriptors->reader, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-/* Version 0.1.0 locks a file beside the database, and one of its runs may outlast an upgrade. */
-static bool is_claimed_by_file(const Store *store, const char *id)
-{
-    g_autofree char *path = g_strdup_printf("%s-running/%s", store->path, id);
-    g_autoptr(GError) error = NULL;
-
-    if (store->descriptors && g_file_test(path, G_FILE_TEST_EXISTS))
-        files_unlock(files_lock(path, LOCK_MODE_TRY, &error));
-    return error_is(error, ERROR_TRANSIENT);
-}
-
-static bool is_claimed(const Store *store, const char *id)
-{
-    return is_locked(store, byte_of(id), 1) || is_claimed_by_file(store, id);
-}
-
 bool claim_any_held(const Store *store)
 {
     return is_locked(store, FIRST_BYTE, 0);
@@ -55,7 +39,7 @@ ExperimentState claim_state(const Store *store, const char *id, const char *stat
 {
     ExperimentState stored = (ExperimentState)text_index(state_names, state);
 
-    return stored != STATE_RUNNING || is_claimed(store, id) ? stored : STATE_INTERRUPTED;
+    return stored != STATE_RUNNING || is_locked(store, byte_of(id), 1) ? stored : STATE_INTERRUPTED;
 }
 
 FileLock *store_claim(Store *store, const char *id, GError **error)
@@ -66,15 +50,22 @@ FileLock *store_claim(Store *store, const char *id, GError **error)
         error_set(error, ERROR_INPUT, "%s has no experiment yet", store->path);
         return NULL;
     }
-    if (descriptors->writer < 0 && (descriptors->writer = open(store->file, O_RDWR | O_CLOEXEC)) < 0) {
+    if (descriptors->writer < 0)
+        descriptors->writer = open(store->file, O_RDWR | O_CLOEXEC);
+    if (descriptors->writer < 0) {
         error_set(error, ERROR_FAILED, "could not write database %s: %s", store->path, g_strerror(errno));
         return NULL;
     }
-    bool taken = is_claimed(store, id);
-    g_autoptr(FileLock) lock = taken ? NULL : files_lock_byte(descriptors->writer, byte_of(id));
+    /* This process's own claims share one descriptor, and so would not exclude each other. */
+    bool taken = is_locked(store, byte_of(id), 1);
+    g_autoptr(FileLock) lock = NULL;
 
+    if (!taken)
+        lock = files_lock_byte(descriptors->writer, byte_of(id));
+    if (lock && !journal_choose(store, error))
+        return NULL;
     if (lock)
-        return journal_choose(store, error) ? g_steal_pointer(&lock) : NULL;
+        return g_steal_pointer(&lock);
     if (taken || errno == EAGAIN || errno == EACCES)
         error_set(error, ERROR_TRANSIENT,
                   "experiment %s is running in another process\nhint: Wait for it, or stop it with \"pgjoust cancel\".",

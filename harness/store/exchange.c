@@ -9,9 +9,8 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/store/format.h"
 #include "harness/store/rows.h"
-
-#define FORMAT 1
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -31,7 +30,8 @@ bool exchange_export(Store *store, const char *id, FILE *out, GError **error)
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     Rows rows = rows_of(store, sql_begin(store, false, id));
 
-    for (json_t *row = json_pack("{si}", "pgjoust_export", FORMAT); row; row = ferror(out) ? NULL : rows_next(&rows)) {
+    for (json_t *row = json_pack("{si}", "pgjoust_export", CURRENT_FORMAT); row;
+         row = ferror(out) ? NULL : rows_next(&rows)) {
         g_autofree char *line = json_dumps(row, JSON_COMPACT);
 
         add_line(sum, line);
@@ -61,18 +61,27 @@ static bool read_line(Lines *lines, const char *name, GString *line, GError **er
     return status == LINES_MORE;
 }
 
-static bool check_header(const char *line, const char *name, GError **error)
+/* Reads the first line. Returns the file's format, or 0 after an error. */
+static int read_header(Lines *lines, const char *name, GString *line, GError **error)
 {
-    g_autoptr(json_t) header = json_loads(line, 0, NULL);
+    GError *cause = NULL;
+
+    read_line(lines, name, line, &cause);
+    g_autoptr(json_t) header = json_loads(line->str, 0, NULL);
     json_int_t format = json_integer_value(json_object_get(header, "pgjoust_export"));
 
-    if (format < 1)
-        return error_set(error, ERROR_INPUT,
-                         "%s is not an exported experiment\nhint: \"pgjoust export\" writes those. For other tools' "
-                         "results, see \"pgjoust analyze\".",
-                         name);
-    return format <= FORMAT ||
-           error_set(error, ERROR_INPUT, "%s was exported by a newer pgjoust\nhint: Upgrade pgjoust.", name);
+    if (cause)
+        g_propagate_error(error, cause);
+    else if (format < 1)
+        error_set(error, ERROR_INPUT,
+                  "%s is not an exported experiment\nhint: \"pgjoust export\" writes those. For other tools' "
+                  "results, see \"pgjoust analyze\".",
+                  name);
+    else if (format > CURRENT_FORMAT)
+        error_set(error, ERROR_INPUT, "%s was exported by a newer pgjoust\nhint: Upgrade pgjoust.", name);
+    else
+        return (int)format;
+    return 0;
 }
 
 typedef struct {
@@ -86,7 +95,8 @@ typedef struct {
 static void take_line(Intake *intake, const char *line)
 {
     add_line(intake->sum, line);
-    if (++intake->number == 1 || intake->store->error)
+    intake->number++;
+    if (intake->number == 1 || intake->store->error)
         return;
     g_autoptr(json_t) row = json_loads(line, JSON_REJECT_DUPLICATES, NULL);
 
@@ -95,16 +105,16 @@ static void take_line(Intake *intake, const char *line)
         g_prefix_error(&intake->store->error, "line %" G_GINT64_FORMAT ": ", intake->number);
 }
 
-/* Each line is held back until another follows, since the last one that is not blank is the checksum. */
-static bool take_lines(Intake *intake, Lines *lines, const char *name, GError **error)
+/*
+ * Each line is held back until another follows, since the last one that is not blank is the checksum. At first `held`
+ * has the header.
+ */
+static bool take_lines(Intake *intake, Lines *lines, GString *held, const char *name, GError **error)
 {
-    g_autoptr(GString) held = g_string_new(NULL), line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GError) cause = NULL;
 
-    read_line(lines, name, held, &cause);
-    if (!cause && !check_header(held->str, name, error))
-        return false;
-    for (gint64 blanks = 0; !cause && read_line(lines, name, line, &cause);) {
+    for (gint64 blanks = 0; read_line(lines, name, line, &cause);) {
         if (!line->str[strspn(line->str, " \t\f\v")]) {
             blanks++;
             continue;
@@ -125,22 +135,29 @@ static bool take_lines(Intake *intake, Lines *lines, const char *name, GError **
                      g_str_has_prefix(last, "{\"sha256\":") ? "Its checksum does not match." : "Its end is missing.");
 }
 
+/* The rows go into a database of the file's own format, which is then upgraded like any other. */
 Store *exchange_read(Lines *lines, const char *name, GError **error)
 {
-    g_autoptr(Store) store = store_open_scratch(error);
+    g_autoptr(GString) header = g_string_new(NULL);
+    int format = read_header(lines, name, header, error), trials;
+    g_autoptr(Store) store = format ? store_open_scratch_as(format, error) : NULL;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(GError) cause = NULL;
-    int trials;
 
     if (!store)
         return NULL;
     sql_begin(store, true, NULL);
-    bool whole = take_lines(&(Intake){store, .sum = sum}, lines, name, error);
-    g_autoptr(Experiment) experiment =
-        sql_end(store, &cause) && whole ? store_load_outline(store, &trials, &cause) : NULL;
+    bool whole = take_lines(&(Intake){.store = store, .sum = sum}, lines, header, name, error);
+    bool stored = sql_end(store, &cause);
 
-    if (experiment || !whole)
-        return whole ? g_steal_pointer(&store) : NULL;
+    if (!whole)
+        return NULL;
+    if (stored && format_upgrade(store, format_steps, CURRENT_FORMAT, &cause)) {
+        g_autoptr(Experiment) experiment = store_load_outline(store, &trials, &cause);
+
+        if (experiment)
+            return g_steal_pointer(&store);
+    }
     g_autofree char *why = text_printable(cause->message);
     int length = (int)strcspn(why, "\n");
     const char *detail = strstr(why, "\ndetail: ");

@@ -4,19 +4,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/matrix/node.h"
 #include "harness/store/claim.h"
 
 #define APPLICATION_ID 0x50474A55
 
-extern const unsigned char schema_sql[];
+extern const unsigned char schema_sql[], format_2_sql[];
 
 /* schema.sql is format 1 and never changes, nor does a released step. A new database goes through every step. */
-const char *const format_steps[] = {NULL};
-
-static int last_format(const char *const *steps)
-{
-    return 1 + (int)g_strv_length((char **)steps);
-}
+const char *const format_steps[] = {(const char *)format_2_sql};
 
 static bool check_format(const char *path, gint64 application, gint64 format, int last, GError **error)
 {
@@ -52,7 +48,7 @@ bool format_check_header(const char *path, bool *empty, GError **error)
     *empty = size <= 0;
     if (size < 0 && errno != ENOENT)
         return error_set(error, ERROR_INPUT, "could not read database %s: %s", path, g_strerror(errno));
-    return *empty || check_format(path, application, format, last_format(format_steps), error);
+    return *empty || check_format(path, application, format, CURRENT_FORMAT, error);
 }
 
 bool store_is_database(const char *path)
@@ -82,25 +78,51 @@ static void run_script(Store *store, const char *script)
         sql_fail(store);
 }
 
-static void run_steps(Store *store, const char *const *steps, int from)
+static void yaml_text(sqlite3_context *context, int count, sqlite3_value **values)
 {
-    g_autofree char *set_format = g_strdup_printf("PRAGMA user_version = %d", last_format(steps));
+    g_autoptr(Arena) arena = arena_new();
+    const char *yaml = (const char *)sqlite3_value_text(values[0]);
+    const Node *node = yaml ? node_parse(arena, yaml, "a stored matrix", NULL) : NULL;
 
+    for (int i = 1; i < count; i++)
+        node = node_get(node, (const char *)sqlite3_value_text(values[i]));
+    if (node)
+        sqlite3_result_text(context, node->text ? node->text : "", -1, SQLITE_TRANSIENT);
+}
+
+/* Puts a temporary copy in the place of a database that cannot be written, so that the copy can be upgraded. */
+static void switch_to_copy(Store *store)
+{
+    sqlite3 *original = store->db;
+
+    g_hash_table_remove_all(store->statements);
+    sqlite3_open("", &store->db);
+    sqlite3_backup *backup = sqlite3_backup_init(store->db, "main", original, "main");
+
+    if (!backup || sqlite3_backup_step(backup, -1) != SQLITE_DONE)
+        error_set(&store->error, ERROR_FAILED, "it is read-only, and could not be copied to the temporary folder");
+    sqlite3_backup_finish(backup);
+    sqlite3_close(original);
+}
+
+static void run_steps(Store *store, const char *const *steps, int from, int last)
+{
+    g_autofree char *set_format = g_strdup_printf("PRAGMA user_version = %d", last);
+
+    sqlite3_create_function(store->db, "yaml_text", -1, SQLITE_UTF8, NULL, yaml_text, NULL, NULL);
     if (from > 0 && !store->error && claim_any_held(store))
         error_set(&store->error, ERROR_FAILED, "an older pgjoust is running an experiment in it");
     if (from == 0)
         run_script(store, (const char *)schema_sql);
-    for (steps += MAX(from, 1) - 1; *steps; steps++)
-        run_script(store, *steps);
+    for (int format = MAX(from, 1); format < last; format++)
+        run_script(store, steps[format - 1]);
     if (sql_step(store, sql_query(store, "broken_references", "")))
         error_set(&store->error, ERROR_FAILED, "a row would refer to one that is missing");
     run_script(store, set_format);
 }
 
-bool format_upgrade(Store *store, const char *const *steps, GError **error)
+bool format_upgrade(Store *store, const char *const *steps, int last, GError **error)
 {
-    int last = last_format(steps);
-
     sql_begin(store, false, NULL);
     int format = read_format(store, last);
 
@@ -108,6 +130,10 @@ bool format_upgrade(Store *store, const char *const *steps, GError **error)
         return false;
     if (format == last)
         return true;
+    bool read_only = sqlite3_db_readonly(store->db, "main") == 1;
+
+    if (read_only)
+        switch_to_copy(store);
     /*
      * A step that rebuilds a table drops the old one. Foreign keys are off, so that this deletes no rows of other
      * tables.
@@ -117,7 +143,9 @@ bool format_upgrade(Store *store, const char *const *steps, GError **error)
     int from = read_format(store, last); /* another process may have been first */
 
     if (from < last)
-        run_steps(store, steps, from);
+        run_steps(store, steps, from, last);
+    if (read_only)
+        SQL_RUN(store, "forbid_writes", "");
     bool ok = sql_end(store, error);
 
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);

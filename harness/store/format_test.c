@@ -14,6 +14,15 @@
 /* More than SQLite's cache holds, so that some of it reaches the disk before the commit. */
 #define WRITE_MUCH "CREATE TABLE large AS SELECT zeroblob(8000000);"
 
+/* Takes a database through today's steps, and then through one or two more. `second` may be NULL. */
+static bool upgrade(Store *store, const char *first, const char *second)
+{
+    const char *steps[CURRENT_FORMAT + 1] = {[CURRENT_FORMAT - 1] = first, second};
+
+    memcpy(steps, format_steps, sizeof format_steps);
+    return format_upgrade(store, steps, CURRENT_FORMAT + (second ? 2 : 1), NULL);
+}
+
 static char *new_database(void)
 {
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
@@ -46,16 +55,16 @@ static void assert_state(const Store *store, const char *expected)
 
 static void test_each_step_runs_once(void)
 {
-    static const char *const steps[] = {RENEW_FINDING, "UPDATE finding SET summary = summary || ' once'", NULL};
+    static const char *const steps[] = {RENEW_FINDING, "UPDATE finding SET summary = summary || ' once'"};
     g_autofree char *path = new_database();
     g_autoptr(Store) store = store_open(path, false, NULL);
     g_autoptr(GError) error = NULL;
 
-    g_assert_true(format_upgrade(store, (const char *[]){steps[0], NULL}, NULL));
-    assert_state(store, "format 2, 3 columns, kept, ok");
-    g_assert_true(format_upgrade(store, steps, NULL));
-    g_assert_true(format_upgrade(store, steps, NULL));
-    assert_state(store, "format 3, 3 columns, kept once, ok");
+    g_assert_true(upgrade(store, steps[0], NULL));
+    assert_state(store, "format 3, 3 columns, kept, ok");
+    g_assert_true(upgrade(store, steps[0], steps[1]));
+    g_assert_true(upgrade(store, steps[0], steps[1]));
+    assert_state(store, "format 4, 3 columns, kept once, ok");
     g_assert_null(store_open(path, false, &error));
     g_assert_nonnull(strstr(error->message, "newer pgjoust"));
 }
@@ -65,13 +74,13 @@ static void test_a_failure_changes_nothing(void)
     g_autofree char *path = new_database();
     g_autoptr(Store) store = store_open(path, false, NULL);
 
-    g_assert_false(format_upgrade(store, (const char *[]){RENEW_FINDING, "SELECT * FROM missing", NULL}, NULL));
-    g_assert_false(format_upgrade(store, (const char *[]){RENEW_FINDING, "DELETE FROM finding", NULL}, NULL));
+    g_assert_false(upgrade(store, RENEW_FINDING, "SELECT * FROM missing"));
+    g_assert_false(upgrade(store, RENEW_FINDING, "DELETE FROM finding"));
 
     g_autoptr(FileLock) claim = store_claim(store, "abc123", NULL);
 
-    g_assert_false(format_upgrade(store, (const char *[]){RENEW_FINDING, NULL}, NULL));
-    assert_state(store, "format 1, 12 columns, kept, ok");
+    g_assert_false(upgrade(store, RENEW_FINDING, NULL));
+    assert_state(store, "format 2, 12 columns, kept, ok");
 }
 
 static void kill_process(sqlite3_context *context, int count, sqlite3_value **values)
@@ -92,7 +101,7 @@ static void test_a_kill_changes_nothing(const void *journal)
         Store *doomed = store_open(path, false, NULL);
 
         sqlite3_create_function(doomed->db, "kill_process", 0, SQLITE_UTF8, NULL, kill_process, NULL, NULL);
-        format_upgrade(doomed, (const char *[]){RENEW_FINDING, WRITE_MUCH "SELECT kill_process()", NULL}, NULL);
+        upgrade(doomed, RENEW_FINDING, WRITE_MUCH "SELECT kill_process()");
         _exit(0);
     }
     g_assert_cmpint(waitpid(child, &status, 0), ==, child);
@@ -100,9 +109,9 @@ static void test_a_kill_changes_nothing(const void *journal)
 
     g_autoptr(Store) store = store_open(path, false, NULL);
 
-    assert_state(store, "format 1, 12 columns, kept, ok");
-    g_assert_true(format_upgrade(store, (const char *[]){RENEW_FINDING, WRITE_MUCH, NULL}, NULL));
-    assert_state(store, "format 3, 3 columns, kept, ok");
+    assert_state(store, "format 2, 12 columns, kept, ok");
+    g_assert_true(upgrade(store, RENEW_FINDING, WRITE_MUCH));
+    assert_state(store, "format 4, 3 columns, kept, ok");
     g_unsetenv("PGJOUST_JOURNAL");
 }
 

@@ -1,15 +1,11 @@
 /*
  * With a write-ahead log, no reader holds up a writer. But the log needs shared memory, which the network file systems
- * that clusters have as home folders do not give. And it is named after the database, so all processes must use the
- * same one of a file's hard links: the table `location` says which.
+ * that clusters have as home folders do not give.
  */
 #include "harness/store/journal.h"
 
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
-
-#include "harness/base/symlink.h"
 
 static bool is_on_local_disk(const char *file)
 {
@@ -41,36 +37,10 @@ static int open_immutable(const char *file, sqlite3 **db)
     return sqlite3_open_v2(name, db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
 }
 
-/* NULL if the database has none. */
-static char *read_location(sqlite3 *db)
-{
-    sqlite3_stmt *row = NULL;
-    bool found =
-        sqlite3_prepare_v2(db, sql_named("location"), -1, &row, NULL) == SQLITE_OK && sqlite3_step(row) == SQLITE_ROW;
-    char *path = found ? g_strdup((const char *)sqlite3_column_text(row, 0)) : NULL;
-
-    sqlite3_finalize(row);
-    return path;
-}
-
-char *journal_file_name(const char *path)
-{
-    g_autofree char *file = symlink_follow(path);
-    struct stat ours, theirs;
-    sqlite3 *db = NULL;
-
-    if (stat(file, &ours) != 0 || ours.st_nlink == 1)
-        return g_steal_pointer(&file);
-    g_autofree char *location = open_immutable(file, &db) == SQLITE_OK ? read_location(db) : NULL;
-
-    sqlite3_close(db);
-    if (location && stat(location, &theirs) == 0 && ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
-        return symlink_follow(location);
-    return g_steal_pointer(&file);
-}
-
 int journal_open(const char *file, sqlite3 **db)
 {
+    if (!file)
+        return sqlite3_open("", db);
     g_autofree char *folder = g_path_get_dirname(file), *log = g_strconcat(file, "-wal", NULL);
 
     /* Without the log's file, no process has the database open, and all of it is in the file. */
@@ -82,16 +52,7 @@ int journal_open(const char *file, sqlite3 **db)
 bool journal_choose(Store *store, GError **error)
 {
     bool wants_log = is_on_local_disk(store->file) && g_strcmp0(g_getenv("PGJOUST_JOURNAL"), "rollback") != 0;
-    g_autofree char *location = read_location(store->db);
 
-    if (g_strcmp0(location, store->file) != 0) {
-        sql_begin(store, true, NULL);
-        SQL_RUN(store, "create_location", "");
-        SQL_RUN(store, "set_location", "s", store->file);
-        if (!sql_end(store, error))
-            return false;
-        sqlite3_wal_checkpoint(store->db, NULL);
-    }
     if (wants_log != has_log(store->file))
         sql_run_alone(store, wants_log ? "use_log" : "use_rollback_journal");
     if (!store->error)

@@ -1,7 +1,4 @@
-/*
- * What is known beyond experiments: of reach, and of the commitfest's entries. Each table is made when its first row is
- * stored, and a release that does not know it leaves it alone. So the database's format stays as it is.
- */
+/* What is known beyond experiments: the reach of patches, and the outcomes of the commitfest's entries. */
 #pragma once
 
 #include "harness/model/reach.h"

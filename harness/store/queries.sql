@@ -16,12 +16,8 @@ PRAGMA foreign_key_check;
 PRAGMA journal_mode = WAL;
 -- use_rollback_journal
 PRAGMA journal_mode = DELETE;
--- create_location
-CREATE TABLE IF NOT EXISTS location (one INTEGER PRIMARY KEY, path TEXT NOT NULL);
--- set_location
-INSERT OR REPLACE INTO location VALUES (1, ?1);
--- location
-SELECT path FROM location;
+-- forbid_writes
+PRAGMA query_only = on;
 -- texts_with_urls
 SELECT matrix FROM experiment WHERE instr(matrix, '://')
 UNION ALL SELECT summary || ' ' || detail FROM finding WHERE instr(summary || detail, ':/');
@@ -64,6 +60,18 @@ INSERT OR REPLACE INTO progress VALUES (?1, ?2, ?3, ?4);
 INSERT INTO output VALUES (?1, ?2, ?3);
 -- add_decision
 INSERT INTO decision VALUES (NULL, ?1, ?2, ?3, ?4, ?5);
+-- put_method
+INSERT OR REPLACE INTO method VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13);
+-- put_look_plan
+INSERT OR REPLACE INTO look_plan VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7);
+-- delete_looks
+DELETE FROM look WHERE experiment = ?1 AND cell = ?2 AND plan = ?3;
+-- add_look
+INSERT INTO look VALUES (?1, ?2, ?3, ?4, ?5, ?6);
+-- add_provenance
+INSERT INTO provenance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7);
+-- add_variant_reach
+INSERT INTO variant_reach VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7);
 
 -- add_automatic
 INSERT INTO errand VALUES (?1, ?2, ?3, ?4, 0);
@@ -138,6 +146,19 @@ FROM trial t LEFT JOIN block b ON b.experiment = t.experiment AND b.number = t.b
 SELECT name, value FROM measure WHERE trial = ?1;
 -- decisions
 SELECT host, kind, detail FROM decision WHERE experiment = ?1 ORDER BY key;
+-- methods
+SELECT cell, kind, turn, warmup, duration, colocated, padded, spare_wal_mb, why_not, executions, sliced, execution_limit
+FROM method WHERE experiment = ?1;
+-- look_plans
+SELECT cell, number, after_blocks, most_blocks, precision, most_trials
+FROM look_plan WHERE experiment = ?1 ORDER BY cell, number;
+-- looks_of_plan
+SELECT blocks, share, is_spare FROM look WHERE experiment = ?1 AND cell = ?2 AND plan = ?3 ORDER BY blocks;
+-- provenances
+SELECT spec, kind, value, version, title, is_patch FROM provenance WHERE experiment = ?1;
+-- variant_reaches
+SELECT variant_name, workload, changed_lines, run_lines, on_base, why
+FROM variant_reach WHERE experiment = ?1 ORDER BY key;
 -- progress_of_trial
 SELECT second, tps, latency FROM progress JOIN trial ON key = trial
 WHERE experiment = ?1 AND block = ?2 AND attempt = ?3 AND variant = ?4 ORDER BY second;
@@ -163,6 +184,16 @@ SELECT * FROM machine WHERE experiment = ?1 ORDER BY number;
 SELECT * FROM fact WHERE experiment = ?1 ORDER BY machine, name;
 -- export_cell
 SELECT * FROM cell WHERE experiment = ?1 ORDER BY number;
+-- export_method
+SELECT * FROM method WHERE experiment = ?1 ORDER BY cell;
+-- export_look_plan
+SELECT * FROM look_plan WHERE experiment = ?1 ORDER BY cell, number;
+-- export_look
+SELECT * FROM look WHERE experiment = ?1 ORDER BY cell, plan, blocks;
+-- export_provenance
+SELECT * FROM provenance WHERE experiment = ?1 ORDER BY spec;
+-- export_variant_reach
+SELECT * FROM variant_reach WHERE experiment = ?1 ORDER BY key;
 -- export_build
 SELECT * FROM build WHERE experiment = ?1 ORDER BY key;
 -- export_block
@@ -183,30 +214,11 @@ WHERE (experiment, machine) = (
     SELECT experiment, number FROM machine
     WHERE address = ?1 AND experiment NOT IN (SELECT experiment FROM decision WHERE kind = 'imported')
     ORDER BY experiment DESC, number DESC LIMIT 1);
--- has_table
-SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?1;
--- make_reach
-CREATE TABLE IF NOT EXISTS reach (
-    subject TEXT PRIMARY KEY,
-    changed_lines INTEGER NOT NULL,
-    run_lines INTEGER NOT NULL
-) WITHOUT ROWID;
+
 -- put_reach
 INSERT OR REPLACE INTO reach VALUES (?1, ?2, ?3);
 -- find_reach
 SELECT changed_lines, run_lines FROM reach WHERE subject = ?1;
--- make_entry
-CREATE TABLE IF NOT EXISTS entry (
-    number INTEGER PRIMARY KEY,
-    version TEXT NOT NULL,
-    title TEXT NOT NULL,
-    fingerprint TEXT NOT NULL,
-    base TEXT NOT NULL,
-    outcome TEXT NOT NULL,
-    detail TEXT NOT NULL,
-    experiment_id TEXT,
-    checked_at REAL NOT NULL
-);
 -- put_entry
 INSERT OR REPLACE INTO entry VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9);
 -- delete_entry

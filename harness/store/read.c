@@ -7,6 +7,9 @@
 #include "harness/base/guard.h"
 #include "harness/base/text.h"
 #include "harness/matrix/matrix.h"
+#include "harness/model/look_plan.h"
+#include "harness/model/provenance.h"
+#include "harness/model/reach.h"
 #include "harness/store/claim.h"
 
 typedef enum { LOAD_WHOLE, LOAD_BRIEF, LOAD_OUTLINE } Extent;
@@ -17,6 +20,7 @@ typedef struct {
     Arena *arena;
     sqlite3_stmt *row;
     GPtrArray *files; /* InputFile */
+    gint64 key;
 } Loader;
 
 static const char *text(const Loader *loader, int column)
@@ -33,6 +37,11 @@ static const char *exact_text(const Loader *loader, int column)
 static int number(const Loader *loader, int column)
 {
     return sqlite3_column_int(loader->row, column);
+}
+
+static double real(const Loader *loader, int column)
+{
+    return sqlite3_column_double(loader->row, column);
 }
 
 /* The value of an enum, from its name. */
@@ -85,7 +94,7 @@ static void read_experiment(Loader *loader)
 
     experiment->kind = (ExperimentKind)choice(loader, 1, kind_names);
     experiment->state = claim_state(loader->store, experiment->id, text(loader, 2));
-    experiment->created_at = sqlite3_column_double(loader->row, 3);
+    experiment->created_at = real(loader, 3);
     experiment->source = text(loader, 4);
     split_numbers(text(loader, 6), experiment->looks);
     experiment->comparisons = number(loader, 7);
@@ -128,7 +137,8 @@ static void read_axis(Loader *loader)
     if (!intact(loader, described))
         return;
     if (!axis) {
-        g_ptr_array_add(loader->experiment->axes, axis = ARENA_NEW(loader->arena, Constant, 1));
+        axis = ARENA_NEW(loader->arena, Constant, 1);
+        g_ptr_array_add(loader->experiment->axes, axis);
         *axis = *described;
         axis->values.list = arena_list(loader->arena);
     }
@@ -159,26 +169,105 @@ static void read_cell(Loader *loader)
     const Matrix *matrix = loader->experiment->matrix;
     Cell *cell = experiment_add_cell(loader->experiment);
 
-    *cell =
-        (Cell){cell->index, text(loader, 0), text(loader, 1), number(loader, 2), number(loader, 3), number(loader, 4)};
+    *cell = (Cell){.index = cell->index,
+                   .host = text(loader, 0),
+                   .workload = text(loader, 1),
+                   .clients = number(loader, 2),
+                   .threads = number(loader, 3),
+                   .scale = number(loader, 4)};
     intact(loader, named_find(matrix->hosts, cell->host) && named_find(matrix->workloads, cell->workload));
+}
+
+/* The cell whose number is in the first column, or NULL after an error. */
+static Cell *cell_of_row(const Loader *loader)
+{
+    const GPtrArray *cells = loader->experiment->cells;
+
+    return points_into(loader, number(loader, 0), cells) ? list_at(cells, number(loader, 0)) : NULL;
+}
+
+static void read_method(Loader *loader)
+{
+    Method *method = ARENA_NEW(loader->arena, Method, 1);
+    Cell *cell = cell_of_row(loader);
+
+    *method = (Method){.kind = (MethodKind)choice(loader, 1, method_names),
+                       .turn = real(loader, 2),
+                       .warmup = real(loader, 3),
+                       .duration = real(loader, 4),
+                       .colocated = number(loader, 5),
+                       .padded = number(loader, 6),
+                       .spare_wal_mb = number(loader, 7),
+                       .why_not = text(loader, 8),
+                       .executions = number(loader, 9),
+                       .sliced = number(loader, 10),
+                       .limit = number(loader, 11)};
+    if (cell)
+        cell->method = method;
+}
+
+static void read_look_plan(Loader *loader)
+{
+    LookPlan *plan = ARENA_NEW(loader->arena, LookPlan, 1);
+    StatsLooks *looks = &plan->looks;
+    Cell *cell = cell_of_row(loader);
+
+    *plan = (LookPlan){.number = number(loader, 1),
+                       .after = number(loader, 2),
+                       .limit = number(loader, 3),
+                       .precision = real(loader, 4),
+                       .trials = number(loader, 5)};
+    sqlite3_stmt *look = sql_query(loader->store, "looks_of_plan", "lii", loader->key, number(loader, 0), plan->number);
+
+    for (; looks->count < STATS_MAX_LOOKS && sql_step(loader->store, look); looks->count++) {
+        looks->blocks[looks->count] = sqlite3_column_int(look, 0);
+        plan->shares[looks->count] = sqlite3_column_double(look, 1);
+        if (!looks->planned && sqlite3_column_int(look, 2))
+            looks->planned = looks->count;
+    }
+    if (!cell || !intact(loader, looks->count > 0))
+        return;
+    if (plan->number == 0)
+        cell->first_looks = plan;
+    else
+        cell->extended_looks = plan;
+}
+
+static void read_provenance(Loader *loader)
+{
+    provenance_record(loader->experiment, &(Provenance){.spec = text(loader, 0),
+                                                        .key = text(loader, 1),
+                                                        .value = text(loader, 2),
+                                                        .version = text(loader, 3),
+                                                        .title = text(loader, 4),
+                                                        .patched = number(loader, 5)});
+}
+
+static void read_reach(Loader *loader)
+{
+    reach_record(loader->experiment, &(Reach){.variant = text(loader, 0),
+                                              .workload = text(loader, 1),
+                                              .changed_lines = number(loader, 2),
+                                              .run_lines = number(loader, 3),
+                                              .on_base = number(loader, 4),
+                                              .why = text(loader, 5)});
 }
 
 static void read_build(Loader *loader)
 {
     Build *build = ARENA_NEW(loader->arena, Build, 1);
 
-    *build = (Build){number(loader, 0),
-                     number(loader, 1),
-                     (BuildStatus)choice(loader, 2, build_status_names),
-                     text(loader, 3),
-                     text(loader, 4),
-                     text(loader, 5),
-                     text(loader, 6),
-                     text(loader, 7),
-                     text(loader, 8),
-                     number(loader, 9),
-                     sqlite3_column_double(loader->row, 10)};
+    *build = (Build){.machine = number(loader, 0),
+                     .variant = number(loader, 1),
+                     .status = (BuildStatus)choice(loader, 2, build_status_names),
+                     .key = text(loader, 3),
+                     .compiler = text(loader, 4),
+                     .binary_sha256 = text(loader, 5),
+                     .install_sha256 = text(loader, 6),
+                     .pg_config = text(loader, 7),
+                     .error = text(loader, 8),
+                     .compiled = number(loader, 9),
+                     .seconds = real(loader, 10)};
     if (points_into(loader, build->machine, loader->experiment->machines) &&
         points_into(loader, build->variant, loader->experiment->variants))
         g_ptr_array_add(loader->experiment->builds, build);
@@ -192,8 +281,10 @@ static void read_block(Loader *loader)
     Block *block = experiment_add_block(loader->experiment, number(loader, 0), (int)variants->len);
 
     points_into(loader, block->cell, loader->experiment->cells);
-    for (int i = 0; i < block->size; i++)
-        points_into(loader, block->variants[i] = g_array_index(variants, int, i), loader->experiment->variants);
+    for (int i = 0; i < block->size; i++) {
+        block->variants[i] = g_array_index(variants, int, i);
+        points_into(loader, block->variants[i], loader->experiment->variants);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(purpose_names); i++) {
         if (strcmp(purpose_names[i], (const char *)sqlite3_column_text(loader->row, 4)) == 0)
             block->purpose = (BlockPurpose)i;
@@ -250,14 +341,14 @@ static void read_trial(Loader *loader)
     add_trial(loader, &trial);
 }
 
-static void read_brief_trials(Loader *loader, gint64 key)
+static void read_brief_trials(Loader *loader)
 {
     Metric metric = experiment_metric(loader->experiment);
     Trial trial = trial_empty();
 
-    loader->row = sql_query(loader->store, "brief_trials", "ls", key, metric_names[metric]);
+    loader->row = sql_query(loader->store, "brief_trials", "ls", loader->key, metric_names[metric]);
     while (sql_step(loader->store, loader->row)) {
-        double value = sqlite3_column_double(loader->row, 5);
+        double value = real(loader, 5);
 
         trial.block = number(loader, 0);
         trial.attempt = number(loader, 1);
@@ -270,20 +361,22 @@ static void read_brief_trials(Loader *loader, gint64 key)
 }
 
 /* Checks the rows without keeping them, so that any number fits in memory. Returns how many trials there are. */
-static int check_blocks_and_trials(Loader *loader, gint64 key)
+static int check_blocks_and_trials(Loader *loader)
 {
     const Experiment *experiment = loader->experiment;
     g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(int));
     int blocks = 0, trials = 0;
 
-    for (loader->row = sql_query(loader->store, "blocks", "l", key); sql_step(loader->store, loader->row); blocks++) {
+    for (loader->row = sql_query(loader->store, "blocks", "l", loader->key); sql_step(loader->store, loader->row);
+         blocks++) {
         split_numbers((const char *)sqlite3_column_text(loader->row, 5), g_array_set_size(variants, 0));
         intact(loader, sqlite3_column_int64(loader->row, 8) == blocks);
         points_into(loader, number(loader, 0), experiment->cells);
         for (guint i = 0; i < variants->len; i++)
             points_into(loader, g_array_index(variants, int, i), experiment->variants);
     }
-    for (loader->row = sql_query(loader->store, "trial_places", "l", key); sql_step(loader->store, loader->row);) {
+    for (loader->row = sql_query(loader->store, "trial_places", "l", loader->key);
+         sql_step(loader->store, loader->row);) {
         intact(loader, sqlite3_column_type(loader->row, 3) != SQLITE_NULL);
         points_into(loader, number(loader, 1), experiment->variants);
         points_into(loader, number(loader, 2), experiment->machines);
@@ -327,34 +420,46 @@ static Experiment *load(Store *store, const char *which, ExperimentKind kind, Ex
         const char *query;
         void (*read)(Loader *);
     } tables[] = {
-        {"files", read_file},       {"experiment", read_experiment},
-        {"variants", read_variant}, {"constants", read_constant},
-        {"axes", read_axis},        {"machines", read_machine},
-        {"facts", read_fact},       {"cells", read_cell},
-        {"builds", read_build},     {"blocks", read_block},
-        {"trials", read_trial},     {"decisions", read_decision},
+        {"files", read_file},
+        {"experiment", read_experiment},
+        {"variants", read_variant},
+        {"constants", read_constant},
+        {"axes", read_axis},
+        {"machines", read_machine},
+        {"facts", read_fact},
+        {"cells", read_cell},
+        {"builds", read_build},
+        {"blocks", read_block},
+        {"trials", read_trial},
+        {"decisions", read_decision},
+        {"methods", read_method},
+        {"look_plans", read_look_plan},
+        {"provenances", read_provenance},
+        {"variant_reaches", read_reach},
     };
     g_autoptr(Experiment) experiment = experiment_new();
-    Loader loader = {store, experiment, experiment->arena, NULL, arena_list(experiment->arena)};
+    Loader loader = {
+        .store = store, .experiment = experiment, .arena = experiment->arena, .files = arena_list(experiment->arena)};
 
     sql_begin(store, false, NULL);
     experiment->id =
         extent == LOAD_BRIEF ? arena_copy(experiment->arena, which) : find(store, experiment->arena, which, kind);
-    gint64 key = sql_key(store, experiment->id);
-
+    loader.key = sql_key(store, experiment->id);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         if (extent == LOAD_OUTLINE && (tables[i].read == read_block || tables[i].read == read_trial))
             continue;
         if (extent == LOAD_BRIEF && tables[i].read == read_trial && !store->error) {
-            read_brief_trials(&loader, key);
+            read_brief_trials(&loader);
             continue;
         }
-        for (loader.row = sql_query(store, tables[i].query, "l", key); sql_step(store, loader.row);)
+        for (loader.row = sql_query(store, tables[i].query, "l", loader.key); sql_step(store, loader.row);)
             tables[i].read(&loader);
     }
     if (extent == LOAD_OUTLINE)
-        *trials = check_blocks_and_trials(&loader, key);
+        *trials = check_blocks_and_trials(&loader);
     intact(&loader, list_length(experiment->variants) > 0);
+    EACH (Cell, cell, experiment->cells)
+        intact(&loader, cell->first_looks);
     return sql_end(store, error) ? g_steal_pointer(&experiment) : NULL;
 }
 
@@ -403,12 +508,12 @@ GPtrArray *store_list(Store *store, Arena *arena, int limit, GError **error)
         Summary *summary = ARENA_NEW(arena, Summary, 1);
         const char *id = sql_text(arena, row, 0);
 
-        *summary = (Summary){id,
-                             sql_text(arena, row, 1),
-                             (ExperimentKind)text_index(kind_names, sql_text(arena, row, 2)),
-                             claim_state(store, id, sql_text(arena, row, 3)),
-                             sqlite3_column_double(row, 4),
-                             sqlite3_column_int(row, 5)};
+        *summary = (Summary){.id = id,
+                             .name = sql_text(arena, row, 1),
+                             .kind = (ExperimentKind)text_index(kind_names, sql_text(arena, row, 2)),
+                             .state = claim_state(store, id, sql_text(arena, row, 3)),
+                             .created_at = sqlite3_column_double(row, 4),
+                             .trials = sqlite3_column_int(row, 5)};
         g_ptr_array_add(list, summary);
     }
     return sql_end(store, error) ? list : NULL;

@@ -1,4 +1,5 @@
--- Format 1. docs/database.md explains each table. Numbers count from 0 within their experiment.
+-- Format 1, to which format_2.sql adds. docs/database.md explains each table.
+-- Numbers count from 0 within their experiment.
 PRAGMA application_id = 1346849365; -- "PGJU"
 PRAGMA user_version = 1;
 

@@ -68,7 +68,8 @@ void sql_run_alone(Store *store, const char *name)
     store->in_run_alone = false;
 }
 
-const char *sql_named(const char *name)
+/* The text of queries.sql, starting at the statement with this name. */
+static const char *sql_named(const char *name)
 {
     g_autofree char *heading = g_strdup_printf("\n-- %s\n", name);
     const char *sql = strstr((const char *)queries_sql, heading);

@@ -19,9 +19,6 @@ struct Store {
     bool said_waiting, in_run_alone;
 };
 
-/* The text of queries.sql, starting at the statement with this name. */
-const char *sql_named(const char *name);
-
 /* SQLite's busy handler, for a Store. */
 int sql_on_busy(void *context, int calls);
 

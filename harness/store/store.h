@@ -7,7 +7,7 @@
 #include "harness/base/error.h"
 #include "harness/base/files.h"
 #include "harness/base/notify.h"
-#include "harness/model/experiment.h"
+#include "harness/model/method.h"
 
 typedef struct Store Store;
 
@@ -29,7 +29,7 @@ bool store_is_database(const char *path);
 /* The suffixes of a database's files, such as "-wal". The first is empty, and the list ends with NULL. */
 extern const char *const store_suffixes[];
 
-/* With its matrix, files, variants, axes and decisions. */
+/* With its matrix, files, variants, axes, provenances, reaches and decisions. */
 bool store_add_experiment(Store *store, const Experiment *experiment, GError **error);
 bool store_delete_experiment(Store *store, const char *id, GError **error);
 bool store_set_state(Store *store, const char *id, ExperimentState state, GError **error);
@@ -38,8 +38,14 @@ bool store_add_machine(Store *store, const Experiment *experiment, const Machine
 bool store_add_build(Store *store, const Experiment *experiment, const Build *build, GError **error);
 bool store_add_decision(Store *store, const Experiment *experiment, const Decision *decision, GError **error);
 
-/* The experiment's cells from `first` on, and its number of comparisons. */
+/* The experiment's cells from `first` on, their plans of looks, and its number of comparisons. */
 bool store_add_cells(Store *store, const Experiment *experiment, int first, GError **error);
+
+/* Calls experiment_set_method(), and stores what that sets. If it fails, the cell is left as it was. */
+bool store_set_method(Store *store, Experiment *experiment, const Cell *cell, const Method *method, GError **error);
+
+/* The plans of looks that extend_cells() has made, and the experiment's state. */
+bool store_extend(Store *store, const Experiment *experiment, GError **error);
 
 /* Adds or updates `count` of the experiment's blocks. */
 bool store_put_blocks(Store *store, const Experiment *experiment, int first, int count, GError **error);

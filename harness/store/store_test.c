@@ -153,6 +153,8 @@ static void test_rows_that_were_deleted_by_hand_are_an_error(void)
                                  "DELETE FROM block WHERE number = 3",
                                  "DELETE FROM block WHERE number = 0",
                                  "DELETE FROM cell WHERE number = 0",
+                                 "DELETE FROM look_plan WHERE cell = 1",
+                                 "DELETE FROM look WHERE cell = 1",
                                  "UPDATE experiment SET matrix = '['"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {

@@ -2,6 +2,9 @@
 
 #include "harness/base/units.h"
 #include "harness/matrix/node.h"
+#include "harness/model/look_plan.h"
+#include "harness/model/provenance.h"
+#include "harness/model/reach.h"
 
 static char *join_numbers(const int *numbers, int count)
 {
@@ -73,6 +76,12 @@ bool store_add_experiment(Store *store, const Experiment *experiment, GError **e
             SQL_RUN(store, "add_axis", "liissi", key, number, i, axis->name, value, g_str_equal(value, axis->present));
         }
     }
+    EACH (Provenance, from, experiment->provenances)
+        SQL_RUN(store, "add_provenance", "lsssssi", key, from->spec, from->key, from->value, from->version, from->title,
+                from->patched);
+    EACH (Reach, reach, experiment->reaches)
+        SQL_RUN(store, "add_variant_reach", "lssiiis", key, reach->variant, reach->workload, reach->changed_lines,
+                reach->run_lines, reach->on_base, reach->why);
     EACH (Decision, decision, experiment->decisions)
         add_decision(store, key, decision);
     return sql_end(store, error);
@@ -120,6 +129,18 @@ bool store_add_decision(Store *store, const Experiment *experiment, const Decisi
     return sql_end(store, error);
 }
 
+static void put_look_plan(Store *store, gint64 key, const Cell *cell, const LookPlan *plan)
+{
+    const StatsLooks *looks = &plan->looks;
+
+    SQL_RUN(store, "put_look_plan", "liiiidi", key, cell->index, plan->number, plan->after, plan->limit,
+            plan->precision, plan->trials);
+    SQL_RUN(store, "delete_looks", "lii", key, cell->index, plan->number);
+    for (int i = 0; i < looks->count; i++)
+        SQL_RUN(store, "add_look", "liiidi", key, cell->index, plan->number, looks->blocks[i], plan->shares[i],
+                looks->planned && i >= looks->planned);
+}
+
 bool store_add_cells(Store *store, const Experiment *experiment, int first, GError **error)
 {
     gint64 key = sql_begin(store, true, experiment->id);
@@ -129,8 +150,40 @@ bool store_add_cells(Store *store, const Experiment *experiment, int first, GErr
 
         SQL_RUN(store, "add_cell", "lissiii", key, i, cell->host, cell->workload, cell->clients, cell->threads,
                 cell->scale);
+        put_look_plan(store, key, cell, cell->first_looks);
     }
     SQL_RUN(store, "set_comparisons", "li", key, experiment->comparisons);
+    return sql_end(store, error);
+}
+
+bool store_set_method(Store *store, Experiment *experiment, const Cell *cell, const Method *method, GError **error)
+{
+    Cell *own = list_at(experiment->cells, cell->index), before = *own;
+    gint64 key = sql_begin(store, true, experiment->id);
+
+    experiment_set_method(experiment, own, method);
+    const Method *set = own->method;
+
+    SQL_RUN(store, "put_method", "lisdddiiisiii", key, own->index, method_names[set->kind], set->turn, set->warmup,
+            set->duration, set->colocated, set->padded, set->spare_wal_mb, set->why_not, set->executions, set->sliced,
+            set->limit);
+    put_look_plan(store, key, own, own->first_looks);
+    if (sql_end(store, error))
+        return true;
+    own->method = before.method;
+    own->first_looks = before.first_looks;
+    return false;
+}
+
+bool store_extend(Store *store, const Experiment *experiment, GError **error)
+{
+    gint64 key = sql_begin(store, true, experiment->id);
+
+    EACH (Cell, cell, experiment->cells) {
+        if (cell->extended_looks)
+            put_look_plan(store, key, cell, cell->extended_looks);
+    }
+    SQL_RUN(store, "set_state", "ls", key, state_names[experiment->state]);
     return sql_end(store, error);
 }
 

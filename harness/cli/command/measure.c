@@ -93,20 +93,20 @@ bool command_calibrate(Call *call, GError **error)
     return start(call, design_calibration(call, error), error);
 }
 
-static bool read_extension(const Call *call, Extension *extension, GError **error)
+static bool read_extend_request(const Call *call, ExtendRequest *request, GError **error)
 {
     const char *precision = call_flag(call, "precision"), *budget = call_flag(call, "budget");
 
     if (precision &&
-        !(parse_percent(precision, &extension->precision) && extension->precision >= 1e-6 && extension->precision <= 1))
+        !(parse_percent(precision, &request->precision) && request->precision >= 1e-6 && request->precision <= 1))
         return error_at(error, "--precision", "\"%s\" is no percentage from 0.0001%% to 100%%, such as 0.5%%",
                         precision);
-    return budget_parse(budget, &extension->budget) ||
+    return budget_parse(budget, &request->budget) ||
            error_at(error, "--budget", "\"%s\" is neither a time, such as 10m, nor a number of trials", budget);
 }
 
-/* With a NULL extension, it only finishes what was planned. */
-static bool go_on(Call *call, const Extension *extension, GError **error)
+/* With a NULL request, it only finishes what was planned. */
+static bool go_on(Call *call, const ExtendRequest *request, GError **error)
 {
     Workspace workspace = stored_workspace(call, false, error);
     g_autoptr(FileLock) claim = NULL;
@@ -117,10 +117,10 @@ static bool go_on(Call *call, const Extension *extension, GError **error)
     if (!experiment || !output_check(call, experiment_is_tuning(experiment), error))
         return false;
     design_move_source(call, experiment);
-    if (experiment->state == STATE_FINISHED && !extension)
+    if (experiment->state == STATE_FINISHED && !request)
         notify(call->notifier, NOTICE_EVENT, "experiment %s has finished already", experiment->id);
-    LaunchOutcome outcome = extension ? launch_extend(&workspace, experiment, extension, &failure)
-                                      : launch_resume(&workspace, experiment, NULL, &failure);
+    LaunchOutcome outcome = request ? launch_extend(&workspace, experiment, request, &failure)
+                                    : launch_resume(&workspace, experiment, NULL, &failure);
 
     return conclude(call, experiment, outcome, failure, error);
 }
@@ -132,7 +132,7 @@ bool command_resume(Call *call, GError **error)
 
 bool command_extend(Call *call, GError **error)
 {
-    Extension extension = {0};
+    ExtendRequest request = {0};
 
-    return read_extension(call, &extension, error) && go_on(call, &extension, error);
+    return read_extend_request(call, &request, error) && go_on(call, &request, error);
 }

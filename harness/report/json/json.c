@@ -6,7 +6,7 @@
 
 #include "harness/base/units.h"
 #include "harness/model/method.h"
-#include "harness/model/origin.h"
+#include "harness/model/provenance.h"
 #include "harness/report/section/words.h"
 
 #define FUNCTIONS_LISTED 50
@@ -85,13 +85,13 @@ json_t *json_comparisons(const Report *report)
 
 static json_t *entry_object(const Experiment *experiment, const Variant *variant)
 {
-    g_autoptr(Arena) arena = arena_new();
-    const Origin *origin = origin_find(arena, experiment, variant->spec->name ? variant->spec->name : "");
+    const Provenance *provenance = provenance_find(experiment, variant->spec);
 
-    if (!origin || strcmp(origin->key, "commitfest") != 0)
+    if (!provenance || strcmp(provenance->key, "commitfest") != 0)
         return json_null();
-    return json_pack("{so so so}", "number", json_value(origin->value), "version",
-                     json_text(*origin->version ? origin->version : NULL), "title", json_text(origin->title));
+    return json_pack("{so so so}", "number", json_value(provenance->value), "version",
+                     json_text(*provenance->version ? provenance->version : NULL), "title",
+                     json_text(provenance->title));
 }
 
 static json_t *variant_object(const Experiment *experiment, const Variant *variant)
@@ -235,7 +235,7 @@ char *report_json(const Report *report)
         add_results(root, analysis);
         add_profiles(root, analysis);
         add_troubles(root, analysis);
-        EACH (Reach, reach, reach_recorded(report->arena, analysis->experiment))
+        EACH (Reach, reach, analysis->experiment->reaches)
             append(root, "reach", json_reach(reach));
         append(root, "experiments", experiment_object(analysis->experiment));
     }

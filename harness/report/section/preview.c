@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "harness/analysis/look_plan.h"
 #include "harness/base/text.h"
 #include "harness/load/load.h"
 #include "harness/model/footprint.h"
+#include "harness/model/look_plan.h"
 #include "harness/plan/build_time.h"
 #include "harness/plan/known_noise.h"
 #include "harness/plan/planner.h"
@@ -114,9 +114,9 @@ static int most_blocks(const Experiment *experiment)
 
 static double last_level(const Experiment *experiment)
 {
-    StatsLooks looks = look_plan_first(experiment, NULL).looks;
+    const LookPlan *plan = look_plan_new(experiment, false);
 
-    return stats_look_level(&looks, (looks.planned ? looks.planned : looks.count) - 1, experiment->comparisons);
+    return look_plan_level(plan, MAX(plan->looks.planned, 1) - 1, experiment->comparisons);
 }
 
 /* Returns false if trials as short as the matrix's were not calibrated. */

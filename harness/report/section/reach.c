@@ -33,7 +33,7 @@ void section_reach(Document *document, const Analysis *analysis)
 {
     const char *label = "Reach";
 
-    EACH (Reach, reach, reach_recorded(document->arena, analysis->experiment)) {
+    EACH (Reach, reach, analysis->experiment->reaches) {
         bool several = analysis->overviews->len > 1;
 
         document_field(document, label, "%s%s%s runs %s%s%s", several ? reach->variant : "", several ? ": " : "",

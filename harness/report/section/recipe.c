@@ -9,7 +9,7 @@
 #include "harness/load/load.h"
 #include "harness/load/replica.h"
 #include "harness/model/method.h"
-#include "harness/model/origin.h"
+#include "harness/model/provenance.h"
 
 #define SCRIPT_LINES_SHOWN 12
 #define LIBRARY_SQL_SHOWN 4
@@ -103,14 +103,14 @@ static void add_variant(Document *document, const Experiment *experiment, const 
     const Variant *baseline = list_at(experiment->variants, 0);
     const VariantSpec *spec = variant->spec;
     Arena *arena = document->arena;
-    const Origin *origin = origin_find(arena, experiment, spec->name);
-    g_autoptr(GString) text = g_string_new(origin ? origin_describe(arena, origin) : NULL);
+    const Provenance *provenance = provenance_find(experiment, spec);
+    g_autoptr(GString) text = g_string_new(provenance ? provenance_describe(arena, provenance) : NULL);
 
     if (spec->installed && variant != baseline && g_strcmp0(spec->installed, baseline->spec->installed) != 0)
         add_phrase(text, "%s", describe_prefix(arena, experiment, variant));
-    else if (!origin && variant->commit && g_strcmp0(variant->commit, baseline->commit) != 0)
+    else if (!provenance && variant->commit && g_strcmp0(variant->commit, baseline->commit) != 0)
         add_phrase(text, "commit %.12s", variant->commit);
-    for (int i = origin && origin->patched; i < list_length(spec->patches); i++)
+    for (int i = provenance && provenance->patched; i < list_length(spec->patches); i++)
         add_phrase(text, "%s", hashed_file(arena, list_at(spec->patches, i)));
     EACH (InputFile, extension, spec->extensions == experiment->matrix->extensions ? NULL : spec->extensions)
         add_phrase(text, "extension %s", hashed_file(arena, extension));
@@ -361,7 +361,7 @@ static void add_statistics(Document *document, const Analysis *analysis)
     const Experiment *experiment = analysis->experiment;
 
     EACH (Cell, cell, analysis->cells) {
-        int after = trial_index_look(analysis->index, cell)->plan.after;
+        int after = trial_index_look(analysis->index, cell)->plan->after;
 
         if (after)
             document_field(document, "", "%s was extended, and is judged without its first %d run%s",

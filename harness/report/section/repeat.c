@@ -11,7 +11,7 @@
 #include "harness/matrix/edit.h"
 #include "harness/matrix/flags.h"
 #include "harness/matrix/shorten.h"
-#include "harness/model/origin.h"
+#include "harness/model/provenance.h"
 #include "harness/report/section/command_line.h"
 
 /* A longer file of SQL is named, and must be attached. */
@@ -46,32 +46,33 @@ static void put_sql(Arena *arena, Node *workload, const char *key, const InputFi
         node_get(workload, key)->text = g_strchomp(arena_copy(arena, text));
 }
 
-static void restore_origin(Arena *arena, Node *node, const Origin *origin)
+static void restore_provenance(Arena *arena, Node *node, const Provenance *provenance)
 {
     Node *patches = node_get(node, "patches");
 
     node_remove(node, "rev");
-    if (origin->patched && patches && patches->children->len)
+    if (provenance->patched && patches && patches->children->len)
         g_ptr_array_remove_index(patches->children, 0);
     if (patches && !patches->children->len)
         node_remove(node, "patches");
-    matrix_put_text(arena, node, origin->key, "",
-                    strcmp(origin->key, "branch") == 0 ? arena_printf(arena, "%.12s", origin->value) : origin->value);
+    matrix_put_text(arena, node, provenance->key, "",
+                    strcmp(provenance->key, "branch") == 0 ? arena_printf(arena, "%.12s", provenance->value)
+                                                           : provenance->value);
 }
 
 static void pin_revisions(Arena *arena, const Experiment *experiment, Node *document)
 {
     EACH (Variant, variant, experiment->variants) {
         Node *node = node_get(node_get(document, "variants"), variant->spec->name);
-        const Origin *origin = origin_find(arena, experiment, variant->spec->name);
+        const Provenance *provenance = provenance_find(experiment, variant->spec);
         const char *commit = variant->commit ? arena_printf(arena, "%.12s", variant->commit) : NULL;
 
         if (commit && !variant->spec->rev)
             matrix_put_text(arena, document, "source.base", "", commit);
         else if (commit && !variant->spec->part)
             matrix_put_text(arena, node ? node : document, node ? "rev" : "reference", "", commit);
-        if (origin && node)
-            restore_origin(arena, node, origin);
+        if (provenance && node)
+            restore_provenance(arena, node, provenance);
     }
 }
 

@@ -45,7 +45,7 @@ def test_a_sleep_is_not_hidden_between_turns(pgjoust):
     matrix = pgjoust.installed({"nap": {"statement": "SELECT pg_sleep(:seconds)", "variables": {"seconds": 0.05}}},
                                patched={"variables": {"seconds": 0.2}})
     [row] = pgjoust.json("run", matrix)["comparisons"]
-    assert pgjoust.query("SELECT detail LIKE '%sliced=1%' FROM decision WHERE kind = 'method'") == [(1,)]
+    assert pgjoust.query("SELECT sliced FROM method") == [(1,)]
     assert row["baseline_mean"] >= 50 and row["variant_mean"] >= 200
 
 

@@ -70,8 +70,8 @@ def test_counts_probes_and_spare_wal_on_real_postgres(pgjoust, real):
     assert 10400 < means["wal_per_txn"] < 12000
     assert means["latency"] == pytest.approx(2000 / means["tps"]) and means["cpu_per_txn"] > 0
     assert all(1 <= samples <= 5 for (samples,) in pgjoust.query("SELECT value FROM measure WHERE name = 'samples'"))
-    [(method,)] = pgjoust.query("SELECT detail FROM decision WHERE kind = 'method'")
-    segments = -(-int(re.findall(r"spare_wal_mb=(\d+)", method)[0]) // 16)
+    [(spare_wal_mb,)] = pgjoust.query("SELECT spare_wal_mb FROM method")
+    segments = -(-spare_wal_mb // 16)
     copies = list(pgjoust.work.glob("data/*/live*/pg_wal"))
     assert segments > 0 and len(copies) == 2
     assert all(sum(file.stat().st_nlink == 2 for file in copy.glob("0*")) == segments for copy in copies)

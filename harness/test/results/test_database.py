@@ -1,7 +1,6 @@
 """One database, and several processes."""
 
 import contextlib
-import fcntl
 import os
 import shutil
 import signal
@@ -26,26 +25,18 @@ def open_reader(database):
         rows.close()
 
 
-def test_a_run_is_claimed_under_every_name(pgjoust, sim, database):
+def test_a_run_is_claimed_under_a_symbolic_link_too(pgjoust, sim, database):
     running = pgjoust.start("run", pgjoust.matrix(sim, name="one", blocks=1000, settings={"sim.time": 0.5}))
     wait_until(lambda: pgjoust.query("SELECT 1 FROM trial"))
-    shutil.rmtree(f"{database}-running", ignore_errors=True)
     (pgjoust.folder / "soft.db").symlink_to(database)
-    os.link(database, pgjoust.folder / "hard.db")
-    for name in (database, "soft.db", "hard.db"):
+    for name in (database, "soft.db"):
         assert "is running in another process" in pgjoust("resume", "one", "--db", name, status=1).stderr
         assert pgjoust.json("list", "--db", name)[0]["state"] == "running"
 
     running.send_signal(signal.SIGKILL)
     running.wait()
-    [listed] = pgjoust.json("list", "--db", "hard.db")
+    [listed] = pgjoust.json("list", "--db", "soft.db")
     assert listed["state"] == "interrupted" and listed["trials"] == len(pgjoust.query("SELECT 1 FROM trial")) > 0
-
-    # This is how version 0.1.0 claims a run.
-    os.mkdir(f"{database}-running")
-    with open(f"{database}-running/{listed['id']}", "w") as claim:
-        fcntl.flock(claim, fcntl.LOCK_EX)
-        assert "is running in another process" in pgjoust("resume", "one", status=1).stderr
 
 
 def test_an_open_reader_holds_nothing_up(pgjoust, sim, database):

@@ -41,7 +41,7 @@ def first(rows, table):
 
 def seal(rows):
     """An export with a true checksum, as another program could write it."""
-    text = "".join(json.dumps(row) + "\n" for row in [{"pgjoust_export": 1}, *rows])
+    text = "".join(json.dumps(row) + "\n" for row in [{"pgjoust_export": 2}, *rows])
     return text + '{"sha256":"%s"}\n' % hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -131,7 +131,7 @@ def test_a_bad_file_changes_nothing(pgjoust, sim):
         ((pgjoust.folder / "data/pgjoust/results.db").read_bytes(), "If it is a database"),
         (text[:len(text) // 2].encode(), "end is missing"),
         (text.replace('"ok"', '"OK"', 1).encode(), "checksum does not match"),
-        (text.replace('export":1', 'export":2').encode(), "newer pgjoust"),
+        (text.replace('export":2', 'export":3').encode(), "newer pgjoust"),
         (seal([]).encode(), "sound experiment"),
         (seal(rows_of(text) * 2).encode(), "no row that can stand here"),
         (edited("cell", table="sqlite_master"), "no row that can stand here"),

@@ -3,13 +3,15 @@
 import contextlib
 import gzip
 import json
+import os
 import re
+import shutil
 import sqlite3
 import subprocess
 
 import pytest
 from agents import Client
-from conftest import HERE
+from conftest import HERE, PROGRAM
 from record_release import COMMANDS, FOLDER
 
 # Later versions may have more checks and more metrics.
@@ -93,6 +95,74 @@ def test_exports_are_imported_whole(pgjoust, release, database):
         report = pgjoust.json("report", name, "--db", "new.db")
         assert list(differences(json.loads((release / f"{name}.json").read_text()), report)) == []
         assert pgjoust("export", name, "--db", "new.db").stdout == pgjoust("export", name).stdout
+
+
+def test_an_export_keeps_its_rows(pgjoust, release, database):
+    """Those that format 2 converts are checked by the reports."""
+    def lasting(export):
+        rows = [json.loads(line) for line in export.splitlines()[1:-1]]
+        return [{**row, "matrix": row.get("matrix", "").removeprefix("turns: off\n")} for row in rows
+                if row["table"] not in ("decision", "method", "look_plan", "look", "provenance", "variant_reach")
+                and row.get("name") != "latency"]
+
+    for name, export in exports_of(release).items():
+        again = pgjoust("export", name).stdout
+        assert again.startswith('{"pgjoust_export":2}\n') and lasting(again) == lasting(export)
+
+
+def test_an_upgraded_database_has_the_tables_of_a_new_one(pgjoust, release, database):
+    def read(path, *tables):
+        with contextlib.closing(sqlite3.connect(path)) as db:
+            return {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+
+    [names] = read(database, "sqlite_master").values()
+    kept = {row[1] for row in names} & {"entry", "reach", "errand", "finding", "delivery", "trial", "output"}
+    before = read(database, *kept)
+    pgjoust("list")
+    assert read(database, *kept) == before
+    pgjoust("import", "-", "--db", "new.db", input=exports_of(release)["comparison"])
+    schema = "(SELECT name, sql FROM sqlite_master ORDER BY name)"
+    assert read(database, schema) == read(pgjoust.folder / "new.db", schema)
+    assert {kind for kind, in pgjoust.query("SELECT kind FROM decision")} == {"searched"}
+
+
+def test_a_read_only_database_is_read_and_left_alone(pgjoust, release):
+    before = gzip.decompress((release / "results.db.gz").read_bytes())
+    path = pgjoust.folder / "copy.db"
+    path.write_bytes(before)
+    path.chmod(0o444)
+    program = shutil.copy(PROGRAM, pgjoust.folder)
+
+    def run(*args, **options):
+        return subprocess.run([program, *args, "--db", path], env=pgjoust.env, text=True, capture_output=True,
+                              user="nobody" if os.geteuid() == 0 else None, **options)
+
+    report = json.loads(run("report", "comparison", "--format", "json").stdout)
+    assert list(differences(json.loads((release / "comparison.json").read_text()), report)) == []
+    refused = run("cancel", "unfinished")
+    assert refused.returncode == 1 and "readonly" in refused.stderr
+    assert path.read_bytes() == before
+
+
+def test_a_report_goes_by_the_stored_looks(pgjoust, database):
+    assert {row["level"] for row in pgjoust.json("report", "unfinished")["comparisons"]} == {0.95}
+    pgjoust.query("UPDATE look SET share = 0.2")
+    assert {row["level"] for row in pgjoust.json("report", "unfinished")["comparisons"]} == {0.99}
+
+
+@pytest.mark.parametrize("keys, refined", [("", True), (", rate: 9", False)])
+def test_a_printed_latency_gets_the_digits_of_its_counts(pgjoust, keys, refined):
+    path = pgjoust.folder / "old.db"
+    path.write_bytes(gzip.decompress((HERE / "released/0.1.0/results.db.gz").read_bytes()))
+    with contextlib.closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE experiment SET matrix = replace(matrix, 'tpcb-like,', ?)", [f"tpcb-like{keys},"])
+        db.execute("UPDATE cell SET clients = 1")
+        db.execute("UPDATE measure SET value = 0.015 WHERE name = 'latency'")
+        db.execute("UPDATE measure SET value = (SELECT 68250 - 3250 * variant FROM trial WHERE key = trial) "
+                   "WHERE name = 'tps'")
+    rows = pgjoust.json("report", "comparison", "--metric", "latency", "--db", path)["comparisons"]
+    expected = ("slower", 5) if refined else ("unclear", 0)
+    assert [(row["verdict"], round(row["change_pct"], 3)) for row in rows] == [expected] * 2
 
 
 def test_an_unfinished_run_is_resumed(pgjoust, release, database):

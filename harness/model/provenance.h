@@ -4,17 +4,19 @@
 #include "harness/model/experiment.h"
 
 typedef struct {
+    const char *spec;    /* the name of the variant in the matrix */
     const char *key;     /* "commitfest", "branch" or "worktree" */
     const char *value;   /* what that key must say to name the same changes again */
     const char *version; /* of an entry, such as "v2"; empty if it has none */
     const char *title;   /* an entry's, or a description of the others; one line of printable text */
     bool patched;        /* the changes are the variant's first patch; otherwise they are its revision */
-} Origin;
+} Provenance;
 
-void origin_record(Experiment *experiment, const char *variant, const Origin *origin);
+/* Adds a copy, with its strings. */
+void provenance_record(Experiment *experiment, const Provenance *provenance);
 
-/* NULL if the variant has none. It lives in the arena. */
-const Origin *origin_find(Arena *arena, const Experiment *experiment, const char *variant);
+/* NULL if the variant has none. */
+const Provenance *provenance_find(const Experiment *experiment, const VariantSpec *spec);
 
 /* Such as: commitfest entry 7013 v2 ("Its title") */
-const char *origin_describe(Arena *arena, const Origin *origin);
+const char *provenance_describe(Arena *arena, const Provenance *provenance);
