@@ -20,6 +20,9 @@ typedef struct LookPlan {
     int trials;       /* the budget of "extend": the most that the cell's host may have in all, or 0 */
 } LookPlan;
 
+/* Gives a plan these looks, each with its share. */
+void look_plan_set_looks(LookPlan *plan, StatsLooks looks);
+
 /* A first plan, in the experiment's arena. Long trials may get fewer blocks. */
 const LookPlan *look_plan_new(const Experiment *experiment, bool long_trials);
 
@@ -34,6 +37,3 @@ double look_plan_level(const LookPlan *plan, int look, int comparisons);
 
 /* The blocks in all at the first look after so many, or 0 if the plan has none within its limit. */
 int look_plan_next(const LookPlan *plan, int blocks);
-
-/* The plan that goes on from a cell's blocks, for three more looks or to the end of those that were planned. */
-LookPlan look_plan_extend(const Experiment *experiment, const Cell *cell, int blocks);

@@ -41,7 +41,8 @@ static bool add_patch(Experiment *experiment, const Changed *changed, Node *node
         arena_take(arena, files_data_path(arena_printf(arena, "files/%.12s/%s.patch", file->sha256, spec->name)));
     g_ptr_array_add(experiment->matrix->files, file);
     g_ptr_array_insert(spec->patches, 0, file);
-    list = list ? list : node_put(arena, node, "patches", node_new(arena, NODE_LIST, spec->origin, NULL));
+    if (!list)
+        list = node_put(arena, node, "patches", node_new(arena, NODE_LIST, spec->origin, NULL));
     g_ptr_array_insert(list->children, 0, node_new(arena, NODE_SCALAR, spec->origin, file->path));
     return true;
 }

@@ -2,8 +2,11 @@
 
 #include "harness/analysis/comparison.h"
 #include "harness/base/units.h"
+#include "harness/model/method.h"
 #include "harness/plan/budget.h"
 #include "harness/plan/planner.h"
+
+#define MORE_LOOKS 3
 
 static bool check_extendable(const Experiment *experiment, GError **error)
 {
@@ -23,6 +26,30 @@ static int trials_within(const Experiment *experiment, const Cell *cell, Budget 
     return budget.trials ? budget.trials : (int)MIN(trials, MAX_BUDGET);
 }
 
+/* The plan that goes on from a cell's blocks, for three more looks or to the end of those that were planned. */
+static LookPlan next_plan(const Experiment *experiment, const Cell *cell, int blocks)
+{
+    LookPlan plan = *look_plan(cell);
+
+    /* A look with no more blocks than the cell has had would be wasted. */
+    if (!plan.looks.planned) {
+        bool long_trials =
+            experiment_has_method(experiment, cell) && experiment_method(experiment, cell).duration >= LONG_TRIAL;
+
+        plan.after = MAX(blocks, 1);
+        look_plan_set_looks(
+            &plan, stats_looks_extendable(plan.after, MAX(4 * blocks, long_trials ? DEFAULT_MAX_LONG : DEFAULT_MAX)));
+    }
+    int limit = blocks;
+
+    plan.limit = G_MAXINT;
+    for (int i = 0; i < MORE_LOOKS; i++)
+        limit = MAX(limit, look_plan_next(&plan, limit));
+    plan.limit = MAX(limit, plan.after + plan.looks.blocks[plan.looks.planned - 1]);
+    plan.trials = 0;
+    return plan;
+}
+
 int extend_cells(Experiment *experiment, const ExtendRequest *request, GError **error)
 {
     Budget budget = request->budget;
@@ -39,7 +66,7 @@ int extend_cells(Experiment *experiment, const ExtendRequest *request, GError **
         number = MAX(number, look_plan(cell)->number + 1);
     EACH (Cell, cell, experiment->cells) {
         int have = trial_index_done(index, cell), allowed = trials_within(experiment, cell, budget);
-        LookPlan plan = look_plan_extend(experiment, cell, have);
+        LookPlan plan = next_plan(experiment, cell, have);
 
         plan.number = number;
         if (request->precision > 0)

@@ -30,13 +30,16 @@ bool exchange_export(Store *store, const char *id, FILE *out, GError **error)
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     Rows rows = rows_of(store, sql_begin(store, false, id));
 
-    for (json_t *row = json_pack("{si}", "pgjoust_export", CURRENT_FORMAT); row;
-         row = ferror(out) ? NULL : rows_next(&rows)) {
+    json_t *row = json_pack("{si}", "pgjoust_export", CURRENT_FORMAT);
+
+    for (; row; row = rows_next(&rows)) {
         g_autofree char *line = json_dumps(row, JSON_COMPACT);
 
         add_line(sum, line);
         fprintf(out, "%s\n", line);
         json_decref(row);
+        if (ferror(out))
+            break;
     }
     g_autofree char *last = last_line(sum);
     int cause = errno;
@@ -227,8 +230,13 @@ bool exchange_import(Store *store, Store *from, const char *id, const char *name
     sql_begin(store, true, NULL);
     *outcome = make_room(store, id, rows, name);
     if (*outcome != IMPORT_NOTHING_NEW) {
-        for (json_t *row; !store->error && (row = rows_next(&rows)); json_decref(row))
+        while (!store->error) {
+            g_autoptr(json_t) row = rows_next(&rows);
+
+            if (!row)
+                break;
             rows_insert(store, &owners, row);
+        }
         SQL_RUN(store, "add_decision", "ldsss", owners.experiment, clock_epoch(), "", decision_names[DECISION_IMPORTED],
                 name);
     }

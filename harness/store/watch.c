@@ -32,13 +32,13 @@ static GPtrArray *read_automatic(Store *store, Arena *arena, sqlite3_stmt *row, 
         AutoExperiment *record = ARENA_NEW(arena, AutoExperiment, 1);
         const char *id = sql_text(arena, row, 0);
 
-        *record = (AutoExperiment){id,
-                                   claim_state(store, id, sql_text(arena, row, 1)),
-                                   sql_text(arena, row, 2),
-                                   sql_text(arena, row, 3),
-                                   sql_text(arena, row, 4),
-                                   sqlite3_column_int(row, 5),
-                                   sqlite3_column_double(row, 6)};
+        *record = (AutoExperiment){.id = id,
+                                   .state = claim_state(store, id, sql_text(arena, row, 1)),
+                                   .watch = sql_text(arena, row, 2),
+                                   .fingerprint = sql_text(arena, row, 3),
+                                   .setup = sql_text(arena, row, 4),
+                                   .closed = sqlite3_column_int(row, 5),
+                                   .created_at = sqlite3_column_double(row, 6)};
         g_ptr_array_insert(list, 0, record);
     }
     return sql_end(store, error) ? list : NULL;
@@ -92,18 +92,18 @@ GPtrArray *store_findings(Store *store, Arena *arena, const char *watch, const c
     for (sqlite3_stmt *row = sql_query(store, "findings", "ss", watch, channel); sql_step(store, row);) {
         Finding *finding = ARENA_NEW(arena, Finding, 1);
 
-        *finding = (Finding){sqlite3_column_int64(row, 0),
-                             sql_text(arena, row, 1),
-                             (FindingKind)text_index(finding_names, sql_text(arena, row, 2)),
-                             sql_text(arena, row, 3),
-                             sql_text(arena, row, 4),
-                             sql_text(arena, row, 5),
-                             sql_text(arena, row, 6),
-                             sql_text(arena, row, 7),
-                             sqlite3_column_double(row, 8),
-                             sqlite3_column_double(row, 9),
-                             sqlite3_column_double(row, 10),
-                             sqlite3_column_double(row, 11)};
+        *finding = (Finding){.key = sqlite3_column_int64(row, 0),
+                             .watch = sql_text(arena, row, 1),
+                             .kind = (FindingKind)text_index(finding_names, sql_text(arena, row, 2)),
+                             .subject = sql_text(arena, row, 3),
+                             .place = sql_text(arena, row, 4),
+                             .summary = sql_text(arena, row, 5),
+                             .detail = sql_text(arena, row, 6),
+                             .experiment = sql_text(arena, row, 7),
+                             .since = sqlite3_column_double(row, 8),
+                             .until = sqlite3_column_double(row, 9),
+                             .raised_at = sqlite3_column_double(row, 10),
+                             .cleared_at = sqlite3_column_double(row, 11)};
         g_ptr_array_add(list, finding);
     }
     return sql_end(store, error) ? list : NULL;

@@ -175,6 +175,16 @@ def test_an_unfinished_run_is_resumed(pgjoust, release, database):
     assert pgjoust.query("SELECT * FROM trial")[:len(before)] == before
 
 
+def test_a_history_marks_a_new_method(pgjoust, release, database, sim):
+    """The night is measured on today's simulated server, since that of 0.1.0 takes no turns."""
+    nights = json.loads((release / "nights.yaml").read_text().replace(f"{FOLDER}/sim", str(sim)))
+    nights.update(reference=sim.git("rev-parse", "HEAD").strip(), turns="50ms", warmup=0.1, duration=0.2,
+                  blocks=2, probes=False, settings={"sim.turns": 1})
+    pgjoust("nightly", pgjoust.write("nights.yaml", json.dumps(nights)))
+    text = " ".join(pgjoust("history", "nights").stdout.split())
+    assert "change of method on local, from separate runs to turns" in text
+
+
 def test_a_history_goes_on(pgjoust, release, database):
     source = move_here(pgjoust, release, database)
     matrix = pgjoust.write("nights.yaml", (release / "nights.yaml").read_text().replace(f"{FOLDER}/sim", str(source)))
