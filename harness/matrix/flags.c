@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "harness/matrix/fields.h"
-
 static Flag *complete(Arena *arena, const FieldSpec *field, FlagScope scope, const char *key)
 {
     Flag *flag = ARENA_NEW(arena, Flag, 1);
