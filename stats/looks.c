@@ -6,7 +6,10 @@
 #define SPARE_SHARE 0.2
 #define LAST_SPARE 10000
 
-/* A look weighs its blocks, within these bounds, so that a high maximum does not starve the early looks. */
+/*
+ * A look's share of the error budget is proportional to its blocks, clamped to these bounds, so that a high maximum
+ * leaves the early looks enough.
+ */
 #define LIGHTEST_LOOK 10
 #define HEAVIEST_LOOK 40
 

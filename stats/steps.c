@@ -193,7 +193,7 @@ static bool find_step(const StatsNight *nights, int first, int last, bool from_z
         best = squared_score(sizes[i]) > squared_score(sizes[best]) ? i : best;
     if (!is_significant(sizes[best], age, nights[last].family))
         return false;
-    *step = (StatsStep){first + best, last, first, last, sizes[best]};
+    *step = (StatsStep){.at = first + best, .earliest = last, .latest = first, .found = last, .size = sizes[best]};
     for (int i = start; i < n; i++) {
         if (squared_score(sizes[i]) >= squared_score(sizes[best]) - PLAUSIBLE) {
             step->earliest = first + i < step->earliest ? first + i : step->earliest;

@@ -111,7 +111,8 @@ static void find_flat_run(const Lines *lines, TunerEffect *effect)
 static TunerEffect describe(TunerArena **memory, const TunerPlan *plan, const Lines *lines)
 {
     int values = lines->axis->values;
-    TunerEffect effect = {lines->axis->default_value, TUNER_NEW(memory, StatsInterval, values), false, 0, 0};
+    TunerEffect effect = {.base_value = lines->axis->default_value,
+                          .changes = TUNER_NEW(memory, StatsInterval, values)};
 
     for (int value = 0; value < values && !lines->present[effect.base_value]; value++)
         if (lines->present[value])

@@ -17,7 +17,8 @@ typedef struct {
     bool fresh;
 } Loss;
 
-static const TunerChoice no_choice = {TUNER_NO_POINT, {NAN, NAN, NAN}, 0, false, TUNER_GUARD_NOT_SHOWN};
+static const TunerChoice no_choice = {
+    .point = TUNER_NO_POINT, .loss = {NAN, NAN, NAN}, .worst_host = 0, .guard = TUNER_GUARD_NOT_SHOWN};
 
 static Loss loss_on(const Contest *contest, const TunerHost *host, int point, int best)
 {
@@ -72,7 +73,8 @@ static bool add_host(const Contest *contest, int index, TunerChoice *choice)
 
 static void challenge(const Contest *contest, const bool *member, int point, TunerChoice *best)
 {
-    TunerChoice choice = {point, {-INFINITY, 0, 0}, 0, true, TUNER_GUARD_HELD};
+    TunerChoice choice = {
+        .point = point, .loss = {-INFINITY, 0, 0}, .worst_host = 0, .fresh = true, .guard = TUNER_GUARD_HELD};
 
     for (int host = 0; host < contest->n_hosts; host++)
         if (member[host] && !add_host(contest, host, &choice))

@@ -11,7 +11,10 @@
 /* Scores that span this much may have a sudden drop between neighbours. */
 #define CLIFF_SCORE 0.15
 
-/* Then a point is left out if it is this far below the best, both in score and in units of the noise. */
+/*
+ * With such scores, a point is left out of the smoothing if it is this far below the best, both in score and in units
+ * of the noise.
+ */
 #define FAR_SCORE 0.1
 #define FAR_NOISES 2.0
 
@@ -99,8 +102,8 @@ TunerRanking tuner_rank(TunerArena **arena, const TunerSearch *search)
     TunerSmooth smooth = smooth_objective(arena, &plan->grid, &ranking.samples);
 
     for (int point = 0; point < n; point++)
-        ranking.points[point] =
-            (TunerEstimate){smooth.score[point] - smooth.score[default_point], smooth.uncertainty[point], 0, 0};
+        ranking.points[point] = (TunerEstimate){.gain = smooth.score[point] - smooth.score[default_point],
+                                                .uncertainty = smooth.uncertainty[point]};
     for (int i = 0; i < ranking.samples.count; i++) {
         int point = ranking.samples.items[i].point;
 

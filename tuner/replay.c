@@ -98,8 +98,12 @@ static void play_group(Tape *tape, const int *points, int n_points, int group, b
         if (row == NO_ROW)
             continue;
         tape->first[points[i]] = tape->next[row];
-        tape->trials[search->n_trials++] =
-            (TunerTrial){points[i], 0, search->rounds, group, confirmation, tape->rows[row].value};
+        tape->trials[search->n_trials++] = (TunerTrial){.point = points[i],
+                                                        .cell = 0,
+                                                        .round = search->rounds,
+                                                        .group = group,
+                                                        .confirmation = confirmation,
+                                                        .value = tape->rows[row].value};
     }
 }
 

@@ -92,7 +92,11 @@ TunerSamples tuner_samples(TunerArena **arena, const TunerSearch *search, bool c
         if (!previous || (!plan->unblocked && compare_groups(previous, trial) != 0))
             samples.n_groups++;
         previous = trial;
-        samples.items[samples.count++] = (TunerSample){trial->point, trial->round, samples.n_groups - 1, score, cells};
+        samples.items[samples.count++] = (TunerSample){.point = trial->point,
+                                                       .round = trial->round,
+                                                       .group = samples.n_groups - 1,
+                                                       .score = score,
+                                                       .cells = cells};
     }
     return samples;
 }

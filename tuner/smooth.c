@@ -125,7 +125,7 @@ static void solve(Model *model, double tolerance)
     tuner_to_points(&model->prior, model->surface);
 }
 
-/* Also leaves the offsets up to date. A point with no samples stands in with its estimate. */
+/* This also updates the groups' offsets. A point with no samples is given its current estimate. */
 static TunerEvidence collect_evidence(Model *model)
 {
     double *means = model->image;
@@ -201,7 +201,9 @@ TunerSmooth tuner_smooth(TunerArena **arena, const TunerGrid *grid, const TunerS
 {
     static const double steps[] = {1.5, 1, 0.5};
     int n = tuner_points(grid);
-    TunerSmooth smooth = {TUNER_NEW(arena, double, n), TUNER_NEW(arena, double, n), TUNER_NEW(arena, double, n), 0};
+    TunerSmooth smooth = {.score = TUNER_NEW(arena, double, n),
+                          .uncertainty = TUNER_NEW(arena, double, n),
+                          .miss = TUNER_NEW(arena, double, n)};
     TunerArena *scratch = NULL;
     Model model = {
         .samples = samples,

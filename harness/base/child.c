@@ -77,9 +77,9 @@ Child *child_start(const char *const *argv, GError **error)
     }
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
     Child *child = g_new(Child, 1);
-    Launch order = {argv, ends[1], child, NULL, done};
+    Launch order = {.argv = argv, .socket = ends[1], .child = child, .done = done};
 
-    *child = (Child){0, ends[0], -1, g_string_new(""), -1};
+    *child = (Child){.socket = ends[0], .errors_fd = -1, .errors = g_string_new(""), .status = -1};
     g_async_queue_push(launcher_queue(), &order);
     g_async_queue_pop(done);
     close(ends[1]);
@@ -120,10 +120,10 @@ bool child_write(Child *child, const void *data, gsize size, double stall, GErro
     double last_moved = clock_seconds();
 
     for (gsize done = 0; done < size;) {
-        bool ready = await_socket(child, POLLOUT, MOMENT_MS);
-        ssize_t sent =
-            ready ? send(child->socket, (const char *)data + done, size - done, MSG_NOSIGNAL | MSG_DONTWAIT) : 0;
+        ssize_t sent = 0;
 
+        if (await_socket(child, POLLOUT, MOMENT_MS))
+            sent = send(child->socket, (const char *)data + done, size - done, MSG_NOSIGNAL | MSG_DONTWAIT);
         if (sent > 0) {
             done += (gsize)sent;
             last_moved = clock_seconds();

@@ -12,7 +12,7 @@ static const char *const public_parameters[] = {"a",   "amp", "at",  "download",
                                                 "h",   "hb",  "hp",  "id",       "id2",    "p",    "path",
                                                 "raw", "ref", "sha", "inline",   "branch", "sf",   NULL};
 
-/* In lower case, for the caller to free. */
+/* The URL scheme that ends at this colon, in lower case, for the caller to free. */
 static char *scheme_before(const char *text, const char *colon)
 {
     const char *start = colon;

@@ -21,7 +21,7 @@ bool parse_integer(const char *text, gint64 *value)
 
 bool parse_quantity(const char *text, double *value, const char **unit)
 {
-    /* Cut out first, because strtod would also take "0x1f", "inf" and leading space. */
+    /* The number's characters are copied out first, because strtod would also take "0x1f", "inf" and leading space. */
     g_autofree char *digits = g_strndup(text, strspn(text, "+-.0123456789eE"));
     char *end;
 

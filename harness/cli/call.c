@@ -56,7 +56,7 @@ static GOptionContext *make_parser(Call *call)
     GOptionGroup *group = g_option_group_new("", "", "", call, NULL);
     GOptionEntry *entries = ARENA_NEW(call->arena, GOptionEntry, call->flags->len + 2), *entry = entries;
 
-    /* As file names, values are not converted from the locale's encoding. */
+    /* G_OPTION_FLAG_FILENAME keeps GLib from converting a value from the locale's encoding. */
     EACH (Flag, flag, call->flags)
         *entry++ = (GOptionEntry){flag->name, flag->letter,
                                   .flags = flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,

@@ -108,7 +108,7 @@ Design *design_comparison(const Call *call, GError **error)
 
     if (!form_put_variants(&form, error))
         return NULL;
-    /* Empty, it means as many as are needed, also with a --duration. */
+    /* An empty "blocks" means as many blocks as are needed, also with a --duration. */
     node_put(form.arena, form.document, "blocks", node_new(form.arena, NODE_MAP, call->command->name, NULL));
     return finish(&form, NULL, error);
 }

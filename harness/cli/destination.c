@@ -72,7 +72,7 @@ static bool check_folder(const Call *call, const char *flag, GError **error)
 
 bool destination_check(const Call *call, GError **error)
 {
-    /* The units for systemd go into a folder. */
+    /* With --timer systemd, --output names a folder for the units, and not a file. */
     const char *path = g_strcmp0(call_flag(call, "timer"), "systemd") == 0 ? NULL : destination_file(call);
 
     guard_start(path);

@@ -132,8 +132,9 @@ static Node *container_in(const Form *form, Node *workload, const char *key, Nod
 
     if (node && node->kind == NODE_MAP && kind == NODE_LIST)
         node_wrap(form->arena, node, NULL);
-    return node && node->kind == kind ? node
-                                      : node_put(form->arena, workload, key, form_container(form, kind, "define"));
+    if (node && node->kind == kind)
+        return node;
+    return node_put(form->arena, workload, key, form_container(form, kind, "define"));
 }
 
 /* The first value is also put among the variables, so that the name is not taken for a setting's. */

@@ -5,7 +5,7 @@
 
 extern const char help_exit_codes[];
 
-/* "--db FILE", what it means, and all of a command's as "--db". */
+/* A flag's spelling, such as "--db FILE"; its explanation; and the names of a command's flags, such as "--db". */
 const char *help_spelling(Arena *arena, const Flag *flag);
 const char *help_explanation(Arena *arena, const Flag *flag);
 const char *help_flag_names(Arena *arena, const Command *command, const char *separator);

@@ -46,13 +46,18 @@ bool output_stream(const Call *call, OutputWriter write, const void *context, GE
     terminal_clear();
     if (path && !guard_check(path, error))
         return false;
-    /* A line for cron may hold the URL of a webhook or of a repository. */
-    bool opened = !path || replacement_open(&file, path, call_flag(call, "timer") != NULL);
+    /* A crontab line may hold a webhook's or a repository's URL, so its file is private. */
+    bool ok = !path || replacement_open(&file, path, call_flag(call, "timer") != NULL);
     FILE *stream = path ? file.stream : stdout;
 
-    if (opened && !write(stream, context, error))
+    if (ok && !write(stream, context, error))
         return false;
-    return (opened && !ferror(stream) && (path ? replacement_commit(&file) : fflush(stream) == 0)) || errno == EPIPE ||
+    ok = ok && !ferror(stream);
+    if (ok && path)
+        ok = replacement_commit(&file);
+    else if (ok)
+        ok = fflush(stream) == 0;
+    return ok || errno == EPIPE ||
            error_set(error, ERROR_FAILED, "could not write %s: %s", path ? path : "the output", g_strerror(errno));
 }
 
@@ -141,7 +146,8 @@ static const Report *with_progress(const Call *call, const Report *report, GErro
     EACH (Analysis, analysis, report->analyses) {
         if (experiment_is_external(analysis->experiment))
             continue;
-        store = store ? store : stored_open(call, false, error);
+        if (!store)
+            store = stored_open(call, false, error);
         if (!store || !store_load_progress(store, call->arena, analysis->experiment, whole->progress, error))
             return NULL;
     }
@@ -174,7 +180,10 @@ static void tell_warnings(const Call *call, const Analysis *analysis)
 
 bool output_report(Call *call, const Report *report, GError **error)
 {
-    if (!output_check(call, report->tuning != NULL, error) || !(report = with_progress(call, report, error)))
+    if (!output_check(call, report->tuning != NULL, error))
+        return false;
+    report = with_progress(call, report, error);
+    if (!report)
         return false;
     const Format *format = output_format(call);
     char *text = format_render(format, report, error);

@@ -28,7 +28,9 @@ static GPtrArray *timer_words(const Call *call, const GPtrArray *arguments, GErr
     char *program = arena_take(call->arena, g_file_read_link("/proc/self/exe", NULL));
     GPtrArray *words = arena_list(call->arena);
 
-    if (!program && !(program = arena_take(call->arena, g_find_program_in_path("pgjoust")))) {
+    if (!program)
+        program = arena_take(call->arena, g_find_program_in_path("pgjoust"));
+    if (!program) {
         error_set(error, ERROR_FAILED, "could not find this program's path\nhint: Put pgjoust on PATH.");
         return NULL;
     }
@@ -61,8 +63,10 @@ bool schedule_write(const Call *call, const GPtrArray *arguments, GError **error
 
     if (strcmp(kind, "systemd") != 0 && strcmp(kind, "cron") != 0)
         return error_at(error, "--timer", "\"%s\" is neither systemd nor cron", kind);
-    if (!timer_parse_time(call_flag(call, "at") ? call_flag(call, "at") : DEFAULT_TIME, &timer, error) ||
-        !(timer.words = timer_words(call, arguments, error)))
+    if (!timer_parse_time(call_flag(call, "at") ? call_flag(call, "at") : DEFAULT_TIME, &timer, error))
+        return false;
+    timer.words = timer_words(call, arguments, error);
+    if (!timer.words)
         return false;
     if (strcmp(kind, "systemd") == 0)
         return timer_write_units(call->arena, &timer, call_flag(call, "output"), call->notifier, error);

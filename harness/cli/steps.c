@@ -1,6 +1,6 @@
 /*
- * A log is reminded of a step that has gone on for a pause, and of whatever step there is when nothing at all has been
- * written for a pause. The second rule is for long work that is made of short steps.
+ * A log gets a reminder of a step that has lasted for `pause` seconds, and of the current step if no line at all has
+ * been written for that long. The second rule is for long work that is made of short steps.
  */
 #include "harness/cli/steps.h"
 
@@ -10,7 +10,9 @@
 
 #include "harness/base/units.h"
 
-/* The pause grows to this part of the time so far, so that a wait of hours does not fill the log. */
+/*
+ * The time between reminders grows to this fraction of the time so far, so that a wait of hours does not fill the log.
+ */
 #define PAUSE_SHARE 0.05
 #define LONGEST_PAUSE 300
 

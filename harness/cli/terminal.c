@@ -22,7 +22,10 @@ static struct {
     int done, total;
     double ends_at, pause;
 
-    /* These last from a notice until terminal_clear(). The ticker shows that time passes when no notice comes. */
+    /*
+     * This state lasts from a notice until terminal_clear(). The ticker thread shows that time passes when no notice
+     * comes.
+     */
     Steps *steps;
     GThread *ticker;
     GCond cleared;
@@ -85,7 +88,7 @@ static void print_message(const char *label, const char *message)
     }
 }
 
-/* A log has this in place of the bar. */
+/* Prints progress as a line, where standard error is no terminal and so has no bar. */
 static void print_progress(const char *text)
 {
     g_autofree char *label = knows_time_left() ? g_strdup_printf("[%s left] ", time_left().text) : g_strdup("");

@@ -53,7 +53,9 @@ Link *link_open_local(const ClientOptions *options, const Address *address, GErr
     (void)address;
     g_ptr_array_add(argv, g_build_filename(folder, name, "pgjoust-agent", NULL));
     add_agent_arguments(argv, options->host);
-    Stream *stream = install_locally(argv->pdata[0], error) ? stream_start(options, argv, NULL, error) : NULL;
+    if (!install_locally(argv->pdata[0], error))
+        return NULL;
+    Stream *stream = stream_start(options, argv, NULL, error);
 
     return stream_finish_opening(stream, stream != NULL, error);
 }

@@ -10,7 +10,7 @@
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Message, message_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Buffer, buffer_clear)
 
-/* All of it must outlive the client. */
+/* Everything that these options point to must outlive the client. */
 typedef struct {
     const Host *host;
     const char *url;   /* one of the host's */

@@ -89,7 +89,11 @@ Stream *stream_start(const ClientOptions *options, GPtrArray *argv, const Refusa
 {
     g_ptr_array_add(argv, NULL);
     Child *child = child_start((const char *const *)argv->pdata, error);
-    Stream stream = {{exchange, close_stream, 0}, *options, refusals, child, {0}, clock_seconds()};
+    Stream stream = {.link = {exchange, close_stream, 0},
+                     .options = *options,
+                     .refusals = refusals,
+                     .child = child,
+                     .last_heard = clock_seconds()};
 
     return child ? g_memdup2(&stream, sizeof stream) : NULL;
 }

@@ -112,7 +112,7 @@ int main(int argc, char **argv)
                  .srun = words_of(arena, spec, "srun"),
                  .stall = json_number_value(json_object_get(spec, "stall"))};
     Notifier notifier = {.notice = on_notice};
-    ClientOptions options = {&host, text_of(spec, "url"), "host", &notifier};
+    ClientOptions options = {.host = &host, .url = text_of(spec, "url"), .label = "host", .notifier = &notifier};
     g_autoptr(Client) client = NULL;
 
     signal(SIGINT, on_interrupt);

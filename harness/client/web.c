@@ -36,7 +36,12 @@ static bool explain_status(long status, GBytes *body, GError **error)
 
 static bool request(Web *web, const char *method, const char *url, const Buffer *frame, Buffer *reply, GError **error)
 {
-    HttpRequest order = {method, url, frame->data, frame->size, PROTOCOL_MAX_FRAME, web->stall, false};
+    HttpRequest order = {.method = method,
+                         .url = url,
+                         .body = frame->data,
+                         .size = frame->size,
+                         .max_reply = PROTOCOL_MAX_FRAME,
+                         .stall = web->stall};
     long status;
     g_autoptr(GBytes) body = http_send(web->http, &order, &status, error);
 
@@ -59,7 +64,11 @@ static bool exchange(Link *link, const Buffer *frame, Message *reply, GError **e
 static void close_web(Link *link, bool broken)
 {
     Web *web = (Web *)link;
-    HttpRequest goodbye = {"DELETE", web->url, NULL, 0, 4096, broken ? 1 : LINK_GRACE_SECONDS, true};
+    HttpRequest goodbye = {.method = "DELETE",
+                           .url = web->url,
+                           .max_reply = 4096,
+                           .stall = broken ? 1 : LINK_GRACE_SECONDS,
+                           .ignore_interrupt = true};
     long status;
 
     if (link->version)
@@ -97,10 +106,10 @@ Link *link_open_http(const ClientOptions *options, const Address *address, GErro
     Web *web = g_new(Web, 1);
 
     *web = (Web){
-        {exchange, close_web, 0},
-        http_client_new(&(HttpOptions){token, host->ca_file, .pin = host->pin}),
-        g_strconcat(options->url, g_str_has_suffix(options->url, "/") ? "" : "/", "sessions/", session, NULL),
-        host->stall,
+        .link = {exchange, close_web, 0},
+        .http = http_client_new(&(HttpOptions){token, host->ca_file, .pin = host->pin}),
+        .url = g_strconcat(options->url, g_str_has_suffix(options->url, "/") ? "" : "/", "sessions/", session, NULL),
+        .stall = host->stall,
     };
     g_autofree char *url = g_strdup_printf("%s?idle=%d", web->url, link_idle_seconds(host));
 

@@ -14,7 +14,9 @@ static double as_loss(const Comparison *comparison, double change)
     return metric_info[comparison->metric].lower_is_better ? change : -change;
 }
 
-/* A row that may have no verdict, as when it has too few runs, rules out no loss. */
+/*
+ * The largest loss within a row's interval. It is infinite for a row that cannot have a verdict, as with too few runs.
+ */
 static double far_end(const Comparison *comparison)
 {
     double loss = fmax(as_loss(comparison, comparison->interval.low), as_loss(comparison, comparison->interval.high));

@@ -62,7 +62,7 @@ const char *censor_text(const Censor *censor, Arena *arena, const char *text)
     g_autofree char *bounded = text_shortened(harmless, LONGEST_TEXT);
     const char *censored = arena_take(arena, g_regex_replace(censor->path, bounded, -1, 0, "...\\1", 0, NULL));
 
-    /* The matcher gives up on a path of thousands of names. */
+    /* The regular expression fails on a path of thousands of components. */
     return censored ? censored : "(This text cannot be shown.)";
 }
 

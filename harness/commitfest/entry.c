@@ -73,7 +73,7 @@ static void blame_runs(Subject *subject, const Analysis *analysis)
     }
 }
 
-/* Decides, if the entry failed to build or to make its data. */
+/* Sets the entry's outcome if it failed to build or to make its data. */
 static void blame_builds(Subject *subject, const Experiment *experiment)
 {
     const Variant *unbuilt = automatic_unbuilt(experiment);
@@ -110,7 +110,7 @@ static void end_time_limit(Subject *subject, const CancelToken *limit, const GEr
     subject->out_of_time = error_is(failure, ERROR_INTERRUPTED) && clock_seconds() >= limit->deadline;
 }
 
-/* With number 0, it is the base against itself. Its matrix is NULL after an error. */
+/* The design for an entry; number 0 gives the base against itself. Its matrix is NULL after an error. */
 static Design design_of(const Subject *subject, ExperimentKind kind, int number, GError **error)
 {
     return (Design){
@@ -119,7 +119,9 @@ static Design design_of(const Subject *subject, ExperimentKind kind, int number,
         .reaches = subject->reached ? subject->picked : NULL};
 }
 
-/* Builds the base and the entry. Decides, if the entry does not build or installs the same as the base. */
+/*
+ * Builds the base and the entry. Sets the outcome if the entry does not build, or installs the same files as the base.
+ */
 static bool build(Subject *subject, GError **error)
 {
     const Workspace *workspace = subject->workspace;
@@ -154,7 +156,7 @@ static bool build(Subject *subject, GError **error)
     return !*error;
 }
 
-/* NULL after an error. If the entry failed, that is decided. */
+/* Returns NULL after an error. If the entry's build or trials failed, this sets its outcome. */
 static const Analysis *measure(Subject *subject, ExperimentKind kind, const char *salt, GError **error)
 {
     const Workspace *workspace = subject->workspace;
@@ -191,7 +193,7 @@ static bool is_finding(const Analysis *analysis, const Comparison *row, StatsVer
     return row->verdict == verdict && fabs(row->interval.change) > analysis->experiment->matrix->margin;
 }
 
-/* Whether some row has this finding in both, which may be the same. */
+/* Whether one cell has this verdict as a finding in both analyses, which may be the same analysis. */
 static bool both_find(const Analysis *first, const Analysis *second, StatsVerdict verdict)
 {
     EACH (Comparison, one, first->comparisons) {
@@ -235,7 +237,7 @@ static const char *describe_unreached(Arena *arena, const ChangeReach *change)
                         change->all_counted ? "" : " Its other changes cannot be counted.");
 }
 
-/* The second experiment is the one that is shown, since it was not chosen for being extreme. */
+/* The confirming experiment is the one shown. The first was selected for its large change, and so overstates it. */
 static bool measure_and_confirm(Subject *subject, GError **error)
 {
     Arena *arena = subject->workspace->arena;
@@ -256,7 +258,7 @@ static bool measure_and_confirm(Subject *subject, GError **error)
         detail = "Two measurements agree, each on builds of its own. This is the second.";
     else if (first != second)
         detail = "A finding of a first measurement was not confirmed. This is the second.";
-    /* Workloads that may not run a change can show that it has an effect, but not that it has none. */
+    /* Workloads that are not known to run the changed code can show an effect, but cannot rule one out. */
     subject->verdict.measured = subject->reached || outcome <= OUTCOME_FASTER;
     if (!subject->verdict.measured) {
         outcome = OUTCOME_UNCLEAR;
@@ -304,7 +306,7 @@ static bool base_runs(Subject *subject, GError **error)
     return true;
 }
 
-/* Whether an error that the sweep did not bring about may be the entry's doing. If not, it is passed on. */
+/* Whether the entry may have caused `failure`. If it cannot have, as after an interrupt, `error` is set. */
 static bool is_suspect(const Subject *subject, GError **failure, GError **error)
 {
     if (!interrupt_check(error))

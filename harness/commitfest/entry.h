@@ -16,7 +16,7 @@ typedef struct {
     Outcome outcome;
     const char *detail;
     const char *experiment; /* whose report stands for it; may be NULL */
-    bool measured;          /* timed runs have shown it. Any other outcome says as much of the base as of the entry. */
+    bool measured;          /* it comes from trials. Any other outcome may be the base's as much as the entry's. */
 } Verdict;
 
 /*

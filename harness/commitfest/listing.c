@@ -60,7 +60,7 @@ static bool put_outcome(const Pass *pass, StoredEntry *stored, Outcome outcome, 
     return store_put_entry(pass->listing->workspace->store, stored, error);
 }
 
-/* The outcome keeps its base and its date. */
+/* Stores an entry's new version and title. Its outcome keeps its base and its date. */
 static bool keep(const Pass *pass, const StoredEntry *known, const StoredEntry *current, GError **error)
 {
     StoredEntry renamed = *known;
@@ -124,7 +124,7 @@ static bool look_at_changes(const Pass *pass, const Changes *changes, StoredEntr
     return add_pending(pass, &pending, known, error);
 }
 
-/* A branch that cannot be read costs only itself, unless the user named it. A committed entry's has no patches. */
+/* An unreadable branch is an error only if the user named its entry. A committed entry's branch has no patches. */
 static bool look_at(const Pass *pass, int number, bool named, GError **error)
 {
     const StoredEntry *known = g_hash_table_lookup(pass->unseen, GINT_TO_POINTER(number));

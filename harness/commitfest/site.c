@@ -67,7 +67,7 @@ static bool write_report(const Site *site, const BoardRow *row, Report *report, 
     const char *mail = arena_printf(arena, "%d.txt", number), *json = arena_printf(arena, "%d.json", number);
     const char *repo = analysis->experiment->matrix->source.repo;
 
-    /* A reader who repeats the measurement has a clone of their own. */
+    /* The repeat command names the repository without its local path, since a reader has a clone of their own. */
     if (repo && g_path_is_absolute(repo))
         resolve_move(analysis->experiment, arena_take(arena, g_path_get_basename(repo)));
     Document *document = document_new(arena);
@@ -168,7 +168,7 @@ bool site_update(Site *site, int number, GError **error)
     site->index_is_old = true;
     if (!write_entries(site, error))
         return false;
-    /* An entry that was timed took far longer than any index does. */
+    /* After an entry that was measured the index is always written, since that takes little time beside the trials. */
     if (!row->entry.experiment && clock_seconds() < site->indexed_at + pause)
         return true;
     return write_index(site, error);

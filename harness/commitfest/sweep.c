@@ -104,7 +104,7 @@ static bool judge_all(const Sweeping *sweep, GError **error)
     return true;
 }
 
-/* A budget that is spent is no error. */
+/* Running out of the time budget ends the sweep without an error. */
 static bool judge_within(const Sweeping *sweep, CancelToken *budget, GError **error)
 {
     cancel_follow(budget);

@@ -4,7 +4,7 @@
 #include "harness/matrix/matrix.h"
 #include "harness/reach/pick.h"
 
-/* Hundreds of entries share the machine, so each gets few blocks and little time to hang in. */
+/* Hundreds of entries share the machine, so each gets few blocks and short timeouts. */
 static const char defaults[] = "{workloads: auto, blocks: {max: 15, precision: 2%}, prepare_timeout: 20m}";
 
 void sweep_fill_defaults(Arena *arena, Node *document)

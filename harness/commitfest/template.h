@@ -11,7 +11,7 @@ void sweep_fill_defaults(Arena *arena, Node *document);
 /* Turns the sandbox on, unless the document turns it off. */
 void sweep_require_sandbox(Arena *arena, Node *document);
 
-/* A hash of all in it that can change an entry's outcome, but for the base's commit. */
+/* A hash of all keys of the template that can change an entry's outcome, except for the base's commit. */
 const char *sweep_fingerprint(Arena *arena, const Matrix *template);
 
 /*

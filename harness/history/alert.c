@@ -116,14 +116,21 @@ static bool post(const char *webhook, const Finding *finding, GError **error)
     if (!url)
         return false;
     HttpClient *client = http_client_new(&(HttpOptions){.json = true});
-    HttpRequest request = {"POST", url, body, strlen(body), .max_reply = 1 << 20, .stall = TIMEOUT_SECONDS};
+    HttpRequest request = {.method = "POST",
+                           .url = url,
+                           .body = body,
+                           .size = strlen(body),
+                           .max_reply = 1 << 20,
+                           .stall = TIMEOUT_SECONDS};
     g_autoptr(GBytes) reply = http_send(client, &request, &status, error);
 
     http_client_free(client);
     return reply && (status / 100 == 2 || error_set(error, ERROR_FAILED, "it answered with HTTP status %ld", status));
 }
 
-/* The command is the user's own. What it is told goes by its input and its environment, and never into its text. */
+/*
+ * Runs --notify's command. The finding goes to its standard input and its environment, and never into the shell's text.
+ */
 static bool run(const char *command, const Finding *finding, GError **error)
 {
     g_autofree char *title = title_of(finding), *text = text_of(finding);

@@ -40,7 +40,8 @@ static bool list_commits(Search *search, GError **error)
     if (!search->source || !source_resolve(search->source, request->good, &good, error) ||
         !source_resolve(search->source, request->bad, &bad, error))
         return request->night && resolve_suggest_move(error);
-    if (!(bisection->commits = source_commits(search->source, good.commit, bad.commit, error)))
+    bisection->commits = source_commits(search->source, good.commit, bad.commit, error);
+    if (!bisection->commits)
         return false;
     if (strcmp(commit_at(search, 0)->id, good.commit) != 0)
         notify(workspace->notifier, NOTICE_WARNING,
@@ -114,7 +115,12 @@ static BisectStep *measure(Search *search, int against, int commit, double thres
                            {arena_printf(arena, "%.10s", step->commit->id), search->variant, step->commit->id}};
     int most = search->request->max_blocks ? search->request->max_blocks
                                            : MAX(search->request->design.matrix->blocks.max, DEFAULT_MAX_BLOCKS);
-    Remeasure again = {KIND_BISECT, sides, 2, search->from, search->cell, {.max = most, .threshold = threshold}};
+    Remeasure again = {.kind = KIND_BISECT,
+                       .variants = sides,
+                       .n_variants = 2,
+                       .measured = search->from,
+                       .cell = search->cell,
+                       .blocks = {.max = most, .threshold = threshold}};
     Design from = search->from ? experiment_design(search->from) : search->request->design;
     const Design *design = remeasure_design(arena, &from, &again, error);
     Experiment *experiment = NULL;
@@ -126,10 +132,13 @@ static BisectStep *measure(Search *search, int against, int commit, double thres
                           arena_printf(arena, "%s\n%s", stage, search->request->salt), search->base, &failure)) {
         step->comparison = clearest(arena, experiment);
         step->note = clarity(&step->comparison) > -INFINITY ? NULL : "its trials failed";
-    } else if (threshold <= 0 ||
-               !(step->note = skip_reason(experiment, refused == list_at(design->matrix->variants, 1), failure))) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return NULL;
+    } else {
+        if (threshold > 0)
+            step->note = skip_reason(experiment, refused == list_at(design->matrix->variants, 1), failure);
+        if (!step->note) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
     }
     if (!search->bisection->steps->len) {
         search->from = experiment;
@@ -160,8 +169,8 @@ static bool goes_the_same_way(const Search *search, const Comparison *comparison
 }
 
 /*
- * A commit is bad if it has more than half of the change. If it has about half, that part becomes the change to look
- * for.
+ * A commit is bad if it shows more than half of the whole change. If it shows about half, the search goes on for that
+ * part of the change alone.
  */
 static StepResult classify(Search *search, const Comparison *comparison)
 {
@@ -188,7 +197,8 @@ static bool narrow_down(Search *search, GError **error)
 
         if (!step)
             return false;
-        if (!(search->skipped[middle] = step->note != NULL))
+        search->skipped[middle] = step->note != NULL;
+        if (!step->note)
             step->result = classify(search, &step->comparison);
         notify(search->workspace->notifier, NOTICE_EVENT, "commit %.12s is %s%s%s", step->commit->id,
                step_result_names[step->result], step->note ? ": " : "", step->note ? step->note : "");
@@ -202,7 +212,9 @@ static bool narrow_down(Search *search, GError **error)
     return true;
 }
 
-/* Compares the last two commits in fresh blocks. An earlier comparison of them chose them, so it would be biased. */
+/*
+ * Compares the last two commits in fresh blocks. The blocks by which the search chose them would overstate the change.
+ */
 static bool confirm(Search *search, GError **error)
 {
     Bisection *bisection = search->bisection;
@@ -223,10 +235,17 @@ static bool confirm(Search *search, GError **error)
 Bisection *bisect_run(const Workspace *workspace, const BisectRequest *request, GError **error)
 {
     Bisection *bisection = ARENA_NEW(workspace->arena, Bisection, 1);
-    Search search = {workspace, request, bisection, .from = request->night, request->variant, request->cell};
+    Search search = {.workspace = workspace,
+                     .request = request,
+                     .bisection = bisection,
+                     .from = request->night,
+                     .variant = request->variant,
+                     .cell = request->cell};
 
     bisection->steps = arena_list(workspace->arena);
-    BisectStep *ends = list_commits(&search, error) ? measure(&search, 0, bisection->bad, 0, "ends", error) : NULL;
+    if (!list_commits(&search, error))
+        return NULL;
+    BisectStep *ends = measure(&search, 0, bisection->bad, 0, "ends", error);
 
     if (ends && ends->note)
         error_set(error, ERROR_FAILED,

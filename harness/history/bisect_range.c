@@ -21,7 +21,7 @@ bool bisect_from_design(const Design *design, BisectRequest *request, GError **e
     return true;
 }
 
-/* The commit that the change came after, or NULL if it is one of the patch itself. */
+/* The last commit before the change point, or NULL if the change is in the patch itself. */
 static const char *commit_before(const Change *change)
 {
     const char *commit = change->before ? change->before->commit : change->after->baseline_commit;
@@ -67,8 +67,11 @@ bool bisect_from_history(const Workspace *workspace, const char *name, BisectReq
                          history->nights->len ? "no change point lies between two commits in the history of"
                                               : "nightly has run no matrix named",
                          name);
-    if (!change || !(request->night = experiment_own(
-                         workspace->arena, store_load(workspace->store, change->after->night->id, KIND_ANY, error))))
+    if (!change)
+        return false;
+    request->night =
+        experiment_own(workspace->arena, store_load(workspace->store, change->after->night->id, KIND_ANY, error));
+    if (!request->night)
         return false;
     request->design = experiment_design(request->night);
     request->variant = change->series->variant;

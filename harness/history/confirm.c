@@ -10,7 +10,7 @@
 #include "harness/history/remeasure.h"
 #include "harness/model/change.h"
 
-/* A new kernel may move every cell at once, and a night has no time to measure them all again. */
+/* The most cells of a variant that one night confirms. A new kernel may change every cell at once. */
 #define MOST_CELLS_A_VARIANT 3
 
 /* A confirmation has at most this many blocks, or three times as many as a night if that is more. */
@@ -67,12 +67,12 @@ static Experiment *measure(const Review *review, const Change *change, const Con
 {
     const Blocks *nightly = &review->night->matrix->blocks;
     int blocks = MIN(MAX(CONFIRM_BLOCKS, MAX(3 * nightly->count, nightly->max_long)), 10000);
-    Remeasure again = {KIND_CONFIRM,
-                       contrast->sides,
-                       contrast->count,
-                       review->night,
-                       experiment_find_cell(review->night, &change->series->cell),
-                       contrast->count > 2 ? (Blocks){.count = blocks} : (Blocks){.max = blocks}};
+    Remeasure again = {.kind = KIND_CONFIRM,
+                       .variants = contrast->sides,
+                       .n_variants = contrast->count,
+                       .measured = review->night,
+                       .cell = experiment_find_cell(review->night, &change->series->cell),
+                       .blocks = contrast->count > 2 ? (Blocks){.count = blocks} : (Blocks){.max = blocks}};
     Design from = experiment_design(review->night);
     const Design *design = remeasure_design(review->workspace->arena, &from, &again, error);
     Experiment *experiment = NULL;

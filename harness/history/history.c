@@ -24,12 +24,15 @@ static Series *find_series(Reader *reader, const Experiment *experiment, const V
     if (series)
         return series;
     series = ARENA_NEW(arena, Series, 1);
-    *series = (Series){arena_copy(arena, variant->name),
-                       arena_copy(arena, baseline),
-                       {.host = arena_copy(arena, cell->host), arena_copy(arena, cell->workload), cell->clients},
-                       experiment_metric(experiment),
-                       arena_own(arena, g_array_new(FALSE, FALSE, sizeof(Reading)), (GDestroyNotify)g_array_unref),
-                       arena_list(arena)};
+    *series = (Series){.variant = arena_copy(arena, variant->name),
+                       .baseline = arena_copy(arena, baseline),
+                       .cell = {.host = arena_copy(arena, cell->host),
+                                .workload = arena_copy(arena, cell->workload),
+                                .clients = cell->clients},
+                       .metric = experiment_metric(experiment),
+                       .readings =
+                           arena_own(arena, g_array_new(FALSE, FALSE, sizeof(Reading)), (GDestroyNotify)g_array_unref),
+                       .levels = arena_list(arena)};
     g_hash_table_insert(reader->series, g_steal_pointer(&key), series);
     g_ptr_array_add(reader->history->series, series);
     return series;
@@ -84,13 +87,13 @@ static void read_night(Reader *reader, Experiment *experiment, const AutoExperim
         list_at(experiment->variants, MIN(matrix_baseline(experiment->matrix), list_length(experiment->variants) - 1));
     Night *night = ARENA_NEW(history->arena, Night, 1);
 
-    *night = (Night){record->id,
-                     record->state,
-                     arena_copy(history->arena, first->commit),
-                     record->created_at,
-                     marks_find(history->arena, reader->seen, experiment, record->setup),
-                     arena_list(history->arena),
-                     list_length(history->nights)};
+    *night = (Night){.id = record->id,
+                     .state = record->state,
+                     .commit = arena_copy(history->arena, first->commit),
+                     .at = record->created_at,
+                     .marks = marks_find(history->arena, reader->seen, experiment, record->setup),
+                     .picks = arena_list(history->arena),
+                     .index = list_length(history->nights)};
     g_ptr_array_add(history->nights, night);
     history->margin = experiment->matrix->margin;
     if (experiment_is_tuning(experiment)) {
@@ -137,12 +140,12 @@ static void find_levels(History *history, Series *series, const Reading *reading
             add_level(history->arena, series, readings, ratios, step->at, step + 1 < steps + count ? step[1].at : n);
         Change *change = ARENA_NEW(history->arena, Change, 1);
 
-        *change = (Change){series,
-                           readings + step->at,
-                           step->earliest ? readings + step->earliest - 1 : NULL,
-                           readings + step->latest,
-                           readings[step->found].night,
-                           {new.mean - old.mean, hypot(new.error, old.error), fmin(new.df, old.df)}};
+        *change = (Change){.series = series,
+                           .at = readings + step->at,
+                           .before = step->earliest ? readings + step->earliest - 1 : NULL,
+                           .after = readings + step->latest,
+                           .found = readings[step->found].night,
+                           .size = {new.mean - old.mean, hypot(new.error, old.error), fmin(new.df, old.df)}};
         g_ptr_array_add(history->changes, change);
         old = new;
     }
@@ -155,7 +158,7 @@ static void analyse_series(History *history, Series *series, bool whole)
     for (int from = 0, to = 1; to <= (int)series->readings->len; to++) {
         if (to < (int)series->readings->len && readings[to].definition == readings[from].definition)
             continue;
-        /* A series is measured from zero only if its first night is among those that were read. */
+        /* A series' first level is compared with zero only if the series' first night is among those that were read. */
         bool begins = whole || from > 0 || readings->night != list_at(history->nights, 0);
 
         find_levels(history, series, readings + from, to - from, begins);
@@ -192,8 +195,15 @@ History *history_load(Arena *arena, Store *store, const char *watch, int limit, 
     GPtrArray *records = store_nights(store, arena, watch, limit + 1, error);
     bool whole = list_length(records) <= limit;
 
-    *history = (History){arena, watch, 0, arena_list(arena), arena_list(arena), arena_list(arena), NULL};
-    if (!records || !(history->findings = store_findings(store, arena, watch, NULL, error)))
+    *history = (History){.arena = arena,
+                         .watch = watch,
+                         .nights = arena_list(arena),
+                         .series = arena_list(arena),
+                         .changes = arena_list(arena)};
+    if (!records)
+        return NULL;
+    history->findings = store_findings(store, arena, watch, NULL, error);
+    if (!history->findings)
         return NULL;
     if (!whole)
         g_ptr_array_remove_index(records, 0);

@@ -75,13 +75,13 @@ const char *history_place(Arena *arena, const Cell *cell);
 
 bool change_is_worse(const Change *change);
 
-/* The confirmed regression that it is part of, or else the finding that dismissed it, or NULL. */
+/* The confirmed regression that a change point is part of, or else the finding that dismissed it, or NULL. */
 const Finding *change_finding(const History *history, const Change *change);
 
 bool mark_concerns(const Mark *mark, const Series *series);
 
-/* The Marks of the nights on which it may have come. */
+/* The Marks of the nights on which the change may have happened. */
 GPtrArray *change_marks(const History *history, const Change *change);
 
-/* When the last night before it began, or 0. */
+/* When the last night before the change began, or 0. */
 double change_since(const Change *change);

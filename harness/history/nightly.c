@@ -83,7 +83,7 @@ static bool finish_last(WatchRun *run)
     return night && interrupt_check(NULL);
 }
 
-/* Whether the last night measured the same. One that failed is measured again, but not twice in one run. */
+/* Whether the last night has the same fingerprint. A failed night is measured again, but only once in a run. */
 static bool is_unchanged(const WatchRun *run, const AutoExperiment *record)
 {
     return run->last && strcmp(run->last->fingerprint, record->fingerprint) == 0 &&
@@ -106,7 +106,7 @@ static void skip(const WatchRun *run)
     watch_clear(run->workspace, run->watch);
 }
 
-/* Whether it is a patched variant that the others can do without. */
+/* Whether the night can go on without this variant: it has patches, and is neither the reference nor the baseline. */
 static bool is_droppable(const Design *design, const VariantSpec *spec)
 {
     const Matrix *matrix = design->matrix;
@@ -165,7 +165,7 @@ static const Design *after_early_failure(const WatchRun *run, const Design *desi
     return NULL;
 }
 
-/* Returns a smaller design to try next, or NULL. */
+/* If a patch is at fault, returns the design without its variant, to be tried next. Otherwise returns NULL. */
 static const Design *try_design(const WatchRun *run, const Design *design)
 {
     const Workspace *workspace = run->workspace;

@@ -4,7 +4,7 @@
 #include "harness/history/watch.h"
 
 /*
- * Fills in what became of each Watch. The caller holds automatic_lock(). Work stops after `seconds`, unless
- * that is 0, and at an interrupt; either leaves it to be taken up by the next run.
+ * Fills in each Watch's outcome. The caller holds automatic_lock(). Work stops after `seconds`, unless that is 0, and
+ * at an interrupt. The next run resumes what is left.
  */
 void nightly_run(const Workspace *workspace, const GPtrArray *watches, double seconds);

@@ -62,7 +62,7 @@ static const char *service_unit(Arena *arena, const Timer *timer, GError **error
         g_string_append(line, i ? " " : "");
         add_unit_word(line, list_at(timer->words, i), i == 0);
     }
-    /* With KillMode=mixed a stop signals pgjoust alone, which ends its agents in request. */
+    /* With KillMode=mixed, systemd sends SIGTERM to pgjoust alone, which then ends its agents in good order. */
     return arena_printf(arena,
                         "[Unit]\nDescription=pgjoust's %s experiments\n\n"
                         "[Service]\nType=oneshot\nKillMode=mixed\nExecStart=%s\n",

@@ -1,4 +1,6 @@
-/* A daily command line for systemd or for cron. Whatever its words hold, they arrive as they are. */
+/*
+ * A daily command line for systemd or for cron. Its words are quoted, so that any text reaches the program unchanged.
+ */
 #pragma once
 
 #include "harness/base/arena.h"

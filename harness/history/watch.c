@@ -129,7 +129,7 @@ static void inspect_hosts(const Workspace *workspace, Watch *watch, const Experi
         watch_fail(workspace, watch, FINDING_FAILURE, NULL, failure->message);
 }
 
-/* A search expects some of its points to fail. */
+/* Failed trials are normal in a tuning search, where some points may crash. */
 static void inspect_trials(const Workspace *workspace, Watch *watch, const Experiment *night)
 {
     Arena *arena = workspace->arena;

@@ -1,6 +1,6 @@
 /*
- * A matrix in one run of nightly, and its failures. A failure stands until a run no longer sees it, and is raised only
- * once meanwhile.
+ * A Watch is a matrix in one run of nightly, with its failures. A failure is raised once, and stays open until a run no
+ * longer sees it.
  */
 #pragma once
 
@@ -36,7 +36,7 @@ void watch_fail(const Workspace *workspace, Watch *watch, FindingKind kind, cons
 /* For a night that has ended: its hosts and its trials that failed. `failure` is the runner's, or NULL. */
 void watch_inspect(const Workspace *workspace, Watch *watch, const Experiment *night, const GError *failure);
 
-/* Clears the failures that stand, and were not seen in this run. */
+/* Clears the open failures that this run did not see. */
 void watch_clear(const Workspace *workspace, const Watch *watch);
 
 /* The name under which a file that cannot be read has its finding. */

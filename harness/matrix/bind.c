@@ -28,7 +28,7 @@ bool unknown_name(GError **error, const char *origin, const char *what, const ch
     return unknown_word(error, origin, what, word, (const char *const *)names->pdata);
 }
 
-/* What the user wrote for a field: a flag, the key of a shorthand, or the field's own key. */
+/* The name by which the user set a field, for errors: a flag, the key of a shorthand, or the field's own key. */
 static const char *key_of(const FieldSpec *field, const Node *node)
 {
     if (g_regex_match_simple("^--[a-z-]+$", node->origin, G_REGEX_RAW, 0))
@@ -126,7 +126,9 @@ static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void
     }
     if (field->type != FIELD_TEXT && field->type != FIELD_CHOICE && field->type != FIELD_PATH)
         return bind_number(binder, field, node, target, error);
-    /* Reports show the other choices as they are, but cannot go by a metric that they do not know. */
+    /*
+     * A stored matrix may have a choice that this release lacks, since reports only print it. Its metric must be known.
+     */
     if (field->choices && !g_strv_contains(field->choices, node->text) &&
         (!binder->stored || field->choices == metric_names))
         return unknown_word(error, node->origin, node->shorthand_of ? "value" : key_of(field, node), node->text,

@@ -19,11 +19,12 @@ static MatrixKey *describe_field(Arena *arena, const FieldSpec *field)
 {
     MatrixKey *key = ARENA_NEW(arena, MatrixKey, 1);
 
-    *key = (MatrixKey){field->name,
-                       field->choices ? arena_take(arena, g_strjoinv(", ", (char **)field->choices))
-                                      : type_names[field->type],
-                       field->section ? field->section->title : NULL,
-                       arena_printf(arena, "%s%s", field->required ? "Required. " : "", field->help), field->fallback};
+    *key = (MatrixKey){.name = field->name,
+                       .takes = field->choices ? arena_take(arena, g_strjoinv(", ", (char **)field->choices))
+                                               : type_names[field->type],
+                       .section = field->section ? field->section->title : NULL,
+                       .meaning = arena_printf(arena, "%s%s", field->required ? "Required. " : "", field->help),
+                       .fallback = field->fallback};
     return key;
 }
 

@@ -67,9 +67,9 @@ static bool add_folder(Packer *packer, const char *folder, int depth, GError **e
     }
     g_ptr_array_sort(paths, by_name);
     EACH (char, path, paths) {
-        if (g_file_test(path, G_FILE_TEST_IS_DIR)
-                ? !add_folder(packer, path, depth + 1, error)
-                : g_file_test(path, G_FILE_TEST_IS_REGULAR) && !add_file(packer, path, error))
+        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !add_folder(packer, path, depth + 1, error))
+            return false;
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !add_file(packer, path, error))
             return false;
     }
     return true;

@@ -45,7 +45,9 @@ static GBytes *download(const char *url, GError **error)
 
 static GBytes *read_place(const char *place, GError **error)
 {
-    return is_web_address(place) ? download(place, error) : files_read_at_most(place, MAX_PATCH_SIZE, error);
+    if (is_web_address(place))
+        return download(place, error);
+    return files_read_at_most(place, MAX_PATCH_SIZE, error);
 }
 
 /* `place` is an absolute path, a URL or "-". */

@@ -40,7 +40,7 @@ static Matrix *bind_document(Binder *binder, Node *document, GError **error)
     Matrix *matrix = ARENA_NEW(binder->arena, Matrix, 1);
 
     matrix->arena = binder->arena;
-    /* These keys are only there to hold anchors. */
+    /* Keys that start with "x-" only hold YAML anchors. */
     for (guint i = document->children->len; i-- > 0;) {
         const Node *child = document->children->pdata[i];
 
@@ -64,12 +64,16 @@ static Matrix *bind_document(Binder *binder, Node *document, GError **error)
 
 Matrix *matrix_bind(Arena *arena, Node *document, const char *folder, const GPtrArray *known, GError **error)
 {
-    return bind_document(&(Binder){arena, folder, known, arena_list(arena), .stored = false}, document, error);
+    return bind_document(
+        &(Binder){.arena = arena, .folder = folder, .known = known, .files = arena_list(arena), .stored = false},
+        document, error);
 }
 
 Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known, GError **error)
 {
-    return bind_document(&(Binder){arena, "/", known, arena_list(arena), .stored = true}, document, error);
+    return bind_document(
+        &(Binder){.arena = arena, .folder = "/", .known = known, .files = arena_list(arena), .stored = true}, document,
+        error);
 }
 
 const char *matrix_absolute(Arena *arena, const char *path)

@@ -7,7 +7,10 @@ Node *node_new(Arena *arena, NodeKind kind, const char *origin, const char *text
 {
     Node *node = ARENA_NEW(arena, Node, 1);
 
-    *node = (Node){arena_copy(arena, origin), NULL, kind, arena_copy(arena, text), .children = arena_list(arena)};
+    *node = (Node){.origin = arena_copy(arena, origin),
+                   .kind = kind,
+                   .text = arena_copy(arena, text),
+                   .children = arena_list(arena)};
     return node;
 }
 
@@ -88,12 +91,13 @@ static int add_node(yaml_document_t *document, const Node *node)
         width += child->text && !strpbrk(child->text, "\n'")
                      ? strlen(child->text) + (child->name ? strlen(child->name) : 0) + 2
                      : 100;
-    int id = node->kind == NODE_LIST
-                 ? yaml_document_add_sequence(document, NULL,
-                                              width < 60 ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE)
-                 : yaml_document_add_mapping(document, NULL,
-                                             width < 60 ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE);
+    int id;
 
+    if (node->kind == NODE_LIST)
+        id = yaml_document_add_sequence(document, NULL,
+                                        width < 60 ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE);
+    else
+        id = yaml_document_add_mapping(document, NULL, width < 60 ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE);
     EACH (Node, child, node->children) {
         if (node->kind == NODE_LIST) {
             yaml_document_append_sequence_item(document, id, add_node(document, child));

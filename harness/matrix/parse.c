@@ -124,7 +124,8 @@ static bool read_pair(Reader *reader, Node *map, GHashTable *keys, GHashTable *w
         return false;
     if (key->kind != NODE_SCALAR)
         return error_at(error, key->origin, "a key must be a plain word");
-    if ((earlier = g_hash_table_lookup(written, key->text)))
+    earlier = g_hash_table_lookup(written, key->text);
+    if (earlier)
         return error_at(error, key->origin, "key \"%s\" is repeated\ndetail: It is also at %s.", key->text,
                         earlier->origin);
     g_hash_table_insert(written, (void *)key->text, key);
@@ -132,7 +133,8 @@ static bool read_pair(Reader *reader, Node *map, GHashTable *keys, GHashTable *w
     value->name = key->text;
     if (plain && strcmp(key->text, "<<") == 0)
         return merge(map, keys, value, false, error);
-    if ((earlier = g_hash_table_lookup(keys, key->text))) {
+    earlier = g_hash_table_lookup(keys, key->text);
+    if (earlier) {
         *earlier = *value;
         return true;
     }
@@ -140,16 +142,24 @@ static bool read_pair(Reader *reader, Node *map, GHashTable *keys, GHashTable *w
     return add_child(map, value, error);
 }
 
+static bool read_item(Reader *reader, Node *list, int depth, GError **error)
+{
+    Node *item = read_node(reader, depth, error);
+
+    return item && add_child(list, item, error);
+}
+
 static bool read_children(Reader *reader, Node *node, int depth, GError **error)
 {
     g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
 
-    for (Node *child; advance(reader, error);) {
+    while (advance(reader, error)) {
         if (reader->event.type == YAML_MAPPING_END_EVENT || reader->event.type == YAML_SEQUENCE_END_EVENT)
             return true;
-        if (node->kind == NODE_MAP ? !read_pair(reader, node, keys, written, depth, error)
-                                   : !(child = read_node(reader, depth, error)) || !add_child(node, child, error))
+        if (node->kind == NODE_MAP && !read_pair(reader, node, keys, written, depth, error))
+            break;
+        if (node->kind == NODE_LIST && !read_item(reader, node, depth, error))
             break;
     }
     return false;

@@ -91,9 +91,12 @@ static Member *read_name(Arena *arena, const char *name)
     g_autoptr(GMatchInfo) number = NULL, version = NULL;
     Member *member = ARENA_NEW(arena, Member, 1);
 
-    *member = (Member){name, "1", NULL, name};
+    *member = (Member){.name = name, .version = "1", .family = name};
     if (g_regex_match(numbered, name, 0, &number)) {
-        *member = (Member){name, capture(arena, number, 1, "1"), capture(arena, number, 2, NULL), ""};
+        *member = (Member){.name = name,
+                           .version = capture(arena, number, 1, "1"),
+                           .number = capture(arena, number, 2, NULL),
+                           .family = ""};
     } else if (g_regex_match(single, name, 0, &version)) {
         const char *before = capture(arena, version, 1, NULL);
 
@@ -103,7 +106,7 @@ static Member *read_name(Arena *arena, const char *name)
     return member;
 }
 
-/* Sorted. What is older goes to `left_out`. */
+/* The patches of the newest version, sorted. Those of older versions are added to `left_out`. */
 static GPtrArray *newest_members(Arena *arena, const GPtrArray *names, GPtrArray *left_out)
 {
     g_autoptr(GHashTable) newest = g_hash_table_new(g_str_hash, g_str_equal);
@@ -186,7 +189,7 @@ GPtrArray *series_choose(Arena *arena, const char *where, const GPtrArray *names
     }
     EACH (char, name, names)
         g_ptr_array_add(series_is_opted_out(name) || series_is_test_output(name) ? skipped : wanted, name);
-    /* Someone who gives only such files means them. */
+    /* Files that are normally skipped are taken if there are no others. */
     GPtrArray *members = newest_members(arena, wanted->len ? wanted : skipped, older);
     int gap = first_gap(members);
 

@@ -39,7 +39,7 @@ static bool has_changes(const VariantSpec *variant)
     return variant->branch || variant->worktree || variant->commitfest;
 }
 
-/* It is "true" or a path from here on, or NULL. */
+/* Makes the variant's `worktree` "true", an absolute path, or NULL. */
 static void read_worktree(const Binder *binder, const Matrix *matrix, VariantSpec *variant)
 {
     Switch value = SWITCH_AUTO;

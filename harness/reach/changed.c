@@ -11,7 +11,7 @@ static bool is_document_or_test(const char *path)
         path, G_REGEX_RAW, 0);
 }
 
-/* It has no spans yet, and all of its functions. */
+/* Reads a file's lines and finds all its functions. The changed spans are added later. */
 static ChangedFile *read_file(Arena *arena, Source *source, const char *tree, const char *path)
 {
     g_autoptr(GString) text = source_read(source, tree, path);
@@ -197,7 +197,10 @@ static size_t indent_of(const ChangedFile *file, int line)
     return strspn(file->lines[line - 1], " \t");
 }
 
-/* The next line that can run, unless the block ends first. Then it is the block's last statement. */
+/*
+ * The line whose count stands for a line without code: the next line with code, or at a block's end the block's last
+ * statement.
+ */
 static int stand_in(const ChangedFile *file, const CFunction *function, const bool *code, int line)
 {
     while (line < function->last && !code[line] && file->lines[line - 1][indent_of(file, line)] != '}')

@@ -2,7 +2,7 @@
 
 #include "harness/matrix/edit.h"
 
-/* A workload that does less than this part of the leader's work there is not worth its time. */
+/* To be picked for the changed functions, a workload must run them at this fraction of the leader's rate. */
 #define LEAST_PART 0.02
 
 typedef enum { BY_RATE, BY_NEW_LINES, BY_FUNCTIONS, N_GROUNDS } Ground;
@@ -13,7 +13,7 @@ static const char *const reasons[] = {
     [BY_FUNCTIONS] = "works most in the changed functions, of the rest",
 };
 
-/* 0 rules it out. Of two that add as many lines, the one with the higher rate comes first in the list, and wins. */
+/* A score of 0 rules a workload out. Ties go to the higher rate, since the list is sorted by rate. */
 static double score(const ChangeReach *change, const WorkloadReach *candidate, Ground ground)
 {
     const WorkloadReach *leader = list_at(change->workloads, 0);
@@ -56,7 +56,7 @@ static void add_general(GPtrArray *picked, WorkloadReach *candidate)
         g_ptr_array_add(picked, &candidate->reach);
 }
 
-/* A matrix that lacks these workloads of the library gives its own first ones. */
+/* These workloads of the library come first. Where the matrix lacks them, its own first ones fill the list. */
 GPtrArray *reach_pick_general(Arena *arena, const ChangeReach *change)
 {
     static const char *const general[] = {"pgbench-read", "pgbench-write", "hash-join", NULL};

@@ -28,7 +28,10 @@ bool report_analyse(Report *report, const GPtrArray *experiments, const char *me
             return false;
         g_ptr_array_add(report->analyses, analysis_new(report->arena, experiment, metric));
     }
-    return !experiment_is_tuning(first) || (report->tuning = tuning_conclude(report->arena, experiments, error));
+    if (!experiment_is_tuning(first))
+        return true;
+    report->tuning = tuning_conclude(report->arena, experiments, error);
+    return report->tuning != NULL;
 }
 
 bool report_check_measured(const Report *report, GError **error)

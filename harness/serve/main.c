@@ -177,7 +177,10 @@ static bool serve(const char *program, const Flags *flags, GError **error)
     g_auto(GStrv) command = agent_command(program, flags);
     g_autoptr(Relay) relay = relay_new((const char *const *)command);
 
-    return run(&(FrontOptions){address->ai_addr, token, certificate, key, relay}, name, error);
+    return run(
+        &(FrontOptions){
+            .address = address->ai_addr, .token = token, .certificate = certificate, .key = key, .relay = relay},
+        name, error);
 }
 
 static void on_stop(int signal_number)

@@ -24,7 +24,7 @@ static void run_test(const void *test)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) notes = g_string_new(NULL);
-    Fixture f = {arena, g_get_home_dir(), {on_notice, NULL, notes}, notes, NULL, {0}, NULL};
+    Fixture f = {.arena = arena, .folder = g_get_home_dir(), .notifier = {on_notice, NULL, notes}, .notes = notes};
 
     g_assert_cmpint(g_mkdir_with_parents(path_of(&f, "repo"), 0755), ==, 0);
     sh(&f, "git init -qb master --template=");

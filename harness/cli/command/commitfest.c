@@ -40,18 +40,25 @@ static bool print_board(Call *call, const Board *board, const GArray *numbers, G
 bool command_commitfest(Call *call, GError **error)
 {
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(int));
-    const Design *design = NULL;
     double seconds;
 
-    if (!schedule_check(call, &seconds, error) || !read_numbers(call, numbers, error) ||
-        !(design = design_sweep(call, error)))
+    if (!schedule_check(call, &seconds, error) || !read_numbers(call, numbers, error))
         return false;
+    const Design *design = design_sweep(call, error);
+
+    if (!design)
+        return false;
+    if (call_flag(call, "timer") && !call_flag(call, "repo") && !call_flag(call, "matrix"))
+        return error_set(error, ERROR_INPUT, "a timer needs --repo or --matrix");
     if (call_flag(call, "timer"))
-        return (call_flag(call, "repo") || call_flag(call, "matrix") ||
-                error_set(error, ERROR_INPUT, "a timer needs --repo or --matrix")) &&
-               schedule_write(call, call->arguments, error);
-    Workspace workspace = output_check(call, false, error) ? stored_workspace(call, true, error) : (Workspace){0};
-    g_autoptr(FileLock) lock = workspace.store ? automatic_lock(workspace.store, "commitfest", error) : NULL;
+        return schedule_write(call, call->arguments, error);
+    if (!output_check(call, false, error))
+        return false;
+    Workspace workspace = stored_workspace(call, true, error);
+
+    if (!workspace.store)
+        return false;
+    g_autoptr(FileLock) lock = automatic_lock(workspace.store, "commitfest", error);
 
     if (!lock)
         return false;

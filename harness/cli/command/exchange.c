@@ -46,9 +46,9 @@ bool command_import(Call *call, GError **error)
     ImportOutcome outcome;
 
     /* An experiment that cannot be analysed is not imported. */
-    Store *store = experiment && output_analyse(call, arena_list_of(call->arena, experiment), error)
-                       ? stored_open(call, true, error)
-                       : NULL;
+    if (!experiment || !output_analyse(call, arena_list_of(call->arena, experiment), error))
+        return false;
+    Store *store = stored_open(call, true, error);
 
     if (!store || !exchange_import(store, file, experiment->id, name, &outcome, error))
         return false;

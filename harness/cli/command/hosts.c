@@ -12,7 +12,7 @@ static Client *connect_to(const Call *call, const Host *host, const char *url, G
 {
     ClientOptions *options = ARENA_NEW(call->arena, ClientOptions, 1);
 
-    *options = (ClientOptions){host, url, host->name, call->notifier};
+    *options = (ClientOptions){.host = host, .url = url, .label = host->name, .notifier = call->notifier};
     return client_connect(options, error);
 }
 

@@ -25,11 +25,14 @@ static bool conclude(Call *call, Experiment *experiment, LaunchOutcome outcome, 
     return error_append(error, "\nhint: To go on: %s", stored_command(call, "resume", experiment));
 }
 
-/* If nothing reaches the patch, that is the whole answer, and the design still has its `picks`. */
+/* If no workload runs the patch, this prints the reach report, and leaves the design's `picks` set. */
 static bool pick_workloads(Call *call, Design *design, GError **error)
 {
     Workspace workspace = stored_workspace(call, true, error);
-    const GPtrArray *changes = workspace.store ? reach_choose(&workspace, design, error) : NULL;
+
+    if (!workspace.store)
+        return false;
+    const GPtrArray *changes = reach_choose(&workspace, design, error);
 
     if (!changes || !design->matrix->picks)
         return changes;
@@ -67,7 +70,9 @@ bool command_compare(Call *call, GError **error)
     if (design && call_flag(call, "write-matrix"))
         return (!call_flag(call, "dry-run") || design_preview(call, design_comparison(call, error), error)) &&
                design_write_matrix(call, design, error);
-    return call_flag(call, "dry-run") ? design_preview(call, design, error) : start(call, design, error);
+    if (call_flag(call, "dry-run"))
+        return design_preview(call, design, error);
+    return start(call, design, error);
 }
 
 bool command_run(Call *call, GError **error)

@@ -42,7 +42,7 @@ static bool write_timer(const Call *call, GError **error)
     return schedule_write(call, paths, error);
 }
 
-/* A regression outranks a failure. */
+/* The exit code for a regression takes precedence over that for a failure. */
 static void set_status(Call *call, const Watch *watch)
 {
     bool gate = call_flag(call, "fail-on-regression"), unproven = gate && !watch->failed && !watch->complete;
@@ -84,7 +84,10 @@ bool command_nightly(Call *call, GError **error)
         return false;
 
     Workspace workspace = stored_workspace(call, true, error);
-    g_autoptr(FileLock) lock = workspace.store ? automatic_lock(workspace.store, "nightly", error) : NULL;
+
+    if (!workspace.store)
+        return false;
+    g_autoptr(FileLock) lock = automatic_lock(workspace.store, "nightly", error);
 
     if (!lock)
         return false;

@@ -42,7 +42,9 @@ bool design_write_matrix(Call *call, const Design *design, GError **error)
         node_put(call->arena, document, "workloads", node_copy(call->arena, design->matrix->picks));
     g_autofree char *yaml = node_to_yaml(document), *text = text_without_credentials(yaml);
 
-    return strcmp(path, "-") == 0 ? output_text(call, text, error) : files_write(path, text, strlen(text), 0666, error);
+    if (strcmp(path, "-") == 0)
+        return output_text(call, text, error);
+    return files_write(path, text, strlen(text), 0666, error);
 }
 
 bool command_plan(Call *call, GError **error)

@@ -12,8 +12,14 @@ bool command_reach(Call *call, GError **error)
     if (!design || !output_check(call, false, error))
         return false;
     const Experiment *experiment = resolve_new(call->arena, design, call->notifier, &trees, error);
-    Workspace workspace = experiment ? stored_workspace(call, true, error) : (Workspace){0};
-    const GPtrArray *changes = workspace.store ? reach_find(&workspace, experiment, trees.source, error) : NULL;
+
+    if (!experiment)
+        return false;
+    Workspace workspace = stored_workspace(call, true, error);
+
+    if (!workspace.store)
+        return false;
+    const GPtrArray *changes = reach_find(&workspace, experiment, trees.source, error);
 
     return changes && output_reach(call, changes, error);
 }

@@ -66,12 +66,14 @@ static void add_summary(Document *document, const History *history)
 static void add_last_night(Document *document, const History *history, PageOptions options)
 {
     const Night *last = history_last_night(history);
-    Part *part = last ? document_add(document, PART_PARAGRAPH, "The last night is experiment %s (%s)%s%.12s.", last->id,
-                                     state_names[last->state], last->commit ? ", on commit " : "",
-                                     last->commit ? last->commit : "")
-                      : NULL;
 
-    if (part && options.links)
+    if (!last)
+        return;
+    Part *part =
+        document_add(document, PART_PARAGRAPH, "The last night is experiment %s (%s)%s%.12s.", last->id,
+                     state_names[last->state], last->commit ? ", on commit " : "", last->commit ? last->commit : "");
+
+    if (options.links)
         part->link = page_experiment_file(document->arena, last->id);
 }
 

@@ -144,7 +144,8 @@ char *flame_draw(const void *subject, int width, bool file)
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) body = g_string_new(NULL);
     Frame root = {"all", .children = arena_list(arena)};
-    Drawing drawing = {body, flame->baseline != NULL, width, MARGIN, .largest_change = 0.01};
+    Drawing drawing = {
+        .out = body, .difference = flame->baseline != NULL, .width = width, .top = MARGIN, .largest_change = 0.01};
 
     add_stacks(arena, &root, flame->profile, 0);
     if (flame->baseline)

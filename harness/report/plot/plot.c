@@ -19,8 +19,10 @@ PlotSeries *plot_series(Plot *plot, SeriesKind kind, const char *name)
     PlotSeries *series = ARENA_NEW(plot->arena, PlotSeries, 1);
 
     *series = (PlotSeries){
-        kind, arena_copy(plot->arena, name), list_length(plot->series),
-        arena_own(plot->arena, g_array_new(FALSE, FALSE, sizeof(PlotPoint)), (GDestroyNotify)g_array_unref)};
+        .kind = kind,
+        .name = arena_copy(plot->arena, name),
+        .style = list_length(plot->series),
+        .points = arena_own(plot->arena, g_array_new(FALSE, FALSE, sizeof(PlotPoint)), (GDestroyNotify)g_array_unref)};
     g_ptr_array_add(plot->series, series);
     return series;
 }

@@ -166,7 +166,7 @@ char *plot_svg(const Plot *plot, int width, bool file)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) body = g_string_new(NULL);
-    Canvas canvas = {arena, plot, body, width, .bottom = EDGE};
+    Canvas canvas = {.arena = arena, .plot = plot, .out = body, .width = width, .bottom = EDGE};
 
     add_lines(&canvas, plot->title, TITLE_FONT, " font-size=\"14\"");
     canvas.bottom += 4;

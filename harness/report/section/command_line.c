@@ -89,7 +89,10 @@ void command_line_add(GString *command, const char *word, const char *value, boo
     g_string_append(command, quote);
 }
 
-/* A line that is too long is broken by a backslash. The shell removes that only from a text in which it expands too. */
+/*
+ * A line that is too long is broken by a backslash. The shell removes that only in an unquoted here-document, so
+ * special characters are then escaped.
+ */
 void command_line_add_input(GString *command, const char *text)
 {
     if (!g_regex_match_simple("^.{" G_STRINGIFY(DOCUMENT_WIDTH) "}.", text, G_REGEX_MULTILINE, 0)) {

@@ -29,7 +29,7 @@ static const Comparison *least_gain(const Analysis *analysis, const Overview *ov
     return least;
 }
 
-/* Where every row gains, the least gain is the worst case. */
+/* If every row is faster, the worst case to quote is the smallest gain. */
 static const char *sizes_phrase(const Analysis *analysis, const Overview *overview, StatsVerdict verdict)
 {
     const Comparison *most = overview->best[verdict];
@@ -90,7 +90,7 @@ static const char *loss_phrase(const Analysis *analysis, const Overview *overvie
                         words_bound(bound).text);
 }
 
-/* The worst that befell a variant, unless its baseline failed too. */
+/* The variant's crash, or else its hang. NULL if it has neither, or if another variant failed too. */
 static const Failure *own_failure(const Analysis *analysis, const Variant *variant)
 {
     const Failure *worst = NULL;

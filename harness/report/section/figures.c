@@ -12,7 +12,8 @@
 
 Figures figures_start(Document *document, const Report *report, const Analysis *analysis)
 {
-    Figures figures = {document, report, analysis, arena_list(report->arena)};
+    Figures figures = {
+        .document = document, .report = report, .analysis = analysis, .variants = arena_list(report->arena)};
 
     EACH (Variant, variant, analysis->experiment->variants) {
         bool shown = !report->tuning;

@@ -5,7 +5,10 @@
 
 #include "harness/report/section/sections.h"
 
-/* A change of so many margins has the full colour, unless there is a larger one. Noise stays pale. */
+/*
+ * A heat map's full colour stands for this many times the margin, or for the largest change if that is more. So noise
+ * stays pale.
+ */
 #define FULL_COLOUR 3
 
 static const char *on_host(const Report *report, int host)

@@ -35,7 +35,7 @@ static const double *cell_levels(const Figures *figures)
     return levels;
 }
 
-/* Returns whether it is hollow. */
+/* Adds a trial's dot, and returns whether the dot is hollow. */
 static bool add_dot(const Figures *figures, Plot *plot, int number, const Trial *trial, double level)
 {
     const Analysis *analysis = figures->analysis;

@@ -5,7 +5,7 @@
 
 #include "harness/report/section/sections.h"
 
-/* From uname -m. NULL if it is unknown. */
+/* The preprocessor condition for an architecture as uname -m names it. NULL if it is unknown. */
 static const char *condition_of(const TunedHost *host)
 {
     static const char *const conditions[][2] = {
@@ -138,7 +138,7 @@ static void add_portable(Document *document, const Report *report)
     }
 }
 
-/* Reviewers seldom start from one commit, so this is no error. */
+/* Reviewers' experiments seldom have the same base commit, so different sources are no error. */
 static void add_sources(Document *document, const Report *report)
 {
     GPtrArray *names = arena_list(report->arena);

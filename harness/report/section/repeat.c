@@ -108,7 +108,7 @@ static Node *make_document(Arena *arena, const Experiment *experiment)
     return document;
 }
 
-/* A command in the making. Each key that a flag has said is taken out of the document. */
+/* A command line that is being built. Each key that has become a flag is removed from the document. */
 typedef struct {
     Arena *arena;
     GString *command;

@@ -191,7 +191,7 @@ static void add_effects(const Page *page)
     document_add(page->document, PART_PARAGRAPH, "%s", arena_take(page->report->arena, text_join(sentences, " ")));
 }
 
-/* Only with two constants is an entry one point, whose gain fresh trials can have confirmed. */
+/* An entry of the table is a single point only if there are two constants. Only then can it have a confirmed gain. */
 const char *section_pair_entry(const Report *report, int host, int down, int row, int across, int column,
                                double *change)
 {
@@ -281,7 +281,12 @@ void section_tuning(Document *document, const Report *report)
     if (report->recommendation || list_length(tuning->hosts) > 1)
         section_architectures(document, report);
     for (int i = 0; i < list_length(tuning->hosts); i++) {
-        Page page = {document, report, tuning, i, list_at(tuning->hosts, i), &tuning->result->hosts[i]};
+        Page page = {.document = document,
+                     .report = report,
+                     .tuning = tuning,
+                     .index = i,
+                     .host = list_at(tuning->hosts, i),
+                     .result = &tuning->result->hosts[i]};
 
         if (report->recommendation)
             add_rivals(&page);

@@ -3,7 +3,7 @@
 
 #include "harness/base/text.h"
 
-/* Of a crash, the log's lines that tell of it will do, without their times. */
+/* For a crash, only the server log's lines about the crash are quoted, without their timestamps. */
 static const char *excerpt(Arena *arena, const Failure *failure)
 {
     g_autoptr(GRegex) telling =

@@ -265,8 +265,10 @@ const char *constant_replace(Source *source, const char *tree, const GPtrArray *
             continue;
         g_autoptr(GString) file = source_read(source, tree, path);
 
-        if (!replace_in_file(arena, file, path, constants, values, definitions, variant, error) ||
-            !(tree = source_write(source, tree, path, file, error)))
+        if (!replace_in_file(arena, file, path, constants, values, definitions, variant, error))
+            return NULL;
+        tree = source_write(source, tree, path, file, error);
+        if (!tree)
             return NULL;
     }
     return tree;

@@ -71,7 +71,7 @@ static Unit own_unit(const Guc *guc, double block_size)
             return units[i];
     }
     if (guc->unit && g_str_has_suffix(guc->unit, "BLOCKS"))
-        return (Unit){"pages", guc->unit, true, block_size};
+        return (Unit){.name = "pages", .flag = guc->unit, .memory = true, .size = block_size};
     return (Unit){.name = guc->unit ? NULL : ""};
 }
 

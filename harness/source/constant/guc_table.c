@@ -137,10 +137,13 @@ static void read_dat(const Reader *reader, const char *text)
             g_hash_table_insert(fields, groups[1], groups[2]);
         if (groups[0][0] != '}' || !g_hash_table_contains(fields, "name"))
             continue;
-        add_entry(reader, &(Entry){g_hash_table_lookup(fields, "name"), g_hash_table_lookup(fields, "type"),
-                                   g_hash_table_lookup(fields, "context"), g_hash_table_lookup(fields, "flags"),
-                                   g_hash_table_lookup(fields, "min"), g_hash_table_lookup(fields, "max"),
-                                   g_hash_table_lookup(fields, "options")});
+        add_entry(reader, &(Entry){.name = g_hash_table_lookup(fields, "name"),
+                                   .type = g_hash_table_lookup(fields, "type"),
+                                   .context = g_hash_table_lookup(fields, "context"),
+                                   .flags = g_hash_table_lookup(fields, "flags"),
+                                   .min = g_hash_table_lookup(fields, "min"),
+                                   .max = g_hash_table_lookup(fields, "max"),
+                                   .options = g_hash_table_lookup(fields, "options")});
         g_hash_table_remove_all(fields);
     }
 }
@@ -168,8 +171,13 @@ static void read_arrays(const Reader *reader, const char *text)
             bool plain = g_strv_length(fields) >= 4 && !strchr(groups[4], '#') && !strchr(fields[1], '(') &&
                          !strchr(fields[2], '(');
 
-            add_entry(reader, &(Entry){groups[1], table[1], groups[2], groups[3], plain ? fields[2] : NULL,
-                                       plain ? fields[3] : NULL, plain ? g_strstrip(fields[2]) : NULL});
+            add_entry(reader, &(Entry){.name = groups[1],
+                                       .type = table[1],
+                                       .context = groups[2],
+                                       .flags = groups[3],
+                                       .min = plain ? fields[2] : NULL,
+                                       .max = plain ? fields[3] : NULL,
+                                       .options = plain ? g_strstrip(fields[2]) : NULL});
         }
     }
 }
@@ -183,7 +191,11 @@ static GucTable *read_table(Source *source, const char *tree)
 {
     g_autoptr(Arena) scratch = arena_new();
     GucTable *table = ARENA_NEW(source->arena, GucTable, 1);
-    Reader reader = {source->arena, scratch, arena_list(scratch), arena_list(scratch), table};
+    Reader reader = {.arena = source->arena,
+                     .scratch = scratch,
+                     .choices = arena_list(scratch),
+                     .macros = arena_list(scratch),
+                     .table = table};
     const char *texts[G_N_ELEMENTS(paths)];
 
     *table = (GucTable){arena_list(source->arena), new_names(source->arena), new_names(source->arena)};

@@ -142,8 +142,10 @@ bool source_worktree(Source *source, const char *path, const char *upstream, Cha
 
     if (!source_resolve(source, commit, &changes->base, error))
         return error_append(error, "\ndetail: That is the work tree's HEAD, which must be in the same repository.");
-    if ((upstream && !find_merge_base(source, "the work tree", commit, upstream, changes, &commits, error)) ||
-        !(changes->tip.tree = read_work_tree(source, work, (git_commit *)head, error)))
+    if (upstream && !find_merge_base(source, "the work tree", commit, upstream, changes, &commits, error))
+        return false;
+    changes->tip.tree = read_work_tree(source, work, (git_commit *)head, error);
+    if (!changes->tip.tree)
         return false;
     changes->head = commit;
     changes->version = "";

@@ -56,8 +56,9 @@ static bool download(Source *source, const char *url, const char *path, GError *
 
     notify(source->notifier, NOTICE_EVENT, "downloading %s", source->repo);
     files_remove(folder, NULL);
-    bool ok = transfer_run(&(Transfer){run_download, &(Download){url, file}, what, folder}, source->limits,
-                           source->notifier, error) &&
+    bool ok = transfer_run(
+                  &(Transfer){.run = run_download, .context = &(Download){url, file}, .what = what, .folder = folder},
+                  source->limits, source->notifier, error) &&
               (g_rename(file, path) == 0 ||
                error_set(error, ERROR_FAILED, "could not write %s: %s", path, g_strerror(errno)));
 
@@ -189,7 +190,8 @@ bool source_fetch(Source *source, const char *branch, GError **error)
         return false;
     notify(source->notifier, NOTICE_EVENT, "fetching %s", source->repo);
     remove_leftovers(git_repository_path(source->origin));
-    if (!transfer_run(&(Transfer){run_fetch, &fetch, what, NULL}, source->limits, source->notifier, error))
+    if (!transfer_run(&(Transfer){.run = run_fetch, .context = &fetch, .what = what}, source->limits, source->notifier,
+                      error))
         return false;
     if (!branch)
         source->url = NULL;

@@ -15,7 +15,7 @@ static const struct {
 
 bool source_open_checkout(Source *source, const char *path, GError **error)
 {
-    /* These do not change how objects and branches are read. A sparse checkout sets the first. */
+    /* These repository extensions do not change how objects and branches are read. A sparse checkout sets the first. */
     static const char *const harmless[] = {"worktreeconfig", "relativeworktrees", "preciousobjects", "partialclone"};
 
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, harmless, G_N_ELEMENTS(harmless));

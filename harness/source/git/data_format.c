@@ -105,7 +105,8 @@ static char *hash_entry(Source *source, const git_tree_entry *entry, const char 
     if (only && git_tree_entry_type(entry) == GIT_OBJECT_BLOB && git_blob_lookup(&file, source->store, id) == 0)
         add_matches(hash, only, file);
     else if (git_tree_entry_type(entry) != GIT_OBJECT_TREE || git_tree_lookup(&folder, source->store, id) != 0 ||
-             git_tree_walk(folder, GIT_TREEWALK_PRE, add_file, &(Walk){path, only, except, hash}) != 0)
+             git_tree_walk(folder, GIT_TREEWALK_PRE, add_file,
+                           &(Walk){.top = path, .only = only, .except = except, .hash = hash}) != 0)
         add_text(hash, git_oid_tostr_s(id));
     return g_strdup(g_checksum_get_string(hash));
 }

@@ -34,7 +34,7 @@ static bool is_entry_merge(Source *source, const git_oid *id, git_oid *master)
     return git_graph_descendant_of(source->origin, git_commit_parent_id(commit, 1), master) == 1;
 }
 
-/* The ids of the commits that lead to these tips and not to upstream. Whatever cannot be walked stands for itself. */
+/* The ids of the commits that are ancestors of these tips and not of upstream. If the walk fails, the tips' own ids. */
 static GHashTable *commits_beyond(Source *source, const git_oid *tips, guint count, const GArray *upstream)
 {
     GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

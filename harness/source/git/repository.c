@@ -142,7 +142,9 @@ bool source_resolve(Source *source, const char *rev, Revision *revision, GError 
 
     if (!commit && source->url && !source_fetch(source, NULL, error))
         return false;
-    if (!commit && !(commit = find_commit(source, name)))
+    if (!commit)
+        commit = find_commit(source, name);
+    if (!commit)
         return error_set(error, ERROR_INPUT, "%s has no revision \"%s\"", source->repo, name);
     source_warn_if_dirty(source, commit);
     source_describe(source, rev, commit, revision);

@@ -46,8 +46,8 @@ static gint64 folder_bytes(const char *path)
 }
 
 /* Returns true once the child has closed its pipe. What it wrote there is added to `reply`. */
-static bool watch(const Transfer *transfer, const TransferProgress *progress, SourceLimits limits,
-                  const Notifier *notifier, int in, GString *reply, GError **error)
+static bool await_child(const Transfer *transfer, const TransferProgress *progress, SourceLimits limits,
+                        const Notifier *notifier, int in, GString *reply, GError **error)
 {
     double start = clock_seconds(), moved_at = start;
     gint64 old_bytes = 0, old_steps = 0;
@@ -97,7 +97,7 @@ static bool run_with(const Transfer *transfer, TransferProgress *progress, Sourc
     if (child < 0)
         error_set(error, ERROR_FAILED, "could not %s: %s", transfer->what, g_strerror(errno));
     close(ends[1]);
-    bool ended = child > 0 && watch(transfer, progress, limits, notifier, ends[0], reply, error);
+    bool ended = child > 0 && await_child(transfer, progress, limits, notifier, ends[0], reply, error);
 
     notify_step_end(notifier);
     close(ends[0]);

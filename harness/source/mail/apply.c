@@ -1,4 +1,7 @@
-/* Applies a series as it came. If it does not fit, this tries the base that it names, and then looks back in time. */
+/*
+ * Applies a series. If it does not fit, this tries a merge from the base commit that it names, and then looks for the
+ * last commit that it fits.
+ */
 #include <string.h>
 
 #include "harness/base/text.h"
@@ -145,7 +148,7 @@ static bool hint_last_fit(const Attempt *failed, const Revision *base, const GPt
     return false;
 }
 
-/* Several variants may have one patch. */
+/* Several variants may have the same patch, so each note is printed only once. */
 static void say_once(Source *source, NoticeKind kind, const GPtrArray *notes)
 {
     EACH (char, note, notes) {
@@ -165,10 +168,12 @@ static const char *apply_series(Attempt *attempt, const Revision *base, const GP
 
     const char *tree = attempt_series(attempt, base->tree, patches, &cause);
 
-    if (!tree && named && attempt->failed_path && attempt->misfit == MISFIT_OTHER &&
-        (tree = merge_from_named_base(attempt, base->tree, patches)))
-        g_ptr_array_add(attempt->notes, arena_printf(attempt->arena, "%s: merged three ways from its base, %.12s",
-                                                     first->text->name, base_commit));
+    if (!tree && named && attempt->failed_path && attempt->misfit == MISFIT_OTHER) {
+        tree = merge_from_named_base(attempt, base->tree, patches);
+        if (tree)
+            g_ptr_array_add(attempt->notes, arena_printf(attempt->arena, "%s: merged three ways from its base, %.12s",
+                                                         first->text->name, base_commit));
+    }
     if (tree && strcmp(tree, base->tree) != 0)
         return tree;
     if (tree)

@@ -74,7 +74,7 @@ bool mail_recognize(GBytes *content)
                       has_header(data, data + size, "Content-Transfer-Encoding:"))));
 }
 
-/* A diff that a reply quotes has something before these. */
+/* Whether a line starts as a diff's does. A diff that a reply quotes does not count, since its lines have a prefix. */
 static bool has_diff(GBytes *content)
 {
     gsize size;
@@ -227,7 +227,7 @@ static GMimeMessage *parse_message(const char *start, const char *end)
     return g_mime_parser_construct_message(parser, NULL);
 }
 
-/* git format-patch dates each commit so. */
+/* git format-patch puts this fixed date in each commit's "From" line. */
 static bool is_from_git(const char *line, const char *end)
 {
     return g_strstr_len(line, MIN(next_line(line, end) - line, 200), " Mon Sep 17 00:00:00 2001") != NULL;
@@ -281,7 +281,7 @@ static bool read_parts(Reader *reader, const char *start, const char *end, bool 
                         error);
 }
 
-/* Gives where the next mail starts. */
+/* Reads one mail, and returns where the next one starts. */
 static const char *read_mail(Reader *reader, const char *start, const char *end, GError **error)
 {
     Arena *arena = reader->unpacker->arena;
@@ -300,7 +300,8 @@ static const char *read_mail(Reader *reader, const char *start, const char *end,
     mail->from_git = is_from_git(start, end);
     read_header(arena, mail, message);
     part = part && has_lost_parts(body, end, part) ? NULL : part;
-    if (!(end = find_end(start, body, end, part))) {
+    end = find_end(start, body, end, part);
+    if (!end) {
         error_at(error, reader->name, "mail %d is cut off", mail->index);
         return NULL;
     }
@@ -309,7 +310,7 @@ static const char *read_mail(Reader *reader, const char *start, const char *end,
                                                                                                                 : NULL;
 
     GBytes *raw = arena_own(arena, g_bytes_new_static(start, (gsize)(end - start)), (GDestroyNotify)g_bytes_unref);
-    Member whole = {NULL, raw, mail->index, reader->lines_before};
+    Member whole = {.content = raw, .mail = mail->index, .lines_before = reader->lines_before};
 
     if (has_diff(raw))
         g_ptr_array_add(mail->texts, arena_own(arena, g_memdup2(&whole, sizeof whole), g_free));
@@ -334,12 +335,14 @@ GPtrArray *mail_read(Unpacker *unpacker, const char *name, GBytes *content, GErr
     line = skip_empty_lines(line, end, &number);
     for (int index = 1; line < end; index++) {
         Mail *mail = ARENA_NEW(arena, Mail, 1);
-        Reader reader = {unpacker, name, mail, number};
+        Reader reader = {.unpacker = unpacker, .name = name, .mail = mail, .lines_before = number};
 
         *mail = (Mail){index, .others = arena_list(arena), .texts = arena_list(arena), .attached = arena_list(arena),
                        .passed_over = arena_list(arena)};
 
-        const char *next = member_count(unpacker, name, 1, 0, error) ? read_mail(&reader, line, end, error) : NULL;
+        if (!member_count(unpacker, name, 1, 0, error))
+            return NULL;
+        const char *next = read_mail(&reader, line, end, error);
 
         if (!next)
             return NULL;

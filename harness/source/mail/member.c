@@ -4,7 +4,7 @@
 
 #include "harness/matrix/series.h"
 
-/* All layers count, so a tar.gz counts twice. */
+/* The size limit counts each layer of unpacking, so a tar.gz counts twice. */
 #define MAX_UNPACKED ((gsize)2 * MAX_PATCH_SIZE)
 #define MAX_MEMBERS 10000
 

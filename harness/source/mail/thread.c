@@ -90,7 +90,10 @@ static bool add_patches(const Thread *thread, const Mail *mail, GPtrArray *patch
     return own != NULL;
 }
 
-/* The newest version. 0 for files of git's in which no title comes twice: someone has joined different series. */
+/*
+ * The newest version of the series. 0 if git wrote the mails and no title occurs twice: then the file joins different
+ * series.
+ */
 static int newest_version(const GPtrArray *mails)
 {
     g_autoptr(GHashTable) titles = g_hash_table_new(g_str_hash, g_str_equal);
@@ -130,7 +133,7 @@ static int by_number(const void *a, const void *b)
     return (*(Mail *const *)a)->number - (*(Mail *const *)b)->number;
 }
 
-/* Mails arrive in any order. Those that are not all of one series stay in the file's. */
+/* Sorts the mails of one series by their numbers. Mails of different series keep the file's order. */
 static bool sort_series(const Thread *thread, GPtrArray *mails, bool has_older, GError **error)
 {
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -214,7 +217,8 @@ static bool choose_attached(const Thread *thread, GPtrArray *patches, GError **e
         g_ptr_array_extend(members, mail->attached, NULL, NULL);
     if (!members->len)
         return refuse_rivals(thread, chosen->index, ((Mail *)list_at(thread->mails, 1))->index, error);
-    if (!(members = member_choose(thread->unpacker, thread->name, members, error)))
+    members = member_choose(thread->unpacker, thread->name, members, error);
+    if (!members)
         return false;
     EACH (Mail, mail, thread->mails)
         chosen = mail->index == ((Member *)list_at(members, 0))->mail ? mail : chosen;
@@ -248,7 +252,8 @@ GPtrArray *thread_choose(Unpacker *unpacker, const char *name, GBytes *content, 
 {
     const GPtrArray *all = mail_read(unpacker, name, content, error);
     GPtrArray *patches = arena_list(unpacker->arena);
-    Thread thread = {unpacker, name, arena_list(unpacker->arena), list_length(all) > 1};
+    Thread thread = {
+        .unpacker = unpacker, .name = name, .mails = arena_list(unpacker->arena), .several = list_length(all) > 1};
     bool chosen;
 
     if (!all)
@@ -259,7 +264,7 @@ GPtrArray *thread_choose(Unpacker *unpacker, const char *name, GBytes *content, 
     bool left_a_diff = unpacker->warnings->len > warnings;
 
     if (!thread.mails->len) {
-        /* The reader of patches gets all of it, and says what is wrong. */
+        /* The whole file goes to the patch parser, whose error says what is wrong with it. */
         g_ptr_array_add(patches,
                         arena_own(unpacker->arena, g_memdup2(&(Member){.content = content}, sizeof(Member)), g_free));
         chosen = !left_a_diff || error_at(error, name, "this holds no patch");

@@ -18,7 +18,10 @@ static void add_text(Unpacker *unpacker, const char *name, int lines_before, GBy
 {
     PatchText *text = ARENA_NEW(unpacker->arena, PatchText, 1);
 
-    *text = (PatchText){name, lines_before, g_bytes_get_data(content, NULL), g_bytes_get_size(content)};
+    *text = (PatchText){.name = name,
+                        .lines_before = lines_before,
+                        .data = g_bytes_get_data(content, NULL),
+                        .size = g_bytes_get_size(content)};
     g_ptr_array_add(unpacker->texts, text);
 }
 
@@ -51,8 +54,11 @@ static GBytes *read_member(Unpacker *unpacker, Archive *archive, const char *nam
 
     while ((size = archive_read_data(archive, chunk, sizeof chunk)) > 0) {
         g_byte_array_append(data, chunk, (guint)size);
-        if (data->len > MAX_PATCH_SIZE ? !member_refuse_size(name, error)
-                                       : !member_count(unpacker, name, 0, (gsize)size, error))
+        if (data->len > MAX_PATCH_SIZE) {
+            member_refuse_size(name, error);
+            return NULL;
+        }
+        if (!member_count(unpacker, name, 0, (gsize)size, error))
             return NULL;
     }
     if (size == 0)

@@ -160,8 +160,13 @@ const char *attempt_series(Attempt *attempt, const char *tree, const GPtrArray *
     attempt->warnings = arena_list(attempt->arena);
     attempt->failed_path = NULL;
 
-    Applier applier = {attempt, draft,    {attempt->arena, draft, {0}, attempt->notes}, {attempt, ancestors}, sources,
-                       leaving, displaced};
+    Applier applier = {.attempt = attempt,
+                       .draft = draft,
+                       .locator = {.arena = attempt->arena, .draft = draft, .notes = attempt->notes},
+                       .ancestry = {attempt, ancestors},
+                       .sources = sources,
+                       .leaving = leaving,
+                       .displaced = displaced};
 
     if (!draft)
         return NULL;

@@ -96,7 +96,8 @@ static GBytes *apply_delta(GBytes *delta, GBytes *old, InflateFault *fault)
 
     if (read_size(&cursor) != old_size)
         return NULL;
-    if ((size = read_size(&cursor)) > MAX_PATCH_SIZE) {
+    size = read_size(&cursor);
+    if (size > MAX_PATCH_SIZE) {
         *fault = INFLATE_TOO_LARGE;
         return NULL;
     }

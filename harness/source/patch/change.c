@@ -84,7 +84,7 @@ static GBytes *change_binary(Attempt *attempt, const Section *section, const cha
     return NULL;
 }
 
-/* The file that the section was written for, if that can be had. */
+/* The version of the file that the section was made against, or NULL if that is not available. */
 static GBytes *find_ancestor(const Ancestry *ancestry, const Section *section, const char *path)
 {
     const Attempt *attempt = ancestry->attempt;

@@ -236,6 +236,20 @@ static bool check_prose(Parser *parser, GError **error)
     return true;
 }
 
+/* Counts diff's lines "Only in FOLDER: FILE", and warns of the first. */
+static void note_only_in(Parser *parser, const char *place, int *count)
+{
+    if (!strstr(place, ": "))
+        return;
+    if (*count == 0)
+        g_ptr_array_add(parser->patch->warnings,
+                        arena_printf(parser->arena,
+                                     "%s:%d: the patch leaves out files that only one side has\n"
+                                     "detail: The first is in %s.\nhint: If they matter, make it with diff -N.",
+                                     parser->text->name, parser->text->lines_before + parser->next, place));
+    (*count)++;
+}
+
 /* Takes a line between sections, and keeps what it says about the next. */
 static void take_prose(Parser *parser, Section *next, int *only_in)
 {
@@ -251,13 +265,9 @@ static void take_prose(Parser *parser, Section *next, int *only_in)
         parser->patch->base_commit = arena_take(parser->arena, g_strndup(rest, strspn(rest, "0123456789abcdef")));
     else if (take(parser, "From ") || take(parser, "commit "))
         next->starts_commit = true;
-    else if ((rest = take(parser, "Only in ")) && strstr(rest, ": ") && !(*only_in)++)
-        g_ptr_array_add(parser->patch->warnings,
-                        arena_printf(parser->arena,
-                                     "%s:%d: the patch leaves out files that only one side has\n"
-                                     "detail: The first is in %s.\nhint: If they matter, make it with diff -N.",
-                                     parser->text->name, parser->text->lines_before + parser->next, rest));
-    else if (!rest)
+    else if ((rest = take(parser, "Only in ")))
+        note_only_in(parser, rest, only_in);
+    else
         parser->next++;
 }
 
@@ -270,7 +280,8 @@ static bool decode(Parser *parser, size_t *size, GError **error)
     if (memchr(data, '\0', *size) || !memchr(data, '\n', *size)) {
         g_autoptr(GBytes) bytes = g_bytes_new_static(data, *size);
 
-        if (!(data = arena_take(parser->arena, text_decode(bytes))))
+        data = arena_take(parser->arena, text_decode(bytes));
+        if (!data)
             return patch_error(error, parser->text, 1, "this is not a patch\ndetail: It is not text.");
         *size = strlen(data);
     }

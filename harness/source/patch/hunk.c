@@ -31,7 +31,10 @@ static void take_line(Parser *parser, GArray *lines, char kind, int width)
 
     line.length -= parser->crlf && line.length && line.text[line.length - 1] == '\r';
     width = MIN(width, line.length);
-    line = (Line){line.text + width, line.length - width, !parser_sees(parser, 0, "\\ "), kind};
+    line = (Line){.text = line.text + width,
+                  .length = line.length - width,
+                  .newline = !parser_sees(parser, 0, "\\ "),
+                  .kind = kind};
     parser->next += !line.newline;
     g_array_append_val(lines, line);
 }
@@ -92,7 +95,7 @@ static bool restore_empty_lines(const Parser *parser, Hunk *hunk, int old_left, 
     if (!parser_at_end(parser) || old_left != new_left || old_left > USUAL_CONTEXT || !hunk_count_except(hunk, ' '))
         return false;
     while (old_left-- > 0)
-        g_array_append_vals(hunk->lines, &(Line){"", 0, true, ' '}, 1);
+        g_array_append_vals(hunk->lines, &(Line){.text = "", .length = 0, .newline = true, .kind = ' '}, 1);
     return hunk->damaged = true;
 }
 
@@ -155,7 +158,7 @@ bool parse_unified_hunks(Parser *parser, Section *section, GError **error)
     return true;
 }
 
-/* A range "3,7" or "3". The second is one line or none, and is counted as one. */
+/* A context hunk's range: "3,7", or "3". The second form means one line or none, and is counted as one. */
 typedef struct {
     int first, count;
 } Range;
@@ -197,7 +200,7 @@ static int count_kind(const GArray *lines, char kind)
     return (int)lines->len - hunk_count_except(&(Hunk){.lines = (GArray *)lines}, kind);
 }
 
-/* A side that has only context is not written. */
+/* Joins a context hunk's old and new lines. diff leaves out a side that has only context. */
 static bool merge_sides(Hunk *hunk, const GArray *old, const GArray *new)
 {
     for (int i = 0, j = 0, n_old = (int)old->len, n_new = (int)new->len; i < n_old || j < n_new;) {
@@ -209,8 +212,10 @@ static bool merge_sides(Hunk *hunk, const GArray *old, const GArray *new)
         } else if (j < n_new && line_at(new, j)->kind != ' ') {
             line = *line_at(new, j++);
             line.kind = '+';
-        } else if (!n_old || !n_new) {
-            line = n_old ? *line_at(old, i++) : *line_at(new, j++);
+        } else if (!n_new) {
+            line = *line_at(old, i++);
+        } else if (!n_old) {
+            line = *line_at(new, j++);
         } else if (i == n_old || j == n_new || line_at(old, i)->length != line_at(new, j)->length ||
                    memcmp(line_at(old, i)->text, line_at(new, j)->text, (size_t)line_at(new, j)->length) != 0) {
             return false;

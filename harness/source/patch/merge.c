@@ -22,7 +22,7 @@ static GBytes *merge_once(GBytes *ancestor, GBytes *ours, GBytes *theirs)
     return merged;
 }
 
-/* The lines from last to first. */
+/* A file with its lines in reverse order. */
 static GBytes *upside_down(GBytes *text)
 {
     g_autoptr(GArray) lines = lines_split(g_bytes_get_data(text, NULL), g_bytes_get_size(text));

@@ -23,7 +23,7 @@ GArray *lines_split(const char *text, size_t size)
         const char *newline = memchr(text + at, '\n', size - at);
 
         length = newline ? (size_t)(newline - text) - at : size - at;
-        batch[count++] = (Line){text + at, (int)length, newline != NULL, ' '};
+        batch[count++] = (Line){.text = text + at, .length = (int)length, .newline = newline != NULL, .kind = ' '};
         if (count == G_N_ELEMENTS(batch)) {
             g_array_append_vals(lines, batch, count);
             count = 0;

@@ -127,7 +127,8 @@ static bool find_spot(Placer *placer, Spot *spot, GError **error)
         spot->matches = search_find(placer->search, spot->old, placer->loosely);
     if (spot->matches.count > 1)
         return refuse_ambiguous(placer, spot, error);
-    if (!spot->matches.count || !(hunk = repair_hunk(placer->arena, hunk, placer->lines, spot->matches.at[0])))
+    hunk = spot->matches.count ? repair_hunk(placer->arena, hunk, placer->lines, spot->matches.at[0]) : NULL;
+    if (!hunk)
         return refuse_misfit(placer, spot, error);
     set_hunk(placer, spot, hunk);
     placer->placing->repaired++;
@@ -298,7 +299,14 @@ GBytes *place_hunks(const Section *section, const char *path, GBytes *text, Trus
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GArray) lines = lines_split(data, size);
     g_autoptr(Search) search = search_new(lines, patch_lines);
-    Placer placer = {arena, section, path, lines, search, repair_match_for(section), trust, placing};
+    Placer placer = {.arena = arena,
+                     .section = section,
+                     .path = path,
+                     .lines = lines,
+                     .search = search,
+                     .loosely = repair_match_for(section),
+                     .trust = trust,
+                     .placing = placing};
     Spot *spots = ARENA_NEW(arena, Spot, count);
     bool ok = place_all(&placer, spots, count, error);
 

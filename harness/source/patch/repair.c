@@ -38,7 +38,7 @@ static int count_leading(const Line *line, const char *set, char counted)
 /* Reads a '-' line as context that lost its mark. Its dash is just before its text. */
 static Line as_context(const Line *line)
 {
-    return (Line){line->text - 1, line->length + 1, line->newline, ' '};
+    return (Line){.text = line->text - 1, .length = line->length + 1, .newline = line->newline, .kind = ' '};
 }
 
 static bool match_without_tabs(const Line *wanted, const Line *found)
@@ -141,8 +141,9 @@ Hunk *repair_hunk(Arena *arena, const Hunk *hunk, const GArray *lines, int at)
     Damage damage = {0};
     int dashes = 0;
 
-    *repaired = (Hunk){hunk->line, hunk->start,
-                       arena_own(arena, g_array_copy(hunk->lines), (GDestroyNotify)g_array_unref), false, 0};
+    *repaired = (Hunk){.line = hunk->line,
+                       .start = hunk->start,
+                       .lines = arena_own(arena, g_array_copy(hunk->lines), (GDestroyNotify)g_array_unref)};
     for (int i = 0; i < (int)repaired->lines->len; i++) {
         Line *line = line_at(repaired->lines, i);
 
@@ -156,7 +157,7 @@ Hunk *repair_hunk(Arena *arena, const Hunk *hunk, const GArray *lines, int at)
             dashes++;
         }
         learn_damage(&damage, line, real);
-        *line = (Line){real->text, real->length, real->newline, line->kind};
+        *line = (Line){.text = real->text, .length = real->length, .newline = real->newline, .kind = line->kind};
     }
     for (int i = 0; i < (int)repaired->lines->len; i++) {
         if (line_at(repaired->lines, i)->kind == '+')
