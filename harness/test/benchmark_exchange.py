@@ -65,7 +65,8 @@ def main(seconds: int = 20, *sizes: int) -> None:
     with open_folder() as folder:
         pgjoust, small = Pgjoust(folder), folder / "small.db"
         pgjoust.env["TMPDIR"] = tempfile.gettempdir()
-        pgjoust("run", pgjoust.matrix(Repository(folder / "sim"), name="large", duration=seconds), "--db", small)
+        matrix = pgjoust.matrix(Repository(folder / "sim"), name="large", duration=seconds, turns="off")
+        pgjoust("run", matrix, "--db", small)
         for trials in sizes or (60_000, 600_000):
             with tempfile.TemporaryDirectory() as room:
                 measure(pgjoust, small, trials, Path(room))

@@ -16,7 +16,7 @@ from servers import start_pool
 def sweep(pgjoust: Pgjoust, sim: Repository, host: dict[str, Any], blocks: int, seconds: int) -> float:
     variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=120)]}}
     matrix = pgjoust.matrix(sim, variants=variants, hosts={"pool": host}, blocks=blocks, duration=f"{seconds}s",
-                            settings={"sim.time": 1})
+                            settings={"sim.time": 1}, turns="off")
     start = time.monotonic()
     _, status, usage = os.wait4(pgjoust.start("run", matrix).pid, 0)
     elapsed = time.monotonic() - start

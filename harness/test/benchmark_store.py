@@ -29,7 +29,7 @@ def measure_one(pgjoust: Pgjoust, path: Path) -> None:
     workloads = {f"scale-{scale}": {"builtin": "tpcb-like", "scale": scale} for scale in (20, 40, 80, 160)}
     variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=105)]}}
     matrix = pgjoust.matrix(sim, name="sweep", variants=variants, workloads=workloads, clients=[1, 2, 4, 8, 16],
-                            blocks=6, duration="20s", settings={"sim.noise": 0.02})
+                            blocks=6, duration="20s", settings={"sim.noise": 0.02}, turns="off")
     pgjoust("nightly", matrix, "--db", path)
 
 

@@ -1,10 +1,10 @@
 """Fixtures for the end-to-end tests. Run `bazel build //...` first; $PGJOUST names another binary than bazel-bin's.
 
     def test_a_faster_patch(pgjoust, sim):
-        patch = sim.patch(SPEED_PERCENT=110)
-        matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [patch]}})
+        patch = sim.patch(SPEED_PERCENT=150)
+        matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [patch]}}, duration=STEADY)
         [row] = pgjoust.json("run", matrix)["comparisons"]
-        assert row["verdict"] == "faster"
+        assert row["verdict"] == "faster" and row["change_pct"] == near(50)
         assert "is no host" in pgjoust("doctor", "ftp://x", status=2).stderr
 
 `pgjoust` (see Pgjoust) runs the program with its own folders and host lock, and fails a test that leaves a process.
@@ -14,8 +14,13 @@ PostgreSQL, and they build in under a second. Their constants are in S_LOCK.
 
 `real` installs wrappers of the system's PostgreSQL. Only COMMIT_DELAY_USEC has an effect: each commit sleeps so long.
 
-`sim` installs a simulated server, whose trials take no time, and whose psql returns no rows. Unchanged, it gives
-1000 tps a client. That is multiplied by:
+`sim` installs a simulated server, whose SQL returns no rows. It takes turns in real time, but asleep. The rate that
+pgjoust then measures is mostly within 1% of the one that the server gave, but a busy machine can spoil a trial by
+several percent. So plant a change of 20% or more, and judge it by near(), over four blocks that last STEADY. To learn
+only which server ran, ask Pgjoust.rates(). With turns="off", a trial takes no time and its rate is exact: that is for
+tests of the statistics, and for those that need many trials.
+
+Unchanged, the server gives 1000 tps a client. That is multiplied by:
 
     SPEED_PERCENT / 100, and HEADER_PERCENT / 100 (in src/include/s_lock.h)
     0.95 ** log2(value / best) ** 2, over the same for the present value, for each of
@@ -28,12 +33,12 @@ These server settings act too:
     sim.noise        the standard deviation of log(tps) (0.003)
     sim.seed         the noise depends only on this and on how many runs the agent's folder has seen (0)
     sim.layout       the standard deviation of a factor that depends only on where functions lie in the server (0)
-    sim.time         real seconds for each second of pgbench -T (0)
-    sim.turns        1 lets pgbench run in real time and log its transactions; otherwise no pilot run succeeds (0)
+    sim.time         real seconds for each second of a pgbench that times itself, as with turns off (0)
+    sim.turns        0 refuses a pgbench that would take turns, so that no pilot run succeeds (1)
     sim.fault        as FAULT, without the quotes
     sim.fault_every  only every Nth run of pgbench has the fault (1)
 
-Each rate that the server gives is added to sim.finished in the agent's folder.
+Each run, a pilot too, adds a line to sim.started in the agent's folder, and at its end its rate to sim.finished.
 """
 
 import contextlib
@@ -58,8 +63,14 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 PROGRAM = Path(os.environ.get("PGJOUST", ROOT / "bazel-bin/pgjoust")).resolve()
 S_LOCK = "src/backend/storage/lmgr/s_lock.c"
+STEADY = "0.3s"
 
 Edits = dict[str, Optional[str]]
+
+
+def near(change_pct: float) -> Any:
+    """Equals a change whose ratio is within 5% of this one's: from -52.5 to -47.5 for -50."""
+    return pytest.approx(change_pct, abs=0.05 * (100 + change_pct))
 
 
 def wait_until(condition: Callable[[], Any], seconds: float = 60) -> Any:
@@ -192,10 +203,11 @@ class Pgjoust:
         return self.folder / name
 
     def matrix(self, repo: Repository, **keys: object) -> Path:
-        """Writes a matrix of short trials without turns. `keys` replace its top-level keys, and None removes one."""
+        """Writes a matrix of short trials. `keys` replace its top-level keys, and None removes one."""
+        duration = "1s" if keys.get("turns") == "off" else STEADY if repo.real else "0.1s"
         matrix = {"source": {"repo": repo, "base": "master"}, "variants": {"base": {}, "same": {}},
                   "workloads": {"tpcb": {"builtin": "tpcb-like", "scale": 1 if repo.real else 10}}, "clients": [1],
-                  "turns": "off", "warmup": "0s", "duration": "1s", "blocks": 4, "seed": 1, **keys}
+                  "warmup": "0s", "duration": duration, "blocks": 4, "seed": 1, **keys}
         text = json.dumps({key: value for key, value in matrix.items() if value is not None}, default=str, indent=1)
         return self.write(f"matrix-{next(self.numbers)}.yaml", text)
 
@@ -224,6 +236,19 @@ class Pgjoust:
                     if db.execute("PRAGMA user_version").fetchone()[0]:
                         return db.execute(sql, values).fetchall()
         return []
+
+    def rates(self) -> list[tuple[str, float]]:
+        """The newest experiment's good trials in turns: the variant, and the exact rate that `sim` gave one client."""
+        rows = self.query("SELECT variant, text FROM result LEFT JOIN output ON output.trial = result.trial "
+                          "AND output.name = 'stderr' WHERE experiment = "
+                          "(SELECT id FROM experiment ORDER BY key DESC LIMIT 1) ORDER BY block, variant")
+        return [(variant, float(re.findall(r"the server gave (\S+)", text)[0])) for variant, text in rows]
+
+    def in_turns(self) -> bool:
+        """Whether any row has been measured, and each, in every experiment, in turns."""
+        reports = [self.json("report", experiment) for experiment, in self.query("SELECT id FROM experiment")]
+        turns = [row["method"]["turn_ms"] for report in reports for row in report["comparisons"] if row["n"]]
+        return bool(turns) and None not in turns
 
     @property
     def work(self) -> Path:

@@ -6,11 +6,14 @@ from conftest import S_LOCK, Edits, Pgjoust, Repository
 
 MAIN = "src/backend/main/main.c"
 WAIT = '    poll(&(struct pollfd){connection, POLLIN, 0}, 1, strcmp(fault, "none") == 0 ? -1 : 150);\n'
+# The agent gives only a coverage build a folder for its counts. Any other sleeps.
 LOOP = """    void work(const char *);
-    for (int i = 0; (i < 30 || strcmp(fault, "none") == 0) &&
-                    poll(&(struct pollfd){connection, POLLIN, 0}, 1, 5) <= 0; i++)
-        work(setting("sim.work", "read"));
-"""
+    if (strcmp(getenv("GCOV_PREFIX"), "/dev/null") != 0) {
+        for (int i = 0; (i < 30 || strcmp(fault, "none") == 0) &&
+                        poll(&(struct pollfd){connection, POLLIN, 0}, 1, 5) <= 0; i++)
+            work(setting("sim.work", "read"));
+    } else
+""" + WAIT
 FUNCTIONS = """
 int done;
 
@@ -47,8 +50,7 @@ WORKLOADS: dict[str, Any] = {name: {"builtin": "select-only", "settings": {"sim.
 
 def count_work(sim: Repository) -> None:
     assert WAIT in sim.read(MAIN)
-    sim.commit({MAIN: sim.read(MAIN).replace(WAIT, LOOP).replace('"sim.turns", "0"', '"sim.turns", "1"'),
-                S_LOCK: sim.read() + FUNCTIONS})
+    sim.commit({MAIN: sim.read(MAIN).replace(WAIT, LOOP), S_LOCK: sim.read() + FUNCTIONS})
 
 
 def touch(sim: Repository, *marks: str) -> Edits:
@@ -62,7 +64,8 @@ def touch(sim: Repository, *marks: str) -> Edits:
 
 def sweep(pgjoust: Pgjoust, sim: Repository, **keys: object) -> list[object]:
     """The arguments of a sweep on WORKLOADS, with a dashboard in the folder "site". `keys` go into its matrix."""
-    keys = {"variants": None, "workloads": WORKLOADS, "margin": "20%", **keys}
+    # At a tenth of this speed, transactions are still short enough for turns.
+    keys = {"variants": None, "workloads": WORKLOADS, "margin": "20%", "settings": {"sim.speed": 20}, **keys}
     return ["commitfest", "--matrix", pgjoust.matrix(sim, **keys), "--dashboard", "site"]
 
 

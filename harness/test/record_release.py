@@ -36,19 +36,20 @@ def measure(pgjoust, sim, variants):
     pgjoust("compare", *variants["patched"]["patches"], "--repo", sim, "--name", "comparison", "--clients", "1,2",
             "--blocks", 4, "--turns", "off", "--duration", "2s", "--warmup", "0s", "--seed", 1)
     delay = {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1000]}
-    pgjoust("tune", pgjoust.matrix(sim, name="search", variants={"base": {}}, constants={"delay": delay}),
-            "--budget", 16)
+    pgjoust("tune", pgjoust.matrix(sim, name="search", variants={"base": {}}, constants={"delay": delay},
+                                   turns="off"), "--budget", 16)
     pgjoust("calibrate", "--repo", sim, "--clients", 1, "--blocks", 4, "--duration", "4s", "--warmup", "0s",
             "--turns", "off", "--seed", 1)
 
     running = pgjoust.start("run", pgjoust.matrix(sim, name="unfinished", variants=variants,
-                                                  settings={"sim.time": 0.3}))
+                                                  settings={"sim.time": 0.3}, turns="off"))
     wait_until(lambda: len(pgjoust.query("SELECT 1 FROM result JOIN experiment e ON id = result.experiment "
                                          "WHERE name = 'unfinished'")) >= 3)
     running.send_signal(signal.SIGKILL)
     running.wait()
 
-    nights = pgjoust.matrix(sim, name="nights", variants={"master": {}}, reference=sim.git("rev-parse", "HEAD").strip())
+    nights = pgjoust.matrix(sim, name="nights", variants={"master": {}}, reference=sim.git("rev-parse", "HEAD").strip(),
+                            turns="off")
     for night, speed in enumerate([100, 100, 100, 80]):
         sim.commit({"README": f"{night}\n"}, SPEED_PERCENT=speed)
         pgjoust("nightly", nights)
@@ -59,10 +60,11 @@ def extend(pgjoust, sim):
     """One run goes on to its spare looks, twice. The other has none, and is judged on fresh blocks."""
     workloads = {name: {"builtin": "select-only", "settings": {"sim.noise": noise}}
                  for name, noise in (("calm", 0.0005), ("noisy", 0.02))}
-    pgjoust("run", pgjoust.matrix(sim, name="extended", workloads=workloads, blocks={"max": 6}, probes=False, seed=2))
+    pgjoust("run", pgjoust.matrix(sim, name="extended", workloads=workloads, blocks={"max": 6}, probes=False, seed=2,
+                                  turns="off"))
     pgjoust("extend", "extended", "--budget", 6)
     pgjoust("extend", "extended", "--precision", "2%", "--budget", 10)
-    pgjoust("run", pgjoust.matrix(sim, name="afresh", blocks=2, probes=False))
+    pgjoust("run", pgjoust.matrix(sim, name="afresh", blocks=2, probes=False, turns="off"))
     pgjoust("extend", "afresh", "--precision", "0.01%", "--budget", 8)
 
 
@@ -78,11 +80,13 @@ def measure_changes(pgjoust):
     sim.entry(1, 'v2 - A "slower" write', touch(sim, "write"), SPEED_PERCENT=80)
     sim.entry(2, "v1 - Not run", touch(sim, "never"))
     sim.commit({"README": "Master moves on."})
-    pgjoust("commitfest", "--matrix", pgjoust.matrix(sim, variants=None, workloads=WORKLOADS, margin="10%"))
+    pgjoust("commitfest", "--matrix", pgjoust.matrix(sim, variants=None, workloads=WORKLOADS, margin="10%",
+                                                     turns="off"))
     pgjoust("compare", "--commitfest", 1, "--repo", sim, "--base", "master", "--name", "entry", "--clients", 1,
             "--blocks", 2, "--turns", "off", "--duration", "1s", "--warmup", "0s")
     variants = {"base": {}, "patched": {"patches": [sim.patch(touch(sim, "write"), SPEED_PERCENT=120)]}}
-    pgjoust("run", pgjoust.matrix(sim, name="reach", variants=variants, workloads=WORKLOADS, blocks=2, reach=True))
+    pgjoust("run", pgjoust.matrix(sim, name="reach", variants=variants, workloads=WORKLOADS, blocks=2, reach=True,
+                                  turns="off"))
 
 
 def measure_postgres(pgjoust):

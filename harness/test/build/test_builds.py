@@ -60,9 +60,10 @@ def test_a_variant_keeps_nothing_of_the_one_before(pgjoust, sim):
                "after-added": sim.patch(SPEED_PERCENT=140)}
     pgjoust("compare", sim.patch({SIMULATOR: faster}, SPEED_PERCENT="undeclared"), "--repo", sim, status=1)
     variants = {name: {"patches": [patch]} for name, patch in patches.items()}
-    matrix = pgjoust.matrix(sim, variants=dict(base={}, **variants), blocks=2, settings={"sim.noise": 0})
-    rows = pgjoust.json("run", matrix)
-    assert [round(row["change_pct"]) for row in rows["comparisons"]] == [100, 10, 20, 30, 40]
+    matrix = pgjoust.matrix(sim, variants=dict(base={}, **variants), blocks=1, settings={"sim.noise": 0})
+    pgjoust("run", matrix)
+    assert dict(pgjoust.rates()) == {"base": 1000, "main": 2000, "lock": 1100, "header": 1200, "added": 1300,
+                                     "after-added": 1400}
 
 
 def without(pgjoust, *programs):
@@ -79,7 +80,7 @@ def test_layouts_turn_a_fixed_bias_into_noise(pgjoust, sim, missing):
     assert shutil.which("mold") and shutil.which("ld.lld")
     dead = sim.read(SIMULATOR).replace("setsid();", 'if (getenv("NEVER")) perror(request); setsid();')
     matrix = pgjoust.matrix(sim, variants={"base": {}, "same": {}, "dead": {"patches": [sim.patch({SIMULATOR: dead})]}},
-                            settings={"sim.layout": 0.05, "sim.noise": 0}, blocks=12)
+                            settings={"sim.layout": 0.05, "sim.noise": 0}, blocks=12, turns="off")
     env = without(pgjoust, *missing)
 
     def rates(*flags):
@@ -125,7 +126,8 @@ def test_meson_builds_get_layouts(pgjoust, sim, arguments):
     use_meson(sim, arguments)
     matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=120)]}},
                             build={"system": "meson"}, layouts=True, blocks=2, settings={"sim.noise": 0})
-    assert round(pgjoust.json("run", matrix)["comparisons"][0]["change_pct"]) == 20
+    pgjoust("run", matrix)
+    assert pgjoust.rates() == [("base", 1000), ("new", 1200)] * 2
     assert bool(list(pgjoust.work.glob("trees/*/build/src/backend/postgres.rsp"))) == bool(arguments)
 
 

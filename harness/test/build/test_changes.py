@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from conftest import S_LOCK
 
+# Exact rates tell which source was built.
 QUICK = ("--clients", 1, "--turns", "off", "--warmup", 0, "--duration", 1, "--blocks", 2)
 
 
@@ -77,7 +78,7 @@ def test_two_versions_of_an_entry(pgjoust, sim):
 def test_the_source_may_name_the_entry(pgjoust, sim):
     sim.entry(5, SPEED_PERCENT=110)
     for variants in (None, {"old": {}, "new": {"settings": {"sim.speed": 1}}}):
-        matrix = pgjoust.matrix(sim, source={"repo": sim, "commitfest": 5}, variants=variants)
+        matrix = pgjoust.matrix(sim, source={"repo": sim, "commitfest": 5}, variants=variants, turns="off")
         assert pgjoust.json("run", matrix)["comparisons"][0]["change_pct"] == pytest.approx(10, abs=2)
 
 

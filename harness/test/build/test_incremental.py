@@ -204,9 +204,9 @@ def test_long_flags_and_variables_arrive_whole(pgjoust, sim):
     sim.commit({S_LOCK: sim.read().replace("#define SPEED_PERCENT 100", "#ifndef SPEED_PERCENT\n#error\n#endif"),
                 "src/bin/initdb": sim.read("src/bin/initdb") + 'echo "$LD_LIBRARY_PATH" >"$HOME/libraries"\n'})
     variants = {str(speed): {"build": {"cflags": f"-O2 {padding} -DSPEED_PERCENT={speed}"}} for speed in (100, 50)}
-    report = pgjoust.json("run", pgjoust.matrix(sim, variants=variants, settings={"sim.noise": 0}, blocks=2),
-                          env={**pgjoust.env, "LD_LIBRARY_PATH": libraries})
-    assert round(report["comparisons"][0]["change_pct"]) == -50
+    pgjoust("run", pgjoust.matrix(sim, variants=variants, settings={"sim.noise": 0}, blocks=1),
+            env={**pgjoust.env, "LD_LIBRARY_PATH": libraries})
+    assert pgjoust.rates() == [("100", 1000), ("50", 500)]
     assert (pgjoust.work / "libraries").read_text().strip().endswith(f":{libraries}")
 
 
@@ -214,6 +214,6 @@ def test_long_flags_and_variables_arrive_whole(pgjoust, sim):
 def test_any_character_may_be_in_the_work_folders_name(pgjoust, sim, name):
     sim.commit({"src/bin/initdb": sim.read("src/bin/initdb") + 'test -d "${LD_LIBRARY_PATH%%[:;$]*}/../bin"\n'})
     matrix = pgjoust.matrix(sim, hosts={"h": {"url": "local", "work": pgjoust.folder / name}}, check=True, layouts=True,
-                            variants={"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=120)]}})
+                            variants={"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=300)]}})
     assert pgjoust.json("run", matrix)["comparisons"][0]["verdict"] == "faster"
     assert list((pgjoust.folder / name / "ccache/objects").iterdir())

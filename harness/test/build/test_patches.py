@@ -72,7 +72,7 @@ def test_a_refusal_names_the_file_the_hunk_and_the_last_fit(pgjoust, sim):
 def test_resuming_needs_no_patch_files(pgjoust, sim, series, web):
     shutil.make_archive(pgjoust.folder / "all", "gztar", series)
     variants = {"base": {}, "folder": {"patches": series}, "url": {"patches": f"{web}/all.tar.gz"}}
-    run = pgjoust.start("run", pgjoust.matrix(sim, variants=variants, settings={"sim.time": 0.2}))
+    run = pgjoust.start("run", pgjoust.matrix(sim, variants=variants, settings={"sim.time": 0.2}, turns="off"))
     wait_until(lambda: pgjoust.query("SELECT 1 FROM trial"))
     run.send_signal(signal.SIGINT)
     assert run.wait(60) == 130

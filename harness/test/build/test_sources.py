@@ -72,7 +72,7 @@ def test_a_fetch_from_git_daemon(pgjoust, sim):
 
 def test_a_moved_repository(pgjoust, sim):
     constants = {"delay": {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1000]}}
-    matrix = pgjoust.matrix(sim, constants=constants, tune={"budget": 30}, settings={"sim.time": 0.05})
+    matrix = pgjoust.matrix(sim, constants=constants, tune={"budget": 30}, settings={"sim.time": 0.05}, turns="off")
     run = pgjoust.start("tune", matrix)
     wait_until(lambda: pgjoust.query("SELECT 1 FROM trial"))
     run.send_signal(signal.SIGINT)

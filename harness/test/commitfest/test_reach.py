@@ -36,7 +36,7 @@ def test_start_up_does_not_count_and_a_later_report_says_so_first(pgjoust, sim):
     flags = [patch, "--repo", sim, "--workload", "select-only", "--clients", 1]
     text = " ".join(pgjoust("reach", *flags).stdout.split())
     assert text.startswith("Nothing reaches the patch") and "s_lock.c: lock_speed, never" in text
-    done = pgjoust("compare", *flags, "--turns", "off", "--blocks", 2)
+    done = pgjoust("compare", *flags, "--warmup", 0, "--duration", "0.1s", "--blocks", 2)
     assert done.stdout.startswith("The workload runs none of the lines") and "coverage" not in done.stderr
 
 
@@ -66,7 +66,9 @@ def test_auto_picks_from_the_library_and_counts_the_base_once(pgjoust, sim):
 @pytest.mark.parametrize("part", range(2))
 def test_the_library_runs_and_agrees_with_itself_on_real_postgres(pgjoust, part):
     assert all(re.fullmatch(r".{15,}\.", LIBRARY[name]["about"]) for name in NAMES)
-    workloads = {name: {"library": name} for name in NAMES[part::2] if "releases" not in LIBRARY[name]}
+    # Neighbours mostly share their data, which each part has to make.
+    names = NAMES[part * len(NAMES) // 2:(part + 1) * len(NAMES) // 2]
+    workloads = {name: {"library": name} for name in names if "releases" not in LIBRARY[name]}
     report = pgjoust.json("run", pgjoust.installed(workloads, clients=[1], blocks=1, duration="0.1s"), timeout=900)
     assert not report["failures"] and not report["differences"]
     assert {row["workload"] for row in report["comparisons"]} == set(workloads)

@@ -30,7 +30,7 @@ def test_an_outcome_that_is_about_the_base_holds_for_that_base_only(pgjoust, sim
     sim.commit({S_LOCK: text.replace(CALL, f"    never();\n{CALL}"), "src/include/new.h": "1\n",
                 "src/include/s_lock.h": sim.read("src/include/s_lock.h") + '#define NO_FAULT "abort"\n'})
     sim.entry(4, "v1 - Needs a file", {"src/include/new.h": "2\n"})
-    command = sweep(pgjoust, sim, blocks=2)
+    command = sweep(pgjoust, sim, blocks=2, turns="off")
     on_old = {1: "does not build", 2: "not reached", 3: "no code", 4: "does not apply"}
     assert verdicts(pgjoust.json(*command, "--base", "old")) == on_old
     done = pgjoust(*command, "--base", "old", "--format", "json")

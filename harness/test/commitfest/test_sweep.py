@@ -7,7 +7,7 @@ import time
 
 import pytest
 from browser import Browser
-from conftest import S_LOCK, wait_until
+from conftest import S_LOCK, STEADY, near, wait_until
 from counted import count_work, sweep, touch, verdicts
 
 TITLE = '<script>alert(1)</script> & "a title" that is too long for a phone, with_a_word_that_has_no_place_to_break'
@@ -25,18 +25,19 @@ def test_each_entry_gets_its_outcome_and_a_page(pgjoust, sim):
     sim.entry(6, f"v12 - {TITLE}", touch(sim, "write"), SPEED_PERCENT=10)
     sim.entry(7, "v1 - Old", read, NUM_DELAYS=7)
     sim.commit(NUM_DELAYS=8)
-    board = pgjoust.json(*sweep(pgjoust, sim, timeout="2s"), "--fail-on-regression", status=3)
+    board = pgjoust.json(*sweep(pgjoust, sim, timeout="2s", duration=STEADY), "--fail-on-regression", status=3)
     assert list(verdicts(board).items()) == [(4, "crashes"), (5, "hangs"), (6, "slower"), (3, "does not build"),
                                              (2, "not reached"), (7, "does not apply"), (1, "no code")]
     slower = board["entries"][2]
     assert (slower["title"], slower["version"], slower["worst"]["workload"]) == (TITLE, "v12", "write")
-    assert slower["worst"]["loss_pct"] == pytest.approx(90, abs=1)
+    assert slower["worst"]["loss_pct"] == pytest.approx(90, abs=3)
+    assert -slower["worst"]["estimate_pct"] == near(-90)
     assert slower["reach"] == {"changed_lines": 1, "run_lines": 1}
     assert pgjoust.query("SELECT count(*), count(DISTINCT cache_key) FROM build "
                          "JOIN experiment e ON e.key = experiment WHERE e.name = 'cf-6'") == [(4, 4)]
     site = pgjoust.folder / "site"
     assert json.loads((site / "index.json").read_text()) == board
-    assert "commitfest entry 6" in (site / "6.txt").read_text()
+    assert pgjoust.in_turns() and "commitfest entry 6" in (site / "6.txt").read_text()
     assert not [page.name for page in site.iterdir() if pgjoust.folder.name in page.read_text()]
     with Browser() as browser:
         for page in ("3", "4", "6", "index"):
@@ -52,7 +53,7 @@ def test_each_entry_gets_its_outcome_and_a_page(pgjoust, sim):
 @pytest.mark.sanitize_memory
 def test_only_what_has_changed_is_measured_again(pgjoust, sim):
     count_work(sim)
-    command = sweep(pgjoust, sim)
+    command = sweep(pgjoust, sim, blocks=3)
     for number in (1, 2, 3):
         sim.entry(number, "v1 - An entry", touch(sim, "write"), SPEED_PERCENT=100 + number)
     first = pgjoust.json(*command)["entries"]
@@ -83,7 +84,7 @@ def test_a_finding_that_fresh_builds_do_not_repeat_is_not_shown(pgjoust, sim):
     count = f"f={pgjoust.folder}/n; echo >>$f; test $(wc -l <$f) -gt 4"
     slow = f'({{ int system(const char *); system("{count}") ? 10 : 100; }})'
     sim.entry(1, "v1 - A fluke", touch(sim, "write"), SPEED_PERCENT=slow)
-    [row] = pgjoust.json(*sweep(pgjoust, sim), "--sandbox", "off", "--fail-on-regression")["entries"]
+    [row] = pgjoust.json(*sweep(pgjoust, sim, turns="off"), "--sandbox", "off", "--fail-on-regression")["entries"]
     assert row["verdict"] in ("same", "unclear") and "was not confirmed" in row["detail"]
 
 
@@ -91,7 +92,7 @@ def test_a_killed_sweep_goes_on_and_a_budget_ends_one(pgjoust, sim):
     count_work(sim)
     sim.entry(1, "v1 - Seldom run", touch(sim, "write"))
     sim.entry(2, "v1 - Often run", touch(sim, "read"))
-    command = sweep(pgjoust, sim, blocks=2, settings={"sim.time": 0.3})
+    command = sweep(pgjoust, sim, blocks=2)
     assert verdicts(pgjoust.json(*command, "--budget", "0.01s")) == {1: "waiting", 2: "waiting"}
     process = pgjoust.start(*command)
     wait_until(lambda: "entry 1: Seldom" in (pgjoust.folder / "log").read_text())

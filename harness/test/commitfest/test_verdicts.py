@@ -28,7 +28,7 @@ def test_the_products_decide_what_is_code(pgjoust, sim):
     sim.entry(5, "v1 - A generator", {"src/tools/gen.sh": 'echo "#define MADE 1"\n'})
     # lock_speed() is also called under load, so that its lines can be counted.
     sim.commit({S_LOCK: sim.read().replace("    done += 2;", "    done += lock_speed();\n    done += 2;")})
-    board = pgjoust.json(*sweep(pgjoust, sim, blocks=2, workloads={"write": WORKLOADS["write"]}))
+    board = pgjoust.json(*sweep(pgjoust, sim, blocks=2, turns="off", workloads={"write": WORKLOADS["write"]}))
     rows = {row["entry"]: row for row in board["entries"]}
     assert verdicts(board) == {1: "slower", 2: "slower", 3: "unclear", 4: "no code", 5: "slower"}
     assert rows[1]["reach"] == {"changed_lines": 1, "run_lines": 1}
@@ -45,7 +45,7 @@ def test_entries_that_break_their_own_runs_cost_only_themselves(pgjoust, sim):
     sim.entry(3, "v1 - No configure", read | {"configure": None})
     sim.entry(4, "v1 - Aborts", read, FAULT='"abort"')
     sim.entry(5, "v1 - Slow", touch(sim, "write"), SPEED_PERCENT=10)
-    command = sweep(pgjoust, sim, blocks=2, hosts={"local": {"url": "local", "retry": "0.1s"}})
+    command = sweep(pgjoust, sim, blocks=3, hosts={"local": {"url": "local", "retry": "0.1s"}})
     found = verdicts(pgjoust.json(*command))
     assert found.pop(1) in ("does not build", "fails")
     assert list(found.items()) == [(2, "fails"), (4, "fails"), (5, "slower"), (3, "does not build")]
@@ -65,7 +65,7 @@ def test_at_worst_is_the_worst_end_of_any_interval(pgjoust, sim):
     sim.entry(1, "v1 - Noisy", touch(sim, "read"), SPEED_PERCENT=101)
     noisy = {"builtin": "select-only", "settings": {"sim.work": "read", "sim.noise": 0.1}}
     # The noise comes from a count of runs in a file, hence no sandbox.
-    command = sweep(pgjoust, sim, workloads={**WORKLOADS, "read": noisy}, blocks=3, sandbox="off")
+    command = sweep(pgjoust, sim, workloads={**WORKLOADS, "read": noisy}, blocks=3, sandbox="off", turns="off")
     [row] = pgjoust.json(*command)["entries"]
     comparisons = json.loads((pgjoust.folder / "site/1.json").read_text())["comparisons"]
     widest = min(comparisons, key=lambda comparison: comparison["low_pct"])

@@ -1,4 +1,4 @@
-"""nightly and history, on the simulated server."""
+"""nightly and history, on the simulated server. A made-up history of exact figures is measured with turns off."""
 
 import contextlib
 import csv
@@ -14,7 +14,7 @@ import threading
 
 import pytest
 from browser import Browser
-from conftest import S_LOCK, wait_until
+from conftest import S_LOCK, STEADY, near, wait_until
 
 ODD = "<script>alert(1)</script> =1+1 a|b '\"$HOME`id`%n\\%\\\\;é"
 
@@ -56,6 +56,8 @@ def hook(pgjoust):
 
 def watch(pgjoust, sim, **keys):
     keys = {"name": "watch", "reference": sim.git("rev-parse", "HEAD").strip(), "variants": {"master": {}}, **keys}
+    # A busy machine can make a change of 2%, the usual margin, out of nothing.
+    keys["margin"] = None if keys.get("turns") == "off" else "15%"
     return pgjoust.matrix(sim, **keys)
 
 
@@ -74,7 +76,7 @@ def kinds(pgjoust):
 
 @pytest.mark.sanitize_memory
 def test_a_regression_is_confirmed_told_once_and_bisected(pgjoust, sim, hook):
-    matrix = watch(pgjoust, sim, clients=[1, 2], settings={"sim.noise": 0.001})
+    matrix = watch(pgjoust, sim, clients=[1, 2], duration=STEADY)
 
     def night(*flags, status=0):
         return pgjoust.json("nightly", matrix, "--webhook", hook.url, *flags, status=status)[0]
@@ -85,7 +87,7 @@ def test_a_regression_is_confirmed_told_once_and_bisected(pgjoust, sim, hook):
     assert kinds(pgjoust) == ["nightly"] and not hook.notices
 
     move_on(sim)
-    guilty = move_on(sim, SPEED_PERCENT=80)
+    guilty = move_on(sim, SPEED_PERCENT=50)
     move_on(sim)
     assert night("--fail-on-regression", status=3)["regressions"] == 1
     move_on(sim)
@@ -94,15 +96,16 @@ def test_a_regression_is_confirmed_told_once_and_bisected(pgjoust, sim, hook):
     [notice] = hook.notices
     [fresh] = pgjoust.json("report", notice["experiment"])["comparisons"]
     assert notice["kind"] == "regression" and notice["name"] == "watch" and notice["summary"] in notice["text"]
-    assert fresh["change_pct"] == pytest.approx(-20, abs=1)
+    assert fresh["change_pct"] == near(-50)
 
     rows = pgjoust.json("history", "watch")
-    assert [round(row["level_pct"]) for row in rows] == [0, -20, -20] * 2
+    assert [row["level_pct"] for row in rows] == [near(0), near(-50), near(-50)] * 2
     assert [(row["change_point"], row["finding"]) for row in rows[:3]] == [("", ""), ("slower", "regression"), ("", "")]
     assert max(map(len, pgjoust("history", "watch", "--details").stdout.splitlines())) <= 72
     assert pgjoust.json("history")[0]["regressions"] == 1
     last = pgjoust.json("bisect", "watch")[-1]
-    assert (last["commit"], last["result"]) == (guilty, "guilty")
+    assert (last["commit"], last["result"]) == (guilty, "guilty") and last["change_pct"] == near(-50)
+    assert pgjoust.in_turns()
 
 
 def test_drift_of_the_host_is_marked_and_blames_no_commit(pgjoust, sim, hook):
@@ -112,7 +115,7 @@ def test_drift_of_the_host_is_marked_and_blames_no_commit(pgjoust, sim, hook):
         move_on(sim)
         if speed < 1:
             edit(pgjoust, "UPDATE fact SET value = '2.6.32' WHERE name = 'kernel'")
-        matrix = watch(pgjoust, sim, reference=reference, settings={"sim.speed": speed})
+        matrix = watch(pgjoust, sim, reference=reference, settings={"sim.speed": speed}, turns="off")
         pgjoust("nightly", matrix, "--webhook", hook.url)
     first, second = pgjoust.json("history", "watch")
     assert first["marks"] == "" and second["change_point"] == "" and not hook.notices
@@ -121,7 +124,7 @@ def test_drift_of_the_host_is_marked_and_blames_no_commit(pgjoust, sim, hook):
 
 def test_a_change_point_that_fresh_blocks_do_not_repeat_is_no_alarm(pgjoust, sim, hook):
     """On the old kernel, master had been 10% ahead of the reference."""
-    matrix = watch(pgjoust, sim)
+    matrix = watch(pgjoust, sim, turns="off")
     move_on(sim)
     pgjoust("nightly", matrix)
     edit(pgjoust, "UPDATE fact SET value = '2.6.32' WHERE name = 'kernel'")
@@ -135,7 +138,7 @@ def test_a_change_point_that_fresh_blocks_do_not_repeat_is_no_alarm(pgjoust, sim
 
 def test_a_reference_that_moves_blames_no_commit(pgjoust, sim, hook):
     sim.git("branch", "stable")
-    matrix = watch(pgjoust, sim, reference="stable")
+    matrix = watch(pgjoust, sim, reference="stable", turns="off")
     for speed in (120, 120):
         move_on(sim, SPEED_PERCENT=speed)
         pgjoust("nightly", matrix, "--webhook", hook.url)
@@ -159,7 +162,7 @@ def test_a_name_that_is_taken_is_told_once(pgjoust, sim, hook):
 def test_a_patch_that_rots_is_told_once_and_master_is_still_watched(pgjoust, sim, hook, rot, words):
     sim.commit({"src/include/gain.h": "\n"})
     patch = sim.patch({S_LOCK: '#include "../../../include/gain.h"\n' + sim.read()}, SPEED_PERCENT=120)
-    matrix = watch(pgjoust, sim, variants={"master": {}, "patched": {"patches": [patch]}})
+    matrix = watch(pgjoust, sim, variants={"master": {}, "patched": {"patches": [patch]}}, blocks=2)
     pgjoust("nightly", matrix, "--webhook", hook.url)
     rows = pgjoust.json("report")["comparisons"]
     assert [(row["variant"], row["baseline"]) for row in rows] == [("master", "reference"), ("patched", "master")]
@@ -183,7 +186,7 @@ def test_a_patch_that_rots_is_told_once_and_master_is_still_watched(pgjoust, sim
 def test_a_patch_whose_gain_master_takes_away(pgjoust, sim, hook):
     """The patch halves the delay, which helps only as long as master does not scale it."""
     patch = sim.patch(MIN_DELAY_USEC=500)
-    matrix = watch(pgjoust, sim, reference=None, variants={"master": {}, "patched": {"patches": [patch]}})
+    matrix = watch(pgjoust, sim, reference=None, variants={"master": {}, "patched": {"patches": [patch]}}, turns="off")
     pgjoust("nightly", matrix, "--webhook", hook.url)
     sim.commit({S_LOCK: sim.read().replace("closeness(MIN_DELAY_USEC, 250)", "closeness(1000, 250)")})
     pgjoust("nightly", matrix, "--webhook", hook.url)
@@ -194,7 +197,7 @@ def test_a_patch_whose_gain_master_takes_away(pgjoust, sim, hook):
 
 def test_a_patch_that_starts_out_slower(pgjoust, sim, hook):
     variants = {"master": {}, "p": {"patches": [sim.patch(SPEED_PERCENT=90)]}}
-    matrix = watch(pgjoust, sim, reference=None, variants=variants,
+    matrix = watch(pgjoust, sim, reference=None, variants=variants, turns="off",
                    workloads={"w": {"builtin": "select-only", "sweep": {"over": "sim.speed", "values": [1, 2]}}})
     for _ in range(2):
         pgjoust("nightly", matrix, "--webhook", hook.url)
@@ -251,7 +254,7 @@ def test_a_variant_whose_initdb_fails_is_left_out(pgjoust, sim, hook):
 
 @pytest.mark.parametrize("days", [400, -400])
 def test_nights_keep_their_order_under_a_wrong_clock(pgjoust, sim, days):
-    matrix = watch(pgjoust, sim)
+    matrix = watch(pgjoust, sim, turns="off")
     nights = []
     for speed in (100, 100, 80, 80):
         move_on(sim, SPEED_PERCENT=speed)
@@ -269,7 +272,7 @@ def test_the_gate_passes_only_what_was_measured(pgjoust, sim):
         matrix = watch(pgjoust, sim, name=fault, variants={"master": {}, "p": {"settings": {"sim.fault": fault}}})
         for _ in range(2):
             pgjoust("nightly", matrix, "--fail-on-regression", status=1)
-    slow = watch(pgjoust, sim, name="slow", settings={"sim.time": 5})
+    slow = watch(pgjoust, sim, name="slow", duration="5s")
     assert "not measured in full" in pgjoust("nightly", slow, "--budget", "2s", "--fail-on-regression", status=1).stderr
     pgjoust("cancel", "slow")
     for _ in range(2):
@@ -293,7 +296,7 @@ def test_discord_and_teams_get_bodies_within_their_limits(pgjoust, hook):
 
 
 def test_nightly_and_bisect_follow_a_moved_repository(pgjoust, sim):
-    matrix = watch(pgjoust, sim, settings={"sim.time": 0.1})
+    matrix = watch(pgjoust, sim, settings={"sim.time": 0.1}, turns="off")
     pgjoust("nightly", matrix)
     guilty = move_on(sim, SPEED_PERCENT=80)
     process = pgjoust.start("nightly", matrix)
@@ -307,7 +310,7 @@ def test_nightly_and_bisect_follow_a_moved_repository(pgjoust, sim):
 
 
 def test_the_budget_leaves_work_for_the_next_night(pgjoust, sim):
-    slow = watch(pgjoust, sim, name="slow", settings={"sim.time": 0.3})
+    slow = watch(pgjoust, sim, name="slow", duration="0.3s")
     other = watch(pgjoust, sim, name="other")
     rows = pgjoust.json("nightly", slow, other, "--budget", "2s")
     assert [row["outcome"] for row in rows] == ["left for next time"] * 2
@@ -320,7 +323,7 @@ def test_the_budget_leaves_work_for_the_next_night(pgjoust, sim):
 
 @pytest.mark.sanitize_threads
 def test_it_never_overlaps_and_survives_a_cancel_and_a_kill(pgjoust, sim):
-    matrices = [watch(pgjoust, sim, name=name, settings={"sim.time": 0.25}) for name in ("first", "second")]
+    matrices = [watch(pgjoust, sim, name=name, duration="0.25s") for name in ("first", "second")]
     process = pgjoust.start("nightly", *matrices)
     wait_until(lambda: pgjoust.query("SELECT 1 FROM experiment"))
     assert "another nightly is still running" in pgjoust("nightly", *matrices, status=1).stderr
@@ -334,7 +337,7 @@ def test_it_never_overlaps_and_survives_a_cancel_and_a_kill(pgjoust, sim):
 
 @pytest.mark.sanitize_memory
 def test_a_tuning_sweep(pgjoust, sim):
-    matrix = watch(pgjoust, sim, reference=None, tune={"budget": 40},
+    matrix = watch(pgjoust, sim, reference=None, tune={"budget": 40}, turns="off",
                    constants={"delay": {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1000]}})
     assert [pgjoust.json("nightly", matrix)[0]["outcome"] for _ in range(2)] == ["measured", "unchanged"]
     [row] = pgjoust.json("history", "watch")
@@ -344,8 +347,8 @@ def test_a_tuning_sweep(pgjoust, sim):
 
 @pytest.mark.sanitize_memory
 def test_names_stay_text(pgjoust, sim):
-    matrix = watch(pgjoust, sim, name=f"../{ODD}")
-    move_on(sim, SPEED_PERCENT=80)
+    matrix = watch(pgjoust, sim, name=f"../{ODD}", settings={"sim.speed": 10})
+    move_on(sim, SPEED_PERCENT=25)
     pgjoust("nightly", matrix, "--dashboard", "site", "--notify", 'printf %s "$PGJOUST_NAME" >name')
     assert (pgjoust.folder / "name").read_text() == f"../{ODD}"
     [row] = csv.DictReader(io.StringIO(pgjoust("history", "--format", "csv").stdout))
@@ -406,7 +409,7 @@ def test_bad_input(pgjoust, sim):
 @pytest.mark.xdist_group("browser")
 def test_the_dashboard_in_a_browser(pgjoust, sim):
     variants = {"master": {}, "p": {"patches": [sim.patch(FAULT=0)]}}
-    matrix = watch(pgjoust, sim, name=ODD, clients=[1, 8], variants=variants)
+    matrix = watch(pgjoust, sim, name=ODD, clients=[1, 8], variants=variants, turns="off")
     sim.commit(FAULT='("none")')
     for speed in (100, 100, 70):
         move_on(sim, SPEED_PERCENT=speed)

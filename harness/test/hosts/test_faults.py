@@ -9,15 +9,18 @@ import itertools
 import os
 import random
 import signal
+import statistics
 import subprocess
 import time
 
 import pytest
-from conftest import processes_in, wait_until
+from conftest import near, processes_in, wait_until
 from servers import AGENT, Wire, output, start_server
 
 BLOCKS = 4
+PILOTS = 2
 TRIALS = "SELECT key, block, attempt, variant, value FROM trial JOIN measure ON trial = key AND name = 'tps'"
+GIVEN = "SELECT text FROM trial JOIN output ON trial = key AND name = 'stderr' WHERE status = 'ok'"
 
 
 class Disk:
@@ -40,6 +43,10 @@ class Disk:
 
 
 class Scene:
+    """One trial after another, each timed by pgbench."""
+
+    timing: dict[str, object] = {"turns": "off", "settings": {"sim.time": 0.3}}
+
     def __init__(self, pgjoust, sim, transport, seed):
         self.pgjoust, self.sim, self.transport, self.random = pgjoust, sim, transport, random.Random(seed)
         self.server = start_server(pgjoust, transport)
@@ -56,7 +63,7 @@ class Scene:
         hosts = {"box": {**self.wire.host, "stall": "4s", "retry": "2m"}}
         matrix = self.pgjoust.matrix(self.sim, variants=variants, hosts=hosts, blocks=BLOCKS, probes=False,
                                      workloads={"tpcb": {"builtin": "tpcb-like", "scale": 1}},
-                                     **{"settings": {"sim.time": 0.3}, **self.keys})
+                                     **self.timing, **self.keys)
         self.process = self.pgjoust.start("run", matrix)
 
     def await_trial(self, number=None):
@@ -109,17 +116,14 @@ class Scene:
 class SceneInTurns(Scene):
     """Each fault strikes while some of a block's processes are stopped."""
 
-    def start(self):
-        self.keys = {"turns": "50ms", "duration": "0.4s", "settings": {"sim.turns": 1}}
-        super().start()
+    timing = {"turns": "50ms", "duration": "0.4s"}
 
     def await_trial(self, number=None):
         def is_stopped(pid):
             with contextlib.suppress(OSError):
                 return open(f"/proc/{pid}/stat").read().split()[2] == "T"
 
-        # The two pilot runs come first.
-        super().await_trial(2 + 2 * self.random.randint(1, BLOCKS - 1))
+        super().await_trial(PILOTS + 2 * self.random.randint(1, BLOCKS - 1))
         wait_until(lambda: any(map(is_stopped, processes_in(self.server.work))))
 
     def strike(self):
@@ -128,10 +132,18 @@ class SceneInTurns(Scene):
         time.sleep(self.random.uniform(0, 0.3))
 
     def check(self, unfinished=1, crashed=0):
+        """`unfinished` counts blocks, since a job has both trials of one."""
         query = self.pgjoust.query
         assert self.process.wait(120) == 0, self.log()
-        assert query("PRAGMA integrity_check") == [("ok",)] and query("SELECT state FROM experiment") == [("finished",)]
-        assert set(self.stored) <= set(query(TRIALS))
+        assert query("PRAGMA integrity_check") == [("ok",)] and not query("PRAGMA foreign_key_check")
+        assert query("SELECT state FROM experiment") == [("finished",)]
+        trials, measured = query(TRIALS), self.ledger("finished")[PILOTS:]
+        given = [float(text.split()[-1]) for text, in query(GIVEN)]
+        assert set(self.stored) <= set(trials) and len(set(given)) == len(given) == len(trials)
+        assert set(given) <= set(measured) and len(measured) - len(given) <= 2 * unfinished, self.log()
+        assert 2 * BLOCKS - crashed <= len(query("SELECT * FROM result")) <= 2 * BLOCKS
+        ratios = query("SELECT max(tps) / min(tps) FROM result GROUP BY block HAVING count(*) = 2")
+        assert 100 * statistics.median(ratio for ratio, in ratios) - 100 == near(20)
         assert len(query("SELECT * FROM trial WHERE status <> 'ok'")) <= crashed, self.log()
         pairs = query("SELECT count(DISTINCT ended_at) FROM result JOIN trial ON trial = key GROUP BY result.block "
                       "HAVING count(*) = 2")

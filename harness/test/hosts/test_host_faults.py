@@ -50,7 +50,7 @@ while data := os.read(shell.stdout.fileno(), 1 << 20):
     os.write(1, data)
 """)
     slow.chmod(0o755)
-    done = pgjoust("run", pgjoust.matrix(sim, hosts={"h": "ssh://box"}, max_gap="1s"), status=1,
+    done = pgjoust("run", pgjoust.matrix(sim, hosts={"h": "ssh://box"}, max_gap="1s", turns="off"), status=1,
                    env={**pgjoust.env, "PATH": f"{slow.parent}:{pgjoust.env['PATH']}"})
     assert "a block was broken 4 times in a row" in done.stderr and '"max_gap"' in done.stderr
     assert pgjoust.query("SELECT max(attempt) FROM block") == [(5,)]
@@ -72,10 +72,11 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_cache_is_made_again(pgjoust, sim, damage):
     matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=120)]}},
-                            settings={"sim.noise": 0}, blocks=2)
+                            settings={"sim.noise": 0}, blocks=1)
     pgjoust("run", matrix)
     subprocess.run(DAMAGE[damage], shell=True, cwd=pgjoust.work, check=True)
-    assert round(pgjoust.json("run", matrix)["comparisons"][0]["change_pct"]) == 20
+    pgjoust("run", matrix)
+    assert pgjoust.rates() == [("base", 1000), ("new", 1200)]
     assert list(pgjoust.work.glob("data/*/master/PG_VERSION"))
     assert not pgjoust.query("SELECT * FROM trial WHERE status <> 'ok'")
 
@@ -83,7 +84,7 @@ def test_a_damaged_cache_is_made_again(pgjoust, sim, damage):
 @pytest.mark.parametrize("purge", ["rm -rf $PWD", "find . -type f -delete", "rm -r installs/* tmp/run"])
 @pytest.mark.sanitize_memory
 def test_a_purge_during_a_trial_is_not_the_variants_fault(pgjoust, sim, purge):
-    run = pgjoust.start("run", pgjoust.matrix(sim, settings={"sim.time": 0.7}, blocks=2))
+    run = pgjoust.start("run", pgjoust.matrix(sim, settings={"sim.time": 0.7}, blocks=2, turns="off"))
     wait_until(lambda: pgjoust.query("SELECT * FROM trial") and (pgjoust.work / "sim.started").stat().st_size > 21)
     subprocess.run(purge, shell=True, cwd=pgjoust.work)
     assert run.wait(60) == 0, (pgjoust.folder / "log").read_text()
@@ -99,7 +100,9 @@ def test_a_trial_that_fills_the_disk_leaves_it_free(pgjoust, sim):
     hosts = {"h": {"url": "local", "work": work / "agent"}}
     variants = {"base": {}, "greedy": {"patches": [sim.patch({simulator: greedy})]}}
     workloads = {"w": {"builtin": "tpcb-like", "scale": 1}}
-    done = pgjoust("run", pgjoust.matrix(sim, hosts=hosts, variants=variants, workloads=workloads), status=1)
+    # In turns it is a pilot run that fills the disk, and its error names no variant.
+    matrix = pgjoust.matrix(sim, hosts=hosts, variants=variants, workloads=workloads, turns="off")
+    done = pgjoust("run", matrix, status=1)
     assert "one trial wrote more than the" in done.stderr and ": greedy. What it wrote has been removed" in done.stderr
     assert shutil.disk_usage(work).free > 64 << 20 and not pgjoust.query("SELECT * FROM trial WHERE status <> 'ok'")
     pgjoust("run", pgjoust.matrix(sim, hosts=hosts, workloads=workloads))

@@ -100,7 +100,7 @@ def test_slurm_refusals_and_a_cancelled_job(pgjoust, sim):
                                     ["srun", "--exclusive", "--ntasks=1"]])
 def test_inside_an_allocation_the_agent_gets_all_its_cpus(pgjoust, sim, within):
     server = start_server(pgjoust, "slurm")
-    matrix = pgjoust.matrix(sim, hosts={"node": server.host}, settings={"sim.time": 100})
+    matrix = pgjoust.matrix(sim, hosts={"node": server.host}, settings={"sim.time": 100}, turns="off")
     process = subprocess.Popen([*within, "--job-name=outer", PROGRAM, "run", matrix], env=pgjoust.env,
                                cwd=pgjoust.folder, stdin=subprocess.DEVNULL)
     pgjoust.started.append(process)

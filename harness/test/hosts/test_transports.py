@@ -4,12 +4,12 @@ import random
 import signal
 
 import pytest
-from conftest import processes_in, wait_until
+from conftest import STEADY, near, processes_in, wait_until
 from servers import SERVERS, Wire, make_certificate, start_pool, start_server
 
 
 def comparison(pgjoust, sim, hosts, **keys):
-    variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=120)]}}
+    variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=200)]}}
     return pgjoust.matrix(sim, variants=variants, hosts=hosts, **keys)
 
 
@@ -27,11 +27,12 @@ def test_real_postgres_is_compared_over_every_transport(pgjoust, real):
     # Each commit sleeps for 0.1 s: no noise hides that.
     variants = {"base": {}, "slow": {"patches": [real.patch(COMMIT_DELAY_USEC=100000)]}}
     matrix = pgjoust.matrix(real, variants=variants, hosts={name: server.host for name, server in servers.items()},
-                            settings={"fsync": "on", "shared_buffers": "16MB"}, blocks=2)
+                            settings={"fsync": "on", "shared_buffers": "16MB"}, blocks=2, turns="off")
     done = pgjoust("run", matrix)
     rows = pgjoust.json("report")["comparisons"]
     assert sorted(row["host"] for row in rows) == sorted(SERVERS)
     assert all(row["n"] == 2 and row["change_pct"] < -50 for row in rows), done.stdout
+    assert all(3 < row["variant_mean"] <= 10 for row in rows), done.stdout
 
     token = servers["http"].token
     assert token not in done.stdout + done.stderr + servers["http"].log.read_text()
@@ -52,7 +53,7 @@ def test_a_second_variant_sends_only_what_differs(pgjoust, sim):
 @pytest.mark.sanitize_threads
 def test_a_pool_shares_blocks_and_takes_over_from_a_lost_host(pgjoust, sim):
     members, host = start_pool(pgjoust, 3)
-    process = pgjoust.start("run", comparison(pgjoust, sim, {"pool": host}, blocks=12, settings={"sim.time": 0.4}))
+    process = pgjoust.start("run", comparison(pgjoust, sim, {"pool": host}, blocks=12, duration="0.4s"))
     wait_until(lambda: all((member.work / "sim.finished").exists() for member in members))
     members[0].stop()
     assert process.wait(120) == 0, log(pgjoust)
@@ -110,10 +111,10 @@ def test_an_oversized_request_is_not_tried_again(pgjoust, sim):
 @pytest.mark.sanitize_threads
 def test_report_lock_and_cancel_while_an_experiment_runs(pgjoust, sim):
     server = start_server(pgjoust, "ssh")
-    first = pgjoust.start("run", comparison(pgjoust, sim, {"box": server.host}, blocks=500, settings={"sim.time": 0.2}))
+    first = pgjoust.start("run", comparison(pgjoust, sim, {"box": server.host}, blocks=500, duration=STEADY))
     wait_until(lambda: trials(pgjoust) >= 8)
     [(experiment,)] = pgjoust.query("SELECT id FROM experiment")
-    assert pgjoust.json("report", experiment)["comparisons"][0]["change_pct"] == pytest.approx(20, abs=2)
+    assert pgjoust.json("report", experiment)["comparisons"][0]["change_pct"] == near(100)
     assert "running" in pgjoust("resume", experiment, status=None).stderr
 
     second = pgjoust.start("run", comparison(pgjoust, sim, {"box": server.host}), log="second")

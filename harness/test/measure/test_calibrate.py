@@ -5,12 +5,13 @@ import io
 import math
 
 import pytest
+from conftest import STEADY
 from scipy import stats
 
 
 def calibrate(pgjoust, sim, *flags):
     return pgjoust("calibrate", "--repo", sim, "--clients", 1, "--warmup", 0, "--duration", 4, "--seed", 1,
-                   "--set", "sim.noise=0.05", *flags)
+                   "--set", "sim.noise=0.05", "--turns", "off", *flags)
 
 
 def test_calibrate_finds_the_noise_and_the_change_that_it_hides(pgjoust, sim):
@@ -33,7 +34,7 @@ def test_calibrate_finds_the_noise_and_the_change_that_it_hides(pgjoust, sim):
 
 def test_plan_uses_a_calibration_of_the_same_host_and_load(pgjoust, sim):
     def plan(**keys):
-        return " ".join(pgjoust("plan", pgjoust.matrix(sim, **keys)).stdout.split())
+        return " ".join(pgjoust("plan", pgjoust.matrix(sim, turns="off", **keys)).stdout.split())
 
     assert '"pgjoust calibrate" measures' in plan()
     calibrate(pgjoust, sim)
@@ -46,9 +47,11 @@ def test_plan_uses_a_calibration_of_the_same_host_and_load(pgjoust, sim):
 
 def test_a_matrix_gives_its_load_and_none_of_its_patches(pgjoust, sim):
     matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=200)]}},
-                            clients=[1, 3])
-    assert "the noisiest cell" in " ".join(pgjoust("calibrate", "--matrix", matrix, "--blocks", 3).stdout.split())
-    assert pgjoust.query("SELECT DISTINCT clients, round(tps / 1000) FROM result ORDER BY 1") == [(1, 1), (3, 3)]
+                            clients=[1, 3], duration=STEADY)
+    done = pgjoust("calibrate", "--matrix", matrix, "--blocks", 3)
+    assert "the noisiest cell" in " ".join(done.stdout.split()) and done.stderr.count(": in turns of") == 2
+    assert pgjoust.query("SELECT clients, avg(tps) FROM result GROUP BY 1") == [
+        (clients, pytest.approx(1000 * clients, rel=0.05)) for clients in (1, 3)]
 
 
 def test_one_block_is_no_calibration(pgjoust, sim):

@@ -8,9 +8,10 @@ import signal
 import jsonschema
 import pytest
 import yaml
-from conftest import ROOT, S_LOCK, wait_until
+from conftest import ROOT, S_LOCK, near, wait_until
 
-SHORT = ("--clients", "1,2", "--warmup", "0", "--duration", "1")
+SHORT = ("--clients", "1,2", "--warmup", "0")
+EXACT = (*SHORT, "--duration", "1", "--turns", "off")
 
 
 def statuses(pgjoust):
@@ -21,7 +22,9 @@ def test_compare_finds_a_change_and_leaves_the_checkout_alone(pgjoust, sim):
     patch = sim.patch(SPEED_PERCENT=110)
     (sim.path / "notes.txt").write_text("mine")
     before = {path: path.read_bytes() for path in sim.path.rglob("*") if path.is_file()}
-    done = pgjoust("compare", patch, *SHORT, "--max-blocks", 9, "--seed", 5, cwd=sim)
+    # No pilot run succeeds, so pgbench times itself.
+    done = pgjoust("compare", patch, *SHORT, "--duration", 1, "--set", "sim.turns=0", "--max-blocks", 9, "--seed", 5,
+                   cwd=sim)
     assert {path: path.read_bytes() for path in sim.path.rglob("*") if path.is_file()} == before
     assert "the patch is faster in both rows" in done.stdout and "\033" not in done.stderr
     assert max(map(len, done.stdout.splitlines())) <= 72
@@ -35,8 +38,10 @@ def test_compare_finds_a_change_and_leaves_the_checkout_alone(pgjoust, sim):
 
 @pytest.mark.parametrize("percent, status", [(80, 3), (99, 0), (120, 0)])
 def test_only_a_loss_beyond_the_margin_fails_the_gate(pgjoust, sim, percent, status):
-    report = pgjoust.json("compare", sim.patch(SPEED_PERCENT=percent), "--repo", sim, *SHORT, "--blocks", 8,
+    flags = EXACT if percent == 99 else (*SHORT, "--duration", "0.2s")
+    report = pgjoust.json("compare", sim.patch(SPEED_PERCENT=percent), "--repo", sim, *flags, "--blocks", 8,
                           "--seed", 1, "--fail-on-regression", status=status)
+    assert [row["change_pct"] for row in report["comparisons"]] == [near(percent - 100)] * 2
     assert {row["verdict"] for row in report["comparisons"]} == {"slower" if percent < 100 else "faster"}
 
 
@@ -46,7 +51,7 @@ def test_every_kind_of_variant_and_a_second_run_that_builds_nothing(pgjoust, sim
     sim.commit(SPEED_PERCENT=120)
     matrix = pgjoust.matrix(sim, constants={"speed": {"file": S_LOCK, "define": "SPEED_PERCENT"}}, variants={
         "base": {}, "same": {}, "rev": {"rev": "other"}, "setting": {"settings": {"sim.speed": 0.5}},
-        "constant": {"constants": {"speed": 130}}, "flags": {"build": {"cflags": "-O0"}}})
+        "constant": {"constants": {"speed": 130}}, "flags": {"build": {"cflags": "-O0"}}}, turns="off")
     report = pgjoust.json("run", matrix)
     changes = {row["variant"]: row["change_pct"] for row in report["comparisons"]}
     assert changes == pytest.approx({"same": 0, "rev": 20, "setting": -50, "constant": 30, "flags": 0}, abs=1)
@@ -56,7 +61,7 @@ def test_every_kind_of_variant_and_a_second_run_that_builds_nothing(pgjoust, sim
 
 def test_show_repeats_an_experiment_after_everything_has_moved(pgjoust, sim):
     patch = sim.patch(SPEED_PERCENT=110)
-    first = pgjoust.json("compare", patch, "--repo", sim, *SHORT, "--blocks", 4)["experiments"][0]
+    first = pgjoust.json("compare", patch, "--repo", sim, *EXACT, "--blocks", 4)["experiments"][0]
     patch.write_text("gone")
     sim.commit(SPEED_PERCENT=50)
     again = pgjoust.write("again.yaml", pgjoust("show", first["id"][:6]).stdout)
@@ -110,7 +115,8 @@ def test_a_failed_build_shows_the_first_error_and_its_log(pgjoust, sim):
                                                     ("hang", "hung", "unclear")])
 def test_a_failed_trial_is_reported_and_never_averaged(pgjoust, sim, fault, status, verdict):
     flaky = {"settings": {"sim.speed": 2, "sim.fault": fault, "sim.fault_every": 3}}
-    report = pgjoust.json("run", pgjoust.matrix(sim, variants={"base": {}, "flaky": flaky}, blocks=7, timeout="1s"))
+    matrix = pgjoust.matrix(sim, variants={"base": {}, "flaky": flaky}, blocks=7, timeout="1s", turns="off")
+    report = pgjoust.json("run", matrix)
     [row], [failure] = report["comparisons"], report["failures"]
     assert (failure["status"], failure["count"]) == (status, statuses(pgjoust).count(status))
     assert (row["n"], row["verdict"]) == (7 - failure["count"], verdict)
@@ -132,7 +138,8 @@ def test_a_variant_that_never_starts_is_given_up_and_fails_the_command(pgjoust, 
 @pytest.mark.parametrize("ending, code", [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_resume_finishes_a_stopped_run_on_real_postgres(pgjoust, real, ending, code):
     patch = real.patch(COMMIT_DELAY_USEC=5000)
-    run = pgjoust.start("run", pgjoust.matrix(real, variants={"base": {}, "slow": {"patches": [patch]}}, blocks=3))
+    variants = {"base": {}, "slow": {"patches": [patch]}}
+    run = pgjoust.start("run", pgjoust.matrix(real, variants=variants, blocks=3, turns="off"))
     wait_until(lambda: len(statuses(pgjoust)) >= 3)
     run.send_signal(ending)
     assert run.wait(60) == code and not pgjoust.strays()
@@ -147,7 +154,8 @@ def test_resume_finishes_a_stopped_run_on_real_postgres(pgjoust, real, ending, c
 
 def test_a_backend_in_an_endless_loop_is_ended(pgjoust, real):
     script = pgjoust.write("loop.sql", "DO $$ BEGIN LOOP END LOOP; END $$;")
-    matrix = pgjoust.matrix(real, workloads={"loop": {"script": script, "scale": 1}}, blocks=1, timeout="1s")
+    matrix = pgjoust.matrix(real, workloads={"loop": {"script": script, "scale": 1}}, blocks=1, timeout="1s",
+                            turns="off")
     assert [failure["status"] for failure in pgjoust.json("run", matrix, status=1)["failures"]] == ["hung"] * 2
     assert not pgjoust.strays()
 
@@ -160,9 +168,11 @@ def test_scripts_weights_rate_and_inherited_variables_on_real_postgres(pgjoust, 
     workload = {"setup": setup, "scale": 1, "rate": 200, "protocol": "prepared", "variables": {"n": 7},
                 "scripts": [{"script": script, "weight": 3}, {"builtin": "select-only"}]}
     env = {**pgjoust.env, "PGHOSTADDR": "127.0.0.1", "PGPORT": "9", "PGOPTIONS": "-c work_mem=1GB"}
-    [row] = pgjoust.json("run", pgjoust.matrix(real, workloads={"w": workload}, blocks=2), env=env)["comparisons"]
+    matrix = pgjoust.matrix(real, workloads={"w": workload}, blocks=2, duration="1s")
+    [row] = pgjoust.json("run", matrix, env=env)["comparisons"]
     assert (row["metric"], row["n"]) == ("latency", 2)
-    assert all("weight: 3" in text for (text,) in pgjoust.query("SELECT text FROM output WHERE name = 'stdout'"))
+    outputs = pgjoust.query("SELECT text FROM output WHERE name = 'stdout'")
+    assert ["weight: 3" in text for (text,) in outputs] == [True] * 4
 
 
 def test_bad_setup_sql_is_the_users_to_mend(pgjoust, real):

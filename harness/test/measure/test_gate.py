@@ -12,8 +12,8 @@ def headline(done):
 @pytest.mark.parametrize("side, fault, status", [("base", "abort", "aborted"), ("new", "abort", "aborted"),
                                                  ("base", "crash", "crashed"), ("new", "hang", "hung")])
 def test_a_failed_trial_fails_the_gate(pgjoust, sim, side, fault, status):
-    variants = {"base": {}, "new": {}, side: {"settings": {"sim.fault": fault, "sim.fault_every": 3}}}
-    run = pgjoust("run", pgjoust.matrix(sim, variants=variants, blocks=6, timeout="1s"), GATE, status=3)
+    variants = {"base": {}, "new": {}, side: {"settings": {"sim.fault": fault, "sim.fault_every": 4}}}
+    run = pgjoust("run", pgjoust.matrix(sim, variants=variants, blocks=6, timeout="2s", margin="20%"), GATE, status=3)
     [experiment] = pgjoust.json("list")
     for done in (run, pgjoust("report", GATE, status=3), pgjoust("resume", experiment["id"], GATE, status=3)):
         [line] = [line for line in done.stderr.splitlines() if GATE in line]

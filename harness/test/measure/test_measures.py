@@ -1,6 +1,7 @@
 """What a trial measures is what the matrix asked for. Most of this only real PostgreSQL can show."""
 
 import pytest
+from conftest import STEADY, near
 
 
 def sql_workload(pgjoust, script, setup="SELECT 1;", **keys):
@@ -44,7 +45,7 @@ def test_max_tries_and_the_failed_metric_count_every_try(pgjoust, real):
     workloads = sql_workload(pgjoust, "CALL attempt(current_setting('my.needed')::int);", setup, max_tries=9)
     variants = {f"n{needed}": {"settings": {"my.needed": needed}} for needed in (2, 9, 12)}
     matrix = pgjoust.matrix(real, variants=variants, workloads=workloads, metric="failed", blocks=1,
-                            settings={"log_min_messages": "fatal"})
+                            settings={"log_min_messages": "fatal"}, turns="off")
     rows = pgjoust.json("run", matrix)["comparisons"]
     assert [rows[0]["baseline_mean"]] + [row["variant_mean"] for row in rows] == pytest.approx([2, 9, 12], rel=0.05)
     assert pgjoust.query("SELECT 2 * failed > transactions FROM trial ORDER BY variant") == [(0,), (0,), (1,)]
@@ -54,7 +55,7 @@ def test_no_wal_is_a_result(pgjoust, real):
     script = "INSERT INTO t SELECT 1 WHERE current_setting('my.write')::bool;"
     variants = {"writes": {"settings": {"my.write": "on"}}, "reads": {"settings": {"my.write": "off"}}}
     matrix = pgjoust.matrix(real, variants=variants, workloads=sql_workload(pgjoust, script, "CREATE TABLE t (n int);"),
-                            metric="wal_per_txn", blocks=2)
+                            metric="wal_per_txn", blocks=2, turns="off")
     report = pgjoust.json("run", matrix, "--fail-on-regression")
     [row] = report["comparisons"]
     assert (row["variant_mean"], row["verdict"]) == (0, "faster") and row["change_pct"] < -98
@@ -63,7 +64,7 @@ def test_no_wal_is_a_result(pgjoust, real):
 
 def test_time_spent_connecting_is_reported(pgjoust, real):
     matrix = pgjoust.matrix(real, workloads=sql_workload(pgjoust, "SELECT 1;"), duration="2s", blocks=1, probes=False,
-                            variants={"base": {}, "late": {"settings": {"post_auth_delay": 1}}})
+                            variants={"base": {}, "late": {"settings": {"post_auth_delay": 1}}}, turns="off")
     assert "% of 2 s" in warnings(pgjoust.json("run", matrix))["connect-time"]
     assert max(measures(pgjoust, "connect_share")) >= 0.5
 
@@ -72,7 +73,7 @@ def test_connect_gives_each_transaction_a_new_session(pgjoust, real):
     # The table outlives a transaction, so a second one in the same session fails.
     script = "CREATE TEMPORARY TABLE once ();"
     for connect, status in ((True, 0), (False, 1)):
-        matrix = pgjoust.matrix(real, workloads=sql_workload(pgjoust, script, connect=connect), blocks=1)
+        matrix = pgjoust.matrix(real, workloads=sql_workload(pgjoust, script, connect=connect), blocks=1, duration="1s")
         report = pgjoust.json("run", matrix, status=status)
         assert ["already exists" in failure["error"] for failure in report["failures"]] == [True] * 2 * status
 
@@ -82,7 +83,8 @@ def test_prewarm_decides_what_is_in_shared_buffers(pgjoust, real, prewarm, condi
     setup = "CREATE EXTENSION pg_buffercache; CREATE TABLE t AS SELECT generate_series(1, 100000);"
     script = (f"SELECT 1 / (count(*) {condition})::int FROM pg_buffercache "
               "WHERE relfilenode = pg_relation_filenode('t');")
-    matrix = pgjoust.matrix(real, workloads=sql_workload(pgjoust, script, setup), prewarm=prewarm, blocks=1)
+    matrix = pgjoust.matrix(real, workloads=sql_workload(pgjoust, script, setup), prewarm=prewarm, blocks=1,
+                            duration="0.6s")
     report = pgjoust.json("run", matrix)
     assert not report["failures"] and report["comparisons"][0]["n"] == 1
 
@@ -91,19 +93,19 @@ def test_prewarm_decides_what_is_in_shared_buffers(pgjoust, real, prewarm, condi
 def test_whose_pgbench_drives_a_variant(pgjoust, sim, choice, change):
     source = "src/bin/pgbench.c"
     patch = sim.patch({source: sim.read(source).replace("tps = strtod(reply", "tps = 2 * strtod(reply")})
-    matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [patch]}}, pgbench=choice, blocks=2)
-    assert pgjoust.json("run", matrix)["comparisons"][0]["change_pct"] == pytest.approx(change, abs=3)
+    matrix = pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [patch]}}, pgbench=choice, duration=STEADY)
+    assert pgjoust.json("run", matrix)["comparisons"][0]["change_pct"] == near(change)
 
 
 def test_a_loss_within_the_last_printed_digit_of_latency_is_found(pgjoust, sim):
     # Both print 0.015 ms.
     variants = {"base": {"settings": {"sim.speed": 68.5}}, "new": {"settings": {"sim.speed": 65}}}
-    matrix = pgjoust.matrix(sim, variants=variants, metric="latency", settings={"sim.noise": 0.001})
+    matrix = pgjoust.matrix(sim, variants=variants, metric="latency", settings={"sim.noise": 0.001}, turns="off")
     [row] = pgjoust.json("run", matrix)["comparisons"]
     assert row["verdict"] == "slower" and row["change_pct"] == pytest.approx(5.4, abs=0.4)
 
 
 def test_a_rate_under_one_keeps_its_digits(pgjoust, sim):
-    matrix = pgjoust.matrix(sim, settings={"sim.speed": 0.0004, "sim.noise": 0}, duration="10s", blocks=2)
+    matrix = pgjoust.matrix(sim, settings={"sim.speed": 0.0004, "sim.noise": 0}, duration="10s", blocks=2, turns="off")
     assert "0.4000" in pgjoust("run", matrix).stdout
     assert "0.4000" in pgjoust("report", "--format", "html").stdout

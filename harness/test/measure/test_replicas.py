@@ -23,7 +23,7 @@ def test_a_subscriber_is_timed_until_it_has_applied_all(pgjoust):
                                {"settings": {"test.nap": 0.1}})
     assert "ms for a subscriber to catch up" in pgjoust("run", matrix).stdout
     [row] = pgjoust.json("report")["comparisons"]
-    assert row["baseline_mean"] >= 80 and row["variant_mean"] >= 400
+    assert 80 <= row["baseline_mean"] < 400 <= row["variant_mean"] < 750
 
 
 def test_a_subscriber_that_cannot_apply_says_why(pgjoust):
@@ -39,27 +39,28 @@ def test_a_standby_is_timed_until_it_has_replayed_all(pgjoust):
                                patched={"settings": {"recovery_min_apply_delay": "600ms"}}, blocks=1)
     report = pgjoust.json("run", matrix)
     [row], [wal] = report["comparisons"], report["other_metrics"]
-    assert row["metric"] == "time" and row["variant_mean"] >= 590
-    assert wal["metric"] == "wal_bytes" and wal["baseline_mean"] > 50 * 400
-    assert all("started streaming WAL" in log for log in logs(pgjoust, "replica_log"))
+    assert row["metric"] == "time" and row["baseline_mean"] < 590 <= row["variant_mean"] < 1150
+    assert wal["metric"] == "wal_bytes" and 50 * 400 < wal["baseline_mean"] < 50 * 25000
+    assert ["started streaming WAL" in log for log in logs(pgjoust, "replica_log")] == [True, True]
 
 
 def test_recovery_replays_the_work(pgjoust):
     work = {"statement": "CREATE TABLE t AS SELECT generate_series(1, 50000)", "recovery": True, "sizes": "t"}
     report = pgjoust.json("run", pgjoust.installed({"crash": work}, blocks=1))
     rows = {row["metric"]: row["variant_mean"] for row in report["other_metrics"]}
-    assert rows["size"] > 1700 and rows["wal_bytes"] > 50000 * 50
+    assert 1700 < rows["size"] < 2200 and 50000 * 50 < rows["wal_bytes"] < 50000 * 90
     assert [log.count("redo done") for log in logs(pgjoust, "server_log")] == [1, 1]
 
 
 @pytest.mark.parametrize("replica, delay",
-                         [("standby", {"recovery_min_apply_delay": "60ms"}), ("subscriber", {"test.nap": 0.06})])
+                         [("standby", {"recovery_min_apply_delay": "300ms"}), ("subscriber", {"test.nap": 0.3})])
 def test_synchronous_commits_wait_for_the_replica(pgjoust, replica, delay):
     work = {"setup": ON_APPLY, "statement": "INSERT INTO t VALUES (txid_current())", "replica": replica,
             "replication": "synchronous"}
     matrix = pgjoust.installed({"commit": work}, patched={"settings": delay}, blocks=1,
                                settings={"synchronous_commit": "remote_apply", "test.nap": 0})
-    assert pgjoust.json("run", matrix)["comparisons"][0]["variant_mean"] >= 55
+    [row] = pgjoust.json("run", matrix)["comparisons"]
+    assert row["baseline_mean"] < 290 <= row["variant_mean"] < 580
 
 
 def test_the_lag_of_a_standby_under_load(pgjoust):
@@ -68,7 +69,7 @@ def test_the_lag_of_a_standby_under_load(pgjoust):
                                patched={"settings": {"recovery_min_apply_delay": "300ms"}}, warmup="1s", duration="1s",
                                blocks=1)
     [row] = pgjoust.json("run", matrix)["comparisons"]
-    assert row["method"]["turn_ms"] is None and row["variant_mean"] >= 200
+    assert row["method"]["turn_ms"] is None and 200 <= row["variant_mean"] < 1000
 
 
 def test_the_load_runs_on_another_host(pgjoust):

@@ -46,7 +46,7 @@ def test_a_sleep_is_not_hidden_between_turns(pgjoust):
                                patched={"variables": {"seconds": 0.2}})
     [row] = pgjoust.json("run", matrix)["comparisons"]
     assert pgjoust.query("SELECT sliced FROM method") == [(1,)]
-    assert row["baseline_mean"] >= 50 and row["variant_mean"] >= 200
+    assert 50 <= row["baseline_mean"] < 150 and 200 <= row["variant_mean"] < 350
 
 
 @pytest.mark.sanitize_memory
@@ -101,19 +101,19 @@ def test_work_that_uses_itself_up(pgjoust):
                  "cold": {"setup": bloat, "statement": "SELECT count(*) FROM t", "cold": True}}
     report = pgjoust.json("run", pgjoust.installed(workloads))
     assert checks(report)["first-execution"].endswith("do: spent (10000 rows, and then none).")
-    assert figures(report, "index")["size"]["baseline_mean"] > 400
-    assert figures(report, "vacuum")["wal_bytes"]["baseline_mean"] > 20000
-    assert figures(report, "cold")["buffers_read"]["baseline_mean"] >= 167
+    assert 400 < figures(report, "index")["size"]["baseline_mean"] < 800
+    assert 20000 < figures(report, "vacuum")["wal_bytes"]["baseline_mean"] < 1.2e6
+    assert 167 <= figures(report, "cold")["buffers_read"]["baseline_mean"] < 300
 
 
 def test_a_command_runs_in_an_empty_folder_with_its_variables(pgjoust):
     workloads = {"dump": {"setup": TABLE, "command": "pg_dump --format=directory --file=out :option",
                           "variables": {"option": ""}},
                  "psql": {"command": ["psql", "-c", "SELECT pg_sleep(:nap)"], "variables": {"nap": 0}}}
-    matrix = pgjoust.installed(workloads, patched={"variables": {"option": "--schema-only", "nap": 0.15}})
+    matrix = pgjoust.installed(workloads, patched={"variables": {"option": "--schema-only", "nap": 0.4}})
     report = pgjoust.json("run", matrix)
-    assert not report["failures"] and figures(report, "psql")["time"]["variant_mean"] >= 150
-    assert figures(report, "dump")["peak_memory"]["baseline_mean"] > 1000
+    assert not report["failures"] and 400 <= figures(report, "psql")["time"]["variant_mean"] < 780
+    assert 1000 < figures(report, "dump")["peak_memory"]["baseline_mean"] < 100000
     assert "unrecognized option" in pgjoust("run", pgjoust.installed({"bad": {"command": "pg_dump --what"}}),
                                             status=2).stderr
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import S_LOCK
+from conftest import S_LOCK, STEADY
 
 
 def test_ablation_names_the_costly_part_and_skips_what_does_not_apply(pgjoust, sim):
@@ -11,7 +11,7 @@ def test_ablation_names_the_costly_part_and_skips_what_does_not_apply(pgjoust, s
     sim.commit({"README": "one\n"})
     parts.append(sim.patch({"README": "two\n"}))
     done = pgjoust("compare", *parts, "--repo", sim, "--base", "master~", "--ablate", "--clients", 1, "--blocks", 6,
-                   "--warmup", 0, "--seed", 1)
+                   "--warmup", 0, "--seed", 1, "--turns", "off")
     assert f"{parts[1].name} costs. Not every part applies alone" in done.stdout
     assert "Variant only-3 is not measured" in done.stdout and "Variant without-1 is not measured" in done.stdout
     effects = {(row["part"], row["effect"]): round(row["change_pct"]) for row in pgjoust.json("report")["ablation"]}
@@ -33,9 +33,9 @@ def test_a_patch_that_changes_nothing_that_runs_gets_a_warning(pgjoust, sim):
 
 def test_a_sweep_is_one_more_axis(pgjoust, sim):
     workloads = {"w": {"builtin": "select-only", "sweep": {"over": "sim.speed", "values": [1, 3]}}}
-    rows = pgjoust.json("run", pgjoust.matrix(sim, workloads=workloads, blocks=2))["comparisons"]
-    assert {row["workload"]: round(row["baseline_mean"], -2) for row in rows} == {"w sim.speed=1": 1000,
-                                                                                  "w sim.speed=3": 3000}
+    rows = pgjoust.json("run", pgjoust.matrix(sim, workloads=workloads, duration=STEADY))["comparisons"]
+    assert {row["workload"]: row["baseline_mean"] for row in rows} == pytest.approx(
+        {"w sim.speed=1": 1000, "w sim.speed=3": 3000}, rel=0.05)
 
 
 def test_probes_background_and_pinning_on_real_postgres(pgjoust, real):
@@ -45,7 +45,8 @@ def test_probes_background_and_pinning_on_real_postgres(pgjoust, real):
     workload = {"builtin": "simple-update", "scale": 1, "sample": "100%", "cpus": {"server": cpu}, "background": pinned,
                 "exceeds_buffers": True}
     variants = {"base": {}, "slow": {"patches": [real.patch(COMMIT_DELAY_USEC=1)]}}
-    matrix = pgjoust.matrix(real, variants=variants, workloads={"w": workload}, blocks=2, metric="wal_per_txn")
+    matrix = pgjoust.matrix(real, variants=variants, workloads={"w": workload}, blocks=2, metric="wal_per_txn",
+                            duration="1s")
     report = pgjoust.json("run", matrix)
     means = {row["metric"]: row["baseline_mean"] for row in report["comparisons"] + report["other_metrics"]}
     assert 200 < means["wal_per_txn"] < 20000 and 1 < means["background_rate"] <= 20
@@ -68,14 +69,15 @@ def test_a_checkpoint_and_failed_transactions_are_noticed_on_real_postgres(pgjou
         CHECKPOINT;
         \\endif""")
     matrix = pgjoust.matrix(real, variants={"base": {}, "eager": {"settings": {"work_mem": "1MB"}}}, clients=[2],
-                            workloads={"w": {"script": script, "scale": 1}}, blocks=1)
+                            workloads={"w": {"script": script, "scale": 1}}, blocks=1, turns="off")
     checks = {warning["check"] for warning in pgjoust.json("run", matrix)["warnings"]}
     assert {"checkpoint", "failed-transactions"} <= checks and "settings-differ" not in checks
 
 
 def test_sysbench_on_real_postgres(pgjoust, real):
     workload = {"sysbench": "oltp_read_only", "variables": {"table-size": 1000}}
-    matrix = pgjoust.matrix(real, workloads={"oltp": workload}, blocks=1, clients=[2], metric="latency_p95")
+    matrix = pgjoust.matrix(real, workloads={"oltp": workload}, blocks=1, clients=[2], metric="latency_p95",
+                            turns="off")
     [row] = pgjoust.json("run", matrix)["comparisons"]
     outputs = [text for (text,) in pgjoust.query("SELECT text FROM output WHERE name = 'stdout'")]
     assert any(f"{row['baseline_mean']:.2f}\n" in text.split("95th percentile:")[1] for text in outputs)

@@ -9,14 +9,16 @@ import subprocess
 from typing import Any
 
 import pytest
-from conftest import S_LOCK, wait_until
+from conftest import S_LOCK, STEADY, near, wait_until
 
 DELAY: dict[str, Any] = {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [60, 250]}
 CAP = {"file": S_LOCK, "literal": "Min(spins + 5, {})", "values": {"from": 512, "to": 2048, "factor": 4}}
 
 
 def search(pgjoust, sim, constants, **keys):
-    return pgjoust.matrix(sim, **{"variants": {"master": {}}, "constants": constants, "blocks": None, **keys})
+    """Without turns, unless `keys` say otherwise: a search needs many trials, and most tests need them exact."""
+    keys = {"variants": {"master": {}}, "constants": constants, "blocks": None, "turns": "off", **keys}
+    return pgjoust.matrix(sim, **keys)
 
 
 @pytest.mark.parametrize("strategy", ["race", "grid"])
@@ -62,7 +64,9 @@ def test_points_that_fail_to_build_or_crash_are_dropped(pgjoust, sim):
 def test_a_point_whose_server_does_not_start_is_dropped(pgjoust, sim, data):
     constants = {"speed": {"setting": "sim.speed", "default": 1, "values": [2]},
                  "fault": {"setting": "sim.fault", "default": "none", "values": ["start"]}}
-    tuning = pgjoust.json("tune", search(pgjoust, sim, constants, data=data), "--budget", 30)["tuning"]
+    matrix = search(pgjoust, sim, constants, data=data, turns=None, duration=STEADY)
+    tuning = pgjoust.json("tune", matrix, "--budget", 30)["tuning"]
+    assert tuning["hosts"][0]["gain"]["change_pct"] == near(100)
     assert tuning["recommended"] == {"speed": 2, "fault": "none"}
     assert [point["standing"] for point in tuning["hosts"][0]["points"]].count("dropped") == 2
 
@@ -146,13 +150,14 @@ def test_the_patch_picks_each_architectures_values(pgjoust, sim):
     sim.git("apply", str(pgjoust.write("best.patch", pgjoust("recommend", *ids, "--format", "patch").stdout)))
     assert "#elif defined(__s390x__)\n#define TUNED_DELAY 4000\n#else\n#define TUNED_DELAY 1000" in sim.read()
     sim.commit()
-    [row] = pgjoust.json("run", pgjoust.matrix(sim, variants={"old": {"rev": "master~"}, "new": {}}))["comparisons"]
+    matrix = pgjoust.matrix(sim, variants={"old": {"rev": "master~"}, "new": {}}, turns="off")
+    [row] = pgjoust.json("run", matrix)["comparisons"]
     assert row["change_pct"] == pytest.approx(100 / 0.95 ** 4 - 100, abs=1)
 
 
 def test_each_point_has_each_position_equally_often(pgjoust, sim):
     constants = {"speed": {"setting": "sim.speed", "default": 1, "values": [1, 1.1, 1.2]}}
-    pgjoust("tune", pgjoust.matrix(sim, variants={"base": {}}, constants=constants, blocks=None,
+    pgjoust("tune", pgjoust.matrix(sim, variants={"base": {}}, constants=constants, blocks=None, turns="off",
                                    tune={"strategy": "grid", "budget": 40, "confirm": 4}))
     for purpose in ("measure", "confirm"):
         orders = [row.split() for (row,) in pgjoust.query("SELECT variants FROM block WHERE purpose = ?", purpose)]

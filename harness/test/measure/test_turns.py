@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from conftest import processes_in, wait_until
+from conftest import near, processes_in, wait_until
 from servers import SERVERS, start_server
 
-QUICK: dict[str, Any] = {"turns": "auto", "warmup": 0.1, "duration": 0.3}
+QUICK: dict[str, Any] = {"warmup": 0.1, "duration": 0.3}
 SMALL: dict[str, Any] = {"shared_buffers": "16MB", "fsync": "off"}
 
 
@@ -28,14 +28,15 @@ def states(work):
 def test_a_change_is_measured_in_turns_over_every_transport(pgjoust, sim):
     hosts = {name: start_server(pgjoust, name, name).host for name in SERVERS}
     variants = {"base": {}, "slow": {"patches": [sim.patch(SPEED_PERCENT=50)]}}
-    matrix = pgjoust.matrix(sim, variants=variants, hosts=hosts, settings={"sim.turns": 1}, probes=False, blocks=2,
-                            **{**QUICK, "turns": "50ms", "duration": 0.5})
+    matrix = pgjoust.matrix(sim, variants=variants, hosts=hosts, probes=False,
+                            **{**QUICK, "turns": "50ms", "duration": 0.4})
     text = " ".join(pgjoust("run", matrix).stdout.split())
     rows = pgjoust.json("report")["comparisons"]
     assert sorted(row["host"] for row in rows) == sorted(SERVERS)
-    assert all(row["method"] == {"turn_ms": 50, "colocated": True} and -70 < row["change_pct"] < -30 for row in rows)
-    assert "2 runs a side, measured in turns" in text and "Absolute figures are lower" in text
-    assert "took turns of 50 ms, 0.1 s of warm-up, 0.5 s measured" in text
+    assert all(row["method"] == {"turn_ms": 50, "colocated": True} for row in rows)
+    assert all(row["change_pct"] == near(-50) for row in rows)
+    assert "4 runs a side, measured in turns" in text and "Absolute figures are lower" in text
+    assert "took turns of 50 ms, 0.1 s of warm-up, 0.4 s measured" in text
 
 
 def test_each_backend_shares_a_cpu_with_its_own_driver_on_real_postgres(pgjoust, real):
@@ -69,7 +70,8 @@ def test_counts_probes_and_spare_wal_on_real_postgres(pgjoust, real):
     assert report["comparisons"][0]["method"]["turn_ms"] >= 20 and "latency_p99" not in means
     assert 10400 < means["wal_per_txn"] < 12000
     assert means["latency"] == pytest.approx(2000 / means["tps"]) and means["cpu_per_txn"] > 0
-    assert all(1 <= samples <= 5 for (samples,) in pgjoust.query("SELECT value FROM measure WHERE name = 'samples'"))
+    samples = pgjoust.query("SELECT value FROM measure WHERE name = 'samples'")
+    assert samples and all(1 <= count <= 5 for (count,) in samples)
     [(spare_wal_mb,)] = pgjoust.query("SELECT spare_wal_mb FROM method")
     segments = -(-spare_wal_mb // 16)
     copies = list(pgjoust.work.glob("data/*/live*/pg_wal"))
@@ -102,7 +104,7 @@ def test_where_turns_are_unfair_each_trial_is_one_long_turn_on_real_postgres(pgj
                                            ("start", "not-started")])
 def test_a_variant_that_fails_in_its_turn_costs_only_itself(pgjoust, sim, fault, status):
     variants = {"base": {}, "same": {}, "bad": {"settings": {"sim.fault": fault}}}
-    matrix = pgjoust.matrix(sim, variants=variants, settings={"sim.turns": 1}, probes=False, blocks=1, timeout=2,
+    matrix = pgjoust.matrix(sim, variants=variants, probes=False, blocks=1, timeout=2,
                             **{**QUICK, "duration": 0.6})
     pgjoust("run", matrix, status=1)
     assert pgjoust.query("SELECT variant, status FROM trial ORDER BY 1") == [(0, "ok"), (1, "ok"), (2, status)]
@@ -114,7 +116,7 @@ def test_each_block_runs_a_server_with_other_gaps(pgjoust, sim):
     variants = {"base": {}, "other": {"patches": [sim.patch(NUM_DELAYS=7)]}}
 
     def rates(**keys):
-        matrix = pgjoust.matrix(sim, variants=variants, settings={"sim.layout": 0.1, "sim.noise": 0}, turns="auto",
+        matrix = pgjoust.matrix(sim, variants=variants, settings={"sim.layout": 0.1, "sim.noise": 0}, duration="1s",
                                 workloads={"w": {"builtin": "select-only", "connect": True}}, **keys)
         text = " ".join(pgjoust("run", matrix).stdout.split())
         found = pgjoust.query("SELECT DISTINCT tps FROM result WHERE variant = 'base' AND experiment = "
@@ -128,7 +130,8 @@ def test_each_block_runs_a_server_with_other_gaps(pgjoust, sim):
 def test_extend_narrows_the_rows_that_are_too_wide(pgjoust, sim):
     workloads = {name: {"builtin": "select-only", "settings": {"sim.noise": noise}}
                  for name, noise in (("calm", 0.0005), ("noisy", 0.02))}
-    before = pgjoust.json("run", pgjoust.matrix(sim, workloads=workloads, blocks={"max": 6}, probes=False, seed=2))
+    matrix = pgjoust.matrix(sim, workloads=workloads, blocks={"max": 6}, probes=False, seed=2, turns="off")
+    before = pgjoust.json("run", matrix)
     experiment = before["experiments"][0]["id"]
     assert "the budget is too small" in pgjoust("extend", experiment, "--budget", 3, status=2).stderr
     assert '"1" is no percentage' in pgjoust("extend", experiment, "--precision", 1, status=2).stderr

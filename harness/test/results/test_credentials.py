@@ -45,10 +45,10 @@ def assert_hidden(pgjoust, name):
 
 def test_a_run_from_urls_shows_no_secret(pgjoust, sim, site):
     sim.git("archive", "--prefix=pg/", "-o", f"{pgjoust.folder}/pg.tar.gz", "HEAD")
-    patches = {"up": sim.patch(SPEED_PERCENT=110), "down": sim.patch(SPEED_PERCENT=90)}
+    patches = {"up": sim.patch(SPEED_PERCENT=300), "down": sim.patch(SPEED_PERCENT=40)}
     variants: dict = {name: {"patches": [f"http://{site}/get?private_token={SECRET}&name={patch.name}"]}
                       for name, patch in patches.items()}
-    matrix = pgjoust.matrix(sim, name="one", source=f"http://{SECRET}@{site}/pg.tar.gz", blocks=3,
+    matrix = pgjoust.matrix(sim, name="one", source=f"http://{SECRET}@{site}/pg.tar.gz", duration="0.2s",
                             variants={"base": {}, **variants}, settings={"sim.peer": f"postgres://me:{SECRET}@box/db"})
     done = pgjoust("run", matrix, umask=0o022)
     assert SECRET not in done.stdout + done.stderr

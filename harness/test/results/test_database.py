@@ -83,7 +83,8 @@ def test_an_experiment_names_the_version_that_began_it(pgjoust, sim):
 
 
 def test_a_stored_matrix_is_not_judged_again(pgjoust, sim, database):
-    old = pgjoust.json("run", pgjoust.matrix(sim, name="one", blocks=2, settings={"work_mem": "1MB"}))["comparisons"]
+    first = pgjoust.matrix(sim, name="one", blocks=2, settings={"work_mem": "1MB"}, turns="off")
+    old = pgjoust.json("run", first)["comparisons"]
     with contextlib.closing(sqlite3.connect(database)) as db, db:
         [(matrix,)] = db.execute("SELECT matrix FROM experiment")
         for allowed, refused in [("work_mem", "port"), ("duration: 1s", "duration: 0.5s"),

@@ -18,12 +18,12 @@ DELAY = {"delay": {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1
 
 def measure(pgjoust, sim, *flags, **keys):
     variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=110)]}}
-    matrix = pgjoust.matrix(sim, **{"variants": variants, "blocks": 3, **keys})
+    matrix = pgjoust.matrix(sim, **{"variants": variants, "blocks": 3, "turns": "off", **keys})
     return pgjoust.json("run", matrix, *flags)["experiments"][0]["id"]
 
 
 def search(pgjoust, sim, *flags):
-    matrix = pgjoust.matrix(sim, variants={"base": {}}, constants=DELAY)
+    matrix = pgjoust.matrix(sim, variants={"base": {}}, constants=DELAY, turns="off")
     return pgjoust.json("tune", matrix, "--budget", 16, *flags)["experiments"][0]["id"]
 
 
@@ -91,7 +91,7 @@ def test_a_large_experiment_takes_no_more_memory(pgjoust, sim):
 
 
 def test_a_later_export_updates_an_earlier_one(pgjoust, sim):
-    running = pgjoust.start("run", pgjoust.matrix(sim, blocks=3, settings={"sim.time": 0.7}))
+    running = pgjoust.start("run", pgjoust.matrix(sim, blocks=3, settings={"sim.time": 0.7}, turns="off"))
     wait_until(lambda: pgjoust.query("SELECT 1 FROM trial"))
     [(id,)] = pgjoust.query("SELECT id FROM experiment")
     early = pgjoust("export", id).stdout

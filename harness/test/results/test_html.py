@@ -63,7 +63,7 @@ def add_probes(pgjoust, event, function):
 
 def test_a_comparison(pgjoust, sim, browser):
     variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=110)]}}
-    matrix = pgjoust.matrix(sim, variants=variants, clients=[1, 8], duration="3s", blocks=3)
+    matrix = pgjoust.matrix(sim, variants=variants, clients=[1, 8], duration="3s", blocks=3, turns="off")
     first = page(pgjoust, "run", matrix).read_text()
     assert "Within each trial" in first and first == page(pgjoust, "report").read_text()
 
@@ -90,7 +90,7 @@ def test_a_comparison(pgjoust, sim, browser):
 
 def test_the_longest_figures_fit_a_phone(pgjoust, sim, browser):
     variants = {"base": {}, "new": {"patches": [sim.patch(SPEED_PERCENT=110)]}}
-    pgjoust("run", pgjoust.matrix(sim, variants=variants, clients=[1, 8], blocks=3))
+    pgjoust("run", pgjoust.matrix(sim, variants=variants, clients=[1, 8], blocks=3, turns="off"))
     pgjoust.query("INSERT OR REPLACE INTO measure SELECT key, 'cpu_per_txn', 0.000008888 FROM trial")
     report = page(pgjoust, "report", "--details")
     assert report.read_text().count(">0.000008888<") == 4
@@ -100,7 +100,7 @@ def test_the_longest_figures_fit_a_phone(pgjoust, sim, browser):
 def test_a_search(pgjoust, sim, browser):
     constants = {"delay": {"file": S_LOCK, "define": "MIN_DELAY_USEC", "values": [250, 1000, 4000]},
                  "cap": {"file": S_LOCK, "literal": "Min(spins + 5, {})", "values": [256, 512]}}
-    matrix = pgjoust.matrix(sim, variants={"base": {}}, constants=constants)
+    matrix = pgjoust.matrix(sim, variants={"base": {}}, constants=constants, turns="off")
     browser.check(page(pgjoust, "tune", matrix, "--budget", 36, "--plots", "plots"))
     files = plots(pgjoust.folder / "plots")
     assert {"effect_local_delay", "effect_local_cap", "tps_local_tpcb"} < set(files)
@@ -166,7 +166,7 @@ def test_names_stay_text(pgjoust, browser):
 
 def test_what_a_server_says_stays_text(pgjoust, sim, browser):
     patch = sim.patch(SPEED_PERCENT=110).rename(pgjoust.folder / "<script>.patch")
-    pgjoust("run", pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [patch]}}, blocks=2))
+    pgjoust("run", pgjoust.matrix(sim, variants={"base": {}, "new": {"patches": [patch]}}, blocks=2, turns="off"))
     add_probes(pgjoust, NAMES[3], NAMES[0])
     browser.check(page(pgjoust, "report", "--details"))
     assert browser.run("return document.querySelectorAll('script, img').length") == 0

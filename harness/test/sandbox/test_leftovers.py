@@ -55,11 +55,11 @@ def contents(work):
 def test_random_leftovers_reach_nothing_outside_and_no_later_run(pgjoust, request, step):
     """ROGUE_SEEDS=100 tries more."""
     repo = request.getfixturevalue("real" if step == "replica" else "sim")
-    keys = {"turns": None, "duration": "0.1s", "blocks": 1, "timeout": "5s", "sandbox": "on",
-            "hosts": {"local": {"url": "local", "retry": "1s"}}, "settings": {"sim.turns": 1}}
+    keys = {"duration": "0.1s", "blocks": 1, "timeout": "5s", "sandbox": "on",
+            "hosts": {"local": {"url": "local", "retry": "1s"}}}
     if repo.real:
-        keys.update(settings=None, workloads={"w": {"setup": "CREATE TABLE t AS SELECT 7 AS x", "replica": "standby",
-                                                    "statement": "UPDATE t SET x = x + 1 RETURNING x"}})
+        keys.update(workloads={"w": {"setup": "CREATE TABLE t AS SELECT 7 AS x", "replica": "standby",
+                                     "statement": "UPDATE t SET x = x + 1 RETURNING x"}})
     own = repo.patch(NUM_DELAYS=5)
 
     def run(patch, **options):
@@ -143,7 +143,7 @@ def test_the_names_of_counts_lead_nowhere(pgjoust, sim):
     plant = f"""cd "$GCOV_PREFIX" || exit 0; ln -s {outside.path} "$1"/link; for mark in QQ x/tree/src; do
         folder="$mark../writable/${{1##*/writable/}}/link"; mkdir -p "$folder"; echo planted >"$folder/secret"; done"""
     edits = {**rogue.edits(sim, "server", plant + "; true"), **touch(sim, "read")}
-    edits["GNUmakefile"] += ("\ninstall-world-bin: late\nlate:\n\t(for i in $$(seq 5000); do "
-                             "echo QQ >/tmp/work/tmp/install/coverage/tree; done >/dev/null 2>&1 &)\n")
+    edits["GNUmakefile"] = (f"{edits['GNUmakefile']}\ninstall-world-bin: late\nlate:\n\t(for i in $$(seq 5000); do "
+                            "echo QQ >/tmp/work/tmp/install/coverage/tree; done >/dev/null 2>&1 &)\n")
     done = pgjoust("reach", sim.patch(edits), "--repo", sim, "--workload", "select-only", "--sandbox", "on")
     assert "s_lock.c" in done.stdout and outside.touched() == set()

@@ -8,8 +8,7 @@ import threading
 import pytest
 import rogue
 
-QUICK = ["--workload", "select-only", "--scale", 1, "--clients", 1, "--blocks", 1, "--duration", "1s", "--warmup", "0s",
-         "--turns", "off"]
+QUICK = ["--workload", "select-only", "--scale", 1, "--clients", 1, "--blocks", 1, "--duration", "0.1s", "--warmup", 0]
 
 
 @pytest.fixture
