@@ -7,7 +7,7 @@ import time
 
 import pytest
 from browser import Browser
-from conftest import S_LOCK, STEADY, near, wait_until
+from conftest import S_LOCK, STEADY, wait_until
 from counted import count_work, sweep, touch, verdicts
 
 TITLE = '<script>alert(1)</script> & "a title" that is too long for a phone, with_a_word_that_has_no_place_to_break'
@@ -31,7 +31,7 @@ def test_each_entry_gets_its_outcome_and_a_page(pgjoust, sim):
     slower = board["entries"][2]
     assert (slower["title"], slower["version"], slower["worst"]["workload"]) == (TITLE, "v12", "write")
     assert slower["worst"]["loss_pct"] == pytest.approx(90, abs=3)
-    assert -slower["worst"]["estimate_pct"] == near(-90)
+    assert slower["worst"]["estimate_pct"] == pytest.approx(90, abs=1)
     assert slower["reach"] == {"changed_lines": 1, "run_lines": 1}
     assert pgjoust.query("SELECT count(*), count(DISTINCT cache_key) FROM build "
                          "JOIN experiment e ON e.key = experiment WHERE e.name = 'cf-6'") == [(4, 4)]
