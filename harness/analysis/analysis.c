@@ -18,11 +18,11 @@ const char *analysis_place(const Analysis *analysis, const Cell *cell, bool clie
     bool workload = !imported || strcmp(cell->workload, "default") != 0;
     const Workload *spec = experiment_workload(analysis->experiment, cell);
     bool host = strcmp(cell->host, "local") != 0 ||
-                (!imported && !(spec && spec->executed && analysis->experiment->matrix->hosts->len == 1));
+                (!imported && !(spec && !spec->kind->has_clients && analysis->experiment->matrix->hosts->len == 1));
     const char *place = arena_printf(analysis->arena, "%s%s%s", workload ? cell->workload : "",
                                      workload && host ? " on " : "", host ? cell->host : "");
 
-    if (clients && cell->clients && !(spec && spec->executed))
+    if (clients && cell->clients && !(spec && !spec->kind->has_clients))
         return arena_printf(analysis->arena, "%s%s%d client%s", place, *place ? ", " : "", cell->clients,
                             plural(cell->clients));
     return *place || !clients ? place : "the table";

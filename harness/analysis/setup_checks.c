@@ -55,7 +55,7 @@ static void check_same_binary(Findings *findings)
             strcmp(comparison->variant->tree, comparison->baseline->tree) != 0 &&
             strcmp(base->binary_sha256, other->binary_sha256) == 0 &&
             /* An execution may well be about a module or a client program. */
-            !(experiment_workload(findings->experiment, comparison->cell)->executed &&
+            !(experiment_workload(findings->experiment, comparison->cell)->kind->one_task &&
               g_strcmp0(base->install_sha256, other->install_sha256) != 0))
             findings_add(findings, "%s and %s%s", comparison->baseline->name, comparison->variant->name,
                          g_strcmp0(base->install_sha256, other->install_sha256) ? " (other installed files differ)"

@@ -131,7 +131,7 @@ static void fit_groups(const Experiment *experiment, const GPtrArray *cells, Tun
         const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
         const Machine *machine = experiment_machine(experiment, cell->host);
 
-        if (experiment->matrix->turns != SWITCH_OFF && machine && workload && !load_why_timed(workload))
+        if (experiment->matrix->turns != SWITCH_OFF && machine && workload && !load_why_self_timed(workload))
             fit = MIN(fit,
                       footprint_servers(experiment, cell, machine->facts, load_data_mb(workload, cell) + SPARE_WAL_MB));
     }

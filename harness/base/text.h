@@ -48,3 +48,8 @@ const char *text_encoding(const char *data, gsize size);
  * failing those Windows-1252. NULL if it is not text.
  */
 char *text_decode(GBytes *bytes);
+
+static inline const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}

@@ -71,7 +71,7 @@ COMMAND(calibrate, "[HOST]", 0, 1, "Run master against itself: how noisy is a ho
         "pgjoust calibrate graviton --matrix lwlock.yaml")
 COMMAND(clean, "[HOST]", 0, 1, "Remove cached source, builds and data. Results stay.", "matrix keep",
         "pgjoust clean\npgjoust clean ssh://bench@icelake --keep 20GB")
-COMMAND(
-    describe, "TOPIC", 1, 1,
-    "Print a reference: commands, matrix, library, schema (JSON, for editors), man, matrix-man or completion (bash).",
-    "output", "pgjoust describe schema > pgjoust.schema.json")
+COMMAND(describe, "TOPIC", 1, 1,
+        "Print a reference: commands, matrix, library, protocol, schema (JSON, for editors), man, matrix-man or "
+        "completion (bash).",
+        "output", "pgjoust describe schema > pgjoust.schema.json")

@@ -9,6 +9,8 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 
+#define SAME_AGENT_HINT "hint: Both must be of one version. Install the pgjoust-agent that was built with this pgjoust."
+
 struct Client {
     ClientOptions options;
     Arena *arena;
@@ -57,14 +59,17 @@ static Message compose(const char *op, const char *id)
 static bool ask(Client *client, const Message *request, Message *reply, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&client->mutex);
+    Fault fault;
 
     message_clear(reply);
     if (!exchange_locked(client, request, reply, error))
         return false;
-    const char *refusal = message_get(reply, "error", NULL), *cause = message_get(reply, "fault", refusal);
-    g_autofree char *shown = cause ? text_printable(cause) : NULL;
+    if (!message_get_fault(reply, &fault))
+        return true;
+    g_autofree char *shown = text_printable(fault.text);
+    bool hopeless = fault.code == FAULT_HOPELESS || fault.code == FAULT_TRIAL_FILLS_DISK;
 
-    return !cause || error_set(error, refusal ? ERROR_FAILED : ERROR_TRANSIENT, "%s", shown);
+    return error_set(error, hopeless ? ERROR_FAILED : ERROR_TRANSIENT, "%s", shown);
 }
 
 /* The longest that the client or the agent stays silent while the link works. */
@@ -98,11 +103,15 @@ static bool greet(Client *client, GError **error)
 
     if (client->link->version != PROTOCOL_VERSION)
         return error_set(error, ERROR_FAILED,
-                         "the agent speaks protocol %d, and this pgjoust speaks %d\n"
-                         "hint: Install the pgjoust-agent that was built with this pgjoust.",
+                         "the agent speaks protocol %d, and this pgjoust speaks %d\n" SAME_AGENT_HINT,
                          client->link->version, PROTOCOL_VERSION);
     if (!ask(client, &hello, &reply, error))
         return false;
+    g_autofree char *version = text_printable(message_get(&reply, "version", "unknown"));
+
+    if (strcmp(version, PGJOUST_VERSION) != 0)
+        return error_set(error, ERROR_FAILED,
+                         "the agent is version %s, and this pgjoust is " PGJOUST_VERSION "\n" SAME_AGENT_HINT, version);
     for (size_t i = 0; i < reply.count; i++)
         pairs_set(client->arena, client->facts, arena_take(client->arena, text_printable(reply.fields[i].name.data)),
                   arena_take(client->arena, text_printable(reply.fields[i].value.data)));
@@ -248,7 +257,13 @@ static bool await_job(Client *client, const char *id, const char *doing, const c
         message_add(&request, "note", note);
         bool ok = ask(client, &request, result, error);
         const char *state = message_get(result, "state", "");
+        Fault fault;
 
+        if (doing && message_get_fault(result, &fault) && fault.code == FAULT_TRIAL_FILLS_DISK)
+            error_append(error,
+                         "\ndetail: The trial was %s. What it wrote has been removed.\nhint: Free some space, use "
+                         "shorter trials, or give the host a \"work\" folder on a larger disk.",
+                         doing);
         if (!ok || strcmp(state, "running") != 0) {
             if (!ok || strcmp(state, "done") != 0)
                 message_clear(result);

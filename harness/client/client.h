@@ -31,8 +31,8 @@ bool client_lock(Client *client, const char *owner, const char *token, GError **
 char *client_upload(Client *client, GBytes *content, GError **error);
 
 /*
- * Runs a job to its end, or fetches the result that this id has already. `doing` names it in status notices. A result
- * with a "fault" is ERROR_TRANSIENT. The agent keeps any other until client_forget_job().
+ * Runs a job to its end, or fetches the result that this id has already. `doing` names it in status notices. A fault
+ * is ERROR_FAILED or ERROR_TRANSIENT, by its code. The agent keeps a result until client_forget_job().
  */
 bool client_run_job(Client *client, const char *id, const char *kind, const Message *request, const char *doing,
                     Message *result, GError **error);

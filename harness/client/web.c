@@ -55,7 +55,7 @@ static bool exchange(Link *link, const Buffer *frame, Message *reply, GError **e
 {
     Web *web = (Web *)link;
     g_auto(Buffer) body = {0};
-    Fault fault = {"a reply was cut short"};
+    Fault fault = {.text = "a reply was cut short"};
 
     return request(web, "POST", web->url, frame, &body, error) &&
            (message_decode(&body, reply, &fault) == FRAME_OK || error_set(error, ERROR_TRANSIENT, "%s", fault.text));

@@ -90,7 +90,7 @@ static void mark_host(const Marker *marker, const Experiment *night, const char 
 static bool mark_methods(const Marker *marker, const Experiment *night)
 {
     static const char *const names[] = {
-        [METHOD_TIMED] = "separate runs", [METHOD_SEQUENCE] = "one long turn each", [METHOD_TURNS] = "turns"};
+        [METHOD_SELF_TIMED] = "separate runs", [METHOD_SEQUENCE] = "one long turn each", [METHOD_TURNS] = "turns"};
     bool any = false;
 
     EACH (Cell, cell, night->cells) {

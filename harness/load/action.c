@@ -2,16 +2,17 @@
 
 #include <string.h>
 
-Action *actions_add(const Actions *actions, const char *list, const char *verb, const char *sql)
+Action *actions_add(const Actions *actions, ActionList list, ActionVerb verb, const char *sql)
 {
     Action *action = ARENA_NEW(actions->arena, Action, 1);
 
-    *action = (Action){list, verb, .words = sql ? arena_list_of(actions->arena, sql) : arena_list(actions->arena)};
+    *action = (Action){
+        .list = list, .verb = verb, .words = sql ? arena_list_of(actions->arena, sql) : arena_list(actions->arena)};
     g_ptr_array_add(actions->all, action);
     return action;
 }
 
-void actions_add_statement(const Actions *actions, const char *list, const char *verb, const char *prefix,
+void actions_add_statement(const Actions *actions, ActionList list, ActionVerb verb, const char *prefix,
                            const InputFile *source, const SqlStatement *statement)
 {
     Action *action = actions_add(actions, list, verb, arena_printf(actions->arena, "%s%s", prefix, statement->text));

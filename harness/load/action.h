@@ -5,7 +5,8 @@
 #include "harness/load/sql_text.h"
 
 typedef struct {
-    const char *list, *verb;
+    ActionList list;
+    ActionVerb verb;
     GPtrArray *words;        /* char: the SQL, or a program and its arguments */
     const InputFile *source; /* if the user wrote the SQL: where, */
     int line;                /* on which line, */
@@ -19,10 +20,10 @@ typedef struct Actions {
 } Actions;
 
 /* `sql` may be NULL. */
-Action *actions_add(const Actions *actions, const char *list, const char *verb, const char *sql);
+Action *actions_add(const Actions *actions, ActionList list, ActionVerb verb, const char *sql);
 
 /* Adds one of the user's statements, after `prefix`. */
-void actions_add_statement(const Actions *actions, const char *list, const char *verb, const char *prefix,
+void actions_add_statement(const Actions *actions, ActionList list, ActionVerb verb, const char *prefix,
                            const InputFile *source, const SqlStatement *statement);
 
 /* The SqlStatements of a checked workload's statement or reset. */

@@ -26,10 +26,10 @@ static gboolean replace_variable(const GMatchInfo *match, GString *out, void *va
 }
 
 /* An argument that comes to nothing is left out, so that one variant can have an option that the other lacks. */
-static void add_work(const Actions *actions, const Load *load, const char *list)
+static void add_work(const Actions *actions, const Load *load, ActionList list)
 {
     g_autoptr(GRegex) variable = g_regex_new("(?<!:):\\w+", G_REGEX_RAW, 0, NULL);
-    Action *action = actions_add(actions, list, "program", NULL);
+    Action *action = actions_add(actions, list, VERB_PROGRAM, NULL);
 
     EACH (char, word, load->workload->command) {
         char *text = arena_take(actions->arena, g_regex_replace_eval(variable, word, -1, 0, 0, replace_variable,

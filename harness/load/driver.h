@@ -6,8 +6,9 @@
 
 #include "harness/base/error.h"
 #include "harness/model/experiment.h"
+#include "harness/protocol/jobs.h"
 
-/* The driver runs until the agent ends it, and logs each transaction as agent/measure/tally.h describes. */
+/* The driver runs until the agent ends it, and logs each transaction as agent/work/tally.h describes. */
 #define LOAD_ENDLESS (-1)
 
 /* One run of a driver. */
@@ -34,12 +35,11 @@ struct Actions;
 
 /* One that has no `arguments` runs no loop of transactions, and is timed by its executions. */
 typedef struct Driver {
-    const char *name;        /* of the program, and except for pgbench the workload's key that chooses it */
-    const char *tool;        /* what the host must have installed, or NULL */
-    bool thread_per_client;  /* so a workload's "threads" do not apply */
-    bool lacks[N_METRICS];   /* the metrics that it cannot give */
-    bool ends_on_alarm;      /* an endless run ends cleanly on SIGALRM; otherwise once there is a file named "stop" */
-    const char *setup_field; /* the field of the agent's request that takes setup_arguments() */
+    const char *name;       /* of the program, and except for pgbench the workload's key that chooses it */
+    const char *tool;       /* what the host must have installed, or NULL */
+    bool thread_per_client; /* so a workload's "threads" do not apply */
+    bool lacks[N_METRICS];  /* the metrics that it cannot give */
+    bool ends_on_alarm;     /* an endless run ends cleanly on SIGALRM; otherwise once there is a file named "stop" */
 
     /* Refuses what a workload asks for and the driver cannot do. May be NULL. */
     bool (*check)(const Workload *workload, GError **error);
@@ -56,7 +56,7 @@ typedef struct Driver {
     GPtrArray *(*arguments)(Arena *arena, const Load *load);
 
     /* Adds the actions that do a fixed amount of its work to this list; see action.h. May be NULL. */
-    void (*add_work)(const struct Actions *actions, const Load *load, const char *list);
+    void (*add_work)(const struct Actions *actions, const Load *load, ActionList list);
 
     /* The text of one more script, after the workload's own, that an endless run needs. May be NULL. */
     const char *(*endless_script)(Arena *arena, const Workload *workload);

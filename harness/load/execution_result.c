@@ -19,23 +19,11 @@
 #define WAL_FACTOR 10
 #define WAL_BYTES 65536
 
-static const char *field(Arena *arena, const Message *result, const char *prefix, const char *name)
+/* How far a counter rose in an execution. */
+static double rise(Arena *arena, const ExecutionResult *execution, const char *name)
 {
-    return message_get(result, arena_printf(arena, "%s%s", prefix, name), "");
-}
-
-static double number(Arena *arena, const Message *result, const char *prefix, const char *name)
-{
-    const char *text = field(arena, result, prefix, name);
-
-    return *text ? g_ascii_strtod(text, NULL) : NAN;
-}
-
-/* How far a counter rose in the execution that has this prefix. */
-static double rise(Arena *arena, const Message *result, const char *prefix, const char *name)
-{
-    Trial before = counts_read(arena, field(arena, result, prefix, "before"));
-    Trial after = counts_read(arena, field(arena, result, prefix, "after"));
+    Trial before = counts_read(arena, or_empty(execution->before));
+    Trial after = counts_read(arena, or_empty(execution->after));
 
     return trial_probe(&after, name) - trial_probe(&before, name);
 }
@@ -45,12 +33,12 @@ static void set_count(Trial *trial, Metric metric, double count)
     trial->values[metric] = count == 0 ? METRIC_NONE : count > 0 ? count : NAN;
 }
 
-static void add_counts(Arena *arena, const Workload *workload, const Message *result, Trial *trial)
+static void add_counts(Arena *arena, const Workload *workload, const ExecutionResult *counted, Trial *trial)
 {
-    Trial sizes = counts_read(arena, message_get(result, "counted_sizes", ""));
-    Trial work = counts_read(arena, message_get(result, "counted_before", ""));
-    double wal = rise(arena, result, "counted_", "wal"), buffers = rise(arena, result, "counted_", "buffers");
-    double memory = number(arena, result, "counted_", workload->statement ? "backend_kb" : "program_kb");
+    Trial sizes = counts_read(arena, or_empty(counted->sizes));
+    Trial work = counts_read(arena, or_empty(counted->before));
+    double wal = rise(arena, counted, "wal"), buffers = rise(arena, counted, "buffers");
+    double memory = (double)(workload->statement ? counted->backend_kb : counted->program_kb);
 
     set_count(trial, METRIC_SIZE, trial_probe(&sizes, "size") / 1024);
     if (replica_is_timed(workload)) {
@@ -63,45 +51,51 @@ static void add_counts(Arena *arena, const Workload *workload, const Message *re
     if (!workload->statement)
         return;
     set_count(trial, METRIC_BUFFERS, buffers);
-    set_count(trial, METRIC_READS, buffers - rise(arena, result, "counted_", "hits"));
-    set_count(trial, METRIC_TEMP, rise(arena, result, "counted_", "temp"));
+    set_count(trial, METRIC_READS, buffers - rise(arena, counted, "hits"));
+    set_count(trial, METRIC_TEMP, rise(arena, counted, "temp"));
 }
 
 /* What a statement returns can change with each execution, so variants are compared by their first. */
-static void add_answer(Arena *arena, const Message *result, Trial *trial)
+static void add_answer(Arena *arena, const SideResult *side, Trial *trial)
 {
-    const char *first = message_find(result, "first_ns", NULL) ? "first_" : "counted_";
+    const ExecutionResult *first = side->first ? side->first : side->counted;
 
-    trial_add_probe(trial, "answer_rows", number(arena, result, first, "rows"));
-    trial_add_probe(trial, "answer_set", number(arena, result, first, "set"));
-    trial_add_probe(trial, "answer_order", number(arena, result, first, "order"));
-    if (message_find(result, "first_ns", NULL)) {
-        trial_add_probe(trial, "later_rows", number(arena, result, "counted_", "rows"));
-        trial_add_probe(trial, "later_order", number(arena, result, "counted_", "order"));
+    trial_add_probe(trial, "answer_rows", (double)first->rows);
+    trial_add_probe(trial, "answer_set", (double)first->set);
+    trial_add_probe(trial, "answer_order", (double)first->order);
+    if (side->first) {
+        trial_add_probe(trial, "later_rows", (double)side->counted->rows);
+        trial_add_probe(trial, "later_order", (double)side->counted->order);
     }
-    if (message_find(result, "settings", NULL)) {
-        trial->answer = arena_take(arena, text_printable(field(arena, result, first, "answer")));
-        trial->plan = arena_take(arena, text_printable(field(arena, result, first, "plan")));
+    if (side->settings) {
+        trial->answer = arena_take(arena, text_printable(or_empty(first->answer)));
+        trial->plan = arena_take(arena, text_printable(or_empty(first->plan)));
     }
 }
 
-bool execution_result_read(Arena *arena, const Workload *workload, const Message *result, Trial *trial)
+bool execution_result_read(Arena *arena, const Load *load, const SideResult *side, TrialResult *result)
 {
-    double count = number(arena, result, "", "executions"), explained = number(arena, result, "", "explained");
-    double milliseconds = number(arena, result, "", "executed_ns") / 1e6 / count;
+    const Workload *workload = load->workload;
+    Trial *trial = &result->trial;
 
-    if (!(count > 0 && milliseconds > 0))
+    if (side->status != RUN_OK || !side->counted || side->executions <= 0 || side->executed_ns <= 0)
         return false;
-    trial->transactions = message_get_int(result, "executions", 0);
+    double milliseconds = (double)side->executed_ns / 1e6 / (double)side->executions;
+
+    trial->transactions = side->executions;
     trial->values[METRIC_TIME] = trial->values[METRIC_LATENCY] = milliseconds;
     trial->values[METRIC_TPS] = 1000 / milliseconds;
-    trial->values[METRIC_PLANNING] = number(arena, result, "", "planning_ns") / 1e6 / explained;
-    trial->values[METRIC_EXECUTING] = number(arena, result, "", "executing_ns") / 1e6 / explained;
-    trial_add_probe(trial, "first_ms", number(arena, result, "first_", "ns") / 1e6);
-    trial_add_probe(trial, "first_wal", rise(arena, result, "first_", "wal"));
-    add_counts(arena, workload, result, trial);
+    if (side->explained > 0) {
+        trial->values[METRIC_PLANNING] = (double)side->planning_ns / 1e6 / (double)side->explained;
+        trial->values[METRIC_EXECUTING] = (double)side->executing_ns / 1e6 / (double)side->explained;
+    }
+    if (side->first) {
+        trial_add_probe(trial, "first_ms", (double)side->first->ns / 1e6);
+        trial_add_probe(trial, "first_wal", rise(arena, side->first, "wal"));
+    }
+    add_counts(arena, workload, side->counted, trial);
     if (workload->statement && !replica_is_timed(workload))
-        add_answer(arena, result, trial);
+        add_answer(arena, side, trial);
     return true;
 }
 

@@ -44,7 +44,7 @@ void load_add_cells(Experiment *experiment, const Machine *machine)
         g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(int));
 
         EACH (char, entry, experiment->matrix->clients) {
-            int clients = workload->executed ? 1 : clients_resolve(entry, server);
+            int clients = workload->kind->has_clients ? clients_resolve(entry, server) : 1;
 
             if (!list_has(counts, clients))
                 g_array_append_val(counts, clients);
@@ -90,9 +90,9 @@ double load_data_mb(const Workload *workload, const Cell *cell)
     return EMPTY_CLUSTER_MB + workload->driver->tables_mb(workload, cell);
 }
 
-const char *load_why_timed(const Workload *workload)
+const char *load_why_self_timed(const Workload *workload)
 {
-    if (workload->executed)
+    if (!workload->kind->per_second)
         return NULL;
     return workload->rate > 0            ? "a rate limit goes by the clock"
            : workload->background.script ? "it has background sessions"

@@ -19,7 +19,7 @@ GPtrArray *load_scripts(Arena *arena, const Workload *workload);
 double load_data_mb(const Workload *workload, const Cell *cell);
 
 /* Why the driver must time the workload itself, so that it takes no turns, as a clause. NULL if it need not. */
-const char *load_why_timed(const Workload *workload);
+const char *load_why_self_timed(const Workload *workload);
 
 /* Why its clients cannot be shared out among drivers that each keep to one CPU, as a clause; or NULL. */
 const char *load_why_not_colocated(const Workload *workload);

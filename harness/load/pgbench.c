@@ -41,7 +41,7 @@ static Words pgbench_line(Arena *arena, const Load *load, int clients, int threa
     words_add(&line, "-n");
     words_add(&line, "-c%d", clients);
     words_add(&line, "-j%d", threads);
-    if (load->workload->executed)
+    if (!load->workload->kind->per_second)
         words_add(&line, "-t%d", load->workload->transactions);
     else
         words_add(&line, "-T%d", load->seconds == LOAD_ENDLESS ? ENDLESS_SECONDS : load->seconds);
@@ -90,9 +90,9 @@ static GPtrArray *arguments(Arena *arena, const Load *load)
     return line.list;
 }
 
-static void add_work(const Actions *actions, const Load *load, const char *list)
+static void add_work(const Actions *actions, const Load *load, ActionList list)
 {
-    Action *action = actions_add(actions, list, "client", "pgbench");
+    Action *action = actions_add(actions, list, VERB_CLIENT, "pgbench");
 
     g_ptr_array_extend(action->words, arguments(actions->arena, load), NULL, NULL);
 }

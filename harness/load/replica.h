@@ -2,13 +2,12 @@
 #pragma once
 
 #include "harness/load/action.h"
-#include "harness/protocol/message.h"
 
 /* Whether what is timed is a replica that catches up with the workload's work, or a server that recovers it. */
 bool replica_is_timed(const Workload *workload);
 
-/* Names the replica in a request, with each setting that it or its primary needs and that the request lacks. */
-void replica_request(Message *request, const Workload *workload);
+/* Gives a side its primary and any replica, each with the settings that it needs and that the side lacks. */
+void replica_add_instances(Arena *arena, const Workload *workload, SideRequest *side);
 
 /* Gets the replica to follow its primary. */
 void replica_add_opening(const Actions *actions, const Workload *workload);

@@ -1,4 +1,4 @@
--- The sampler's first line names its backend, whose CPU time is not the load's. \watch follows the last query.
+-- The sampler's first line names its backend, whose CPU time is not the load's. The agent repeats the last query.
 SELECT pg_backend_pid();
 
 SELECT concat_ws(' ', 'sample', string_agg(event || '=' || sessions, ' '),

@@ -23,20 +23,20 @@ static bool check(const Workload *workload, GError **error)
                     "planning is timed by EXPLAIN, and workload \"%s\" has no query for that", workload->name);
 }
 
-static void add_work(const Actions *actions, const Load *load, const char *list)
+static void add_work(const Actions *actions, const Load *load, ActionList list)
 {
     const Workload *workload = load->workload;
     const InputFile *file = workload->statement;
-    bool timed = strcmp(list, "timed") == 0;
+    bool timed = list == LIST_TIMED;
 
     EACH (SqlStatement, statement, actions_statements(actions->arena, workload, file)) {
         bool planned = has_plan(statement);
 
         if (timed && planned)
-            actions_add_statement(actions, list, "plan", "EXPLAIN (COSTS OFF) ", file, statement);
-        actions_add_statement(actions, list, timed ? "statement" : "sql", "", file, statement);
+            actions_add_statement(actions, list, VERB_PLAN, "EXPLAIN (COSTS OFF) ", file, statement);
+        actions_add_statement(actions, list, timed ? VERB_STATEMENT : VERB_SQL, "", file, statement);
         if (timed && workload->planning)
-            actions_add_statement(actions, "explained", planned ? "ask" : "sql",
+            actions_add_statement(actions, LIST_EXPLAINED, planned ? VERB_ASK : VERB_SQL,
                                   planned ? "EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF) " : "", file, statement);
     }
 }

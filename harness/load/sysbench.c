@@ -117,7 +117,6 @@ const Driver sysbench_driver = {
     .tool = "sysbench",
     .thread_per_client = true,
     .lacks = {[METRIC_P50] = true, [METRIC_P99] = true},
-    .setup_field = "sysbench_arg",
     .check = check,
     .tables_mb = tables_mb,
     .setup_arguments = setup_arguments,

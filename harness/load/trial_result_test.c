@@ -13,32 +13,24 @@ static const char summary[] = "transaction type: <builtin: select only>\nscaling
                               "number of failed transactions: 10 (0.990%)\nlatency average = 40.000 ms\n"
                               "initial connection time = 1.0 ms\ntps = 100.000000 (without initial connection time)\n";
 
-/* The fields are names and values, and end with a NULL. */
-static Trial read_fields(Arena *arena, const char *const *fields)
+/* The driver has printed the summary above, unless the side says otherwise. */
+static Trial read_side(Arena *arena, SideResult side)
 {
-    Message *result = arena_own(arena, g_new0(Message, 1), g_free);
-
-    for (; *fields; fields += 2)
-        message_add(result, fields[0], fields[1]);
-    message_add(result, "status", "ok");
-    message_add(result, "stdout", summary);
-    Trial trial = trial_result_read(arena, &(Workload){.driver = &pgbench_driver}, result, &cell).trial;
-
-    message_clear(result);
-    return trial;
+    if (!side.logs.output)
+        side.logs.output = summary;
+    return trial_result_read(arena, &(Workload){.driver = &pgbench_driver, .kind = &loop_kind}, &side, &cell).trial;
 }
 
-#define READ(arena, ...) read_fields((arena), (const char *const[]){__VA_ARGS__, NULL})
+#define READ(arena, ...) read_side((arena), (SideResult){__VA_ARGS__})
 
 static void test_what_was_not_probed_is_unknown(void)
 {
     g_autoptr(Arena) arena = arena_new();
-    Trial trial = READ(arena, "elapsed_ms", "1500");
+    Trial trial = READ(arena, .status = RUN_OK);
 
     g_assert_true(trial_is_ok(&trial));
     CLOSE(trial.values[METRIC_TPS], 100);
     CLOSE(trial.values[METRIC_FAILED], 1.01);
-    CLOSE(trial.seconds, 1.5);
     g_assert_true(isnan(trial.values[METRIC_CPU]) && isnan(trial.values[METRIC_WAL_RATE]) &&
                   isnan(trial.values[METRIC_P50]));
     g_assert_cmpuint(trial.probes->len, ==, 0);
@@ -48,9 +40,10 @@ static void test_an_aborted_run_has_no_rate(void)
 {
     g_autoptr(Arena) arena = arena_new();
     Trial trials[] = {
-        READ(arena, "status", "aborted", "stderr", "progress: 1.0 s, 5.0 tps\npgbench: error: client 0 aborted\n",
-             "server_log", "ERROR: no\n"),
-        READ(arena, "stdout", "nothing useful\n"),
+        READ(arena, .status = RUN_ABORTED,
+             .logs.errors = "progress: 1.0 s, 5.0 tps\npgbench: error: client 0 aborted\n",
+             .logs.server_log = "ERROR: no\n"),
+        READ(arena, .logs.output = "nothing useful\n"),
     };
 
     g_assert_cmpstr(trials[0].error, ==, "pgbench: error: client 0 aborted\nERROR: no");
@@ -67,7 +60,7 @@ static void test_percentiles(void)
 
     for (int i = 200; i > 0; i--)
         g_string_append_printf(times, "%d\n", 1000 * i);
-    Trial trial = READ(arena, "latencies", times->str);
+    Trial trial = READ(arena, .latencies = times->str);
 
     CLOSE(trial.values[METRIC_P50], 100);
     CLOSE(trial.values[METRIC_P95], 190);
@@ -78,9 +71,10 @@ static void test_counters_and_samples(void)
 {
     g_autoptr(Arena) arena = arena_new();
     Trial trial = READ(
-        arena, "before", "wal=5000000000 checkpoint=7 autovacuum=1 data=30 buffers=20\n", "after",
-        "wal=5000200000 checkpoint=7 autovacuum=1 data=90 buffers=20\n", "samples",
-        "4711\nsample\n\nsample wait:CPU=4\nsample wait:CPU=1 wait:LWLock/WALWrite=3 checkpoint=1\nsample wait:CP");
+        arena, .before = "wal=5000000000 checkpoint=7 autovacuum=1 data=30 buffers=20\n",
+        .after = "wal=5000200000 checkpoint=7 autovacuum=1 data=90 buffers=20\n",
+        .samples =
+            "4711\nsample\n\nsample wait:CPU=4\nsample wait:CPU=1 wait:LWLock/WALWrite=3 checkpoint=1\nsample wait:CP");
 
     CLOSE(trial.values[METRIC_WAL_BYTES], 200);
     CLOSE(trial.values[METRIC_WAL_RATE], 20000);
@@ -89,18 +83,24 @@ static void test_counters_and_samples(void)
     CLOSE(trial_probe(&trial, "checkpoint"), 1);
     CLOSE(trial_probe(&trial, "autovacuum"), 0);
     CLOSE(trial_probe(&trial, "data_per_buffers"), 1.5);
-    CLOSE(READ(arena, "before", "wal=0", "after", "wal=9000").values[METRIC_WAL_BYTES], 9);
-    CLOSE(READ(arena, "before", "wal=0", "after", "wal=2000").values[METRIC_WAL_BYTES], METRIC_NO_WAL);
-    CLOSE(READ(arena, "before", "wal=7", "after", "wal=7").values[METRIC_WAL_RATE], METRIC_NO_WAL);
+    CLOSE(READ(arena, .before = "wal=0", .after = "wal=9000").values[METRIC_WAL_BYTES], 9);
+    CLOSE(READ(arena, .before = "wal=0", .after = "wal=2000").values[METRIC_WAL_BYTES], METRIC_NO_WAL);
+    CLOSE(READ(arena, .before = "wal=7", .after = "wal=7").values[METRIC_WAL_RATE], METRIC_NO_WAL);
 }
 
 static void test_usage(void)
 {
     g_autoptr(Arena) arena = arena_new();
-    Trial trial =
-        READ(arena, "wall_us", "10000000", "host_total_us", "40000000", "host_busy_us", "30000000", "host_steal_us",
-             "2000000", "server_cpu_us", "15000000", "driver_cpu_us", "4900000", "probe_cpu_us", "100000",
-             "background_cpu_us", "2000000", "host_switches", "3000", "server_read_bytes", "50000000");
+    UsageResult usage = {.wall_us = 10000000,
+                         .server_cpu_us = 15040000,
+                         .server_read_bytes = 50000000,
+                         .has_host = true,
+                         .host_total_us = 40000000,
+                         .host_busy_us = 30000000,
+                         .host_steal_us = 2000000,
+                         .host_switches = 3000};
+    Trial trial = READ(arena, .usage = &usage, .driver_cpu_us = 4900000, .sampler_cpu_us = 60000,
+                       .sampler_backend_cpu_us = 40000, .background_cpu_us = 2000000);
 
     CLOSE(trial.values[METRIC_CPU], 15);
     CLOSE(trial.values[METRIC_SWITCHES], 3);

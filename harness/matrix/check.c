@@ -68,7 +68,7 @@ static bool check_driver(const Matrix *matrix, const Host *host, GError **error)
     if (matrix->turns_text && strcmp(matrix->turns_text, "auto") != 0 && strcmp(matrix->turns_text, "off") != 0)
         return error_at(error, driver->origin, "a load on another host cannot take turns");
     EACH (Workload, workload, matrix->workloads) {
-        if (workload->driver != &pgbench_driver || workload->executed || workload->replica || matrix->profile)
+        if (workload->driver != &pgbench_driver || !workload->kind->per_second || workload->replica || matrix->profile)
             return error_at(error, driver->origin,
                             "workload \"%s\" cannot be run from another host\ndetail: That is for pgbench's loops, "
                             "without a replica or a profile.",
@@ -116,7 +116,7 @@ static bool check_clients(const Matrix *matrix, GError **error)
     bool has_loop = false;
 
     EACH (Workload, workload, matrix->workloads)
-        has_loop |= !workload->executed;
+        has_loop |= workload->kind->has_clients;
     return has_loop || strcmp(counts, "1") == 0 || strcmp(counts, "1x,4x") == 0 ||
            error_at(error, origin_of(matrix, "clients"),
                     "executions are timed in one session, so they take no client counts\nhint: For many clients, give "

@@ -96,7 +96,7 @@ static bool set_value(const Binder *binder, Workload *workload, const VariedValu
 {
     gint64 scale;
 
-    if (strcmp(varied->over, "scale") == 0 && !(workload->executed && pairs_get(workload->variables, "scale"))) {
+    if (strcmp(varied->over, "scale") == 0 && !(workload->kind->one_task && pairs_get(workload->variables, "scale"))) {
         if (!binder->stored && !workload->driver->scale)
             return error_at(error, varied->origin, "%s has no scale to sweep", workload->driver->name);
         if (!parse_integer(value, &scale) || scale < 1 || scale > 1000000)

@@ -77,7 +77,7 @@ static void fill_defaults(Matrix *matrix)
 
 static bool check_workload(const Matrix *matrix, const Workload *workload, GError **error)
 {
-    const char *timed = load_why_timed(workload), *loose = load_why_not_colocated(workload);
+    const char *timed = load_why_self_timed(workload), *loose = load_why_not_colocated(workload);
     const char *fractional = fmod(matrix->duration, 1) != 0 ? "duration"
                              : fmod(matrix->warmup, 1) != 0 ? "warmup"
                                                             : NULL;
@@ -90,11 +90,11 @@ static bool check_workload(const Matrix *matrix, const Workload *workload, GErro
     if (matrix->colocate == SWITCH_ON && (timed || loose))
         return error_at(error, origin_of(matrix, "colocate"), "workload \"%s\" cannot be colocated, since %s",
                         workload->name, timed ? timed : loose);
-    if (matrix->turns == SWITCH_ON && workload_streams(workload) && !workload->executed)
+    if (matrix->turns == SWITCH_ON && workload_streams(workload) && workload->kind->per_second)
         return error_at(error, origin_of(matrix, "turns"),
                         "workload \"%s\" cannot be measured in turns, since its replica would work on between them",
                         workload->name);
-    return !fractional || workload->executed || !(timed || matrix->turns == SWITCH_OFF) ||
+    return !fractional || !workload->kind->per_second || !(timed || matrix->turns == SWITCH_OFF) ||
            error_at(error, origin_of(matrix, fractional), "\"%s\" must be whole seconds, as pgbench counts them",
                     fractional);
 }

@@ -54,7 +54,7 @@ static bool check_variable(const Workload *workload, const Pair *variable, GErro
         return false;
     /* A built-in script and sysbench have variables of their own. A size may be meant for only some of the library. */
     if (workload->test || workload_uses(workload, NULL) || (workload->library && !workload->own_values->len) ||
-        !(workload->executed || pairs_get(workload->own_values, variable->name)))
+        !(workload->kind->one_task || pairs_get(workload->own_values, variable->name)))
         return true;
     return variables_in_workload(workload, variable->name) || variables_in_setup(workload, variable->name) ||
            error_at(error, origin,

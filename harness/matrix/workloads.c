@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/load/kind.h"
 #include "harness/load/replica.h"
 #include "harness/matrix/matrix.h"
 
@@ -51,15 +52,16 @@ static bool check_keys(const Workload *workload, const Node *node, GError **erro
         bool refused;
         const char *keys, *purpose;
     } rules[] = {
-        {!workload->executed || replayed, "reset", "a statement or a command that is timed itself"},
-        {!workload->executed, "cold sizes", "a statement, a command, a replica that catches up, or a recovery"},
+        {!workload->kind->one_task || replayed, "reset", "a statement or a command that is timed itself"},
+        {!workload->kind->one_task, "cold sizes", "a statement, a command, a replica that catches up, or a recovery"},
         {!workload->statement || replayed || workload->fresh, "planning", "a statement that is repeated on one server"},
-        {workload->executed, "threads rate connect background exceeds_buffers", "a loop of transactions"},
+        {!workload->kind->has_clients, "threads rate connect background exceeds_buffers", "a loop of transactions"},
         {!pgbench, "arguments max_tries", "pgbench"},
         {!pgbench || !replayed, "transactions", "pgbench's work before a replica catches up, or before a crash"},
         {!workload->replica, "replication", "a workload with a \"replica\""},
         {workload->replica, "recovery", "a workload without a replica"},
-        {workload->executed && !workload->driver->add_work, "replica recovery", "pgbench, a statement or a command"},
+        {workload->kind->one_task && !workload->driver->add_work, "replica recovery",
+         "pgbench, a statement or a command"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
@@ -139,7 +141,7 @@ static void derive(Arena *arena, const Matrix *matrix, Workload *workload, const
     workload->own_values = arena_list(arena);
     if (workload->replica && !node_get(node, "replication"))
         workload->replication = default_replication(matrix, workload);
-    workload->executed = !workload->driver->arguments || replica_is_timed(workload);
+    workload->kind = kind_of_work(workload);
     workload->fresh = resets_data || workload->cold || replica_is_timed(workload);
     workload->reset = resets_data ? NULL : workload->reset;
     workload->transactions = workload->transactions ? workload->transactions : DEFAULT_TRANSACTIONS;
@@ -192,9 +194,9 @@ static bool gives(const Workload *workload, Metric metric)
     case NEEDS_BACKGROUND:
         return workload->background.script;
     case NEEDS_STREAMING:
-        return workload_streams(workload) && !workload->executed;
+        return workload_streams(workload) && workload->kind->per_second;
     case NEEDS_EXECUTIONS:
-        return workload->executed && !(replayed && metric == METRIC_MEMORY);
+        return workload->kind == &executions_kind && !(replayed && metric == METRIC_MEMORY);
     case NEEDS_STATEMENT:
         return workload->statement && !replayed;
     case NEEDS_PLANNING:
@@ -202,20 +204,23 @@ static bool gives(const Workload *workload, Metric metric)
     case NEEDS_SIZES:
         return workload->sizes->len;
     default:
-        return workload->executed ? metric == METRIC_TPS || metric == METRIC_LATENCY : !workload->driver->lacks[metric];
+        return workload->kind->per_second ? !workload->driver->lacks[metric]
+                                          : metric == METRIC_TPS || metric == METRIC_LATENCY;
     }
 }
 
 /* Better now than after a night of trials that lack it. */
 bool check_metric(const Binder *binder, Matrix *matrix, GError **error)
 {
-    bool probed = matrix->probes, has_rate = false, all_executed = true;
+    const WorkKind *first = ((Workload *)list_at(matrix->workloads, 0))->kind;
+    bool probed = matrix->probes, has_rate = false, all_alike = true;
 
     EACH (Workload, workload, matrix->workloads) {
         has_rate |= workload->rate > 0;
-        all_executed &= workload->executed;
+        all_alike &= workload->kind == first;
     }
-    set_default(binder->arena, matrix, "metric", &matrix->metric, all_executed ? "time" : has_rate ? "latency" : "tps");
+    set_default(binder->arena, matrix, "metric", &matrix->metric,
+                has_rate ? "latency" : metric_names[all_alike ? first->usual_metric : METRIC_TPS]);
     Metric metric = metric_find(matrix->metric);
 
     if (binder->stored)

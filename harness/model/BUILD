@@ -4,6 +4,7 @@ c_package(
     name = "model",
     deps = [
         "//harness/base",
+        "//harness/protocol",
         "//stats",
     ],
 )

@@ -204,8 +204,7 @@ GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const
     }
     pairs_set(arena, settings, "max_connections",
               arena_printf(arena, "%d", MAX(100, most + workload->background.clients + 10)));
-    /* It would take work away from a VACUUM, and change plans in mid-trial. */
-    if (workload->executed)
+    if (workload->kind->no_autovacuum)
         pairs_set(arena, settings, "autovacuum", "off");
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
         EACH (Pair, pair, layers[i])
@@ -299,6 +298,7 @@ const Workload *experiment_workload(const Experiment *experiment, const Cell *ce
 Metric experiment_cell_metric(const Experiment *experiment, const Cell *cell, Metric metric)
 {
     const Workload *workload = experiment_workload(experiment, cell);
+    bool of_a_rate = metric == METRIC_TPS || metric == METRIC_LATENCY;
 
-    return workload && workload->executed && (metric == METRIC_TPS || metric == METRIC_LATENCY) ? METRIC_TIME : metric;
+    return workload && !workload->kind->per_second && of_a_rate ? workload->kind->usual_metric : metric;
 }

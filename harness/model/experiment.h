@@ -8,8 +8,7 @@
 #include "harness/model/matrix.h"
 #include "harness/model/metric.h"
 #include "harness/model/states.h"
-
-#define PGJOUST_VERSION "0.2.0"
+#include "harness/protocol/message.h"
 
 /* Such as "0.2.0 (commit 0123456789ab)", once main() has given the commit. */
 const char *pgjoust_version(void);

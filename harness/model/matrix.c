@@ -34,7 +34,7 @@ int matrix_cells(const Matrix *matrix)
     int cells = 0;
 
     EACH (Workload, workload, matrix->workloads)
-        cells += workload->executed ? 1 : list_length(matrix->clients);
+        cells += workload->kind->has_clients ? list_length(matrix->clients) : 1;
     return cells;
 }
 

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "harness/base/arena.h"
+#include "harness/model/work.h"
 
 /* These are in the order of their fields' choices. A stored matrix may have another word: that is one past the last. */
 typedef enum { PREWARM_OS, PREWARM_BUFFERS, PREWARM_NONE } Prewarm;
@@ -96,8 +97,8 @@ typedef struct {
     bool cold, planning, recovery;
     Replica replica;
     Replication replication;
-    bool executed; /* it is timed by its executions, and is no loop of transactions */
-    bool fresh;    /* each execution has a server of its own, on the original data */
+    const WorkKind *kind;
+    bool fresh; /* each execution has a server of its own, on the original data */
     int transactions;
     int scale, threads, max_tries; /* 0 where not given */
     double rate, sample;

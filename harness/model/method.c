@@ -10,14 +10,15 @@ Method experiment_method(const Experiment *experiment, const Cell *cell)
 {
     if (cell->method)
         return *cell->method;
-    return (Method){METHOD_TIMED, .warmup = experiment->matrix->warmup, .duration = experiment->matrix->duration};
+    return (Method){
+        .kind = METHOD_SELF_TIMED, .warmup = experiment->matrix->warmup, .duration = experiment->matrix->duration};
 }
 
 bool experiment_has_method(const Experiment *experiment, const Cell *cell)
 {
     const Workload *workload = experiment_workload(experiment, cell);
 
-    return (experiment->matrix->turns == SWITCH_OFF && !(workload && workload->executed)) || cell->method;
+    return (experiment->matrix->turns == SWITCH_OFF && (!workload || workload->kind->per_second)) || cell->method;
 }
 
 static double whole_milliseconds(double seconds)

@@ -1,12 +1,12 @@
-/* How a cell is measured. plan/method.c chooses once for each cell, and the choice is stored. */
+/* How a cell is measured. method_choose() chooses once for each cell, and the choice is stored. */
 #pragma once
 
 #include "harness/model/experiment.h"
 
 typedef enum {
-    METHOD_TIMED,    /* one trial after another; the driver is run twice, to warm up and then to time itself */
-    METHOD_SEQUENCE, /* one trial after another, each as one long turn on warm connections */
-    METHOD_TURNS,    /* all of a block's servers are up, and their loads run in turns */
+    METHOD_SELF_TIMED, /* one trial after another; the driver is run twice, to warm up and then to time itself */
+    METHOD_SEQUENCE,   /* one trial after another, each as one long turn on warm connections */
+    METHOD_TURNS,      /* all of a block's servers are up, and their loads run in turns */
 } MethodKind;
 
 /* As the database has them, in the order of MethodKind. */
@@ -31,7 +31,7 @@ typedef struct Method {
     int limit;      /* one that takes more seconds has hung */
 } Method;
 
-/* Until one is chosen, and for a loop with "turns: off", it is METHOD_TIMED with the matrix's lengths. */
+/* Until one is chosen, and for a loop with "turns: off", it is METHOD_SELF_TIMED with the matrix's lengths. */
 Method experiment_method(const Experiment *experiment, const Cell *cell);
 
 bool experiment_has_method(const Experiment *experiment, const Cell *cell);

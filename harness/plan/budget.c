@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "harness/base/units.h"
+#include "harness/load/kind.h"
 #include "harness/model/look_plan.h"
-#include "harness/plan/method.h"
 #include "harness/plan/planner.h"
 
 /* Guesses in seconds, until the host has shown better. */

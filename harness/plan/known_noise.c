@@ -8,7 +8,7 @@
 static bool same_load(const Workload *a, const Workload *b)
 {
     bool same = a->driver == b->driver && g_strcmp0(a->test, b->test) == 0 && a->scripts->len == b->scripts->len &&
-                a->executed == b->executed && (!a->executed || strcmp(a->name, b->name) == 0) &&
+                a->kind == b->kind && (!a->kind->one_task || strcmp(a->name, b->name) == 0) &&
                 (!a->statement || strcmp(a->statement->sha256, b->statement->sha256) == 0);
 
     for (int i = 0; same && i < list_length(a->scripts); i++) {

@@ -1,4 +1,4 @@
-#include "harness/plan/method.h"
+#include "harness/load/kind.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@
 
 static const Pilot quick = {.runs = 2, .latency = 0.0002, .data_mb = 200, .room_mb = 50000};
 
-/* On 2 threads with 16 GB. The choice goes through a decision, as a resumed experiment would read it. */
+/* On 2 threads with 16 GB. */
 static Method choose(const char *yaml, Pilot pilot, const char *fact, const char *value)
 {
     g_autoptr(Experiment) experiment = fixture_experiment(yaml);
@@ -19,7 +19,8 @@ static Method choose(const char *yaml, Pilot pilot, const char *fact, const char
     pairs_set(experiment->arena, facts, "threads", "2");
     pairs_set(experiment->arena, facts, "memory_mb", "16000");
     pairs_set(experiment->arena, facts, fact, value);
-    Method method = method_choose(experiment, cell, facts, 2, &pilot);
+    Method method = method_choose(
+        &(MethodQuestion){.experiment = experiment, .cell = cell, .facts = facts, .variants = 2, .pilot = &pilot});
 
     experiment_set_method(experiment, cell, &method);
     method = experiment_method(experiment, cell);
@@ -57,9 +58,9 @@ static void test_auto_takes_no_turns_where_they_are_unfair(void)
         MethodKind kind;
         const char *why;
     } cases[] = {
-        {TWO "workloads: {w: {builtin: select-only, rate: 10}}", quick, METHOD_TIMED, "rate limit"},
-        {TWO "workloads: {w: {builtin: select-only, connect: true}}", quick, METHOD_TIMED, "connects anew"},
-        {TWO, {0}, METHOD_TIMED, "no result"},
+        {TWO "workloads: {w: {builtin: select-only, rate: 10}}", quick, METHOD_SELF_TIMED, "rate limit"},
+        {TWO "workloads: {w: {builtin: select-only, connect: true}}", quick, METHOD_SELF_TIMED, "connects anew"},
+        {TWO, {0}, METHOD_SELF_TIMED, "no result"},
         {TWO "metric: latency_p99", quick, METHOD_SEQUENCE, "percentile"},
         {TWO "prewarm: none", quick, METHOD_SEQUENCE, "from the disk"},
         {TWO "settings: {shared_buffers: 8GB}", quick, METHOD_SEQUENCE, "memory"},
@@ -79,7 +80,7 @@ static void test_auto_takes_no_turns_where_they_are_unfair(void)
         g_assert_nonnull(strstr(method.why_not, cases[i].why));
         g_assert_true(method.warmup == 5 && method.duration == 20 && !method.colocated);
     }
-    g_assert_cmpint(choose(TWO, quick, "os", "FreeBSD").kind, ==, METHOD_TIMED);
+    g_assert_cmpint(choose(TWO, quick, "os", "FreeBSD").kind, ==, METHOD_SELF_TIMED);
     g_assert_cmpint(choose_plainly(TWO "turns: on\nprewarm: none", quick).kind, ==, METHOD_TURNS);
 }
 

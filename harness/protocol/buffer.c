@@ -45,6 +45,30 @@ void buffer_clear(Buffer *buffer)
     *buffer = (Buffer){0};
 }
 
+void *pool_new(Pool *pool, size_t size)
+{
+    void *memory = memset(checked_realloc(NULL, size), 0, size);
+
+    buffer_append(&pool->pointers, &memory, sizeof memory);
+    return memory;
+}
+
+char *pool_text(Pool *pool, const char *text)
+{
+    return text ? memcpy(pool_new(pool, strlen(text) + 1), text, strlen(text) + 1) : NULL;
+}
+
+void pool_clear(Pool *pool)
+{
+    for (size_t at = 0; at < pool->pointers.size; at += sizeof(void *)) {
+        void *memory;
+
+        memcpy(&memory, pool->pointers.data + at, sizeof memory);
+        free(memory);
+    }
+    buffer_clear(&pool->pointers);
+}
+
 bool fault_set(Fault *fault, const char *format, ...)
 {
     va_list args;
@@ -52,17 +76,30 @@ bool fault_set(Fault *fault, const char *format, ...)
     va_start(args, format);
     vsnprintf(fault->text, sizeof fault->text, format, args);
     va_end(args);
+    fault->code = FAULT_HOST;
+    return false;
+}
+
+bool fault_set_code(Fault *fault, FaultCode code, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(fault->text, sizeof fault->text, format, args);
+    va_end(args);
+    fault->code = code;
     return false;
 }
 
 bool fault_errno(Fault *fault, const char *format, ...)
 {
-    const char *cause = strerror(errno);
+    int cause = errno;
     char what[sizeof fault->text - 128];
     va_list args;
 
     va_start(args, format);
     vsnprintf(what, sizeof what, format, args);
     va_end(args);
-    return fault_set(fault, "%s: %s", what, cause);
+    return fault_set_code(fault, cause == ENOSPC || cause == EDQUOT ? FAULT_DISK_FULL : FAULT_HOST, "%s: %s", what,
+                          strerror(cause));
 }

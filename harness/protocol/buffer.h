@@ -28,10 +28,31 @@ void buffer_clear(Buffer *buffer);
 
 void *checked_realloc(void *memory, size_t size);
 
+/* Owns many small allocations, and frees them together. Start from {0}. */
+typedef struct {
+    Buffer pointers;
+} Pool;
+
+/* Zeroed memory, and a copy of a text. The text may be NULL. */
+void *pool_new(Pool *pool, size_t size);
+char *pool_text(Pool *pool, const char *text);
+
+void pool_clear(Pool *pool);
+
+/* A reply gives it as a number. */
+typedef enum {
+    FAULT_HOST,             /* the host is in trouble, and may recover */
+    FAULT_DISK_FULL,        /* the same, and room on its disk may help */
+    FAULT_HOPELESS,         /* trying again will not help */
+    FAULT_TRIAL_FILLS_DISK, /* the same, since one trial writes more than the disk has free */
+} FaultCode;
+
 typedef struct {
     char text[1024];
+    FaultCode code;
 } Fault;
 
-/* Both return false, so that a caller can `return fault_set(...)`. The second adds errno's text. */
+/* All return false, so that a caller can `return fault_set(...)`. The last adds errno's text, and takes its code. */
 bool fault_set(Fault *fault, const char *format, ...) PRINTF_LIKE(2);
+bool fault_set_code(Fault *fault, FaultCode code, const char *format, ...) PRINTF_LIKE(3);
 bool fault_errno(Fault *fault, const char *format, ...) PRINTF_LIKE(2);

@@ -3,9 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/protocol/message.h"
+#include "harness/protocol/jobs.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void decode_records(const Message *message)
+{
+    for (const RecordSpec *const *spec = job_records; *spec; spec++) {
+        Pool pool = {0};
+        Fault fault;
+
+        (void)record_decode(*spec, message, pool_new(&pool, (*spec)->size), &pool, &fault);
+        pool_clear(&pool);
+    }
+}
 
 /* Whatever decodes must encode to the same bytes. */
 static void decode_all(Buffer *in)
@@ -19,6 +30,7 @@ static void decode_all(Buffer *in)
         message_encode(&message, &again);
         (void)protocol_is_id(message_get(&message, "id", NULL));
         (void)message_get_int(&message, "offset", 0);
+        decode_records(&message);
         message_clear(&message);
     }
     if (again.size + in->size != original.size || memcmp(buffer_text(&again), original.data, again.size) != 0)

@@ -28,13 +28,6 @@ void message_add_bytes(Message *message, const char *name, const void *value, si
     add_field(message, name, strlen(name), value, size);
 }
 
-void message_add_tail(Message *message, const char *name, const Buffer *value, size_t limit)
-{
-    size_t size = value->size < limit ? value->size : limit;
-
-    message_add_bytes(message, name, buffer_text(value) + value->size - size, size);
-}
-
 void message_add(Message *message, const char *name, const char *value)
 {
     if (value)
@@ -82,19 +75,17 @@ long long message_get_int(const Message *message, const char *name, long long fa
     return end == text || *end || errno ? fallback : value;
 }
 
-bool message_part(const Message *message, const char *separator, int part, Message *out)
+void message_add_fault(Message *message, const Fault *fault)
 {
-    int current = -1;
+    message_add(message, "fault", fault->text);
+    message_add_int(message, "code", fault->code);
+}
 
-    for (size_t i = 0; i < message->count && current <= part; i++) {
-        const Field *field = &message->fields[i];
-
-        if (strcmp(field->name.data, separator) == 0)
-            current++;
-        else if (current == part)
-            message_add_bytes(out, field->name.data, field->value.data, field->value.size);
-    }
-    return current >= part;
+bool message_get_fault(const Message *message, Fault *fault)
+{
+    fault_set_code(fault, (FaultCode)message_get_int(message, "code", FAULT_HOST), "%s",
+                   message_get(message, "fault", ""));
+    return message_find(message, "fault", NULL);
 }
 
 void message_clear(Message *message)

@@ -11,10 +11,9 @@
 
 #include "harness/protocol/buffer.h"
 
-#define PROTOCOL_VERSION 1
-
-/* Rises when pgjoust comes to rely on more of an agent. An agent still serves the clients of earlier revisions. */
-#define PROTOCOL_REVISION 5
+/* pgjoust works only with an agent that has the same of both. The second rises with any change of the messages. */
+#define PGJOUST_VERSION "0.2.0"
+#define PROTOCOL_VERSION 2
 
 /* An agent's first line, followed by its version. Whatever comes before it is a login banner. */
 #define PROTOCOL_GREETING "pgjoust-agent speaks protocol "
@@ -28,8 +27,8 @@
     "and AppArmor often withhold.\nhint: To do without one, read the code first, and then say --sandbox off."
 
 #define PROTOCOL_MAX_FRAME ((size_t)8 << 20)
-#define PROTOCOL_MAX_FIELDS 65536
-#define PROTOCOL_MAX_INSTANCES 16 /* of one block job */
+#define PROTOCOL_MAX_FIELDS 262144
+#define PROTOCOL_MAX_SIDES 16 /* of one block job */
 #define PROTOCOL_BLOB_CHUNK ((size_t)256 << 10)
 
 /* Both buffers always hold text that ends with a NUL. */
@@ -47,9 +46,6 @@ typedef enum { FRAME_OK, FRAME_INCOMPLETE, FRAME_BAD } FrameStatus;
 
 void message_add_bytes(Message *message, const char *name, const void *value, size_t size);
 
-/* Adds the last `limit` bytes at most. */
-void message_add_tail(Message *message, const char *name, const Buffer *value, size_t limit);
-
 /* A NULL value adds nothing. */
 void message_add(Message *message, const char *name, const char *value);
 void message_add_int(Message *message, const char *name, long long value);
@@ -62,11 +58,9 @@ const Field *message_find(const Message *message, const char *name, const Field 
 const char *message_get(const Message *message, const char *name, const char *fallback);
 long long message_get_int(const Message *message, const char *name, long long fallback);
 
-/*
- * Copies one part of a message whose parts each start with a field named `separator`. Part 0 follows the first such
- * field. Returns false if there is no such part.
- */
-bool message_part(const Message *message, const char *separator, int part, Message *out);
+/* Adds the fields "fault" and "code", and takes them. The second returns false if the message has no fault. */
+void message_add_fault(Message *message, const Fault *fault);
+bool message_get_fault(const Message *message, Fault *fault);
 
 void message_clear(Message *message);
 

@@ -109,7 +109,7 @@ static void add_up(const Survey *survey, const ChangeReach *change, int workload
         const ChangedLine *line = list_at(change->lines, i);
         double runs = runs_of(survey, line->file, workload, line->number, line->number);
 
-        found->runs[i] = found->workload->executed ? runs : runs / seconds;
+        found->runs[i] = found->workload->kind->per_second ? runs / seconds : runs;
         found->reach.run_lines += runs > 0;
         found->rate += runs / seconds;
     }

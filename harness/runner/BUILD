@@ -11,6 +11,7 @@ c_package(
         "//harness/matrix",
         "//harness/model",
         "//harness/plan",
+        "//harness/protocol",
         "//harness/source",
         "//harness/store",
         "//stats",

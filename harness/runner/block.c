@@ -11,7 +11,6 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/load/trial_result.h"
-#include "harness/plan/method.h"
 #include "harness/plan/planner.h"
 
 /* After so many failures in a row, a variant is not tried again in that cell. */
@@ -38,15 +37,14 @@ static void read_attempt(Attempt *attempt)
     WITH_LOCK(attempt->worker->run);
 
     attempt->cell = list_at(attempt->experiment->cells, attempt->block->cell);
-    attempt->order = (TrialOrder){attempt->experiment->matrix,
-                                  attempt->cell,
-                                  experiment_method(attempt->experiment, attempt->cell),
-                                  MAX((int)facts_number(attempt->worker->machine->facts, "threads"), 1),
-                                  (int)planner_block_seed(attempt->experiment, attempt->block),
-                                  .profile = attempt->block->purpose == BLOCK_PROFILE};
-    /* perf needs a server that runs undisturbed for some seconds. */
-    if (attempt->order.profile)
-        attempt->order.method = method_for_profile(attempt->experiment, attempt->cell);
+    attempt->order = (TrialOrder){.aim = attempt->block->purpose == BLOCK_PROFILE ? AIM_PROFILE : AIM_MEASURE,
+                                  .matrix = attempt->experiment->matrix,
+                                  .cell = attempt->cell,
+                                  .method = experiment_method(attempt->experiment, attempt->cell),
+                                  .host_threads = MAX((int)facts_number(attempt->worker->machine->facts, "threads"), 1),
+                                  .seed = (int)planner_block_seed(attempt->experiment, attempt->block)};
+    if (attempt->order.aim == AIM_PROFILE)
+        attempt->order.method = worker_method(attempt->worker, attempt->cell, AIM_PROFILE);
     attempt->last = NULL;
     memset(attempt->measured, 0, sizeof(bool) * attempt->experiment->variants->len);
     EACH (Trial, trial, attempt->experiment->trials) {
@@ -112,16 +110,17 @@ static bool prepare_variant(const Attempt *attempt, const Variant *variant, GErr
 {
     Worker *worker = attempt->worker;
     const Build *build = prepare_build(worker, variant, error);
-    g_auto(Message) unused = {0};
+    g_autoptr(Arena) arena = arena_new();
+    ServerRequest unused = {0};
     g_autoptr(GError) cause = NULL;
 
-    if (!build || build->error || prepare_trial(worker, attempt->cell, variant, &unused, &cause))
+    if (!build || build->error || prepare_trial(worker, arena, attempt->cell, variant, &unused, &cause))
         return build;
     if (variant->point == NO_POINT || !(error_is(cause, ERROR_FAILED) || error_is(cause, ERROR_INPUT))) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    if (!prepare_trial(worker, attempt->cell, list_at(attempt->experiment->variants, 0), &unused, error))
+    if (!prepare_trial(worker, arena, attempt->cell, list_at(attempt->experiment->variants, 0), &unused, error))
         return false;
     notify(worker->run->notifier, NOTICE_WARNING, "%s: %s", worker->options.label, cause->message);
     return prepare_record_failure(worker, variant, cause->message, error);
@@ -163,15 +162,14 @@ static const char *describe(Arena *arena, const Attempt *attempt, const Variant 
                         variant ? variant->name : "");
 }
 
-static bool store_trial(Attempt *attempt, const Variant *variant, const Message *result, double seconds,
-                        double ended_at, GError **error)
+static bool store_trial(Attempt *attempt, const Variant *variant, const SideResult *side, const char *times,
+                        double seconds, double ended_at, GError **error)
 {
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
     const Workload *workload = named_find(attempt->experiment->matrix->workloads, attempt->cell->workload);
-    TrialResult parsed = trial_result_read(arena, workload_for(arena, workload, variant->spec), result, attempt->cell);
+    TrialResult parsed = trial_result_read(arena, workload_for(arena, workload, variant->spec), side, attempt->cell);
     Trial *trial = &parsed.trial;
-    const char *times = message_get(result, "step_times", NULL);
     WITH_LOCK(worker->run);
 
     trial->block = attempt->block->index;
@@ -198,32 +196,24 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const Message 
     return true;
 }
 
-static double seconds_of(const Message *result)
+static double seconds_of(const BlockResult *result)
 {
-    return (double)message_get_int(result, "elapsed_ms", 0) / 1000;
+    return (double)result->elapsed_ms / 1000;
 }
 
-/* A block job's result has a part for each variant. If pgjoust was killed while it stored them, some are stored. */
-static bool store_result(Attempt *attempt, const Variant *variant, const Message *result, double ended_at,
-                         GError **error)
+/* If pgjoust was killed while it stored a block's trials, some are stored already. */
+static bool store_result(Attempt *attempt, const BlockResult *result, double ended_at, GError **error)
 {
-    int parts = 0, part = 0;
+    const GPtrArray *variants = attempt->experiment->variants;
 
-    for (const Field *field = NULL; (field = message_find(result, "instance", field));)
-        parts++;
-    if (!parts)
-        return store_trial(attempt, variant, result, seconds_of(result), ended_at, error);
-    for (const Field *field = NULL; (field = message_find(result, "instance", field)); part++) {
-        g_auto(Message) own = {0};
-        gint64 index;
+    for (size_t i = 0; i < result->sides.count; i++) {
+        const SideResult *side = &result->sides.items[i];
 
-        if (!parse_integer(field->value.data, &index) || index < 0 || index >= attempt->experiment->variants->len)
+        if (side->label < 0 || side->label >= variants->len)
             return error_set(error, ERROR_FAILED, "the agent's result names no variant");
-        message_part(result, "instance", part, &own);
-        if (part == 0)
-            message_add(&own, "step_times", message_get(result, "step_times", ""));
-        if (!attempt->measured[index] && !store_trial(attempt, list_at(attempt->experiment->variants, (int)index), &own,
-                                                      seconds_of(result) / parts, ended_at, error))
+        if (!attempt->measured[side->label] &&
+            !store_trial(attempt, list_at(variants, (int)side->label), side, i ? NULL : result->step_times,
+                         seconds_of(result) / (double)result->sides.count, ended_at, error))
             return false;
     }
     return true;
@@ -274,42 +264,40 @@ static bool recover(Attempt *attempt, GError **error)
 {
     const Variant *variant = next_variant(attempt);
     g_autofree char *id = variant ? job_id(attempt, variant) : NULL;
-    g_auto(Message) result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    g_auto(Message) found = {0};
+    BlockResult result;
 
-    if (!id || !client_find_job(attempt->worker->client, id, &result, error))
+    if (!id || !client_find_job(attempt->worker->client, id, &found, error))
         return !id;
-    if (!result.count)
+    if (!found.count)
         return true;
-    double ended_at = clock_epoch() - fmax((double)message_get_int(&result, "age", 0), 0);
+    /* The other half of a trial that another host drove is gone. */
+    if (attempt->worker->driver)
+        return client_forget_job(attempt->worker->client, id, error);
+    if (!client_read_result(arena, JOB_BLOCK, &found, &result, error))
+        return false;
+    double ended_at = clock_epoch() - fmax((double)message_get_int(&found, "age", 0), 0);
     bool paired = takes_turns(attempt) || follows(attempt, ended_at - seconds_of(&result));
 
-    /* The other half of a trial that another host drove is gone. */
-    if (message_find(&result, "fault", NULL) || attempt->worker->driver)
-        return client_forget_job(attempt->worker->client, id, error);
-    return store_result(attempt, variant, &result, ended_at, error) && (paired || start_again(attempt, error)) &&
+    return store_result(attempt, &result, ended_at, error) && (paired || start_again(attempt, error)) &&
            client_forget_job(attempt->worker->client, id, error);
 }
 
-/* For the next variant that is wanted, or in turns for all that are. */
-static bool make_request(const Attempt *attempt, const Variant *next, Message *request, GError **error)
+/* The next variant that is wanted, or in turns all that are. Returns how many. */
+static int choose_sides(const Attempt *attempt, const Variant *next, SideOrder *sides)
 {
-    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+    int count = 0;
 
     for (int i = 0; i < attempt->block->size; i++) {
-        Variant *variant = list_at(attempt->experiment->variants, attempt->block->variants[i]);
+        const Variant *variant = list_at(attempt->experiment->variants, attempt->block->variants[i]);
 
         if (variant == next || (takes_turns(attempt) && is_wanted(attempt, variant)))
-            g_ptr_array_add(variants, variant);
+            sides[count++] = (SideOrder){.variant = variant,
+                                         .with_settings = variant->point == NO_POINT &&
+                                                          !record_of(attempt, variant->index).has_settings};
     }
-    if (attempt->order.method.kind != METHOD_TIMED)
-        request_begin_block(request, &attempt->order, list_length(variants));
-    EACH (Variant, variant, variants) {
-        bool with_settings = variant->point == NO_POINT && !record_of(attempt, variant->index).has_settings;
-
-        if (!prepare_load(attempt->worker, &attempt->order, variant, with_settings, request, error))
-            return false;
-    }
-    return true;
+    return count;
 }
 
 /* A link may stall before the job or after it, so each end of a gap is taken at its worst. */
@@ -318,27 +306,18 @@ static bool measure(Attempt *attempt, const Variant *variant, GError **error)
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
     const char *id = arena_take(arena, job_id(attempt, variant));
-    const char *kind = attempt->order.method.kind == METHOD_TIMED ? "trial" : "block";
     const char *doing = describe(arena, attempt, takes_turns(attempt) ? NULL : variant);
-    g_auto(Message) request = {0}, result = {0};
-
-    if (!make_request(attempt, variant, &request, error))
-        return false;
+    SideOrder *sides = ARENA_NEW(arena, SideOrder, attempt->block->size);
+    int count = choose_sides(attempt, variant, sides);
     double sent = clock_epoch();
+    BlockResult result;
 
-    if (!(worker->driver ? remote_load_run(worker, id, &request, doing, &result, error)
-                         : client_run_job(worker->client, id, kind, &request, doing, &result, error))) {
-        if (error_is(*error, ERROR_FAILED) && g_str_has_suffix((*error)->message, " is full"))
-            error_append(error,
-                         "\ndetail: The trial was %s. What it wrote has been removed.\nhint: Free some space, use "
-                         "shorter trials, or give the host a \"work\" folder on a larger disk.",
-                         doing);
+    if (!block_submit(worker, arena, id, &attempt->order, sides, count, doing, &result, error))
         return false;
-    }
     double seconds = seconds_of(&result);
     bool paired = follows(attempt, clock_epoch() - seconds);
 
-    return store_result(attempt, variant, &result, fmin(sent + seconds, clock_epoch()), error) &&
+    return store_result(attempt, &result, fmin(sent + seconds, clock_epoch()), error) &&
            (paired || start_again(attempt, error)) && client_forget_job(worker->client, id, error);
 }
 

@@ -14,12 +14,13 @@
 #include "harness/plan/trust.h"
 #include "harness/runner/forecast.h"
 
-static bool attach_archive(Worker *worker, const char *field, GBytes *archive, Message *request, GError **error)
-{
-    g_autofree char *id = archive ? client_upload(worker->client, archive, error) : NULL;
+G_STATIC_ASSERT((int)BUILD_CLEAN == (int)BUILT_CLEAN && (int)BUILD_CACHED == (int)BUILT_CACHED &&
+                (int)BUILD_FAILED == (int)BUILT_FAILED);
 
-    message_add(request, field, id);
-    return id != NULL;
+/* Returns the blob's id. A NULL archive is one whose error is set already. */
+static const char *upload(Worker *worker, Arena *arena, GBytes *archive, GError **error)
+{
+    return archive ? arena_take(arena, client_upload(worker->client, archive, error)) : NULL;
 }
 
 static GBytes *base_archive(Run *run, GError **error)
@@ -45,113 +46,115 @@ void prepare_let_go(Worker *worker)
 #endif
 }
 
-static bool attach_source(Worker *worker, const Variant *variant, bool with_base, Message *request, GError **error)
+static bool attach_source(Worker *worker, Arena *arena, const Variant *variant, bool with_base, BuildRequest *request,
+                          GError **error)
 {
     const Trees *trees = worker->run->trees;
-    g_autoptr(GPtrArray) deleted = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *deleted = arena_own(arena, g_ptr_array_new_with_free_func(g_free), (GDestroyNotify)g_ptr_array_unref);
+    GPtrArray *extensions = arena_list(arena);
     g_autoptr(GBytes) overlay = source_archive(trees->source, trees->base, variant->tree, deleted, error);
 
-    EACH (char, path, deleted)
-        message_add(request, "delete", path);
-    EACH (InputFile, extension, variant->spec->extensions) {
-        if (!attach_archive(worker, "extension_blob", extension->content, request, error))
-            return false;
-    }
-    if (!attach_archive(worker, "overlay_blob", overlay, request, error))
+    request->overlay_blob = upload(worker, arena, overlay, error);
+    if (!request->overlay_blob)
         return false;
+    EACH (InputFile, extension, variant->spec->extensions) {
+        const char *blob = upload(worker, arena, extension->content, error);
+
+        if (!blob)
+            return false;
+        g_ptr_array_add(extensions, (void *)blob);
+    }
+    request->deleted = texts_of(deleted);
+    request->extension_blobs = texts_of(extensions);
     g_autoptr(GBytes) base = with_base ? base_archive(worker->run, error) : NULL;
 
-    return !with_base || attach_archive(worker, "base_blob", base, request, error);
+    request->base_blob = upload(worker, arena, base, error);
+    return !with_base || request->base_blob;
 }
 
-static void describe_build(const Worker *worker, const Variant *variant, bool check, Message *request)
+static BuildRequest describe_build(const Worker *worker, Arena *arena, const Variant *variant, bool check)
 {
     const Experiment *experiment = worker->run->experiment;
-    const BuildOptions *options = &variant->spec->build;
-    g_autoptr(Arena) arena = arena_new();
+    const BuildOptions *build = &variant->spec->build;
     Trust trust = trust_of(arena, experiment, worker->run->trees, variant);
+    GPtrArray *extensions = arena_list(arena), *options = arena_list(arena);
+    Layout layout = experiment->matrix->layouts   ? LAYOUT_SHUFFLED
+                    : experiment->matrix->may_pad ? LAYOUT_PADDED
+                                                  : LAYOUT_NONE;
 
-    message_add(request, "installed", variant->spec->installed);
     EACH (InputFile, extension, variant->spec->extensions)
-        message_add(request, "extension", extension->sha256);
-    request_add_sandbox(request, experiment->matrix, trust.realm);
-    message_add(request, "keeps", trust.realm && !trust.guest ? "1" : NULL);
-    message_add(request, "coverage", experiment->kind == KIND_SURVEY ? "coverage" : NULL);
-    message_add(request, "salt", experiment->kind == KIND_RECHECK ? experiment->id : NULL);
-    message_add(request, "tree", variant->tree);
-    message_add(request, "base", worker->run->trees->base);
-    message_add(request, "system", options->system);
-    message_add(request, "cc", options->cc);
-    message_add(request, "cflags", options->cflags);
-    EACH (char, option, options->options)
-        message_add(request, "option", option);
-    worker_add_deadlines(worker, request);
-    if (check) {
-        message_add(request, "check", "1");
-        message_add(request, "option", build_uses_meson(options) ? "-Dcassert=true" : "--enable-cassert");
-    } else if (experiment->matrix->layouts) {
-        message_add(request, "layouts", "1");
-    } else if (experiment->matrix->may_pad) {
-        message_add(request, "layouts", "padded");
-    }
+        g_ptr_array_add(extensions, (void *)extension->sha256);
+    EACH (char, option, build->options)
+        g_ptr_array_add(options, option);
+    if (check)
+        g_ptr_array_add(options, build_uses_meson(build) ? "-Dcassert=true" : "--enable-cassert");
+    return (BuildRequest){.installed = variant->spec->installed,
+                          .realm = trust.realm,
+                          .keeps = trust.realm && !trust.guest,
+                          .tree = variant->tree,
+                          .base = worker->run->trees->base,
+                          .system = build_uses_meson(build) ? SYSTEM_MESON : SYSTEM_MAKE,
+                          .cc = build->cc,
+                          .cflags = build->cflags,
+                          .options = texts_of(options),
+                          .extensions = texts_of(extensions),
+                          .check = check,
+                          .layout = check ? LAYOUT_NONE : layout,
+                          .coverage = experiment->kind == KIND_SURVEY,
+                          .salt = experiment->kind == KIND_RECHECK ? experiment->id : NULL};
 }
 
 bool prepare_ask(Worker *worker, const Variant *variant, BuildStatus *expected, GError **error)
 {
-    g_auto(Message) request = {0}, result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    BuildRequest request = describe_build(worker, arena, variant, false);
+    BuildResult result;
 
-    describe_build(worker, variant, false, &request);
-    if (!worker_job(worker, "build", &request, "looking into the cache", &result, error))
+    if (!worker_job(worker, arena, JOB_BUILD, &request, "looking into the cache", &result, error))
         return false;
-    if (strcmp(message_get(&result, "status", ""), "needs-source") != 0)
-        *expected = BUILD_CACHED;
-    else
-        *expected = message_get_int(&result, "warm", 0) ? BUILD_INCREMENTAL : BUILD_CLEAN;
+    *expected = result.status != BUILT_NEEDS_SOURCE ? BUILD_CACHED : result.warm ? BUILD_INCREMENTAL : BUILD_CLEAN;
     return true;
 }
 
 /* The first request carries no source, and the answer says what is missing. */
-static bool run_build(Worker *worker, const Variant *variant, bool check, Message *result, GError **error)
+static bool run_build(Worker *worker, Arena *arena, const Variant *variant, bool check, BuildResult *result,
+                      GError **error)
 {
-    g_autofree char *doing = g_strdup_printf("%s %s", check ? "checking" : "building", variant->name);
-    g_auto(Message) request = {0};
+    const char *doing = arena_printf(arena, "%s %s", check ? "checking" : "building", variant->name);
+    BuildRequest request = describe_build(worker, arena, variant, check);
 
-    describe_build(worker, variant, check, &request);
-    if (!worker_job(worker, "build", &request, doing, result, error))
+    if (!worker_job(worker, arena, JOB_BUILD, &request, doing, result, error))
         return false;
-    if (strcmp(message_get(result, "status", ""), "needs-source") != 0)
+    if (result->status != BUILT_NEEDS_SOURCE)
         return true;
-
-    bool with_base = message_find(result, "need_base", NULL), warm = message_get_int(result, "warm", 0);
-
-    message_clear(result);
     double cold = COLD_BUILD_CPU_SECONDS / fmax(facts_number(client_facts(worker->client), "threads"), 1);
 
     notify(worker->run->notifier, NOTICE_EVENT, "%s: %s%s%s", worker->options.label, doing,
-           warm ? "" : "; from scratch, that takes about ", warm ? "" : format_duration(cold).text);
-    return attach_source(worker, variant, with_base, &request, error) &&
-           worker_job(worker, "build", &request, doing, result, error);
+           result->warm ? "" : "; from scratch, that takes about ", result->warm ? "" : format_duration(cold).text);
+    return attach_source(worker, arena, variant, result->need_base, &request, error) &&
+           worker_job(worker, arena, JOB_BUILD, &request, doing, result, error);
 }
 
 /* NULL if it was built. */
-static char *failure_text(const Variant *variant, const Message *result)
+static char *failure_text(const Variant *variant, const BuildResult *result)
 {
-    g_autofree char *first = text_printable(message_get(result, "first_error", ""));
-    g_autofree char *hang = worker_explain_hang(result);
-    const char *step = message_get(result, "step", "build");
+    g_autofree char *first = text_printable(or_empty(result->first_error));
+    g_autofree char *hang = worker_explain_hang(&result->hang);
+    const char *step = result->step ? result->step : "build";
 
-    if (message_find(result, "key", NULL))
+    if (result->key)
         return NULL;
     if (variant->spec->installed)
         return g_strdup_printf("variant \"%s\" is not installed in %s\n%s", variant->name, variant->spec->installed,
                                first);
+    g_strchomp(first);
     return g_strdup_printf("variant \"%s\" failed %s %s%s%s%s\nhint: The log is %s on the host.", variant->name,
-                           strcmp(step, "check") == 0 ? "make" : "to", step, *g_strchomp(first) ? "\n" : "", first,
-                           hang, message_get(result, "log", "missing"));
+                           strcmp(step, "check") == 0 ? "make" : "to", step, *first ? "\n" : "", first, hang,
+                           result->log ? result->log : "missing");
 }
 
 /* One that the experiment has for this machine is not stored again. */
-static const Build *record_build(Worker *worker, const Variant *variant, const Message *result, const char *failure,
+static const Build *record_build(Worker *worker, const Variant *variant, const BuildResult *result, const char *failure,
                                  double seconds, GError **error)
 {
     Experiment *experiment = worker->run->experiment;
@@ -163,8 +166,8 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
         if (known->machine == worker->machine->index && known->variant == variant->index)
             latest = known;
     }
-    if (!failure && latest && g_strcmp0(latest->key, message_get(result, "key", "")) == 0 &&
-        g_strcmp0(latest->install_sha256, message_get(result, "install_sha256", "")) == 0)
+    if (!failure && latest && g_strcmp0(latest->key, result->key) == 0 &&
+        g_strcmp0(latest->install_sha256, result->install_sha256) == 0)
         return latest;
     if (!failure && latest && latest->key && variant->spec->installed) {
         error_set(error, ERROR_FAILED,
@@ -173,22 +176,18 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
         return NULL;
     }
     Build *build = ARENA_NEW(experiment->arena, Build, 1);
-    const struct {
-        const char *name, **text;
-    } fields[] = {{"key", &build->key},
-                  {"compiler", &build->compiler},
-                  {"binary_sha256", &build->binary_sha256},
-                  {"install_sha256", &build->install_sha256},
-                  {"pg_config", &build->pg_config}};
 
-    *build = (Build){worker->machine->index,
-                     variant->index,
-                     (BuildStatus)text_index(build_status_names, message_get(result, "status", "failed")),
+    *build = (Build){.machine = worker->machine->index,
+                     .variant = variant->index,
+                     .status = failure ? BUILD_FAILED : (BuildStatus)MIN(result->status, BUILT_FAILED),
+                     .key = arena_copy(experiment->arena, result->key),
+                     .compiler = arena_copy(experiment->arena, result->compiler),
+                     .binary_sha256 = arena_copy(experiment->arena, result->binary_sha256),
+                     .install_sha256 = arena_copy(experiment->arena, result->install_sha256),
+                     .pg_config = arena_copy(experiment->arena, result->pg_config),
                      .error = arena_copy(experiment->arena, failure),
-                     .compiled = (int)message_get_int(result, "compiled", 0),
+                     .compiled = (int)result->compiled,
                      .seconds = seconds};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        *fields[i].text = arena_copy(experiment->arena, message_get(result, fields[i].name, NULL));
     if (!store_add_build(worker->run->store, experiment, build, error))
         return NULL;
     g_ptr_array_add(experiment->builds, build);
@@ -198,14 +197,15 @@ static const Build *record_build(Worker *worker, const Variant *variant, const M
 const Build *prepare_build(Worker *worker, const Variant *variant, GError **error)
 {
     const Notifier *notifier = worker->run->notifier;
-    g_auto(Message) result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    BuildResult result;
     double start = clock_seconds();
     const Build *build = worker->builds[variant->index];
 
     if (build)
         return build;
     forecast_start_build(worker, variant);
-    bool ran = run_build(worker, variant, false, &result, error);
+    bool ran = run_build(worker, arena, variant, false, &result, error);
 
     forecast_end_build(worker, ran);
     if (!ran)
@@ -221,7 +221,7 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
     }
     if (build->error) {
         notify(notifier, NOTICE_WARNING, "%s: %s", worker->options.label, build->error);
-    } else if (strcmp(message_get(&result, "status", ""), "cached") != 0) {
+    } else if (result.status != BUILT_CACHED) {
         worker->healthy_at = clock_seconds();
         notify(notifier, NOTICE_EVENT, "%s: built %s: %d file%s compiled in %s", worker->options.label, variant->name,
                build->compiled, plural(build->compiled), format_duration(build->seconds).text);
@@ -231,20 +231,21 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
 
 char *prepare_driver_build(Worker *driver, const Variant *variant, GError **error)
 {
-    g_auto(Message) result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    BuildResult result;
 
-    if (!run_build(driver, variant, false, &result, error))
+    if (!run_build(driver, arena, variant, false, &result, error))
         return NULL;
     g_autofree char *failure = failure_text(variant, &result);
 
     if (failure)
         error_set(error, ERROR_FAILED, "on the driver's host, %s", failure);
-    return failure ? NULL : g_strdup(message_get(&result, "key", ""));
+    return failure ? NULL : g_strdup(result.key);
 }
 
 bool prepare_record_failure(Worker *worker, const Variant *variant, const char *cause, GError **error)
 {
-    worker->builds[variant->index] = record_build(worker, variant, &(Message){0}, cause, 0, error);
+    worker->builds[variant->index] = record_build(worker, variant, &(BuildResult){0}, cause, 0, error);
     return worker->builds[variant->index];
 }
 
@@ -275,9 +276,10 @@ static bool check_axis(Worker *worker, const TunerGrid *grid, int axis, GError *
 
 static bool check_variant(Worker *worker, const Variant *variant, GError **error)
 {
-    g_auto(Message) result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    BuildResult result;
 
-    if (!run_build(worker, variant, true, &result, error))
+    if (!run_build(worker, arena, variant, true, &result, error))
         return false;
     g_autofree char *failure = failure_text(variant, &result);
 

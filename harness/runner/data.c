@@ -23,31 +23,35 @@ static const char *const data_settings[] = {"wal_level",
                                             NULL};
 
 /* psql gets the file as it is, unless that is in UTF-16. Workloads share data if only other variables differ. */
-static void add_setup(Arena *arena, const Workload *workload, Message *request)
+static void add_setup(Arena *arena, const Workload *workload, DataRequest *request)
 {
-    gsize size;
-    const char *bytes = g_bytes_get_data(workload->setup->content, &size), *text = input_text(arena, workload->setup);
+    const char *raw = request_file_text(arena, workload->setup), *text = input_text(arena, workload->setup);
+    GPtrArray *variables = arena_list(arena);
 
-    if (text && size && memchr(bytes, '\0', size))
-        message_add(request, "setup", text);
-    else
-        request_add_file(request, "setup", workload->setup);
+    request->setup = text && strlen(raw) < g_bytes_get_size(workload->setup->content) ? text : raw;
     EACH (Pair, variable, workload->variables) {
         if (!workload->test && variables_in_setup(workload, variable->name))
-            message_add(request, "variable", arena_printf(arena, "%s=%s", variable->name, variable->value));
+            g_ptr_array_add(variables, (void *)arena_printf(arena, "%s=%s", variable->name, variable->value));
     }
+    request->variables = texts_of(variables);
 }
 
-static void describe_contents(Arena *arena, const Workload *workload, const Cell *cell, Message *request)
+static DataRequest describe_contents(Arena *arena, const Workload *workload, const Cell *cell)
 {
-    if (cell->scale)
-        message_add_int(request, "scale", cell->scale);
+    const Driver *driver = workload->driver;
+    DataRequest request = {.initdb_options = texts_of(workload->initdb),
+                           .scale = cell->scale,
+                           .vacuum = workload->vacuum && (workload->setup || driver->setup_arguments)};
+
     if (workload->setup)
-        add_setup(arena, workload, request);
-    message_add_int(request, "vacuum", workload->vacuum && (workload->setup || workload->driver->setup_arguments));
-    request_add_words(request, "initdb_option", workload->initdb);
-    if (workload->driver->setup_arguments)
-        request_add_words(request, workload->driver->setup_field, workload->driver->setup_arguments(arena, workload));
+        add_setup(arena, workload, &request);
+    if (driver->setup_arguments) {
+        GPtrArray *loader = arena_list_of(arena, driver->name);
+
+        g_ptr_array_extend(loader, driver->setup_arguments(arena, workload), NULL, NULL);
+        request.loader = texts_of(loader);
+    }
+    return request;
 }
 
 static Trust trust_in(Arena *arena, const Worker *worker, const Variant *variant)
@@ -63,14 +67,14 @@ static bool may_serve(const Worker *worker, const Variant *maker, const Variant 
     return trust_serves(trust_in(arena, worker, maker), trust_in(arena, worker, user));
 }
 
-static char *data_key(const Worker *worker, const Message *contents, const Variant *maker, const GPtrArray *settings,
-                      bool own, Trust trust)
+static char *data_key(const Worker *worker, const DataRequest *contents, const Variant *maker,
+                      const GPtrArray *settings, bool own, Trust trust)
 {
     g_autofree char *options = build_options_format(&maker->spec->build);
     g_auto(Message) all = {0};
     Buffer bytes = {0};
 
-    message_add_all(&all, contents);
+    record_encode(&DataRequest_spec, contents, &all);
     message_add(&all, "format", own ? maker->tree : maker->data_format);
     message_add(&all, "realm", trust.realm);
     message_add(&all, "guest", trust.guest);
@@ -98,18 +102,16 @@ static const Variant *driver_of(const Experiment *experiment, const Variant *var
     return experiment->matrix->pgbench == CLIENT_OF_VARIANT ? variant : list_at(experiment->variants, 0);
 }
 
-static bool add_programs(Worker *worker, const Variant *variant, const Variant *driver, Message *request,
+static bool add_programs(Worker *worker, const Variant *variant, const Variant *driver, ServerRequest *request,
                          GError **error)
 {
-    g_autoptr(Arena) arena = arena_new();
     const Build *client = prepare_build(worker, driver, error);
     const Build *server = client ? prepare_build(worker, variant, error) : NULL;
 
     if (!server)
         return false;
-    request_add_sandbox(request, worker->run->experiment->matrix, trust_in(arena, worker, variant).realm);
-    message_add(request, "server", server->key);
-    message_add(request, "client", client->key);
+    request->server = server->key;
+    request->client = client->key;
     return true;
 }
 
@@ -121,10 +123,10 @@ static GPtrArray *settings_of(Arena *arena, Worker *worker, const Cell *cell, co
 }
 
 /* psql names the file and the line, under the name that the agent gave the file. */
-static bool refuse_setup(const Workload *workload, const Variant *maker, const Message *result, GError **error)
+static bool refuse_setup(const Workload *workload, const Variant *maker, const Logs *logs, GError **error)
 {
     static const char mark[] = "psql:setup.sql:";
-    g_autofree char *output = text_printable(message_get(result, "stderr", ""));
+    g_autofree char *output = text_printable(or_empty(logs->errors));
     g_autoptr(GRegex) first_error = g_regex_new("^psql:.*?: (ERROR|FATAL|error):", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int start = 0;
@@ -141,35 +143,35 @@ static bool refuse_setup(const Workload *workload, const Variant *maker, const M
                     maker->name, workload->name, where, rest + (line ? strspn(rest, ": ") : 0));
 }
 
-static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, const Message *request, GError **error)
+static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, const DataRequest *request,
+                      GError **error)
 {
     g_autofree char *doing = g_strdup_printf("making the data of %s", cell->workload);
-    g_auto(Message) result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    DataResult result;
     double start = clock_seconds();
 
-    if (!worker_job(worker, "data", request, doing, &result, error))
+    if (!worker_job(worker, arena, JOB_DATA, request, doing, &result, error))
         return false;
-    const char *status = message_get(&result, "status", ""), *step = message_get(&result, "step", "");
+    const char *step = or_empty(result.logs.step);
 
-    if (strcmp(status, "ok") == 0)
+    if (result.status == MADE_OK)
         notify(worker->run->notifier, NOTICE_EVENT, "%s: made the data of %s in %s", worker->options.label,
                cell->workload, format_duration(clock_seconds() - start).text);
-    if (strcmp(status, "ok") == 0 || strcmp(status, "cached") == 0) {
-        DataSize size = {(double)message_get_int(&result, "data_mb", 0),
-                         (double)message_get_int(&result, "room_mb", 0)};
+    if (result.status != MADE_FAILED) {
+        DataSize size = {.data_mb = (double)result.data_mb, .room_mb = (double)result.room_mb};
 
-        g_hash_table_insert(worker->data_sets, g_strdup(message_get(request, "data", "")),
-                            g_memdup2(&size, sizeof size));
+        g_hash_table_insert(worker->data_sets, g_strdup(request->common.data), g_memdup2(&size, sizeof size));
         return true;
     }
 
-    g_autofree char *lines = trial_result_last_lines(&result), *hang = worker_explain_hang(&result);
+    g_autofree char *lines = trial_result_last_lines(&result.logs), *hang = worker_explain_hang(&result.hang);
     g_autofree char *failure =
         g_strdup_printf("variant \"%s\" could not make the data of workload \"%s\", at step \"%s\"\n%s%s", maker->name,
                         cell->workload, step, lines, hang + (*hang && !*lines));
 
-    if (strcmp(step, "setup") == 0 && !*hang && !message_find(&result, "crashed", NULL))
-        return refuse_setup(experiment_workload(worker->run->experiment, cell), maker, &result, error);
+    if (strcmp(step, "setup") == 0 && !*hang && !result.crashed)
+        return refuse_setup(experiment_workload(worker->run->experiment, cell), maker, &result.logs, error);
     /* A grid point is dropped by the caller, once the baseline has shown that the workload is not the cause. */
     return (maker->point != NO_POINT || prepare_record_failure(worker, maker, failure, error)) &&
            error_set(error, ERROR_FAILED, "%s", failure);
@@ -182,9 +184,7 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
     const Variant *baseline = list_at(experiment->variants, 0);
     bool own = experiment->matrix->data == DATA_OWN;
     g_autoptr(Arena) arena = arena_new();
-    g_auto(Message) request = {0};
-
-    describe_contents(arena, named_find(experiment->matrix->workloads, cell->workload), cell, &request);
+    DataRequest request = describe_contents(arena, named_find(experiment->matrix->workloads, cell->workload), cell);
     const GPtrArray *settings = settings_of(arena, worker, cell, maker);
     const char *usual = arena_take(
         arena, data_key(worker, &request, baseline, settings_of(arena, worker, cell, baseline), own, (Trust){0}));
@@ -198,13 +198,13 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
     *key = data_key(worker, &request, maker, settings, own, trust_in(arena, worker, maker));
     if (g_hash_table_contains(worker->data_sets, *key))
         return true;
-    message_add(&request, "data", *key);
-    message_add(&request, "experiment", experiment->id);
-    worker_add_deadlines(worker, &request);
-    request_add_settings(&request, settings_of(arena, worker, cell, maker));
+    request.common.data = *key;
+    request.experiment = experiment->id;
+    request_set_settings(arena, &request.common, settings);
     const Variant *driver = may_serve(worker, baseline, maker) ? driver_of(experiment, maker) : maker;
 
-    return add_programs(worker, maker, driver, &request, error) && make_data(worker, cell, maker, &request, error);
+    return add_programs(worker, maker, driver, &request.common, error) &&
+           make_data(worker, cell, maker, &request, error);
 }
 
 static bool note_unshared(Worker *worker, const Variant *variant, const Variant *maker, GError **error)
@@ -222,27 +222,32 @@ static bool note_unshared(Worker *worker, const Variant *variant, const Variant 
     return run_decide(worker->run, "", DECISION_WARNING, text, error);
 }
 
-/* Asks the variant's own server, with a trial that has no load. */
+/* Asks the variant's own server, with a block that has no phases. */
 static bool can_open(Worker *worker, const Cell *cell, const Variant *variant, const char *key, bool *opens,
                      GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_auto(Message) request = {0}, result = {0};
+    SideRequest side = {.common.data = key,
+                        .instances = {.items = &(InstanceRequest){.role = ROLE_PRIMARY}, .count = 1},
+                        .work = "self-timed"};
+    BlockRequest request = request_block(arena, &(TrialOrder){.cell = cell}, "");
+    BlockResult result;
     void *known;
 
-    if (!add_programs(worker, variant, driver_of(worker->run->experiment, variant), &request, error))
+    if (!add_programs(worker, variant, driver_of(worker->run->experiment, variant), &side.common, error))
         return false;
-    const char *pair = arena_printf(arena, "%s %s", message_get(&request, "server", ""), key);
+    const char *pair = arena_printf(arena, "%s %s", side.common.server, key);
 
     if (g_hash_table_lookup_extended(worker->openable, pair, NULL, &known)) {
         *opens = known != NULL;
         return true;
     }
-    message_add(&request, "data", key);
-    request_add_settings(&request, settings_of(arena, worker, cell, variant));
-    if (!worker_job(worker, "trial", &request, "opening the shared data", &result, error))
+    request_set_settings(arena, &side.common, settings_of(arena, worker, cell, variant));
+    request.sides.items = &side;
+    request.sides.count = 1;
+    if (!worker_job(worker, arena, JOB_BLOCK, &request, "opening the shared data", &result, error))
         return false;
-    *opens = strcmp(message_get(&result, "status", ""), "ok") == 0;
+    *opens = result.sides.count && result.sides.items[0].status == RUN_OK;
     g_hash_table_insert(worker->openable, g_strdup(pair), *opens ? worker : NULL);
     return true;
 }
@@ -270,29 +275,15 @@ static bool choose_data(Worker *worker, const Cell *cell, const Variant *variant
     return ensure_data(worker, cell, variant, key, error) && note_unshared(worker, variant, first, error);
 }
 
-bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Message *request, GError **error)
+bool prepare_trial(Worker *worker, Arena *arena, const Cell *cell, const Variant *variant, ServerRequest *request,
+                   GError **error)
 {
-    g_autoptr(Arena) arena = arena_new();
     g_autofree char *key = NULL;
 
     if (!add_programs(worker, variant, driver_of(worker->run->experiment, variant), request, error) ||
         !choose_data(worker, cell, variant, &key, error))
         return false;
-    message_add(request, "data", key);
-    request_add_settings(request, settings_of(arena, worker, cell, variant));
-    return true;
-}
-
-bool prepare_load(Worker *worker, const TrialOrder *order, const Variant *variant, bool with_settings, Message *request,
-                  GError **error)
-{
-    g_auto(Message) own = {0};
-
-    if (!prepare_trial(worker, order->cell, variant, &own, error))
-        return false;
-    request_add_load(&own, order, variant, with_settings);
-    if (order->method.kind != METHOD_TIMED)
-        message_add_int(request, "instance", variant->index);
-    message_add_all(request, &own);
+    request->data = arena_copy(arena, key);
+    request_set_settings(arena, request, settings_of(arena, worker, cell, variant));
     return true;
 }

@@ -6,6 +6,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/client/jobs.h"
 #include "harness/load/driver.h"
 #include "harness/model/experiment.h"
 #include "harness/runner/preflight.h"
@@ -117,15 +118,16 @@ GPtrArray *doctor_diagnose(Arena *arena, const GPtrArray *facts)
 
 bool doctor_trim(Client *client, double limit, double *freed, GError **error)
 {
-    g_autofree char *id = g_strdup_printf("clean-%08x", g_random_int());
-    g_auto(Message) request = {0}, result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    CleanRequest request = {.limit_mb = (long long)(limit / (1 << 20))};
+    CleanResult result;
 
-    message_add_int(&request, "limit_mb", (long long)(limit / (1 << 20)));
-    if (!client_lock(client, "pgjoust clean", id, error) ||
-        !client_run_job(client, id, "clean", &request, "trimming the cache", &result, error))
+    if (!client_lock(client, "pgjoust clean", arena_printf(arena, "clean-%08x", g_random_int()), error) ||
+        !client_job(client, arena, &(JobOrder){.kind = JOB_CLEAN, .request = &request, .doing = "trimming the cache"},
+                    &result, error))
         return false;
-    *freed = (double)(message_get_int(&result, "before_bytes", 0) - message_get_int(&result, "after_bytes", 0));
-    return client_forget_job(client, id, error);
+    *freed = (double)(result.before_bytes - result.after_bytes);
+    return true;
 }
 
 static void set_fact(Arena *arena, GPtrArray *facts, const char *name, double value)

@@ -78,14 +78,15 @@ static bool add_cells(Worker *worker, GError **error)
 static bool check_disk(Worker *worker, double needed, GError **error)
 {
     const GPtrArray *facts = client_facts(worker->client);
-    g_auto(Message) request = {0}, result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    CleanResult result;
 
     if (preflight_disk(facts, needed, 0, NULL))
         return true;
-    message_add_int(&request, "limit_mb", G_MAXINT);
-    if (!worker_job(worker, "clean", &request, "measuring the cache", &result, error))
+    if (!worker_job(worker, arena, JOB_CLEAN, &(CleanRequest){.limit_mb = G_MAXINT}, "measuring the cache", &result,
+                    error))
         return false;
-    if (preflight_disk(facts, needed, (double)message_get_int(&result, "before_bytes", 0), error))
+    if (preflight_disk(facts, needed, (double)result.before_bytes, error))
         return true;
     /* A disk that had room earlier in this run may have it again. */
     if (worker->was_admitted && error)
@@ -115,10 +116,6 @@ bool machine_admit(Worker *worker, GError **error)
 {
     double disk = 0;
 
-    if (facts_number(client_facts(worker->client), "revision") < PROTOCOL_REVISION)
-        return error_set(error, ERROR_FAILED,
-                         "the agent is from an earlier release, which can measure an outdated build\nhint: Upgrade "
-                         "pgjoust-agent on the host to the one that came with this pgjoust.");
     if (!record(worker, &disk, error) || !check_disk(worker, disk, error))
         return false;
     worker->was_admitted = true;

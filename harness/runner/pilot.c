@@ -8,27 +8,27 @@
 #include "harness/base/units.h"
 #include "harness/load/execution.h"
 #include "harness/load/execution_result.h"
-#include "harness/plan/method.h"
+#include "harness/load/trial_result.h"
 
 const char *run_cell_name(Arena *arena, const Experiment *experiment, const Cell *cell)
 {
-    return experiment_workload(experiment, cell)->executed
+    return !experiment_workload(experiment, cell)->kind->has_clients
                ? cell->workload
                : arena_printf(arena, "%s, %d client%s", cell->workload, cell->clients, plural(cell->clients));
 }
 
 /* What the baseline cannot execute is the user's mistake, unless its server is to blame. */
-static bool refuse(Arena *arena, const Load *load, const Variant *variant, const Trial *trial, const Message *result,
+static bool refuse(Arena *arena, const Load *load, const Variant *variant, const Trial *trial, const SideResult *side,
                    GError **error)
 {
     const Workload *workload = load->workload;
     const char *origin, *hint = "";
 
-    actions_failure(arena, load, result, &origin);
+    actions_failure(arena, load, side->failure, &origin);
     if (trial->status != TRIAL_ABORTED)
         return error_set(error, ERROR_FAILED, "the first run of workload \"%s\" on %s ended as \"%s\"\n%s",
                          workload->name, variant->name, trial_status_names[trial->status], trial->error);
-    if (message_find(result, "first_ns", NULL) && !workload->reset)
+    if (side->first && !workload->reset)
         hint =
             "\ndetail: The first execution succeeded, and this was a later one.\nhint: Undo its work with --reset SQL, "
             "or start each from the original data with --reset data.";
@@ -41,23 +41,24 @@ static bool try_variant(Worker *worker, const TrialOrder *order, const Variant *
     g_autoptr(Arena) arena = arena_new();
     const Workload *workload =
         workload_for(arena, named_find(order->matrix->workloads, order->cell->workload), variant->spec);
-    g_auto(Message) request = {0}, result = {0};
+    SideOrder side = {.variant = variant};
+    BlockResult result;
 
-    request_begin_block(&request, order, 1);
-    if (!prepare_load(worker, order, variant, false, &request, error) ||
-        !worker_job(worker, "block", &request, arena_printf(arena, "trying out %s", workload->name), &result, error))
+    if (!block_submit(worker, arena, NULL, order, &side, 1,
+                      arena_printf(arena, "trying out %s: %s", workload->name, variant->name), &result, error))
         return false;
-    const DataSize *size = g_hash_table_lookup(worker->data_sets, message_get(&request, "data", ""));
-    TrialResult parsed = trial_result_read(arena, workload, &result, order->cell);
+    const DataSize *size = g_hash_table_lookup(worker->data_sets, side.data);
+    TrialResult parsed = trial_result_read(arena, workload, result.sides.items, order->cell);
     const char *used_up = execution_result_used_up(arena, &parsed.trial);
 
-    if (workload->executed && !trial_is_ok(&parsed.trial))
-        return refuse(arena, &(Load){workload, .cell = order->cell}, variant, &parsed.trial, &result, error);
+    if (workload->kind->engine->tried_first && !trial_is_ok(&parsed.trial))
+        return refuse(arena, &(Load){.workload = workload, .cell = order->cell}, variant, &parsed.trial,
+                      result.sides.items, error);
     if (used_up)
         notify(worker->run->notifier, NOTICE_WARNING,
                "the first execution of %s is unlike the rest: %s\nhint: If it uses its work up, see --reset.",
                workload->name, used_up);
-    pilot->around = parsed.trial.seconds;
+    pilot->around = (double)result.elapsed_ms / 1000;
     pilot->data_mb = fmax(pilot->data_mb, size->data_mb);
     pilot->room_mb = size->room_mb;
     pilot_add(pilot, order->cell, &parsed);
@@ -95,7 +96,12 @@ static bool decide(Worker *worker, const Cell *cell, const Pilot *pilot, GError 
 
     EACH (Block, block, experiment->blocks)
         variants = MAX(variants, block->cell == cell->index ? block->size : 0);
-    Method method = method_choose(experiment, cell, worker->machine->facts, variants, pilot);
+    Method method = method_choose(&(MethodQuestion){.aim = AIM_MEASURE,
+                                                    .experiment = experiment,
+                                                    .cell = cell,
+                                                    .facts = worker->machine->facts,
+                                                    .variants = variants,
+                                                    .pilot = pilot});
 
     if (!store_set_method(worker->run->store, experiment, cell, &method, error))
         return false;
@@ -113,20 +119,19 @@ static bool has_method(Worker *worker, const Cell *cell)
 bool pilot_cell(Worker *worker, const Block *block, TrialOrder order, GError **error)
 {
     const Experiment *experiment = worker->run->experiment;
-    const GPtrArray *facts = worker->machine->facts;
     int first = G_MAXINT, last = -1;
     Pilot pilot = {0};
 
     if (has_method(worker, order.cell))
         return true;
-    for (int i = 0; i < block->size && method_needs_pilot(experiment, order.cell, facts); i++) {
+    order.aim = AIM_PILOT;
+    order.method = worker_method(worker, order.cell, AIM_PILOT);
+    for (int i = 0; i < block->size && order.method.kind != METHOD_SELF_TIMED; i++) {
         if (!worker->builds[block->variants[i]]->error) {
             first = MIN(first, block->variants[i]);
             last = MAX(last, block->variants[i]);
         }
     }
-    order.method = method_for_pilot(experiment, order.cell, facts);
-    order.pilot = true;
     return (last < 0 || try_variant(worker, &order, list_at(experiment->variants, first), &pilot, error)) &&
            (last <= first || try_variant(worker, &order, list_at(experiment->variants, last), &pilot, error)) &&
            decide(worker, order.cell, &pilot, error);
@@ -146,15 +151,19 @@ bool pilot_baseline(Worker *worker, GError **error)
     g_mutex_unlock(&worker->run->lock);
     EACH (Cell, cell, cells) {
         const Workload *workload = experiment_workload(experiment, cell);
-        TrialOrder order = {
-            experiment->matrix,       cell,         method_for_pilot(experiment, cell, worker->machine->facts), 1,
-            experiment->matrix->seed, .pilot = true};
-        g_auto(Message) unused = {0};
+        TrialOrder order = {.aim = AIM_PILOT,
+                            .matrix = experiment->matrix,
+                            .cell = cell,
+                            .method = worker_method(worker, cell, AIM_PILOT),
+                            .host_threads = 1,
+                            .seed = experiment->matrix->seed};
+        g_autoptr(Arena) arena = arena_new();
+        ServerRequest unused = {0};
         Pilot pilot = {0};
 
-        if (workload->setup && !prepare_trial(worker, cell, baseline, &unused, error))
+        if (workload->setup && !prepare_trial(worker, arena, cell, baseline, &unused, error))
             return false;
-        if (workload->executed && !has_method(worker, cell) &&
+        if (workload->kind->engine->tried_first && !has_method(worker, cell) &&
             !(try_variant(worker, &order, baseline, &pilot, error) && decide(worker, cell, &pilot, error)))
             return false;
     }

@@ -99,17 +99,17 @@ static void test_missing_perl_modules_are_named_with_their_packages(void)
 static void test_a_large_host_is_profiled_at_99_hz(void)
 {
     g_autoptr(Experiment) experiment = fixture_experiment(TWO "clients: [256]\nduration: 60s");
-    g_auto(Message) request = {0};
+    SideRequest side = {0};
 
-    request_add_load(&request,
+    request_add_load(experiment->arena, &side,
                      &(TrialOrder){.matrix = experiment->matrix,
                                    .cell = list_at(experiment->cells, 0),
                                    .method.duration = 60,
                                    .host_threads = 128,
-                                   .profile = true},
+                                   .aim = AIM_PROFILE},
                      list_at(experiment->variants, 0), false);
-    g_assert_cmpint(message_get_int(&request, "profile_hz", 0), ==, 99);
-    g_assert_cmpint(message_get_int(&request, "profile_samples", 0), ==, 10000);
+    g_assert_cmpint(side.profile_hz, ==, 99);
+    g_assert_cmpint(side.profile_samples, ==, 10000);
 }
 
 static void test_doctor_gives_a_remedy_for_each_complaint(void)

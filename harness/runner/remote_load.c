@@ -1,6 +1,6 @@
 /*
- * A trial whose load runs on another host. The server's agent starts the server on a TCP port, and waits for two
- * signals. Before each, the driver's agent runs pgbench: to warm up, and then to measure.
+ * A block whose load runs on another host. The server's agent plays it with served work, which waits for a signal in
+ * each phase. Before each signal, the driver's agent plays that phase as a block whose instance is remote.
  */
 #include "harness/runner/run.h"
 
@@ -8,9 +8,6 @@
 #include <sys/random.h>
 
 #include "harness/load/sql_text.h"
-
-#define SERVING "serving "
-#define WATCHING "watching"
 
 bool remote_load_connect(Worker *worker, GError **error)
 {
@@ -22,15 +19,12 @@ bool remote_load_connect(Worker *worker, GError **error)
     g_autofree char *token = g_strconcat(worker->token, "-driver", NULL);
     Worker *driver = worker->driver = g_new0(Worker, 1);
 
-    *driver = (Worker){
-        worker->run, worker->queue, {host, list_at(host->urls, 0), "driver", worker->run->notifier}, .supplied = true};
-    if (!(driver->client = client_connect(&driver->options, error)))
-        return false;
-    if (facts_number(client_facts(driver->client), "revision") < PROTOCOL_REVISION)
-        return error_set(error, ERROR_FAILED,
-                         "the driver's agent is from an earlier release\nhint: Upgrade "
-                         "pgjoust-agent there to the one that came with this pgjoust.");
-    return client_lock(driver->client, owner, token, error);
+    *driver = (Worker){.run = worker->run,
+                       .queue = worker->queue,
+                       .options = {host, list_at(host->urls, 0), "driver", worker->run->notifier},
+                       .supplied = true};
+    driver->client = client_connect(&driver->options, error);
+    return driver->client && client_lock(driver->client, owner, token, error);
 }
 
 void remote_load_close(Worker *worker)
@@ -50,76 +44,113 @@ static char *new_password(GError **error)
     return NULL;
 }
 
-/* A message is read from its start, so these fields beat the trial's own. */
-static bool drive(Worker *worker, const Message *head, const Message *request, const char *phase, const char *doing,
-                  Message *result, GError **error)
+/* The key, on the driver's host, of the build whose programs the side runs. */
+static const char *build_client(Worker *worker, Arena *arena, const SideRequest *side, GError **error)
 {
-    g_auto(Message) own = {0};
-
-    message_add(&own, "phase", phase);
-    message_add_all(&own, head);
-    message_add_all(&own, request);
-    message_clear(result);
-    return worker_job(worker->driver, "drive", &own, doing, result, error);
-}
-
-static bool make_head(Worker *worker, const Message *request, Message *head, GError **error)
-{
-    const Experiment *experiment = worker->run->experiment;
     const Variant *client = NULL;
 
-    EACH (Variant, variant, experiment->variants) {
+    EACH (Variant, variant, worker->run->experiment->variants) {
         const Build *build = worker->builds[variant->index];
 
-        if (!client && build && g_strcmp0(build->key, message_get(request, "client", "")) == 0)
+        if (!client && build && g_strcmp0(build->key, side->common.client) == 0)
             client = variant;
     }
-    g_autofree char *key = prepare_driver_build(worker->driver, client, error);
-
-    message_add(head, "server", key);
-    message_add(head, "client", key);
-    return key != NULL;
+    return arena_take(arena, prepare_driver_build(worker->driver, client, error));
 }
 
-static bool is_ok(const Message *result)
+/* The side without its drivers. Its server takes connections from the driver's host, with this password. */
+static SideRequest *serving_side(Arena *arena, const SideRequest *whole, const char *address, const char *password)
 {
-    return strcmp(message_get(result, "status", "ok"), "ok") == 0;
+    const char *sql = arena_printf(arena, "ALTER ROLE postgres PASSWORD %s", sql_literal(arena, password));
+    SideRequest *side = ARENA_NEW(arena, SideRequest, 1);
+
+    /* The matrix's check leaves only workloads that have no actions. */
+    g_assert(!whole->actions.count);
+    *side = *whole;
+    side->work = "served";
+    side->drivers.count = 0;
+    side->common.listen = address ? address : "*";
+    side->actions.items = ARENA_NEW(arena, ActionRequest, 1);
+    side->actions.items[side->actions.count++] =
+        (ActionRequest){.list = LIST_OPENING, .verb = VERB_SQL, .words = texts_of(arena_list_of(arena, sql))};
+    return side;
 }
 
-bool remote_load_run(Worker *worker, const char *id, const Message *request, const char *doing, Message *result,
-                     GError **error)
+/* Plays one phase on the driver's host. `side` has the build and the connection there. */
+static bool drive(Worker *worker, Arena *arena, const JobOrder *order, SideRequest *side, const char *phase,
+                  SideResult *load, GError **error)
 {
-    const char *address = worker->queue->host->address;
-    g_autoptr(Arena) arena = arena_new();
-    g_auto(Message) serve = {0}, head = {0}, load = {0}, served = {0};
-    const char *password = arena_take(arena, new_password(error));
+    const char *const steps[] = {"restore", "start", "connect", phase, "stop"};
+    BlockRequest request = *(const BlockRequest *)order->request;
+    BlockResult result;
 
-    if (!password || !make_head(worker, request, &head, error))
+    request.steps = (Texts){.items = steps, .count = G_N_ELEMENTS(steps)};
+    request.sides.items = side;
+    if (!worker_job(worker->driver, arena, JOB_BLOCK, &request, order->doing, &result, error))
         return false;
-    g_autoptr(GString) opening = g_string_append_c(g_string_new("sql"), '\0');
+    if (result.sides.count != 1)
+        return error_set(error, ERROR_FAILED, "the result of the driver's agent lacks its load");
+    *load = result.sides.items[0];
+    return true;
+}
 
-    g_string_append_printf(opening, "ALTER ROLE postgres PASSWORD %s", sql_literal(arena, password));
-    message_add_all(&serve, request);
-    message_add(&serve, "listen", address ? address : "*");
-    message_add_bytes(&serve, "opening", opening->str, opening->len);
-    const char *note = arena_take(arena, client_advance_job(worker->client, id, "trial", &serve, NULL, SERVING, error));
+/* What befell the server explains what befell its load. */
+static void add_load(SideResult *served, const SideResult *load)
+{
+    if (served->status == RUN_OK)
+        served->status = load->status;
+    if (load->logs.output || load->logs.errors) {
+        served->logs.output = load->logs.output;
+        served->logs.errors = load->logs.errors;
+    }
+    served->latencies = load->latencies;
+    served->driver_cpu_us = load->driver_cpu_us;
+    served->background = load->background;
+}
+
+bool remote_load_run(Worker *worker, Arena *arena, const JobOrder *order, BlockResult *result, GError **error)
+{
+    BlockRequest request = *(const BlockRequest *)order->request;
+    const SideRequest *whole = request.sides.items;
+    const char *address = worker->queue->host->address, *password = arena_take(arena, new_password(error));
+    const char *client = password ? build_client(worker, arena, whole, error) : NULL;
+    SideResult load = {.status = RUN_NOT_STARTED};
+    JobOrder serving = *order;
+
+    if (!client)
+        return false;
+    request.sides.items = serving_side(arena, whole, address, password);
+    serving.request = &request;
+    const char *note = arena_take(arena, client_begin_job(worker->client, &serving, PROTOCOL_SERVING, error));
 
     if (note && *note) {
-        message_add(&head, "connection",
-                    arena_printf(arena, "PGHOST=%s", address ? address : machine_fact(worker->machine, "hostname")));
-        message_add(&head, "connection", arena_printf(arena, "PGPORT=%s", note + strlen(SERVING)));
-        message_add(&head, "connection", arena_printf(arena, "PGPASSWORD=%s", password));
-        if (!drive(worker, &head, request, "warmup", doing, &load, error) ||
-            !arena_take(arena, client_advance_job(worker->client, id, NULL, NULL, note, WATCHING, error)) ||
-            (is_ok(&load) && !drive(worker, &head, request, "measure", doing, &load, error)))
+        const char *const connection[] = {
+            arena_printf(arena, "PGHOST=%s", address ? address : machine_fact(worker->machine, "hostname")),
+            arena_printf(arena, "PGPORT=%s", note + strlen(PROTOCOL_SERVING)),
+            arena_printf(arena, "PGPASSWORD=%s", password)};
+        SideRequest side = {.common = {.server = client,
+                                       .client = client,
+                                       .connections = whole->common.connections,
+                                       .driver_prefix = whole->common.driver_prefix,
+                                       .client_env = {.items = connection, .count = G_N_ELEMENTS(connection)},
+                                       .limit = whole->common.limit},
+                            .instances = {.items = &(InstanceRequest){.role = ROLE_REMOTE}, .count = 1},
+                            .scripts = whole->scripts,
+                            .work = whole->work,
+                            .drivers = {.items = whole->drivers.items, .count = whole->drivers.count}};
+
+        load.status = RUN_OK;
+        if ((request.warmup_ms && !drive(worker, arena, order, &side, "warmup", &load, error)) ||
+            !arena_take(arena,
+                        client_advance_job(worker->client, order->id, NULL, NULL, note, PROTOCOL_WATCHING, error)) ||
+            (load.status == RUN_OK && !drive(worker, arena, order, &side, "measure", &load, error)))
             return false;
-        note = arena_take(arena, client_advance_job(worker->client, id, NULL, NULL, WATCHING, NULL, error));
+        note = arena_take(arena,
+                          client_advance_job(worker->client, order->id, NULL, NULL, PROTOCOL_WATCHING, NULL, error));
     }
-    if (!note || !client_run_job(worker->client, id, "trial", &serve, doing, &served, error))
+    if (!note || !client_job(worker->client, arena, &serving, result, error))
         return false;
-    /* What befell the server explains what befell its load. */
-    message_add(result, "status", message_get(is_ok(&served) ? &load : &served, "status", "not-started"));
-    message_add_all(result, &load);
-    message_add_all(result, &served);
+    if (result->sides.count)
+        add_load(result->sides.items, &load);
     return true;
 }

@@ -1,28 +1,16 @@
-/* What the agent is asked to do in a trial or a block; docs/protocol.md lists the fields. */
+/* What the agent is asked to do in a block; docs/protocol.md lists the fields. All of it lives in the arena. */
 #pragma once
 
-#include "harness/model/method.h"
-#include "harness/protocol/message.h"
+#include "harness/load/kind.h"
 
-void request_add_words(Message *request, const char *name, const GPtrArray *words);
-void request_add_file(Message *request, const char *name, const InputFile *file);
-void request_add_settings(Message *request, const GPtrArray *settings);
+const char *request_file_text(Arena *arena, const InputFile *file);
 
-/* Has the job run in sandboxes of this realm, with the matrix's limits. A NULL realm adds nothing. */
-void request_add_sandbox(Message *request, const Matrix *matrix, const char *realm);
+/* `settings` are Pairs, and have max_connections. */
+void request_set_settings(Arena *arena, ServerRequest *request, const GPtrArray *settings);
 
-typedef struct {
-    const Matrix *matrix;
-    const Cell *cell;
-    Method method;
-    int host_threads;
-    int seed;
-    bool profile; /* for a loop of transactions, only with METHOD_TIMED */
-    bool pilot;   /* has probes and fine slices, whatever the matrix says */
-} TrialOrder;
+/* Adds the load and the instruments to a side that has its ServerRequest. `with_settings` fetches pg_settings. */
+void request_add_load(Arena *arena, SideRequest *side, const TrialOrder *order, const Variant *variant,
+                      bool with_settings);
 
-/* Adds the load and the probes, to one variant's request that has its settings. `with_settings` fetches pg_settings. */
-void request_add_load(Message *request, const TrialOrder *order, const Variant *variant, bool with_settings);
-
-/* Begins a block job for so many instances. Each one's "instance" field and its own request are to follow. */
-void request_begin_block(Message *request, const TrialOrder *order, int instances);
+/* A block without sides. `phases` are the steps between "connect" and "stop", with spaces between them. */
+BlockRequest request_block(Arena *arena, const TrialOrder *order, const char *phases);

@@ -10,7 +10,7 @@
  * is told by it of each build.
  */
 
-#include "harness/client/client.h"
+#include "harness/client/jobs.h"
 #include "harness/runner/request.h"
 #include "harness/runner/runner.h"
 
@@ -84,17 +84,15 @@ bool run_decide(Run *run, const char *host, DecisionKind kind, const char *detai
 /* Stores what the agent says of its machine, and with the host's first machine its cells. Checks that it is fit. */
 bool machine_admit(Worker *worker, GError **error);
 
-/* Runs a job whose result nobody needs after this connection. */
-bool worker_job(Worker *worker, const char *kind, const Message *request, const char *doing, Message *result,
+/* A job with the matrix's sandbox, limits and deadlines, and without an id. */
+JobOrder worker_order(const Worker *worker, JobKind kind, const void *request, const char *doing);
+
+/* Runs such a job. */
+bool worker_job(Worker *worker, Arena *arena, JobKind kind, const void *request, const char *doing, void *result,
                 GError **error);
 
-/* Adds the deadlines for each step of a build or of making data. */
-void worker_add_deadlines(const Worker *worker, Message *request);
-
-/*
- * If the result says that a step has hung: a "detail:" and a "hint:" line, each after a newline. The caller frees it.
- */
-char *worker_explain_hang(const Message *result);
+/* If a step has hung: a "detail:" and a "hint:" line, each after a newline. The caller frees it. */
+char *worker_explain_hang(const Hang *hang);
 
 /* What must be known before any trial: that the constants do something, and that the variants pass their tests. */
 bool prepare_checks(Worker *worker, GError **error);
@@ -111,12 +109,27 @@ void prepare_let_go(Worker *worker);
 /* Stores a variant whose programs do not work, for example its initdb, as one that failed to build. */
 bool prepare_record_failure(Worker *worker, const Variant *variant, const char *cause, GError **error);
 
-/* Builds what a variant's trials need, and makes their data. Adds the fields that name all that to a request. */
-bool prepare_trial(Worker *worker, const Cell *cell, const Variant *variant, Message *request, GError **error);
+/* Builds what a variant's trials need, and makes their data. Fills in the fields that name all that. */
+bool prepare_trial(Worker *worker, Arena *arena, const Cell *cell, const Variant *variant, ServerRequest *request,
+                   GError **error);
 
-/* The same, and adds the load and the probes. In a block job's request, that is one more instance. */
-bool prepare_load(Worker *worker, const TrialOrder *order, const Variant *variant, bool with_settings, Message *request,
-                  GError **error);
+/* One variant's part in a block that is to be submitted. */
+typedef struct {
+    const Variant *variant;
+    bool with_settings;     /* the result is to have pg_settings */
+    const char *counts_key; /* for AIM_COUNT */
+    const char *data;       /* is set to the key of its data set */
+} SideOrder;
+
+/*
+ * The one function that submits a block, whatever its aim and its method. It prepares what each side lacks. The result
+ * has a side for each that was ordered. `id` may be NULL, as in a JobOrder.
+ */
+bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder *order, SideOrder *sides, int count,
+                  const char *doing, BlockResult *result, GError **error);
+
+/* What this worker's machine would choose for an aim that needs no pilot's result. */
+Method worker_method(const Worker *worker, const Cell *cell, Aim aim);
 
 /* Unless the block's cell has a method, tries its first and last variant for a moment, and chooses one. */
 bool pilot_cell(Worker *worker, const Block *block, TrialOrder order, GError **error);
@@ -131,9 +144,8 @@ const char *run_cell_name(Arena *arena, const Experiment *experiment, const Cell
 bool remote_load_connect(Worker *worker, GError **error);
 void remote_load_close(Worker *worker);
 
-/* As client_run_job() for a trial, whose load runs on the driver's host. */
-bool remote_load_run(Worker *worker, const char *id, const Message *request, const char *doing, Message *result,
-                     GError **error);
+/* As client_job() for a block of one side, whose load runs on the driver's host. */
+bool remote_load_run(Worker *worker, Arena *arena, const JobOrder *order, BlockResult *result, GError **error);
 
 /* Measures what the block still lacks. */
 bool block_run(Worker *worker, Block *block, GError **error);

@@ -8,8 +8,6 @@
 #include "harness/matrix/node.h"
 #include "harness/runner/run.h"
 
-#define LOOP_WARMUP 0.2
-#define LOOP_SECONDS 1.0
 #define FILES_PER_NOTICE 50
 
 static void add_text(GChecksum *sum, const char *text)
@@ -45,64 +43,53 @@ static const char *key_of(Arena *arena, const Worker *worker, const Workload *wo
     const Variant *variant = list_at(experiment->variants, 0);
     g_autofree char *settings = pairs_format(variant->spec->settings, "\n"),
                     *variables = pairs_format(variant->spec->variables, "\n");
-    g_autofree char *all =
-        g_strjoin("\n", worker->builds[0]->key, workload->executed ? "" : list_at(experiment->matrix->clients, 0),
-                  survey_fingerprint(arena, experiment->matrix, workload), settings, variables, NULL);
+    g_autofree char *all = g_strjoin(
+        "\n", worker->builds[0]->key, workload->kind->has_clients ? list_at(experiment->matrix->clients, 0) : "",
+        survey_fingerprint(arena, experiment->matrix, workload), settings, variables, NULL);
 
     return arena_printf(arena, "%.20s", arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1)));
 }
 
 /* With a NULL file, it only asks which counts the host has. */
-static bool ask(Worker *worker, const GPtrArray *keys, const SurveyFile *file, Message *result, GError **error)
+static bool ask(Worker *worker, Arena *arena, const GPtrArray *keys, const SurveyFile *file, ReachResult *result,
+                GError **error)
 {
-    g_auto(Message) request = {0};
-    g_autofree char *doing = g_strdup_printf("reading the counts of %s", file ? file->path : "the workloads");
+    const char *doing = arena_printf(arena, "reading the counts of %s", file ? file->path : "the workloads");
+    GPtrArray *ranges = arena_list(arena);
 
-    message_add(&request, "server", worker->builds[0]->key);
-    request_add_sandbox(&request, worker->run->experiment->matrix,
-                        worker->run->experiment->matrix->sandbox ? "gcov" : NULL);
-    request_add_words(&request, "coverage", keys);
-    if (file) {
-        message_add(&request, "file", file->path);
-        message_add_int(&request, "last_line", file->last_line);
-    }
     for (guint i = 0; file && i < file->spans->len; i++) {
         const LineSpan *span = &g_array_index(file->spans, LineSpan, i);
-        g_autofree char *range = g_strdup_printf("%d %d", span->first, span->first + span->count - 1);
 
-        message_add(&request, "range", range);
+        g_ptr_array_add(ranges, (void *)arena_printf(arena, "%d %d", span->first, span->first + span->count - 1));
     }
-    message_clear(result);
-    return worker_job(worker, "reach", &request, doing, result, error);
-}
+    ReachRequest request = {.server = worker->builds[0]->key,
+                            .counts_keys = texts_of(keys),
+                            .file = file ? file->path : NULL,
+                            .last_line = file ? file->last_line : 0,
+                            .ranges = texts_of(ranges)};
 
-static Method method_of(const Matrix *matrix, const Workload *workload)
-{
-    if (workload->executed)
-        return (Method){METHOD_SEQUENCE, .executions = 1, .limit = (int)matrix->prepare_timeout};
-    return load_why_timed(workload) ? (Method){METHOD_TIMED, .duration = LOOP_SECONDS}
-                                    : (Method){METHOD_SEQUENCE, .warmup = LOOP_WARMUP, .duration = LOOP_SECONDS};
+    return worker_job(worker, arena, JOB_REACH, &request, doing, result, error) &&
+           (result->counts.count == keys->len || error_set(error, ERROR_FAILED, "the agent's result lacks a workload"));
 }
 
 static bool count_workload(Worker *worker, const Cell *cell, const char *key, GError **error)
 {
     const Experiment *experiment = worker->run->experiment;
-    const Variant *variant = list_at(experiment->variants, 0);
+    SideOrder side = {.variant = list_at(experiment->variants, 0), .counts_key = key};
     g_autoptr(Arena) arena = arena_new();
-    const Workload *workload = workload_for(arena, experiment_workload(experiment, cell), variant->spec);
-    TrialOrder order = {experiment->matrix, cell, method_of(experiment->matrix, workload), 1, .seed = 1};
-    bool timed = order.method.kind == METHOD_TIMED;
-    g_auto(Message) request = {0}, result = {0};
+    const Workload *workload = workload_for(arena, experiment_workload(experiment, cell), side.variant->spec);
+    TrialOrder order = {.aim = AIM_COUNT,
+                        .matrix = experiment->matrix,
+                        .cell = cell,
+                        .method = worker_method(worker, cell, AIM_COUNT),
+                        .host_threads = 1,
+                        .seed = 1};
+    BlockResult result;
 
-    if (!timed)
-        request_begin_block(&request, &order, 1);
-    if (!prepare_load(worker, &order, variant, false, &request, error))
+    if (!block_submit(worker, arena, NULL, &order, &side, 1,
+                      arena_printf(arena, "counting the lines of %s", workload->name), &result, error))
         return false;
-    message_add(&request, "coverage", key);
-    if (!worker_job(worker, timed ? "trial" : "block", &request,
-                    arena_printf(arena, "counting the lines of %s", workload->name), &result, error))
-        return false;
-    Trial trial = trial_result_read(arena, workload, &result, cell).trial;
+    Trial trial = trial_result_read(arena, workload, result.sides.items, cell).trial;
 
     return trial_is_ok(&trial) ||
            error_at(error, workload->origin, "workload \"%s\" ended as \"%s\" on the coverage build\n%s",
@@ -112,22 +99,21 @@ static bool count_workload(Worker *worker, const Cell *cell, const char *key, GE
 static bool count_missing(Worker *worker, Survey *survey, const GPtrArray *keys, GError **error)
 {
     const Run *run = worker->run;
-    const Field *size = NULL;
-    g_auto(Message) known = {0};
+    g_autoptr(Arena) arena = arena_new();
+    ReachResult known;
     int missing = 0;
 
-    if (!ask(worker, keys, NULL, &known, error))
+    if (!ask(worker, arena, keys, NULL, &known, error))
         return false;
-    while ((size = message_find(&known, "size", size)))
-        missing += !size->value.size;
+    for (size_t i = 0; i < known.counts.count; i++)
+        missing += !known.counts.items[i].cached;
     if (missing)
         notify(run->notifier, NOTICE_EVENT, "%s: running %d workload%s on the coverage build", worker->options.label,
                missing, plural(missing));
     EACH (Cell, cell, run->experiment->cells) {
         g_autoptr(GError) cause = NULL;
 
-        size = message_find(&known, "size", size);
-        if ((size && size->value.size) || survey->runs[cell->index].error ||
+        if (known.counts.items[cell->index].cached || survey->runs[cell->index].error ||
             count_workload(worker, cell, list_at(keys, cell->index), &cause))
             continue;
         if (!survey->tolerant || !error_is(cause, ERROR_INPUT)) {
@@ -157,20 +143,18 @@ static GHashTable *read_counts(Arena *arena, const char *text)
     return counts;
 }
 
-static void read_file(Survey *survey, SurveyFile *file, int workloads, const Message *result)
+static void read_file(Survey *survey, SurveyFile *file, const ReachResult *result)
 {
-    const Field *lines = NULL;
-
     file->code = ARENA_NEW(survey->arena, bool, file->last_line + 1);
-    file->runs = ARENA_NEW(survey->arena, GHashTable *, workloads);
-    for (char *rest = (char *)message_get(result, "code", ""); g_ascii_isdigit(*rest); rest += *rest == '\n') {
+    file->runs = ARENA_NEW(survey->arena, GHashTable *, result->counts.count);
+    for (char *rest = (char *)or_empty(result->code_lines); g_ascii_isdigit(*rest); rest += *rest == '\n') {
         gint64 line = g_ascii_strtoll(rest, &rest, 10);
 
         if (line <= file->last_line)
             file->code[line] = true;
     }
-    for (int i = 0; i < workloads && (lines = message_find(result, "lines", lines)); i++)
-        file->runs[i] = read_counts(survey->arena, lines->value.data);
+    for (size_t i = 0; i < result->counts.count; i++)
+        file->runs[i] = read_counts(survey->arena, or_empty(result->counts.items[i].lines));
 }
 
 bool survey_serve(Worker *worker, GError **error)
@@ -178,16 +162,16 @@ bool survey_serve(Worker *worker, GError **error)
     Survey *survey = worker->run->survey;
     const Experiment *experiment = worker->run->experiment;
     GPtrArray *keys = arena_list(survey->arena);
-    g_auto(Message) result = {0};
-    const Field *size = NULL;
+    g_autoptr(Arena) arena = arena_new();
+    ReachResult result;
 
     EACH (Workload, workload, experiment->matrix->workloads)
         g_ptr_array_add(keys, (void *)key_of(survey->arena, worker, workload));
-    if (!count_missing(worker, survey, keys, error) || !ask(worker, keys, NULL, &result, error))
+    if (!count_missing(worker, survey, keys, error) || !ask(worker, arena, keys, NULL, &result, error))
         return false;
-    for (int i = 0; i < list_length(keys) && (size = message_find(&result, "size", size)); i++) {
-        survey->runs[i].seconds = g_ascii_strtod(size->value.data, NULL) / 1e6;
-        if (!size->value.size && !survey->runs[i].error)
+    for (int i = 0; i < list_length(keys); i++) {
+        survey->runs[i].seconds = (double)result.counts.items[i].size_us / 1e6;
+        if (!result.counts.items[i].cached && !survey->runs[i].error)
             return error_set(error, ERROR_FAILED,
                              "the coverage build wrote no counts for workload \"%s\"\ndetail: That needs Linux, and "
                              "gcc with its gcov.",
@@ -198,12 +182,14 @@ bool survey_serve(Worker *worker, GError **error)
 
     g_hash_table_iter_init(&each, survey->files);
     for (void *file; g_hash_table_iter_next(&each, NULL, &file); done++) {
+        g_autoptr(Arena) scratch = arena_new();
+
         if (done % FILES_PER_NOTICE == 0 && files > 1)
             notify(worker->run->notifier, NOTICE_EVENT, "%s: reading the counts of changed files, %u of %u",
                    worker->options.label, done + 1, files);
-        if (!ask(worker, keys, file, &result, error))
+        if (!ask(worker, scratch, keys, file, &result, error))
             return false;
-        read_file(survey, file, list_length(keys), &result);
+        read_file(survey, file, &result);
     }
     return true;
 }

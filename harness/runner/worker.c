@@ -6,7 +6,6 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/matrix/matrix.h"
 #include "harness/plan/planner.h"
 #include "harness/runner/survey.h"
 
@@ -17,7 +16,6 @@
 #define FIRST_CONTACT_SECONDS 3
 
 #define LONGEST_PAUSE 30
-#define LEAST_STEP_TIMEOUTS 15
 
 static void disconnect(Worker *worker)
 {
@@ -52,40 +50,6 @@ static bool connect_host(Worker *worker, GError **error)
     worker->openable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return machine_admit(worker, error) && remote_load_connect(worker, error) &&
            (worker->run->survey || pilot_baseline(worker, error)) && prepare_checks(worker, error);
-}
-
-bool worker_job(Worker *worker, const char *kind, const Message *request, const char *doing, Message *result,
-                GError **error)
-{
-    g_autofree char *id = g_strdup_printf("%s-%08x%08x", kind, g_random_int(), g_random_int());
-
-    return client_run_job(worker->client, id, kind, request, doing, result, error) &&
-           client_forget_job(worker->client, id, error);
-}
-
-/* One step may not take longer than a host's whole budget, unless that is too short to tell a hang by. */
-void worker_add_deadlines(const Worker *worker, Message *request)
-{
-    const Experiment *experiment = worker->run->experiment;
-    const Matrix *matrix = experiment->matrix;
-    double limit = matrix->prepare_timeout;
-    Budget budget;
-
-    budget_parse(experiment_is_tuning(experiment) ? matrix->tune.budget : matrix->blocks.budget, &budget);
-    if (budget.seconds > 0)
-        limit = fmin(limit, fmax(budget.seconds, LEAST_STEP_TIMEOUTS * matrix->timeout));
-    message_add_int(request, "step_timeout", (long long)ceil(matrix->timeout));
-    message_add_int(request, "step_limit", (long long)ceil(limit));
-}
-
-char *worker_explain_hang(const Message *result)
-{
-    g_autofree char *how = text_printable(message_get(result, "hung", ""));
-
-    if (!*how)
-        return g_strdup("");
-    return g_strdup_printf("\ndetail: It %s, and was stopped.\nhint: If it had not hung, raise the matrix's %s.", how,
-                           g_str_has_prefix(how, "took") ? "\"prepare_timeout\", or its budget" : "\"timeout\"");
 }
 
 /* Under the lock. Decisions go first: a round that is lost is planned again, and comes out the same. */
@@ -220,10 +184,10 @@ static bool serve_patiently(Worker *worker, GError **error)
 /* The results are safe by now, so a failure here is no failure of the experiment. */
 static void trim_cache(Worker *worker)
 {
-    g_auto(Message) request = {0}, result = {0};
+    g_autoptr(Arena) arena = arena_new();
+    CleanRequest request = {.limit_mb = (long long)(worker->queue->host->cache_limit / (1 << 20))};
 
-    message_add_int(&request, "limit_mb", (long long)(worker->queue->host->cache_limit / (1 << 20)));
-    worker_job(worker, "clean", &request, "trimming the cache", &result, NULL);
+    worker_job(worker, arena, JOB_CLEAN, &request, "trimming the cache", &(CleanResult){0}, NULL);
     notify(worker->run->notifier, NOTICE_EVENT, "%s: done; sent %s", worker->options.label,
            format_size((double)client_bytes_sent(worker->client)).text);
 }

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import tarfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, Optional
 
@@ -29,6 +30,13 @@ def unframe(stream: IO[bytes]) -> dict[str, str]:
     while length := reader.read(4):
         parts.append(reader.read(int.from_bytes(length, "big")).decode())
     return dict(zip(parts[::2], parts[1::2]))
+
+
+def flatten(fields: dict[str, object]) -> Iterator[object]:
+    """Names and values in turn. A list gives a field several times, and a dict is a record within the other."""
+    for name, value in fields.items():
+        for item in value if isinstance(value, list) else [value]:
+            yield from ("{" + name, "", *flatten(item), "}", "") if isinstance(item, dict) else (name, item)
 
 
 class Refused(Exception):
@@ -78,11 +86,19 @@ class Client:
         return self
 
     def start_job(self, kind: str, **fields: object) -> str:
-        """A list gives a field several times."""
         job = f"job-{next(self.numbers)}"
-        pairs = [(name, item) for name, value in fields.items() for item in (value if type(value) is list else [value])]
-        self.send("run", job, kind, *itertools.chain(*pairs))
+        self.send("run", job, kind, *flatten(fields))
         return job
+
+    def start_trial(self, arguments: str = "-T1 -c2", **side: object) -> str:
+        """A block of one side, with a pgbench that times itself."""
+        driver = {"command": ["pgbench", "-n", *arguments.split()]}
+        return self.start_job("block", steps=["restore", "start", "connect", "measure", "stop"], sides={
+            "work": "self-timed", "limit": 200, "instances": {"role": "primary"}, "drivers": driver, **side})
+
+    def trial(self, **side: Any) -> dict[str, str]:
+        self.start_trial(**side)
+        return self.receive()
 
     def job(self, kind: str, **fields: object) -> dict[str, str]:
         self.start_job(kind, **fields)
@@ -112,4 +128,4 @@ class Client:
         fields = {"server": key, "client": key, "data": "data"}
         made = self.job("data", scale=1, **fields)
         assert made["status"] in ("ok", "cached"), made
-        return {**fields, "measure_arg": ["-n", "-T1", "-c2"]}
+        return fields

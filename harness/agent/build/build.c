@@ -6,11 +6,13 @@
 
 Build build_new(Job *job)
 {
+    const BuildRequest *request = job->request;
+
     return (Build){.job = job,
-                   .cc = message_get(job->request, "cc", "cc"),
-                   .tree.meson = strcmp(message_get(job->request, "system", ""), "meson") == 0,
-                   .layouts = message_find(job->request, "layouts", NULL) != NULL,
-                   .checked = message_find(job->request, "check", NULL) != NULL};
+                   .request = request,
+                   .result = job->result,
+                   .cc = request->cc ? request->cc : "cc",
+                   .tree.meson = request->system == SYSTEM_MESON};
 }
 
 bool build_step(Build *build, const char *step, const char *const *argv)
@@ -18,7 +20,7 @@ bool build_step(Build *build, const char *step, const char *const *argv)
     Command command = {.argv = argv, .env = &build->env, .folder = build->tree.src.text, .out = build->log.text};
 
     job_note(build->job, step);
-    if (deadline_wait(build->job, process_start(AS_AGENT, &command), build->log.text) != 0)
+    if (deadline_wait(build->job, process_start(AS_AGENT, &command), build->log.text, &build->result->hang) != 0)
         build->failed_step = step;
     return !build->failed_step;
 }
@@ -26,7 +28,7 @@ bool build_step(Build *build, const char *step, const char *const *argv)
 /* An install with extensions is no start for another, and is not made from another. */
 static bool is_extended(const Build *build)
 {
-    return message_find(build->job->request, "extension", NULL);
+    return build->request->extensions.count;
 }
 
 void build_find_previous(Build *build)
@@ -46,15 +48,5 @@ bool build_record_install(const Build *build, Fault *fault)
 
 void build_fail(const Build *build, const char *step, const char *cause)
 {
-    Message *result = &build->job->result;
-
-    message_clear(result);
-    message_add(result, "status", "failed");
-    message_add(result, "step", step);
-    message_add(result, "first_error", cause);
-}
-
-bool build_has_failed(const Build *build)
-{
-    return strcmp(message_get(&build->job->result, "status", ""), "failed") == 0;
+    *build->result = (BuildResult){.status = BUILT_FAILED, .step = step, .first_error = job_keep(build->job, cause)};
 }

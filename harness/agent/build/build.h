@@ -15,8 +15,9 @@
 
 typedef struct {
     Job *job;
+    const BuildRequest *request;
+    BuildResult *result; /* has `pg_config`, and perhaps `rest_sha256`, once the products are gathered */
     const char *cc;
-    bool layouts, checked;
     Path compiler, install, log;
     SourceFiles source;
     Tree tree;
@@ -25,7 +26,6 @@ typedef struct {
     Digest key;
     Words env;
     const char *failed_step; /* set when the variant, and not the host, is at fault */
-    Message rest;            /* what is known of the products: "pg_config", and perhaps "rest_sha256" */
 } Build;
 
 /* With what the request says. The caller sets the key and the paths. */
@@ -40,4 +40,3 @@ bool build_record_install(const Build *build, Fault *fault);
 
 /* Makes a failure of the variant the job's result. */
 void build_fail(const Build *build, const char *step, const char *cause);
-bool build_has_failed(const Build *build);

@@ -19,16 +19,16 @@
 
 static Sha256 hash_options(const Build *build)
 {
-    const Message *request = build->job->request;
+    const BuildRequest *request = build->request;
     Sha256 options = sha256_start();
 
     sha256_add_text(&options, build->tree.meson ? "meson" : "make");
-    sha256_add_text(&options, message_get(request, "sandbox", "(none)"));
+    sha256_add_text(&options, build->job->options.sandboxed ? request->realm : "(none)");
     sha256_add_text(&options, build->cc);
     sha256_add_text(&options, build->compiler.text);
-    sha256_add_text(&options, message_get(request, "cflags", "(default)"));
-    for (const Field *field = NULL; (field = message_find(request, "option", field));)
-        sha256_add_text(&options, field->value.data);
+    sha256_add_text(&options, request->cflags ? request->cflags : "(default)");
+    for (size_t i = 0; i < request->options.count; i++)
+        sha256_add_text(&options, request->options.items[i]);
     for (const char *const *name = ARGV("CPATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"); *name; name++) {
         const char *value = getenv(*name);
 
@@ -37,28 +37,28 @@ static Sha256 hash_options(const Build *build)
     return options;
 }
 
-static void choose_paths(Build *build, const char *source_tree)
+static void choose_paths(Build *build)
 {
+    const BuildRequest *request = build->request;
     const Job *job = build->job;
     Sha256 options = hash_options(build), whole = options;
     Digest tree = sha256_finish(&options);
 
-    sha256_add_text(&whole, source_tree);
-    if (build->checked)
+    sha256_add_text(&whole, request->tree);
+    if (request->check)
         sha256_add_text(&whole, "check");
-    if (build->layouts)
+    if (request->layout != LAYOUT_NONE)
         sha256_add_text(&whole, "objects and gaps");
-    for (const Field *field = NULL; (field = message_find(job->request, "extension", field));)
-        sha256_add_text(&whole, field->value.data);
-    /* A build that must not come from the cache, and one that keeps what gcov needs. */
-    for (const char *const *name = ARGV("salt", "coverage"); *name; name++) {
-        if (message_find(job->request, *name, NULL))
-            sha256_add_text(&whole, message_get(job->request, *name, ""));
-    }
+    for (size_t i = 0; i < request->extensions.count; i++)
+        sha256_add_text(&whole, request->extensions.items[i]);
+    if (request->salt)
+        sha256_add_text(&whole, request->salt);
+    if (request->coverage)
+        sha256_add_text(&whole, "coverage");
     build->key = sha256_finish(&whole);
     build->key.hex[20] = tree.hex[12] = '\0';
     /* PostgreSQL's tests pass their own path through make and a shell, so they need a plain one. */
-    build->tree.folder = build->checked && !job_is_sandboxed(job) && job->work[strspn(job->work, PLAIN_CHARACTERS)]
+    build->tree.folder = request->check && !job->options.sandboxed && job->work[strspn(job->work, PLAIN_CHARACTERS)]
                              ? path_format("%s/tree", job->scratch.text)
                              : cache_use(job->work, "trees", tree.hex);
     build->install = cache_use(job->work, "installs", build->key.hex);
@@ -68,20 +68,17 @@ static void choose_paths(Build *build, const char *source_tree)
 /* Whether the host has a tree that was built with these options. */
 static bool is_warm(const Build *build)
 {
-    return file_exists(JOIN(build->tree.folder.text, job_is_sandboxed(build->job) ? "installed" : FILE_LIST_NAME));
+    return file_exists(JOIN(build->tree.folder.text, build->job->options.sandboxed ? "installed" : FILE_LIST_NAME));
 }
 
 /* Says which archives the client must send before it asks again. */
 static bool lacks_source(const Build *build)
 {
-    Job *job = build->job;
+    bool need_base = !source_has_base(build->job) && !build->request->base_blob;
 
-    if (!source_has_base(job) && !message_find(job->request, "base_blob", NULL))
-        message_add(&job->result, "need_base", "1");
-    else if (message_find(job->request, "overlay_blob", NULL))
+    if (!need_base && build->request->overlay_blob)
         return false;
-    message_add(&job->result, "status", "needs-source");
-    message_add_int(&job->result, "warm", is_warm(build));
+    *build->result = (BuildResult){.status = BUILT_NEEDS_SOURCE, .need_base = need_base, .warm = is_warm(build)};
     return true;
 }
 
@@ -92,38 +89,33 @@ static bool check_sandbox(Job *job, const Confinement *sandbox, Fault *fault)
     unlink(log.text);
     if (sandbox->as_agent || process_run(sandbox, &(Command){.argv = ARGV("true"), .out = log.text}, 60) == 0)
         return true;
-    job->hopeless = true;
-    return fault_set(fault, "the sandbox does not work on this host: %s\n" PROTOCOL_SANDBOX_HINTS,
-                     file_first_line(log.text).text);
+    return fault_set_code(fault, FAULT_HOPELESS, "the sandbox does not work on this host: %s\n" PROTOCOL_SANDBOX_HINTS,
+                          file_first_line(log.text).text);
 }
 
 static bool build_source(Job *job, const Confinement *confinement, Fault *fault)
 {
-    const char *tree = job_id_field(job, "tree", fault);
     Build build = build_new(job);
+    const BuildRequest *request = build.request;
 
-    if (!tree || !job_id_field(job, "base", fault))
+    if (!job_check_id(request->tree, "tree", fault) || !job_check_id(request->base, "base", fault) ||
+        (job->options.sandboxed && !job_check_id(request->realm, "realm", fault)))
         return false;
     build.compiler = process_first_line(confinement, ARGV(build.cc, "--version"));
-    choose_paths(&build, tree);
-    if (install_is_whole(build.install.text, &job->result)) {
-        message_add(&job->result, "status", "cached");
+    choose_paths(&build);
+    if (install_is_cached(&build) || lacks_source(&build))
         return true;
-    }
-    if (lacks_source(&build))
-        return true;
-    bool ok = (job_is_sandboxed(job) ? confine_build : compile_build)(&build, fault) &&
-              (build_has_failed(&build) || install_finish(&build, fault));
+    bool ok = (job->options.sandboxed ? confine_build : compile_build)(&build, fault) &&
+              (build.result->status == BUILT_FAILED || install_finish(&build, fault));
 
-    message_add(&job->result, "log", build.log.text);
-    message_clear(&build.rest);
+    build.result->log = job_keep(job, build.log.text);
     return ok;
 }
 
 bool job_build(Job *job, Fault *fault)
 {
-    const char *installed = message_get(job->request, "installed", NULL);
-    Confinement confinement = job_confinement(job);
+    const char *installed = ((const BuildRequest *)job->request)->installed;
+    Confinement confinement = job_confinement(job, 0);
     bool ok = check_sandbox(job, &confinement, fault) &&
               (installed ? prefix_adopt(job, &confinement, installed, fault) : build_source(job, &confinement, fault));
 

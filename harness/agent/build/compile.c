@@ -27,15 +27,15 @@ static bool use_ccache(Build *build, Fault *fault)
     words_add(&build->env, "CCACHE_MAXSIZE=2G");
     /* Without this, each miss would run the preprocessor twice. */
     words_add(&build->env, "CCACHE_DEPEND=1");
-    if (message_find(build->job->request, "ccache_readonly", NULL))
+    if (build->job->options.sandboxed && !build->request->keeps)
         words_add_all(&build->env, ARGV("CCACHE_READONLY=1", "CCACHE_NOSTATS=1", "CCACHE_TEMPDIR=/tmp"));
     return true;
 }
 
 static bool has_option(const Build *build, const char *text)
 {
-    for (const Field *field = NULL; (field = message_find(build->job->request, "option", field));) {
-        if (strstr(field->value.data, text))
+    for (size_t i = 0; i < build->request->options.count; i++) {
+        if (strstr(build->request->options.items[i], text))
             return true;
     }
     return false;
@@ -53,8 +53,7 @@ static bool configure(Build *build, Fault *fault)
     /* A sandbox can only be given a folder that exists. */
     if (build->tree.meson && !folder_make(JOIN(build->tree.folder.text, "build"), fault))
         return false;
-    for (; *fixed; fixed++)
-        words_add(&argv, *fixed);
+    words_add_all(&argv, fixed);
     /* Meson lets these two override a build type, and refuses an option that is given in both of its spellings. */
     if (build->tree.meson && !has_option(build, "buildtype")) {
         if (!has_option(build, "--optimization"))
@@ -62,7 +61,7 @@ static bool configure(Build *build, Fault *fault)
         if (!has_option(build, "--debug"))
             words_add(&argv, "-Ddebug=false");
     }
-    words_add_fields(&argv, build->job->request, "option", NULL);
+    words_add_texts(&argv, build->request->options, NULL);
     words_add(&argv, "--prefix=" BUILD_PREFIX);
     bool ok = build_step(build, "configure", (const char *const *)argv.items);
 
@@ -144,7 +143,7 @@ static bool compile(Build *build, TreeProducts *products, Fault *fault)
 
 static bool has_hung(const Build *build)
 {
-    return message_find(&build->job->result, "hung", NULL);
+    return build->result->hang.hung;
 }
 
 /*
@@ -166,7 +165,7 @@ static bool compile_reliably(Build *build, TreeProducts *products, Fault *fault)
 /* Only a build that passes is installed, so a cached one has passed. */
 static bool check(Build *build)
 {
-    if (!build->checked)
+    if (!build->request->check)
         return true;
     return build_step(build, "check",
                       build->tree.meson ? ARGV("meson", "test", "-C", "../build", "--verbose", "--suite", "setup",
@@ -185,8 +184,8 @@ static bool make_and_install(Build *build, Fault *fault)
     if (!compile_reliably(build, &products, fault) || !check(build) ||
         !install_gather(build, products.only_server, fault))
         return false;
-    message_add(&job->result, "status", build->tree.changes.rebuild == REBUILD_EVERYTHING ? "clean" : "incremental");
-    message_add_int(&job->result, "compiled", products.compiled);
+    build->result->status = build->tree.changes.rebuild == REBUILD_EVERYTHING ? BUILT_CLEAN : BUILT_INCREMENTAL;
+    build->result->compiled = products.compiled;
     return build_record_install(build, fault) && tree_keep(&build->tree, &build->source, fault);
 }
 
@@ -213,7 +212,8 @@ static void add_first_error(const Build *build)
     end = start;
     for (int line = 0; line < 3 && *end; line++)
         end += 1 + strcspn(end + 1, "\n");
-    message_add_bytes(&build->job->result, "first_error", start, end - start < 2000 ? (size_t)(end - start) : 2000);
+    build->result->first_error =
+        job_keep(build->job, path_format("%.*s", end - start < 2000 ? (int)(end - start) : 2000, start).text);
     buffer_clear(&log);
 }
 
@@ -226,8 +226,8 @@ static bool report_failure(Build *build, Fault *fault)
         return false;
     if (!tree_has_sources(&build->tree, &build->source))
         return fault_set(fault, "files were removed from %s during a build", build->tree.folder.text);
-    message_add(&job->result, "status", "failed");
-    message_add(&job->result, "step", build->failed_step);
+    build->result->status = BUILT_FAILED;
+    build->result->step = build->failed_step;
     add_first_error(build);
     /* After a plain compile error the products are whole, and the next build can keep them. */
     return has_hung(build) || strcmp(build->failed_step, "configure") == 0 ||
@@ -236,7 +236,7 @@ static bool report_failure(Build *build, Fault *fault)
 
 bool compile_build(Build *build, Fault *fault)
 {
-    const char *cflags = message_get(build->job->request, "cflags", NULL);
+    const char *cflags = build->request->cflags;
 
     words_add_format(&build->env, "CC=%s", build->cc);
     if (cflags)

@@ -34,7 +34,7 @@ static bool send_products(const Build *build, Fault *fault)
     Path staging = install_staging(build->job);
 
     if (build->only_server) {
-        message_add(&build->job->result, "over_previous", "1");
+        build->result->over_previous = true;
         if (!folder_walk(staging.text, remove_if_unchanged, (void *)build->previous.text, fault))
             return false;
     }
@@ -44,9 +44,8 @@ static bool send_products(const Build *build, Fault *fault)
 static bool build_inside(Job *job, Fault *fault)
 {
     Build build = build_new(job);
-    Buffer log = {0};
 
-    snprintf(build.key.hex, sizeof build.key.hex, "%s", message_get(job->request, "key", ""));
+    snprintf(build.key.hex, sizeof build.key.hex, "%s", build.request->key);
     build.tree.folder = path_format(INNER_WORK "/trees/" BUILD_INNER_TREE);
     build.log = path_format(INNER_WORK "/logs/build.log");
     job_note(job, "copy");
@@ -56,36 +55,31 @@ static bool build_inside(Job *job, Fault *fault)
     if (process_run(AS_AGENT, &(Command){.argv = ARGV("cp", "-a", TO_COPY "/.", INNER_WORK), .out = build.log.text},
                     PROCESS_FOREVER) != 0)
         return fault_set(fault, "could not copy the warm tree: %s", file_first_line(build.log.text).text);
-    bool ok = compile_build(&build, fault) && (build_has_failed(&build) || send_products(&build, fault));
+    bool ok = compile_build(&build, fault) && (build.result->status == BUILT_FAILED || send_products(&build, fault));
 
-    message_add(&job->result, "pg_config", message_get(&build.rest, "pg_config", NULL));
-    file_read(build.log.text, MOST_LOG, &log);
-    message_add_tail(&job->result, "log", &log, MOST_LOG);
-    buffer_clear(&log);
-    message_clear(&build.rest);
+    build.result->log = job_keep_file(job, build.log.text, MOST_LOG);
     return ok;
 }
 
 int confine_main(char **argv)
 {
-    Message request = {0};
-    Job job = {.work = INNER_WORK, .request = &request, .scratch = {INNER_SCRATCH}, .report_fd = STDOUT_FILENO};
-    Fault fault = {"could not read the request"};
-    bool ok = argv[0] && file_load_message(argv[0], &request) && build_inside(&job, &fault);
+    Message request = {0}, result = {0};
+    Pool pool = {0};
+    Job job = {.work = INNER_WORK, .pool = &pool, .scratch = {INNER_SCRATCH}, .report_fd = STDOUT_FILENO};
+    Fault fault = {.text = "could not read the request"};
+    bool ok = argv[0] && file_load_message(argv[0], &request) && job_open(&job, JOB_BUILD, &request, &fault) &&
+              build_inside(&job, &fault);
 
-    return errand_end(ok, &job.result, &fault);
-}
-
-static bool keeps(const Build *build)
-{
-    return message_find(build->job->request, "keeps", NULL);
+    if (job.result)
+        record_encode(&BuildResult_spec, job.result, &result);
+    return errand_end(ok, &result, &fault);
 }
 
 /* An archive that has reached the host damaged is no fault of the variant, so it is checked out here. */
-static bool show_blobs(const Job *job, const char *field, Confinement *sandbox, Fault *fault)
+static bool show_blobs(const Job *job, const Words *blobs, Confinement *sandbox, Fault *fault)
 {
-    for (const Field *blob = NULL; (blob = message_find(job->request, field, blob));) {
-        const char *id = blob->value.data;
+    for (size_t i = 0; i < blobs->count; i++) {
+        const char *id = blobs->items[i];
 
         if (!cache_check_blob(job->work, id, fault))
             return false;
@@ -94,18 +88,16 @@ static bool show_blobs(const Job *job, const char *field, Confinement *sandbox, 
     return true;
 }
 
-static bool furnish(const Build *build, Confinement *sandbox, Fault *fault)
+static bool furnish(const Build *build, const Words *blobs, Confinement *sandbox, Fault *fault)
 {
     const Job *job = build->job;
-    const char *realm = job_id_field(job, "sandbox", fault);
-
-    if (!realm)
-        return false;
-    Path trees = path_format("%s/inside", build->tree.folder.text), ccache = cache_use(job->work, "ccache", realm);
+    Path trees = path_format("%s/inside", build->tree.folder.text),
+         ccache = cache_use(job->work, "ccache", build->request->realm);
     Path base = source_base_folder(job), request_file = path_format("%s/tmp/request", job->work);
+    BuildRequest inside = *build->request;
     Message request = {0};
 
-    if (keeps(build)) {
+    if (build->request->keeps) {
         sandbox_lend_at(sandbox, trees.text, INNER_WORK "/trees");
         sandbox_lend_at(sandbox, ccache.text, INNER_WORK "/ccache/objects");
     } else {
@@ -116,69 +108,66 @@ static bool furnish(const Build *build, Confinement *sandbox, Fault *fault)
         sandbox_show_at(sandbox, build->previous.text, JOIN(INNER_WORK "/installs", path_name(build->previous.text)));
     sandbox_show_at(sandbox, base.text, JOIN(INNER_WORK "/bases", path_name(base.text)));
     sandbox_show_at(sandbox, request_file.text, INNER_REQUEST);
-    message_add(&request, "key", build->key.hex);
-    message_add(&request, "ccache_readonly", keeps(build) ? NULL : "1");
-    message_add_all(&request, job->request);
+    inside.key = build->key.hex;
+    record_encode(&JobOptions_spec, &job->options, &request);
+    record_encode(&BuildRequest_spec, &inside, &request);
     bool ok = file_save_message(request_file.text, &request, fault) && folder_make(trees.text, fault) &&
-              folder_make(ccache.text, fault) && show_blobs(job, "overlay_blob", sandbox, fault) &&
-              show_blobs(job, "extension_blob", sandbox, fault);
+              folder_make(ccache.text, fault) && show_blobs(job, blobs, sandbox, fault);
 
     message_clear(&request);
     return ok;
 }
 
-static void remove_blobs(const Job *job)
+/* A copy of a text's last bytes, with no character that a terminal would obey. */
+static const char *tame(const Job *job, const char *text, size_t limit)
 {
-    for (const char *const *field = ARGV("overlay_blob", "extension_blob"); *field; field++) {
-        for (const Field *blob = NULL; (blob = message_find(job->request, *field, blob));)
-            unlink(cache_use(job->work, "blobs", blob->value.data).text);
-    }
-}
+    char *copy = job_keep(job, text && strlen(text) > limit ? text + strlen(text) - limit : text);
 
-/* Copies a field's last bytes, with no character that a terminal would obey. */
-static void take_text(const Message *last, const char *name, size_t limit, Message *to)
-{
-    const Field *field = message_find(last, name, NULL);
-
-    if (!field)
-        return;
-    message_add_tail(to, name, &field->value, limit);
-    const Buffer *text = &to->fields[to->count - 1].value;
-
-    for (unsigned char *c = (unsigned char *)text->data; c < (unsigned char *)text->data + text->size; c++) {
+    for (unsigned char *c = (unsigned char *)copy; c && *c; c++) {
         if ((*c < ' ' && *c != '\n' && *c != '\t') || *c == 0x7F || (c[0] == 0xC2 && c[1] >= 0x80 && c[1] < 0xA0))
             *c = '?';
     }
-}
-
-static bool write_log(const Build *build, const Message *last, Fault *fault)
-{
-    Message tame = {0};
-
-    take_text(last, "log", MOST_LOG, &tame);
-    const char *text = message_get(&tame, "log", "");
-    bool ok = file_write(build->log.text, text, strlen(text), fault);
-
-    message_clear(&tame);
-    return ok;
+    return copy;
 }
 
 /* The hashes are not taken from the errand: install_finish() computes them from the files. */
-static void take_result(Build *build, const Message *last)
+static BuildResult believe(const Job *job, const BuildResult *said)
 {
-    Message *result = &build->job->result;
-    const char *status = message_get(last, "status", "");
+    if (said->status == BUILT_CLEAN || said->status == BUILT_INCREMENTAL)
+        return (BuildResult){.status = said->status,
+                             .compiled = said->compiled,
+                             .pg_config = tame(job, said->pg_config, MOST_PG_CONFIG)};
+    return (BuildResult){.status = BUILT_FAILED,
+                         .step = tame(job, said->step, 40),
+                         .first_error = tame(job, said->first_error, 2000),
+                         .hang = {.hung = tame(job, said->hang.hung, 80), .overtime = said->hang.overtime}};
+}
 
-    if (strcmp(status, "clean") == 0 || strcmp(status, "incremental") == 0) {
-        message_add(result, "status", status);
-        message_add_int(result, "compiled", message_get_int(last, "compiled", 0));
-        take_text(last, "pg_config", MOST_PG_CONFIG, &build->rest);
-        return;
+/* Sets `said` also after a failure, for its log. */
+static ErrandEnd run_errand(Build *build, BuildResult *said, Fault *fault)
+{
+    Job *job = build->job;
+    Path staging = install_staging(job);
+    Confinement sandbox = job_confinement(job, 0);
+    Door door = errand_door(job, staging.text);
+    ErrandEnd end = ERRAND_HOST_FAULT;
+    Message last = {0};
+    Words blobs = {0};
+
+    door.takes_links = true;
+    words_add(&blobs, build->request->overlay_blob);
+    words_add_texts(&blobs, build->request->extension_blobs, NULL);
+    if (source_unpack_base(job, fault) && furnish(build, &blobs, &sandbox, fault)) {
+        end = errand_run(job, &sandbox, "build", INNER_REQUEST, &door, &last, fault);
+        for (size_t i = 0; i < blobs.count; i++)
+            unlink(cache_use(job->work, "blobs", blobs.items[i]).text);
     }
-    message_add(result, "status", "failed");
-    take_text(last, "step", 40, result);
-    take_text(last, "first_error", 2000, result);
-    take_text(last, "hung", 80, result);
+    if (!record_decode(&BuildResult_spec, &last, said, job->pool, &(Fault){0}))
+        said->status = BUILT_FAILED;
+    sandbox_clear(&sandbox);
+    message_clear(&last);
+    words_clear(&blobs);
+    return end;
 }
 
 static bool lay_over_previous(const Build *build, Fault *fault)
@@ -193,34 +182,24 @@ static bool lay_over_previous(const Build *build, Fault *fault)
 bool confine_build(Build *build, Fault *fault)
 {
     Job *job = build->job;
-    Path staging = install_staging(job);
-    Confinement sandbox = job_confinement(job);
-    Door door = errand_door(job, staging.text);
-    Message last = {0};
-    ErrandEnd end = ERRAND_HOST_FAULT;
+    BuildResult said = {0};
 
-    door.takes_links = true;
     build_find_previous(build);
-    if (source_unpack_base(job, fault) && furnish(build, &sandbox, fault)) {
-        end = errand_run(job, &sandbox, "build", INNER_REQUEST, &door, &last, fault);
-        remove_blobs(job);
-    }
-    if (end == ERRAND_DONE)
-        take_result(build, &last);
+    ErrandEnd end = run_errand(build, &said, fault);
+    const char *log = tame(job, said.log ? said.log : "", MOST_LOG);
+
+    if (end == ERRAND_HOST_FAULT)
+        return false;
     if (end == ERRAND_FAILED)
         build_fail(build, "build", fault->text);
-    bool ok = end != ERRAND_HOST_FAULT;
-
+    else
+        *build->result = believe(job, &said);
     /* What the errand says of a fault cannot be believed, so the agent looks at the host itself. */
-    if (ok && build_has_failed(build))
-        ok = folder_remove(staging.text, fault) && job_reclaim(job, fault) && job_check_host(job, NULL, fault) &&
-             (end == ERRAND_DONE || source_check_base(job, fault));
-    else if (ok)
-        ok = (!build->previous.text[0] || !message_find(&last, "over_previous", NULL) ||
-              lay_over_previous(build, fault)) &&
-             (!keeps(build) || build_record_install(build, fault));
-    ok = ok && write_log(build, &last, fault);
-    sandbox_clear(&sandbox);
-    message_clear(&last);
-    return ok;
+    if (build->result->status == BUILT_FAILED)
+        return folder_remove(install_staging(job).text, fault) && job_reclaim(job, fault) &&
+               job_check_host(job, NULL, fault) && (end == ERRAND_DONE || source_check_base(job, fault)) &&
+               file_write(build->log.text, log, strlen(log), fault);
+    return (!build->previous.text[0] || !said.over_previous || lay_over_previous(build, fault)) &&
+           (!build->request->keeps || build_record_install(build, fault)) &&
+           file_write(build->log.text, log, strlen(log), fault);
 }

@@ -2,7 +2,7 @@
  * A build in a sandbox. All of compile.h runs inside, as an errand, in a work folder that is in the sandbox's memory.
  * Only the products and the end of the log come out.
  *
- * A realm has a warm tree for each set of options, and a ccache. A request with "keeps" is for the realm's own source,
+ * A realm has a warm tree for each set of options, and a ccache. A request with `keeps` is for the realm's own source,
  * and may write to both. Any other source is built in a copy of the tree, and only reads ccache. The agent outside
  * never reads either.
  */

@@ -44,9 +44,9 @@ static bool add_extensions(Build *build, const char *prefix, Fault *fault)
     Path folder = path_format("%s/tmp/destination/extension", build->job->work);
     Path pg_config = path_format("PG_CONFIG=%s/bin/pg_config", prefix);
 
-    for (const Field *blob = NULL; (blob = message_find(build->job->request, "extension_blob", blob));) {
+    for (size_t i = 0; i < build->request->extension_blobs.count; i++) {
         if (!folder_make_empty(folder.text, fault) ||
-            !cache_unpack(build->job->work, blob->value.data, folder.text, fault))
+            !cache_unpack(build->job->work, build->request->extension_blobs.items[i], folder.text, fault))
             return false;
         for (const char *const *target = ARGV("clean", "all", "install"); *target; target++) {
             if (!build_step(build, "build an extension",
@@ -67,12 +67,34 @@ static bool remove_unless_kept(const Entry *entry, void *names, Fault *fault)
     return folder_remove(entry->path, fault);
 }
 
+const char *install_pg_config(const Job *job, const Confinement *confinement, const char *prefix)
+{
+    Buffer out = {0};
+
+    process_capture(confinement, ARGV(JOIN(prefix, "bin/pg_config")), &out);
+    if (out.size > MOST_PG_CONFIG)
+        out.data[MOST_PG_CONFIG] = '\0';
+    const char *text = job_keep(job, buffer_text(&out));
+
+    buffer_clear(&out);
+    return text;
+}
+
+bool install_read_info(const Job *job, const char *install, BuildResult *info)
+{
+    Message message = {0};
+    bool ok = file_load_message(JOIN(install, "info"), &message) &&
+              record_decode(&BuildResult_spec, &message, info, job->pool, &(Fault){0});
+
+    message_clear(&message);
+    return ok;
+}
+
 static bool install_all(Build *build, const char *to, Fault *fault)
 {
     /* PostgreSQL's makefiles do not quote every use of DESTDIR, so it is a path that needs no quotes. */
     Path destination = path_format("%s/tmp/destination", build->job->work);
     Path alias, *previous = &build->previous;
-    Buffer pg_config = {0};
 
     if (!folder_make_empty(destination.text, fault) ||
         !job_alias(build->job, destination.text, "destination", &alias, fault))
@@ -86,10 +108,9 @@ static bool install_all(Build *build, const char *to, Fault *fault)
         !file_rename(JOIN(destination.text, BUILD_PREFIX), to, fault) ||
         !folder_list(to, remove_unless_kept, (void *)ARGV("bin", "lib", "share"), fault))
         return false;
-    process_capture(AS_AGENT, ARGV(JOIN(to, "bin/pg_config")), &pg_config);
-    message_add_tail(&build->rest, "pg_config", &pg_config, MOST_PG_CONFIG);
-    buffer_clear(&pg_config);
-    return !build->layouts || !previous->text[0] || !file_exists(JOIN(previous->text, "objects")) ||
+    build->result->pg_config = install_pg_config(build->job, AS_AGENT, to);
+    return build->request->layout == LAYOUT_NONE || !previous->text[0] ||
+           !file_exists(JOIN(previous->text, "objects")) ||
            folder_link(JOIN(previous->text, "objects"), JOIN(to, "objects"), fault);
 }
 
@@ -105,7 +126,7 @@ static bool keep_layouts(Build *build, const char *root, Fault *fault)
     if (!layout_keep(build->tree.folder.text, build->tree.meson, build->cc, root, fault) ||
         !folder_make(JOIN(build->job->work, "tmp/destination"), fault))
         return false;
-    if (strcmp(message_get(build->job->request, "layouts", ""), "padded") != 0 &&
+    if (build->request->layout == LAYOUT_SHUFFLED &&
         !layout_link_shuffled(AS_AGENT, root, 0, JOIN(build->job->work, "tmp/destination/layout"), build->log.text))
         build->failed_step = "link a layout";
     return !build->failed_step;
@@ -128,8 +149,7 @@ static bool keep_coverage(const Build *build, const char *root, Fault *fault)
 {
     Path folder = path_format("%s/coverage", root);
 
-    return !message_find(build->job->request, "coverage", NULL) ||
-           folder_walk(build->tree.src.text, keep_for_gcov, folder.text, fault);
+    return !build->request->coverage || folder_walk(build->tree.src.text, keep_for_gcov, folder.text, fault);
 }
 
 Path install_staging(const Job *job)
@@ -140,11 +160,15 @@ Path install_staging(const Job *job)
 bool install_gather(Build *build, bool only_server, Fault *fault)
 {
     Path root = install_staging(build->job);
+    BuildResult previous = {0};
 
-    build->only_server = only_server && file_load_message(JOIN(build->previous.text, "info"), &build->rest);
+    build->only_server = only_server && install_read_info(build->job, build->previous.text, &previous);
+    build->result->pg_config = previous.pg_config;
+    build->result->rest_sha256 = previous.rest_sha256;
     return folder_remove(root.text, fault) &&
            (build->only_server ? install_server(build, root.text, fault) : install_all(build, root.text, fault)) &&
-           (!build->layouts || keep_layouts(build, root.text, fault)) && keep_coverage(build, root.text, fault);
+           (build->request->layout == LAYOUT_NONE || keep_layouts(build, root.text, fault)) &&
+           keep_coverage(build, root.text, fault);
 }
 
 /* The hash of all that is installed but the server. */
@@ -152,34 +176,32 @@ static bool hash_rest(Build *build, const char *root, Fault *fault)
 {
     Sha256 hash = sha256_start();
 
-    if (message_find(&build->rest, "rest_sha256", NULL))
+    if (build->result->rest_sha256)
         return true;
     if (!folder_walk(root, hash_file, &hash, fault))
         return false;
-    message_add(&build->rest, "rest_sha256", sha256_finish(&hash).hex);
+    build->result->rest_sha256 = job_keep(build->job, sha256_finish(&hash).hex);
     return true;
 }
 
 static bool describe(const Build *build, const char *root, Fault *fault)
 {
-    const char *rest = message_get(&build->rest, "rest_sha256", "");
+    const Job *job = build->job;
+    BuildResult *result = build->result;
     Sha256 all = sha256_start();
     Message info = {0};
     Digest binary;
 
     if (!sha256_file(JOIN(root, "bin/postgres"), &binary, fault))
         return false;
-    sha256_add_text(&all, rest);
+    sha256_add_text(&all, result->rest_sha256);
     sha256_add_text(&all, binary.hex);
-    message_add(&info, "key", build->key.hex);
-    message_add(&info, "compiler", build->compiler.text);
-    message_add(&info, "binary_sha256", binary.hex);
-    message_add(&info, "rest_sha256", rest);
-    message_add(&info, "install_sha256", sha256_finish(&all).hex);
-    message_add(&info, "pg_config", message_get(&build->rest, "pg_config", ""));
-    message_add(&info, "tree_name",
-                job_is_sandboxed(build->job) ? BUILD_INNER_TREE : path_name(build->tree.folder.text));
-    message_add_all(&build->job->result, &info);
+    result->key = job_keep(job, build->key.hex);
+    result->compiler = job_keep(job, build->compiler.text);
+    result->binary_sha256 = job_keep(job, binary.hex);
+    result->install_sha256 = job_keep(job, sha256_finish(&all).hex);
+    result->tree_name = job_keep(job, job->options.sandboxed ? BUILD_INNER_TREE : path_name(build->tree.folder.text));
+    record_encode(&BuildResult_spec, result, &info);
     bool ok = file_save_message(JOIN(root, "info"), &info, fault) && file_list_record(root, FILE_STATE_STATUS, fault);
 
     message_clear(&info);
@@ -202,15 +224,18 @@ bool install_finish(Build *build, Fault *fault)
            folder_remove(build->install.text, fault) && file_rename(root.text, build->install.text, fault);
 }
 
-bool install_is_whole(const char *install, Message *info)
+bool install_is_cached(Build *build)
 {
+    const char *install = build->install.text;
+    BuildResult info = {0};
     Digest binary;
-    Fault fault;
-    bool whole = file_list_verify(install) && file_load_message(JOIN(install, "info"), info) &&
-                 sha256_file(JOIN(install, "bin/postgres"), &binary, &fault) &&
-                 strcmp(binary.hex, message_get(info, "binary_sha256", "")) == 0;
 
-    if (!whole)
-        message_clear(info);
-    return whole;
+    if (!file_list_verify(install) || !install_read_info(build->job, install, &info) || !info.binary_sha256 ||
+        !sha256_file(JOIN(install, "bin/postgres"), &binary, &(Fault){0}) ||
+        strcmp(binary.hex, info.binary_sha256) != 0)
+        return false;
+    info.status = BUILT_CACHED;
+    info.compiled = 0;
+    *build->result = info;
+    return true;
 }

@@ -14,5 +14,11 @@ bool install_gather(Build *build, bool only_server, Fault *fault);
 /* Puts the products into the cache, and describes them in the job's result. Files that are as before are shared. */
 bool install_finish(Build *build, Fault *fault);
 
-/* Whether an entry of `installs` is as it was made. If so, `info` gets its description. */
-bool install_is_whole(const char *install, Message *info);
+/* Whether the cache has the build, as it was made. If so, that is the job's result. */
+bool install_is_cached(Build *build);
+
+/* The result of the build that made an entry of `installs`. */
+bool install_read_info(const Job *job, const char *install, BuildResult *info);
+
+/* What the prefix's pg_config prints. It lives as long as the job. */
+const char *install_pg_config(const Job *job, const Confinement *confinement, const char *prefix);

@@ -28,7 +28,7 @@ static Digest state_of(const char *prefix)
 
     sha256_add_text(&hash, prefix);
     for (const char *const *folder = ARGV("bin", "lib", "lib/postgresql"); *folder; folder++)
-        folder_list(JOIN(prefix, *folder), hash_status, &hash, &(Fault){""});
+        folder_list(JOIN(prefix, *folder), hash_status, &hash, &(Fault){0});
     return sha256_finish(&hash);
 }
 
@@ -57,22 +57,19 @@ static bool make_entry(const Job *job, const char *prefix, const char *install, 
 bool prefix_adopt(Job *job, Confinement *confinement, const char *prefix, Fault *fault)
 {
     Digest state = state_of(prefix), key = state, binary;
-    Buffer pg_config = {0};
+    BuildResult *result = job->result;
     Fault cause;
 
     if (!sha256_file(JOIN(prefix, "bin/postgres"), &binary, &cause)) {
-        message_add(&job->result, "status", "failed");
-        message_add(&job->result, "first_error", cause.text);
+        *result = (BuildResult){.status = BUILT_FAILED, .first_error = job_keep(job, cause.text)};
         return true;
     }
     key.hex[20] = '\0';
     sandbox_show(confinement, prefix);
-    process_capture(confinement, ARGV(JOIN(prefix, "bin/pg_config")), &pg_config);
-    message_add(&job->result, "status", "cached");
-    message_add(&job->result, "key", key.hex);
-    message_add(&job->result, "binary_sha256", binary.hex);
-    message_add(&job->result, "install_sha256", state.hex);
-    message_add_tail(&job->result, "pg_config", &pg_config, MOST_PG_CONFIG);
-    buffer_clear(&pg_config);
+    *result = (BuildResult){.status = BUILT_CACHED,
+                            .key = job_keep(job, key.hex),
+                            .binary_sha256 = job_keep(job, binary.hex),
+                            .install_sha256 = job_keep(job, state.hex),
+                            .pg_config = install_pg_config(job, confinement, prefix)};
     return make_entry(job, prefix, cache_use(job->work, "installs", key.hex).text, fault);
 }

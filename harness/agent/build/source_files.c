@@ -4,9 +4,14 @@
 
 #include "harness/agent/session/cache.h"
 
+static const BuildRequest *request_of(const Job *job)
+{
+    return job->request;
+}
+
 Path source_base_folder(const Job *job)
 {
-    return cache_use(job->work, "bases", message_get(job->request, "base", ""));
+    return cache_use(job->work, "bases", request_of(job)->base);
 }
 
 bool source_has_base(const Job *job)
@@ -19,9 +24,8 @@ bool source_unpack_base(const Job *job, Fault *fault)
     if (source_has_base(job))
         return true;
     Path partial = path_format("%s/tmp/base", job->work), base = source_base_folder(job);
-    const char *blob = job_id_field(job, "base_blob", fault);
 
-    return blob && cache_unpack(job->work, blob, partial.text, fault) &&
+    return cache_unpack(job->work, request_of(job)->base_blob, partial.text, fault) &&
            file_list_record(partial.text, FILE_STATE_CONTENT, fault) && folder_remove(base.text, fault) &&
            file_rename(partial.text, base.text, fault);
 }
@@ -48,8 +52,8 @@ static void list_files(const Job *job, const FileList *base, SourceFiles *source
 {
     FileList deleted = {0};
 
-    for (const Field *field = NULL; (field = message_find(job->request, "delete", field));)
-        file_list_add(&deleted, field->value.data, "");
+    for (size_t i = 0; i < request_of(job)->deleted.count; i++)
+        file_list_add(&deleted, request_of(job)->deleted.items[i], "");
     file_list_finish(&deleted);
     for (const ListedFile *file = base->files; file < base->files + base->count; file++) {
         if (!file_list_find(&deleted, file->name) && !file_list_find(&source->overlaid, file->name))
@@ -63,12 +67,12 @@ static void list_files(const Job *job, const FileList *base, SourceFiles *source
 
 bool source_open(const Job *job, SourceFiles *source, Fault *fault)
 {
-    const char *blob = job_id_field(job, "overlay_blob", fault);
     FileList base = {0};
 
     source->base = source_base_folder(job);
     source->overlay = path_format("%s/tmp/overlay", job->work);
-    if (!blob || !source_unpack_base(job, fault) || !cache_unpack(job->work, blob, source->overlay.text, fault) ||
+    if (!source_unpack_base(job, fault) ||
+        !cache_unpack(job->work, request_of(job)->overlay_blob, source->overlay.text, fault) ||
         !file_list_scan(source->overlay.text, FILE_STATE_CONTENT, &source->overlaid, fault))
         return false;
     if (!file_list_load(JOIN(source->base.text, FILE_LIST_NAME), &base))

@@ -1,4 +1,4 @@
-/* The source that a build request asks for: a base from the cache, less the "delete" files, plus an overlay. */
+/* The source that a build request asks for: a base from the cache, less the deleted files, plus an overlay. */
 #pragma once
 
 #include "harness/agent/os/file_list.h"

@@ -8,16 +8,20 @@
 #include "harness/agent/data/restore.h"
 #include "harness/agent/data/server.h"
 #include "harness/agent/data/setup_inputs.h"
-#include "harness/agent/os/host_drivers.h"
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/deadline.h"
 #include "harness/agent/session/errand.h"
+
+static int wait_for_step(const Server *server, pid_t pid, const char *log)
+{
+    return deadline_wait(server->job, pid, log, &((DataResult *)server->job->result)->hang);
+}
 
 /* Runs one of the client's programs, which may work for long in silence. */
 static bool run_step(Server *server, const char *name, const char *const *argv, const Words *more)
 {
     job_note(server->job, name);
-    return deadline_wait(server->job, server_spawn(server, server->client.text, name, argv, more), NULL) == 0;
+    return wait_for_step(server, server_spawn(server, server->client.text, name, argv, more), NULL) == 0;
 }
 
 /*
@@ -29,7 +33,7 @@ static bool place_initdb(const Server *server, Path *install, Fault *fault)
     *install = server->install;
     if (!strpbrk(install->text, "$`\"\\") || access(JOIN(install->text, "bin/initdb"), X_OK) != 0)
         return true;
-    *install = path_format("%s/initdb/%s", server->job->scratch.text, path_name(server->install.text));
+    *install = path_format("%s/initdb/%s", server->scratch.text, path_name(server->install.text));
     return folder_make(JOIN(install->text, "bin"), fault) &&
            file_copy(JOIN(server->install.text, "bin/initdb"), JOIN(install->text, "bin/initdb"), false, fault) &&
            file_copy(JOIN(server->install.text, "bin/postgres"), JOIN(install->text, "bin/postgres"), false, fault) &&
@@ -38,11 +42,11 @@ static bool place_initdb(const Server *server, Path *install, Fault *fault)
 }
 
 /* The seed makes random() give the same rows on every host, and for variants that cannot share data. */
-static bool run_setup(Server *server)
+static bool run_setup(Server *server, const DataRequest *request)
 {
     Words variables = {0};
 
-    words_add_fields(&variables, server->job->request, "variable", "-v");
+    words_add_texts(&variables, request->variables, "-v");
     bool ok = run_step(server, "setup",
                        ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c", "SELECT setseed(0)", "-f", "setup.sql"),
                        &variables);
@@ -54,11 +58,10 @@ static bool run_setup(Server *server)
 /* Returns the name of the step that failed, or NULL. */
 static const char *fill(Server *server, const char *initdb_install)
 {
-    const Message *request = server->job->request;
-    const char *scale = message_get(request, "scale", NULL);
+    const DataRequest *request = server->job->request;
     Words options = {0};
 
-    words_add_fields(&options, request, "initdb_option", NULL);
+    words_add_texts(&options, request->initdb_options, NULL);
     job_note(server->job, "initdb");
     pid_t initdb = server_spawn(server, initdb_install, "initdb",
                                 ARGV("initdb", "-D", server->data.text, "-U", "postgres", "--auth=trust", "--no-sync",
@@ -66,30 +69,28 @@ static const char *fill(Server *server, const char *initdb_install)
                                 &options);
 
     words_clear(&options);
-    if (deadline_wait(server->job, initdb, JOIN(server->folder.text, "initdb.out")) != 0)
+    if (wait_for_step(server, initdb, JOIN(server->folder.text, "initdb.out")) != 0)
         return "initdb";
     /* Without recycling, the last checkpoint removes the spare WAL files, and no restore has to copy them. */
     if (!server_start(server, ARGV("fsync=off", "wal_recycle=off", "autovacuum=off", "synchronous_standby_names=")))
         return "start";
-    if (scale && !run_step(server, "load", ARGV("pgbench", "-i", "-q", "-s", scale), NULL))
+    if (request->scale &&
+        !run_step(server, "load", ARGV("pgbench", "-i", "-q", "-s", path_format("%lld", request->scale).text), NULL))
         return "load";
-    for (const HostDriver *driver = host_drivers; driver->program; driver++) {
-        words_add_fields(&options, request, driver->setup_field, NULL);
-        bool loaded = !options.count || run_step(server, "load", ARGV(driver->program), &options);
+    words_add_texts(&options, request->loader, NULL);
+    bool loaded = !options.count || run_step(server, "load", (const char *const *)options.items, NULL);
 
-        words_clear(&options);
-        if (!loaded)
-            return "load";
-    }
-    if (message_find(request, "setup", NULL) && !run_setup(server))
+    words_clear(&options);
+    if (!loaded)
+        return "load";
+    if (request->setup && !run_setup(server, request))
         return "setup";
     /* Otherwise every trial would set the same hint bits again, and race autovacuum for its statistics. */
-    if (message_get_int(request, "vacuum", 0) &&
-        !run_step(server, "vacuum", ARGV("psql", "-X", "-q", "-c", "VACUUM (ANALYZE)"), NULL))
+    if (request->vacuum && !run_step(server, "vacuum", ARGV("psql", "-X", "-q", "-c", "VACUUM (ANALYZE)"), NULL))
         return "vacuum";
     if (!server_is_alive(server) || kill(server->postmaster, SIGINT) != 0)
         return "stop";
-    int status = deadline_wait(server->job, server->pid, NULL);
+    int status = wait_for_step(server, server->pid, NULL);
 
     server->pid = 0;
     return status == 0 ? NULL : "stop";
@@ -103,16 +104,16 @@ static bool add_size(const Entry *entry, void *bytes, Fault *fault)
 }
 
 /* The client decides by the sizes how many copies can be in use at once. */
-static bool describe(Job *job, const char *data_set, const char *status, Fault *fault)
+static bool describe(Job *job, const char *data_set, Made status, Fault *fault)
 {
     long long bytes = 0, with_copies = 0;
 
     if (!folder_walk(JOIN(data_set, "master"), add_size, &bytes, fault) ||
         !folder_walk(data_set, add_size, &with_copies, fault))
         return false;
-    message_add(&job->result, "status", status);
-    message_add_int(&job->result, "data_mb", (bytes >> 20) + 1);
-    message_add_int(&job->result, "room_mb", folder_free_mb(job->work) + ((with_copies - bytes) >> 20));
+    *(DataResult *)job->result = (DataResult){.status = status,
+                                              .data_mb = (bytes >> 20) + 1,
+                                              .room_mb = folder_free_mb(job->work) + ((with_copies - bytes) >> 20)};
     return true;
 }
 
@@ -131,14 +132,17 @@ static bool keep(Server *server, const char *partial, const char **failed_step, 
 
 static bool make_data(Job *job, const char *data_set, const Digest *inputs, const Words *files, Fault *fault)
 {
-    const Field *setup = message_find(job->request, "setup", NULL);
+    const DataRequest *request = job->request;
+    DataResult *result = job->result;
+    const char *setup = request->setup;
     Path partial = path_format("%s/tmp/data", job->work), initdb_install;
     Server server;
 
-    if (!server_prepare(&server, job, fault) || !place_initdb(&server, &initdb_install, fault) ||
-        !folder_remove(data_set, fault) || !folder_make_empty(partial.text, fault) ||
+    if (!server_prepare(&server, job, &request->common, "data", fault) ||
+        !place_initdb(&server, &initdb_install, fault) || !folder_remove(data_set, fault) ||
+        !folder_make_empty(partial.text, fault) ||
         !file_write(JOIN(partial.text, "inputs"), inputs->hex, strlen(inputs->hex), fault) ||
-        (setup && !file_write(JOIN(server.drivers.text, "setup.sql"), setup->value.data, setup->value.size, fault)))
+        (setup && !file_write(JOIN(server.drivers.text, "setup.sql"), setup, strlen(setup), fault)))
         return false;
     server.inputs = files;
     server.data = server_writable(&server, "data");
@@ -149,30 +153,29 @@ static bool make_data(Job *job, const char *data_set, const Digest *inputs, cons
     if (!failed_step && !keep(&server, partial.text, &failed_step, fault))
         return false;
     if (failed_step) {
-        bool ok = server_report(&server, "failed", failed_step, fault);
+        bool ok = server_report(&server, true, failed_step, &result->logs, fault);
 
-        if (server_has_crashed(&server))
-            message_add(&job->result, "crashed", "1");
+        result->crashed = server_has_crashed(&server);
         server_stop(&server);
         return folder_remove(server.data.text, fault) && folder_remove(partial.text, fault) && ok;
     }
     return folder_remove(server.data.text, fault) && restore_seal(partial.text, fault) &&
-           file_rename(partial.text, data_set, fault) && describe(job, data_set, "ok", fault);
+           file_rename(partial.text, data_set, fault) && describe(job, data_set, MADE_OK, fault);
 }
 
 bool job_data(Job *job, Fault *fault)
 {
-    const char *key = job_id_field(job, "data", fault);
+    const DataRequest *request = job->request;
     Words files = {0};
 
-    if (!key)
+    if (!job_check_id(request->common.data, "data", fault))
         return false;
-    Path data_set = cache_use(job->work, "data", key);
-    Digest inputs = setup_inputs_digest(job->request, &files);
+    Path data_set = cache_use(job->work, "data", request->common.data);
+    Digest inputs = setup_inputs_digest(request, &files);
     bool cached = restore_master_is_whole(data_set.text) &&
                   strcmp(file_first_line(JOIN(data_set.text, "inputs")).text, inputs.hex) == 0;
-    bool ok =
-        cached ? describe(job, data_set.text, "cached", fault) : make_data(job, data_set.text, &inputs, &files, fault);
+    bool ok = cached ? describe(job, data_set.text, MADE_CACHED, fault)
+                     : make_data(job, data_set.text, &inputs, &files, fault);
 
     words_clear(&files);
     return ok;

@@ -14,6 +14,8 @@
 /* Huge shared_buffers can take minutes to map. */
 #define START_SECONDS 300
 #define CRASH_SECONDS 30
+#define QUERY_SECONDS 30
+#define DEFAULT_LIMIT 60
 
 static bool check_install(const char *install, Fault *fault)
 {
@@ -22,23 +24,30 @@ static bool check_install(const char *install, Fault *fault)
 }
 
 /* Its libraries get an alias that has the build's key as its name. */
-static bool find_install(const Job *job, const char *field, Path *install, Fault *fault)
+static bool find_install(const Server *server, const char *key, const char *field, Path *install, Fault *fault)
 {
-    const char *key = job_id_field(job, field, fault);
-
-    if (!key)
+    if (!job_check_id(key, field, fault))
         return false;
-    *install = cache_use(job->work, "installs", key);
-    return check_install(install->text, fault) && job_alias(job, JOIN(install->text, "lib"), key, &(Path){""}, fault);
+    *install = cache_use(server->job->work, "installs", key);
+    return check_install(install->text, fault) &&
+           job_alias(server->job, JOIN(install->text, "lib"), key, &(Path){""}, fault);
 }
 
-bool server_prepare(Server *server, Job *job, Fault *fault)
+double server_limit(const Server *server)
+{
+    return server->request->limit > 0 ? (double)server->request->limit : DEFAULT_LIMIT;
+}
+
+bool server_prepare(Server *server, Job *job, const ServerRequest *request, const char *name, Fault *fault)
 {
     *server = (Server){.job = job,
+                       .request = request,
                        .port = 5432,
-                       .folder = path_format(job->instance ? "%s/tmp/run-%d" : "%s/tmp/run", job->work, job->instance)};
+                       .scratch = path_format("%s/%s", job->scratch.text, name),
+                       .folder = path_format("%s/tmp/run-%s", job->work, name)};
     server->log = path_format("%s/server.log", server->folder.text);
-    if (!find_install(job, "server", &server->install, fault) || !find_install(job, "client", &server->client, fault))
+    if (!find_install(server, request->server, "server", &server->install, fault) ||
+        !find_install(server, request->client, "client", &server->client, fault))
         return false;
     server->program = path_format("%s/bin/postgres", server->install.text);
     server->drivers = server_writable(server, "drivers");
@@ -60,13 +69,13 @@ static const Server *primary_of(const Server *server)
 
 static bool counts_lines(const Server *server)
 {
-    return message_find(server->job->request, "coverage", NULL);
+    return server->request->counts_key;
 }
 
-/* A replica's scratch folder is within its primary's. To connect to a socket takes no right to write beside it. */
+/* To connect to a socket takes no right to write beside it. */
 Confinement server_confinement(const Server *server, const char *writable)
 {
-    Confinement sandbox = job_confinement(server->job);
+    Confinement sandbox = job_confinement(server->job, server->request->connections);
 
     for (const char *const *install = ARGV(server->install.text, server->client.text); *install; install++) {
         Path prefix = file_first_line(JOIN(*install, "prefix"));
@@ -80,7 +89,13 @@ Confinement server_confinement(const Server *server, const char *writable)
     sandbox_show(&sandbox, server->folder.text);
     sandbox_show(&sandbox, server->drivers.text);
     sandbox_show(&sandbox, path_parent(path_parent(server->program.text).text).text);
-    sandbox_show(&sandbox, primary_of(server)->job->scratch.text);
+    sandbox_alias(&sandbox, JOIN(server->install.text, "lib"),
+                  JOIN(server->job->scratch.text, server->request->server));
+    if (strcmp(server->request->client, server->request->server) != 0)
+        sandbox_alias(&sandbox, JOIN(server->client.text, "lib"),
+                      JOIN(server->job->scratch.text, server->request->client));
+    sandbox_show(&sandbox, server->scratch.text);
+    sandbox_show(&sandbox, primary_of(server)->scratch.text);
     if (counts_lines(server))
         sandbox_lend(&sandbox, server_counts_folder(server).text);
     if (writable)
@@ -104,7 +119,7 @@ static Words environment(const Server *server, const char *install)
     words_add_format(&env, "PGPORT=%d", server->port);
     words_add(&env, "PGUSER=postgres");
     words_add(&env, "PGDATABASE=postgres");
-    words_add_fields(&env, server->job->request, "connection", NULL);
+    words_add_texts(&env, server->request->client_env, NULL);
     /* Otherwise a coverage build would write its counts into its build tree. */
     words_add_format(&env, "GCOV_PREFIX=%s", counts_lines(server) ? server_counts_folder(server).text : "/dev/null");
     words_add(&env, "GCOV_ERROR_FILE=/dev/null");
@@ -138,16 +153,17 @@ bool server_start(Server *server, const char *const *settings)
     Path sockets = server_socket_folder(server);
 
     sandbox_lend(&sandbox, sockets.text);
-    words_add_fields(&argv, server->job->request, "server_prefix", NULL);
+    words_add_texts(&argv, server->request->server_prefix, NULL);
     words_add(&argv, server->program.text);
     words_add(&argv, "-D");
     words_add(&argv, server->data.text);
-    words_add_fields(&argv, server->job->request, "setting", "-c");
+    words_add_texts(&argv, server->request->settings, "-c");
     add_settings(&argv, settings);
-    words_add_fields(&argv, server->job->request, server->primary ? "replica_setting" : "primary_setting", "-c");
-    add_settings(&argv, ARGV(path_format("listen_addresses=%s", message_get(server->job->request, "listen", "")).text,
-                             path_format("port=%d", server->port).text, "restart_after_crash=off",
-                             "logging_collector=off", path_format("unix_socket_directories=%s", sockets.text).text));
+    words_add_texts(&argv, server->own_settings, "-c");
+    add_settings(&argv,
+                 ARGV(path_format("listen_addresses=%s", server->request->listen ? server->request->listen : "").text,
+                      path_format("port=%d", server->port).text, "restart_after_crash=off", "logging_collector=off",
+                      path_format("unix_socket_directories=%s", sockets.text).text));
     server->pid = process_start(&sandbox, &(Command){.argv = (const char *const *)argv.items,
                                                      .env = &env,
                                                      .folder = server->folder.text,
@@ -160,7 +176,7 @@ bool server_start(Server *server, const char *const *settings)
     bool ready = false;
 
     /* The time to recover is measured by this wait, so it looks often. */
-    for (double end = clock_now() + START_SECONDS + (double)message_get_int(server->job->request, "action_limit", 0);
+    for (double end = clock_now() + START_SECONDS + (double)server->request->limit;
          server_is_alive(server) && clock_now() < end && !(ready = is_ready(server));)
         clock_sleep(0.0005);
     server->postmaster = process_inner(server->pid);
@@ -169,7 +185,7 @@ bool server_start(Server *server, const char *const *settings)
 
 Path server_socket_folder(const Server *server)
 {
-    return path_format("%s/socket", server->job->scratch.text);
+    return path_format("%s/socket", server->scratch.text);
 }
 
 Path server_socket(const Server *server)
@@ -241,15 +257,14 @@ static pid_t spawn(const Server *server, const char *install, const char *name, 
     Words words = {0}, env = environment(server, install);
     Path err = path_format("%s/%s.err", server->folder.text, name);
 
-    words_add_fields(&words, server->job->request, "driver_prefix", NULL);
+    words_add_texts(&words, server->request->driver_prefix, NULL);
     if (driver) {
         words_add(&words, argv[0]);
         words_add(&words, path_format("%s%s", driver->socket_option, server_socket_folder(server).text).text);
     } else {
         words_add(&words, path_format("%s/bin/%s", install, argv[0]).text);
     }
-    while (*++argv)
-        words_add(&words, *argv);
+    words_add_all(&words, argv + 1);
     for (size_t i = 0; more && i < more->count; i++)
         words_add(&words, more->items[i]);
     command.argv = (const char *const *)words.items;
@@ -302,34 +317,36 @@ int server_run(const Server *server, const char *install, const char *name, cons
     return process_finish(server_spawn(server, install, name, argv, more), seconds);
 }
 
-void server_attach(const Server *server, const char *field, const char *file, size_t limit)
+const char *server_read(const Server *server, const char *file, size_t limit)
 {
-    Buffer text = {0};
-
-    file_read(JOIN(server->folder.text, file), limit, &text);
-    message_add_bytes(&server->job->result, field, text.data, text.size);
-    buffer_clear(&text);
+    return job_keep_file(server->job, JOIN(server->folder.text, file), limit);
 }
 
-bool server_report(const Server *server, const char *status, const char *name, Fault *fault)
+const char *server_query(const Server *server, const char *name, const char *sql)
 {
-    Path err = path_format("%s.err", name);
-    bool ok = strcmp(status, "ok") == 0;
+    if (server_run(server, server->client.text, name, ARGV("psql", "-X", "-A", "-t", "-c", sql), NULL, QUERY_SECONDS) !=
+        0)
+        return NULL;
+    return server_read(server, path_format("%s.out", name).text, (size_t)256 << 10);
+}
+
+bool server_report(const Server *server, bool failed, const char *step, Logs *logs, Fault *fault)
+{
+    Path err = path_format("%s.err", step);
 
     if (!file_exists(server->log.text) && !file_exists(JOIN(server->folder.text, err.text)))
         return fault_set(fault, "files were removed from %s while it was in use", server->folder.text);
-    if (!ok && !job_reclaim(server->job, fault))
+    if (failed && !job_reclaim(server->job, fault))
         return false;
     /* On a full disk pgbench succeeds, with its output cut short. */
-    if (!job_check_host(server->job, ok ? "/dev/null" : server->log.text, fault))
+    if (!job_check_host(server->job, failed ? server->log.text : "/dev/null", fault))
         return false;
-    if (!ok && !(job_check_host(server->job, JOIN(server->folder.text, err.text), fault) &&
-                 check_install(server->install.text, fault) && check_install(server->client.text, fault)))
+    if (failed && !(job_check_host(server->job, JOIN(server->folder.text, err.text), fault) &&
+                    check_install(server->install.text, fault) && check_install(server->client.text, fault)))
         return false;
-    message_add(&server->job->result, "status", status);
-    message_add(&server->job->result, "step", name);
-    server_attach(server, "stdout", path_format("%s.out", name).text, (size_t)(server->terse ? 16 : 256) << 10);
-    server_attach(server, "stderr", err.text, (size_t)(server->terse ? 16 : 1024) << 10);
-    server_attach(server, "server_log", "server.log", ok ? 4096 : 32768);
+    logs->step = step;
+    logs->output = server_read(server, path_format("%s.out", step).text, (size_t)(server->terse ? 16 : 256) << 10);
+    logs->errors = server_read(server, err.text, (size_t)(server->terse ? 16 : 1024) << 10);
+    logs->server_log = server_read(server, "server.log", failed ? 32768 : 4096);
     return true;
 }

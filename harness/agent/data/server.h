@@ -9,6 +9,9 @@
  */
 typedef struct Server {
     Job *job;
+    const ServerRequest *request;
+    Texts own_settings;   /* after the request's */
+    Path scratch;         /* within the job's, for its socket */
     Path install, client; /* whose postgres, and whose pgbench and psql */
     Path program;         /* the install's postgres, unless the caller has linked another */
     Path data;            /* the caller sets this */
@@ -18,13 +21,16 @@ typedef struct Server {
     bool terse;                   /* its reports are kept short, since they share a message with other servers' */
     const struct Server *primary; /* of a replica; otherwise NULL */
     const Words *inputs;          /* files of the user's that its programs may read; may be NULL */
-    int port;                     /* in its socket's name, and on the request's "listen" address */
+    int port;                     /* in its socket's name, and on the request's `listen` address */
     pid_t pid;                    /* the process to wait for; 0 when it is not running */
     pid_t postmaster;             /* the one to signal, which is the parent of the server's other processes */
 } Server;
 
-/* Finds the installs that the request names as "server" and "client". */
-bool server_prepare(Server *server, Job *job, Fault *fault);
+/* Finds the request's two installs. Each of a job's servers has a name of its own. */
+bool server_prepare(Server *server, Job *job, const ServerRequest *request, const char *name, Fault *fault);
+
+/* The request's limit, in seconds. */
+double server_limit(const Server *server);
 
 /* A path among this server's writable folders. */
 Path server_writable(const Server *server, const char *name);
@@ -36,7 +42,7 @@ Confinement server_confinement(const Server *server, const char *writable);
 /* Where the processes of a coverage build write their counts. */
 Path server_counts_folder(const Server *server);
 
-/* Starts with the request's "setting" fields and then these, which may be NULL. False: see the log. */
+/* Starts with the request's settings and then these, which may be NULL. False: see the log. */
 bool server_start(Server *server, const char *const *settings);
 
 Path server_socket_folder(const Server *server);
@@ -59,7 +65,7 @@ pid_t server_process(const Server *server, pid_t own_id);
 
 /*
  * Starts one of an install's programs, or one of host_drivers, connected to this server, in `drivers`, behind the
- * request's "driver_prefix". Its output goes to the files NAME.out and NAME.err in `folder`. `more` may be NULL.
+ * request's `driver_prefix`. Its output goes to the files NAME.out and NAME.err in `folder`. `more` may be NULL.
  */
 pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,
                    const Words *more);
@@ -75,8 +81,11 @@ Path server_program_folder(const Server *server);
 int server_run(const Server *server, const char *install, const char *name, const char *const *argv, const Words *more,
                double seconds);
 
-/* Adds the end of a file in `folder` to the job's result. */
-void server_attach(const Server *server, const char *field, const char *file, size_t limit);
+/* What psql prints for this SQL, or NULL if it fails. It lives as long as the job. */
+const char *server_query(const Server *server, const char *name, const char *sql);
 
-/* Adds the status, and the logs of the server and of the step NAME. False if the host is to blame. */
-bool server_report(const Server *server, const char *status, const char *name, Fault *fault);
+/* The end of a file in `folder`. It lives as long as the job. */
+const char *server_read(const Server *server, const char *file, size_t limit);
+
+/* Reads the logs of the server and of the step. False if the host is to blame for a failure, or spoils a success. */
+bool server_report(const Server *server, bool failed, const char *step, Logs *logs, Fault *fault);

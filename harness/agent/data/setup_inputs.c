@@ -7,7 +7,6 @@
 #include <strings.h>
 
 #include "harness/agent/os/files.h"
-#include "harness/agent/os/host_drivers.h"
 
 #define MAX_DEPTH 16
 #define MAX_SCRIPT ((size_t)256 << 20)
@@ -131,17 +130,15 @@ static void scan_script(Inputs *inputs, const char *text, int depth)
     }
 }
 
-Digest setup_inputs_digest(const Message *request, Words *files)
+Digest setup_inputs_digest(const DataRequest *request, Words *files)
 {
     Inputs inputs = {.hash = sha256_start(), .files = files};
 
-    scan_script(&inputs, message_get(request, "setup", ""), 0);
+    scan_script(&inputs, request->setup ? request->setup : "", 0);
     /* A path among a driver's arguments is a script of the user's, or a file that the script reads. */
-    for (const HostDriver *driver = host_drivers; driver->program; driver++) {
-        for (const Field *field = NULL; (field = message_find(request, driver->setup_field, field));)
-            inputs.unknown |= strchr(field->value.data, '/') != NULL;
-    }
+    for (size_t i = 0; i < request->loader.count; i++)
+        inputs.unknown |= strchr(request->loader.items[i], '/') != NULL;
     if (inputs.unknown)
-        sha256_add_text(&inputs.hash, message_get(request, "experiment", ""));
+        sha256_add_text(&inputs.hash, request->experiment ? request->experiment : "");
     return sha256_finish(&inputs.hash);
 }

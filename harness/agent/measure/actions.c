@@ -13,57 +13,54 @@
 /* The states of an unknown table, object, function, column, schema and prepared statement. */
 #define UNDEFINED_STATES "42P01 42704 42883 42703 3F000 26000"
 
-bool action_is(const Field *action, const char *verb)
+const ActionRequest *actions_next(const Actions *actions, ActionList list, const ActionRequest *after)
 {
-    return strcmp(action->value.data, verb) == 0;
+    const ActionRequest *all = actions->request->actions.items;
+
+    for (size_t i = after ? (size_t)(after - all) + 1 : 0; i < actions->request->actions.count; i++) {
+        if (all[i].list == list)
+            return &all[i];
+    }
+    return NULL;
 }
 
-/* The next of an action's words, or NULL. */
-static const char *word_after(const Field *action, const char *word)
+static bool is_program(const ActionRequest *action)
 {
-    word += strlen(word) + 1;
-    return word <= action->value.data + action->value.size ? word : NULL;
+    return action->verb == VERB_PROGRAM || action->verb == VERB_CLIENT;
 }
 
-static bool is_program(const Field *action)
+static int number_of(const Actions *actions, const ActionRequest *action)
 {
-    return action_is(action, "program") || action_is(action, "client");
+    return (int)(action - actions->request->actions.items);
 }
 
-static int number_of(const Actions *actions, const Field *action)
+static WireMode mode_of(const Actions *actions, const ActionRequest *action)
 {
-    int number = 0;
+    QueryProtocol protocol = actions->request->protocol;
 
-    for (const Field *other = NULL;
-         (other = message_find(actions->server->job->request, action->name.data, other)) != action;)
-        number++;
-    return number;
-}
-
-static WireMode mode_of(const Actions *actions, const Field *action)
-{
-    const char *protocol = message_get(actions->server->job->request, "protocol", "simple");
-
-    if (!action_is(action, "statement") || strcmp(protocol, "simple") == 0)
+    if (action->verb != VERB_STATEMENT || protocol == QUERY_SIMPLE)
         return WIRE_SIMPLE;
-    return strcmp(protocol, "extended") == 0 ? WIRE_EXTENDED : actions->repeated ? WIRE_PREPARED : WIRE_PREPARE;
+    if (protocol == QUERY_EXTENDED)
+        return WIRE_EXTENDED;
+    return actions->repeated ? WIRE_PREPARED : WIRE_PREPARE;
 }
 
 static void start_program(Actions *actions, int gate)
 {
     const Server *server = actions->server;
-    const Field *action = actions->action;
+    const ActionRequest *action = actions->action;
     Ties ties = {.grouped = true, .death_signal = SIGKILL};
     Words argv = {0};
 
-    for (const char *word = action->value.data; (word = word_after(action, word));)
-        words_add(&argv, word);
+    words_add_texts(&argv, action->words, NULL);
     const char *const *words = (const char *const *)argv.items;
 
-    actions->program = !argv.count ? -1
-                       : action_is(action, "client")
-                           ? server_spawn_tied(server, server->client.text, "action", words, NULL, ties)
-                           : server_spawn_program(server, "action", words, ties, gate);
+    if (!argv.count)
+        actions->program = -1;
+    else if (action->verb == VERB_CLIENT)
+        actions->program = server_spawn_tied(server, server->client.text, "action", words, NULL, ties);
+    else
+        actions->program = server_spawn_program(server, "action", words, ties, gate);
     words_clear(&argv);
 }
 
@@ -75,8 +72,8 @@ static void prepare_program(Actions *actions)
     char waiting_in[64] = "";
     int gate[2];
 
-    folder_make_empty(server_program_folder(actions->server).text, &(Fault){""});
-    if (!job_is_sandboxed(actions->server->job) || !process_pipe(gate))
+    folder_make_empty(server_program_folder(actions->server).text, &(Fault){0});
+    if (!actions->server->job->options.sandboxed || !process_pipe(gate))
         return;
     start_program(actions, gate[0]);
     close(gate[0]);
@@ -93,15 +90,15 @@ static void open_gate(Actions *actions)
     actions->gate = 0;
 }
 
-void action_prepare(Actions *actions, const Field *action)
+void action_prepare(Actions *actions, const ActionRequest *action)
 {
-    const char *sql = word_after(action, action->value.data);
-    bool on_replica = action_is(action, "replica");
+    const char *sql = action->words.count ? action->words.items[0] : NULL;
+    bool on_replica = action->verb == VERB_REPLICA;
     const Server *server = on_replica ? actions->replica : actions->server;
 
     actions->action = action;
     actions->wire = NULL;
-    if (action_is(action, "program"))
+    if (action->verb == VERB_PROGRAM)
         prepare_program(actions);
     if (!sql || is_program(action))
         return;
@@ -111,8 +108,8 @@ void action_prepare(Actions *actions, const Field *action)
     if (!wire->fd && !(server->job && wire_connect(wire, server_socket(server).text, CONNECT_SECONDS)))
         return;
     actions->asked.text_limit = MOST_ASKED;
-    wire->answer = action_is(action, "statement")                          ? actions->answer
-                   : action_is(action, "ask") || action_is(action, "plan") ? &actions->asked
+    wire->answer = action->verb == VERB_STATEMENT                          ? actions->answer
+                   : action->verb == VERB_ASK || action->verb == VERB_PLAN ? &actions->asked
                                                                            : NULL;
     wire_compose(wire, mode, mode == WIRE_SIMPLE ? "" : path_format("pgjoust_%d", number_of(actions, action)).text,
                  sql);
@@ -120,14 +117,18 @@ void action_prepare(Actions *actions, const Field *action)
 
 static ActionState fail(Actions *actions, int status)
 {
-    Message *result = &actions->server->job->result;
+    const Job *job = actions->server->job;
     const Message *error = actions->wire ? &actions->wire->error : &(Message){0};
 
     actions->status = status;
-    message_add(result, "failed_list", actions->action->name.data);
-    message_add_int(result, "failed_action", number_of(actions, actions->action));
-    for (size_t i = 0; i < error->count; i++)
-        message_add(result, path_format("error_%s", error->fields[i].name.data).text, error->fields[i].value.data);
+    actions->result->failure = pool_new(job->pool, sizeof(ActionFailure));
+    *actions->result->failure = (ActionFailure){.action = number_of(actions, actions->action),
+                                                .severity = job_keep(job, message_get(error, "V", NULL)),
+                                                .message = job_keep(job, message_get(error, "M", NULL)),
+                                                .detail = job_keep(job, message_get(error, "D", NULL)),
+                                                .hint = job_keep(job, message_get(error, "H", NULL)),
+                                                .context = job_keep(job, message_get(error, "W", NULL)),
+                                                .position = message_get_int(error, "P", 0)};
     return ACTION_FAILED;
 }
 
@@ -141,8 +142,8 @@ static bool may_fail(const Actions *actions)
     const char *state = message_get(&actions->wire->error, "C", "none");
 
     return actions->wire->transaction != 'E' &&
-           (action_is(actions->action, "plan") ||
-            (action_is(actions->action, "reset") && !actions->repeated && strstr(UNDEFINED_STATES, state)));
+           (actions->action->verb == VERB_PLAN ||
+            (actions->action->verb == VERB_RESET && !actions->repeated && strstr(UNDEFINED_STATES, state)));
 }
 
 static ActionState wait_for_sql(Actions *actions, double seconds)
@@ -151,7 +152,9 @@ static ActionState wait_for_sql(Actions *actions, double seconds)
 
     if (state == WIRE_BUSY)
         return ACTION_BUSY;
-    return state == WIRE_READY && (!actions->wire->error.count || may_fail(actions)) ? ACTION_DONE : fail(actions, 1);
+    if (state == WIRE_READY && (!actions->wire->error.count || may_fail(actions)))
+        return ACTION_DONE;
+    return fail(actions, 1);
 }
 
 static ActionState wait_for_program(Actions *actions, double seconds)
@@ -164,7 +167,9 @@ static ActionState wait_for_program(Actions *actions, double seconds)
     if (status == PROCESS_RUNNING)
         return ACTION_BUSY;
     actions->program = 0;
-    return status == 0 ? ACTION_DONE : fail(actions, 1);
+    if (status != 0)
+        return fail(actions, 1);
+    return ACTION_DONE;
 }
 
 ActionState action_wait(Actions *actions, double seconds)
@@ -173,31 +178,29 @@ ActionState action_wait(Actions *actions, double seconds)
         return wait_for_sql(actions, seconds);
     if (is_program(actions->action))
         return wait_for_program(actions, seconds);
-    if (action_is(actions->action, "crash")) {
+    if (actions->action->verb == VERB_CRASH) {
         actions_close(actions);
-        return server_crash(actions->server) ? ACTION_DONE : fail(actions, PROCESS_RUNNING);
+        if (!server_crash(actions->server))
+            return fail(actions, PROCESS_RUNNING);
+    } else if (actions->action->verb != VERB_START || !server_start(actions->server, NULL)) {
+        return fail(actions, 1);
     }
-    return action_is(actions->action, "start") && server_start(actions->server, NULL) ? ACTION_DONE : fail(actions, 1);
+    return ACTION_DONE;
 }
 
-double actions_limit(const Actions *actions)
-{
-    return (double)message_get_int(actions->server->job->request, "action_limit", 60);
-}
-
-bool action_play(Actions *actions, const Field *action)
+bool action_play(Actions *actions, const ActionRequest *action)
 {
     action_prepare(actions, action);
-    ActionState state = action_wait(actions, actions_limit(actions));
+    ActionState state = action_wait(actions, server_limit(actions->server));
 
     if (state == ACTION_BUSY)
         action_give_up(actions);
     return state == ACTION_DONE;
 }
 
-bool actions_play(Actions *actions, const char *list)
+bool actions_play(Actions *actions, ActionList list)
 {
-    for (const Field *action = NULL; (action = message_find(actions->server->job->request, list, action));) {
+    for (const ActionRequest *action = NULL; (action = actions_next(actions, list, action));) {
         if (!action_play(actions, action))
             return false;
     }

@@ -1,8 +1,7 @@
 /*
- * Lists of things to do on an instance, which the client writes. A list is the request's fields of one name. Each value
- * is a verb and its arguments, with a NUL between them:
+ * Lists of things to do on a side, which the client writes. Each action is a verb and its words:
  *
- *     statement SQL    in the session, by the request's "protocol"; its rows are the execution's answer
+ *     statement SQL    in the session, by the request's protocol; its rows are the execution's answer
  *     sql SQL          the same, but nobody reads its rows
  *     ask SQL          its rows are added to `asked`
  *     plan SQL         as "ask", but it is never timed, is run only in the first execution, and may fail
@@ -20,8 +19,10 @@
 
 typedef enum { ACTION_DONE, ACTION_BUSY, ACTION_FAILED } ActionState;
 
-/* Set the servers, and leave the rest zero. */
+/* Set the first four, and leave the rest zero. */
 typedef struct {
+    const SideRequest *request;
+    SideResult *result;
     Server *server, *replica;
     Wire session, replica_session;
     bool repeated;  /* an execution has ended on this server */
@@ -31,29 +32,27 @@ typedef struct {
     int status;           /* once an action has failed: 1, or PROCESS_RUNNING if it hung */
 
     /* The action that is under way. */
-    const Field *action;
+    const ActionRequest *action;
     Wire *wire;
     pid_t program; /* it leads a process group */
     int gate;      /* if not 0, the program's sandbox is ready, and it starts when this is closed */
 } Actions;
 
-bool action_is(const Field *action, const char *verb);
+/* The action of a list that follows `after`, or with NULL its first. NULL if there is none. */
+const ActionRequest *actions_next(const Actions *actions, ActionList list, const ActionRequest *after);
 
 /* Gets an action ready. What it does, and takes time for, begins with action_wait(). */
-void action_prepare(Actions *actions, const Field *action);
+void action_prepare(Actions *actions, const ActionRequest *action);
 
-/* If it fails, the job's result gets the action's list and number, and the server's error. */
+/* If it fails, the side's result gets the action's number, and the server's error. */
 ActionState action_wait(Actions *actions, double seconds);
 
 /* Declares the action that is under way to have hung. */
 void action_give_up(Actions *actions);
 
-/* The seconds that one action may take: the request's "action_limit". */
-double actions_limit(const Actions *actions);
-
 /* Plays one action, or a list, to its end. False: see `status`. */
-bool action_play(Actions *actions, const Field *action);
-bool actions_play(Actions *actions, const char *list);
+bool action_play(Actions *actions, const ActionRequest *action);
+bool actions_play(Actions *actions, ActionList list);
 
 /* Ends the sessions and any program. The next action connects again. */
 void actions_close(Actions *actions);

@@ -1,57 +1,35 @@
-/*
- * The block job plays a list of steps over instances. A "step" field is a verb and the instances that it is for, such
- * as "start 0 1". After the job's own fields, each "instance" field begins one instance's part; so it does in the
- * result, with the same value.
- */
+/* The block job plays a list of steps over its sides. It is the only job that measures. */
 #include "harness/agent/session/job.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "harness/agent/data/restore.h"
-#include "harness/agent/measure/coverage.h"
-#include "harness/agent/measure/execution_turns.h"
-#include "harness/agent/measure/perf.h"
-#include "harness/agent/measure/turns.h"
+#include "harness/agent/measure/scheduler.h"
+
+#define USUAL_SAMPLE_MS 200
 
 typedef struct {
     Job *job;
+    const BlockRequest *request;
     Side *sides;
     size_t count;
     unsigned random;
 } Block;
 
-/* The instances that a step names, but for those that have failed. */
-typedef struct {
-    Side *items[PROTOCOL_MAX_INSTANCES];
-    size_t count;
-} Chosen;
-
-static double seconds_of(const Block *block, const char *field, long long fallback)
-{
-    long long milliseconds = message_get_int(block->job->request, field, fallback);
-
-    return (double)(milliseconds > 0 ? milliseconds : fallback) / 1000;
-}
-
-/* Instances that start from the same data get copies of their own. */
+/* Sides that start from the same data get copies of their own. */
 static bool restore(Block *block, Side *side, Fault *fault)
 {
     int copy = 0;
 
-    for (const Side *other = block->sides; other < side; other++)
-        copy += strcmp(message_get(&other->request, "data", ""), message_get(&side->request, "data", "")) == 0;
-    side->opened =
-        folder_make(side->job.scratch.text, fault) && instance_open(&side->instance, &side->job, copy, fault);
-    side->instance.server.terse = block->count > 1;
-    return side->opened && instance_restore(&side->instance, fault);
+    for (const Side *other = block->sides; other < side && side->request->common.data; other++)
+        copy += strcmp(other->request->common.data, side->request->common.data) == 0;
+    return side_open(side, (size_t)(side - block->sides), copy, fault);
 }
 
-static bool flush(Block *block, const Chosen *chosen, Fault *fault)
+static bool flush(Block *block, Fault *fault)
 {
     (void)fault;
-    for (size_t i = 0; i < chosen->count; i++)
-        instance_await_link(&chosen->items[i]->instance);
+    for (size_t i = 0; i < block->count; i++)
+        side_await_link(&block->sides[i]);
     restore_flush(block->job->work);
     return true;
 }
@@ -59,182 +37,141 @@ static bool flush(Block *block, const Chosen *chosen, Fault *fault)
 static bool start(Block *block, Side *side, Fault *fault)
 {
     (void)block;
-    instance_start(&side->instance);
-    return !side->instance.failure || side_close(side, fault);
+    side_start(side);
+    return side->result->status == RUN_OK || scheduler_close(side, fault);
 }
 
-static bool connect_load(Block *block, Side *side, Fault *fault)
+static bool connect_work(Block *block, Side *side, Fault *fault)
 {
-    side->instance.step = "load";
-    tally_begin(&side->tally, side->instance.server.drivers.text, seconds_of(block, "measure_ms", 1000),
-                (int)message_get_int(block->job->request, "slices", 1), block->count == 1);
-    return load_start(&side->load, &side->instance.server) || side_close(side, fault);
+    (void)block;
+    return !side->work->connect || side->work->connect(side) || scheduler_close(side, fault);
 }
 
-static bool watch(Block *block, Side *side, Fault *fault)
+static bool play_phase(Block *block, PhaseKind kind, Fault *fault)
 {
-    (void)block, (void)fault;
-    probes_start(&side->probes, &side->instance.server);
-    side->usage.driver_cpu = -load_driver_cpu(&side->load);
-    if (side->load.server)
-        coverage_begin(&side->instance);
-    return true;
+    const BlockRequest *request = block->request;
+    Phase phase = {.kind = kind,
+                   .seconds = (double)(kind == PHASE_WARMUP ? request->warmup_ms : request->measure_ms) / 1000,
+                   .turn = (double)request->turn_ms / 1000,
+                   .sample_every = (double)(request->sample_ms > 0 ? request->sample_ms : USUAL_SAMPLE_MS) / 1000,
+                   .random = &block->random};
+
+    job_note(block->job, kind == PHASE_WARMUP ? "warmup" : "measure");
+    return scheduler_play(block->sides, block->count, phase, fault);
 }
 
-static bool play_turns(Block *block, const Chosen *chosen, bool measured, Fault *fault)
+static bool warm_up(Block *block, Fault *fault)
 {
-    TurnPlan plan = {seconds_of(block, measured ? "measure_ms" : "warmup_ms", measured ? 1000 : 20),
-                     seconds_of(block, "turn_ms", 20), seconds_of(block, "sample_ms", 200), measured, &block->random};
-
-    for (size_t i = 0; i < chosen->count; i++) {
-        if (!chosen->items[i]->load.server)
-            return fault_set(fault, "an instance has no load");
-    }
-    job_note(block->job, measured ? "measure" : "warmup");
-    return turns_play(chosen->items, chosen->count, &plan, fault);
+    return play_phase(block, PHASE_WARMUP, fault);
 }
 
-static bool warm_up(Block *block, const Chosen *chosen, Fault *fault)
+static bool measure(Block *block, Fault *fault)
 {
-    return play_turns(block, chosen, false, fault);
+    return play_phase(block, PHASE_MEASURE, fault);
 }
 
-static bool measure(Block *block, const Chosen *chosen, Fault *fault)
+static bool explain(Block *block, Fault *fault)
 {
-    return play_turns(block, chosen, true, fault);
-}
-
-static bool play_executions(Block *block, const Chosen *chosen, Phase phase, Fault *fault)
-{
-    const Message *request = block->job->request;
-    bool warming = phase == PHASE_WARMUP;
-    ExecutionPlan plan = {phase, seconds_of(block, warming ? "warmup_ms" : "measure_ms", 1),
-                          warming ? 0 : message_get_int(request, "executions", 0), seconds_of(block, "turn_ms", 20),
-                          /* EXPLAIN's own clock would run on while its backend is stopped. */
-                          phase != PHASE_EXPLAIN && message_get_int(request, "sliced", 0),
-                          (int)message_get_int(request, "cpu", -1), &block->random};
-
-    job_note(block->job, warming ? "warmup" : "measure");
-    return execution_turns_play(chosen->items, chosen->count, &plan, fault);
-}
-
-static bool rehearse(Block *block, const Chosen *chosen, Fault *fault)
-{
-    return play_executions(block, chosen, PHASE_WARMUP, fault);
-}
-
-static bool execute(Block *block, const Chosen *chosen, Fault *fault)
-{
-    return play_executions(block, chosen, PHASE_MEASURE, fault);
-}
-
-static bool explain(Block *block, const Chosen *chosen, Fault *fault)
-{
-    return play_executions(block, chosen, PHASE_EXPLAIN, fault);
-}
-
-/* perf follows only the backends that start after it. */
-static bool record(Block *block, Side *side, Fault *fault)
-{
-    (void)block, (void)fault;
-    actions_close(&side->instance.actions);
-    side->perf = perf_start(&side->instance.server);
-    return true;
+    return play_phase(block, PHASE_EXPLAIN, fault);
 }
 
 static bool stop(Block *block, Side *side, Fault *fault)
 {
     (void)block;
-    if (side->load.server)
-        coverage_end(&side->instance, tally_seconds(&side->tally));
-    side->usage.wall = (long long)(tally_seconds(&side->tally) * 1e6);
-    side->usage.driver_cpu += load_driver_cpu(&side->load);
-    probes_stop(&side->probes, &side->instance.server, &side->usage);
-    if (side->perf)
-        perf_stop(&side->instance.server, side->perf);
-    return side_close(side, fault);
+    return scheduler_close(side, fault);
 }
 
-/* A step acts on each instance by itself, or on all together. */
+/* A step acts on each side by itself, or on all together. A request keeps their order, and may leave some out. */
 static const struct {
     const char *verb;
+    bool needed;
     bool (*each)(Block *block, Side *side, Fault *fault);
-    bool (*all)(Block *block, const Chosen *chosen, Fault *fault);
+    bool (*all)(Block *block, Fault *fault);
 } steps[] = {
-    {"restore", restore, NULL},      {"flush", NULL, flush},     {"start", start, NULL},
-    {"connect", connect_load, NULL}, {"warmup", NULL, warm_up},  {"watch", watch, NULL},
-    {"measure", NULL, measure},      {"stop", stop, NULL},       {"rehearse", NULL, rehearse},
-    {"execute", NULL, execute},      {"explain", NULL, explain}, {"record", record, NULL},
+    {.verb = "restore", .needed = true, .each = restore},
+    {.verb = "flush", .all = flush},
+    {.verb = "start", .needed = true, .each = start},
+    {.verb = "connect", .needed = true, .each = connect_work},
+    {.verb = "warmup", .all = warm_up},
+    {.verb = "measure", .all = measure},
+    {.verb = "explain", .all = explain},
+    {.verb = "stop", .needed = true, .each = stop},
 };
+#define N_STEPS (sizeof steps / sizeof *steps)
 
-static bool choose(const Block *block, const char *numbers, bool opened, Chosen *chosen)
+/* Marks the steps that the request has. */
+static bool choose_steps(Texts verbs, bool *chosen, Fault *fault)
 {
-    long last = -1;
+    size_t next = 0;
 
-    for (char *next = (char *)numbers; *next;) {
-        long number = strtol(next, &next, 10);
+    for (size_t i = 0; i < N_STEPS; i++) {
+        chosen[i] = next < verbs.count && strcmp(verbs.items[next], steps[i].verb) == 0;
+        next += chosen[i];
+        if (steps[i].needed && !chosen[i])
+            return fault_set_code(fault, FAULT_HOPELESS, "the block lacks the step \"%s\"", steps[i].verb);
+    }
+    return next == verbs.count ||
+           fault_set_code(fault, FAULT_HOPELESS, "the step \"%.80s\" is not possible", verbs.items[next]);
+}
 
-        if (number <= last || (size_t)number >= block->count || block->sides[number].opened != opened)
+static bool play_step(Block *block, size_t step, Fault *fault)
+{
+    if (steps[step].all)
+        return steps[step].all(block, fault);
+    for (size_t i = 0; i < block->count; i++) {
+        if (!block->sides[i].closed && !steps[step].each(block, &block->sides[i], fault))
             return false;
-        if (!block->sides[number].closed)
-            chosen->items[chosen->count++] = &block->sides[number];
-        last = number;
     }
     return true;
 }
 
-static bool play_step(Block *block, const char *text, Fault *fault)
+static bool make_sides(Block *block, BlockResult *result, Fault *fault)
 {
-    size_t length = strcspn(text, " ");
+    Pool *pool = block->job->pool;
 
-    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
-        Chosen chosen = {0};
-        bool ok = true;
+    if (block->count > PROTOCOL_MAX_SIDES || (block->count > 1 && block->request->turn_ms <= 0))
+        return fault_set_code(fault, FAULT_HOPELESS, "a block has too many sides, or no length for their turns");
+    block->sides = pool_new(pool, block->count * sizeof(Side));
+    result->sides.items = pool_new(pool, block->count * sizeof(SideResult));
+    result->sides.count = block->count;
+    for (size_t i = 0; i < block->count; i++) {
+        const SideRequest *request = &block->request->sides.items[i];
+        const Work *work = work_find(request->work);
 
-        if (strlen(steps[i].verb) != length || strncmp(text, steps[i].verb, length) != 0 ||
-            !choose(block, text + length, steps[i].each != restore, &chosen))
-            continue;
-        for (size_t j = 0; ok && steps[i].each && j < chosen.count; j++)
-            ok = steps[i].each(block, chosen.items[j], fault);
-        return steps[i].all ? steps[i].all(block, &chosen, fault) : ok;
+        if (!work)
+            return fault_set_code(fault, FAULT_HOPELESS, "a side has no known kind of work");
+        result->sides.items[i].label = request->label;
+        block->sides[i] = (Side){.job = block->job,
+                                 .block = block->request,
+                                 .request = request,
+                                 .result = &result->sides.items[i],
+                                 .work = work,
+                                 .work_state = pool_new(pool, work->state_size)};
     }
-    block->job->hopeless = true;
-    return fault_set(fault, "the step \"%.80s\" is not possible", text);
+    return true;
 }
 
 bool job_block(Job *job, Fault *fault)
 {
-    static Side sides[PROTOCOL_MAX_INSTANCES];
-    Block block = {job, sides, 0, (unsigned)message_get_int(job->request, "seed", 0)};
+    const BlockRequest *request = job->request;
+    BlockResult *result = job->result;
+    Block block = {.job = job, .request = request, .count = request->sides.count, .random = (unsigned)request->seed};
     double begun = clock_now();
-    Buffer times = {0};
-    bool ok = true;
+    bool chosen[N_STEPS] = {0};
+    Path times = {""};
 
-    for (Side *side = sides; block.count < PROTOCOL_MAX_INSTANCES &&
-                             message_part(job->request, "instance", (int)block.count, &side->request);
-         side++) {
-        side->job = job_part(job, &side->request, path_format("%zu", block.count).text, (int)block.count);
-        block.count++;
-    }
-    for (const Field *step = NULL; ok && (step = message_find(job->request, "step", step));) {
+    if (!choose_steps(request->steps, chosen, fault) || !make_sides(&block, result, fault))
+        return false;
+    for (size_t step = 0; step < N_STEPS; step++) {
         double since = clock_now();
 
-        ok = play_step(&block, step->value.data, fault);
-        Path line = path_format("%s: %.0f ms\n", step->value.data, (clock_now() - since) * 1000);
-
-        buffer_append(&times, line.text, strlen(line.text));
+        if (!chosen[step])
+            continue;
+        if (!play_step(&block, step, fault))
+            return false;
+        times = path_format("%s%s: %.0f ms\n", times.text, steps[step].verb, (clock_now() - since) * 1000);
     }
-    message_add_int(&job->result, "elapsed_ms", (long long)((clock_now() - begun) * 1000));
-    message_add(&job->result, "step_times", times.data);
-    const Field *label = NULL;
-
-    for (size_t i = 0; i < block.count; i++) {
-        job->hopeless |= sides[i].job.hopeless;
-        label = message_find(job->request, "instance", label);
-        message_add(&job->result, "instance", label->value.data);
-        message_add_all(&job->result, &sides[i].job.result);
-        tally_clear(&sides[i].tally);
-    }
-    buffer_clear(&times);
-    return ok;
+    result->elapsed_ms = (long long)((clock_now() - begun) * 1000);
+    result->step_times = job_keep(job, times.text);
+    return true;
 }

@@ -1,39 +1,24 @@
-/* One trial's server with its own copy of the data, from the restore to the report. */
+/* An instance is a server with its own copy of the data, its socket and a role. */
 #pragma once
 
 #include "harness/agent/data/restore.h"
-#include "harness/agent/measure/actions.h"
+#include "harness/agent/data/server.h"
 
 typedef struct {
     Server server;
-    Server replica;  /* its job is NULL unless the request's "replica" is "standby" or "subscriber" */
-    Job replica_job; /* which has the folder of the replica's socket */
-    Actions actions;
-    Path data_set;
-    DataCopy copy, replica_copy;
-    pid_t linker;        /* of a padded server, until it is awaited; -1 if it could not start */
-    long long free_mb;   /* on the disk, when the server started */
-    const char *step;    /* the last one begun; its logs go into the report */
-    const char *failure; /* not-started, aborted, hung or crashed; NULL while all is well */
+    InstanceRole role;
+    DataCopy copy;
 } Instance;
 
-/* Finds the builds and the data that the job's request names, writes its scripts, and links its layout. */
-bool instance_open(Instance *instance, Job *job, int copy, Fault *fault);
+/* `copy` tells it from the block's other instances that start from the same data. */
+bool instance_open(Instance *instance, Job *job, const SideRequest *side, const InstanceRequest *request, int copy,
+                   const char *name, Fault *fault);
 
-/* Writes the request's scripts into the drivers' folder. */
-bool instance_write_scripts(const Server *server, Fault *fault);
+/* Fails unless the cache has the whole of its data set. */
+bool instance_check_data(const Instance *instance, Fault *fault);
 
-/* Restores the data, and adds the spare WAL that the request asks for. Call restore_flush() before measuring. */
-bool instance_restore(Instance *instance, Fault *fault);
-
-/* A padded server is linked while the data is restored. If that fails, the installed server is used. */
-void instance_await_link(Instance *instance);
-
-/* Starts the servers, plays the list "opening", and fills the buffers if the request says so. */
-void instance_start(Instance *instance);
-
-/* Sets `failure` from the way in which a client program ended, as process_wait() gives it. */
-void instance_check_exit(Instance *instance, int status);
-
-/* Adds the status and the logs to the job's result, and stops the server. False if the host is to blame. */
-bool instance_close(Instance *instance, Fault *fault);
+/*
+ * Adds to restored data what its role and the request ask for. Data from a sandbox may have a folder where a file must
+ * go, so a failure need not be the host's.
+ */
+bool instance_furnish(Instance *instance, const SideRequest *side, Fault *fault);

@@ -1,9 +1,4 @@
-/*
- * The reach job reads cached counts through gcov. For each of the request's "coverage" keys, the result has a "size":
- * the microseconds that they cover, or nothing if there are no such counts. With a source "file", it also has "lines":
- * a line's number and its count, for each line that ran and that is in one of the "range" fields, such as "120 160".
- * "code" lists the lines in those ranges that can run at all.
- */
+/* The reach job reads cached counts through gcov. */
 #include "harness/agent/session/job.h"
 
 #include <stdio.h>
@@ -25,6 +20,7 @@
 
 typedef struct {
     Job *job;
+    const ReachRequest *request;
     Confinement sandbox;
     const char *file;
     Path notes, folder; /* the install's notes and source, and the job's own files */
@@ -133,8 +129,8 @@ static bool run_gcov(Reach *reach, const char *object, const Buffer *counts, Buf
             &(Command){
                 .argv = ARGV("gcov", "--stdout", data.text), .folder = folder.text, .out = out.text, .err = err.text},
             GCOV_SECONDS) != 0) {
-        reach->job->hopeless = true;
-        return fault_set(fault, "gcov could not read the counts of %s: %s", object, file_first_line(err.text).text);
+        return fault_set_code(fault, FAULT_HOPELESS, "gcov could not read the counts of %s: %s", object,
+                              file_first_line(err.text).text);
     }
     if (file_read(out.text, LARGEST_FILE, &listing) && listing.size)
         read_listing(reach, listing.data, lines);
@@ -168,13 +164,13 @@ static bool add_counts(Reach *reach, const char *entry, const char *object, Buff
 
 static void read_ranges(Reach *reach)
 {
-    reach->lines = (size_t)message_get_int(reach->job->request, "last_line", 0) + 1;
+    reach->lines = (size_t)reach->request->last_line + 1;
     reach->wanted = memset(checked_realloc(NULL, 2 * reach->lines), 0, 2 * reach->lines);
     reach->code = reach->wanted + reach->lines;
-    for (const Field *range = NULL; (range = message_find(reach->job->request, "range", range));) {
+    for (size_t i = 0; i < reach->request->ranges.count; i++) {
         char *rest;
 
-        for (size_t line = strtoul(range->value.data, &rest, 10), last = strtoul(rest, NULL, 10);
+        for (size_t line = strtoul(reach->request->ranges.items[i], &rest, 10), last = strtoul(rest, NULL, 10);
              line <= last && line < reach->lines; line++)
             reach->wanted[line] = true;
     }
@@ -183,16 +179,22 @@ static void read_ranges(Reach *reach)
 static bool answer(Reach *reach, Fault *fault)
 {
     Job *job = reach->job;
+    ReachResult *result = job->result;
+    Texts keys = reach->request->counts_keys;
     Buffer text = {0};
     bool ok = true;
 
-    for (const Field *key = NULL; ok && (key = message_find(job->request, "coverage", key));) {
-        Path entry = protocol_is_id(key->value.data) ? cache_use(job->work, "coverage", key->value.data) : (Path){""};
+    result->counts.count = keys.count;
+    result->counts.items = pool_new(job->pool, keys.count * sizeof(CountsResult));
+    for (size_t key = 0; ok && key < keys.count; key++) {
+        Path entry = protocol_is_id(keys.items[key]) ? cache_use(job->work, "coverage", keys.items[key]) : (Path){""};
+        Path size = file_first_line(JOIN(entry.text, "size"));
 
-        message_add(&job->result, "size", file_first_line(JOIN(entry.text, "size")).text);
         for (size_t i = 0; ok && i < reach->objects.count; i++)
             ok = add_counts(reach, entry.text, reach->objects.items[i], &text, fault);
-        message_add(&job->result, "lines", buffer_text(&text));
+        result->counts.items[key] = (CountsResult){.cached = size.text[0],
+                                                   .size_us = strtoll(size.text, NULL, 10),
+                                                   .lines = job_keep(job, buffer_text(&text))};
         buffer_clear(&text);
     }
     for (size_t line = 0; line < reach->lines; line++) {
@@ -200,21 +202,21 @@ static bool answer(Reach *reach, Fault *fault)
 
         buffer_append(&text, number.text, reach->code[line] ? strlen(number.text) : 0);
     }
-    message_add(&job->result, "code", buffer_text(&text));
+    result->code_lines = job_keep(job, buffer_text(&text));
     buffer_clear(&text);
     return ok;
 }
 
 bool job_reach(Job *job, Fault *fault)
 {
-    const char *key = job_id_field(job, "server", fault);
+    const ReachRequest *request = job->request;
     Reach reach = {
-        .job = job, .file = message_get(job->request, "file", NULL), .folder = path_format("%s/tmp/gcov", job->work)};
+        .job = job, .request = request, .file = request->file, .folder = path_format("%s/tmp/gcov", job->work)};
 
-    if (!key)
+    if (!job_check_id(request->server, "server", fault))
         return false;
-    reach.notes = path_format("%s/coverage", cache_use(job->work, "installs", key).text);
-    reach.sandbox = job_confinement(job);
+    reach.notes = path_format("%s/coverage", cache_use(job->work, "installs", request->server).text);
+    reach.sandbox = job_confinement(job, 0);
     sandbox_show(&reach.sandbox, reach.notes.text);
     sandbox_show(&reach.sandbox, reach.folder.text);
     read_ranges(&reach);

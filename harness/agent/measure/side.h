@@ -1,32 +1,55 @@
-/* An instance of a block job, with all that measures it. It has either a load or executions. */
+/*
+ * A side is one variant's trial in a block: its instances, the work that runs on them, and the instruments that watch.
+ * It is opened once and closed once. A side that fails is closed at once, and the others go on.
+ */
 #pragma once
 
-#include "harness/agent/measure/execution.h"
-#include "harness/agent/measure/load.h"
-#include "harness/agent/measure/probe.h"
-#include "harness/agent/measure/tally.h"
+#include "harness/agent/measure/actions.h"
+#include "harness/agent/measure/instance.h"
+#include "harness/agent/os/pids.h"
+
+#define SIDE_MOST_INSTANCES 2
 
 typedef struct {
-    Job job; /* with the instance's own part of the request and of the result */
-    Message request;
-    Instance instance;
-    Probes probes;
+    Job *job;
+    const BlockRequest *block;
+    const SideRequest *request;
+    SideResult *result; /* its status is RUN_OK while all is well */
     bool opened, closed;
 
-    Load load;
-    Tally tally;
-    LoadUsage usage;
+    Instance instances[SIDE_MOST_INSTANCES]; /* the primary first */
+    size_t instance_count;
+    Server *primary;
+    Actions actions;
+    pid_t linker;      /* of a padded server, until it is awaited; -1 if it could not start */
+    long long free_mb; /* on the disk, when the servers started */
+    const char *step;  /* the last one begun; its logs go into the result */
 
-    Execution execution;
-    double own_seconds; /* in the present phase */
-    pid_t perf;
-    Pids held;           /* that were stopped after its last turn, */
-    long long *held_cpu; /* and the CPU time that each had used */
+    const struct Work *work;
+    void *work_state;
+    void **instrument_states; /* NULL for an instrument that is not in use */
+    double measured_seconds;  /* the length of its measured turns so far */
+    Pids held;                /* the processes that the scheduler has stopped */
 } Side;
 
-/* Ends the load and the server, and completes the side's result. */
-bool side_close(Side *side, Fault *fault);
+/*
+ * Finds the builds and the data, writes the scripts, starts to link the layout, and restores each instance's data. Call
+ * restore_flush() before measuring. `number` is its place in the block, and `copy` counts the earlier sides with its
+ * data.
+ */
+bool side_open(Side *side, size_t number, int copy, Fault *fault);
 
-/* A random number from 0 up to 1, and a random order of so many sides. */
-double side_random(unsigned *state);
-void side_shuffle(size_t *order, size_t count, unsigned *state);
+/* A padded server is linked while the data is restored. If that fails, the installed server is used. */
+void side_await_link(Side *side);
+
+/* Starts the servers, plays the opening actions, and fills the buffers if the request says so. */
+void side_start(Side *side);
+
+/* Sets the status from the way in which a client ended, as process_wait() gives it. Returns whether all is well. */
+bool side_check_exit(Side *side, int status);
+
+/* Adds a figure that is stored with the trial as it is. */
+void side_add_probe(Side *side, const char *name, long long value);
+
+/* Adds the logs to the result, and stops the servers. False if the host is to blame. */
+bool side_close(Side *side, Fault *fault);

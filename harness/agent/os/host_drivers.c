@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const HostDriver host_drivers[] = {{"sysbench", "--pgsql-host=", "sysbench_arg"}, {0}};
+const HostDriver host_drivers[] = {{"sysbench", "--pgsql-host="}, {0}};
 
 const HostDriver *host_driver_find(const char *program)
 {

@@ -4,7 +4,6 @@
 typedef struct {
     const char *program;
     const char *socket_option; /* the folder of the server's socket follows it, in the same word */
-    const char *setup_field;   /* of a data request: the arguments with which it makes its own tables */
 } HostDriver;
 
 /* All of them, until one without a program. */

@@ -64,12 +64,12 @@ bool words_contain(const Words *words, const char *word)
     return false;
 }
 
-void words_add_fields(Words *words, const Message *message, const char *name, const char *flag)
+void words_add_texts(Words *words, Texts texts, const char *flag)
 {
-    for (const Field *field = NULL; (field = message_find(message, name, field));) {
+    for (size_t i = 0; i < texts.count; i++) {
         if (flag)
             words_add(words, flag);
-        words_add(words, field->value.data);
+        words_add(words, texts.items[i]);
     }
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "harness/agent/os/files.h"
+#include "harness/protocol/record.h"
 
 #include <sys/types.h>
 
@@ -23,8 +24,8 @@ void words_add_all(Words *words, const char *const *more);
 void words_add_format(Words *words, const char *format, ...) PRINTF_LIKE(2);
 bool words_contain(const Words *words, const char *word);
 
-/* Adds each value that the message has under this name, after `flag` if that is not NULL. */
-void words_add_fields(Words *words, const Message *message, const char *name, const char *flag);
+/* Adds each text, after `flag` if that is not NULL. */
+void words_add_texts(Words *words, Texts texts, const char *flag);
 void words_clear(Words *words);
 
 /* A NULL-terminated array, for Command.argv. */

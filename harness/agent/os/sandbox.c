@@ -52,6 +52,12 @@ void sandbox_show_at(Confinement *sandbox, const char *path, const char *place)
         words_add_all(&sandbox->bubblewrap, ARGV("--ro-bind-try", path, place));
 }
 
+void sandbox_alias(Confinement *sandbox, const char *path, const char *place)
+{
+    if (!sandbox->as_agent)
+        words_add_all(&sandbox->bubblewrap, ARGV("--symlink", path, place));
+}
+
 void sandbox_lend_at(Confinement *sandbox, const char *path, const char *place)
 {
     if (sandbox->as_agent)

@@ -30,6 +30,9 @@ void sandbox_clear(Confinement *sandbox);
 void sandbox_show_at(Confinement *sandbox, const char *path, const char *place);
 void sandbox_lend_at(Confinement *sandbox, const char *path, const char *place);
 
-/* The same, at its own path. */
+/* A link at `place`, which shows nothing that is not shown already. */
+void sandbox_alias(Confinement *sandbox, const char *path, const char *place);
+
+/* As the first two, at the path itself. */
 void sandbox_show(Confinement *sandbox, const char *path);
 void sandbox_lend(Confinement *sandbox, const char *path);

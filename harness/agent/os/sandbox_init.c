@@ -169,7 +169,7 @@ int sandbox_init_main(char **argv)
     }
     read_options(&init, argv);
     /* If memory does run out, the kernel ends a process of a sandbox first. */
-    file_write("/proc/self/oom_score_adj", "1000", strlen("1000"), &(Fault){""});
+    file_write("/proc/self/oom_score_adj", "1000", strlen("1000"), &(Fault){0});
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
     /* A driver is stopped after every turn, which must not wake this process. */

@@ -70,7 +70,7 @@ SandboxUse sandbox_use(const char *const *lent)
     struct statvfs system;
     struct stat file;
 
-    folder_list("/proc", add_process, &count, &(Fault){""});
+    folder_list("/proc", add_process, &count, &(Fault){0});
     count.use.memory += count.shared;
     /* The sandbox's own file systems are in memory. */
     for (const char *const *path = ARGV("/", "/tmp", "/dev"); *path; path++) {

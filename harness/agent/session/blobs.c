@@ -80,11 +80,11 @@ static bool check_members(const char *archive, const char *flags, bool (*allowed
 
 bool cache_check_blob(const char *work, const char *blob, Fault *fault)
 {
+    if (!protocol_is_id(blob))
+        return fault_set(fault, "the request names no valid upload");
     Path archive = cache_use(work, "blobs", blob);
     Digest digest;
 
-    if (!protocol_is_id(blob))
-        return fault_set(fault, "the request names no valid upload");
     if (!sha256_file(archive.text, &digest, fault))
         return false;
     return strcmp(digest.hex, blob) == 0 ||
@@ -94,9 +94,11 @@ bool cache_check_blob(const char *work, const char *blob, Fault *fault)
 
 bool cache_unpack(const char *work, const char *blob, const char *folder, Fault *fault)
 {
+    if (!cache_check_blob(work, blob, fault))
+        return false;
     Path archive = cache_use(work, "blobs", blob), log = path_format("%s/tmp/tar.log", work);
 
-    if (!cache_check_blob(work, blob, fault) || !check_members(archive.text, "-tvzf", is_plain_file, fault) ||
+    if (!check_members(archive.text, "-tvzf", is_plain_file, fault) ||
         !check_members(archive.text, "-tzf", stays_inside, fault) || !folder_make_empty(folder, fault) ||
         !folder_remove(log.text, fault))
         return false;

@@ -74,7 +74,7 @@ bool cache_claim(const char *work, Fault *fault)
 
 void cache_keep_claim(const char *work)
 {
-    write_tag(work, &(Fault){""});
+    write_tag(work, &(Fault){0});
 }
 
 bool cache_check_folder(const char *work, Fault *fault)
@@ -230,12 +230,11 @@ void cache_make_room(const char *work)
 
 bool job_clean(Job *job, Fault *fault)
 {
+    const CleanRequest *request = job->request;
     CacheSize size;
 
-    if (!folder_clear(job_writable(job, "").text, fault) ||
-        !cache_trim(job->work, message_get_int(job->request, "limit_mb", 0), &size, fault))
+    if (!folder_clear(job_writable(job, "").text, fault) || !cache_trim(job->work, request->limit_mb, &size, fault))
         return false;
-    message_add_int(&job->result, "before_bytes", size.before);
-    message_add_int(&job->result, "after_bytes", size.after);
+    *(CleanResult *)job->result = (CleanResult){.before_bytes = size.before, .after_bytes = size.after};
     return true;
 }

@@ -7,8 +7,8 @@
  *     data      a data set and its live copy   jobs      results that have not been fetched
  *     logs      of builds                      coverage  the counts of one workload on a coverage build
  *
- * The key of whatever a sandboxed job makes includes the request's "sandbox", which names its realm. So it serves no
- * job of another realm, and none without a sandbox.
+ * The key of whatever a sandboxed job makes includes its realm. So it serves no job of another realm, and none
+ * without a sandbox.
  *
  * An entry is made under tmp, and renamed when it is whole. Bases, trees, installs and data keep a list of their files
  * (file_list.h). One that differs from its list, or has none, is made again.

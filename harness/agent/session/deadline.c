@@ -17,11 +17,11 @@ static long long size_of(const char *path)
 
 Deadline deadline_start(const Job *job, const char *log)
 {
-    long long asked = message_get_int(job->request, "step_timeout", 60);
+    long long asked = job->options.step_timeout ? job->options.step_timeout : 60;
     double timeout = (double)(asked < LEAST_TIMEOUT ? LEAST_TIMEOUT : asked), now = clock_now();
 
     return (Deadline){.timeout = timeout,
-                      .limit = (double)message_get_int(job->request, "step_limit", 6LL * 3600),
+                      .limit = job->options.step_limit ? (double)job->options.step_limit : PROCESS_FOREVER,
                       .pause = timeout < 20 ? timeout / 4 : 5,
                       .log = log,
                       .log_size = size_of(log),
@@ -56,14 +56,15 @@ bool deadline_has_passed(Deadline *deadline)
     return deadline->how.text[0];
 }
 
-int deadline_wait(Job *job, pid_t pid, const char *log)
+int deadline_wait(Job *job, pid_t pid, const char *log, Hang *hang)
 {
     Deadline deadline = deadline_start(job, log);
     int status;
 
     while ((status = process_wait(pid, deadline.pause)) == PROCESS_RUNNING) {
         if (deadline_has_passed(&deadline)) {
-            message_add(&job->result, "hung", deadline.how.text);
+            *hang = (Hang){.hung = job_keep(job, deadline.how.text),
+                           .overtime = deadline.checked - deadline.start >= deadline.limit};
             process_finish(pid, 0);
             break;
         }

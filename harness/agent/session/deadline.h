@@ -1,6 +1,6 @@
 /*
  * Waits for one step of a build or of making data. No fixed time suits both a laptop and a scale of 7000, so a step
- * has hung when it shows no progress. The request gives the times:
+ * has hung when it shows no progress. The job's options give the times:
  *
  *     step_timeout  none of the job's processes has worked for so many seconds, or
  *                   a step that prints as it works has printed nothing for ten times as long
@@ -25,7 +25,7 @@ Deadline deadline_start(const Job *job, const char *log);
 bool deadline_has_passed(Deadline *deadline);
 
 /*
- * As process_finish(). If the step has hung, the job's result gets "hung", which says how. `log` is the file that the
+ * As process_finish(). If the step has hung, `hang` says how. `log` is the file that the
  * step prints to as it works, or NULL if it may work in silence.
  */
-int deadline_wait(Job *job, pid_t pid, const char *log);
+int deadline_wait(Job *job, pid_t pid, const char *log, Hang *hang);

@@ -99,7 +99,7 @@ ErrandEnd errand_run(Job *job, const Confinement *sandbox, const char *name, con
     close(stream[0]);
     process_finish(pid, end == ERRAND_DONE ? END_SECONDS : 0);
     buffer_clear(&errand.unread);
-    if (!door_close(door, end == ERRAND_DONE ? fault : &(Fault){""}) && end == ERRAND_DONE)
+    if (!door_close(door, end == ERRAND_DONE ? fault : &(Fault){0}) && end == ERRAND_DONE)
         end = door->refused ? ERRAND_FAILED : ERRAND_HOST_FAULT;
     if (end == ERRAND_DONE && message_find(last, "fault", NULL))
         end = fail(fault, message_get(last, "fault", ""));
@@ -126,9 +126,9 @@ Door errand_door(const Job *job, const char *folder)
 
 ErrandEnd errand_fetch(Job *job, const char *from, const char *to, Fault *fault)
 {
-    if (!job_is_sandboxed(job))
+    if (!job->options.sandboxed)
         return file_rename(from, to, fault) ? ERRAND_DONE : ERRAND_HOST_FAULT;
-    Confinement sandbox = job_confinement(job);
+    Confinement sandbox = job_confinement(job, 0);
     Door door = errand_door(job, to);
     Message last = {0};
 
@@ -142,7 +142,7 @@ ErrandEnd errand_fetch(Job *job, const char *from, const char *to, Fault *fault)
 
 int errand_send_main(char **argv)
 {
-    Fault fault = {"no folder was named"};
+    Fault fault = {.text = "no folder was named"};
 
     return errand_end(argv[0] && door_send(argv[0], STDOUT_FILENO, &fault), &(Message){0}, &fault);
 }

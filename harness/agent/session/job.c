@@ -17,15 +17,34 @@
 
 #define SCRATCH_PREFIX "/tmp/pgjoust."
 
-Job job_part(const Job *job, const Message *request, const char *name, int instance)
+bool job_open(Job *job, JobKind kind, const Message *request, Fault *fault)
 {
-    Job part = *job;
+    void *decoded = pool_new(job->pool, job_specs[kind].request->size);
 
-    part.request = request;
-    part.result = (Message){0};
-    part.scratch = path_format("%s/%s", job->scratch.text, name);
-    part.instance = instance;
-    return part;
+    job->request = decoded;
+    job->result = pool_new(job->pool, job_specs[kind].result->size);
+    return record_decode(&JobOptions_spec, request, &job->options, job->pool, fault) &&
+           record_decode(job_specs[kind].request, request, decoded, job->pool, fault);
+}
+
+char *job_keep(const Job *job, const char *text)
+{
+    return pool_text(job->pool, text);
+}
+
+char *job_keep_file(const Job *job, const char *path, size_t limit)
+{
+    Buffer text = {0};
+
+    file_read(path, limit, &text);
+    for (size_t i = 0; i < text.size; i++) {
+        if (!text.data[i])
+            text.data[i] = '?';
+    }
+    char *kept = job_keep(job, buffer_text(&text));
+
+    buffer_clear(&text);
+    return kept;
 }
 
 void job_note(const Job *job, const char *note)
@@ -42,12 +61,15 @@ static Path signal_path(const char *work)
     return path_format("%s/tmp/signal", work);
 }
 
-void job_await_signal(const Job *job, const char *note)
+void job_ask_for_signal(const Job *job, const char *note)
 {
     unlink(signal_path(job->work).text);
     job_note(job, note);
-    while (strcmp(file_first_line(signal_path(job->work).text).text, note) != 0)
-        clock_sleep(0.01);
+}
+
+bool job_has_signal(const Job *job, const char *note)
+{
+    return strcmp(file_first_line(signal_path(job->work).text).text, note) == 0;
 }
 
 bool job_signal(const char *work, const char *note, Fault *fault)
@@ -55,14 +77,9 @@ bool job_signal(const char *work, const char *note, Fault *fault)
     return file_write(signal_path(work).text, note, strlen(note), fault);
 }
 
-const char *job_id_field(const Job *job, const char *name, Fault *fault)
+bool job_check_id(const char *id, const char *field, Fault *fault)
 {
-    const char *value = message_get(job->request, name, NULL);
-
-    if (protocol_is_id(value))
-        return value;
-    fault_set(fault, "the request has no valid \"%s\"", name);
-    return NULL;
+    return protocol_is_id(id) || fault_set_code(fault, FAULT_HOPELESS, "the request has no valid \"%s\"", field);
 }
 
 bool job_alias(const Job *job, const char *path, const char *name, Path *alias, Fault *fault)
@@ -75,7 +92,7 @@ bool job_disk_is_full(const Job *job, const char *log)
 {
     Buffer text = {0};
 
-    if (!job_is_sandboxed(job))
+    if (!job->options.sandboxed)
         file_read(log, 65536, &text);
     /* PostgreSQL's shared memory fails with ENOSPC too, and that is the settings' doing. */
     bool full = cache_disk_is_full(job->work) || strstr(buffer_text(&text), strerror(EDQUOT)) ||
@@ -89,14 +106,13 @@ bool job_disk_is_full(const Job *job, const char *log)
 bool job_check_host(const Job *job, const char *log, Fault *fault)
 {
     return cache_check_folder(job->work, fault) &&
-           (!job_disk_is_full(job, log) || fault_set(fault, "the disk of %s is full", job->work));
+           (!job_disk_is_full(job, log) || fault_set_code(fault, FAULT_DISK_FULL, "the disk of %s is full", job->work));
 }
 
 /* The job's servers end first, since a removed file that is still open keeps its space. */
 static void mend_host(const Job *job, const Fault *fault)
 {
-    if (cache_disk_is_full(job->work) || text_ends_with(fault->text, " is full") ||
-        strstr(fault->text, strerror(ENOSPC)) || strstr(fault->text, strerror(EDQUOT))) {
+    if (cache_disk_is_full(job->work) || fault->code == FAULT_DISK_FULL || fault->code == FAULT_TRIAL_FILLS_DISK) {
         reap_descendants();
         cache_make_room(job->work);
     }
@@ -107,9 +123,9 @@ static void mend_host(const Job *job, const Fault *fault)
  * Slurm's time limit and a shutdown signal every process, one by one. The pause lets the signal reach this one before
  * it blames a variant for what the signal did to make, the server or pgbench.
  */
-static void hold_back_blame(const Job *job)
+static void hold_back_blame(const Message *result)
 {
-    for (const Field *field = NULL; (field = message_find(&job->result, "status", field));) {
+    for (const Field *field = NULL; (field = message_find(result, "status", field));) {
         const char *status = field->value.data;
 
         if (!strcmp(status, "failed") || !strcmp(status, "crashed") || !strcmp(status, "aborted") ||
@@ -120,8 +136,14 @@ static void hold_back_blame(const Job *job)
     }
 }
 
-static _Noreturn void work(Job *job, JobFunction function)
+static _Noreturn void work(Job *job, JobKind kind, const Message *request)
 {
+    static bool (*const functions[])(Job *, Fault *) = {[JOB_BUILD] = job_build,
+                                                        [JOB_DATA] = job_data,
+                                                        [JOB_BLOCK] = job_block,
+                                                        [JOB_REACH] = job_reach,
+                                                        [JOB_CLEAN] = job_clean};
+    Message result = {0};
     Fault fault;
 
 #ifdef PLATFORM_LINUX
@@ -129,20 +151,21 @@ static _Noreturn void work(Job *job, JobFunction function)
 #endif
     signal(SIGTERM, SIG_DFL);
     setenv("TMPDIR", job->scratch.text, 1);
-    if (!reap_leftovers(job->work, &fault) || !job_prepare_sandboxes(job, &fault) || !function(job, &fault)) {
-        message_clear(&job->result);
-        message_add(&job->result, "fault", fault.text);
-        message_add(&job->result, "error", job->hopeless ? fault.text : NULL);
+    if (reap_leftovers(job->work, &fault) && job_open(job, kind, request, &fault) &&
+        job_prepare_sandboxes(job, &fault) && functions[kind](job, &fault)) {
+        record_encode(job_specs[kind].result, job->result, &result);
+    } else {
+        message_add_fault(&result, &fault);
         mend_host(job, &fault);
     }
-    message_add_int(&job->result, "ended_at", (long long)time(NULL));
-    hold_back_blame(job);
-    file_write_message(job->report_fd, &job->result);
+    message_add_int(&result, "ended_at", (long long)time(NULL));
+    hold_back_blame(&result);
+    file_write_message(job->report_fd, &result);
     _exit(0);
 }
 
 /* The worker holds the only other end of `done`, so that closes when it ends. */
-static void run_worker(Job *job, JobFunction function, int lifeline_fd)
+static void run_worker(Job *job, JobKind kind, const Message *request, int lifeline_fd)
 {
     int done[2];
     pid_t worker = process_pipe(done) ? fork() : -1;
@@ -150,7 +173,7 @@ static void run_worker(Job *job, JobFunction function, int lifeline_fd)
     if (worker < 0)
         return;
     if (worker == 0)
-        work(job, function);
+        work(job, kind, request);
     close(done[1]);
 
     struct pollfd fds[] = {{lifeline_fd, POLLIN, 0}, {done[0], POLLIN, 0}};
@@ -175,9 +198,10 @@ static void remove_scratch(const Job *job)
     unlink(link.text);
 }
 
-static _Noreturn void supervise(Job *job, JobFunction function, int lifeline_fd)
+static _Noreturn void supervise(Job *job, JobKind kind, const Message *request, int lifeline_fd)
 {
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    Message failure = {0};
     Fault fault;
 
     setsid();
@@ -198,25 +222,27 @@ static _Noreturn void supervise(Job *job, JobFunction function, int lifeline_fd)
     if (!mkdtemp(job->scratch.text) || symlink(job->scratch.text, JOIN(job->work, "scratch")) != 0) {
         fault_errno(&fault, "could not create a folder in /tmp, or a link to it in %s", job->work);
         rmdir(job->scratch.text);
-        message_add(&job->result, "fault", fault.text);
-        file_write_message(job->report_fd, &job->result);
+        message_add_fault(&failure, &fault);
+        file_write_message(job->report_fd, &failure);
         _exit(1);
     }
-    run_worker(job, function, lifeline_fd);
+    run_worker(job, kind, request, lifeline_fd);
     reap_descendants();
     remove_scratch(job);
     _exit(0);
 }
 
-bool job_launch(JobHandle *handle, JobFunction function, const char *work_folder, const Message *request, Fault *fault)
+bool job_launch(JobHandle *handle, JobKind kind, const char *work_folder, const Message *request, Fault *fault)
 {
     int lifeline[2] = {-1, -1}, report[2] = {-1, -1};
     pid_t pid = process_pipe(lifeline) && process_pipe(report) ? fork() : -1;
 
     if (pid == 0) {
+        Pool pool = {0};
+
         close(lifeline[1]);
         close(report[0]);
-        supervise(&(Job){.work = work_folder, .request = request, .report_fd = report[1]}, function, lifeline[0]);
+        supervise(&(Job){.work = work_folder, .pool = &pool, .report_fd = report[1]}, kind, request, lifeline[0]);
     }
     if (pid < 0) {
         fault_errno(fault, "could not start a job");

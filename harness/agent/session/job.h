@@ -10,15 +10,16 @@
 
 #include "harness/agent/os/beneath.h"
 #include "harness/agent/os/sandbox.h"
+#include "harness/protocol/jobs.h"
 
 typedef struct {
     const char *work; /* the agent's folder: absolute, and with no links in it */
-    const Message *request;
-    Message result;
+    JobOptions options;
+    const void *request; /* the records that its JobSpec names */
+    void *result;
+    Pool *pool;   /* owns what those point to */
     Path scratch; /* the job's own folder in /tmp, short enough for a socket's path */
-    int instance; /* in a block job, whose part of the request and of the result these are */
     int report_fd;
-    bool hopeless; /* set with a fault that trying again will not mend */
 
     /* Set for a job that is sandboxed. */
     SandboxLimits limits;
@@ -29,27 +30,27 @@ typedef struct {
  * A false return means that the host is at fault, and the result is dropped. What a variant does wrong, such as
  * failing to compile or crashing, is a result.
  */
-typedef bool (*JobFunction)(Job *job, Fault *fault);
-
 bool job_build(Job *job, Fault *fault);
 bool job_data(Job *job, Fault *fault);
-bool job_trial(Job *job, Fault *fault);
-bool job_drive(Job *job, Fault *fault);
 bool job_block(Job *job, Fault *fault);
 bool job_reach(Job *job, Fault *fault);
 bool job_clean(Job *job, Fault *fault);
 
-/* The part of a job that is about one more server. It has a scratch folder of this name within the job's. */
-Job job_part(const Job *job, const Message *request, const char *name, int instance);
+/* Gives a job its options, its request and an empty result. */
+bool job_open(Job *job, JobKind kind, const Message *request, Fault *fault);
 
-/* Whether its programs run in sandboxes, and so what they leave behind is not to be trusted. */
-bool job_is_sandboxed(const Job *job);
+/* A copy of a text that lives as long as the job, and the same for a file's last `limit` bytes. */
+char *job_keep(const Job *job, const char *text);
+char *job_keep_file(const Job *job, const char *path, size_t limit);
 
 /* Sets the limits of a job that is sandboxed. The worker calls it. */
 bool job_prepare_sandboxes(Job *job, Fault *fault);
 
-/* For a variant's programs: a sandbox with nothing added, if the job is sandboxed. Free it with sandbox_clear(). */
-Confinement job_confinement(const Job *job);
+/*
+ * For a variant's programs: a sandbox with nothing added, if the job is sandboxed. It has room for the processes of so
+ * many connections. Free it with sandbox_clear().
+ */
+Confinement job_confinement(const Job *job, long long connections);
 
 /* A path in the one folder whose parts are lent to sandboxes. That is emptied when the host's lock is taken. */
 Path job_writable(const Job *job, const char *name);
@@ -63,15 +64,16 @@ bool job_reclaim(const Job *job, Fault *fault);
 /* Tells the user what the job is doing now. */
 void job_note(const Job *job, const char *note);
 
-/* Sets the note, and waits for the client's "job.signal". */
-void job_await_signal(const Job *job, const char *note);
+/* Sets a note that the client answers with "job.signal", and tells whether it has. */
+void job_ask_for_signal(const Job *job, const char *note);
+bool job_has_signal(const Job *job, const char *note);
 
-/* A field of the request that names a cache entry, or NULL and a fault. */
-const char *job_id_field(const Job *job, const char *name, Fault *fault);
+/* Whether a field of the request may name a cache entry. */
+bool job_check_id(const char *id, const char *field, Fault *fault);
 
 /*
- * A link to `path` in the job's scratch folder. Its path has no character to which make, ccache, the dynamic linker or
- * a list in an environment variable gives a meaning, whatever the work folder is called.
+ * Makes a link to `path` at `alias`, in the job's scratch folder. That path has no character to which make, ccache, the
+ * dynamic linker or a list in an environment variable gives a meaning, whatever the work folder is called.
  */
 bool job_alias(const Job *job, const char *path, const char *name, Path *alias, Fault *fault);
 
@@ -90,7 +92,7 @@ typedef struct {
     Message result;
 } JobHandle;
 
-bool job_launch(JobHandle *handle, JobFunction function, const char *work, const Message *request, Fault *fault);
+bool job_launch(JobHandle *handle, JobKind kind, const char *work, const Message *request, Fault *fault);
 
 /* Call when report_fd is readable. Returns true when the job has ended, and `result` is final. */
 bool job_collect(JobHandle *handle);

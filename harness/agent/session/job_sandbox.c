@@ -11,33 +11,36 @@
 #define LEAST_PROCESSES 1024
 #define PROCESSES_PER_THREAD 16
 
-bool job_is_sandboxed(const Job *job)
+static long long given_or(long long given, long long usual)
 {
-    return message_find(job->request, "sandbox", NULL);
+    return given > 0 ? given : usual;
 }
 
 bool job_prepare_sandboxes(Job *job, Fault *fault)
 {
-    const Message *request = job->request;
+    const JobOptions *options = &job->options;
 
-    if (!job_is_sandboxed(job))
+    if (!job->options.sandboxed)
         return true;
     job->spare_memory = spare_memory();
     job->spare_disk = spare_disk(job->work);
     long long cgroup = (long long)restrictions_memory_bytes("");
     long long memory = cgroup > 0 && cgroup < job->spare_memory ? cgroup : job->spare_memory;
-    long long processes = LEAST_PROCESSES + PROCESSES_PER_THREAD * (long long)facts_threads() +
-                          message_get_int(request, "connections", 0);
+    long long processes = LEAST_PROCESSES + PROCESSES_PER_THREAD * (long long)facts_threads();
 
-    job->limits = (SandboxLimits){.memory = message_get_int(request, "memory_limit", memory / 4 * 3),
-                                  .disk = message_get_int(request, "disk_limit", job->spare_disk / 2),
-                                  .processes = message_get_int(request, "process_limit", processes)};
+    job->limits = (SandboxLimits){.memory = given_or(options->memory_limit, memory / 4 * 3),
+                                  .disk = given_or(options->disk_limit, job->spare_disk / 2),
+                                  .processes = given_or(options->process_limit, processes)};
     return sandbox_prepare(job->work, fault);
 }
 
-Confinement job_confinement(const Job *job)
+Confinement job_confinement(const Job *job, long long connections)
 {
-    return job_is_sandboxed(job) ? sandbox_new(job->work, job->limits) : *AS_AGENT;
+    SandboxLimits limits = job->limits;
+
+    if (!job->options.process_limit)
+        limits.processes += connections;
+    return job->options.sandboxed ? sandbox_new(job->work, limits) : *AS_AGENT;
 }
 
 Path job_writable(const Job *job, const char *name)
@@ -54,13 +57,13 @@ static bool is_short(long long spare, long long at_first)
 static bool check_spare(const Job *job, Fault *fault)
 {
     if (is_short(spare_disk(job->work), job->spare_disk))
-        return fault_set(fault, "the disk of %s is full", job->work);
+        return fault_set_code(fault, FAULT_DISK_FULL, "the disk of %s is full", job->work);
     return !is_short(spare_memory(), job->spare_memory) || fault_set(fault, "the host has run out of memory");
 }
 
 bool job_reclaim(const Job *job, Fault *fault)
 {
-    if (!job_is_sandboxed(job) || check_spare(job, fault))
+    if (!job->options.sandboxed || check_spare(job, fault))
         return true;
     reap_descendants();
     return folder_clear(job_writable(job, "").text, fault) && check_spare(job, fault);

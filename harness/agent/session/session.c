@@ -1,6 +1,5 @@
 /*
- * The requests of docs/protocol.md. Each gets one reply: "error" refuses it, "fault" says that the host is in trouble,
- * and either way the session goes on.
+ * The requests of docs/protocol.md. Each gets one reply. That may be a fault, and the session then goes on.
  * Every request may be repeated: the client picks a job's id, and a result stays until job.cancel, on disk too.
  */
 #include "harness/agent/os/platform.h"
@@ -89,7 +88,7 @@ static bool handle_hello(Session *session, const Message *request, Message *repl
 {
     (void)request, (void)fault;
     message_add_int(reply, "protocol", PROTOCOL_VERSION);
-    message_add_int(reply, "revision", PROTOCOL_REVISION);
+    message_add(reply, "version", PGJOUST_VERSION);
     facts_add(reply, session->options->work);
     return true;
 }
@@ -100,10 +99,9 @@ static bool handle_ping(Session *session, const Message *request, Message *reply
     return true;
 }
 
-static bool refuse(Message *reply, const char *why, const char *what)
+static bool refuse(Fault *fault, const char *why, const char *what)
 {
-    message_add(reply, "error", path_format("%s \"%.100s\"", why, what).text);
-    return true;
+    return fault_set_code(fault, FAULT_HOPELESS, "%s \"%.100s\"", why, what);
 }
 
 static bool handle_lock(Session *session, const Message *request, Message *reply, Fault *fault)
@@ -114,10 +112,9 @@ static bool handle_lock(Session *session, const Message *request, Message *reply
     if (session->lock.host_fd < 0 &&
         !lock_try(&session->lock, options->lock_file, options->work, message_get(request, "owner", ""),
                   message_get(request, "token", ""), &wait, fault)) {
-        bool full = strstr(fault->text, strerror(ENOSPC)) || strstr(fault->text, strerror(EDQUOT));
-
-        message_add(reply, full ? "fault" : "error", fault->text);
-        return true;
+        if (fault->code != FAULT_DISK_FULL)
+            fault->code = FAULT_HOPELESS;
+        return false;
     }
     if (session->lock.host_fd < 0) {
         message_add(reply, "holder", wait.holder);
@@ -146,29 +143,25 @@ static bool handle_blob_put(Session *session, const Message *request, Message *r
 
 static bool handle_job_start(Session *session, const Message *request, Message *reply, Fault *fault)
 {
-    static const struct {
-        const char *name;
-        JobFunction function;
-    } kinds[] = {{"build", job_build}, {"data", job_data},   {"trial", job_trial}, {"block", job_block},
-                 {"clean", job_clean}, {"drive", job_drive}, {"reach", job_reach}};
     const char *id = message_get(request, "id", ""), *kind = message_get(request, "kind", "");
 
+    (void)reply;
     if (strcmp(id, session->job_id.text) == 0 || file_exists(result_path(session, id).text))
         return true;
     if (session->job.supervisor)
         return fault_set(fault, "job %s is still running", session->job_id.text);
     if (!cache_check_folder(session->options->work, fault) || !lock_check(&session->lock, fault))
         return false;
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        if (strcmp(kind, kinds[i].name) != 0)
+    for (JobKind i = 0; i < N_JOB_KINDS; i++) {
+        if (strcmp(kind, job_specs[i].name) != 0)
             continue;
         end_job(session);
-        if (!job_launch(&session->job, kinds[i].function, session->options->work, request, fault))
+        if (!job_launch(&session->job, i, session->options->work, request, fault))
             return false;
         session->job_id = path_format("%s", id);
         return true;
     }
-    return refuse(reply, "unknown kind of job", kind);
+    return refuse(fault, "unknown kind of job", kind);
 }
 
 static bool handle_job_signal(Session *session, const Message *request, Message *reply, Fault *fault)
@@ -248,12 +241,12 @@ static bool dispatch(Session *session, const Message *request, Message *reply, F
         if (strcmp(op, handlers[i].op) != 0)
             continue;
         if (handlers[i].works && !session->ready)
-            return refuse(reply, "the host's lock is needed for", op);
+            return refuse(fault, "the host's lock is needed for", op);
         if (handlers[i].works && !protocol_is_id(message_get(request, "id", NULL)))
-            return refuse(reply, "a valid id is needed for", op);
+            return refuse(fault, "a valid id is needed for", op);
         return handlers[i].handle(session, request, reply, fault);
     }
-    return refuse(reply, "unknown request", op);
+    return refuse(fault, "unknown request", op);
 }
 
 /* In pieces that cannot block: on a stalled link the agent must still notice SIGTERM and its idle limit. */
@@ -281,7 +274,7 @@ static bool answer(Session *session, const Message *request)
 
     if (!dispatch(session, request, &reply, &fault)) {
         message_clear(&reply);
-        message_add(&reply, "fault", fault.text);
+        message_add_fault(&reply, &fault);
     }
     message_encode(&reply, &frame);
     bool sent = send_bytes(session, frame.data, frame.size);

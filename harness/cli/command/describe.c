@@ -5,6 +5,7 @@
 
 #include "harness/base/text.h"
 #include "harness/cli/output.h"
+#include "harness/client/reference.h"
 #include "harness/matrix/library.h"
 #include "harness/matrix/matrix.h"
 
@@ -18,7 +19,7 @@ static char *completion(void);
 static const Topic topics[] = {
     {"commands", help_reference}, {"matrix", matrix_reference},       {"schema", matrix_schema},
     {"man", help_command_manual}, {"matrix-man", help_matrix_manual}, {"completion", completion},
-    {"library", library_text},
+    {"library", library_text},    {"protocol", protocol_reference},
 };
 
 static char *topic_names(const char *separator)

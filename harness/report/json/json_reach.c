@@ -21,9 +21,9 @@ static json_t *with_lines(const ChangeReach *change, const WorkloadReach *found)
                 lines, json_pack("{so si so sf}", "file", json_text(line->file->path), "line", line->number, "function",
                                  json_text(function ? function->name : NULL), "runs", found->runs[i]));
     }
-    json_object_update_new(object, json_pack("{sf sf ss so}", "runs_per_second", found->rate,
-                                             "function_runs_per_second", found->function_rate, "per",
-                                             found->workload->executed ? "execution" : "second", "lines", lines));
+    json_object_update_new(object,
+                           json_pack("{sf sf ss so}", "runs_per_second", found->rate, "function_runs_per_second",
+                                     found->function_rate, "per", found->workload->kind->unit, "lines", lines));
     return object;
 }
 

@@ -90,7 +90,7 @@ bool figures_add_rows(const Figures *figures)
     Arena *arena = figures->report->arena;
 
     if (experiment_is_external(experiment) || figures->report->tuning ||
-        (workloads->len == 1 && !((Workload *)list_at(workloads, 0))->executed))
+        (workloads->len == 1 && ((Workload *)list_at(workloads, 0))->kind->has_clients))
         return false;
     EACH (Host, host, experiment->matrix->hosts) {
         for (Metric metric = 0; metric < N_METRICS; metric++) {

@@ -89,7 +89,7 @@ static void add_trials(Document *document, const Experiment *experiment, int cel
         least = most;
     }
     EACH (Workload, workload, experiment->matrix->workloads)
-        document_field(document, "Workload", workload->executed ? "%s" : "%s, with %s clients", workload->name,
+        document_field(document, "Workload", workload->kind->has_clients ? "%s, with %s clients" : "%s", workload->name,
                        clients);
     EACH (Machine, machine, machines) {
         const Host *host = named_find(experiment->matrix->hosts, machine->host);

@@ -204,8 +204,8 @@ static const char *describe_timing(const Workload *workload)
 static const char *describe_load(Arena *arena, const Experiment *experiment, const Cell *cell)
 {
     const Workload *workload = experiment_workload(experiment, cell);
-    Load load = {workload, cell, workload->executed ? 0 : (int)ceil(experiment_method(experiment, cell).duration),
-                 .seed = -1};
+    Load load = {workload, cell,
+                 workload->kind->per_second ? (int)ceil(experiment_method(experiment, cell).duration) : 0, .seed = -1};
     const char *pinning = shell_words(arena, load_prefix(arena, workload->cpus.driver, workload->numa.driver));
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -312,17 +312,17 @@ static void add_workloads(Document *document, const Analysis *analysis)
 static const char *describe_method(Arena *arena, const Experiment *experiment, const Cell *cell, bool brief)
 {
     Method method = experiment_method(experiment, cell);
-    bool executed = experiment_workload(experiment, cell)->executed;
+    bool one_task = experiment_workload(experiment, cell)->kind->one_task;
     g_autoptr(GString) text = g_string_new(NULL);
 
     if (method.kind == METHOD_TURNS)
-        add_phrase(text, "the sides took turns of %g ms%s", 1000 * method.turn, executed ? " or more" : "");
+        add_phrase(text, "the sides took turns of %g ms%s", 1000 * method.turn, one_task ? " or more" : "");
     else
         add_phrase(text, "one run after another%s%s", method.why_not ? ", since " : "",
                    method.why_not ? method.why_not : "");
-    if (!executed || !brief)
+    if (!one_task || !brief)
         add_phrase(text, "%g s of warm-up, %.3g s measured", method.warmup, method.duration);
-    if (method.colocated && (!executed || !brief))
+    if (method.colocated && (!one_task || !brief))
         add_phrase(text, "each client on one CPU with its backend");
     return arena_copy(arena, text->str);
 }
@@ -341,7 +341,7 @@ static void add_runs(Document *document, const Analysis *analysis, bool brief)
         if (experiment_has_method(experiment, cell))
             note_line(arena, lines, describe_method(arena, experiment, cell, brief), words_row(analysis, cell));
         padded |= method.padded;
-        lowered |= method.kind == METHOD_TURNS && !experiment_workload(experiment, cell)->executed;
+        lowered |= method.kind == METHOD_TURNS && experiment_workload(experiment, cell)->kind->has_clients;
     }
     const char *common = lines->len == 1 ? ((Line *)list_at(lines, 0))->text : NULL;
 

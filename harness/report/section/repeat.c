@@ -89,7 +89,7 @@ static Node *make_document(Arena *arena, const Experiment *experiment)
         put_sql(arena, node, "setup", workload->setup);
         put_sql(arena, node, "statement", workload->statement);
         put_sql(arena, node, "reset", workload->reset);
-        if (workload->vacuum && !workload->executed)
+        if (workload->vacuum && !workload->kind->no_autovacuum)
             node_remove(node, "vacuum");
         has_rate |= workload->rate > 0;
     }

@@ -55,9 +55,9 @@ static const Workload *common_workload(const Analysis *analysis, const GPtrArray
 
 static const char *subject_of(const Analysis *analysis, const Workload *workload, Metric metric)
 {
-    if (!workload || (workload->executed && metric != METRIC_TIME))
+    if (!workload || (workload->kind->one_task && metric != workload->kind->usual_metric))
         return metric_info[metric].title;
-    if (!workload->executed)
+    if (!workload->kind->one_task)
         return arena_printf(analysis->arena, "%s, %s", workload->family, metric_info[metric].title);
     if (replica_is_timed(workload))
         return workload->recovery                     ? "ms to recover from a crash"
@@ -113,7 +113,7 @@ static GPtrArray *keys_of(const Analysis *analysis, const GPtrArray *rows, const
     bool has_clients = false;
 
     EACH (Comparison, other, rows)
-        has_clients |= !own || !workload_of(analysis, other)->executed;
+        has_clients |= !own || workload_of(analysis, other)->kind->has_clients;
     if (common && list_length(own->own_values) + has_clients <= MOST_KEYS)
         g_ptr_array_extend(keys, own->own_values, NULL, NULL);
     else if (own)

@@ -193,7 +193,7 @@ def test_a_cache_without_lists_of_its_files_is_not_trusted(pgjoust, client, sim)
                                             (["--buildtype", "minsize"], {"-Os", "-g"})])
 def test_meson_builds_the_type_that_was_asked(pgjoust, client, sim, options, flags):
     use_meson(sim)
-    assert client.build(sim, system="meson", option=options)["status"] == "clean"
+    assert client.build(sim, system="meson", options=options)["status"] == "clean"
     [commands] = pgjoust.work.glob("trees/*/build/compile_commands.json")
     assert {word for word in commands.read_text().split() if word[:2] in ("-O", "-g")} == flags
 

@@ -16,7 +16,7 @@ from servers import AGENT, output, start_server
 
 
 def tps(result):
-    return float(re.findall(r"^tps = (\S+)", result["stdout"], re.M)[0])
+    return float(re.findall(r"^tps = (\S+)", result["output"], re.M)[0])
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def raw(pgjoust):
     """An agent that has greeted."""
     agent = subprocess.Popen([AGENT, "stdio"], env=pgjoust.env, stdin=-1, stdout=-1, stderr=-1, bufsize=0)
     pgjoust.started.append(agent)
-    assert agent.stdout and agent.stdout.readline() + agent.stdout.readline() == b"\npgjoust-agent speaks protocol 1\n"
+    assert agent.stdout and agent.stdout.readline() + agent.stdout.readline() == b"\npgjoust-agent speaks protocol 2\n"
     return agent
 
 
@@ -37,8 +37,8 @@ def ask(agent, **fields):
 def test_what_a_variant_does_wrong_is_a_result(pgjoust, client, sim):
     trial = client.prepare(sim)
     for fault, status in {"crash": "crashed", "abort": "aborted", "hang": "hung", "start": "not-started"}.items():
-        limit = 1 if fault == "hang" else 60
-        assert client.job("trial", setting=f"sim.fault={fault}", measure_limit=limit, **trial)["status"] == status
+        limit = 2 if fault == "hang" else 60
+        assert client.trial(settings=f"sim.fault={fault}", limit=limit, **trial)["status"] == status
         assert not any("postgres" in command for command in processes_in(pgjoust.work).values())
     sim.commit(SPEED_PERCENT="undeclared")
     failed = client.build(sim)
@@ -49,7 +49,7 @@ def test_what_a_variant_does_wrong_is_a_result(pgjoust, client, sim):
 @pytest.mark.sanitize_memory
 def test_killing_the_agent_leaves_no_server_for_the_next_trial(pgjoust, client, real, victim):
     trial = client.prepare(real)
-    client.start_job("trial", **{**trial, "measure_arg": ["-n", "-T100", "-c2"]})
+    client.start_trial(arguments="-T100 -c2", **trial)
     wait_until(lambda: any("[local]" in command for command in processes_in(pgjoust.work).values()))
     agent = output("pgrep", "-P", client.process.pid).split()[0]
     supervisor = output("pgrep", "-P", agent.decode()).split()[0]
@@ -62,11 +62,11 @@ def test_killing_the_agent_leaves_no_server_for_the_next_trial(pgjoust, client, 
     if victim == "both":
         client.open()
     wait_until(lambda: not any(re.search("postgres|pgbench", line) for line in processes_in(pgjoust.work).values()), 20)
-    assert client.open().job("trial", **{**trial, "measure_arg": ["-n", "-t1"]})["status"] == "ok"
+    assert client.open().trial(arguments="-t1", **trial)["status"] == "ok"
 
 
 def test_a_shutdown_of_the_host_is_not_blamed_on_the_variant(pgjoust, client, sim):
-    job = client.start_job("trial", setting="sim.time=100", **client.prepare(sim))
+    job = client.start_trial(settings="sim.time=100", **client.prepare(sim))
     wait_until((pgjoust.work / "sim.started").exists)
     # As Slurm and systemd do, in the worst order: the load first.
     for pid, _ in sorted(processes_in(pgjoust.work).items(), key=lambda item: "pgjoust-agent" in item[1]):
@@ -117,10 +117,10 @@ def test_a_folder_with_other_files_is_not_taken_over(pgjoust):
 def test_a_damaged_upload_is_no_blob(raw):
     assert ask(raw, op="lock") == {}
     assert "damaged" in ask(raw, op="blob.put", id="0" * 64, size=3, offset=0, data="abc")["fault"]
-    assert ask(raw, op="blob.put", id="0" * 64, size=3, offset=2, data="abc") == {"fault": "malformed blob.put"}
+    assert ask(raw, op="blob.put", id="0" * 64, size=3, offset=2, data="abc")["fault"] == "malformed blob.put"
     assert "limit of 2 GiB" in ask(raw, op="blob.put", id="0" * 64, size=3 << 30, offset=0, data="a")["fault"]
     assert ask(raw, op="blob.has", id="0" * 64) == {"has": "0"}
-    assert ask(raw, op="sing") == {"error": 'unknown request "sing"'}
+    assert ask(raw, op="sing") == {"fault": 'unknown request "sing"', "code": "2"}
 
 
 @pytest.mark.parametrize("noise", [b"You have new mail.\n", frame(op="ping")[:-1] + b"G", b"PGJF\xff\0\0\0\0\0\0\0"],
@@ -148,5 +148,5 @@ def test_a_bare_compiler_builds_an_agent_that_works(pgjoust, sim, compiler, runn
     installed.write_text(f'#!/bin/sh\nexec {runner} {pgjoust.folder}/agent "$@"\n')
     installed.chmod(0o755)
     assert client.open().facts["arch"] == arch
-    assert tps(client.job("trial", setting="sim.noise=0", **client.prepare(sim))) == 2000
+    assert tps(client.trial(settings="sim.noise=0", **client.prepare(sim))) == 2000
     assert "agent" in installed.read_text()

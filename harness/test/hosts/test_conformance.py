@@ -39,19 +39,19 @@ def test_blobs_and_jobs(pgjoust, server, sim):
         client("find", "../lock")
     trial = client.prepare(sim)
     with pytest.raises(Refused, match="transient: data set gone is damaged, or no longer in the cache"):
-        client.job("trial", **{**trial, "data": "gone"})
+        client.trial(**{**trial, "data": "gone"})
     with pytest.raises(Refused, match="failed: a request of .* is larger than the agent's limit"):
-        client.job("trial", script="x" * (9 << 20), **trial)
+        client.trial(scripts="x" * (9 << 20), **trial)
 
-    job = client.start_job("trial", setting="sim.noise=0", **trial)
+    job = client.start_trial(settings="sim.noise=0", **trial)
     result = client.receive()
-    assert "tps = 2000.000000" in result["stdout"]
+    assert "tps = 2000.000000" in result["output"]
     assert abs(int(result["ended_at"]) - time.time()) < 600
 
     # The result outlives the session, and asking again measures nothing.
     client.open()
     time.sleep(1)
-    for again in (client("find", job), client("run", job, "trial")):
+    for again in (client("find", job), client("run", job, "block")):
         assert int(again["age"]) >= 1 and {**again, "age": result["age"]} == result
     assert len((server.work / "sim.finished").read_text().split()) == 1
     client("forget", job)
@@ -61,7 +61,7 @@ def test_blobs_and_jobs(pgjoust, server, sim):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["interrupted", "killed"])
 def test_a_server_that_hangs_ends_with_its_client(pgjoust, server, sim, ending):
     client = Client(pgjoust, {**server.host, "stall": 3 if ending == signal.SIGKILL else 30}).open()
-    job = client.start_job("trial", setting="sim.fault=hang", **client.prepare(sim))
+    job = client.start_trial(settings="sim.fault=hang", **client.prepare(sim))
     wait_until((server.work / "sim.started").exists)
     assert any(re.match(r"\S*/postgres ", command) for command in processes_in(server.work).values())
     client.process.send_signal(ending)
@@ -77,7 +77,7 @@ def test_a_session_outlasts_silence_and_a_long_job(pgjoust, server, sim):
     client = Client(pgjoust, {**server.host, "stall": 3}).open()
     trial = client.prepare(sim)
     time.sleep(6.5)
-    assert client.job("trial", setting="sim.time=4", **trial)["status"] == "ok"
+    assert client.trial(settings="sim.time=4", **trial)["status"] == "ok"
 
 
 def test_a_second_client_waits_and_is_told_why(pgjoust, server):

@@ -81,7 +81,7 @@ def test_a_damaged_cache_is_made_again(pgjoust, sim, damage):
     assert not pgjoust.query("SELECT * FROM trial WHERE status <> 'ok'")
 
 
-@pytest.mark.parametrize("purge", ["rm -rf $PWD", "find . -type f -delete", "rm -r installs/* tmp/run"])
+@pytest.mark.parametrize("purge", ["rm -rf $PWD", "find . -type f -delete", "rm -r installs/* tmp/run-*"])
 @pytest.mark.sanitize_memory
 def test_a_purge_during_a_trial_is_not_the_variants_fault(pgjoust, sim, purge):
     run = pgjoust.start("run", pgjoust.matrix(sim, settings={"sim.time": 0.7}, blocks=2, turns="off"))
@@ -92,7 +92,8 @@ def test_a_purge_during_a_trial_is_not_the_variants_fault(pgjoust, sim, purge):
     assert pgjoust.query("SELECT count(*) FROM result") == [(4,)]
 
 
-def test_a_trial_that_fills_the_disk_leaves_it_free(pgjoust, sim):
+@pytest.mark.parametrize("turns", ["auto", "off"])
+def test_a_trial_that_fills_the_disk_leaves_it_free(pgjoust, sim, turns):
     work = pgjoust.folder / "small"
     Disk(pgjoust, work)
     simulator = "src/backend/main/main.c"
@@ -100,8 +101,7 @@ def test_a_trial_that_fills_the_disk_leaves_it_free(pgjoust, sim):
     hosts = {"h": {"url": "local", "work": work / "agent"}}
     variants = {"base": {}, "greedy": {"patches": [sim.patch({simulator: greedy})]}}
     workloads = {"w": {"builtin": "tpcb-like", "scale": 1}}
-    # In turns it is a pilot run that fills the disk, and its error names no variant.
-    matrix = pgjoust.matrix(sim, hosts=hosts, variants=variants, workloads=workloads, turns="off")
+    matrix = pgjoust.matrix(sim, hosts=hosts, variants=variants, workloads=workloads, turns=turns)
     done = pgjoust("run", matrix, status=1)
     assert "one trial wrote more than the" in done.stderr and ": greedy. What it wrote has been removed" in done.stderr
     assert shutil.disk_usage(work).free > 64 << 20 and not pgjoust.query("SELECT * FROM trial WHERE status <> 'ok'")

@@ -48,7 +48,7 @@ def test_ssh_copies_the_agent_once_and_mends_it(pgjoust):
     installed.unlink()
     installed.write_text("#!/bin/sh\necho pgjoust-agent, protocol 0\n")
     installed.chmod(0o755)
-    assert client("connect")["protocol"] == "1"
+    assert client("connect")["protocol"] == "2"
     assert os.listdir(installed.parent) == ["pgjoust-agent"] and not client.notices
 
 
@@ -57,7 +57,7 @@ def test_ssh_compiles_the_agent_on_another_platform(pgjoust, sim):
     pose_as_another_platform(server)
     client = Client(pgjoust, {**server.host, "url": "box"}).open().open()
     assert client.notices == ["host: compiling the agent there"]
-    assert client.job("trial", **client.prepare(sim))["status"] == "ok"
+    assert client.trial(**client.prepare(sim))["status"] == "ok"
 
 
 def test_ssh_names_the_package_that_is_missing(pgjoust):
@@ -88,7 +88,7 @@ def test_slurm_refusals_and_a_cancelled_job(pgjoust, sim):
     client = Client(pgjoust, {**server.host, "srun": ["--time=7"]}).open()
     assert server.run("squeue", "-h", "-o", "%j %l %h") == "pgjoust 7:00 NO"
     assert " CPUs=4 " in server.run("scontrol", "show", "step")
-    job = client.start_job("trial", setting="sim.time=100", **client.prepare(sim))
+    job = client.start_trial(settings="sim.time=100", **client.prepare(sim))
     wait_until((server.work / "sim.started").exists)
     server.run("scancel", "--name=pgjoust")
     with pytest.raises(Refused, match="^transient"):
@@ -152,7 +152,7 @@ def test_http_requests(pgjoust):
     for given in ("", "Bearer ", f"Bearer {server.token}0", f"Bearer {server.token[:-1]}", server.token):
         assert request(server, "PUT", path, Authorization=given)[0] == 401
     assert request(server, "POST", path, ping)[0] == 410
-    assert request(server, "PUT", path) == request(server, "PUT", path) == (200, b"pgjoust-agent speaks protocol 1\n")
+    assert request(server, "PUT", path) == request(server, "PUT", path) == (200, b"pgjoust-agent speaks protocol 2\n")
     for status, *arguments in [(404, "PUT", "/"), (404, "PUT", "/sessions/../x"), (405, "GET", path),
                                (400, "PUT", f"{path}?idle=0"), (400, "POST", path, ping[:-1]),
                                (400, "POST", path, ping + ping), (413, "POST", path, iter([bytes(1 << 20)] * 9))]:

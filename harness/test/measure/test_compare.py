@@ -196,7 +196,7 @@ def test_doctor(pgjoust):
 
 
 def test_help_and_references_follow_the_tables(pgjoust):
-    for topic, page in (("commands", "commands.md"), ("matrix", "matrix.md")):
+    for topic, page in (("commands", "commands.md"), ("matrix", "matrix.md"), ("protocol", "protocol.md")):
         assert pgjoust("describe", topic).stdout in (ROOT / "docs" / page).read_text(), "run tools/references"
     for line in pgjoust("describe", "commands").stdout.splitlines():
         if line.startswith("## ") and line[3].islower():

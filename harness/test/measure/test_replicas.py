@@ -72,13 +72,13 @@ def test_the_lag_of_a_standby_under_load(pgjoust):
     assert row["method"]["turn_ms"] is None and 200 <= row["variant_mean"] < 1000
 
 
-def test_the_load_runs_on_another_host(pgjoust):
+@pytest.mark.parametrize("warmup", ["1s", "0s"])
+def test_the_load_runs_on_another_host(pgjoust, warmup):
     agent = start_server(pgjoust, "http", tls=False)
     script = pgjoust.write("tcp.sql", "SELECT 1 / (inet_client_addr() IS NOT NULL)::int")
     hosts = {"server": {"url": "local", "address": "127.0.0.1", "driver": "other"}, "other": agent.host}
-    matrix = pgjoust.installed({"tcp": {"script": script, "setup": "SELECT"}}, hosts=hosts, clients=[2], warmup="1s",
-                               duration="1s",
-                               blocks=1)
+    matrix = pgjoust.installed({"tcp": {"script": script, "setup": "SELECT"}}, hosts=hosts, clients=[2], warmup=warmup,
+                               duration="1s", blocks=1)
     pgjoust.env["PGJOUST_LOCK"] += "-server"
     assert "with pgbench on another machine" in " ".join(pgjoust("run", matrix).stdout.split())
     report = pgjoust.json("report")

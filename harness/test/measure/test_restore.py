@@ -23,7 +23,7 @@ def data(pgjoust, client, sim):
         (master / f"folder-{number % 3}/{number}").write_bytes(chance.randbytes(size) if number < 8 else bytes(size))
 
     def run():
-        assert client.job("trial", **trial)["status"] == "ok"
+        assert client.trial(**trial)["status"] == "ok"
         assert contents(master.with_name("live")) == contents(master)
 
     run()
@@ -90,7 +90,7 @@ def test_real_postgres_starts_each_trial_from_the_same_data(client, real):
     trial = client.prepare(real)
     # Divides by zero if an earlier trial's row is still there.
     script = "SELECT 1 / (1 - count(*)) FROM pgbench_history; INSERT INTO pgbench_history VALUES (1); CHECKPOINT;"
-    trial.update(script=script, measure_arg=["-n", "-t1", "-f", "script-1.sql"])
-    assert [client.job("trial", **trial)["status"] for _ in range(2)] == ["ok", "ok"]
-    result = client.job("trial", **{**trial, "measure_arg": ["-n", "-t2", "-f", "script-1.sql"]})
-    assert result["status"] == "aborted" and "division by zero" in result["stderr"]
+    trial.update(scripts=script, arguments="-t1 -f script-1.sql")
+    assert [client.trial(**trial)["status"] for _ in range(2)] == ["ok", "ok"]
+    result = client.trial(**{**trial, "arguments": "-t2 -f script-1.sql"})
+    assert result["status"] == "aborted" and "division by zero" in result["errors"]

@@ -1,5 +1,5 @@
 /*
- * Counts the transactions that ended within an instance's measured turns. A driver writes one line for each, to files
+ * Counts the transactions that ended within a side's measured turns. A driver writes one line for each, to files
  * named txlog.* in the drivers' folder:
  *
  *     client  number  latency  script  seconds  microseconds  [retries]
@@ -10,6 +10,7 @@
 #pragma once
 
 #include "harness/agent/os/process.h"
+#include "harness/protocol/jobs.h"
 
 /* The result gives the counts in so many equal slices of the measured time, at most. */
 #define TALLY_MAX_SLICES 600
@@ -40,16 +41,15 @@ typedef struct {
 /* Call before the drivers start. `seconds` is how long the turns are meant to be in all. */
 void tally_begin(Tally *tally, const char *folder, double seconds, int slices, bool latencies);
 
-void tally_add_turn(Tally *tally, double start, double end);
+/* Lines that are read while a turn is open count toward it. */
+void tally_open_turn(Tally *tally, double start);
+void tally_close_turn(Tally *tally, double end);
 
-/* The length of the turns so far. */
-double tally_seconds(const Tally *tally);
-
-/* Counts the lines that are new, and gives their disk space back. Call between turns. */
+/* Counts the lines that are new, and gives their disk space back. */
 void tally_read(Tally *tally);
 
 /* Call once the drivers have ended, and their logs are read. It is a fault if the host's clock was set since
  * tally_begin(). */
-bool tally_report(Tally *tally, Message *result, Fault *fault);
+bool tally_report(Tally *tally, Pool *pool, SideResult *result, Fault *fault);
 
 void tally_clear(Tally *tally);

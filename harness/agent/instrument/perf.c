@@ -1,4 +1,5 @@
-#include "harness/agent/measure/perf.h"
+/* Records the server with perf, and folds the stacks. */
+#include "harness/agent/instrument/instrument.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -13,15 +14,12 @@
 /* perf records for as long as this runs. The argument is a size in bytes, or 0 for no limit. */
 #define UNTIL_FULL ": > perf.ready; while [ $0 = 0 ] || [ $(wc -c < perf.data) -lt $0 ]; do sleep 0.1; done"
 
-pid_t perf_start(const Server *server)
+/* Returns -1 if it does not record. */
+static pid_t start_perf(const Server *server, const char *hz, long long samples)
 {
-    const char *hz = message_get(server->job->request, "profile_hz", NULL);
-    long long samples = message_get_int(server->job->request, "profile_samples", 0);
     /* From level 2, an unprivileged user may ask neither for samples nor for call chains of the kernel. */
     bool kernel = strtol(file_first_line("/proc/sys/kernel/perf_event_paranoid").text, NULL, 10) < 2;
 
-    if (!hz)
-        return 0;
     /* To see the server's processes it must run outside any sandbox. It reads none of the variant's files. */
     pid_t perf = process_start(
         AS_AGENT,
@@ -91,16 +89,30 @@ static void fold(Words *stacks, Buffer *folded)
     }
 }
 
-void perf_stop(const Server *server, pid_t perf)
+static bool is_wanted(const SideRequest *request)
 {
+    return request->profiled;
+}
+
+/* perf follows only the backends that start after it. */
+static void start(Side *side, void *perf, double seconds)
+{
+    (void)seconds;
+    actions_close(&side->actions);
+    *(pid_t *)perf =
+        start_perf(side->primary, path_format("%lld", side->request->profile_hz).text, side->request->profile_samples);
+}
+
+static void stop(Side *side, void *state, double seconds)
+{
+    const Server *server = side->primary;
+    pid_t perf = *(pid_t *)state;
     Path script = path_format("%s/perf.script", server->folder.text);
     Words stacks = {0};
     Buffer folded = {0};
-
-    if (perf == 0)
-        return;
     Confinement sandbox = server_confinement(server, NULL);
 
+    (void)seconds;
     job_note(server->job, "profile");
     if (perf > 0 && kill(perf, SIGINT) == 0 && process_finish(perf, 120) != PROCESS_RUNNING)
         process_run(&sandbox,
@@ -113,11 +125,15 @@ void perf_stop(const Server *server, pid_t perf)
     read_stacks(script.text, &stacks);
     fold(&stacks, &folded);
     if (folded.size > MAX_PROFILE)
-        message_add(&server->job->result, "profile_error", "the folded stacks are larger than 4 MB");
+        side->result->profile_error = "the folded stacks are larger than 4 MB";
     else if (folded.size)
-        message_add(&server->job->result, "profile", folded.data);
+        side->result->profile = job_keep(side->job, folded.data);
     else
-        server_attach(server, "profile_error", "perf.log", 2048);
+        side->result->profile_error = server_read(server, "perf.log", 2048);
     words_clear(&stacks);
     buffer_clear(&folded);
 }
+
+const Instrument perf_instrument = {.is_wanted = is_wanted,
+                                    .state_size = sizeof(pid_t),
+                                    .hooks = {[MOMENT_TRIAL_START] = start, [MOMENT_TRIAL_END] = stop}};

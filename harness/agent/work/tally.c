@@ -1,4 +1,4 @@
-#include "harness/agent/measure/tally.h"
+#include "harness/agent/work/tally.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -42,16 +42,21 @@ void tally_begin(Tally *tally, const char *folder, double seconds, int slices, b
         tally->latencies = checked_realloc(NULL, MAX_LATENCIES * sizeof *tally->latencies);
 }
 
-double tally_seconds(const Tally *tally)
+static double tally_seconds(const Tally *tally)
 {
     const Turn *last = tally->turn_count ? &tally->turns[tally->turn_count - 1] : NULL;
 
     return last ? last->before + last->end - last->start : 0;
 }
 
-void tally_add_turn(Tally *tally, double start, double end)
+void tally_close_turn(Tally *tally, double end)
 {
-    Turn turn = {start, end, tally_seconds(tally)};
+    tally->turns[tally->turn_count - 1].end = end;
+}
+
+void tally_open_turn(Tally *tally, double start)
+{
+    Turn turn = {.start = start, .end = start + PROCESS_FOREVER, .before = tally_seconds(tally)};
 
     tally->turns = checked_realloc(tally->turns, (tally->turn_count + 1) * sizeof turn);
     tally->turns[tally->turn_count++] = turn;
@@ -150,36 +155,38 @@ static bool read_log(const Entry *entry, void *context, Fault *fault)
 
 void tally_read(Tally *tally)
 {
-    if (!folder_list(tally->folder.text, read_log, tally, &(Fault){""}))
+    if (!folder_list(tally->folder.text, read_log, tally, &(Fault){0}))
         tally->unreadable = true;
 }
 
-static void add_numbers(Message *result, const char *name, const long long *numbers, size_t count)
+static const char *list_numbers(Pool *pool, const long long *numbers, size_t count)
 {
     Buffer text = {0};
     char line[32];
 
     for (size_t i = 0; i < count; i++)
         buffer_append(&text, line, (size_t)snprintf(line, sizeof line, "%lld\n", numbers[i]));
-    message_add(result, name, text.data);
+    const char *list = pool_text(pool, text.data);
+
     buffer_clear(&text);
+    return list;
 }
 
-bool tally_report(Tally *tally, Message *result, Fault *fault)
+bool tally_report(Tally *tally, Pool *pool, SideResult *result, Fault *fault)
 {
     double shift = read_epoch() - tally->epoch;
 
     if (shift > CLOCK_TOLERANCE || shift < -CLOCK_TOLERANCE)
         return fault_set(fault, "the host slept, or its clock was set, during a trial");
-    message_add_int(result, "turns", (long long)tally->turn_count);
-    message_add_int(result, "measured_us", (long long)(tally_seconds(tally) * 1e6));
-    message_add_int(result, "transactions", tally->good);
-    message_add_int(result, "failed", tally->failed);
-    message_add_int(result, "retried", tally->retried);
-    message_add_int(result, "retries", tally->retries);
-    message_add_int(result, "slice_us", (long long)(tally->slice_seconds * 1e6));
-    add_numbers(result, "slices", tally->slices, (size_t)tally->slice_count);
-    add_numbers(result, "latencies", tally->latencies, tally->latency_count);
+    result->loop = pool_new(pool, sizeof(LoopResult));
+    *result->loop = (LoopResult){.measured_us = (long long)(tally_seconds(tally) * 1e6),
+                                 .transactions = tally->good,
+                                 .failed = tally->failed,
+                                 .retried = tally->retried,
+                                 .retries = tally->retries,
+                                 .slice_us = (long long)(tally->slice_seconds * 1e6),
+                                 .slices = list_numbers(pool, tally->slices, (size_t)tally->slice_count)};
+    result->latencies = list_numbers(pool, tally->latencies, tally->latency_count);
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "harness/agent/measure/usage.h"
+#include "harness/agent/os/usage.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -131,5 +131,5 @@ long long usage_private_peak_kb(pid_t pid)
 
 void usage_reset_peak(pid_t pid)
 {
-    file_write(path_format("/proc/%d/clear_refs", pid).text, "5", 1, &(Fault){""});
+    file_write(path_format("/proc/%d/clear_refs", pid).text, "5", 1, &(Fault){0});
 }

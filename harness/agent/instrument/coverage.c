@@ -1,10 +1,14 @@
-#include "harness/agent/measure/coverage.h"
+/*
+ * Counts how often each line of a coverage build runs in a lone side's turn. Such a server forgets its counts on one
+ * signal, and writes them on another. They are cached under the request's `counts_key`.
+ */
+#include "harness/agent/instrument/instrument.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/agent/os/pids.h"
+#include "harness/agent/build/install.h"
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/errand.h"
 
@@ -39,16 +43,17 @@ static void await_rest(pid_t pid)
     }
 }
 
-static void signal_servers(const Instance *instance, int offset)
+static void signal_servers(const Side *side, int offset)
 {
     Pids pids = {0};
     double end = clock_now() + HANDLER_SECONDS;
 
-    for (const Server *const *server = (const Server *const[]){&instance->server, &instance->replica, NULL}; *server;
-         server++) {
-        if ((*server)->postmaster > 0)
-            pids_add(&pids, (*server)->postmaster);
-        pids_add_children(&pids, (*server)->postmaster);
+    for (size_t i = 0; i < side->instance_count; i++) {
+        pid_t postmaster = side->instances[i].server.postmaster;
+
+        if (postmaster > 0)
+            pids_add(&pids, postmaster);
+        pids_add_children(&pids, postmaster);
     }
     for (size_t i = 0; i < pids.count; i++) {
         await_rest(pids.items[i]);
@@ -61,26 +66,23 @@ static void signal_servers(const Instance *instance, int offset)
     pids_clear(&pids);
 }
 #else
-static void signal_servers(const Instance *instance, int offset)
+static void signal_servers(const Side *side, int offset)
 {
-    (void)instance, (void)offset;
+    (void)side, (void)offset;
 }
 #endif
 
-static const char *key_of(const Instance *instance)
+static bool is_wanted(const SideRequest *request)
 {
-    const char *key = message_get(instance->server.job->request, "coverage", NULL);
-
-    return protocol_is_id(key) ? key : NULL;
+    return protocol_is_id(request->common.counts_key);
 }
 
 /* A process that ends writes its counts by itself, so those from before are removed. */
-void coverage_begin(const Instance *instance)
+static void begin(Side *side, void *state, double seconds)
 {
-    if (!key_of(instance))
-        return;
-    signal_servers(instance, 0);
-    folder_clear(server_counts_folder(&instance->server).text, &(Fault){""});
+    (void)state, (void)seconds;
+    signal_servers(side, 0);
+    folder_clear(server_counts_folder(side->primary).text, &(Fault){0});
 }
 
 typedef struct {
@@ -103,29 +105,24 @@ static bool collect(const Entry *entry, void *context, Fault *fault)
 /* What stands before a source's own path. It ends with a slash, so the rest of a name keeps its parts whole. */
 static Path source_mark(const Server *server)
 {
-    Message info = {0};
+    BuildResult info = {.tree_name = ""};
 
-    file_load_message(JOIN(server->install.text, "info"), &info);
-    Path mark = path_format("/%s/src/", message_get(&info, "tree_name", ""));
-
-    message_clear(&info);
-    return mark;
+    install_read_info(server->job, server->install.text, &info);
+    return path_format("/%s/src/", info.tree_name);
 }
 
 /* If this fails, the client finds no counts under the key, and says so. */
-void coverage_end(const Instance *instance, double seconds)
+static void end(Side *side, void *state, double seconds)
 {
-    const Server *server = &instance->server;
-
-    if (!key_of(instance))
-        return;
+    const Server *server = side->primary;
     Collection collection = {source_mark(server), path_format("%s/tmp/coverage", server->job->work)};
-    Path entry = cache_use(server->job->work, "coverage", key_of(instance)),
+    Path entry = cache_use(server->job->work, "coverage", server->request->counts_key),
          size = path_format("%lld", (long long)(seconds * 1e6));
     Path counts = path_format("%s/tmp/counts", server->job->work);
     Fault fault;
 
-    signal_servers(instance, 1);
+    (void)state;
+    signal_servers(side, 1);
     if (folder_remove(counts.text, &fault) &&
         errand_fetch(server->job, server_counts_folder(server).text, counts.text, &fault) == ERRAND_DONE &&
         folder_make_empty(collection.to.text, &fault) && folder_walk(counts.text, collect, &collection, &fault) &&
@@ -133,3 +130,6 @@ void coverage_end(const Instance *instance, double seconds)
         folder_remove(entry.text, &fault))
         file_rename(collection.to.text, entry.text, &fault);
 }
+
+const Instrument coverage_instrument = {.is_wanted = is_wanted,
+                                        .hooks = {[MOMENT_TURN_START] = begin, [MOMENT_TURN_END] = end}};

@@ -1,0 +1,134 @@
+#include "harness/load/kind.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/units.h"
+#include "harness/load/load.h"
+#include "harness/model/footprint.h"
+
+#define CLIENTS_TO_A_CPU 2
+#define MOST_SPARE_WAL_MB 1024
+
+/* A rate counts as steady from when it first reaches this part of what it comes to. */
+#define STEADY 0.95
+
+/* The last fits any workload. */
+static const WorkKind *const kinds[] = {&executions_kind, &loop_kind};
+
+const WorkKind *kind_of_work(const Workload *workload)
+{
+    const WorkKind *const *kind = kinds;
+
+    while (!(*kind)->engine->fits(workload))
+        kind++;
+    return *kind;
+}
+
+Texts texts_of(const GPtrArray *list)
+{
+    return (Texts){.items = (const char *const *)list->pdata, .count = list->len};
+}
+
+Method method_choose(const MethodQuestion *question)
+{
+    const Workload *workload = experiment_workload(question->experiment, question->cell);
+
+    return workload->kind->engine->choose(question, workload);
+}
+
+double method_guess_seconds(const Matrix *matrix, bool least)
+{
+    double sum = 0;
+
+    EACH (Workload, workload, matrix->workloads)
+        sum += workload->kind->engine->guess_seconds(matrix, workload, least);
+    return sum / matrix->workloads->len;
+}
+
+bool method_host_can_pause(const MethodQuestion *question)
+{
+    return g_strcmp0(pairs_get(question->facts, "os"), "Linux") == 0;
+}
+
+bool method_may_colocate(const MethodQuestion *question, const Workload *workload)
+{
+    const Matrix *matrix = question->experiment->matrix;
+
+    if (matrix->colocate != SWITCH_AUTO)
+        return matrix->colocate == SWITCH_ON;
+    return !load_why_not_colocated(workload) && !workload->threads &&
+           facts_number(question->facts, "cpu_quota_percent") <= 0 &&
+           question->cell->clients <= CLIENTS_TO_A_CPU * facts_number(question->facts, "threads");
+}
+
+/* Variants that run one binary have no layouts to differ in. With link-time optimisation a link takes minutes. */
+bool method_should_pad(const MethodQuestion *question)
+{
+    const Experiment *experiment = question->experiment;
+    const Variant *first = list_at(experiment->variants, 0);
+    bool differ = false;
+
+    EACH (Variant, variant, experiment->variants) {
+        g_autofree char *options = build_options_format(&variant->spec->build);
+
+        if (variant->spec->installed || strstr(options, "-flto") || strstr(options, "b_lto=true"))
+            return false;
+        differ |=
+            strcmp(variant->tree, first->tree) != 0 || !build_options_equal(&variant->spec->build, &first->spec->build);
+    }
+    return differ && experiment->matrix->may_pad && !(question->pilot && question->pilot->unpadded);
+}
+
+int method_spare_wal_mb(const Pilot *pilot, const Method *method)
+{
+    /* The pilot had to make its own segments, and so was slower. */
+    return (int)fmin(ceil(1.5 * pilot->wal_rate * (method->warmup + method->duration) / (1 << 20)), MOST_SPARE_WAL_MB);
+}
+
+const char *method_why_no_room(const MethodQuestion *question, int spare_wal_mb)
+{
+    double disk_mb = question->pilot->data_mb + spare_wal_mb;
+
+    if (question->variants > PROTOCOL_MAX_SIDES)
+        return "there are too many variants";
+    if (question->experiment->matrix->turns == SWITCH_ON)
+        return NULL;
+    if (footprint_servers(question->experiment, question->cell, question->facts, disk_mb) < question->variants)
+        return "the memory does not hold all variants' servers at once";
+    if (question->variants * disk_mb > 0.8 * question->pilot->room_mb)
+        return "the disk does not hold a copy of the data for each variant";
+    return NULL;
+}
+
+static double settling_of(const GPtrArray *progress)
+{
+    int count = list_length(progress), half = count / 2;
+    double late = 0, before = 0;
+
+    for (int i = half; i < count; i++)
+        late += ((ProgressPoint *)list_at(progress, i))->tps / (count - half);
+    EACH (ProgressPoint, point, progress) {
+        if (point->tps >= STEADY * late)
+            break;
+        before = point->second;
+    }
+    return before;
+}
+
+void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result)
+{
+    const Trial *trial = &result->trial;
+
+    if (!trial_is_ok(trial))
+        return;
+    /* A slow start that is the host's doing does not recur. */
+    pilot->settling = fmin(pilot->runs++ ? pilot->settling : INFINITY, settling_of(result->progress));
+    pilot->latency = fmax(pilot->latency, trial->values[METRIC_LATENCY] / 1000);
+    pilot->wal_rate = fmax(pilot->wal_rate, metric_shown(METRIC_WAL_RATE, trial->values[METRIC_WAL_RATE]));
+    pilot->wal_rate =
+        fmax(pilot->wal_rate, metric_shown(METRIC_WAL, trial->values[METRIC_WAL]) * trial->values[METRIC_TPS]);
+    pilot->disk_read_rate = fmax(pilot->disk_read_rate, trial_probe(trial, "disk_read_rate"));
+    pilot->sleeping = fmax(pilot->sleeping, trial_probe(trial, WAIT_PREFIX "Timeout/PgSleep") / cell->clients);
+    pilot->unpadded |= trial_probe(trial, "padded") == 0;
+}

@@ -1,0 +1,111 @@
+/* What each kind of work does to choose a method, to ask the agent for a trial, and to read its result. */
+#pragma once
+
+#include "harness/load/driver.h"
+#include "harness/model/method.h"
+#include "harness/protocol/jobs.h"
+
+/* What a trial is run for. Only the first gives figures. */
+typedef enum { AIM_MEASURE, AIM_PILOT, AIM_PROFILE, AIM_COUNT } Aim;
+
+/* What short runs of a cell's variants, each by itself, have shown. Start from {0}. */
+typedef struct {
+    int runs;              /* that gave a result */
+    double latency;        /* in seconds */
+    double around;         /* the seconds of a whole run, with its start and its untimed work */
+    double wal_rate;       /* bytes a second */
+    double disk_read_rate; /* bytes a second */
+    double sleeping;       /* the share of the sessions that were in pg_sleep() */
+    double settling;       /* the seconds until the rate was steady */
+    bool unpadded;         /* a padded server could not be linked in time */
+    double data_mb;        /* one copy of the data */
+    double room_mb;        /* on the disk, for such copies */
+} Pilot;
+
+/* What the choice of a method rests on. */
+typedef struct {
+    Aim aim;
+    const Experiment *experiment;
+    const Cell *cell;
+    const GPtrArray *facts; /* of the machine */
+    int variants;           /* for AIM_MEASURE: the most that a block has */
+    const Pilot *pilot;     /* the same */
+} MethodQuestion;
+
+/* All that decides a trial's request, apart from its variant. */
+typedef struct {
+    Aim aim;
+    const Matrix *matrix;
+    const Cell *cell;
+    Method method;
+    int host_threads;
+    int seed;
+} TrialOrder;
+
+/* It lives in the arena, and borrows from the agent's result. */
+typedef struct {
+    Trial trial;         /* without its place and its times */
+    GPtrArray *outputs;  /* Pair */
+    GPtrArray *progress; /* ProgressPoint */
+} TrialResult;
+
+typedef struct WorkEngine {
+    /* Whether a checked workload is of this kind. The first row that says so counts. */
+    bool (*fits)(const Workload *workload);
+
+    /* The baseline tries it before anything else is built, and a failure then is the user's mistake. */
+    bool tried_first;
+
+    /* A method of METHOD_SELF_TIMED for AIM_PILOT means that a pilot could not change the choice. */
+    Method (*choose)(const MethodQuestion *question, const Workload *workload);
+
+    /* The seconds that a trial will be under load, as far as the matrix tells: the least, or what is likely. */
+    double (*guess_seconds)(const Matrix *matrix, const Workload *workload, bool least);
+
+    /* The block's steps between "connect" and "stop", with spaces between them. */
+    const char *(*steps)(const TrialOrder *order, const Workload *workload);
+
+    /* Adds its actions, if it has any; see action.h. May be NULL. */
+    void (*add_actions)(const struct Actions *actions, const Load *load);
+
+    /* Fills in the work of a side. `probed` says whether the variant allows instruments. */
+    void (*add_load)(Arena *arena, const TrialOrder *order, const Workload *workload, bool probed, SideRequest *side);
+
+    /* Fills in the progress and the figures. If there are no figures it returns false, and may set the trial's error.
+     */
+    bool (*read)(Arena *arena, const Load *load, const SideResult *side, TrialResult *result);
+} WorkEngine;
+
+extern const WorkKind loop_kind, executions_kind;
+
+const WorkKind *kind_of_work(const Workload *workload);
+
+/* The one function that chooses a method, for any aim. docs/statistics.md has the measurements behind each rule. */
+Method method_choose(const MethodQuestion *question);
+
+/* The mean of guess_seconds() over the matrix's workloads. */
+double method_guess_seconds(const Matrix *matrix, bool least);
+
+void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result);
+
+/* The list's words. It may not grow afterwards. */
+Texts texts_of(const GPtrArray *list);
+
+/* The rest is for the kinds' own files. */
+
+#define PILOT_SECONDS 2.0
+#define SHORTEST_TURN 0.02
+
+/* Turns need the process states in /proc. */
+bool method_host_can_pause(const MethodQuestion *question);
+
+bool method_may_colocate(const MethodQuestion *question, const Workload *workload);
+
+/* Whether each block is to link its servers anew. */
+bool method_should_pad(const MethodQuestion *question);
+
+/* Enough for a trial of the method's length. */
+int method_spare_wal_mb(const Pilot *pilot, const Method *method);
+
+/* Why the host cannot hold all of a block's servers at once, as a clause; or NULL. */
+const char *method_why_no_room(const MethodQuestion *question, int spare_wal_mb);

@@ -1,0 +1,156 @@
+/* Work that is timed by its executions: a statement, a command, a replica that catches up, or a recovery. */
+#include "harness/load/kind.h"
+
+#include <math.h>
+
+#include "harness/base/text.h"
+#include "harness/load/execution_result.h"
+#include "harness/load/replica.h"
+
+/* In seconds. One session is soon warm. */
+#define USUAL_WARMUP 0.1
+#define USUAL_TRIAL 0.5
+
+/* An action has hung after the matrix's timeout, and so many times the baseline's execution and its whole run. */
+#define HANG_FACTOR 100
+#define UNTIMED_FACTOR 10
+
+/* The file of that name. */
+extern const char counters_sql[];
+
+static bool fits(const Workload *workload)
+{
+    return !workload->driver->arguments || replica_is_timed(workload);
+}
+
+/*
+ * Whole executions can always alternate. A long one is also cut into turns, unless it waits for the disk or a replica
+ * throughout, or starts its own server.
+ */
+static Method choose_to_measure(const MethodQuestion *question, const Workload *workload)
+{
+    const Matrix *matrix = question->experiment->matrix;
+    const Pilot *pilot = question->pilot;
+    double turn = matrix->turn > 0 ? matrix->turn : SHORTEST_TURN, each = pilot->latency;
+    double warmup = matrix->warmup_given ? matrix->warmup : USUAL_WARMUP;
+    double duration = fmax(matrix->duration_given ? matrix->duration : USUAL_TRIAL, each);
+    Method method = {.turn = turn,
+                     .warmup = workload->fresh ? 0 : warmup,
+                     .duration = workload->fresh ? each : duration,
+                     .padded = method_should_pad(question),
+                     .limit = (int)fmin(matrix->timeout + HANG_FACTOR * each + UNTIMED_FACTOR * pilot->around,
+                                        matrix->prepare_timeout)};
+
+    method.executions = workload->fresh ? 1 : each >= turn ? (int)lround(method.duration / each) : 0;
+    method.spare_wal_mb = (int)fmin(method_spare_wal_mb(pilot, &method), pilot->room_mb / 4 / question->variants);
+    method.why_not = method_host_can_pause(question) ? method_why_no_room(question, method.spare_wal_mb)
+                                                     : "the host does not run Linux";
+    bool turns = matrix->turns != SWITCH_OFF && !method.why_not;
+
+    method.kind = turns ? METHOD_TURNS : METHOD_SEQUENCE;
+    method.colocated = turns && workload->statement && !workload->replica && !workload->recovery &&
+                       method_may_colocate(question, workload);
+    method.sliced = turns && each >= 2 * turn && !workload->cold && matrix->prewarm != PREWARM_NONE &&
+                    !workload->recovery && !workload_streams(workload);
+    return method;
+}
+
+static Method choose(const MethodQuestion *question, const Workload *workload)
+{
+    int longest = (int)question->experiment->matrix->prepare_timeout;
+    Method usual;
+
+    switch (question->aim) {
+    case AIM_PILOT:
+        return (Method){.kind = METHOD_SEQUENCE,
+                        .warmup = USUAL_WARMUP,
+                        .duration = USUAL_WARMUP,
+                        .padded = method_should_pad(question),
+                        .executions = workload->fresh,
+                        .limit = longest};
+    case AIM_PROFILE:
+        usual = experiment_method(question->experiment, question->cell);
+        return (Method){.kind = METHOD_SEQUENCE,
+                        .duration = fmax(usual.duration, PILOT_SECONDS),
+                        .executions = workload->fresh,
+                        .limit = usual.limit};
+    case AIM_COUNT:
+        return (Method){.kind = METHOD_SEQUENCE, .executions = 1, .limit = longest};
+    default:
+        return choose_to_measure(question, workload);
+    }
+}
+
+static double guess_seconds(const Matrix *matrix, const Workload *workload, bool least)
+{
+    if (least && workload->fresh)
+        return 0;
+    return matrix->duration_given ? matrix->duration : USUAL_TRIAL;
+}
+
+static const char *steps(const TrialOrder *order, const Workload *workload)
+{
+    if (order->aim == AIM_PROFILE || workload->fresh)
+        return "measure";
+    return workload->planning ? "warmup measure explain" : "warmup measure";
+}
+
+static void add_counters(const Actions *actions, ActionList list, ActionVerb verb)
+{
+    EACH (SqlStatement, statement, sql_split(actions->arena, "", counters_sql, NULL, NULL))
+        actions_add(actions, list, verb, statement->text);
+}
+
+static void add_actions(const Actions *actions, const Load *load)
+{
+    const Workload *workload = load->workload;
+    Arena *arena = actions->arena;
+
+    actions_add(actions, LIST_OPENING, VERB_SQL, "SELECT setseed(0)");
+    EACH (char, name, workload->sizes)
+        actions_add(actions, LIST_SIZES, VERB_ASK,
+                    arena_printf(arena, "SELECT 'size=' || pg_table_size(%s)", sql_literal(arena, name)));
+    if (replica_is_timed(workload)) {
+        replica_add_execution(actions, load);
+        return;
+    }
+    /* The counters are first read in the opening, so that what their query itself needs is cached from then on. */
+    add_counters(actions, LIST_OPENING, VERB_SQL);
+    add_counters(actions, LIST_COUNTERS, VERB_ASK);
+    EACH (SqlStatement, statement, actions_statements(arena, workload, workload->reset))
+        actions_add_statement(actions, LIST_BEFORE, VERB_RESET, "", workload->reset, statement);
+    workload->driver->add_work(actions, load, LIST_TIMED);
+}
+
+static void add_load(Arena *arena, const TrialOrder *order, const Workload *workload, bool probed, SideRequest *side)
+{
+    g_auto(GStrv) protocols = g_strsplit(QueryProtocol_NAMES, " ", -1);
+
+    (void)arena, (void)probed;
+    side->work = "executions";
+    side->common.limit = order->method.limit;
+    side->protocol = (QueryProtocol)text_index((const char *const *)protocols, workload->protocol);
+    side->executions = order->method.executions;
+    side->sliced = order->method.sliced;
+    side->pinned = order->method.colocated;
+    side->cpu = order->seed % order->host_threads;
+}
+
+static const WorkEngine engine = {
+    .fits = fits,
+    .tried_first = true,
+    .choose = choose,
+    .guess_seconds = guess_seconds,
+    .steps = steps,
+    .add_actions = add_actions,
+    .add_load = add_load,
+    .read = execution_result_read,
+};
+
+const WorkKind executions_kind = {
+    .unit = "execution",
+    .one_task = true,
+    .no_autovacuum = true,
+    .usual_metric = METRIC_TIME,
+    .engine = &engine,
+};

@@ -1,0 +1,281 @@
+/* A loop of transactions, which a driver runs for as long as the trial lasts. */
+#include "harness/load/kind.h"
+
+#include <math.h>
+
+#include "harness/load/load.h"
+#include "harness/load/loop_result.h"
+#include "harness/load/probes.h"
+
+#define SHORTEST_PILOT 0.4
+
+/* In seconds. A turn must hold many transactions, and a trial many turns. */
+#define LONGEST_TURN 0.5
+#define TRANSACTIONS_IN_TURN 10
+#define TURNS_IN_TRIAL 25
+#define SHORTEST_TRIAL 1.0
+#define SHORTEST_WARMUP 0.25
+#define LONGEST_WARMUP 1.0 /* a pilot that seems to take longer has mostly met a slow spell of the host */
+
+/* In seconds, for counting the lines that it runs. */
+#define COUNT_WARMUP 0.2
+#define COUNT_SECONDS 1.0
+
+/* A trial of so many seconds that writes is meant to meet checkpoints and autovacuum, which go by the clock. */
+#define CLOCKED_TRIAL 60
+
+#define NOTABLE_DISK_READS 1e6
+#define NOTABLE_SLEEPING 0.1
+
+static bool fits(const Workload *workload)
+{
+    (void)workload;
+    return true;
+}
+
+static const char *why_self_timed(const MethodQuestion *question, const Workload *workload)
+{
+    const Host *host = named_find(question->experiment->matrix->hosts, question->cell->host);
+    const char *why = load_why_self_timed(workload);
+
+    if (host && host->drivers->len)
+        return "the load runs on another host";
+    return why || method_host_can_pause(question) ? why : "the host does not run Linux";
+}
+
+/* What speaks against turns before any pilot. */
+static const char *why_matrix_forbids_turns(const Matrix *matrix, const Workload *workload)
+{
+    if (matrix->turns == SWITCH_ON)
+        return NULL;
+    if (workload->replica)
+        return "the replica would work on between turns";
+    if (metric_info[metric_find(matrix->metric)].needs == NEEDS_LATENCY_LOG)
+        return "a percentile of latency needs transactions that nothing interrupts";
+    return matrix->prewarm == PREWARM_NONE ? "the server reads from the disk" : NULL;
+}
+
+static const char *why_no_turns(const MethodQuestion *question, const Workload *workload, const Method *turns)
+{
+    const Matrix *matrix = question->experiment->matrix;
+    const Pilot *pilot = question->pilot;
+    const char *crowded = method_why_no_room(question, turns->spare_wal_mb);
+    const char *forbidden = why_matrix_forbids_turns(matrix, workload);
+
+    if (matrix->turns == SWITCH_ON)
+        return crowded;
+    if (forbidden)
+        return forbidden;
+    if (pilot->disk_read_rate > NOTABLE_DISK_READS)
+        return "the server reads from the disk";
+    if (pilot->sleeping > NOTABLE_SLEEPING || load_scripts_match(workload, "^\\s*\\\\(sleep|shell|setshell)\\b"))
+        return "its clients sleep, which would go on between turns";
+    if (turns->turn > LONGEST_TURN || turns->turn > turns->duration / 4)
+        return "its transactions are too long";
+    if (pilot->wal_rate > 0 && turns->duration >= CLOCKED_TRIAL)
+        return "checkpoints and autovacuum go by the clock";
+    return crowded;
+}
+
+/* Where the matrix asks for very short trials, the pilot need not be far longer than they are. */
+static double pilot_seconds(const Matrix *matrix)
+{
+    if (!matrix->duration_given || !matrix->warmup_given)
+        return PILOT_SECONDS;
+    return CLAMP(2 * (matrix->warmup + matrix->duration), SHORTEST_PILOT, PILOT_SECONDS);
+}
+
+/* A whole number of 10 ms. */
+static double turn_for(const Matrix *matrix, const Pilot *pilot)
+{
+    return matrix->turn > 0 ? matrix->turn
+                            : fmax(SHORTEST_TURN, round(100 * TRANSACTIONS_IN_TURN * pilot->latency) / 100);
+}
+
+static Method choose_to_measure(const MethodQuestion *question, const Workload *workload)
+{
+    const Matrix *matrix = question->experiment->matrix;
+    const Pilot *pilot = question->pilot;
+    const char *self_timed = why_self_timed(question, workload);
+    bool padded = method_should_pad(question);
+
+    if (self_timed || (!pilot->runs && matrix->turns == SWITCH_AUTO))
+        return (Method){.kind = METHOD_SELF_TIMED,
+                        .warmup = ceil(matrix->warmup),
+                        .duration = ceil(matrix->duration),
+                        .padded = padded && self_timed,
+                        .why_not = self_timed ? self_timed : "a pilot run gave no result"};
+    double turn = turn_for(matrix, pilot);
+    double warmup = ceil(4 * fmax(fmax(SHORTEST_WARMUP, 5 * turn), fmin(pilot->settling, LONGEST_WARMUP))) / 4;
+    Method method = {.kind = METHOD_TURNS,
+                     .turn = turn,
+                     .warmup = matrix->warmup_given ? matrix->warmup : warmup,
+                     .duration =
+                         matrix->duration_given ? matrix->duration : fmax(SHORTEST_TRIAL, TURNS_IN_TRIAL * turn),
+                     .colocated = method_may_colocate(question, workload),
+                     .padded = padded};
+
+    method.spare_wal_mb = method_spare_wal_mb(pilot, &method);
+    const char *why_not = why_no_turns(question, workload, &method);
+
+    if (!why_not)
+        return method;
+    method = (Method){.kind = METHOD_SEQUENCE,
+                      .warmup = matrix->warmup,
+                      .duration = matrix->duration,
+                      .colocated = matrix->colocate == SWITCH_ON,
+                      .padded = padded,
+                      .why_not = why_not};
+    method.spare_wal_mb = (int)fmin(method_spare_wal_mb(pilot, &method), pilot->room_mb / 4);
+    return method;
+}
+
+static Method choose(const MethodQuestion *question, const Workload *workload)
+{
+    const Matrix *matrix = question->experiment->matrix;
+
+    switch (question->aim) {
+    case AIM_PILOT:
+        return (Method){.kind = why_self_timed(question, workload) ? METHOD_SELF_TIMED : METHOD_SEQUENCE,
+                        .duration = pilot_seconds(matrix),
+                        .colocated = method_may_colocate(question, workload),
+                        .padded = method_should_pad(question)};
+    case AIM_PROFILE:
+        /* perf needs a server that runs undisturbed for some seconds. */
+        return (Method){.kind = METHOD_SELF_TIMED,
+                        .warmup = experiment_method(question->experiment, question->cell).warmup,
+                        .duration = matrix->duration};
+    case AIM_COUNT:
+        if (load_why_self_timed(workload))
+            return (Method){.kind = METHOD_SELF_TIMED, .duration = COUNT_SECONDS};
+        return (Method){.kind = METHOD_SEQUENCE, .warmup = COUNT_WARMUP, .duration = COUNT_SECONDS};
+    default:
+        return choose_to_measure(question, workload);
+    }
+}
+
+static double guess_seconds(const Matrix *matrix, const Workload *workload, bool least)
+{
+    bool turns =
+        matrix->turns != SWITCH_OFF && !load_why_self_timed(workload) && !why_matrix_forbids_turns(matrix, workload);
+    double warmup = turns && !matrix->warmup_given ? (least ? 1 : 2) * SHORTEST_WARMUP : matrix->warmup;
+
+    return warmup +
+           (turns && !matrix->duration_given ? fmax(SHORTEST_TRIAL, TURNS_IN_TRIAL * matrix->turn) : matrix->duration);
+}
+
+static const char *steps(const TrialOrder *order, const Workload *workload)
+{
+    (void)order, (void)workload;
+    return "warmup measure";
+}
+
+/* Appends a driver, unless it has no arguments. */
+static DriverRequest *add_driver(Arena *arena, SideRequest *side, const Driver *driver, GPtrArray *arguments)
+{
+    GPtrArray *command = arena_list_of(arena, driver->name);
+    DriverRequest *request = &side->drivers.items[side->drivers.count];
+
+    g_ptr_array_extend(command, arguments, NULL, NULL);
+    *request = (DriverRequest){.command = texts_of(command)};
+    side->drivers.count += arguments->len > 0;
+    return request;
+}
+
+/* The warm-up and the measurement each have a driver, and perhaps one in the background. */
+static void add_self_timed(Arena *arena, const TrialOrder *order, const Workload *workload, bool probed,
+                           SideRequest *side)
+{
+    bool log = probed || metric_info[metric_find(order->matrix->metric)].needs == NEEDS_LATENCY_LOG;
+    /* With the warm-up's seed, the measurement would ask again for the rows that were just cached or inserted. */
+    const Load loads[] = {{.workload = workload,
+                           .cell = order->cell,
+                           .seconds = (int)ceil(order->method.warmup),
+                           .seed = order->seed ^ 0x2AAAAAAA,
+                           .for_agent = true},
+                          {.workload = workload,
+                           .cell = order->cell,
+                           .seconds = (int)ceil(order->method.duration),
+                           .seed = order->seed,
+                           .log = log,
+                           .for_agent = true}};
+
+    side->work = "self-timed";
+    side->drivers.items = ARENA_NEW(arena, DriverRequest, 2 * G_N_ELEMENTS(loads));
+    for (const Load *load = loads[0].seconds ? loads : loads + 1; load < loads + G_N_ELEMENTS(loads); load++) {
+        add_driver(arena, side, workload->driver, workload->driver->arguments(arena, load))->warms_up = load == loads;
+        DriverRequest *background = add_driver(arena, side, &pgbench_driver, pgbench_background_arguments(arena, load));
+
+        background->warms_up = load == loads;
+        background->background = true;
+    }
+}
+
+/* Colocated, the clients are shared out among drivers of one thread, one on each CPU. */
+static void add_endless(Arena *arena, const TrialOrder *order, const Workload *workload, SideRequest *side)
+{
+    const Driver *driver = workload->driver;
+    int clients = order->cell->clients, count = order->method.colocated ? MIN(clients, order->host_threads) : 1;
+
+    side->work = "loop";
+    side->ends_on_alarm = driver->ends_on_alarm;
+    side->drivers.items = ARENA_NEW(arena, DriverRequest, count);
+    if (driver->endless_script) {
+        GPtrArray *scripts = arena_list(arena);
+
+        for (size_t i = 0; i < side->scripts.count; i++)
+            g_ptr_array_add(scripts, (void *)side->scripts.items[i]);
+        g_ptr_array_add(scripts, (void *)driver->endless_script(arena, workload));
+        side->scripts = texts_of(scripts);
+    }
+    for (int i = 0; i < count; i++) {
+        Cell share = *order->cell;
+        Load load = {.workload = workload,
+                     .cell = &share,
+                     .seconds = LOAD_ENDLESS,
+                     .seed = order->seed ^ i << 12,
+                     .for_agent = true,
+                     .number = i};
+
+        if (order->method.colocated) {
+            share.clients = clients / count + (i < clients % count);
+            share.threads = 1;
+        }
+        DriverRequest *request = add_driver(arena, side, driver, driver->arguments(arena, &load));
+
+        request->clients = share.clients;
+        request->pinned = order->method.colocated;
+        request->cpu = i;
+    }
+}
+
+static void add_load(Arena *arena, const TrialOrder *order, const Workload *workload, bool probed, SideRequest *side)
+{
+    side->common.limit = (long long)ceil(order->matrix->timeout);
+    if (order->method.kind == METHOD_SELF_TIMED)
+        add_self_timed(arena, order, workload, probed, side);
+    else
+        add_endless(arena, order, workload, side);
+    side->probed = probed && order->aim != AIM_PROFILE;
+    if (side->probed) {
+        side->snapshot_sql = snapshot_sql;
+        side->sample_sql = sample_sql;
+    }
+}
+
+static const WorkEngine engine = {
+    .fits = fits,
+    .choose = choose,
+    .guess_seconds = guess_seconds,
+    .steps = steps,
+    .add_load = add_load,
+    .read = loop_result_read,
+};
+
+const WorkKind loop_kind = {
+    .unit = "second",
+    .per_second = true,
+    .has_clients = true,
+    .usual_metric = METRIC_TPS,
+    .engine = &engine,
+};

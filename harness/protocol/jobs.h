@@ -1,0 +1,328 @@
+/* The requests and results of the agent's jobs. Their structs, their codecs and docs/protocol.md all come from here. */
+#pragma once
+
+#include "harness/protocol/record.h"
+
+// clang-format off
+typedef enum { SYSTEM_MAKE, SYSTEM_MESON } BuildSystem;
+#define BuildSystem_NAMES "make meson"
+
+typedef enum { LAYOUT_NONE, LAYOUT_PADDED, LAYOUT_SHUFFLED } Layout;
+#define Layout_NAMES "none padded shuffled"
+
+typedef enum { BUILT_CLEAN, BUILT_INCREMENTAL, BUILT_CACHED, BUILT_FAILED, BUILT_NEEDS_SOURCE } Built;
+#define Built_NAMES "clean incremental cached failed needs-source"
+
+typedef enum { MADE_FAILED, MADE_OK, MADE_CACHED } Made;
+#define Made_NAMES "failed ok cached"
+
+typedef enum { RUN_OK, RUN_ABORTED, RUN_HUNG, RUN_CRASHED, RUN_NOT_STARTED } RunStatus;
+#define RunStatus_NAMES "ok aborted hung crashed not-started"
+
+typedef enum { ROLE_PRIMARY, ROLE_STANDBY, ROLE_SUBSCRIBER, ROLE_REMOTE } InstanceRole;
+#define InstanceRole_NAMES "primary standby subscriber remote"
+
+typedef enum { CACHED_BY_OS, CACHED_IN_BUFFERS, CACHED_NOWHERE } Cached;
+#define Cached_NAMES "os buffers none"
+
+typedef enum { LIST_OPENING, LIST_BEFORE, LIST_TIMED, LIST_EXPLAINED, LIST_COUNTERS, LIST_SIZES } ActionList;
+#define ActionList_NAMES "opening before timed explained counters sizes"
+
+typedef enum {
+    VERB_STATEMENT, VERB_SQL, VERB_ASK, VERB_PLAN, VERB_RESET, VERB_REPLICA, VERB_PROGRAM, VERB_CLIENT, VERB_CRASH,
+    VERB_START
+} ActionVerb;
+#define ActionVerb_NAMES "statement sql ask plan reset replica program client crash start"
+
+typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
+#define QueryProtocol_NAMES "simple extended prepared"
+
+#define JOB_OPTIONS(F, S) \
+    F(S, FLAG, sandboxed, , "the variant's programs run in sandboxes") \
+    F(S, NUMBER, memory_limit, , "of one sandbox, in bytes, in place of the default") \
+    F(S, NUMBER, disk_limit, , "the same") \
+    F(S, NUMBER, process_limit, , "the same, as a count") \
+    F(S, NUMBER, step_timeout, , "a step of a build or of making data has hung if it does nothing for so many seconds") \
+    F(S, NUMBER, step_limit, , "or if it takes so many in all")
+
+#define HANG(F, S) \
+    F(S, TEXT, hung, , "how a step has hung, such as \"did nothing for 60 s\"") \
+    F(S, FLAG, overtime, , "it was the step's limit that had passed")
+
+#define BUILD_REQUEST(F, S) \
+    F(S, TEXT, installed, , "a prefix that is built already; then no other field counts") \
+    F(S, TEXT, realm, , "of a sandboxed build") \
+    F(S, FLAG, keeps, , "the source is the realm's own, and may change its warm tree and its ccache") \
+    F(S, TEXT, tree, , "the git tree to build") \
+    F(S, TEXT, base, , "the git tree that the host keeps whole") \
+    F(S, CHOICE, system, BuildSystem, "") \
+    F(S, TEXT, cc, , "the compiler") \
+    F(S, TEXT, cflags, , "") \
+    F(S, TEXTS, options, , "for configure or Meson") \
+    F(S, TEXTS, extensions, , "the hash of each") \
+    F(S, FLAG, check, , "the regression tests must pass") \
+    F(S, CHOICE, layout, Layout, "how blocks may link the server anew") \
+    F(S, FLAG, coverage, , "the install keeps what gcov needs") \
+    F(S, TEXT, salt, , "is part of the key, so that the build does not come from the cache") \
+    F(S, TEXT, base_blob, , "an archive of the base") \
+    F(S, TEXT, overlay_blob, , "an archive of the files that differ from the base") \
+    F(S, TEXTS, deleted, , "the files that only the base has") \
+    F(S, TEXTS, extension_blobs, , "an archive of each extension") \
+    F(S, TEXT, key, , "the build's key; only from the agent to its copy in a sandbox")
+
+#define BUILD_RESULT(F, S) \
+    F(S, CHOICE, status, Built, "") \
+    F(S, FLAG, need_base, , "the next request needs a `base_blob`, besides the overlay") \
+    F(S, FLAG, warm, , "with `needs-source`: the host has a tree that was built with these options") \
+    F(S, TEXT, key, , "names the install") \
+    F(S, TEXT, tree_name, , "of the folder in which it was built") \
+    F(S, TEXT, compiler, , "its version") \
+    F(S, TEXT, binary_sha256, , "of the server") \
+    F(S, TEXT, rest_sha256, , "of the other installed files") \
+    F(S, TEXT, install_sha256, , "of both") \
+    F(S, TEXT, pg_config, , "what that prints") \
+    F(S, NUMBER, compiled, , "object files") \
+    F(S, TEXT, step, , "that has failed") \
+    F(S, TEXT, first_error, , "in its log") \
+    F(S, INLINE, hang, Hang, "") \
+    F(S, TEXT, log, , "the log's path; from a sandbox to the agent, its text") \
+    F(S, FLAG, over_previous, , "from a sandbox to the agent: the files that were not sent are the previous install's")
+
+#define SERVER_REQUEST(F, S) \
+    F(S, TEXT, server, , "the key of the build whose server runs") \
+    F(S, TEXT, client, , "the key of the build whose pgbench and psql run") \
+    F(S, TEXT, data, , "the key of the data set") \
+    F(S, TEXTS, settings, , "each as `name=value`") \
+    F(S, NUMBER, connections, , "`max_connections`, which raises the limit on processes") \
+    F(S, TEXTS, server_prefix, , "a command before the server's, such as taskset") \
+    F(S, TEXTS, driver_prefix, , "the same for clients") \
+    F(S, TEXTS, client_env, , "variables for clients, each as `NAME=value`") \
+    F(S, TEXT, listen, , "an address on which the server takes TCP connections") \
+    F(S, TEXT, counts_key, , "under which a coverage build's counts are cached") \
+    F(S, NUMBER, limit, , "the seconds after which an action has hung, or a driver that does not stop")
+
+#define LOGS(F, S) \
+    F(S, TEXT, step, , "the last one that was begun") \
+    F(S, TEXT, output, , "the end of that step's standard output") \
+    F(S, TEXT, errors, , "the end of its standard error") \
+    F(S, TEXT, server_log, , "the end of it") \
+    F(S, TEXT, replica_log, , "the same")
+
+#define DATA_REQUEST(F, S) \
+    F(S, INLINE, common, ServerRequest, "") \
+    F(S, TEXT, experiment, , "which alone the data serves, if the set-up reads what cannot be told from its text") \
+    F(S, TEXTS, initdb_options, , "") \
+    F(S, NUMBER, scale, , "of pgbench's tables") \
+    F(S, TEXTS, loader, , "a driver and the arguments with which it makes its own tables") \
+    F(S, TEXT, setup, , "a script for psql") \
+    F(S, TEXTS, variables, , "for that, each as `name=value`") \
+    F(S, FLAG, vacuum, , "`VACUUM (ANALYZE)` comes last")
+
+#define DATA_RESULT(F, S) \
+    F(S, CHOICE, status, Made, "") \
+    F(S, NUMBER, data_mb, , "the size of one copy") \
+    F(S, NUMBER, room_mb, , "on the disk, for copies") \
+    F(S, FLAG, crashed, , "the server has") \
+    F(S, INLINE, hang, Hang, "") \
+    F(S, INLINE, logs, Logs, "")
+
+#define INSTANCE_REQUEST(F, S) \
+    F(S, CHOICE, role, InstanceRole, "a remote one is another host's server, and is neither restored nor started") \
+    F(S, TEXTS, settings, , "after those of its side")
+
+#define DRIVER_REQUEST(F, S) \
+    F(S, TEXTS, command, , "the program and its arguments") \
+    F(S, NUMBER, clients, , "of a loop: how many connect") \
+    F(S, FLAG, pinned, , "of a loop: it and its backends keep to one CPU") \
+    F(S, NUMBER, cpu, , "which one, counted among those that the agent may use") \
+    F(S, FLAG, warms_up, , "of self-timed work: it runs in the warm-up, and not in the measurement") \
+    F(S, FLAG, background, , "of self-timed work: it runs beside the one that is measured")
+
+#define ACTION_REQUEST(F, S) \
+    F(S, CHOICE, list, ActionList, "when it is played") \
+    F(S, CHOICE, verb, ActionVerb, "`measure/actions.h` explains each") \
+    F(S, TEXTS, words, , "the SQL, or a program and its arguments")
+
+#define SIDE_REQUEST(F, S) \
+    F(S, NUMBER, label, , "comes back in the result") \
+    F(S, INLINE, common, ServerRequest, "") \
+    F(S, RECORDS, instances, InstanceRequest, "the primary, and then any replica") \
+    F(S, CHOICE, cached, Cached, "where the data is when the server starts") \
+    F(S, CHOICE, layout, Layout, "how the server is linked anew, by the block's seed") \
+    F(S, NUMBER, link_limit, , "the seconds after which a padded link is given up") \
+    F(S, NUMBER, spare_wal_mb, , "of zeroed segments") \
+    F(S, TEXTS, scripts, , "which drivers find as `script-1.sql` and so on") \
+    F(S, TEXT, work, , "`loop`, `self-timed`, `served` or `executions`") \
+    F(S, RECORDS, drivers, DriverRequest, "") \
+    F(S, FLAG, ends_on_alarm, , "a loop's driver ends on SIGALRM; otherwise when it finds the file `stop`") \
+    F(S, RECORDS, actions, ActionRequest, "") \
+    F(S, CHOICE, protocol, QueryProtocol, "for the verb `statement`") \
+    F(S, NUMBER, executions, , "in the measurement; 0 for as many as its time holds") \
+    F(S, FLAG, sliced, , "a turn may end within an execution") \
+    F(S, FLAG, pinned, , "the agent and the session's backend keep to one CPU") \
+    F(S, NUMBER, cpu, , "which one") \
+    F(S, TEXT, settings_sql, , "reads back the server's settings") \
+    F(S, FLAG, probed, , "wait events are sampled, and the use of CPU and disk is added up") \
+    F(S, TEXT, snapshot_sql, , "for that: reads counters, before and after") \
+    F(S, TEXT, sample_sql, , "for that: prints its backend's id, and then takes one sample") \
+    F(S, FLAG, profiled, , "perf records the server") \
+    F(S, NUMBER, profile_hz, , "") \
+    F(S, NUMBER, profile_samples, , "after so many, the recording ends")
+
+#define BLOCK_REQUEST(F, S) \
+    F(S, TEXTS, steps, , "played in order, each on every side that has not failed") \
+    F(S, NUMBER, seed, , "for the order of turns, and for layouts") \
+    F(S, NUMBER, turn_ms, , "") \
+    F(S, NUMBER, warmup_ms, , "each side's own time") \
+    F(S, NUMBER, measure_ms, , "the same") \
+    F(S, NUMBER, sample_ms, , "of a side's own time, between two samples") \
+    F(S, NUMBER, slices, , "how many parts a loop's counts are given in") \
+    F(S, RECORDS, sides, SideRequest, "")
+
+#define LOOP_RESULT(F, S) \
+    F(S, NUMBER, measured_us, , "the length of its turns") \
+    F(S, NUMBER, transactions, , "good ones that ended in those") \
+    F(S, NUMBER, failed, , "") \
+    F(S, NUMBER, retried, , "") \
+    F(S, NUMBER, retries, , "of all those together") \
+    F(S, NUMBER, slice_us, , "") \
+    F(S, TEXT, slices, , "the transactions in each, a line each")
+
+#define EXECUTION_RESULT(F, S) \
+    F(S, NUMBER, ns, , "its timed part") \
+    F(S, NUMBER, rows, , "returned or changed") \
+    F(S, NUMBER, set, , "a digest of the rows, in any order") \
+    F(S, NUMBER, order, , "a digest of the rows, in their order") \
+    F(S, TEXT, answer, , "the first rows") \
+    F(S, TEXT, plan, , "") \
+    F(S, TEXT, before, , "what the lists `before` and `counters` have asked for") \
+    F(S, TEXT, after, , "the counters again") \
+    F(S, TEXT, sizes, , "what that list has asked for") \
+    F(S, NUMBER, backend_kb, , "the peak of its private memory") \
+    F(S, NUMBER, program_kb, , "the peak of a program's memory")
+
+#define ACTION_FAILURE(F, S) \
+    F(S, NUMBER, action, , "its place among the side's actions") \
+    F(S, TEXT, severity, , "of the server's error, if there is one") \
+    F(S, TEXT, message, , "") \
+    F(S, TEXT, detail, , "") \
+    F(S, TEXT, hint, , "") \
+    F(S, TEXT, context, , "") \
+    F(S, NUMBER, position, , "in the statement, in characters from 1")
+
+#define USAGE_RESULT(F, S) \
+    F(S, NUMBER, wall_us, , "the length of the side's turns") \
+    F(S, NUMBER, server_cpu_us, , "0 if the host cannot tell") \
+    F(S, NUMBER, server_read_bytes, , "from the disk") \
+    F(S, FLAG, has_host, , "the host tells the rest") \
+    F(S, NUMBER, host_total_us, , "of all CPUs, within those turns") \
+    F(S, NUMBER, host_busy_us, , "") \
+    F(S, NUMBER, host_steal_us, , "") \
+    F(S, NUMBER, host_switches, , "")
+
+#define PROBE_RESULT(F, S) \
+    F(S, TEXT, name, , "under which it is stored with the trial") \
+    F(S, NUMBER, value, , "")
+
+#define SIDE_RESULT(F, S) \
+    F(S, NUMBER, label, , "") \
+    F(S, CHOICE, status, RunStatus, "") \
+    F(S, INLINE, logs, Logs, "") \
+    F(S, RECORD, failure, ActionFailure, "if an action has failed") \
+    F(S, RECORD, loop, LoopResult, "of a loop") \
+    F(S, TEXT, latencies, , "a sample, in microseconds, a line each") \
+    F(S, NUMBER, driver_cpu_us, , "") \
+    F(S, TEXT, background, , "what the background driver has printed") \
+    F(S, NUMBER, background_cpu_us, , "") \
+    F(S, NUMBER, executions, , "that were measured") \
+    F(S, NUMBER, executed_ns, , "their timed parts") \
+    F(S, NUMBER, explained, , "executions under `EXPLAIN`") \
+    F(S, NUMBER, planning_ns, , "as it reports for those") \
+    F(S, NUMBER, executing_ns, , "the same") \
+    F(S, RECORD, first, ExecutionResult, "the server's first execution, unless that was measured") \
+    F(S, RECORD, counted, ExecutionResult, "the first that was measured") \
+    F(S, TEXT, settings, , "what `settings_sql` has printed") \
+    F(S, TEXT, before, , "what `snapshot_sql` has printed") \
+    F(S, TEXT, after, , "the same") \
+    F(S, TEXT, samples, , "what `sample_sql` has printed") \
+    F(S, NUMBER, sampler_cpu_us, , "of its psql") \
+    F(S, NUMBER, sampler_backend_cpu_us, , "of its backend, which is part of the server's") \
+    F(S, RECORD, usage, UsageResult, "") \
+    F(S, TEXT, profile, , "folded stacks") \
+    F(S, TEXT, profile_error, , "why there are none") \
+    F(S, RECORDS, probes, ProbeResult, "figures that need no reading")
+
+#define BLOCK_RESULT(F, S) \
+    F(S, NUMBER, elapsed_ms, , "") \
+    F(S, TEXT, step_times, , "a line for each step") \
+    F(S, RECORDS, sides, SideResult, "")
+
+#define REACH_REQUEST(F, S) \
+    F(S, TEXT, server, , "the key of a coverage build") \
+    F(S, TEXTS, counts_keys, , "") \
+    F(S, TEXT, file, , "a source file; without one, only the sizes are given") \
+    F(S, NUMBER, last_line, , "of that") \
+    F(S, TEXTS, ranges, , "of its lines, such as `120 160`")
+
+#define COUNTS_RESULT(F, S) \
+    F(S, FLAG, cached, , "the host has these counts") \
+    F(S, NUMBER, size_us, , "the time that they cover") \
+    F(S, TEXT, lines, , "the number and the count of each line in the ranges that has run")
+
+#define REACH_RESULT(F, S) \
+    F(S, RECORDS, counts, CountsResult, "for each key") \
+    F(S, TEXT, code_lines, , "the lines in the ranges that can run at all")
+
+#define CLEAN_REQUEST(F, S) \
+    F(S, NUMBER, limit_mb, , "for the agent's folder")
+
+#define CLEAN_RESULT(F, S) \
+    F(S, NUMBER, before_bytes, , "") \
+    F(S, NUMBER, after_bytes, , "")
+
+/* Each record comes after those that it holds. */
+#define JOB_RECORDS(R) \
+    R(JobOptions, JOB_OPTIONS, "Part of every job's request.") \
+    R(Hang, HANG, "Part of a result.") \
+    R(Logs, LOGS, "Part of a result.") \
+    R(ServerRequest, SERVER_REQUEST, "Part of a request.") \
+    R(BuildRequest, BUILD_REQUEST, "The job `build`. Without archives it builds nothing, and says what it lacks.") \
+    R(BuildResult, BUILD_RESULT, "") \
+    R(DataRequest, DATA_REQUEST, "The job `data` runs initdb and a workload's set-up.") \
+    R(DataResult, DATA_RESULT, "") \
+    R(InstanceRequest, INSTANCE_REQUEST, "A server with its own copy of the data.") \
+    R(DriverRequest, DRIVER_REQUEST, "A program that puts load on the primary.") \
+    R(ActionRequest, ACTION_REQUEST, "One thing to do in or around an execution.") \
+    R(SideRequest, SIDE_REQUEST, "One variant's trial in a block.") \
+    R(BlockRequest, BLOCK_REQUEST, "The job `block`, which is the only one that measures.") \
+    R(LoopResult, LOOP_RESULT, "") \
+    R(ExecutionResult, EXECUTION_RESULT, "One execution that is described.") \
+    R(ActionFailure, ACTION_FAILURE, "") \
+    R(UsageResult, USAGE_RESULT, "") \
+    R(ProbeResult, PROBE_RESULT, "") \
+    R(SideResult, SIDE_RESULT, "") \
+    R(BlockResult, BLOCK_RESULT, "") \
+    R(ReachRequest, REACH_REQUEST, "The job `reach` reads cached counts through gcov.") \
+    R(CountsResult, COUNTS_RESULT, "") \
+    R(ReachResult, REACH_RESULT, "") \
+    R(CleanRequest, CLEAN_REQUEST, "The job `clean` trims the cache.") \
+    R(CleanResult, CLEAN_RESULT, "")
+
+JOB_RECORDS(RECORD_DECLARE)
+
+typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_REACH, JOB_CLEAN, N_JOB_KINDS } JobKind;
+// clang-format on
+
+/* The notes with which served work waits for a signal. The first is followed by the server's port. */
+#define PROTOCOL_SERVING "serving "
+#define PROTOCOL_WATCHING "watching"
+
+typedef struct {
+    const char *name;
+    const RecordSpec *request, *result;
+} JobSpec;
+
+extern const JobSpec job_specs[N_JOB_KINDS];
+
+/* All records, until a NULL. */
+extern const RecordSpec *const job_records[];
