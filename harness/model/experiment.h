@@ -10,7 +10,7 @@
 #include "harness/model/states.h"
 #include "harness/protocol/message.h"
 
-/* Such as "0.2.0 (commit 0123456789ab)", once main() has given the commit. */
+/* Such as "0.3.0 (commit 0123456789ab)", once main() has given the commit. */
 const char *pgjoust_version(void);
 void pgjoust_set_commit(const char *commit);
 

@@ -12,7 +12,7 @@
 #include "harness/protocol/buffer.h"
 
 /* pgjoust works only with an agent that has the same of both. The second rises with any change of the messages. */
-#define PGJOUST_VERSION "0.2.0"
+#define PGJOUST_VERSION "0.3.0"
 #define PROTOCOL_VERSION 2
 
 /* An agent's first line, followed by its version. Whatever comes before it is a login banner. */

@@ -137,6 +137,17 @@ def test_a_token_file_may_come_from_windows(pgjoust):
     assert "the server does not speak TLS" in refusal(pgjoust, server.host, url=secure)
 
 
+def test_an_agent_of_another_version_is_refused(pgjoust):
+    server = start_server(pgjoust, "http", tls=False)
+    version = Client(pgjoust, server.host)("connect")["version"]
+    other = "9" * len(version)
+    server.program.unlink()
+    server.program.write_bytes(AGENT.read_bytes().replace(version.encode() + b"\0", other.encode() + b"\0"))
+    server.program.chmod(0o755)
+    assert refusal(pgjoust, server.host).startswith(
+        f"failed: the agent is version {other}, and this pgjoust is {version}\nhint: Both must be of one version.")
+
+
 def request(server, method, path, body=None, **headers):
     with contextlib.closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
         connection.request(method, path, body, {"Authorization": f"Bearer {server.token}", **headers})
