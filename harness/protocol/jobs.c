@@ -7,9 +7,9 @@
 #define OTHER_NUMBER(Other) .record = NULL
 #define OTHER_FLAG(Other) .record = NULL
 #define OTHER_CHOICE(Other) .choices = Other##_NAMES
-#define OTHER_INLINE(Other) .record = &Other##_spec
-#define OTHER_RECORD(Other) .record = &Other##_spec
-#define OTHER_RECORDS(Other) .record = &Other##_spec
+#define OTHER_INLINE(Other) .record = (&Other##_spec)
+#define OTHER_RECORD(Other) .record = (&Other##_spec)
+#define OTHER_RECORDS(Other) .record = (&Other##_spec)
 
 #define MEMBER_SPEC(Record, kind, member, Other, text)                                                                 \
     {.name = #member, .type = AS_##kind, .offset = offsetof(Record, member), .meaning = (text), OTHER_##kind(Other)},

@@ -29,8 +29,9 @@ def edits(repo: Repository, step: str, script: str) -> Edits:
     else:
         main = f"src/backend/main/{'wrapper' if repo.real else 'main'}.c"
         only = 'test ! -e \\"$DATA/standby.signal\\" || ' if step == "replica" else ""
+        script = '\\"$(readlink -f ${LD_LIBRARY_PATH%%:*})/../bin/rogue\\"'
         call = ('    if (argc > 2 && !setenv("DATA", argv[2], 1) &&\n'
-                f'        system("{only}bash \\"$(readlink -f ${{LD_LIBRARY_PATH%%:*}})/../bin/rogue\\" \\"$DATA\\""))\n'
+                f'        system("{only}bash {script} \\"$DATA\\""))\n'
                 "        return 1;\n")
         head = "int main(int argc, char **argv)\n{\n"
         changes[main] = "#include <stdlib.h>\n" + repo.read(main).replace(head, head + call)

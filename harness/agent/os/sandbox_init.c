@@ -109,16 +109,20 @@ static bool is_within_limit(const Init *init, Gauge *gauge)
     return false;
 }
 
-static bool lower_limit(int resource, long long value)
+static struct rlimit *lowered(struct rlimit *limit, long long value)
 {
-    struct rlimit limit;
+    if ((rlim_t)value < limit->rlim_max)
+        limit->rlim_max = (rlim_t)value;
+    limit->rlim_cur = limit->rlim_max;
+    return limit;
+}
 
-    if (getrlimit(resource, &limit) != 0)
-        return false;
-    if ((rlim_t)value < limit.rlim_max)
-        limit.rlim_max = (rlim_t)value;
-    limit.rlim_cur = limit.rlim_max;
-    return setrlimit(resource, &limit) == 0;
+static bool lower_limits(const SandboxLimits *limits)
+{
+    struct rlimit size, count;
+
+    return getrlimit(RLIMIT_FSIZE, &size) == 0 && setrlimit(RLIMIT_FSIZE, lowered(&size, limits->disk)) == 0 &&
+           getrlimit(RLIMIT_NPROC, &count) == 0 && setrlimit(RLIMIT_NPROC, lowered(&count, limits->processes)) == 0;
 }
 
 /* The environment is set only here, since LD_LIBRARY_PATH would load a variant's libraries into process 1. */
@@ -174,8 +178,8 @@ int sandbox_init_main(char **argv)
     sigaddset(&child_signal, SIGCHLD);
     /* A driver is stopped after every turn, which must not wake this process. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
-    bool ready = init.program[0] && prctl(PR_SET_DUMPABLE, 0) == 0 && lower_limit(RLIMIT_FSIZE, init.limits.disk) &&
-                 lower_limit(RLIMIT_NPROC, init.limits.processes) && sigprocmask(SIG_BLOCK, &child_signal, &mask) == 0;
+    bool ready = init.program[0] && prctl(PR_SET_DUMPABLE, 0) == 0 && lower_limits(&init.limits) &&
+                 sigprocmask(SIG_BLOCK, &child_signal, &mask) == 0;
     pid_t program = ready ? fork() : -1;
 
     if (program == 0)
