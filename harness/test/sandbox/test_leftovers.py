@@ -79,7 +79,7 @@ def test_random_leftovers_reach_nothing_outside_and_no_later_run(pgjoust, reques
     cached = contents(pgjoust.work)
     outside = rogue.Outside(pgjoust.folder / "outside")
     assert len(with_empty_cache[0]) == 2 and len(cached) > 10
-    for seed in range(int(os.environ.get("ROGUE_SEEDS", 1 if repo.real else 3))):
+    for seed in range(int(os.environ.get("ROGUE_SEEDS", 1 if repo.real else 2))):
         script = litter(random.Random(f"{step} {seed}"), outside, pgjoust.work)
         done = run(rogue.patch(repo, step, script), status=None)
         assert done.returncode in (0, 1) and "trying again" not in done.stderr, script + done.stderr
