@@ -196,7 +196,7 @@ static bool gives(const Workload *workload, Metric metric)
     case NEEDS_STREAMING:
         return workload_streams(workload) && workload->kind->per_second;
     case NEEDS_EXECUTIONS:
-        return workload->kind == &executions_kind && !(replayed && metric == METRIC_MEMORY);
+        return !workload->kind->per_second && !(replayed && metric == METRIC_MEMORY);
     case NEEDS_STATEMENT:
         return workload->statement && !replayed;
     case NEEDS_PLANNING:
