@@ -30,6 +30,14 @@ Texts texts_of(const GPtrArray *list)
     return (Texts){.items = (const char *const *)list->pdata, .count = list->len};
 }
 
+Texts driver_command(Arena *arena, const Driver *driver, GPtrArray *arguments)
+{
+    GPtrArray *command = arena_list_of(arena, driver->name);
+
+    g_ptr_array_extend(command, arguments, NULL, NULL);
+    return texts_of(command);
+}
+
 Method method_choose(const MethodQuestion *question)
 {
     const Workload *workload = experiment_workload(question->experiment, question->cell);

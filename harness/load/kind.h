@@ -91,6 +91,9 @@ void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result);
 /* The list's words. It may not grow afterwards. */
 Texts texts_of(const GPtrArray *list);
 
+/* The driver's program, and then these arguments. */
+Texts driver_command(Arena *arena, const Driver *driver, GPtrArray *arguments);
+
 /* The rest is for the kinds' own files. */
 
 #define PILOT_SECONDS 2.0

@@ -173,11 +173,9 @@ static const char *steps(const TrialOrder *order, const Workload *workload)
 /* Appends a driver, unless it has no arguments. */
 static DriverRequest *add_driver(Arena *arena, SideRequest *side, const Driver *driver, GPtrArray *arguments)
 {
-    GPtrArray *command = arena_list_of(arena, driver->name);
     DriverRequest *request = &side->drivers.items[side->drivers.count];
 
-    g_ptr_array_extend(command, arguments, NULL, NULL);
-    *request = (DriverRequest){.command = texts_of(command)};
+    *request = (DriverRequest){.command = driver_command(arena, driver, arguments)};
     side->drivers.count += arguments->len > 0;
     return request;
 }

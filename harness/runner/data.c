@@ -45,12 +45,8 @@ static DataRequest describe_contents(Arena *arena, const Workload *workload, con
 
     if (workload->setup)
         add_setup(arena, workload, &request);
-    if (driver->setup_arguments) {
-        GPtrArray *loader = arena_list_of(arena, driver->name);
-
-        g_ptr_array_extend(loader, driver->setup_arguments(arena, workload), NULL, NULL);
-        request.loader = texts_of(loader);
-    }
+    if (driver->setup_arguments)
+        request.loader = driver_command(arena, driver, driver->setup_arguments(arena, workload));
     return request;
 }
 
