@@ -11,7 +11,7 @@ static const char *last_match(Arena *arena, const char *pattern, const char *tex
     g_autoptr(GMatchInfo) match = NULL;
     const char *found = NULL;
 
-    for (g_regex_match(regex, text ? text : "", 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
+    for (g_regex_match(regex, or_empty(text), 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
         found = arena_take(arena, g_match_info_fetch(match, 1));
     return found;
 }

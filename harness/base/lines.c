@@ -82,7 +82,7 @@ static LinesStatus decode(GString *line)
     g_autoptr(GBytes) bytes = g_bytes_new(line->str, line->len);
     g_autofree char *text = text_decode(bytes);
 
-    g_string_assign(line, text ? text : "");
+    g_string_assign(line, or_empty(text));
     return text ? LINES_MORE : LINES_NOT_TEXT;
 }
 

@@ -28,7 +28,7 @@ static const char *choose_name(const Form *form, const Node *patched)
 {
     const Call *call = form->call;
     const char *source = call->arguments->len ? list_at(call->arguments, 0) : call_flag(call, "branch");
-    g_autofree char *shown = text_without_credentials(source ? source : ""), *name = g_path_get_basename(shown);
+    g_autofree char *shown = text_without_credentials(or_empty(source)), *name = g_path_get_basename(shown);
 
     if (call_flag(call, "commitfest"))
         return arena_printf(form->arena, "cf-%s", call_flag(call, "commitfest"));

@@ -9,7 +9,7 @@ const char help_exit_codes[] = "Exit codes: 0 done, 1 failed, 2 bad usage or inp
 const char *help_spelling(Arena *arena, const Flag *flag)
 {
     return arena_printf(arena, "%s--%s%s%s", flag->letter ? arena_printf(arena, "-%c, ", flag->letter) : "", flag->name,
-                        flag->value ? " " : "", flag->value ? flag->value : "");
+                        flag->value ? " " : "", or_empty(flag->value));
 }
 
 const char *help_explanation(Arena *arena, const Flag *flag)

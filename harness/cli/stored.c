@@ -29,5 +29,5 @@ const char *stored_command(const Call *call, const char *verb, const Experiment 
 {
     g_autofree char *db = call_flag(call, "db") ? text_shell_word(call_flag(call, "db")) : NULL;
 
-    return arena_printf(call->arena, "pgjoust %s %s%s%s", verb, experiment->id, db ? " --db " : "", db ? db : "");
+    return arena_printf(call->arena, "pgjoust %s %s%s%s", verb, experiment->id, db ? " --db " : "", or_empty(db));
 }

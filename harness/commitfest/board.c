@@ -218,9 +218,8 @@ static void add_table(Document *document, const GPtrArray *rows)
         const StoredEntry *entry = &row->entry;
 
         DOCUMENT_ROW(document, table, arena_printf(document->arena, "%d", entry->number), entry->version, entry->title,
-                     entry->outcome, row->worst.workload ? row->worst.workload : "",
-                     row->worst.workload ? row->worst.text : "", entry->experiment ? entry->experiment : "",
-                     entry->base, format_time(entry->checked_at).text);
+                     entry->outcome, or_empty(row->worst.workload), row->worst.workload ? row->worst.text : "",
+                     or_empty(entry->experiment), entry->base, format_time(entry->checked_at).text);
     }
 }
 

@@ -67,7 +67,7 @@ static void blame_runs(Subject *subject, const Analysis *analysis)
                                                              : OUTCOME_CRASHES;
 
         if (outcome < subject->verdict.outcome && is_entrys_fault(analysis, failure)) {
-            decide(subject, outcome, failure->error ? failure->error : "");
+            decide(subject, outcome, or_empty(failure->error));
             subject->verdict.measured = true;
         }
     }

@@ -201,7 +201,7 @@ static bool narrow_down(Search *search, GError **error)
         if (!step->note)
             step->result = classify(search, &step->comparison);
         notify(search->workspace->notifier, NOTICE_EVENT, "commit %.12s is %s%s%s", step->commit->id,
-               step_result_names[step->result], step->note ? ": " : "", step->note ? step->note : "");
+               step_result_names[step->result], step->note ? ": " : "", or_empty(step->note));
         if (step->result == STEP_UNCLEAR) {
             bisection->outcome = BISECT_UNCLEAR;
             return true;

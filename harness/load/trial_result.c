@@ -50,7 +50,7 @@ static const char *explain_failure(Arena *arena, const Load *load, const SideRes
 
     if (!refusal)
         return arena_take(arena, trial_result_last_lines(&side->logs));
-    g_autofree char *cause = text_printable(replica ? replica : "");
+    g_autofree char *cause = text_printable(or_empty(replica));
 
     return arena_printf(arena, "%s%s%.*s", refusal, replica ? "\nThe replica says: " : "", (int)strcspn(cause, "\n"),
                         cause);

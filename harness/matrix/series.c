@@ -67,7 +67,7 @@ static int compare_naturally(const char *a, const char *b)
 static int in_order(const void *left, const void *right)
 {
     const Member *a = *(Member *const *)left, *b = *(Member *const *)right;
-    int order = compare_naturally(a->number ? a->number : "", b->number ? b->number : "");
+    int order = compare_naturally(or_empty(a->number), or_empty(b->number));
 
     return order ? order : compare_naturally(a->name, b->name);
 }

@@ -170,7 +170,7 @@ Store *exchange_read(Lines *lines, const char *name, GError **error)
                   length, why);
     else
         error_set(error, ERROR_INPUT, "%s does not hold a sound experiment\n%.*s%.*s", name, length, why,
-                  detail ? 1 + (int)strcspn(detail + 1, "\n") : 0, detail ? detail : "");
+                  detail ? 1 + (int)strcspn(detail + 1, "\n") : 0, or_empty(detail));
     return NULL;
 }
 

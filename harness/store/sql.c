@@ -98,7 +98,7 @@ static int bind_bytes(sqlite3_stmt *statement, int position, GBytes *bytes)
     gsize size;
     const void *data = g_bytes_get_data(bytes, &size);
 
-    return sqlite3_bind_blob64(statement, position, data ? data : "", size, SQLITE_STATIC);
+    return sqlite3_bind_blob64(statement, position, or_empty(data), size, SQLITE_STATIC);
 }
 
 sqlite3_stmt *sql_query(Store *store, const char *name, const char *types, ...)

@@ -115,11 +115,11 @@ static void add_rows(Document *document, const Bisection *bisection)
     EACH (BisectStep, step, bisection->steps) {
         StatsInterval interval = interval_of(step);
 
-        DOCUMENT_ROW(
-            document, table, step->commit->id, step->commit->subject, step->against->id, cell->host, cell->workload,
-            arena_printf(arena, "%d", cell->clients), arena_printf(arena, "%d", step->comparison.n),
-            change_number(interval.change).text, change_number(interval.low).text, change_number(interval.high).text,
-            step_result_names[step->result], step->note ? step->note : "", step->experiment ? step->experiment : "");
+        DOCUMENT_ROW(document, table, step->commit->id, step->commit->subject, step->against->id, cell->host,
+                     cell->workload, arena_printf(arena, "%d", cell->clients),
+                     arena_printf(arena, "%d", step->comparison.n), change_number(interval.change).text,
+                     change_number(interval.low).text, change_number(interval.high).text,
+                     step_result_names[step->result], or_empty(step->note), or_empty(step->experiment));
     }
 }
 

@@ -69,9 +69,8 @@ static void add_last_night(Document *document, const History *history, PageOptio
 
     if (!last)
         return;
-    Part *part =
-        document_add(document, PART_PARAGRAPH, "The last night is experiment %s (%s)%s%.12s.", last->id,
-                     state_names[last->state], last->commit ? ", on commit " : "", last->commit ? last->commit : "");
+    Part *part = document_add(document, PART_PARAGRAPH, "The last night is experiment %s (%s)%s%.12s.", last->id,
+                              state_names[last->state], last->commit ? ", on commit " : "", or_empty(last->commit));
 
     if (options.links)
         part->link = page_experiment_file(document->arena, last->id);
@@ -301,7 +300,7 @@ Document *page_outcomes(Arena *arena, const GPtrArray *watches)
             else if (finding_stands(finding))
                 document_add(document, PART_ITEM, "%s: %s.", watch->name, finding->summary);
         }
-        DOCUMENT_ROW(document, table, watch->name, watch->outcome, watch->night ? watch->night : "",
+        DOCUMENT_ROW(document, table, watch->name, watch->outcome, or_empty(watch->night),
                      arena_printf(arena, "%d", findings_count_regressions(watch->raised)),
                      arena_printf(arena, "%d", findings_count_failures(watch->raised)));
     }

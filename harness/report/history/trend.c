@@ -144,9 +144,9 @@ static void add_picks(Document *document, const History *history)
                  "high_pct");
     EACH (Night, night, history->nights) {
         EACH (Pick, pick, night->picks)
-            DOCUMENT_ROW(document, table, format_time(night->at).text, night->id, night->commit ? night->commit : "",
-                         pick->host, pick->point, change_number(pick->gain.change).text,
-                         change_number(pick->gain.low).text, change_number(pick->gain.high).text);
+            DOCUMENT_ROW(document, table, format_time(night->at).text, night->id, or_empty(night->commit), pick->host,
+                         pick->point, change_number(pick->gain.change).text, change_number(pick->gain.low).text,
+                         change_number(pick->gain.high).text);
     }
 }
 

@@ -199,7 +199,7 @@ static void conclude_several(Document *document, const Report *report)
     const char *better = common_word(report, STATS_FASTER), *worse = common_word(report, STATS_SLOWER);
     const char *neither = arena_printf(report->arena, "none is shown to be %s or %s", better, worse);
 
-    document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.", baselines(report), faster ? faster : "",
+    document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.", baselines(report), or_empty(faster),
                  faster && slower ? ", and " : "", slower ? slower : (faster ? "" : neither));
     section_gaps(document, report);
     Part *table =

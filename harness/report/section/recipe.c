@@ -260,7 +260,7 @@ static void add_lines(Document *document, const char *label, const GPtrArray *li
 static void add_script(Document *document, const InputFile *script)
 {
     const char *text = input_text(document->arena, script);
-    g_autofree char *safe = g_strchomp(text_printable(text ? text : ""));
+    g_autofree char *safe = g_strchomp(text_printable(or_empty(text)));
     g_auto(GStrv) lines = g_strsplit(safe, "\n", SCRIPT_LINES_SHOWN + 1);
 
     document_field(document, "Script", "%s", hashed_file(document->arena, script));
@@ -352,7 +352,7 @@ static void add_runs(Document *document, const Analysis *analysis, bool brief)
                    matrix->prewarm == PREWARM_OS        ? ""
                    : matrix->prewarm == PREWARM_BUFFERS ? ", with the data in its buffers"
                                                         : ", with the data in no cache",
-                   common ? "; " : "", common ? common : "", lowered ? " Absolute figures are lower in turns." : "");
+                   common ? "; " : "", or_empty(common), lowered ? " Absolute figures are lower in turns." : "");
     add_lines(document, "", common ? arena_list(arena) : lines);
 }
 
@@ -399,7 +399,7 @@ void section_recipe(Document *document, const Report *report, const Analysis *an
     EACH (Constant, axis, experiment->axes)
         document_field(document, "Constant", "%s: %s%s%s", axis->name,
                        axis->setting ? axis->setting : (axis->define ? axis->define : axis->literal),
-                       axis->file ? " in " : "", axis->file ? axis->file : "");
+                       axis->file ? " in " : "", or_empty(axis->file));
     add_base(document, experiment);
     EACH (Machine, machine, experiment->machines)
         add_machine(document, experiment, machine, seen);

@@ -40,7 +40,7 @@ static const char *short_path(Arena *arena, const char *path)
 static void put_sql(Arena *arena, Node *workload, const char *key, const InputFile *file)
 {
     const char *text = file ? input_text(arena, file) : NULL;
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", MOST_SQL_LINES + 1);
+    g_auto(GStrv) lines = g_strsplit(or_empty(text), "\n", MOST_SQL_LINES + 1);
 
     if (text && file->path && g_strv_length(lines) <= MOST_SQL_LINES)
         node_get(workload, key)->text = g_strchomp(arena_copy(arena, text));

@@ -196,9 +196,8 @@ static bool spell_value(Arena *arena, Occurrence *occurrence, const char *value,
         return error_at(error, occurrence->constant->values.origin,
                         "constant \"%s\" is a whole number in the source, and cannot be %s", occurrence->constant->name,
                         value);
-    occurrence->text =
-        arena_printf(arena, value[0] == '-' ? "(%s%s%s)" : "%s%s%s", value,
-                     was_float && !strpbrk(value, ".x") ? ".0" : "", occurrence->suffix ? occurrence->suffix : "");
+    occurrence->text = arena_printf(arena, value[0] == '-' ? "(%s%s%s)" : "%s%s%s", value,
+                                    was_float && !strpbrk(value, ".x") ? ".0" : "", or_empty(occurrence->suffix));
     return true;
 }
 

@@ -10,8 +10,8 @@ static void add_commit(Source *source, GPtrArray *commits, git_commit *found)
     Commit *commit = ARENA_NEW(source->arena, Commit, 1);
     const char *subject = git_commit_summary(found);
 
-    *commit = (Commit){source_id(source, git_commit_id(found)),
-                       arena_take(source->arena, text_printable(subject ? subject : ""))};
+    *commit =
+        (Commit){source_id(source, git_commit_id(found)), arena_take(source->arena, text_printable(or_empty(subject)))};
     g_ptr_array_add(commits, commit);
 }
 
