@@ -101,21 +101,30 @@ static bool keep_command(const char *products, bool meson, const char *script, F
     return ok;
 }
 
-/* A compiler that cannot make them is no fault: no padded link will then succeed. */
+/*
+ * Each gap starts from the compiler's assembly for an empty file, which has the notes that the linker wants of every
+ * object. A compiler that cannot make them is no fault: no padded link will then succeed.
+ */
 static bool make_gaps(const char *cc, const char *folder, Fault *fault)
 {
     if (file_exists(folder))
         return true;
     bool ok = folder_make(folder, fault);
+    Words argv = {0};
 
+    process_run(AS_AGENT, &(Command){.argv = ARGV(cc, "-S", "-xc", "/dev/null", "-o", "empty.s"), .folder = folder},
+                LINK_SECONDS);
+    words_add_all(&argv, ARGV(cc, "-c"));
     for (int i = 0; ok && i < GAPS; i++) {
-        Path text = path_format("__asm__(\".text\\n.space %d\");\n", GAP_STEP * (2 * i + 1));
+        Path name = path_format("%d.s", i);
+        Path text = path_format(".include \"empty.s\"\n.text\n.space %d\n", GAP_STEP * (2 * i + 1));
 
-        ok = file_write(JOIN(folder, "gap.c"), text.text, strlen(text.text), fault);
-        process_run(AS_AGENT,
-                    &(Command){.argv = ARGV(cc, "-c", "gap.c", "-o", path_format("%d.o", i).text), .folder = folder},
-                    LINK_SECONDS);
+        ok = file_write(JOIN(folder, name.text), text.text, strlen(text.text), fault);
+        words_add(&argv, name.text);
     }
+    if (ok)
+        process_run(AS_AGENT, &(Command){.argv = (const char *const *)argv.items, .folder = folder}, LINK_SECONDS);
+    words_clear(&argv);
     return ok;
 }
 

@@ -188,24 +188,25 @@ bool reap_leftovers(const char *folder, Fault *fault)
     Path prefix = path_format("%s/", folder);
 
     for (double start = clock_now();; clock_sleep(0.05)) {
-        Table all = list_processes();
+        DIR *proc = opendir("/proc");
         pid_t found = 0;
 
-        for (size_t i = 0; i < all.count; i++) {
-            pid_t pid = all.items[i].pid;
+        for (struct dirent *entry; proc && (entry = readdir(proc));) {
+            pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
             Path cwd = {""}, exe = {""};
 
             /* A user's shell may stand in the folder too; only a server and its load are ours. */
-            if (readlink(path_format("/proc/%ld/cwd", (long)pid).text, cwd.text, sizeof cwd.text - 1) < 0 ||
-                readlink(path_format("/proc/%ld/exe", (long)pid).text, exe.text, sizeof exe.text - 1) < 0)
+            if (pid <= 0 || readlink(path_format("/proc/%d/cwd", pid).text, cwd.text, sizeof cwd.text - 1) < 0 ||
+                !text_starts_with(cwd.text, prefix.text) ||
+                readlink(path_format("/proc/%d/exe", pid).text, exe.text, sizeof exe.text - 1) < 0)
                 continue;
-            if (strncmp(cwd.text, prefix.text, strlen(prefix.text)) == 0 &&
-                (strstr(exe.text, "/bin/postgres") || strstr(exe.text, "/bin/pgbench"))) {
+            if (strstr(exe.text, "/bin/postgres") || strstr(exe.text, "/bin/pgbench")) {
                 kill(pid, clock_now() < start + 1 ? SIGQUIT : SIGKILL);
                 found = pid;
             }
         }
-        free(all.items);
+        if (proc)
+            closedir(proc);
         if (!found)
             return true;
         if (clock_now() > start + 20)

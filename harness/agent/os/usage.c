@@ -1,10 +1,11 @@
 #include "harness/agent/os/usage.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "harness/agent/os/pids.h"
 
 void usage_add(HostUsage *sum, HostUsage from, HostUsage to)
 {
@@ -72,19 +73,15 @@ static bool read_server(ServerUsage *usage, pid_t postmaster)
 {
     Path stat = path_format("/proc/%d/stat", postmaster);
     long long ended_faults = number_after(stat.text, ") ", 8);
-    DIR *all = opendir("/proc");
+    Pids family = {0};
 
     usage->cpu = from_ticks(number_after(stat.text, ") ", 13) + number_after(stat.text, ") ", 14));
     usage->read_bytes = 0;
-    add_process(usage, postmaster);
-    for (const struct dirent *entry; all && (entry = readdir(all));) {
-        long long pid = strtoll(entry->d_name, NULL, 10);
-
-        if (pid > 0 && number_after(path_format("/proc/%lld/stat", pid).text, ") ", 1) == postmaster)
-            add_process(usage, pid);
-    }
-    if (all)
-        closedir(all);
+    pids_add(&family, postmaster);
+    pids_add_children(&family, postmaster);
+    for (size_t i = 0; i < family.count; i++)
+        add_process(usage, family.items[i]);
+    pids_clear(&family);
     return ended_faults == number_after(stat.text, ") ", 8);
 }
 
