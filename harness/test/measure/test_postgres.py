@@ -1,6 +1,8 @@
 """Builds PostgreSQL from source, once, and looks for the planted effects in it. -O0 makes that build short."""
 
+import fcntl
 import json
+import os
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -35,39 +37,21 @@ def postgres():
         assert not program.strays()
 
 
+@pytest.fixture
+def quiet():
+    """Waits until tools/test, which holds this lock, has ended its other stages."""
+    if "PGJOUST_TEST_BUSY" in os.environ:
+        with open(os.environ["PGJOUST_TEST_BUSY"]) as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH)
+
+
 def builds(report):
     return {build["variant"]: build for build in report["experiments"][0]["builds"]}
 
 
-def test_planted_effects_are_found_and_explained(postgres):
-    flames = postgres.program.folder / "flames"
-    report = postgres.run({"master": "", "same": "", "busy": "busy-loop", "sleepy": "sleep-under-lock"}, profile=True,
-                          blocks={"max": 9}, margin="50%", shares=["planted_busy_loop in PortalRun"],
-                          flags=("--flamegraphs", flames))
-    rows = {row["variant"]: row for row in report["comparisons"]}
-    assert rows["busy"]["verdict"] == rows["sleepy"]["verdict"] == "slower"
-    # One honest table in twenty has a false verdict, but not one of this size.
-    assert rows["same"]["low_pct"] < 5 and rows["same"]["high_pct"] > -5
-    assert [(build["status"], build["compiled"]) for build in map(builds(report).get, ("same", "busy"))] == [
-        ("cached", 0), ("incremental", 1)]
-    assert "unoptimised" in [warning["check"] for warning in report["warnings"]]
-    assert next(row for row in report["wait_events"] if row["variant"] == "sleepy")["event"] == "LWLock/ProcArray"
-    [profile] = [row for row in report["profiles"] if row["variant"] == "busy"]
-    assert profile["functions"][0]["name"] == "planted_busy_loop"
-    assert profile["shares"][0]["baseline_pct"] == 0 and profile["shares"][0]["variant_pct"] > 30
-    difference = ElementTree.parse(flames / "local_select_4_busy.diff.svg").getroot()
-    assert "planted_busy_loop" in "".join(difference.itertext())
-
-
-def test_the_tuner_finds_the_known_best(postgres):
-    constants = {name: {"file": "src/backend/tcop/pquery.c", "define": f"KNOWN_COST_{name.upper()}", "values": values}
-                 for name, values in (("x", [3]), ("y", [2]))}
-    report = postgres.run({"patched": "known-cost"}, "tune", constants=constants, clients=[1], tune={"budget": 20})
-    assert report["tuning"]["recommended"] == {"x": 3, "y": 2}
-
-
 def test_an_incremental_build_equals_a_clean_one(postgres):
     warm = builds(postgres.run({"master": "", "busy": "busy-loop"}, blocks=1))
+    assert (warm["busy"]["status"], warm["busy"]["compiled"]) == ("incremental", 1)
     for folder in ("trees", "installs"):
         shutil.rmtree(postgres.program.work / folder)
     cold = builds(postgres.run({"busy": "busy-loop", "master": ""}, blocks=1))
@@ -86,3 +70,30 @@ def test_every_matrix_fits_the_source(postgres, name):
     (folder / name).write_text(json.dumps({**matrix, "source": postgres.source}))
     flags = ["--small"] if "small" in matrix else []
     assert " trials, about " in postgres.program("plan", folder / name, *flags).stdout
+
+
+def test_planted_effects_are_found_and_explained(postgres, quiet):
+    flames = postgres.program.folder / "flames"
+    report = postgres.run({"master": "", "same": "", "busy": "busy-loop", "sleepy": "sleep-under-lock"}, profile=True,
+                          blocks={"max": 9}, margin="50%", shares=["planted_busy_loop in PortalRun"],
+                          flags=("--flamegraphs", flames))
+    rows = {row["variant"]: row for row in report["comparisons"]}
+    assert rows["busy"]["verdict"] == rows["sleepy"]["verdict"] == "slower"
+    # One honest table in twenty has a false verdict, but not one of this size.
+    assert rows["same"]["low_pct"] < 5 and rows["same"]["high_pct"] > -5
+    assert [(build["status"], build["compiled"]) for build in map(builds(report).get, ("same", "sleepy"))] == [
+        ("cached", 0), ("incremental", 1)]
+    assert "unoptimised" in [warning["check"] for warning in report["warnings"]]
+    assert next(row for row in report["wait_events"] if row["variant"] == "sleepy")["event"] == "LWLock/ProcArray"
+    [profile] = [row for row in report["profiles"] if row["variant"] == "busy"]
+    assert profile["functions"][0]["name"] == "planted_busy_loop"
+    assert profile["shares"][0]["baseline_pct"] == 0 and profile["shares"][0]["variant_pct"] > 30
+    difference = ElementTree.parse(flames / "local_select_4_busy.diff.svg").getroot()
+    assert "planted_busy_loop" in "".join(difference.itertext())
+
+
+def test_the_tuner_finds_the_known_best(postgres, quiet):
+    constants = {name: {"file": "src/backend/tcop/pquery.c", "define": f"KNOWN_COST_{name.upper()}", "values": values}
+                 for name, values in (("x", [3]), ("y", [2]))}
+    report = postgres.run({"patched": "known-cost"}, "tune", constants=constants, clients=[1], tune={"budget": 20})
+    assert report["tuning"]["recommended"] == {"x": 3, "y": 2}
