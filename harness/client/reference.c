@@ -7,12 +7,13 @@
 static void append_type(GString *text, const MemberSpec *member)
 {
     static const char *const words[] = {
-        [AS_TEXT] = "text",      [AS_TEXTS] = "texts", [AS_NUMBER] = "number",    [AS_FLAG] = "flag",
-        [AS_CHOICE] = "one of ", [AS_RECORD] = "a ",   [AS_RECORDS] = "list of ", [AS_INLINE] = "the fields of ",
+        [AS_TEXT] = "text", [AS_TEXTS] = "texts",      [AS_NUMBER] = "number",
+        [AS_FLAG] = "flag", [AS_CHOICE] = "one of ",   [AS_STATUS] = "required: one of ",
+        [AS_RECORD] = "a ", [AS_RECORDS] = "list of ", [AS_INLINE] = "the fields of ",
     };
 
     g_string_append(text, words[member->type]);
-    if (member->type == AS_CHOICE)
+    if (member->choices)
         g_string_append_printf(text, "`%s`", member->choices);
     else if (member->record)
         g_string_append(text, member->record->name);

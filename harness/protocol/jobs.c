@@ -7,6 +7,7 @@
 #define OTHER_NUMBER(Other) .record = NULL
 #define OTHER_FLAG(Other) .record = NULL
 #define OTHER_CHOICE(Other) .choices = Other##_NAMES
+#define OTHER_STATUS(Other) .choices = Other##_NAMES
 #define OTHER_INLINE(Other) .record = (&Other##_spec)
 #define OTHER_RECORD(Other) .record = (&Other##_spec)
 #define OTHER_RECORDS(Other) .record = (&Other##_spec)
@@ -27,9 +28,9 @@ JOB_RECORDS(RECORD_DEFINE)
 const RecordSpec *const job_records[] = {JOB_RECORDS(RECORD_ADDRESS) NULL};
 
 const JobSpec job_specs[] = {
-    [JOB_BUILD] = {"build", &BuildRequest_spec, &BuildResult_spec},
-    [JOB_DATA] = {"data", &DataRequest_spec, &DataResult_spec},
-    [JOB_BLOCK] = {"block", &BlockRequest_spec, &BlockResult_spec},
-    [JOB_REACH] = {"reach", &ReachRequest_spec, &ReachResult_spec},
-    [JOB_CLEAN] = {"clean", &CleanRequest_spec, &CleanResult_spec},
+    [JOB_BUILD] = {.name = "build", .request = &BuildRequest_spec, .result = &BuildResult_spec, .runs_variants = true},
+    [JOB_DATA] = {.name = "data", .request = &DataRequest_spec, .result = &DataResult_spec, .runs_variants = true},
+    [JOB_BLOCK] = {.name = "block", .request = &BlockRequest_spec, .result = &BlockResult_spec, .runs_variants = true},
+    [JOB_REACH] = {.name = "reach", .request = &ReachRequest_spec, .result = &ReachResult_spec, .runs_variants = true},
+    [JOB_CLEAN] = {.name = "clean", .request = &CleanRequest_spec, .result = &CleanResult_spec},
 };

@@ -71,7 +71,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXT, key, , "the build's key; only from the agent to its copy in a sandbox")
 
 #define BUILD_RESULT(F, S) \
-    F(S, CHOICE, status, Built, "") \
+    F(S, STATUS, status, Built, "") \
     F(S, FLAG, need_base, , "the next request needs a `base_blob`, besides the overlay") \
     F(S, FLAG, warm, , "with `needs-source`: the host has a tree that was built with these options") \
     F(S, TEXT, key, , "names the install") \
@@ -119,7 +119,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, FLAG, vacuum, , "`VACUUM (ANALYZE)` comes last")
 
 #define DATA_RESULT(F, S) \
-    F(S, CHOICE, status, Made, "") \
+    F(S, STATUS, status, Made, "") \
     F(S, NUMBER, data_mb, , "the size of one copy") \
     F(S, NUMBER, room_mb, , "on the disk, for copies") \
     F(S, FLAG, crashed, , "the server has") \
@@ -226,7 +226,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
 
 #define SIDE_RESULT(F, S) \
     F(S, NUMBER, label, , "") \
-    F(S, CHOICE, status, RunStatus, "") \
+    F(S, STATUS, status, RunStatus, "") \
     F(S, INLINE, logs, Logs, "") \
     F(S, RECORD, failure, ActionFailure, "if an action has failed") \
     F(S, RECORD, loop, LoopResult, "of a loop") \
@@ -320,6 +320,7 @@ typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_REACH, JOB_CLEAN, N_JOB_KINDS
 typedef struct {
     const char *name;
     const RecordSpec *request, *result;
+    bool runs_variants; /* it runs their programs, or reads what those have written, and so may need a sandbox */
 } JobSpec;
 
 extern const JobSpec job_specs[N_JOB_KINDS];

@@ -50,7 +50,8 @@ static void encode_member(const MemberSpec *member, const void *place, Message *
     case AS_FLAG:
         message_add(message, name, *(const bool *)place ? "1" : NULL);
         break;
-    case AS_CHOICE: {
+    case AS_CHOICE:
+    case AS_STATUS: {
         const char *choice = skip_names(member->choices, *(const int *)place);
 
         message_add_bytes(message, name, choice, strcspn(choice, " "));
@@ -124,7 +125,7 @@ static bool decode_value(const MemberSpec *member, const char *text, void *place
 {
     char *end;
 
-    if (member->type == AS_CHOICE)
+    if (member->choices)
         return decode_choice(member, text, place);
     if (member->type == AS_NUMBER) {
         errno = 0;
@@ -171,7 +172,7 @@ static bool decode_member(const MemberSpec *member, Range range, void *place, Po
     const Field *field = find_field(member, range);
 
     /* Its absence must not pass for success. */
-    if (field == range.end && strcmp(member->name, "status") == 0)
+    if (field == range.end && member->type == AS_STATUS)
         return fault_set_code(fault, FAULT_HOPELESS, "a result has no status");
     return field == range.end || decode_value(member, field->value.data, place, pool) ||
            fault_set_code(fault, FAULT_HOPELESS, "the field \"%s\" cannot be \"%.80s\"", member->name,

@@ -4,7 +4,7 @@
  * names an enum or a record.
  *
  * A field that is NULL, false or empty is not sent. A record within another is sent between the fields "{name" and
- * "}", but an INLINE one as part of the other.
+ * "}", but an INLINE one as part of the other. A STATUS is a CHOICE that may not be missing.
  */
 #pragma once
 
@@ -20,6 +20,7 @@ typedef struct {
 #define MEMBER_NUMBER(name, Other) long long name;
 #define MEMBER_FLAG(name, Other) bool name;
 #define MEMBER_CHOICE(name, Other) Other name;
+#define MEMBER_STATUS(name, Other) Other name;
 #define MEMBER_INLINE(name, Other) Other name;
 #define MEMBER_RECORD(name, Other) Other *name; /* NOLINT(bugprone-macro-parentheses) */
 #define MEMBER_RECORDS(name, Other)                                                                                    \
@@ -28,7 +29,17 @@ typedef struct {
         size_t count;                                                                                                  \
     } name; /* NOLINT(bugprone-macro-parentheses) */
 
-typedef enum { AS_TEXT, AS_TEXTS, AS_NUMBER, AS_FLAG, AS_CHOICE, AS_INLINE, AS_RECORD, AS_RECORDS } MemberType;
+typedef enum {
+    AS_TEXT,
+    AS_TEXTS,
+    AS_NUMBER,
+    AS_FLAG,
+    AS_CHOICE,
+    AS_STATUS,
+    AS_INLINE,
+    AS_RECORD,
+    AS_RECORDS
+} MemberType;
 
 typedef struct RecordSpec RecordSpec;
 
@@ -60,7 +71,6 @@ struct RecordSpec {
 void record_encode(const RecordSpec *spec, const void *record, Message *message);
 
 /*
- * Fills a zeroed record with copies that the pool owns. It passes over fields that the record does not have. Any field
- * but a "status" may be missing.
+ * Fills a zeroed record with copies that the pool owns. It passes over fields that the record does not have.
  */
 bool record_decode(const RecordSpec *spec, const Message *message, void *record, Pool *pool, Fault *fault);

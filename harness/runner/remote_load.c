@@ -94,7 +94,7 @@ static bool drive(Worker *worker, Arena *arena, const JobOrder *order, SideReque
     return true;
 }
 
-/* What befell the server explains what befell its load. */
+/* A failure of the server is the cause of the driver's, and so is the one to report. */
 static void add_load(SideResult *served, const SideResult *load)
 {
     if (served->status == RUN_OK)
@@ -140,7 +140,7 @@ bool remote_load_run(Worker *worker, Arena *arena, const JobOrder *order, BlockR
                             .drivers = {.items = whole->drivers.items, .count = whole->drivers.count}};
 
         load.status = RUN_OK;
-        if ((request.warmup_ms && !drive(worker, arena, order, &side, "warmup", &load, error)) ||
+        if (!drive(worker, arena, order, &side, "warmup", &load, error) ||
             !arena_take(arena,
                         client_advance_job(worker->client, order->id, NULL, NULL, note, PROTOCOL_WATCHING, error)) ||
             (load.status == RUN_OK && !drive(worker, arena, order, &side, "measure", &load, error)))

@@ -25,7 +25,7 @@ JobOrder worker_order(const Worker *worker, JobKind kind, const void *request, c
     const Matrix *matrix = worker->run->experiment->matrix;
 
     return (JobOrder){.kind = kind,
-                      .options = {.sandboxed = matrix->sandbox && kind != JOB_CLEAN,
+                      .options = {.sandboxed = matrix->sandbox && job_specs[kind].runs_variants,
                                   .memory_limit = (long long)matrix->sandbox_limits.memory,
                                   .disk_limit = (long long)matrix->sandbox_limits.disk,
                                   .process_limit = matrix->sandbox_limits.processes,

@@ -87,7 +87,6 @@ bool side_open(Side *side, size_t number, int copy, Fault *fault)
     if (request->instances.count < 1 || request->instances.count > SIDE_MOST_INSTANCES)
         return fault_set_code(fault, FAULT_HOPELESS, "a side needs a primary, and may have one replica");
     side->opened = true;
-    side->step = "start";
     side->instance_count = request->instances.count;
     side->primary = &side->instances[0].server;
     side->actions = (Actions){
@@ -98,6 +97,7 @@ bool side_open(Side *side, size_t number, int copy, Fault *fault)
             return false;
         side->instances[i].server.primary = i ? side->primary : NULL;
     }
+    side->step = local_count(side) ? "start" : NULL;
     side->primary->terse = side->block->sides.count > 1;
     if (!write_scripts(side, fault) || !use_layout(side, fault))
         return false;
@@ -234,7 +234,8 @@ bool side_close(Side *side, Fault *fault)
     }
     /* Read before the stop, so that the log's last lines are about the trial. The data is restored, not recovered. */
     bool failed = result->status != RUN_OK;
-    bool ok = server_report(side->primary, failed, side->step, &result->logs, fault) &&
+    bool has_logs = local_count(side) || side->step; /* a remote instance has none until its driver has run */
+    bool ok = (!has_logs || server_report(side->primary, failed, side->step, &result->logs, fault)) &&
               (!failed || !local_count(side) || check_purge(side, fault));
     bool full = !ok && local_count(side) && job_disk_is_full(side->job, side->primary->log.text);
 

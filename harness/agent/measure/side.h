@@ -23,7 +23,7 @@ typedef struct {
     Actions actions;
     pid_t linker;      /* of a padded server, until it is awaited; -1 if it could not start */
     long long free_mb; /* on the disk, when the servers started */
-    const char *step;  /* the last one begun; its logs go into the result */
+    const char *step;  /* the last one begun, or NULL; its logs go into the result */
 
     const struct Work *work;
     void *work_state;

@@ -72,12 +72,14 @@ static bool run(Side *side, const Phase *phase, Span *span)
     bool measured = phase->kind == PHASE_MEASURE;
     long long cpu = usage_of_children();
     int status = 0;
+    const char *step = measured ? "measure" : "warmup";
 
-    side->step = measured ? "measure" : "warmup";
     work->background_step = measured ? "background" : "warmup_background";
     work->background = start_driver(side, phase, true, work->background_step);
-    pid_t driver = start_driver(side, phase, false, side->step);
+    pid_t driver = start_driver(side, phase, false, step);
 
+    if (driver)
+        side->step = step;
     while (driver && (status = process_wait(driver, phase->sample_every)) == PROCESS_RUNNING) {
         if (clock_now() > span->start + work->limit) {
             status = process_finish(driver, 0);
