@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/load/action.h"
 
 /* What gives other values each time that a set-up is run. pgjoust seeds random(). */
@@ -74,8 +75,8 @@ static void add(Arena *arena, GPtrArray *differences, Difference pair, Differenc
 
     *difference = pair;
     difference->kind = kind;
-    difference->baseline_text = ours ? ours : "";
-    difference->variant_text = theirs ? theirs : "";
+    difference->baseline_text = or_empty(ours);
+    difference->variant_text = or_empty(theirs);
     g_ptr_array_add(differences, difference);
 }
 

@@ -1,5 +1,6 @@
 #include "harness/base/error.h"
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 
 static atomic_bool interrupted;
@@ -34,7 +35,7 @@ bool error_at(GError **error, const char *origin, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, args);
 
     va_end(args);
-    return error_set(error, ERROR_INPUT, "%s%s%s", origin ? origin : "", origin ? ": " : "", text);
+    return error_set(error, ERROR_INPUT, "%s%s%s", or_empty(origin), origin ? ": " : "", text);
 }
 
 bool error_append(GError **error, const char *format, ...)

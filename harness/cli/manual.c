@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/matrix/matrix.h"
 #include "harness/report/format.h"
 
@@ -72,7 +73,7 @@ static const char *flag_choices(Arena *arena, const Flag *flag)
 {
     if (strcmp(flag->name, "format") == 0)
         return arena_take(arena, format_names(false, " "));
-    return flag->choices ? flag->choices : "";
+    return or_empty(flag->choices);
 }
 
 char *help_completion(const char *topics)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"

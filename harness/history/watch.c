@@ -145,8 +145,7 @@ static void inspect_trials(const Workspace *workspace, Watch *watch, const Exper
             watch_fail(workspace, watch, FINDING_FAILURE, subject,
                        arena_printf(arena, "a trial of %s ended as \"%s\" in %s\n%s", variant->name,
                                     trial_status_names[trial->status],
-                                    history_place(arena, experiment_cell_of(night, trial)),
-                                    trial->error ? trial->error : ""));
+                                    history_place(arena, experiment_cell_of(night, trial)), or_empty(trial->error)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/load/kind.h"
 
 #define SECTION "-- section: "
@@ -68,7 +69,7 @@ static void add_section(const Actions *actions, ActionList list, const Workload 
 {
     const char *start = strstr(replica_sql, arena_printf(actions->arena, SECTION "%s %s\n", kind_of(workload), name));
     const char *end = start ? strstr(start + 1, SECTION) : NULL;
-    g_autofree char *sql = end ? g_strndup(start, (gsize)(end - start)) : g_strdup(start ? start : "");
+    g_autofree char *sql = end ? g_strndup(start, (gsize)(end - start)) : g_strdup(or_empty(start));
 
     EACH (SqlStatement, statement, sql_split(actions->arena, "", sql, NULL, NULL))
         actions_add(actions, list, strstr(statement->text, "/* replica */") ? VERB_REPLICA : VERB_SQL, statement->text);

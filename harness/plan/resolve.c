@@ -16,6 +16,8 @@
 #include "harness/source/constant/constant.h"
 #include "stats/looks.h"
 
+#include "harness/base/text.h"
+
 /* A variant before its constants are replaced. */
 typedef struct {
     const VariantSpec *spec;
@@ -95,13 +97,13 @@ static bool add_grid(Experiment *experiment, Trees *trees, const Patched *patche
 static bool find_revision(Source *source, const Matrix *matrix, GHashTable *known, Patched *patched, GError **error)
 {
     const char *rev = patched->spec->rev ? patched->spec->rev : matrix->source.base;
-    const Revision *found = g_hash_table_lookup(known, rev ? rev : "");
+    const Revision *found = g_hash_table_lookup(known, or_empty(rev));
 
     if (found)
         patched->revision = *found;
     else if (source_resolve(source, rev, &patched->revision, error) &&
              fit_check_release(matrix, source, &patched->revision, error))
-        g_hash_table_insert(known, (void *)(rev ? rev : ""), g_memdup2(&patched->revision, sizeof(Revision)));
+        g_hash_table_insert(known, (void *)(or_empty(rev)), g_memdup2(&patched->revision, sizeof(Revision)));
     else
         return false;
     return true;

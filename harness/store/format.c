@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/base/text.h"
 #include "harness/matrix/node.h"
 #include "harness/store/claim.h"
 
@@ -87,7 +88,7 @@ static void yaml_text(sqlite3_context *context, int count, sqlite3_value **value
     for (int i = 1; i < count; i++)
         node = node_get(node, (const char *)sqlite3_value_text(values[i]));
     if (node)
-        sqlite3_result_text(context, node->text ? node->text : "", -1, SQLITE_TRANSIENT);
+        sqlite3_result_text(context, or_empty(node->text), -1, SQLITE_TRANSIENT);
 }
 
 /* Puts a temporary copy in the place of a database that cannot be written, so that the copy can be upgraded. */

@@ -1,4 +1,5 @@
 /* The bisect command: between two revisions with a matrix, or for a change that nightly found. */
+#include "harness/base/text.h"
 #include "harness/cli/design.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
@@ -11,7 +12,7 @@ bool command_bisect(Call *call, GError **error)
     BisectRequest request = {.variant = call_flag(call, "variant"),
                              .good = call_flag(call, "good"),
                              .bad = call_flag(call, "bad"),
-                             .salt = seed ? seed : ""};
+                             .salt = or_empty(seed)};
 
     if (!call_integer(call, "max-blocks", 4, 10000, &request.max_blocks, error) || !output_check(call, false, error))
         return false;

@@ -126,9 +126,9 @@ static void add_reading(Document *document, Part *table, const History *history,
     }
     const Finding *finding = change ? change_finding(history, change) : NULL;
 
-    DOCUMENT_ROW(document, table, format_time(reading->night->at).text, reading->night->id,
-                 reading->commit ? reading->commit : "", series->variant, series->baseline, series->cell.host,
-                 series->cell.workload, arena_printf(arena, "%d", series->cell.clients), metric_names[series->metric],
+    DOCUMENT_ROW(document, table, format_time(reading->night->at).text, reading->night->id, or_empty(reading->commit),
+                 series->variant, series->baseline, series->cell.host, series->cell.workload,
+                 arena_printf(arena, "%d", series->cell.clients), metric_names[series->metric],
                  arena_printf(arena, "%.0f", reading->ratio.estimate.df + 1), change_number(interval.change).text,
                  change_number(interval.low).text, change_number(interval.high).text,
                  change_number(expm1(level->ratio.mean)).text,

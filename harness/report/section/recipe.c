@@ -318,8 +318,7 @@ static const char *describe_method(Arena *arena, const Experiment *experiment, c
     if (method.kind == METHOD_TURNS)
         add_phrase(text, "the sides took turns of %g ms%s", 1000 * method.turn, one_task ? " or more" : "");
     else
-        add_phrase(text, "one run after another%s%s", method.why_not ? ", since " : "",
-                   method.why_not ? method.why_not : "");
+        add_phrase(text, "one run after another%s%s", method.why_not ? ", since " : "", or_empty(method.why_not));
     if (!one_task || !brief)
         add_phrase(text, "%g s of warm-up, %.3g s measured", method.warmup, method.duration);
     if (method.colocated && (!one_task || !brief))

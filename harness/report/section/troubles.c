@@ -40,7 +40,7 @@ void section_troubles(Document *document, const Analysis *analysis)
     }
     EACH (Warning, warning, analysis->warnings)
         document_add(document, PART_ITEM, "%s%s%s", warning->text, warning->remedy ? " Remedy: " : "",
-                     warning->remedy ? warning->remedy : "");
+                     or_empty(warning->remedy));
     if (document->parts->len == before + 1)
         g_ptr_array_set_size(document->parts, (int)before);
 }

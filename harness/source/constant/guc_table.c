@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/source/git/internal.h"
 
 #define N_DEFINING 3
@@ -71,7 +72,7 @@ static const char *definition_of(const GPtrArray *definitions, const char *name)
 /* A number, a macro for one, or such a limit divided by a whole number. Anything else is NAN. */
 static double read_limit(const Reader *reader, const char *text)
 {
-    g_auto(GStrv) terms = g_strsplit(text ? text : "", "/", 2);
+    g_auto(GStrv) terms = g_strsplit(or_empty(text), "/", 2);
 
     if (!text || !terms[0])
         return NAN;
@@ -155,7 +156,7 @@ static const char *code_only(Arena *arena, const char *text)
                                           G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     const char *code = arena_take(arena, g_regex_replace(prose, text, -1, 0, "\\1", 0, NULL));
 
-    return code ? code : "";
+    return or_empty(code);
 }
 
 /* {{"work_mem", PGC_USERSET, ..., flags}, &variable, default, min, max, hooks}, in an array for each type. */

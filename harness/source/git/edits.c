@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
+
 #define CONTEXT_LINES 3
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_patch, git_patch_free)
@@ -110,7 +112,7 @@ static void hash_hunk(GChecksum *sum, git_patch *patch, size_t index, const GStr
     /* The header is "@@ -1,2 +1,3 @@ function". */
     const char *function = strstr(hunk->header, " @@");
     g_autofree char *place =
-        g_strdup_printf("%d%s", old ? copies_before(old, passage, hunk->old_start) : 0, function ? function : "");
+        g_strdup_printf("%d%s", old ? copies_before(old, passage, hunk->old_start) : 0, or_empty(function));
 
     hash_piece(sum, '@', place, strlen(place));
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/matrix/series.h"
 
 /* GMime builds all of a mail's parts and headers before any could be counted. */
@@ -185,7 +186,7 @@ static void read_header(Arena *arena, Mail *mail, GMimeMessage *message)
     const char *subject = message ? g_mime_message_get_subject(message) : NULL;
     GDateTime *date = message ? g_mime_message_get_date(message) : NULL;
 
-    mail->title = mail->subject = arena_take(arena, g_strndup(subject ? subject : "", 500));
+    mail->title = mail->subject = arena_take(arena, g_strndup(or_empty(subject), 500));
     while (*mail->title == '[' && strchr(mail->title, ']'))
         mail->title = strchr(mail->title, ']') + 1 + strspn(strchr(mail->title, ']') + 1, " ");
     mail->version = capture_number(TAG "v(\\d{1,8})\\b", mail->subject, 1);
