@@ -38,7 +38,7 @@ def test_only_a_build_that_the_host_lacks_is_counted(pgjoust, gated):
         return pgjoust.matrix(gated, variants={"base": {}, "new": variant}, blocks=1)
 
     cold, log = time_left_in_first_build(pgjoust, matrix({}))
-    assert log.count("from scratch") == 1
+    assert len(re.findall(r"(?m)^pgjoust: local: .*from scratch", log)) == 1
 
     warm, log = time_left_in_first_build(pgjoust, matrix({"patches": [gated.patch(SPEED_PERCENT=110)]}))
     assert "from scratch" not in log and warm < 30
