@@ -186,7 +186,19 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, NUMBER, retried, , "") \
     F(S, NUMBER, retries, , "of all those together") \
     F(S, NUMBER, slice_us, , "") \
-    F(S, TEXT, slices, , "the transactions in each, a line each")
+    F(S, TEXT, slices, , "the transactions in each, a line each") \
+    F(S, TEXT, turns, , "a line for each turn, or for each run of them: its microseconds and its transactions")
+
+#define TURNS_RESULT(F, S) \
+    F(S, NUMBER, count, , "of the measured turns") \
+    F(S, NUMBER, own_us, , "their length") \
+    F(S, NUMBER, at_disk, , "those at whose end a session waited for the disk") \
+    F(S, NUMBER, excused_us, , "left out of their length: some sessions had finished, and the others slept") \
+    F(S, NUMBER, longest_sleep_us, , "the most by which sleeping sessions made one turn longer") \
+    F(S, NUMBER, overrun_us, , "that sessions computed for more than a turn too long, or stopped processes had the disk") \
+    F(S, NUMBER, longest_overrun_us, , "") \
+    F(S, NUMBER, background_cpu_us, , "of the primary's background processes") \
+    F(S, FLAG, blind, , "the host does not show what a process waits for")
 
 #define EXECUTION_RESULT(F, S) \
     F(S, NUMBER, ns, , "its timed part") \
@@ -229,6 +241,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, STATUS, status, RunStatus, "") \
     F(S, INLINE, logs, Logs, "") \
     F(S, RECORD, failure, ActionFailure, "if an action has failed") \
+    F(S, RECORD, turns, TurnsResult, "if there were other sides") \
     F(S, RECORD, loop, LoopResult, "of a loop") \
     F(S, TEXT, latencies, , "a sample, in microseconds, a line each") \
     F(S, NUMBER, driver_cpu_us, , "") \
@@ -296,6 +309,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     R(SideRequest, SIDE_REQUEST, "One variant's trial in a block.") \
     R(BlockRequest, BLOCK_REQUEST, "The job `block`, which is the only one that measures.") \
     R(LoopResult, LOOP_RESULT, "") \
+    R(TurnsResult, TURNS_RESULT, "How well a side kept to its turns.") \
     R(ExecutionResult, EXECUTION_RESULT, "One execution that is described.") \
     R(ActionFailure, ACTION_FAILURE, "") \
     R(UsageResult, USAGE_RESULT, "") \

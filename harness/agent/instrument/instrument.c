@@ -2,11 +2,13 @@
 
 #include <assert.h>
 
-extern const Instrument settings_instrument, waits_instrument, coverage_instrument, perf_instrument, usage_instrument;
+extern const Instrument settings_instrument, waits_instrument, coverage_instrument, perf_instrument, usage_instrument,
+    background_instrument;
 
 /* An instrument does not see what those before it do at a trial's start and end. */
 static const Instrument *const instruments[] = {
-    &settings_instrument, &waits_instrument, &coverage_instrument, &perf_instrument, &usage_instrument,
+    &settings_instrument, &waits_instrument, &coverage_instrument,
+    &perf_instrument,     &usage_instrument, &background_instrument,
 };
 #define N_INSTRUMENTS (sizeof instruments / sizeof(Instrument *))
 

@@ -4,8 +4,13 @@
 #include <string.h>
 
 #include "harness/agent/measure/scheduler.h"
+#include "harness/agent/os/heartbeat.h"
 
 #define USUAL_SAMPLE_MS 200
+
+/* A phase is spoiled if the host was frozen for so many seconds, and for so large a part of it. */
+#define FROZEN_SECONDS 0.2
+#define FROZEN_SHARE 0.05
 
 typedef struct {
     Job *job;
@@ -47,6 +52,16 @@ static bool connect_work(Block *block, Side *side, Fault *fault)
     return !side->work->connect || side->work->connect(side) || scheduler_close(side, fault);
 }
 
+static bool has_hung(const Block *block)
+{
+    for (size_t i = 0; i < block->count; i++) {
+        if (block->sides[i].result->status == RUN_HUNG)
+            return true;
+    }
+    return false;
+}
+
+/* The time for which the host was frozen would count against one side. So the client has the block played again. */
 static bool play_phase(Block *block, PhaseKind kind, Fault *fault)
 {
     const BlockRequest *request = block->request;
@@ -57,7 +72,15 @@ static bool play_phase(Block *block, PhaseKind kind, Fault *fault)
                    .random = &block->random};
 
     job_note(block->job, kind == PHASE_WARMUP ? "warmup" : "measure");
-    return scheduler_play(block->sides, block->count, phase, fault);
+    Heartbeat heartbeat = heartbeat_start();
+    double start = clock_now();
+    bool ok = scheduler_play(block->sides, block->count, phase, fault);
+    double frozen = heartbeat_stop(heartbeat);
+
+    if (ok && frozen > FROZEN_SECONDS && frozen > FROZEN_SHARE * (clock_now() - start) &&
+        (kind != PHASE_WARMUP || has_hung(block)))
+        return fault_set(fault, "the host was frozen for %.1f s during a block", frozen);
+    return ok;
 }
 
 static bool warm_up(Block *block, Fault *fault)

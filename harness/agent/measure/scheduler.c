@@ -1,7 +1,6 @@
 #include "harness/agent/measure/scheduler.h"
 
 #include <assert.h>
-#include <signal.h>
 
 #include "harness/agent/instrument/instrument.h"
 
@@ -10,23 +9,45 @@ bool scheduler_close(Side *side, Fault *fault)
     return (!side->work->close || side->work->close(side, fault)) && side_close(side, fault);
 }
 
-/* The youngest are stopped first, so that no parent sees its child run on. */
-static void hold(Side *side, const Phase *phase, const Span *span)
+static Rest hold(Side *side, const Phase *phase)
 {
-    assert(!side->held.count);
-    if (!phase->alone && side->work->list_processes)
-        side->work->list_processes(side, &side->held);
-    for (size_t i = side->held.count; i-- > 0;)
-        kill(side->held.items[i], SIGSTOP);
-    if (side->work->settle)
-        side->work->settle(side, span);
+    static const Pids none = {0};
+    const Pids *sessions = side->work->sessions ? side->work->sessions(side) : &none;
+
+    return phase->alone ? rest_await(sessions, server_limit(side->primary)) : rest_reach(side, sessions);
 }
 
-static void release(Side *side)
+static bool give_up(Side *side, Fault *fault)
 {
-    for (size_t i = 0; i < side->held.count; i++)
-        kill(side->held.items[i], SIGCONT);
-    side->held.count = 0;
+    rest_end(side);
+    side->result->status = RUN_HUNG;
+    return scheduler_close(side, fault);
+}
+
+static long long microseconds(double seconds)
+{
+    return (long long)(seconds * 1e6);
+}
+
+static void keep_most(long long *most, double seconds)
+{
+    if (microseconds(seconds) > *most)
+        *most = microseconds(seconds);
+}
+
+/* The client judges by these sums whether the turns were fair. */
+static void add_to_account(TurnsResult *account, const Phase *phase, const Rest *rest, double seconds)
+{
+    double overrun = rest->late_disk + (rest->computed > phase->turn ? rest->computed : 0);
+
+    account->count++;
+    account->own_us += microseconds(seconds);
+    account->at_disk += rest->met_disk;
+    account->excused_us += microseconds(rest->excused);
+    account->overrun_us += microseconds(overrun);
+    account->blind |= rest->blind;
+    keep_most(&account->longest_sleep_us, rest->asleep);
+    keep_most(&account->longest_overrun_us, overrun);
 }
 
 static void watch(Side *side, const Phase *phase, Moment moment)
@@ -37,11 +58,12 @@ static void watch(Side *side, const Phase *phase, Moment moment)
 
 static bool begin_phase(Side *side, const Phase *phase, Fault *fault)
 {
+    if (phase->kind == PHASE_MEASURE && !phase->alone)
+        side->result->turns = pool_new(side->job->pool, sizeof(TurnsResult));
     watch(side, phase, MOMENT_TRIAL_START);
     if (side->work->begin && !side->work->begin(side, phase))
         return scheduler_close(side, fault);
-    hold(side, phase, &(Span){0});
-    return true;
+    return !hold(side, phase).hung || give_up(side, fault);
 }
 
 static bool take_turn(Side *side, const Phase *phase, Fault *fault)
@@ -49,20 +71,28 @@ static bool take_turn(Side *side, const Phase *phase, Fault *fault)
     watch(side, phase, MOMENT_TURN_START);
     Span span = {.start = clock_now()};
 
-    release(side);
+    rest_end(side);
     if (!side->work->run(side, phase, &span))
         return scheduler_close(side, fault);
-    assert(span.end >= span.start);
-    hold(side, phase, &span);
+    Rest rest = hold(side, phase);
+    double seconds = rest.quiet_at - span.start - rest.excused;
+
+    assert(span.start <= span.end && span.end <= rest.quiet_at);
+    if (rest.hung)
+        return give_up(side, fault);
+    if (side->work->settle)
+        side->work->settle(side, phase, &span, &rest);
     if (phase->kind == PHASE_MEASURE)
-        side->measured_seconds += span.end - span.start;
+        side->measured_seconds += seconds;
+    if (phase->kind == PHASE_MEASURE && !phase->alone)
+        add_to_account(side->result->turns, phase, &rest, seconds);
     watch(side, phase, MOMENT_TURN_END);
     return true;
 }
 
 static bool end_phase(Side *side, const Phase *phase, Fault *fault)
 {
-    release(side);
+    rest_end(side);
     if (side->work->end && !side->work->end(side, phase))
         return scheduler_close(side, fault);
     watch(side, phase, MOMENT_TRIAL_END);

@@ -9,9 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/agent/measure/rest.h"
 #include "harness/agent/os/usage.h"
-
-#define DRAIN_POLL_SECONDS 20e-6
 
 /* The letter of a server process's state, or 0 if it has ended: its id may then be a stranger's. */
 static char state_of(const Drivers *drivers, pid_t pid)
@@ -45,27 +44,6 @@ static void find_backends(const Drivers *drivers, const Pids *known, Pids *found
     found->count = kept;
 }
 
-void drivers_find_processes(Drivers *drivers)
-{
-    Pids all = {0};
-
-    drivers->others.count = 0;
-    pids_add_children(&all, drivers->server->postmaster);
-    for (size_t i = 0; i < all.count; i++) {
-        if (!is_backend(all.items[i]))
-            pids_add(&drivers->others, all.items[i]);
-    }
-    pids_clear(&all);
-}
-
-void drivers_list_others(const Drivers *drivers, Pids *pids)
-{
-    for (size_t i = 0; i < drivers->others.count; i++) {
-        if (state_of(drivers, drivers->others.items[i]))
-            pids_add(pids, drivers->others.items[i]);
-    }
-}
-
 /* A driver runs until it is told to end, so one that ends sooner has failed, whatever its exit code. */
 static void note_end(Drivers *drivers, size_t driver, int status)
 {
@@ -90,30 +68,6 @@ static void await_stop(Drivers *drivers, size_t driver)
         continue;
     if (pid < 0 || !WIFSTOPPED(status))
         note_end(drivers, driver, WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
-}
-
-/* A process that goes to sleep may have woken one that was passed already, so only a whole quiet pass will do. */
-static double drain(Drivers *drivers, const Pids *pids)
-{
-    double quiet_since = clock_now(), end = quiet_since + server_limit(drivers->server);
-
-    for (size_t i = 0, quiet = 0; quiet < pids->count;) {
-        char state = state_of(drivers, pids->items[i]);
-
-        if (state != 'R' && state != 'D') {
-            quiet++;
-            i = (i + 1) % pids->count;
-            continue;
-        }
-        if (quiet_since > end) {
-            drivers->status = PROCESS_RUNNING;
-            break;
-        }
-        clock_sleep(DRAIN_POLL_SECONDS);
-        quiet = 0;
-        quiet_since = clock_now();
-    }
-    return quiet_since;
 }
 
 static bool count_log(const Entry *entry, void *count, Fault *fault)
@@ -157,7 +111,8 @@ static void await_connections(Drivers *drivers, size_t driver, size_t logs, cons
             continue;
         signal_driver(pid, SIGSTOP);
         await_stop(drivers, driver);
-        drain(drivers, own);
+        if (rest_await(own, server_limit(drivers->server)).hung)
+            drivers->status = PROCESS_RUNNING;
         find_backends(drivers, known, own);
         if (drivers->status || own->count >= clients)
             return;
@@ -222,13 +177,12 @@ void drivers_resume(const Drivers *drivers)
         kill(-drivers->group, SIGCONT);
 }
 
-double drivers_pause(Drivers *drivers)
+void drivers_pause(Drivers *drivers)
 {
     assert(drivers->group > 0);
     kill(-drivers->group, SIGSTOP);
     for (size_t i = 0; i < drivers->pids.count; i++)
         await_stop(drivers, i);
-    return drain(drivers, &drivers->backends);
 }
 
 void drivers_sleep(const Drivers *drivers, double seconds)
@@ -283,6 +237,5 @@ void drivers_clear(Drivers *drivers)
     }
     free(drivers->pids.items);
     free(drivers->backends.items);
-    free(drivers->others.items);
     *drivers = (Drivers){0};
 }

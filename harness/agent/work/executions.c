@@ -1,6 +1,7 @@
 /* A statement or a command that the agent executes again and again, and times by itself. */
 #include "harness/agent/work/execution.h"
 
+#include "harness/agent/os/doing.h"
 #include "harness/agent/os/usage.h"
 
 /* A side that is so many times slower than planned does not get all its executions. */
@@ -19,15 +20,6 @@ typedef struct {
     long long *cpu_used; /* and the CPU time that each had used */
 } Executions;
 
-/* The postmasters only wait. */
-static void list_processes(Side *side, Pids *pids)
-{
-    for (size_t i = 0; i < side->instance_count; i++)
-        pids_add_children(pids, side->instances[i].server.postmaster);
-    if (side->actions.program > 0)
-        pids_add_family(pids, side->actions.program);
-}
-
 static double cpu_in_turn(const Executions *work, pid_t pid)
 {
     long long used = usage_of_process(pid);
@@ -37,22 +29,39 @@ static double cpu_in_turn(const Executions *work, pid_t pid)
     return (double)used / 1e6;
 }
 
+static bool is_on_replica(const Side *side, pid_t pid)
+{
+    pid_t parent = 0;
+
+    return side->instance_count > 1 && process_state(pid, &parent) && parent == side->instances[1].server.postmaster;
+}
+
+/* Background processes mostly sleep, and so does the session that asks whether a replica has caught up. */
+static bool would_go_on(const Side *side, pid_t pid, Doing doing)
+{
+    return doing == DOING_DISK ||
+           ((doing == DOING_SLEEP || doing == DOING_UNKNOWN) && !rest_is_background(pid) && !is_on_replica(side, pid));
+}
+
 /*
  * A sleep or a wait for the disk would go on while the side is stopped, and so be left out of its time. So a turn ends
- * only while a process runs that has done much of its work, and not while one runs that has woken for a moment.
+ * only while there is none, and while a process runs that has done much of its work and has not just woken for a
+ * moment.
  */
 static bool is_computing(Side *side, double seconds)
 {
+    bool computes = false, waits = false;
     Pids pids = {0};
 
-    list_processes(side, &pids);
-    size_t i = pids.count;
+    rest_list_processes(side, &pids);
+    for (size_t i = 0; i < pids.count && !waits; i++) {
+        Doing doing = process_doing(pids.items[i]);
 
-    while (i > 0 && !(process_state(pids.items[i - 1], NULL) == 'R' &&
-                      cpu_in_turn(side->work_state, pids.items[i - 1]) >= WORKING_SHARE * seconds))
-        i--;
+        computes |= doing == DOING_COMPUTE && cpu_in_turn(side->work_state, pids.items[i]) >= WORKING_SHARE * seconds;
+        waits = would_go_on(side, pids.items[i], doing);
+    }
     pids_clear(&pids);
-    return i > 0;
+    return computes && !waits;
 }
 
 /* `in_turn` is the time of a turn that has not ended yet. */
@@ -120,12 +129,13 @@ static bool run(Side *side, const Phase *phase, Span *span)
 }
 
 /* While an action is under way, every moment from the side's release to its stop counts toward it. */
-static void settle(Side *side, const Span *span)
+static void settle(Side *side, const Phase *phase, const Span *span, const Rest *rest)
 {
     Executions *work = side->work_state;
 
+    (void)phase;
     if (work->execution.waiting)
-        work->execution.spent += clock_now() - span->end;
+        work->execution.spent += rest->stopped_at - span->end;
     work->known.count = 0;
     work->cpu_used = checked_realloc(work->cpu_used, side->held.count * sizeof *work->cpu_used);
     for (size_t i = 0; i < side->held.count; i++) {
@@ -139,6 +149,5 @@ const Work executions_work = {.name = "executions",
                               .begin = begin,
                               .end = end,
                               .run = run,
-                              .list_processes = list_processes,
                               .settle = settle,
                               .is_done = is_done};

@@ -6,7 +6,7 @@
 #include "harness/agent/work/drivers.h"
 #include "harness/agent/work/tally.h"
 
-/* How often, in a side's own seconds, its logs are read and its server's processes are looked for anew. */
+/* How often, in a side's own seconds, its logs are read. */
 #define UPKEEP_SECONDS 2.0
 
 /* The drivers' first transactions prepare their statements, so there is always some warm-up. */
@@ -37,7 +37,6 @@ static bool begin(Side *side, const Phase *phase)
     (void)phase;
     loop->turns = 0;
     loop->driver_cpu = drivers_cpu(&loop->drivers);
-    drivers_find_processes(&loop->drivers);
     return true;
 }
 
@@ -70,11 +69,8 @@ static void let_run(Side *side, const Phase *phase, double done, double seconds)
     loop->needs_upkeep = done > UPKEEP_SECONDS && is_due(UPKEEP_SECONDS, done, seconds);
 }
 
-static void settle(Side *side, const Span *span)
+static void keep_up(Loop *loop)
 {
-    Loop *loop = side->work_state;
-
-    (void)span;
     if (loop->needs_upkeep)
         tally_read(&loop->tally);
     loop->needs_upkeep = false;
@@ -89,7 +85,7 @@ static void run_alone(Side *side, const Phase *phase)
         double done = (double)i * piece, left = seconds - done;
 
         let_run(side, phase, done, left < piece ? left : piece);
-        settle(side, NULL);
+        keep_up(side->work_state);
     }
 }
 
@@ -105,18 +101,25 @@ static bool run(Side *side, const Phase *phase, Span *span)
         run_alone(side, phase);
     else
         let_run(side, phase, (double)loop->turns * phase->turn, phase->turn);
-    span->end = drivers_pause(&loop->drivers);
-    if (phase->kind == PHASE_MEASURE)
-        tally_close_turn(&loop->tally, span->end);
-    if (loop->needs_upkeep)
-        drivers_find_processes(&loop->drivers);
+    drivers_pause(&loop->drivers);
+    span->end = clock_now();
     loop->turns++;
     return loop->drivers.status == 0;
 }
 
-static void list_processes(Side *side, Pids *pids)
+static const Pids *sessions(Side *side)
 {
-    drivers_list_others(&((Loop *)side->work_state)->drivers, pids);
+    return &((Loop *)side->work_state)->drivers.backends;
+}
+
+static void settle(Side *side, const Phase *phase, const Span *span, const Rest *rest)
+{
+    Loop *loop = side->work_state;
+
+    (void)span;
+    if (phase->kind == PHASE_MEASURE)
+        tally_close_turn(&loop->tally, rest->quiet_at, rest->excused);
+    keep_up(loop);
 }
 
 static bool is_done(const Side *side, const Phase *phase)
@@ -132,6 +135,8 @@ static bool close_loop(Side *side, Fault *fault)
 
     if (!loop->drivers.server)
         return true;
+    if (side->result->status == RUN_HUNG)
+        loop->drivers.status = PROCESS_RUNNING;
     side_check_exit(side, drivers_stop(&loop->drivers));
     drivers_clear(&loop->drivers);
     tally_read(&loop->tally);
@@ -149,7 +154,7 @@ const Work loop_work = {.name = "loop",
                         .begin = begin,
                         .end = end,
                         .run = run,
-                        .list_processes = list_processes,
+                        .sessions = sessions,
                         .settle = settle,
                         .is_done = is_done,
                         .close = close_loop};

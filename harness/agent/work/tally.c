@@ -10,6 +10,7 @@
 #include "harness/agent/os/beneath.h"
 
 #define MAX_LOGS 8192
+#define MAX_LISTED_TURNS 4000
 #define MAX_LATENCIES ((size_t)1 << 17)
 
 /* The Unix time may move against the monotonic clock by so many seconds: reading the two is not one step. */
@@ -46,12 +47,15 @@ static double tally_seconds(const Tally *tally)
 {
     const Turn *last = tally->turn_count ? &tally->turns[tally->turn_count - 1] : NULL;
 
-    return last ? last->before + last->end - last->start : 0;
+    return last ? last->before + last->seconds : 0;
 }
 
-void tally_close_turn(Tally *tally, double end)
+void tally_close_turn(Tally *tally, double end, double excused)
 {
-    tally->turns[tally->turn_count - 1].end = end;
+    Turn *turn = &tally->turns[tally->turn_count - 1];
+
+    turn->end = end;
+    turn->seconds = end - turn->start - excused;
 }
 
 void tally_open_turn(Tally *tally, double start)
@@ -94,7 +98,7 @@ static void count_line(Tally *tally, TallyLog *log, const char *line)
         return;
     while (log->turn + 1 < tally->turn_count && tally->turns[log->turn + 1].start <= time)
         log->turn++;
-    const Turn *turn = &tally->turns[log->turn];
+    Turn *turn = &tally->turns[log->turn];
     int slice = (int)((turn->before + time - turn->start) / tally->slice_seconds);
 
     tally->retried += values[RETRIES] > 0;
@@ -104,6 +108,7 @@ static void count_line(Tally *tally, TallyLog *log, const char *line)
         return;
     }
     tally->good++;
+    turn->good++;
     if (slice >= 0 && slice < tally->slice_count)
         tally->slices[slice]++;
     if (tally->latencies)
@@ -172,6 +177,28 @@ static const char *list_numbers(Pool *pool, const long long *numbers, size_t cou
     return list;
 }
 
+/* Where there are too many, each line is about several in a row. */
+static const char *list_turns(Pool *pool, const Tally *tally)
+{
+    size_t run = tally->turn_count / MAX_LISTED_TURNS + 1;
+    Buffer text = {0};
+    Turn sum = {0};
+    char line[64];
+
+    for (size_t i = 0; i < tally->turn_count; i++) {
+        sum.seconds += tally->turns[i].seconds;
+        sum.good += tally->turns[i].good;
+        if ((i + 1) % run)
+            continue;
+        buffer_append(&text, line, (size_t)snprintf(line, sizeof line, "%.0f %lld\n", sum.seconds * 1e6, sum.good));
+        sum = (Turn){0};
+    }
+    const char *list = pool_text(pool, text.data);
+
+    buffer_clear(&text);
+    return list;
+}
+
 bool tally_report(Tally *tally, Pool *pool, SideResult *result, Fault *fault)
 {
     double shift = read_epoch() - tally->epoch;
@@ -185,7 +212,8 @@ bool tally_report(Tally *tally, Pool *pool, SideResult *result, Fault *fault)
                                  .retried = tally->retried,
                                  .retries = tally->retries,
                                  .slice_us = (long long)(tally->slice_seconds * 1e6),
-                                 .slices = list_numbers(pool, tally->slices, (size_t)tally->slice_count)};
+                                 .slices = list_numbers(pool, tally->slices, (size_t)tally->slice_count),
+                                 .turns = list_turns(pool, tally)};
     result->latencies = list_numbers(pool, tally->latencies, tally->latency_count);
     return true;
 }

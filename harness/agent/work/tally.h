@@ -20,7 +20,9 @@ typedef struct TallyLog TallyLog;
 /* Times are as clock_now() gives them. */
 typedef struct {
     double start, end;
-    double before; /* the length of all earlier turns */
+    double seconds; /* of the side's own time */
+    double before;  /* the same, in all earlier turns */
+    long long good; /* transactions */
 } Turn;
 
 typedef struct {
@@ -43,7 +45,9 @@ void tally_begin(Tally *tally, const char *folder, double seconds, int slices, b
 
 /* Lines that are read while a turn is open count toward it. */
 void tally_open_turn(Tally *tally, double start);
-void tally_close_turn(Tally *tally, double end);
+
+/* `excused` seconds of the turn were not the side's own. */
+void tally_close_turn(Tally *tally, double end, double excused);
 
 /* Counts the lines that are new, and gives their disk space back. */
 void tally_read(Tally *tally);

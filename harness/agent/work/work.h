@@ -1,7 +1,7 @@
 /* What a side does in its turns. Each kind of work has a file of its own, and a row in work.c. */
 #pragma once
 
-#include "harness/agent/measure/side.h"
+#include "harness/agent/measure/rest.h"
 
 typedef enum {
     PHASE_WARMUP,
@@ -39,11 +39,11 @@ typedef struct Work {
     /* Resumes the work, lets it run for a turn, and pauses it. Sets the span's end, and may move its start. */
     bool (*run)(Side *side, const Phase *phase, Span *span);
 
-    /* Adds the processes that would go on by themselves, the oldest first. The scheduler stops them between turns. */
-    void (*list_processes)(Side *side, Pids *pids);
+    /* The backends that finish their work after a pause, within the turn. The side's other processes are stopped. */
+    const Pids *(*sessions)(Side *side);
 
-    /* After each turn, once those are stopped; and with an empty span before a phase's first turn. */
-    void (*settle)(Side *side, const Span *span);
+    /* After each turn, once the side is at rest. */
+    void (*settle)(Side *side, const Phase *phase, const Span *span, const Rest *rest);
 
     bool (*is_done)(const Side *side, const Phase *phase);
 
