@@ -9,6 +9,9 @@
 /* What a cell takes, until its own blocks tell better. */
 #define USUAL_BLOCKS 20
 
+/* Where stalls of the disk may be left out, the estimate without them gets this share of the chance of an error. */
+#define STEADY_SHARE 0.8
+
 /* Below this latency, in milliseconds, pgbench's last digit is more than 1% of it. */
 #define COARSE_LATENCY 0.1
 
@@ -53,8 +56,8 @@ static StatsInterval widen(StatsInterval interval, double by)
                   : interval;
 }
 
-/* Fills in all that follows from the estimate. */
-static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate estimate, int family)
+/* Fills in all that follows from the estimate. Its interval gets this share of the comparison's chance of an error. */
+static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate estimate, int family, double share)
 {
     double margin = trial_index_experiment(index)->matrix->margin;
     bool lower_is_better = metric_info[comparison->metric].lower_is_better;
@@ -71,7 +74,7 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
     StatsInterval one_sided = widen(stats_interval(estimate, one_sided_level), rounding);
 
     comparison->level = look_plan_level(look->plan, look->number, family);
-    comparison->interval = widen(stats_interval(estimate, comparison->level), rounding);
+    comparison->interval = widen(stats_interval(estimate, 1 - share * (1 - comparison->level)), rounding);
     comparison->coarse = coarse;
     comparison->overridden = loses_setting(index, comparison->cell, comparison->variant, comparison->baseline) ||
                              loses_setting(index, comparison->cell, comparison->baseline, comparison->variant);
@@ -105,15 +108,16 @@ static bool is_constant(const TrialIndex *index, const Cell *cell, const Variant
     return true;
 }
 
-Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms, Metric metric,
-                         int family)
+/* The comparison of one figure of the trials, without what judge() fills in. */
+static Comparison contrast(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms, Metric metric,
+                           TrialFigure figure, StatsEstimate *estimate)
 {
     g_autofree double *means = g_new(double, (gsize)n_terms);
-    g_autoptr(GArray) sums = trial_index_contrast(index, cell, terms, n_terms, trial_log_metric, &metric, means);
-    Comparison comparison = {cell,
-                             terms[0].variant,
-                             terms[1].variant,
-                             metric,
+    g_autoptr(GArray) sums = trial_index_contrast(index, cell, terms, n_terms, figure, &metric, means);
+    Comparison comparison = {.cell = cell,
+                             .variant = terms[0].variant,
+                             .baseline = terms[1].variant,
+                             .metric = metric,
                              .variant_mean = exp(means[0]),
                              .baseline_mean = exp(means[1])};
 
@@ -122,8 +126,57 @@ Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *
         comparison.broken += trial_index_broken(index, cell, terms[i].variant);
     comparison.exact = metric_is_count(metric) && sums->len > 1 && is_constant(index, cell, terms[0].variant, metric) &&
                        is_constant(index, cell, terms[1].variant, metric);
-    judge(&comparison, index, stats_mean((const double *)(void *)sums->data, sums->len), family);
+    *estimate = stats_mean((const double *)(void *)sums->data, sums->len);
     return comparison;
+}
+
+/* A TrialFigure: what stalls have added to the logarithm of the rate, or of the mean latency. */
+static double log_stalls(const Trial *trial, const void *metric)
+{
+    double kept = log1p(-trial_probe(trial, "stall_share"));
+
+    if (*(const Metric *)metric == METRIC_TPS)
+        return kept;
+    return *(const Metric *)metric == METRIC_LATENCY ? -kept : NAN;
+}
+
+static double log_steady(const Trial *trial, const void *metric)
+{
+    return trial_log_metric(trial, metric) - log_stalls(trial, metric);
+}
+
+/* A patch may cause stalls, or prevent them. So a verdict without them must not go against the figures with them. */
+static bool is_borne_out(const Comparison *steady, const Comparison *whole, double margin)
+{
+    if (steady->verdict >= STATS_FASTER && steady->interval.change * whole->interval.change <= 0)
+        return false;
+    return steady->verdict == STATS_UNCLEAR || steady->verdict == STATS_SLOWER || whole->loss_bound < margin;
+}
+
+Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms, Metric metric,
+                         int family)
+{
+    StatsEstimate with, without, of_stalls;
+    Comparison whole = contrast(index, cell, terms, n_terms, metric, trial_log_metric, &with);
+    Comparison stalls = contrast(index, cell, terms, n_terms, metric, log_stalls, &of_stalls);
+
+    if (stalls.n < 2 || stalls.n < whole.n) {
+        judge(&whole, index, with, family, 1);
+        return whole;
+    }
+    Comparison steady = contrast(index, cell, terms, n_terms, metric, log_steady, &without);
+    StatsInterval apart = stats_interval(of_stalls, CONFIDENCE);
+
+    judge(&whole, index, with, family, 1 - STEADY_SHARE);
+    judge(&steady, index, without, family, STEADY_SHARE);
+    if (apart.low > 0 || apart.high < 0 ||
+        !is_borne_out(&steady, &whole, trial_index_experiment(index)->matrix->margin))
+        return whole;
+    steady.loss_bound = fmax(steady.loss_bound, whole.loss_bound);
+    steady.steady = true;
+    steady.baseline_stalls = -expm1(-fabs(log(stalls.baseline_mean)));
+    steady.variant_stalls = -expm1(-fabs(log(stalls.variant_mean)));
+    return steady;
 }
 
 static double *values_of(const GPtrArray *trials, Metric metric, int *count)
@@ -152,7 +205,7 @@ Comparison compare_pair(const TrialIndex *index, const Cell *cell, const Variant
     comparison.baseline_mean = stats_geometric_mean(base, (size_t)comparison.n_baseline);
     comparison.variant_mean = stats_geometric_mean(other, (size_t)comparison.n_variant);
     judge(&comparison, index, stats_welch(base, (size_t)comparison.n_baseline, other, (size_t)comparison.n_variant),
-          family);
+          family, 1);
     return comparison;
 }
 

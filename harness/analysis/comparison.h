@@ -23,7 +23,9 @@ typedef struct {
     bool overridden;   /* so does a setting in which the two should differ, but which a session did not get */
     bool coarse;       /* the latencies have so few digits that the interval was widened by their rounding */
     bool exact;        /* neither side's value varied */
-    int needed;        /* if unclear: the blocks that would probably settle it; 0 if unknown */
+    bool steady;       /* stalls of the disk are left out of the means and the interval, but not out of the bound */
+    double baseline_stalls, variant_stalls; /* if so: the share of each side's time that they took */
+    int needed;                             /* if unclear: the blocks that would probably settle it; 0 if unknown */
 } Comparison;
 
 /* One of `family` comparisons that share a 95%. */

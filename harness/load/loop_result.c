@@ -13,6 +13,13 @@
 /* A smaller part of the duration that went to connecting is not kept. */
 #define LEAST_CONNECT_SHARE 0.01
 
+/* A trial has a steady rate if it has so many turns, and a session waited for the disk at the end of such a part. */
+#define STEADY_TURNS 10
+#define AT_DISK_SHARE 0.05
+
+/* That rate leaves out such a part of the turns at either end. */
+#define TRIMMED 0.2
+
 /* A percentile needs so many samples beyond it. */
 #define TAIL_SAMPLES 3
 
@@ -179,6 +186,37 @@ static GPtrArray *read_slices(Arena *arena, const LoopResult *loop, const Cell *
     return points;
 }
 
+/* `text` has the microseconds and the transactions of a turn on each line. */
+static double steady_rate(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autoptr(GArray) rates = g_array_new(FALSE, FALSE, sizeof(double));
+    double sum = 0;
+
+    for (char **line = lines; *line && **line; line++) {
+        char *rest;
+        double seconds = g_ascii_strtod(*line, &rest) / 1e6, rate = g_ascii_strtod(rest, NULL) / seconds;
+
+        g_array_append_val(rates, rate);
+    }
+    g_array_sort(rates, by_value);
+    guint cut = (guint)(TRIMMED * rates->len);
+
+    for (guint i = cut; i < rates->len - cut; i++)
+        sum += g_array_index(rates, double, i);
+    return sum / (rates->len - 2 * cut);
+}
+
+static void add_stalls(Trial *trial, const SideResult *side)
+{
+    const TurnsResult *account = side->turns;
+    double steady = steady_rate(or_empty(side->loop->turns));
+
+    if (account->count >= STEADY_TURNS && (double)account->at_disk >= AT_DISK_SHARE * (double)account->count &&
+        steady > 0)
+        trial_add_probe(trial, "stall_share", 1 - trial->values[METRIC_TPS] / steady);
+}
+
 bool loop_result_read(Arena *arena, const Load *load, const SideResult *side, TrialResult *result)
 {
     const Driver *driver = load->workload->driver;
@@ -193,6 +231,8 @@ bool loop_result_read(Arena *arena, const Load *load, const SideResult *side, Tr
         return false;
     }
     add_figures(arena, result, side, &run);
+    if (side->loop && side->turns)
+        add_stalls(&result->trial, side);
     if (side->usage)
         add_usage(&result->trial, side, load->cell);
     return true;

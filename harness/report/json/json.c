@@ -66,6 +66,10 @@ static json_t *comparison_row(const Analysis *analysis, const Comparison *compar
                                      comparison->needed ? json_integer(comparison->needed) : json_null(),
                                      "crashed_or_hung", comparison->broken));
     json_object_set_new(row, "exact", json_boolean(comparison->exact));
+    json_object_set_new(row, "stalls_left_out",
+                        comparison->steady ? json_pack("{sf sf}", "baseline_pct", 100 * comparison->baseline_stalls,
+                                                       "variant_pct", 100 * comparison->variant_stalls)
+                                           : json_null());
     json_object_set_new(row, "method", json_method(analysis->experiment, comparison->cell));
     return row;
 }

@@ -23,6 +23,7 @@ Document *report_document(const Report *report)
         if (plots)
             section_client_plots(document, report, analysis);
         section_tables(document, report, analysis);
+        section_stalls(document, analysis);
         section_metrics(document, report, analysis);
         section_answers(document, report, analysis);
         section_ablation(document, report, analysis);

@@ -14,6 +14,7 @@ void section_architectures(Document *document, const Report *report);
 void section_tables(Document *document, const Report *report, const Analysis *analysis);
 void section_answers(Document *document, const Report *report, const Analysis *analysis);
 void section_ablation(Document *document, const Report *report, const Analysis *analysis);
+void section_stalls(Document *document, const Analysis *analysis);
 void section_metrics(Document *document, const Report *report, const Analysis *analysis);
 void section_waits(Document *document, const Report *report, const Analysis *analysis);
 void section_profiles(Document *document, const Analysis *analysis);
