@@ -19,6 +19,7 @@ LOOP = HERE / "loop.sh"
 PATCHES = HERE.parent.parent / "matrices/patches"
 PGJOUST = os.environ.get("PGJOUST", "pgjoust")
 SELECT: dict[str, Any] = {"builtin": "select-only", "scale": 4, "protocol": "prepared"}
+TPCB: dict[str, Any] = {"builtin": "tpcb-like", "scale": 10}
 
 # Keys for Bench.run(): select-only with 4 clients, and all else as pgjoust has it.
 DEFAULTS: dict[str, Any] = {"workloads": {"select": "select-only"}, "turns": None, "warmup": None, "duration": None,

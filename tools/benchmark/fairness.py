@@ -1,53 +1,75 @@
-"""Usage: python3 tools/benchmark/fairness.py CHECKOUT [BLOCKS]
+"""Usage: python3 tools/benchmark/fairness.py CHECKOUT [BLOCKS [LOSS...]]
 
-Whether turns give the same change as trials that follow each other, for planted losses of three kinds.
+Whether the default method gives the same change as long trials in sequence, for planted losses. A LOSS is one of cpu,
+lock, spin, commit, worker, walwriter and stall. Each method gets BLOCKS blocks; a long trial has 2 s and then 10 s.
 """
 
-import math
 import statistics
 import sys
-from typing import Any
+from pathlib import Path
+from typing import Any, Callable
 
-from bench import DEFAULTS, IN_PORTAL_RUN, PQUERY, Bench, bench, busy_loop, interval, row
+from bench import DEFAULTS, IN_PORTAL_RUN, PQUERY, TPCB, Bench, bench, busy_loop, interval, row
 from scipy import stats
 
-XACT = "src/backend/access/transam/xact.c"
-MORE_WAL = ("{ static char filler[32768]; XLogBeginInsert(); XLogRegisterData(filler, sizeof filler);\n"
-            "  XLogInsert(RM_XLOG_ID, XLOG_NOOP); }\n")
+IN_COMMIT = ("src/backend/access/transam/xact.c", "\t\tXactLogCommitRecord(GetCurrentTransactionStopTimestamp(),")
+HEADERS = (PQUERY, '#include "tcop/pquery.h"',
+           '#include "storage/lwlock.h"\n#include "storage/spin.h"\n#include "utils/timestamp.h"\n')
 
-# A workload, its clients and its losses. At scale 10 the data is larger than the default shared_buffers.
-CASES: dict[str, tuple[Any, int, list[str]]] = {
-    "TPC-B, fsync on": ({"builtin": "tpcb-like", "scale": 10}, 4, ["CPU", "WAL"]),
-    "select-only, 16 MB of buffers": ({"builtin": "select-only", "settings": {"shared_buffers": "16MB"}}, 64,
-                                      ["CPU", "lock"]),
-    "select-only": ("select-only", 500, ["lock"]),
-}
+SPIN_SLEEP = ("{ static int calls; SpinDelayStatus delay; init_local_spin_delay(&delay);\n"
+              "  if (IsUnderPostmaster && ++calls % 20 == 0) while (!delay.delays) perform_spin_delay(&delay); }\n")
+
+# Every session stands still for the first fifth of each second of the clock.
+STALL = ("{ long past = GetCurrentTimestamp() % 1000000;\n"
+         "  if (IsUnderPostmaster && past < 200000) pg_usleep(200000 - past); }\n")
+
+PARALLEL = {"script": "parallel.sql", "scale": 1, "settings": {
+    "parallel_setup_cost": 0, "min_parallel_table_scan_size": 0, "parallel_leader_participation": "off",
+    "enable_indexonlyscan": "off"}}
 
 
-def patches(work: Bench) -> dict[str, Any]:
+def in_each_statement(code: str) -> Callable[[Bench], Path]:
+    return lambda work: work.patch("planted", HEADERS, (PQUERY, IN_PORTAL_RUN, code))
+
+
+def under_lock(work: Bench) -> Path:
     loop = busy_loop(work.rounds_for(0.3))
-    locked = f"{{ LWLockAcquire(ProcArrayLock, LW_EXCLUSIVE); {loop} LWLockRelease(ProcArrayLock); }}\n"
-    return {"CPU": work.busy_patch(work.rounds_for(0.3)),
-            "lock": work.patch("lock", (PQUERY, '#include "tcop/pquery.h"', '#include "storage/lwlock.h"\n'),
-                               (PQUERY, IN_PORTAL_RUN, locked)),
-            "WAL": work.patch("wal", (XACT, '#include "catalog/pg_enum.h"', '#include "catalog/pg_control.h"\n'),
-                              (XACT, "\t\tXactLogCommitRecord(GetCurrentTransactionStopTimestamp(),", MORE_WAL))}
+    code = f"LWLockAcquire(ProcArrayLock, LW_EXCLUSIVE); {loop} LWLockRelease(ProcArrayLock);\n"
+    return in_each_statement(code)(work)
+
+
+# A workload, its clients, and what makes the patch.
+LOSSES: dict[str, tuple[Any, int, Callable[[Bench], Path]]] = {
+    "cpu": ("select-only", 4, lambda work: work.busy_patch(work.rounds_for(0.3))),
+    "lock": ("select-only", 64, under_lock),
+    "spin": ("select-only", 4, in_each_statement(SPIN_SLEEP)),
+    "commit": (TPCB, 4, lambda work: work.patch("planted", (*IN_COMMIT, "pg_usleep(500);\n"))),
+    "worker": (PARALLEL, 1, lambda work: work.patch_function(
+        "planted", "src/backend/executor/execParallel.c", "ParallelQueryMain", busy_loop(2500000))),
+    "walwriter": ({**TPCB, "settings": {"synchronous_commit": "off"}}, 4, lambda work: work.patch(
+        "planted", ("src/backend/postmaster/walwriter.c", "\t\tif (XLogBackgroundFlush())", busy_loop(200000000)))),
+    "stall": ("select-only", 4, in_each_statement(STALL)),
+}
 
 
 def main() -> None:
     with bench(__doc__) as work:
-        blocks, planted = int(sys.argv[2]) if sys.argv[2:] else 20, patches(work)
-        for name, (workload, clients, losses) in CASES.items():
-            variants: dict[str, Any] = {"master": {}}
-            variants.update({loss: {"patches": [planted[loss]]} for loss in losses})
-            keys = dict(DEFAULTS, workloads={"w": workload}, clients=[clients], data="shared", variants=variants)
-            reports = [work.run(**dict(keys, turns="on", blocks=max(blocks // 2, 4), duration=2)),
-                       work.run(**dict(keys, turns="off", blocks=blocks, warmup=1, duration=3))]
-            for results in zip(*(report["comparisons"] for report in reports)):
-                first, second = (work.blocks(*both)[0] for both in zip(reports, results))
-                apart = math.expm1(statistics.mean(first) - statistics.mean(second))
-                row(f"{name}, {clients} clients", results[0]["variant"], *map(interval, results), f"{apart:+.1%}",
-                    f"{stats.ttest_ind(first, second, equal_var=False).pvalue:.2f}")
+        blocks = int(sys.argv[2]) if sys.argv[2:] else 12
+        work.write("parallel.sql", "SELECT sum(abalance) FROM pgbench_accounts;")
+        for name in sys.argv[3:] or LOSSES:
+            workload, clients, make_patch = LOSSES[name]
+            keys = dict(DEFAULTS, workloads={"w": workload}, clients=[clients], data="shared", blocks=blocks,
+                        variants={"master": {}, name: {"patches": [make_patch(work)]}})
+            reports = [work.run(**keys), work.run(**dict(keys, turns="off", warmup=2, duration=10))]
+            results = [report["comparisons"][0] for report in reports]
+            turn = results[0]["method"]["turn_ms"]
+            apart = results[0]["change_pct"] - results[1]["change_pct"]
+            # Each change's standard error follows from its interval.
+            errors = [(result["high_pct"] - result["low_pct"]) / 2 / stats.t.ppf(0.975, blocks - 1)
+                      for result in results]
+            reach = stats.t.ppf(0.975, blocks - 1) * (2 * statistics.mean(error ** 2 for error in errors)) ** 0.5
+            row(name, f"turns of {turn} ms" if turn else "in sequence", *map(interval, results),
+                f"{apart:+.1f} ± {reach:.1f}")
 
 
 if __name__ == "__main__":
