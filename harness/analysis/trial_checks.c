@@ -5,6 +5,7 @@
 
 #include "harness/base/units.h"
 #include "harness/load/execution_result.h"
+#include "harness/load/fairness.h"
 #include "harness/model/method.h"
 #include "stats/distribution.h"
 
@@ -325,7 +326,22 @@ static void check_comparable(Findings *findings)
     }
 }
 
+/* Unless the matrix insists on turns, the runner has mended this. */
+static void check_turns(Findings *findings)
+{
+    const Experiment *experiment = findings->experiment;
+
+    EACH (Cell, cell, experiment->matrix->turns == SWITCH_ON ? findings->analysis->cells : NULL) {
+        Method method = experiment_method(experiment, cell);
+        const char *why = fairness_check(findings->analysis->arena, experiment, cell, NULL, &method).why;
+
+        if (why)
+            findings_add(findings, "%s (%s)", analysis_place(findings->analysis, cell, true), why);
+    }
+}
+
 const Check trial_checks[] = {
+    {"unfair-turns", check_turns, "The turns were not fair, so the change may be wrong:", "Say turns: auto."},
     {"first-execution", check_first_execution,
      "The first execution is unlike the rest, and only the rest were timed. They may have had nothing left to do:",
      "Put the work back before each, with --reset SQL or --reset data."},

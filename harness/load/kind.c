@@ -8,7 +8,9 @@
 #include "harness/model/footprint.h"
 
 #define CLIENTS_TO_A_CPU 2
-#define MOST_SPARE_WAL_MB 1024
+
+#define TURNS_IN_WARMUP 5
+#define FEWEST_TURNS_IN_TRIAL 4
 
 /* A rate counts as steady from when it first reaches this part of what it comes to. */
 #define STEADY 0.95
@@ -88,6 +90,21 @@ bool method_should_pad(const MethodQuestion *question)
     return differ && experiment->matrix->may_pad && !(question->pilot && question->pilot->unpadded);
 }
 
+void method_set_turn(Method *method, const Matrix *matrix, double turn)
+{
+    double warmup = ceil(4 * fmax(method->warmup, TURNS_IN_WARMUP * turn)) / 4;
+    double duration = fmax(method->duration, TURNS_IN_TRIAL * turn);
+
+    method->turn = turn;
+    method->warmup = matrix->warmup_given ? matrix->warmup : fmin(warmup, matrix->warmup);
+    method->duration = matrix->duration_given ? matrix->duration : fmin(duration, matrix->duration);
+}
+
+bool method_has_enough_turns(const Method *method)
+{
+    return FEWEST_TURNS_IN_TRIAL * method->turn <= method->duration;
+}
+
 int method_spare_wal_mb(const Pilot *pilot, const Method *method)
 {
     /* The pilot had to make its own segments, and so was slower. */
@@ -124,15 +141,30 @@ static double settling_of(const GPtrArray *progress)
     return before;
 }
 
+static double sessions_in_lock_waits(const Trial *trial)
+{
+    double sessions = 0;
+
+    for (guint i = 0; i < trial->probes->len; i++) {
+        const Probe *probe = &g_array_index(trial->probes, Probe, i);
+
+        if (g_str_has_prefix(probe->name, WAIT_PREFIX "Lock/"))
+            sessions += probe->value;
+    }
+    return sessions;
+}
+
 void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result)
 {
     const Trial *trial = &result->trial;
+    double latency = trial->values[METRIC_LATENCY] / 1000;
 
     if (!trial_is_ok(trial))
         return;
     /* A slow start that is the host's doing does not recur. */
     pilot->settling = fmin(pilot->runs++ ? pilot->settling : INFINITY, settling_of(result->progress));
-    pilot->latency = fmax(pilot->latency, trial->values[METRIC_LATENCY] / 1000);
+    pilot->latency = fmax(pilot->latency, latency);
+    pilot->unblocked = fmax(pilot->unblocked, latency * (1 - sessions_in_lock_waits(trial) / cell->clients));
     pilot->wal_rate = fmax(pilot->wal_rate, metric_shown(METRIC_WAL_RATE, trial->values[METRIC_WAL_RATE]));
     pilot->wal_rate =
         fmax(pilot->wal_rate, metric_shown(METRIC_WAL, trial->values[METRIC_WAL]) * trial->values[METRIC_TPS]);

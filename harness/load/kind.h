@@ -12,6 +12,7 @@ typedef enum { AIM_MEASURE, AIM_PILOT, AIM_PROFILE, AIM_COUNT } Aim;
 typedef struct {
     int runs;              /* that gave a result */
     double latency;        /* in seconds */
+    double unblocked;      /* the same, less the waits for locks that other transactions hold */
     double around;         /* the seconds of a whole run, with its start and its untimed work */
     double wal_rate;       /* bytes a second */
     double disk_read_rate; /* bytes a second */
@@ -94,10 +95,12 @@ Texts texts_of(const GPtrArray *list);
 /* The driver's program, and then these arguments. */
 Texts driver_command(Arena *arena, const Driver *driver, GPtrArray *arguments);
 
-/* The rest is for the kinds' own files. */
+/* The rest is for this folder's files. */
 
 #define PILOT_SECONDS 2.0
 #define SHORTEST_TURN 0.02
+#define TURNS_IN_TRIAL 25
+#define MOST_SPARE_WAL_MB 1024
 
 /* Turns need the process states in /proc. */
 bool method_host_can_pause(const MethodQuestion *question);
@@ -106,6 +109,11 @@ bool method_may_colocate(const MethodQuestion *question, const Workload *workloa
 
 /* Whether each block is to link its servers anew. */
 bool method_should_pad(const MethodQuestion *question);
+
+/* Makes the warm-up and the trial long enough for such turns, up to the matrix's lengths for trials without turns. */
+void method_set_turn(Method *method, const Matrix *matrix, double turn);
+
+bool method_has_enough_turns(const Method *method);
 
 /* Enough for a trial of the method's length. */
 int method_spare_wal_mb(const Pilot *pilot, const Method *method);

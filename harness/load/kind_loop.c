@@ -9,10 +9,17 @@
 
 #define SHORTEST_PILOT 0.4
 
-/* In seconds. A turn must hold many transactions, and a trial many turns. */
-#define LONGEST_TURN 0.5
+/*
+ * A turn holds many transactions of each client. A session that waits for a stopped client's lock loses nothing between
+ * turns, so where such waits make up most of the latency, a few will do.
+ */
 #define TRANSACTIONS_IN_TURN 10
-#define TURNS_IN_TRIAL 25
+#define BLOCKED_TRANSACTIONS_IN_TURN 3
+
+/* Settings that end a statement or a session by the clock, which runs on between turns. */
+#define TIMEOUTS "(statement|\\block|transaction|session)_timeout"
+
+/* In seconds. */
 #define SHORTEST_TRIAL 1.0
 #define SHORTEST_WARMUP 0.25
 #define LONGEST_WARMUP 1.0 /* a pilot that seems to take longer has mostly met a slow spell of the host */
@@ -55,6 +62,19 @@ static const char *why_matrix_forbids_turns(const Matrix *matrix, const Workload
     return matrix->prewarm == PREWARM_NONE ? "the server reads from the disk" : NULL;
 }
 
+static bool has_timeouts(const MethodQuestion *question, const Workload *workload)
+{
+    g_autoptr(Arena) arena = arena_new();
+
+    EACH (Variant, variant, question->experiment->variants) {
+        EACH (Pair, setting, experiment_settings(arena, question->experiment, question->cell, variant)) {
+            if (g_regex_match_simple(TIMEOUTS, setting->name, 0, 0))
+                return true;
+        }
+    }
+    return load_scripts_match(workload, TIMEOUTS);
+}
+
 static const char *why_no_turns(const MethodQuestion *question, const Workload *workload, const Method *turns)
 {
     const Matrix *matrix = question->experiment->matrix;
@@ -70,7 +90,9 @@ static const char *why_no_turns(const MethodQuestion *question, const Workload *
         return "the server reads from the disk";
     if (pilot->sleeping > NOTABLE_SLEEPING || load_scripts_match(workload, "^\\s*\\\\(sleep|shell|setshell)\\b"))
         return "its clients sleep, which would go on between turns";
-    if (turns->turn > LONGEST_TURN || turns->turn > turns->duration / 4)
+    if (has_timeouts(question, workload))
+        return "its timeouts go by the clock";
+    if (!method_has_enough_turns(turns))
         return "its transactions are too long";
     if (pilot->wal_rate > 0 && turns->duration >= CLOCKED_TRIAL)
         return "checkpoints and autovacuum go by the clock";
@@ -88,8 +110,9 @@ static double pilot_seconds(const Matrix *matrix)
 /* A whole number of 10 ms. */
 static double turn_for(const Matrix *matrix, const Pilot *pilot)
 {
-    return matrix->turn > 0 ? matrix->turn
-                            : fmax(SHORTEST_TURN, round(100 * TRANSACTIONS_IN_TURN * pilot->latency) / 100);
+    double turn = fmax(TRANSACTIONS_IN_TURN * pilot->unblocked, BLOCKED_TRANSACTIONS_IN_TURN * pilot->latency);
+
+    return matrix->turn > 0 ? matrix->turn : fmax(SHORTEST_TURN, round(100 * turn) / 100);
 }
 
 static Method choose_to_measure(const MethodQuestion *question, const Workload *workload)
@@ -105,16 +128,13 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
                         .duration = ceil(matrix->duration),
                         .padded = padded && self_timed,
                         .why_not = self_timed ? self_timed : "a pilot run gave no result"};
-    double turn = turn_for(matrix, pilot);
-    double warmup = ceil(4 * fmax(fmax(SHORTEST_WARMUP, 5 * turn), fmin(pilot->settling, LONGEST_WARMUP))) / 4;
     Method method = {.kind = METHOD_TURNS,
-                     .turn = turn,
-                     .warmup = matrix->warmup_given ? matrix->warmup : warmup,
-                     .duration =
-                         matrix->duration_given ? matrix->duration : fmax(SHORTEST_TRIAL, TURNS_IN_TRIAL * turn),
+                     .warmup = CLAMP(pilot->settling, SHORTEST_WARMUP, LONGEST_WARMUP),
+                     .duration = SHORTEST_TRIAL,
                      .colocated = method_may_colocate(question, workload),
                      .padded = padded};
 
+    method_set_turn(&method, matrix, turn_for(matrix, pilot));
     method.spare_wal_mb = method_spare_wal_mb(pilot, &method);
     const char *why_not = why_no_turns(question, workload, &method);
 

@@ -5,6 +5,7 @@
 #include "harness/base/text.h"
 #include "harness/load/counts.h"
 #include "harness/load/execution.h"
+#include "harness/load/fairness.h"
 
 #define DRIVER_LINES 3
 #define SERVER_LINES 6
@@ -63,6 +64,7 @@ static GPtrArray *outputs_of(Arena *arena, const SideResult *side)
                                   {"stderr", side->logs.errors},
                                   {"server_log", side->logs.server_log},
                                   {"replica_log", side->logs.replica_log},
+                                  {"turns", side->loop && side->turns ? side->loop->turns : NULL},
                                   {"background", side->background}};
     GPtrArray *outputs = arena_list(arena);
 
@@ -88,6 +90,8 @@ TrialResult trial_result_read(Arena *arena, const Workload *workload, const Side
             trial->error = explain_failure(arena, &load, side);
         return result;
     }
+    if (side->turns)
+        fairness_add_probes(trial, side->turns);
     trial->settings = side->settings;
     trial->profile = side->profile;
     if (side->profile_error)

@@ -35,7 +35,13 @@ static Method choose_plainly(const char *yaml, Pilot pilot)
 
 static void test_lengths_follow_the_pilot_unless_given(void)
 {
-    Pilot slow = {.runs = 1, .latency = 0.01, .wal_rate = 10 << 20, .settling = 0.9, .data_mb = 200, .room_mb = 50000};
+    Pilot slow = {.runs = 1,
+                  .latency = 0.01,
+                  .unblocked = 0.01,
+                  .wal_rate = 10 << 20,
+                  .settling = 0.9,
+                  .data_mb = 200,
+                  .room_mb = 50000};
     Method method = choose_plainly(TWO "clients: [4]", quick);
 
     g_assert_true(method.kind == METHOD_TURNS && method.colocated && method.padded && !method.why_not);
@@ -48,6 +54,16 @@ static void test_lengths_follow_the_pilot_unless_given(void)
     g_assert_true(method.turn == 0.03 && method.warmup == 0 && method.duration == 0.5);
     g_assert_true(!method.padded && !method.colocated);
     g_assert_false(choose_plainly(TWO "build: {cflags: -O2 -flto}", quick).padded);
+}
+
+static void test_long_transactions_take_long_turns(void)
+{
+    Method blocked = choose_plainly(TWO, (Pilot){.runs = 2, .latency = 0.05, .unblocked = 0.01, .room_mb = 300});
+    Method slow = choose_plainly(TWO, (Pilot){.runs = 2, .latency = 0.2, .unblocked = 0.2, .room_mb = 300});
+
+    g_assert_true(blocked.kind == METHOD_TURNS && blocked.turn == 0.15 && blocked.duration == 3.75);
+    g_assert_true(slow.kind == METHOD_TURNS && slow.turn == 2 && slow.warmup == 5 && slow.duration == 20);
+    g_assert_cmpint(choose_plainly(TWO "settings: {deadlock_timeout: 1s}", quick).kind, ==, METHOD_TURNS);
 }
 
 static void test_auto_takes_no_turns_where_they_are_unfair(void)
@@ -69,8 +85,12 @@ static void test_auto_takes_no_turns_where_they_are_unfair(void)
         {TWO, {.runs = 1, .data_mb = 200, .room_mb = 300}, METHOD_SEQUENCE, "disk does not hold"},
         {TWO, {.runs = 1, .disk_read_rate = 5e7, .room_mb = 300}, METHOD_SEQUENCE, "from the disk"},
         {TWO, {.runs = 1, .sleeping = 0.5, .room_mb = 300}, METHOD_SEQUENCE, "sleep"},
-        {TWO, {.runs = 1, .latency = 0.2, .room_mb = 300}, METHOD_SEQUENCE, "too long"},
-        {TWO "duration: 20", {.runs = 1, .latency = 0.2, .room_mb = 300}, METHOD_SEQUENCE, "too long"},
+        {TWO, {.runs = 1, .latency = 2, .room_mb = 300}, METHOD_SEQUENCE, "too long"},
+        {TWO "duration: 20",
+         {.runs = 1, .latency = 0.6, .unblocked = 0.6, .room_mb = 300},
+         METHOD_SEQUENCE,
+         "too long"},
+        {TWO "settings: {lock_timeout: 1s}", quick, METHOD_SEQUENCE, "timeouts"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -99,6 +119,7 @@ int main(int argc, char **argv)
     g_test_add_func("/method/lengths_follow_the_pilot_unless_given", test_lengths_follow_the_pilot_unless_given);
     g_test_add_func("/method/auto_takes_no_turns_where_they_are_unfair",
                     test_auto_takes_no_turns_where_they_are_unfair);
+    g_test_add_func("/method/long_transactions_take_long_turns", test_long_transactions_take_long_turns);
     g_test_add_func("/method/all_servers_get_huge_pages_or_none", test_all_servers_get_huge_pages_or_none);
     return g_test_run();
 }

@@ -126,15 +126,20 @@ static bool prepare_variant(const Attempt *attempt, const Variant *variant, GErr
     return prepare_record_failure(worker, variant, cause->message, error);
 }
 
+bool block_has(const Block *block, const Variant *variant)
+{
+    for (int i = 0; i < block->size; i++) {
+        if (block->variants[i] == variant->index)
+            return true;
+    }
+    return false;
+}
+
 /* Everything is built and loaded first, so that the trials can follow each other at once. */
 static bool prepare(Attempt *attempt, GError **error)
 {
-    g_autofree bool *in_block = g_new0(bool, attempt->experiment->variants->len);
-
-    for (int i = 0; i < attempt->block->size; i++)
-        in_block[attempt->block->variants[i]] = true;
     EACH (Variant, variant, attempt->experiment->variants) {
-        if (in_block[variant->index] && !prepare_variant(attempt, variant, error))
+        if (block_has(attempt->block, variant) && !prepare_variant(attempt, variant, error))
             return false;
     }
     return true;
@@ -157,6 +162,9 @@ static const char *describe(Arena *arena, const Attempt *attempt, const Variant 
 {
     static const char *const purposes[] = {"block", "confirming block", "profiled block"};
 
+    if (attempt->order.aim == AIM_PILOT)
+        return arena_printf(arena, "%s, pilot run: %s", run_cell_name(arena, attempt->experiment, attempt->cell),
+                            variant->name);
     return arena_printf(arena, "%s, %s %d%s%s", run_cell_name(arena, attempt->experiment, attempt->cell),
                         purposes[attempt->block->purpose], attempt->block->number, variant ? ": " : "",
                         variant ? variant->name : "");
@@ -230,18 +238,42 @@ static bool follows(const Attempt *attempt, double start)
                               start - attempt->last->ended_at <= longest_gap(attempt));
 }
 
-static bool save_block(Attempt *attempt, int number, bool done, GError **error)
+bool block_save(Worker *worker, Block *block, int attempt, bool done, GError **error)
 {
-    Block *block = attempt->block, before = *block;
-    WITH_LOCK(attempt->worker->run);
+    Block before = *block;
 
-    block->attempt = number;
+    block->attempt = attempt;
     block->done = done;
-    if (store_put_blocks(attempt->worker->run->store, attempt->experiment, block->index, 1, error))
+    if (store_put_blocks(worker->run->store, worker->run->experiment, block->index, 1, error))
         return true;
     block->attempt = before.attempt;
     block->done = before.done;
     return false;
+}
+
+static bool save_block(Attempt *attempt, int number, bool done, GError **error)
+{
+    WITH_LOCK(attempt->worker->run);
+
+    return block_save(attempt->worker, attempt->block, number, done, error);
+}
+
+/* If pgjoust is killed before the last step, the trials stand in this attempt, which then starts again. */
+bool block_store_failures(Worker *worker, Block *block, const GPtrArray *sides, GError **error)
+{
+    Experiment *experiment = worker->run->experiment;
+    g_autofree bool *measured = g_new0(bool, experiment->variants->len);
+    Attempt attempt = {.worker = worker, .experiment = experiment, .block = block, .measured = measured};
+
+    read_attempt(&attempt);
+    attempt.order.aim = AIM_PILOT;
+    EACH (SideResult, side, sides) {
+        BlockResult result = {.sides = {.items = side, .count = 1}};
+
+        if (!store_result(&attempt, &result, clock_epoch(), error))
+            return false;
+    }
+    return !sides->len || save_block(&attempt, block->attempt + 1, false, error);
 }
 
 static bool start_again(Attempt *attempt, GError **error)
@@ -321,6 +353,15 @@ static bool measure(Attempt *attempt, const Variant *variant, GError **error)
            (paired || start_again(attempt, error)) && client_forget_job(worker->client, id, error);
 }
 
+static bool complete(Attempt *attempt, GError **error)
+{
+    for (const Variant *variant; (variant = next_variant(attempt));) {
+        if (!(follows(attempt, clock_epoch()) ? measure(attempt, variant, error) : start_again(attempt, error)))
+            return false;
+    }
+    return true;
+}
+
 bool block_run(Worker *worker, Block *block, GError **error)
 {
     Experiment *experiment = worker->run->experiment;
@@ -330,13 +371,12 @@ bool block_run(Worker *worker, Block *block, GError **error)
     read_attempt(&attempt);
     if (!prepare(&attempt, error) || !pilot_cell(worker, block, attempt.order, error))
         return false;
-    read_attempt(&attempt);
-    if (!recover(&attempt, error))
-        return false;
-    for (const Variant *variant; (variant = next_variant(&attempt));) {
-        if (!(follows(&attempt, clock_epoch()) ? measure(&attempt, variant, error) : start_again(&attempt, error)))
+    for (bool stands = false; !stands;) {
+        read_attempt(&attempt);
+        if (!recover(&attempt, error) || !complete(&attempt, error) ||
+            !audit_block(worker, block, &attempt.order.method, &stands, error))
             return false;
     }
     worker->restarts = 0;
-    return save_block(&attempt, block->attempt, true, error);
+    return true;
 }

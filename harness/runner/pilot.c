@@ -1,4 +1,4 @@
-/* Before a cell's first block: short runs that count toward no figure, and from which its method is chosen. */
+/* Before a cell's first block: short runs from which its method is chosen. They count only if they fail. */
 #include "harness/runner/run.h"
 
 #include <math.h>
@@ -36,9 +36,10 @@ static bool refuse(Arena *arena, const Load *load, const Variant *variant, const
                     *trial->error ? trial->error : "It said nothing.", hint);
 }
 
-static bool try_variant(Worker *worker, const TrialOrder *order, const Variant *variant, Pilot *pilot, GError **error)
+/* `outcome` gets the side's result, which lives in the arena. */
+static bool try_variant(Worker *worker, Arena *arena, const TrialOrder *order, const Variant *variant, Pilot *pilot,
+                        const SideResult **outcome, GError **error)
 {
-    g_autoptr(Arena) arena = arena_new();
     const Workload *workload =
         workload_for(arena, named_find(order->matrix->workloads, order->cell->workload), variant->spec);
     SideOrder side = {.variant = variant};
@@ -62,16 +63,14 @@ static bool try_variant(Worker *worker, const TrialOrder *order, const Variant *
     pilot->data_mb = fmax(pilot->data_mb, size->data_mb);
     pilot->room_mb = size->room_mb;
     pilot_add(pilot, order->cell, &parsed);
-    if (parsed.trial.status != TRIAL_CRASHED)
-        return true;
-    WITH_LOCK(worker->run);
-
-    return run_decide(
-        worker->run, "", DECISION_WARNING,
-        arena_printf(arena, "The server of %s crashed in a pilot run of %s.", variant->name, workload->name), error);
+    /* No transaction has ended, so one takes longer than this. */
+    if (!trial_is_ok(&parsed.trial) && result.sides.items->status == RUN_OK)
+        pilot->latency = pilot->unblocked = fmax(pilot->latency, order->method.duration);
+    *outcome = result.sides.items;
+    return true;
 }
 
-static void announce(const Worker *worker, const Cell *cell, const Method *method)
+void pilot_announce(const Worker *worker, const Cell *cell, const Method *method)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *how =
@@ -105,7 +104,7 @@ static bool decide(Worker *worker, const Cell *cell, const Pilot *pilot, GError 
 
     if (!store_set_method(worker->run->store, experiment, cell, &method, error))
         return false;
-    announce(worker, cell, &method);
+    pilot_announce(worker, cell, &method);
     return true;
 }
 
@@ -116,25 +115,41 @@ static bool has_method(Worker *worker, const Cell *cell)
     return experiment_has_method(worker->run->experiment, cell);
 }
 
-bool pilot_cell(Worker *worker, const Block *block, TrialOrder order, GError **error)
+/* If no variant's driver can run as the pilot's does, that is the driver's fault, and it will time itself. */
+static void forgive_aborts(GPtrArray *failures, int tried)
 {
-    const Experiment *experiment = worker->run->experiment;
-    int first = G_MAXINT, last = -1;
+    int aborted = 0;
+
+    EACH (SideResult, side, failures)
+        aborted += side->status == RUN_ABORTED;
+    if (aborted == tried)
+        g_ptr_array_set_size(failures, 0);
+}
+
+bool pilot_cell(Worker *worker, Block *block, TrialOrder order, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    GPtrArray *failures = arena_list(arena);
     Pilot pilot = {0};
+    int tried = 0;
 
     if (has_method(worker, order.cell))
         return true;
     order.aim = AIM_PILOT;
     order.method = worker_method(worker, order.cell, AIM_PILOT);
-    for (int i = 0; i < block->size && order.method.kind != METHOD_SELF_TIMED; i++) {
-        if (!worker->builds[block->variants[i]]->error) {
-            first = MIN(first, block->variants[i]);
-            last = MAX(last, block->variants[i]);
-        }
+    EACH (Variant, variant, order.method.kind == METHOD_SELF_TIMED ? NULL : worker->run->experiment->variants) {
+        const SideResult *side;
+
+        if (!block_has(block, variant) || worker->builds[variant->index]->error)
+            continue;
+        if (!try_variant(worker, arena, &order, variant, &pilot, &side, error))
+            return false;
+        if (side->status != RUN_OK)
+            g_ptr_array_add(failures, (void *)side);
+        tried++;
     }
-    return (last < 0 || try_variant(worker, &order, list_at(experiment->variants, first), &pilot, error)) &&
-           (last <= first || try_variant(worker, &order, list_at(experiment->variants, last), &pilot, error)) &&
-           decide(worker, order.cell, &pilot, error);
+    forgive_aborts(failures, tried);
+    return block_store_failures(worker, block, failures, error) && decide(worker, order.cell, &pilot, error);
 }
 
 bool pilot_baseline(Worker *worker, GError **error)
@@ -164,7 +179,8 @@ bool pilot_baseline(Worker *worker, GError **error)
         if (workload->setup && !prepare_trial(worker, arena, cell, baseline, &unused, error))
             return false;
         if (workload->kind->engine->tried_first && !has_method(worker, cell) &&
-            !(try_variant(worker, &order, baseline, &pilot, error) && decide(worker, cell, &pilot, error)))
+            !(try_variant(worker, arena, &order, baseline, &pilot, &(const SideResult *){0}, error) &&
+              decide(worker, cell, &pilot, error)))
             return false;
     }
     return true;

@@ -131,8 +131,11 @@ bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder
 /* What this worker's machine would choose for an aim that needs no pilot's result. */
 Method worker_method(const Worker *worker, const Cell *cell, Aim aim);
 
-/* Unless the block's cell has a method, tries its first and last variant for a moment, and chooses one. */
-bool pilot_cell(Worker *worker, const Block *block, TrialOrder order, GError **error);
+/* Unless the block's cell has a method, tries each of its variants for a moment, and chooses one. */
+bool pilot_cell(Worker *worker, Block *block, TrialOrder order, GError **error);
+
+/* Tells the user how a cell is to be measured. */
+void pilot_announce(const Worker *worker, const Cell *cell, const Method *method);
 
 /* Has the baseline make each workload's data and try its executions, so that bad SQL is refused before other builds. */
 bool pilot_baseline(Worker *worker, GError **error);
@@ -146,6 +149,20 @@ void remote_load_close(Worker *worker);
 
 /* As client_job() for a block of one side, whose load runs on the driver's host. */
 bool remote_load_run(Worker *worker, Arena *arena, const JobOrder *order, BlockResult *result, GError **error);
+
+bool block_has(const Block *block, const Variant *variant);
+
+/* Stores the sides (SideResult) of pilot runs as an attempt of their own at this block. */
+bool block_store_failures(Worker *worker, Block *block, const GPtrArray *sides, GError **error);
+
+/* Under the lock. The block is to be measured again as a new attempt, or is done. */
+bool block_save(Worker *worker, Block *block, int attempt, bool done, GError **error);
+
+/*
+ * Checks a block that was measured by this method, and sets `stands` if it is then done. If its turns were unfair, the
+ * cell gets another method, and its blocks start again.
+ */
+bool audit_block(Worker *worker, Block *block, const Method *method, bool *stands, GError **error);
 
 /* Measures what the block still lacks. */
 bool block_run(Worker *worker, Block *block, GError **error);

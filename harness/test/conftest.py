@@ -37,6 +37,7 @@ These server settings act too:
     sim.turns        0 refuses a pgbench that would take turns, so that no pilot run succeeds (1)
     sim.fault        as FAULT, without the quotes
     sim.fault_every  only every Nth run of pgbench has the fault (1)
+    sim.fault_only   only the Nth run has it
 
 Each run, a pilot too, adds a line to sim.started in the agent's folder, and at its end its rate to sim.finished.
 """

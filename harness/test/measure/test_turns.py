@@ -107,7 +107,9 @@ def test_a_variant_that_fails_in_its_turn_costs_only_itself(pgjoust, sim, fault,
     matrix = pgjoust.matrix(sim, variants=variants, probes=False, blocks=1, timeout=2,
                             **{**QUICK, "duration": 0.6})
     pgjoust("run", matrix, status=1)
-    assert pgjoust.query("SELECT variant, status FROM trial ORDER BY 1") == [(0, "ok"), (1, "ok"), (2, status)]
+    # The first attempt is the pilot run.
+    assert pgjoust.query("SELECT attempt, variant, status FROM trial ORDER BY 1, 2") == [
+        (1, 2, status), (2, 0, "ok"), (2, 1, "ok"), (2, 2, status)]
     assert not pgjoust.strays()
 
 
