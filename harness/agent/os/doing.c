@@ -1,5 +1,3 @@
-#include "harness/agent/os/platform.h"
-
 #include "harness/agent/os/doing.h"
 
 #include <stdlib.h>

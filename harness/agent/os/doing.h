@@ -1,6 +1,8 @@
 /* What a process is doing at this moment, as far as it matters to whether time passes for it. Needs Linux. */
 #pragma once
 
+#include "harness/agent/os/platform.h"
+
 #include <sys/types.h>
 
 typedef enum {

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "harness/agent/os/platform.h"
+
 #include <sys/types.h>
 
 typedef struct {
