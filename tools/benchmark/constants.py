@@ -30,8 +30,9 @@ def main() -> None:
             "blocks": int(sys.argv[2]) if sys.argv[2:] else 6}
         apart = 0
         for start in range(0, len(points), AT_A_TIME):
-            variants = {"-".join(map(str, point.values())): {"patches": patches, "constants": point}
-                        for point in points[start:start + AT_A_TIME]}
+            variants: dict[str, Any] = {
+                "-".join(map(str, point.values())): {"patches": patches, "constants": point}
+                for point in points[start:start + AT_A_TIME]}
             reports = [work.run(**keys, variants={"master": {}, **variants}, turns=turns) for turns in (None, "off")]
             for one, other in zip(*(report["comparisons"] for report in reports)):
                 apart += one["low_pct"] > other["high_pct"] or other["low_pct"] > one["high_pct"]
