@@ -114,53 +114,73 @@ InputFile *bind_file(Binder *binder, Node *node, GError **error)
     return load(binder, node->origin, node->text, error);
 }
 
-/* The names of a folder's series. Unless quilt's file lists them, `names` gets those of all its patches. */
-static GPtrArray *list_folder(Arena *arena, const char *path, GPtrArray *names, const char **note, GError **error)
+/* The names (char) in a folder. NULL if it cannot be read. */
+static GPtrArray *list_folder(Arena *arena, const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    GPtrArray *names = folder ? arena_list(arena) : NULL;
+
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        g_ptr_array_add(names, arena_copy(arena, name));
+    return names;
+}
+
+/* The names of a folder's series. Unless quilt's file lists them, `all` is set to those of all its files. */
+static GPtrArray *choose_series(Arena *arena, const char *path, GPtrArray **all, const char **note, GError **error)
 {
     const char *quilt = arena_printf(arena, "%s/series", path);
+    GPtrArray *names = arena_list(arena);
 
     if (g_file_test(quilt, G_FILE_TEST_IS_REGULAR)) {
         g_autoptr(GBytes) content = files_read_at_most(quilt, MAX_PATCH_SIZE, error);
 
         return content ? series_read_quilt(arena, quilt, content, error) : NULL;
     }
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+    *all = list_folder(arena, path);
+    EACH (char, name, *all) {
         if (series_is_patch(name))
-            g_ptr_array_add(names, arena_copy(arena, name));
+            g_ptr_array_add(names, name);
     }
     if (names->len)
         return series_choose(arena, path, names, note, error);
-    error_set(error, ERROR_INPUT, folder ? "folder %s has no *.patch or *.diff file" : "could not read folder %s",
-              path);
+    error_set(error, ERROR_INPUT, *all ? "folder %s has no *.patch or *.diff file" : "could not read folder %s", path);
     return NULL;
+}
+
+/* A SeriesPart for each of the files from `first` to before `end`. */
+static GPtrArray *parts_of(Arena *arena, const GPtrArray *files, int first, int end)
+{
+    GPtrArray *parts = arena_list(arena);
+
+    for (int i = first; i < end; i++) {
+        const InputFile *file = list_at(files, i);
+
+        g_ptr_array_add(parts, series_part(arena, arena_take(arena, g_path_get_basename(file->path)), file->content));
+    }
+    return parts;
 }
 
 static bool add_folder(Binder *binder, const char *origin, const char *path, GPtrArray *files, GError **error)
 {
+    Arena *arena = binder->arena;
     const char *note = NULL;
-    GPtrArray *all = arena_list(binder->arena);
-    const GPtrArray *names = list_folder(binder->arena, path, all, &note, error);
+    GPtrArray *all = NULL;
+    const GPtrArray *names = choose_series(arena, path, &all, &note, error);
+    int first = list_length(files);
 
-    if (!names)
-        g_prefix_error(error, "%s: ", origin);
     EACH (char, name, names) {
-        InputFile *file = load(binder, origin, arena_take(binder->arena, g_canonicalize_filename(name, path)), error);
+        InputFile *file = load(binder, origin, arena_take(arena, g_canonicalize_filename(name, path)), error);
 
         if (!file)
             return false;
         g_ptr_array_add(files, file);
     }
-    if (!names)
-        return false;
-    const InputFile *last = list_at(files, list_length(files) - 1);
-
-    if (all->len && !series_check_end(binder->arena, path, all, last->content, &note, error)) {
+    if (!names ||
+        (all && !series_check_whole(arena, path, parts_of(arena, files, first, list_length(files)), all, error))) {
         g_prefix_error(error, "%s: ", origin);
         return false;
     }
-    ((InputFile *)list_at(files, list_length(files) - list_length(names)))->note = note;
+    ((InputFile *)list_at(files, first))->note = note;
     return true;
 }
 
@@ -183,7 +203,28 @@ static bool add_patch(Binder *binder, const Node *item, GPtrArray *files, GError
     return file != NULL;
 }
 
-/* Files that are named one by one are taken as they are, but `*.patch` easily takes in too many. */
+/* The folder of the file that an item names. "" if it names a folder, a URL or standard input. */
+static const char *folder_of(const Binder *binder, const Node *item)
+{
+    g_autofree char *path = files_resolve(item->text, binder->folder);
+
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? arena_take(binder->arena, g_path_get_dirname(path)) : "";
+}
+
+/* The files from `first` on were named in a row, and are in one folder. If they are all of it, its rules hold. */
+static bool check_named(Arena *arena, const char *folder, const GPtrArray *files, int first, GError **error)
+{
+    const GPtrArray *parts = parts_of(arena, files, first, list_length(files)), *all = list_folder(arena, folder);
+    const char *origin = ((InputFile *)list_at(files, first))->origin;
+    GPtrArray *names = arena_list(arena);
+
+    EACH (SeriesPart, part, parts)
+        g_ptr_array_add(names, (void *)part->name);
+    return series_is_picked(arena, names, all) ||
+           (series_check_dates(arena, origin, names, error) && series_check_whole(arena, origin, parts, all, error));
+}
+
+/* `*.patch` easily takes in too many. */
 static void note_mixed_versions(Arena *arena, const Node *list, InputFile *first)
 {
     GPtrArray *names = arena_list(arena);
@@ -203,12 +244,29 @@ static void note_mixed_versions(Arena *arena, const Node *list, InputFile *first
 
 bool bind_patches(Binder *binder, Node *list, GPtrArray *files, GError **error)
 {
-    EACH (Node, item, list->children) {
+    int first = 0;
+
+    for (int i = 0, count = list_length(list->children); i < count; i++) {
+        const Node *item = list_at(list->children, i), *next = i + 1 < count ? list_at(list->children, i + 1) : NULL;
+
         if (!add_patch(binder, item, files, error))
             return false;
+        const char *folder = binder->known ? "" : folder_of(binder, item);
+
+        if (*folder && next && next->kind == NODE_SCALAR && strcmp(folder, folder_of(binder, next)) == 0)
+            continue;
+        if (*folder && list_length(files) - first > 1 && files->len <= MAX_SERIES_FILES &&
+            !check_named(binder->arena, folder, files, first, error))
+            return false;
+        first = list_length(files);
     }
-    if (files->len > 1 && files->len <= MAX_SERIES_FILES)
-        note_mixed_versions(binder->arena, list, list_at(files, 0));
+    if (files->len && files->len <= MAX_SERIES_FILES && !binder->stored) {
+        InputFile *file = list_at(files, 0);
+
+        note_mixed_versions(binder->arena, list, file);
+        series_note_gap(binder->arena, file->origin, parts_of(binder->arena, files, 0, list_length(files)),
+                        &file->note);
+    }
     list->children = arena_list(binder->arena);
     EACH (InputFile, file, files)
         g_ptr_array_add(list->children, node_new(binder->arena, NODE_SCALAR, file->origin, file->path));

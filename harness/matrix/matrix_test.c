@@ -286,11 +286,8 @@ static void test_folders(void)
         {"x-v1-0002-a.patch x-v2-0001-a.patch", "x-v2-0001-a.patch" NEWEST("x-v2-0001-a.patch", "x-v1-0002-a.patch")},
         {"v1-a.patch v2-b.patch", "v2-b.patch" NEWEST("v2-b.patch", "v1-a.patch")},
         {"a.diff a_v2.diff", "a_v2.diff" NEWEST("a_v2.diff", "a.diff")},
-        {"0001-a.patch 0003-c.patch", "0001-a.patch 0003-c.patch | d: the series has no patch number 2"},
         {"0001-a.patch nocfbot-b.patch", "0001-a.patch | d: left out what cfbot skips: nocfbot-b.patch"},
         {"series z sub/a unused.patch", "z sub/a"},
-        {"v1-0001-a.patch v1-0002-b.patch v2-0002-b.patch",
-         "m.yaml:2: d: the newest version, v2, has no patch number 1\ndetail: Versions are never mixed." NAME_THEM},
         {"0001-a.patch 0001-b.patch", "m.yaml:2: d: the order of the patches is unclear\n"
                                       "detail: 0001-a.patch has the same place as 0001-b.patch." NAME_THEM},
         {"0001-a.patch b.patch", "m.yaml:2: d: the order of the patches is unclear\n"

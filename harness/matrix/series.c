@@ -6,6 +6,9 @@
 
 #define DIGITS "0123456789"
 
+/* A version with so many digits is a date. */
+#define DATE_DIGITS 6
+
 typedef struct {
     const char *name;
     const char *version; /* as written, without the v */
@@ -130,22 +133,72 @@ static GPtrArray *newest_members(Arena *arena, const GPtrArray *names, GPtrArray
     return members;
 }
 
-/* The first number that git's 0001, 0002 and so on skip, or 0. Other ways of numbering leave gaps on purpose. */
-static int first_gap(const GPtrArray *members)
+/* The date in a name, and in `rest` the name without it. Git's title after a number may speak of any date. */
+static const char *read_date(Arena *arena, const char *name, const char **rest)
 {
-    int next = 1;
+#define MONTH "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t?ember|t|o?ber)?"
+    g_autoptr(GRegex) regex = g_regex_new(
+        "^((?:(?!(?<!\\d)00\\d\\d-).)*?)[-_. ]?(?<!\\d)("
+        "(?:19|20)\\d\\d[-_.]?[01]\\d(?:[-_.]?[0-3]\\d(?:[-_T]?(?!00)\\d{4,6})?)?|\\d\\d?[-_.]?\\d\\d?[-_.]?20\\d\\d|"
+        "\\d\\d[-_.]?[0-3]\\d[-_.]?[0-3]\\d|(?:\\d\\d?[-_ ]?|(?<![a-z])(?=[a-z]+[-_ ]?\\d))" MONTH "[-_ ]?\\d*)"
+        "([a-z]?)(?![a-z\\d])[-_ ]?(.*)$",
+        G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
 
-    EACH (Member, member, members) {
-        if (!member->number || strlen(member->number) != 4 || member->number[0] != '0')
-            return 0;
+    *rest = name;
+    if (!g_regex_match(regex, name, 0, &match))
+        return NULL;
+    *rest = arena_printf(arena, "%s%s", capture(arena, match, 1, ""), capture(arena, match, 4, ""));
+    return arena_printf(arena, "%s%s", capture(arena, match, 2, ""), capture(arena, match, 3, ""));
+}
 
-        int number = (int)g_ascii_strtoll(member->number, NULL, 10);
+static bool refuse_dates(const char *where, const char *one, const char *other, GError **error)
+{
+    return error_at(error, where,
+                    "the patches seem to be of two dated versions\ndetail: There are %s and %s.\n"
+                    "hint: Name only the files of one version. If all belong together, list them in a file called "
+                    "\"series\" in their folder, and give the folder.",
+                    one, other);
+}
 
-        if (number > next)
-            return next;
-        next = number + 1;
+bool series_check_dates(Arena *arena, const char *where, const GPtrArray *names, GError **error)
+{
+    const char *first = NULL, *first_date = NULL;
+
+    EACH (char, name, names) {
+        const char *undated, *date = read_date(arena, name, &undated);
+
+        if (!date)
+            continue;
+        if (list_contains(names, undated))
+            return refuse_dates(where, undated, name, error);
+        if (first && strcmp(date, first_date) != 0)
+            return refuse_dates(where, first, name, error);
+        first = name;
+        first_date = date;
     }
-    return 0;
+    return true;
+}
+
+static bool is_full_date(const char *version)
+{
+    return g_regex_match_simple("^20\\d\\d(0\\d|1[0-2])[0-3]\\d(\\.|$)", version, G_REGEX_RAW, 0);
+}
+
+/* v20240301 is newer than v20240215. Nothing says whether it is newer than v3, or v150124 than v010224. */
+static bool check_dated_version(Arena *arena, const char *where, const GPtrArray *newest, const GPtrArray *older,
+                                GError **error)
+{
+    EACH (char, name, older) {
+        const Member *old = read_name(arena, name);
+
+        EACH (Member, member, newest) {
+            if (strcmp(member->family, old->family) == 0 && strspn(member->version, DIGITS) >= DATE_DIGITS &&
+                !(is_full_date(member->version) && is_full_date(old->version)))
+                return refuse_dates(where, name, member->name, error);
+        }
+    }
+    return true;
 }
 
 static bool check_order(const char *where, const GPtrArray *members, GError **error)
@@ -162,14 +215,6 @@ static bool check_order(const char *where, const GPtrArray *members, GError **er
                             a->name, tie ? "has the same place as" : "has no number, unlike", b->name);
     }
     return true;
-}
-
-static bool refuse_gap(const char *where, const Member *newest, int gap, GError **error)
-{
-    return error_at(error, where,
-                    "the newest version, v%s, has no patch number %d\ndetail: Versions are never mixed.\n"
-                    "hint: Name the files that you want, in their order.",
-                    newest->version, gap);
 }
 
 static void add_to_note(Arena *arena, const char *where, const char **note, const char *text)
@@ -191,18 +236,12 @@ GPtrArray *series_choose(Arena *arena, const char *where, const GPtrArray *names
         g_ptr_array_add(series_is_opted_out(name) || series_is_test_output(name) ? skipped : wanted, name);
     /* Files that are normally skipped are taken if there are no others. */
     GPtrArray *members = newest_members(arena, wanted->len ? wanted : skipped, older);
-    int gap = first_gap(members);
 
-    if (!check_order(where, members, error))
-        return NULL;
-    if (gap && older->len) {
-        refuse_gap(where, list_at(members, 0), gap, error);
-        return NULL;
-    }
     EACH (Member, member, members)
         g_ptr_array_add(chosen, (void *)member->name);
-    if (gap)
-        *note = arena_printf(arena, "%s: the series has no patch number %d", where, gap);
+    if (!check_dated_version(arena, where, members, older, error) || !series_check_dates(arena, where, chosen, error) ||
+        !check_order(where, members, error))
+        return NULL;
     if (older->len)
         *note = arena_printf(arena, "%s: took the newest version\ndetail: Taken: %s.\ndetail: Left out: %s.", where,
                              arena_take(arena, text_join(chosen, ", ")), arena_take(arena, text_join(older, ", ")));
@@ -212,24 +251,124 @@ GPtrArray *series_choose(Arena *arena, const char *where, const GPtrArray *names
     return chosen;
 }
 
-bool series_check_end(Arena *arena, const char *where, const GPtrArray *names, GBytes *last, const char **note,
-                      GError **error)
+static int to_int(const char *digits)
 {
-    int total, number = series_read_subject(g_bytes_get_data(last, NULL), g_bytes_get_size(last), &total);
-    GPtrArray *older = arena_list(arena), *members = newest_members(arena, names, older);
-    const Member *end = list_at(members, list_length(members) - 1);
+    return strlen(digits) <= 6 ? (int)g_ascii_strtoll(digits, NULL, 10) : 0;
+}
 
-    /* A file with a whole series in it, or one that was renumbered, says nothing of the others. */
-    if (!number || number >= total || !end->number || g_ascii_strtoll(end->number, NULL, 10) != number)
-        return true;
-    EACH (char, name, older) {
+SeriesPart *series_part(Arena *arena, const char *name, GBytes *content)
+{
+    SeriesPart *part = ARENA_NEW(arena, SeriesPart, 1);
+    const Member *member = read_name(arena, name);
+    gsize size = 0;
+    const char *data = content ? g_bytes_get_data(content, &size) : NULL;
+    const char *subject = size ? g_strstr_len(data, (gssize)size, "Subject: [") : NULL;
+
+    *part = (SeriesPart){.name = name, .file_number = to_int(or_empty(member->number))};
+    /* Numbers such as 10, 20 or 0010, 0020 leave gaps on purpose. */
+    part->counted = member->number && member->number[0] == '0' && part->file_number % 10 != 0;
+    /* A file with several mails is checked when it is unpacked. */
+    if (subject && !g_strstr_len(subject, data + size - subject, "\nSubject: ["))
+        part->number = series_read_subject(data, size, &part->total);
+    return part;
+}
+
+/* Whether the author has kept this patch of the part's series from cfbot, by the name of its file. */
+static bool is_held_back(Arena *arena, const GPtrArray *beside, const SeriesPart *part, int number)
+{
+    EACH (char, name, beside) {
+        if (!series_is_opted_out(name) && !g_str_has_suffix(name, ".txt"))
+            continue;
         const Member *member = read_name(arena, name);
 
-        if (member->number && !series_is_opted_out(name) && g_ascii_strtoll(member->number, NULL, 10) == number + 1)
-            return refuse_gap(where, end, number + 1, error);
+        if (to_int(or_empty(member->number)) == number &&
+            (!g_regex_match_simple("(^|[-_./])v\\d", name, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+             strcmp(member->version, read_name(arena, part->name)->version) == 0))
+            return true;
     }
-    add_to_note(arena, where, note, arena_printf(arena, "the last patch is number %d of %d", number, total));
-    return true;
+    return false;
+}
+
+static int place_of(const SeriesPart *part, bool by_subject)
+{
+    return part->total > 1 && (by_subject || !part->file_number) ? part->number : part->file_number;
+}
+
+/*
+ * Each patch needs the one before it, and the next if its subject counts more. Several series may be joined, so a
+ * patch serves only one that comes before it, and one that comes after it.
+ */
+static const char *find_gap_by(Arena *arena, const GPtrArray *parts, const GPtrArray *beside, bool by_subject, int step)
+{
+    g_autoptr(GHashTable) unused = g_hash_table_new(NULL, NULL);
+
+    EACH (SeriesPart, part, parts) {
+        void *place = GINT_TO_POINTER(place_of(part, by_subject));
+
+        g_hash_table_insert(unused, place, GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(unused, place)) + 1));
+    }
+    EACH (SeriesPart, part, parts) {
+        int needed = place_of(part, by_subject) + step;
+        int left = GPOINTER_TO_INT(g_hash_table_lookup(unused, GINT_TO_POINTER(needed)));
+        bool needs = by_subject ? part->total > 1 && part->number && needed <= part->total : part->counted;
+
+        if (!needs || needed < 1)
+            continue;
+        if (!left && !is_held_back(arena, beside, part, needed))
+            return arena_printf(arena, "the series lacks patch %d%s, which comes %s %s", needed,
+                                by_subject ? arena_printf(arena, " of %d", part->total) : "",
+                                step < 0 ? "before" : "after", arena_take(arena, text_printable(part->name)));
+        g_hash_table_insert(unused, GINT_TO_POINTER(needed), GINT_TO_POINTER(MAX(left - 1, 0)));
+    }
+    return NULL;
+}
+
+static const char *find_gap(Arena *arena, const GPtrArray *parts, const GPtrArray *beside)
+{
+    const char *gap = find_gap_by(arena, parts, beside, true, 1);
+
+    if (!gap)
+        gap = find_gap_by(arena, parts, beside, true, -1);
+    return gap ? gap : find_gap_by(arena, parts, beside, false, -1);
+}
+
+bool series_check_whole(Arena *arena, const char *where, const GPtrArray *parts, const GPtrArray *beside,
+                        GError **error)
+{
+    const char *gap = find_gap(arena, parts, beside);
+
+    return !gap || error_at(error, where,
+                            "%s\nhint: Get the whole series. To take a part of it on purpose, name one patch alone, or "
+                            "list the patches in a file called \"series\" in their folder, and give the folder.",
+                            gap);
+}
+
+void series_note_gap(Arena *arena, const char *where, const GPtrArray *parts, const char **note)
+{
+    const char *gap = find_gap(arena, parts, NULL);
+
+    if (gap)
+        add_to_note(arena, where, note, gap);
+}
+
+bool series_is_picked(Arena *arena, const GPtrArray *names, const GPtrArray *beside)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    const Member *last = NULL;
+
+    EACH (char, name, names) {
+        last = read_name(arena, name);
+        g_hash_table_add(places, (void *)(last->number ? last->number : name));
+    }
+    EACH (char, name, last ? beside : NULL) {
+        const Member *other = series_is_patch(name) && !series_is_opted_out(name) ? read_name(arena, name) : NULL;
+
+        if (other && strcmp(other->version, last->version) == 0 && !other->number == !last->number &&
+            g_strcmp0(other->number, "0000") != 0 &&
+            !g_hash_table_contains(places, other->number ? other->number : name))
+            return true;
+    }
+    return false;
 }
 
 const char *series_find_older(Arena *arena, const GPtrArray *names)

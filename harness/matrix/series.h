@@ -26,12 +26,35 @@ int series_read_subject(const char *data, gsize size, int *total);
  */
 GPtrArray *series_choose(Arena *arena, const char *where, const GPtrArray *names, const char **note, GError **error);
 
+/* Refuses names (char) that have different dates in them, as spin-20240115.patch and spin-20240301.patch do. */
+bool series_check_dates(Arena *arena, const char *where, const GPtrArray *names, GError **error);
+
+/* What a patch's file name and its subject say of its place in a series. A number that they do not give is 0. */
+typedef struct {
+    const char *name;
+    int file_number;
+    bool counted;      /* its file's number is one of git's, which leave no gaps */
+    int number, total; /* from "[PATCH 3/7]" */
+} SeriesPart;
+
+/* `content` may be NULL. */
+SeriesPart *series_part(Arena *arena, const char *name, GBytes *content);
+
 /*
- * Only the subject of the last of the chosen patches can show that more should follow. That adds to the note. It is
- * an error if an older version among the names has the next number, since the author may have sent only what changed.
+ * Refuses patches (SeriesPart) whose numbers show that one is missing. `beside` has the names (char) of the files
+ * that came with them. A patch that is among those as nocfbot-0003.patch or 0003.txt is left out on purpose.
  */
-bool series_check_end(Arena *arena, const char *where, const GPtrArray *names, GBytes *last, const char **note,
-                      GError **error);
+bool series_check_whole(Arena *arena, const char *where, const GPtrArray *parts, const GPtrArray *beside,
+                        GError **error);
+
+/* Adds to the note if a patch is missing, even on purpose. */
+void series_note_gap(Arena *arena, const char *where, const GPtrArray *parts, const char **note);
+
+/*
+ * Whether a user who has named these files (char) of one folder has picked them on purpose: another patch of
+ * their version is among the folder's names, `beside`. Otherwise they may be all that `*.patch` found.
+ */
+bool series_is_picked(Arena *arena, const GPtrArray *names, const GPtrArray *beside);
 
 /* One of these names that is of an older version than another, or NULL. */
 const char *series_find_older(Arena *arena, const GPtrArray *names);

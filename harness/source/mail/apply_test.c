@@ -168,6 +168,57 @@ static void test_refusals(Fixture *f)
     ASSERT_REFUSED(f, apply_files(f, "do do"), "do:1: the change to f is already applied");
 }
 
+static void test_quoted_diffs(Fixture *f)
+{
+    /* Each prints what the message quotes. ../idea would apply. */
+    static const char *const quotes[] = {
+        "cat ../idea",
+        "sed 's/^/    /' ../idea",
+        "sed 's/^/> /' ../idea",
+        "sed 1,2d ../idea; echo; echo Text",
+        "sed 1,4d ../idea",
+        "head -n -1 ../idea",
+        "sed 's/ 1$/ gone/' ../idea",
+        "echo ---; cat ../idea",
+        "echo ---; echo ' 1 file changed'; echo; cat ../idea",
+        "echo 'Binary files a and b differ'",
+    };
+    static const char *const forms[] = {
+        "cat",
+        "sed 's/$/\\r/'",
+        "sed '/^ [fg].* |/d; /^ 2 files changed/d'",
+        "(printf 'Content-Transfer-Encoding: base64\\n\\n'; sed '1,/^$/d' | base64)",
+    };
+
+    sh(f,
+       "seq 3 >a; printf '1\\n--\\n' >f; echo 1 >g; commit; sed -i s/2/two/ a; git diff >../idea; git checkout -q a");
+    /* The hunk of f ends in a line "---", just before the next diff. */
+    const char *tree = stage(f, "echo 1 >f; echo 2 >g");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(quotes); i++) {
+        sh(f, arena_printf(f->arena,
+                           "(echo Title; echo; %s) | git commit -q --cleanup=verbatim -F -\n"
+                           "git format-patch -1 --stdout >../whole; git reset -q --soft @~",
+                           quotes[i]));
+        /* Only git's own header shows which of two "---" is the end. */
+        for (size_t k = 0; k < (strstr(quotes[i], "---") ? 2 : G_N_ELEMENTS(forms)); k++) {
+            g_test_message("%s | %s", quotes[i], forms[k]);
+            sh(f, arena_printf(f->arena, "%s <../whole >../p", forms[k]));
+            assert_applies(f, "p", tree);
+        }
+    }
+    sh(f, "git diff --cached >../real; git commit -qm Plain; git format-patch -1 --stdout --no-stat >../p\n"
+          "git reset -q --hard @~");
+    take_notes(f);
+    assert_applies(f, "p", tree);
+    sh(f, "(echo Subject: A; echo; cat ../real; echo ---; echo A signature) >../p");
+    assert_applies(f, "p", tree);
+    g_assert_cmpstr(take_notes(f), ==, "");
+    sh(f, "(echo Subject: A; echo; cat ../idea; echo ---; cat ../real) >../p");
+    assert_applies(f, "p", tree);
+    g_assert_cmpstr(take_notes(f), ==, "p:3: left out the diff that the commit message quotes\n");
+}
+
 static void test_three_ways(Fixture *f)
 {
     sh(f, "seq 30 >a; commit; git checkout -qb topic; sed -i s/^10$/ten/ a; commit; sed -i s/^20$/twenty/ a; commit\n"
@@ -245,6 +296,7 @@ int main(int argc, char **argv)
     fixture_add("/apply/diff-names", test_names_that_diff_writes);
     fixture_add("/apply/locating", test_locating);
     fixture_add("/apply/refusals", test_refusals);
+    fixture_add("/apply/quoted-diffs", test_quoted_diffs);
     fixture_add("/apply/three-ways", test_three_ways);
     fixture_add("/apply/twins", test_twins_and_their_base);
     fixture_add("/apply/last-fit", test_last_fit);

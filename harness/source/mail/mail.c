@@ -157,7 +157,7 @@ static void read_part(GMimeObject *parent, GMimeObject *part, void *context)
 
     *member = (Member){name ? arena_take(arena, g_strndup(name, MAX_PATH_LENGTH))
                             : arena_printf(arena, "mail %d", reader->mail->index),
-                       decode_part(reader, part), .mail = reader->mail->index};
+                       decode_part(reader, part), .mail = reader->mail->index, .is_body = !name};
     if (name && series_is_test_output(name))
         g_ptr_array_add(reader->mail->passed_over, (void *)member->name);
     else if (name && series_is_patch(name))

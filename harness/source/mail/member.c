@@ -53,8 +53,9 @@ static Member *find_member(const GPtrArray *members, const char *name)
     return NULL;
 }
 
-/* The names in a quilt series, if there is one, or else those that look like patches. */
-static GPtrArray *list_series(Unpacker *unpacker, const char *name, const GPtrArray *members, GError **error)
+/* The names in a quilt series, if there is one, or else those that look like patches. `listed` says which. */
+static GPtrArray *list_series(Unpacker *unpacker, const char *name, const GPtrArray *members, bool *listed,
+                              GError **error)
 {
     Arena *arena = unpacker->arena;
     GPtrArray *names = arena_list(arena);
@@ -78,20 +79,40 @@ static GPtrArray *list_series(Unpacker *unpacker, const char *name, const GPtrAr
     for (int i = 0; quilt && i < list_length(chosen); i++)
         chosen->pdata[i] = arena_printf(arena, "%.*s%s", (int)(strlen(quilt->name) - strlen("series")), quilt->name,
                                         (char *)chosen->pdata[i]);
-    const Member *last =
-        !quilt && list_length(chosen) ? find_member(members, list_at(chosen, list_length(chosen) - 1)) : NULL;
-
-    if (last && last->content && !series_check_end(arena, name, names, last->content, &note, error))
-        return NULL;
+    *listed = quilt != NULL;
     if (note)
         g_ptr_array_add(unpacker->warnings, (void *)note);
     return chosen;
 }
 
-GPtrArray *member_choose(Unpacker *unpacker, const char *name, const GPtrArray *members, GError **error)
+/* A quilt series, which is `listed`, may leave out any patch. */
+static bool check_whole(Unpacker *unpacker, const char *name, const GPtrArray *chosen, const GPtrArray *beside,
+                        bool listed, GError **error)
 {
-    GPtrArray *names = list_series(unpacker, name, members, error), *chosen = arena_list(unpacker->arena);
+    GPtrArray *parts = arena_list(unpacker->arena);
+    const char *note = NULL;
 
+    EACH (Member, member, chosen)
+        g_ptr_array_add(parts, series_part(unpacker->arena, member->name, member->content));
+    if (!listed && !series_check_whole(unpacker->arena, name, parts, beside, error))
+        return false;
+    series_note_gap(unpacker->arena, name, parts, &note);
+    if (note)
+        g_ptr_array_add(unpacker->warnings, (void *)note);
+    return true;
+}
+
+GPtrArray *member_choose(Unpacker *unpacker, const char *name, const GPtrArray *members, const GPtrArray *passed_over,
+                         GError **error)
+{
+    bool listed = false;
+    GPtrArray *names = list_series(unpacker, name, members, &listed, error), *chosen = arena_list(unpacker->arena),
+              *beside = arena_list(unpacker->arena);
+
+    EACH (Member, member, members)
+        g_ptr_array_add(beside, (void *)member->name);
+    EACH (char, other, passed_over)
+        g_ptr_array_add(beside, other);
     EACH (char, wanted, names) {
         Member *member = find_member(members, wanted);
 
@@ -106,5 +127,5 @@ GPtrArray *member_choose(Unpacker *unpacker, const char *name, const GPtrArray *
     }
     if (names && !names->len)
         error_at(error, name, "this holds no *.patch or *.diff file");
-    return chosen->len ? chosen : NULL;
+    return chosen->len && check_whole(unpacker, name, chosen, beside, listed, error) ? chosen : NULL;
 }

@@ -18,14 +18,16 @@ typedef struct {
     GBytes *content;  /* the arena's */
     int mail;         /* which mail it came with, from 1; or 0 */
     int lines_before; /* in the file, for a whole mail */
+    bool is_body;     /* it is a mail's decoded text */
 } Member;
 
 /* Counts members, or with a size their bytes, against the limits. */
 bool member_count(Unpacker *unpacker, const char *name, int members, gsize size, GError **error);
 bool member_refuse_size(const char *name, GError **error);
 
-/* Those members (Member) that are the series, in order. */
-GPtrArray *member_choose(Unpacker *unpacker, const char *name, const GPtrArray *members, GError **error);
+/* Those members (Member) that are the series, in order. `passed_over` names (char) a mail's other files, or is NULL. */
+GPtrArray *member_choose(Unpacker *unpacker, const char *name, const GPtrArray *members, const GPtrArray *passed_over,
+                         GError **error);
 
 bool member_has_magic(GBytes *content, gsize offset, const char *magic);
 bool member_is_gzip(GBytes *content);

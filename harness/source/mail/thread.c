@@ -83,7 +83,7 @@ static bool add_patches(const Thread *thread, const Mail *mail, GPtrArray *patch
     GPtrArray *own = !mail->attached->len ? mail->texts
                      : mail->attached->len == 1 && mail->number
                          ? mail->attached
-                         : member_choose(thread->unpacker, thread->name, mail->attached, error);
+                         : member_choose(thread->unpacker, thread->name, mail->attached, mail->passed_over, error);
 
     EACH (Member, member, own)
         g_ptr_array_add(patches, member);
@@ -134,7 +134,7 @@ static int by_number(const void *a, const void *b)
 }
 
 /* Sorts the mails of one series by their numbers. Mails of different series keep the file's order. */
-static bool sort_series(const Thread *thread, GPtrArray *mails, bool has_older, GError **error)
+static bool sort_series(const Thread *thread, GPtrArray *mails, GError **error)
 {
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
@@ -158,16 +158,23 @@ static bool sort_series(const Thread *thread, GPtrArray *mails, bool has_older, 
         g_ptr_array_sort(mails, by_number);
     if (!one_series && first->number && mails->len > 1)
         warn(thread, "this holds more than one series, and all are taken in the file's order");
-    if (!one_series || list_length(mails) >= first->total)
-        return true;
-    if (has_older)
-        return error_at(
-            error, thread->name,
-            "the newest version, v%d, has only %u of its %d patches\ndetail: Versions are never mixed." SAVE_HINT,
-            first->version, mails->len, first->total);
-    if (thread->several)
-        warn(thread, "this has only %u of the series' %d patches", mails->len, first->total);
     return true;
+}
+
+/* A file with only one mail is one patch. If it came with others, the folder or the archive has been checked. */
+static bool check_whole(const Thread *thread, const GPtrArray *mails, GError **error)
+{
+    Arena *arena = thread->unpacker->arena;
+    GPtrArray *parts = arena_list(arena);
+
+    EACH (Mail, mail, mails) {
+        SeriesPart *part = ARENA_NEW(arena, SeriesPart, 1);
+
+        *part = (SeriesPart){
+            .name = arena_printf(arena, "mail %d", mail->index), .number = mail->number, .total = mail->total};
+        g_ptr_array_add(parts, part);
+    }
+    return !thread->several || series_check_whole(arena, thread->name, parts, NULL, error);
 }
 
 static bool choose_sent_by_git(const Thread *thread, GPtrArray *patches, GError **error)
@@ -188,7 +195,7 @@ static bool choose_sent_by_git(const Thread *thread, GPtrArray *patches, GError 
     }
     if (last_older && last_older->date && is_later(last_older, list_at(mails, 0)))
         return refuse_disagreement(thread, list_at(mails, 0), last_older, error);
-    if (!sort_series(thread, mails, last_older != NULL, error))
+    if (!sort_series(thread, mails, error) || !check_whole(thread, mails, error))
         return false;
     EACH (Mail, mail, mails) {
         g_ptr_array_add(taken, arena_printf(arena, "mail %d, \"%s\"", mail->index, mail->subject));
@@ -210,14 +217,16 @@ static bool refuse_rivals(const Thread *thread, int first, int second, GError **
 
 static bool choose_attached(const Thread *thread, GPtrArray *patches, GError **error)
 {
-    GPtrArray *members = arena_list(thread->unpacker->arena);
+    GPtrArray *members = arena_list(thread->unpacker->arena), *passed_over = arena_list(thread->unpacker->arena);
     const Mail *chosen = list_at(thread->mails, 0);
 
-    EACH (Mail, mail, thread->mails)
+    EACH (Mail, mail, thread->mails) {
         g_ptr_array_extend(members, mail->attached, NULL, NULL);
+        g_ptr_array_extend(passed_over, mail->passed_over, NULL, NULL);
+    }
     if (!members->len)
         return refuse_rivals(thread, chosen->index, ((Mail *)list_at(thread->mails, 1))->index, error);
-    members = member_choose(thread->unpacker, thread->name, members, error);
+    members = member_choose(thread->unpacker, thread->name, members, passed_over, error);
     if (!members)
         return false;
     EACH (Mail, mail, thread->mails)

@@ -72,12 +72,14 @@ static bool unpack_members(Unpacker *unpacker, const char *name, const GPtrArray
 {
     EACH (Member, member, members) {
         g_autofree char *shown = member->name ? text_printable(member->name) : NULL;
+        int first = list_length(unpacker->texts);
 
         if (!shown)
             add_text(unpacker, name, member->lines_before, member->content);
         else if (!unpack(unpacker, arena_printf(unpacker->arena, "%s(%s)", name, shown), member->content, depth + 1,
                          error))
             return false;
+        ((PatchText *)list_at(unpacker->texts, first))->is_body |= member->is_body;
     }
     return members != NULL;
 }
@@ -131,7 +133,7 @@ static bool unpack_archive(Unpacker *unpacker, const char *name, GBytes *content
     }
     if (status != ARCHIVE_EOF)
         return refuse_archive(archive, name, error);
-    return unpack_members(unpacker, name, member_choose(unpacker, name, members, error), depth, error);
+    return unpack_members(unpacker, name, member_choose(unpacker, name, members, NULL, error), depth, error);
 }
 
 /* A thread that an editor has saved as UTF-16, or with a byte order mark, must not pass for one long patch. */

@@ -1,6 +1,10 @@
 #include "harness/source/fixture.h"
 
 #define NAME_THEM "\nhint: Name the files that you want, in their order."
+#define LACKS(patch, place)                                                                                            \
+    "p: the series lacks patch " patch ", which comes " place "\nhint: Get the whole series. To take a part of it on " \
+    "purpose, name one patch alone, or list the patches in a file called \"series\" in their folder, and give the "    \
+    "folder."
 #define SAVE_THEM "\nhint: Save the mails or the files that you want, and name them in their order."
 
 /*
@@ -90,13 +94,14 @@ static void test_choices_are_told(Fixture *f)
                                   "detail: Left out: v1-0001-One.patch.\n"},
         {"cat v1* v2*", "p: left out mail 1, \"[PATCH v1] One\", which is an older version\n"
                         "p: took mail 3, \"[PATCH v2 1/2] One\"; mail 4, \"[PATCH v2 2/2] Two\"\n"},
-        {"cat v2-0001*; sed 's/^Subject:/& Re:/' v2-0002*",
-         "p: left out mail 2, \"Re: [PATCH v2 2/2] Two\", which is a reply\n"
-         "p: this has only 1 of the series' 2 patches\np: took mail 1, \"[PATCH v2 1/2] One\"\n"},
-        {"mail Spin; part v2-0001*; end", "p: the last patch is number 1 of 2\n"},
+        {"cat v2*; sed 's/^Subject:/& Re:/' v2-0002*",
+         "p: left out mail 4, \"Re: [PATCH v2 2/2] Two\", which is a reply\n"
+         "p: took mail 2, \"[PATCH v2 1/2] One\"; mail 3, \"[PATCH v2 2/2] Two\"\n"},
+        {"cat v2-0001* | gzip", ""},
+        {"mkdir q; cp v2-0001* q/a; echo a >q/series; tar c q; rm -r q",
+         "p: the series lacks patch 2 of 2, which comes after q/a\n"},
         {"series --attach", ""},
         {"series | sed 's/$/ /'", "p: took 1 space off the end of every line\n"},
-        {"sent 1 v2-0000*; sent 2 v2-0001*", "p: this has only 1 of the series' 2 patches\n"},
         {"cp v1* nocfbot-sleep.patch; mail Spin; part v2-0001*; part v2-0002*; part noc*; end; rm noc*",
          "p: left out what cfbot skips: nocfbot-sleep.patch\n"},
         {"cp v1* regression.diffs; mail Spin; part v1*; end; mail 'Re: Spin'; part reg*; end; rm reg*",
@@ -105,9 +110,9 @@ static void test_choices_are_told(Fixture *f)
          "p: left out the diff in idea.txt\n"},
         {"cp v1* nocfbot.diff; mail Spin; part v1*; end; mail 'Re: Spin'; part noc*; end; rm noc*",
          "p: left out mail 2, \"Re: Spin\", which is not for cfbot\n"},
-        {"series | sed 's|/2]|/3]|'", "p: this has only 2 of the series' 3 patches\n"},
-        {"cp v2-0002* ../more.txt; mail Spin; part v2-0001*; part ../more.txt; end",
-         "p: left out the diff in ../more.txt\np: the last patch is number 1 of 2\n"},
+        {"cp v2-0002* ../0002-b.txt; mail Spin; part v2-0001*; part ../0002-b.txt; end",
+         "p: left out the diff in ../0002-b.txt\np: the series lacks patch 2 of 2, which comes after "
+         "v2-0001-One.patch\n"},
     };
 
     make_series(f);
@@ -134,15 +139,19 @@ static void test_refusals(Fixture *f)
          "p: the order of the patches is unclear\n"
          "detail: v1-0001-One.patch has the same place as v1-0001-One.patch." NAME_THEM},
         {"sent 1 v2-0001*; sent 2 v2-0002*; sent 3 v2-0002* | sed 's/PATCH v2/PATCH v3/'",
-         "p: the newest version, v3, has only 1 of its 2 patches\ndetail: Versions are never mixed." SAVE_THEM},
+         LACKS("1 of 2", "before mail 3")},
+        {"sent 1 v2-0000*; sent 2 v2-0001*", LACKS("2 of 2", "after mail 2")},
+        {"series | sed 's|2/2]|3/3]|; s|1/2]|1/3]|'", LACKS("2 of 3", "after mail 1")},
+        {"series; sed 's/] One/] Other/' v2-0001*", LACKS("2 of 2", "after mail 3")},
+        {"mail Spin; part v2-0001* base64; end", LACKS("2 of 2", "after v2-0001-One.patch")},
+        {"cp v1* 0001-a.diff; cp v1* 0003-c.diff; tar cz 000*; rm 000*", LACKS("2", "before 0003-c.diff")},
         {"sent 1 v2-0001*; sent 2 v2-0002*; sent 3 v2-0001*; sent 4 v2-0002*",
          "p: mails 1 and 3 have the same place in the series, and the same version" SAVE_THEM},
         {"sent 1 v2-0001*; sent 2 v2-0002*; sent 3 v1*",
          "p: mail 1 has the highest version, but mail 3 is later and has a patch too" SAVE_THEM},
-        {"cp v1* v250101-0001-a.patch; mail Spin; part v25*; end; mail 'Re: Spin'; part v1*; end; rm v25*",
+        {"cp v1* v25-0001-a.patch; mail Spin; part v25*; end; mail 'Re: Spin'; part v1*; end; rm v25*",
          "p: mail 1 has the highest version, but mail 2 is later and has a patch too" SAVE_THEM},
-        {"cp v2-0001* v3-0001-One.patch; tar c v2* v3*; rm v3*",
-         "p: the newest version, v3, has no patch number 2\ndetail: Versions are never mixed." NAME_THEM},
+        {"cp v2-0001* v3-0001-One.patch; tar c v2* v3*; rm v3*", LACKS("2 of 2", "after v3-0001-One.patch")},
         {"cp v1* regression.diffs; mail Spin; part reg*; end; rm reg*", "p: this holds no patch"},
         {"git -C ../repo diff --color=always master topic",
          "p:5: the patch has a terminal's colour codes\nhint: Make it with --color=never."},

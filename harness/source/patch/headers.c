@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/source/patch/message.h"
 #include "harness/source/patch/parser.h"
 
 #define EMPTY_BLOB_ID "e69de29"
@@ -326,8 +327,13 @@ Patch *patch_parse(Arena *arena, const PatchText *text, GError **error)
 
     g_autoptr(GArray) lines = parser.lines;
 
+    if (text->is_body)
+        message_skip(&parser);
     while (!parser_at_end(&parser)) {
-        if (parser_sees(&parser, 0, "diff --git ") || parser_sees_unified(&parser) || parser_sees_context(&parser)) {
+        if (message_starts(&parser)) {
+            next.starts_commit = true;
+            message_skip(&parser);
+        } else if (parser_sees_section(&parser)) {
             Section *section = ARENA_NEW(arena, Section, 1);
 
             *section = next;

@@ -38,3 +38,8 @@ bool parser_sees_context(const Parser *parser)
     return parser_sees(parser, 0, "*** ") && parser_sees(parser, 1, "--- ") &&
            parser_sees(parser, 2, "***************");
 }
+
+bool parser_sees_section(const Parser *parser)
+{
+    return parser_sees(parser, 0, "diff --git ") || parser_sees_unified(parser) || parser_sees_context(parser);
+}

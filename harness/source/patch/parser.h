@@ -28,6 +28,9 @@ bool parser_match(Parser *parser, const char *pattern, const char *text, GMatchI
 bool parser_sees_unified(const Parser *parser);
 bool parser_sees_context(const Parser *parser);
 
+/* Whether those, or git's header, come next. */
+bool parser_sees_section(const Parser *parser);
+
 /* Each reads the hunks that follow those two lines. */
 bool parse_unified_hunks(Parser *parser, Section *section, GError **error);
 bool parse_context_hunks(Parser *parser, Section *section, GError **error);

@@ -17,6 +17,7 @@ typedef struct {
     int lines_before; /* in the file of that name */
     const char *data;
     size_t size;
+    bool is_body; /* of a mail, decoded, so that it starts with the commit message */
 } PatchText;
 
 typedef struct {

@@ -17,7 +17,7 @@ static const char *outcome(Arena *arena, const Case *one, Trust trust)
 {
     const char *patch = with_newlines(
         arena, arena_printf(arena, "%s%s", one->hunks[0] == '*' ? "*** f|--- f|" : "--- f|+++ f|", one->hunks));
-    PatchText text = {"p", 0, patch, strlen(patch)};
+    PatchText text = {.name = "p", .data = patch, .size = strlen(patch)};
     g_autoptr(GBytes) old = g_bytes_new_static(with_newlines(arena, one->file), strlen(one->file));
     g_autoptr(GError) error = NULL;
     Placing placing;
