@@ -5,6 +5,7 @@ c_package(
     deps = [
         "//harness/base",
         "//harness/model",
+        "//stats",
         "//tuner",
         "@jansson",
         "@libcsv",
