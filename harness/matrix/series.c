@@ -1,10 +1,14 @@
 #include "harness/matrix/series.h"
 
+#include <archive.h>
 #include <string.h>
 
 #include "harness/base/text.h"
 
 #define DIGITS "0123456789"
+
+/* A patch's subject is within so many bytes of its start. */
+#define HEAD_SIZE 16384
 
 /* A version with so many digits is a date. */
 #define DATE_DIGITS 6
@@ -35,7 +39,7 @@ bool series_is_test_output(const char *name)
 
 int series_read_subject(const char *data, gsize size, int *total)
 {
-    g_autofree char *start = g_strndup(size ? data : "", MIN(size, 16384));
+    g_autofree char *start = g_strndup(size ? data : "", MIN(size, HEAD_SIZE));
     g_autoptr(GRegex) regex =
         g_regex_new("^Subject: (?:\\[[^\n]*?\\b(\\d{1,6})/(\\d{1,6})\\])?", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -256,12 +260,41 @@ static int to_int(const char *digits)
     return strlen(digits) <= 6 ? (int)g_ascii_strtoll(digits, NULL, 10) : 0;
 }
 
+/* The start of a compressed file's text. Any other file, or a damaged one, comes back as it is. */
+static const char *read_head(Arena *arena, const char *data, gsize *size)
+{
+    struct archive *archive = archive_read_new();
+    struct archive_entry *entry;
+
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_raw(archive);
+    if (archive_read_open_memory(archive, data, *size) == ARCHIVE_OK && archive_filter_count(archive) > 1 &&
+        archive_read_next_header(archive, &entry) == ARCHIVE_OK) {
+        char *head = ARENA_NEW(arena, char, HEAD_SIZE);
+        la_ssize_t length = archive_read_data(archive, head, HEAD_SIZE);
+
+        if (length > 0) {
+            data = head;
+            *size = (gsize)length;
+        }
+    }
+    archive_read_free(archive);
+    return data;
+}
+
 SeriesPart *series_part(Arena *arena, const char *name, GBytes *content)
 {
     SeriesPart *part = ARENA_NEW(arena, SeriesPart, 1);
     const Member *member = read_name(arena, name);
-    gsize size = 0;
-    const char *data = content ? g_bytes_get_data(content, &size) : NULL;
+    gsize size;
+    const char *data = g_bytes_get_data(content, &size);
+
+    /* A file without a number may be a whole thread, of which the start says too little. */
+    if (size && member->number)
+        data = read_head(arena, data, &size);
     const char *subject = size ? g_strstr_len(data, (gssize)size, "Subject: [") : NULL;
 
     *part = (SeriesPart){.name = name, .file_number = to_int(or_empty(member->number))};

@@ -37,7 +37,6 @@ typedef struct {
     int number, total; /* from "[PATCH 3/7]" */
 } SeriesPart;
 
-/* `content` may be NULL. */
 SeriesPart *series_part(Arena *arena, const char *name, GBytes *content);
 
 /*
