@@ -71,6 +71,9 @@ static GPtrArray *parse_series(Unpacker *unpacker, const char **base_commit, GEr
             continue;
         if (!patch || (!patch->sections->len && !refuse_empty(text, error)))
             return NULL;
+        /* Several commits may be joined in a file that is no mbox. */
+        if (patch->parts->len > 1 && !series_check_whole(unpacker->arena, text->name, patch->parts, NULL, error))
+            return NULL;
         g_ptr_array_add(patches, patch);
         g_ptr_array_extend(unpacker->warnings, patch->warnings, NULL, NULL);
     }

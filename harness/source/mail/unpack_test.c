@@ -145,6 +145,9 @@ static void test_refusals(Fixture *f)
         {"series; sed 's/] One/] Other/' v2-0001*", LACKS("2 of 2", "after mail 3")},
         {"mail Spin; part v2-0001* base64; end", LACKS("2 of 2", "after v2-0001-One.patch")},
         {"gzip -c v2-0001* >0001-a.patch.gz; tar c 000*; rm 000*", LACKS("2 of 2", "after 0001-a.patch.gz")},
+        {"echo 'Subject: [PATCH 1/3] A'; git -C ../repo diff topic~2 topic~\n"
+         "echo 'Subject: [PATCH 3/3] C'; git -C ../repo diff topic~ topic",
+         LACKS("2 of 3", "after the one in line 1")},
         {"cp v1* 0001-a.diff; cp v1* 0003-c.diff; tar cz 000*; rm 000*", LACKS("2", "before 0003-c.diff")},
         {"sent 1 v2-0001*; sent 2 v2-0002*; sent 3 v2-0001*; sent 4 v2-0002*",
          "p: mails 1 and 3 have the same place in the series, and the same version" SAVE_THEM},

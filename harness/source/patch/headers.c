@@ -321,7 +321,7 @@ Patch *patch_parse(Arena *arena, const PatchText *text, GError **error)
     Section next = {.text = text, .starts_commit = true};
     int only_in = 0;
 
-    *parser.patch = (Patch){arena_list(arena), NULL, arena_list(arena)};
+    *parser.patch = (Patch){.sections = arena_list(arena), .warnings = arena_list(arena), .parts = arena_list(arena)};
     if (!read_lines(&parser, error))
         return NULL;
 
@@ -340,6 +340,8 @@ Patch *patch_parse(Arena *arena, const PatchText *text, GError **error)
             section->hunks = arena_list(arena);
             next = (Section){.text = text};
             g_ptr_array_add(parser.patch->sections, section);
+            if (parser.part)
+                g_ptr_array_add(parser.patch->parts, g_steal_pointer(&parser.part));
             if (!parse_section(&parser, section, error))
                 return NULL;
         } else if (check_prose(&parser, error)) {

@@ -94,6 +94,22 @@ static Ends find_ends(Parser ahead, bool from_git)
     return ends;
 }
 
+/* A second subject before any diff is a quoted one, unless the first was a cover letter's. */
+static void take_subject(Parser *parser)
+{
+    const char *line = parser_peek(parser, 0);
+    int total, number = series_read_subject(line, strlen(line), &total);
+
+    parser->next++;
+    if (!number || parser->part)
+        return;
+    parser->part = ARENA_NEW(parser->arena, SeriesPart, 1);
+    *parser->part = (SeriesPart){
+        .name = arena_printf(parser->arena, "the one in line %d", parser->text->lines_before + parser->next),
+        .number = number,
+        .total = total};
+}
+
 void message_skip(Parser *parser)
 {
     bool from_git = sees_git_commit(parser);
@@ -102,7 +118,8 @@ void message_skip(Parser *parser)
     /* git's subject belongs to the same header. */
     while (from_git && *parser_peek(parser, 0) && !message_starts(parser) && !parser_sees_section(parser))
         parser->next++;
-    parser->next += parser_sees(parser, 0, "Subject: ");
+    if (parser_sees(parser, 0, "Subject: "))
+        take_subject(parser);
 
     Ends ends = find_ends(*parser, from_git);
     int end = ends.after_diffstat >= 0 ? ends.after_diffstat : ends.after_dashes;

@@ -1,6 +1,7 @@
 /* What the reader of a patch's headers shares with the reader of its hunks. */
 #pragma once
 
+#include "harness/matrix/series.h"
 #include "harness/source/patch/patch.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     int next;            /* the index of the next line, and so the number of the last one */
     bool crlf;           /* this section's header ends in CRLF, so one CR on each line is not the file's */
     GHashTable *regexes; /* by pattern */
+    SeriesPart *part;    /* what the current commit's subject says, until its first diff is read; or NULL */
     Patch *patch;
 } Parser;
 

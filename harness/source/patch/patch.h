@@ -56,6 +56,7 @@ typedef struct {
     GPtrArray *sections;     /* none for a cover letter */
     const char *base_commit; /* as `git format-patch --base` names it, or NULL */
     GPtrArray *warnings;     /* char */
+    GPtrArray *parts;        /* SeriesPart: one for each commit with a subject such as "[PATCH 2/3]" and a diff */
 } Patch;
 
 Patch *patch_parse(Arena *arena, const PatchText *text, GError **error);
