@@ -26,6 +26,11 @@
     "hint: A sandbox needs Linux, the package bubblewrap, and the right to make user namespaces, which containers "    \
     "and AppArmor often withhold.\nhint: To do without one, read the code first, and then say --sandbox off."
 
+/* Ends the error of a host that cannot drop data from its cache. */
+#define PROTOCOL_COLD_HINT                                                                                             \
+    "hint: A cold start needs Linux, and a \"work\" folder for the host on a file system such as ext4 or XFS. "        \
+    "Locally, that is in $XDG_CACHE_HOME."
+
 #define PROTOCOL_MAX_FRAME ((size_t)8 << 20)
 #define PROTOCOL_MAX_FIELDS 262144
 #define PROTOCOL_MAX_SIDES 16 /* of one block job */

@@ -144,11 +144,24 @@ static bool check_place(const Workload *workload, const char *cpus, const char *
                     cpus ? "Its CPUs are" : "Its number of nodes is", has ? has : "unknown");
 }
 
+static bool check_cold(const Matrix *matrix, const Workload *workload, const GPtrArray *facts, GError **error)
+{
+    const char *why = pairs_get(facts, "keeps_cache");
+
+    if (!why || !(workload->cold || matrix->prewarm == PREWARM_NONE))
+        return true;
+    return error_at(error, workload->origin,
+                    "workload \"%s\" cannot start cold in %s\ndetail: The data would stay in memory, since "
+                    "%s.\n" PROTOCOL_COLD_HINT,
+                    workload->family, or_empty(pairs_get(facts, "work")), why);
+}
+
 bool preflight_matrix(const Matrix *matrix, const GPtrArray *facts, GError **error)
 {
     EACH (Workload, workload, matrix->workloads) {
         if (!check_place(workload, workload->cpus.server, workload->numa.server, facts, error) ||
-            !check_place(workload, workload->cpus.driver, workload->numa.driver, facts, error))
+            !check_place(workload, workload->cpus.driver, workload->numa.driver, facts, error) ||
+            !check_cold(matrix, workload, facts, error))
             return false;
     }
     return check_tools(matrix, facts, error);

@@ -281,6 +281,14 @@ def pgjoust() -> Iterator[Pgjoust]:
 
 
 @pytest.fixture
+def disk_host() -> Iterator[Any]:
+    """A matrix's `hosts` whose agent works on a disk, as a cold start needs."""
+    with tempfile.TemporaryDirectory(prefix="pgjoust-test-", dir="/var/tmp") as name:
+        os.chmod(name, 0o1777)
+        yield {"local": {"url": "local", "work": f"{name}/work"}}
+
+
+@pytest.fixture
 def client(pgjoust: Pgjoust) -> Any:
     """A local agent, locked."""
     from agents import Client  # which imports this file

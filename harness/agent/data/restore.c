@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "harness/agent/data/salvage.h"
@@ -242,61 +241,4 @@ bool restore_begin(const DataCopy *copy, Fault *fault)
 bool restore_end(const DataCopy *copy, Fault *fault)
 {
     return folder_remove(copy->in_use.text, fault);
-}
-
-/* Asking is many times faster than reading. */
-static bool is_cached(int fd, off_t start, size_t size)
-{
-#ifdef PLATFORM_LINUX
-    static unsigned char pages[PIECE / 4096];
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    void *map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, start);
-    bool cached = map != MAP_FAILED && mincore(map, size, pages) == 0;
-
-    for (size_t i = 0; cached && i < (size + page - 1) / page; i++)
-        cached = pages[i] & 1;
-    if (map != MAP_FAILED)
-        munmap(map, size);
-    return cached;
-#else
-    (void)fd, (void)start, (void)size;
-    return false;
-#endif
-}
-
-static void read_uncached(int fd, off_t size)
-{
-    static char chunk[CHUNK];
-
-    for (off_t start = 0; start < size; start += PIECE) {
-        off_t end = size - start < PIECE ? size : start + PIECE;
-
-        if (is_cached(fd, start, (size_t)(end - start)))
-            continue;
-        for (off_t offset = start; offset < end && pread(fd, chunk, CHUNK, offset) > 0;)
-            offset += (off_t)CHUNK;
-    }
-}
-
-static bool set_file_cached(const Entry *entry, void *cached, Fault *fault)
-{
-    if (!S_ISREG(entry->stat.st_mode) || entry->stat.st_size == 0)
-        return true;
-    int fd = open(entry->path, O_RDONLY | O_CLOEXEC);
-
-    if (fd < 0)
-        return fault_errno(fault, "could not open %s", entry->path);
-    if (*(bool *)cached)
-        read_uncached(fd, entry->stat.st_size);
-#ifdef POSIX_FADV_DONTNEED
-    else
-        posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
-#endif
-    close(fd);
-    return true;
-}
-
-bool restore_set_cached(const char *cluster, bool cached, Fault *fault)
-{
-    return folder_walk(cluster, set_file_cached, &cached, fault);
 }

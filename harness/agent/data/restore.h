@@ -32,6 +32,3 @@ void restore_flush(const char *folder);
 
 /* Call when the server has stopped. Without it no date is trusted, since a power cut can lose one. */
 bool restore_end(const DataCopy *copy, Fault *fault);
-
-/* Reads a cluster into the operating system's cache, or drops it from there. */
-bool restore_set_cached(const char *cluster, bool cached, Fault *fault);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/agent/data/spare_wal.h"
+#include "harness/agent/os/page_cache.h"
 #include "harness/agent/session/cache.h"
 
 bool instance_open(Instance *instance, Job *job, const SideRequest *side, const InstanceRequest *request, int copy,
@@ -65,7 +66,7 @@ bool instance_furnish(Instance *instance, const SideRequest *side, Fault *fault)
     /* The system drops only those pages from its cache that the disk has. */
     if (side->cached == CACHED_NOWHERE)
         restore_flush(data);
-    return restore_set_cached(data, side->cached != CACHED_NOWHERE, fault) &&
+    return (side->cached == CACHED_NOWHERE ? page_cache_drop(data, fault) : page_cache_fill(data, fault)) &&
            spare_wal_add(data, side->spare_wal_mb, fault) &&
            (instance->role != ROLE_STANDBY || file_write(JOIN(data, "standby.signal"), "", 0, fault)) &&
            (!side->common.listen || open_to_network(&instance->server, fault));

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "harness/agent/os/host_drivers.h"
+#include "harness/agent/os/page_cache.h"
 #include "harness/agent/os/process.h"
 #include "harness/agent/os/restrictions.h"
 
@@ -206,6 +207,7 @@ void facts_add(Message *message, const char *work)
         message_add_int(message, "load_percent", (long long)(load * 100));
     message_add(message, "work", work);
     message_add_int(message, "disk_free_mb", folder_free_mb(work));
+    add_known(message, "keeps_cache", page_cache_why_kept(work));
     add_tools(message);
     add_perl_modules(message);
     add_linux_facts(message);

@@ -79,12 +79,12 @@ def test_connect_gives_each_transaction_a_new_session(pgjoust, real):
 
 
 @pytest.mark.parametrize("prewarm, condition", [("buffers", "> 400"), ("none", "= 0")])
-def test_prewarm_decides_what_is_in_shared_buffers(pgjoust, real, prewarm, condition):
+def test_prewarm_decides_what_is_in_shared_buffers(pgjoust, real, disk_host, prewarm, condition):
     setup = "CREATE EXTENSION pg_buffercache; CREATE TABLE t AS SELECT generate_series(1, 100000);"
     script = (f"SELECT 1 / (count(*) {condition})::int FROM pg_buffercache "
               "WHERE relfilenode = pg_relation_filenode('t');")
     matrix = pgjoust.matrix(real, workloads=sql_workload(pgjoust, script, setup), prewarm=prewarm, blocks=1,
-                            duration="0.6s")
+                            duration="0.6s", hosts=disk_host if prewarm == "none" else None)
     report = pgjoust.json("run", matrix)
     assert not report["failures"] and report["comparisons"][0]["n"] == 1
 

@@ -97,13 +97,11 @@ def test_work_that_uses_itself_up(pgjoust):
     workloads = {"index": {"setup": bloat, "statement": "CREATE INDEX i ON t (b)", "reset": "DROP INDEX i",
                            "sizes": "i"},
                  "vacuum": {"setup": bloat, "statement": "VACUUM t", "reset": "data"},
-                 "spent": {"setup": bloat, "statement": "DELETE FROM t"},
-                 "cold": {"setup": bloat, "statement": "SELECT count(*) FROM t", "cold": True}}
+                 "spent": {"setup": bloat, "statement": "DELETE FROM t"}}
     report = pgjoust.json("run", pgjoust.installed(workloads))
     assert checks(report)["first-execution"].endswith("do: spent (10000 rows, and then none).")
     assert 400 < figures(report, "index")["size"]["baseline_mean"] < 800
     assert 20000 < figures(report, "vacuum")["wal_bytes"]["baseline_mean"] < 1.2e6
-    assert 167 <= figures(report, "cold")["buffers_read"]["baseline_mean"] < 300
 
 
 def test_a_command_runs_in_an_empty_folder_with_its_variables(pgjoust):
