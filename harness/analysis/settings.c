@@ -5,32 +5,41 @@
 /* Starts a line of overrides.sql. */
 #define OVERRIDDEN "overridden "
 
-static GPtrArray *read_lines(Arena *arena, const Trial *trial, bool overridden)
+/* Starts a line of settings.sql. */
+#define FROM_SETUP "set-up "
+
+/* The lines that are this prefix, a name and a value. */
+static GPtrArray *read_lines(Arena *arena, const Trial *trial, const char *prefix)
 {
     GPtrArray *settings = arena_list(arena);
 
-    if (!trial || !trial->settings || (overridden && !strstr(trial->settings, OVERRIDDEN)))
+    if (!trial || !trial->settings || !strstr(trial->settings, prefix))
         return settings;
     for (char *line = arena_copy(arena, trial->settings), *end; (end = strchr(line, '\n')); line = end + 1) {
         char *equals = memchr(line, '=', (size_t)(end - line));
 
-        if (!equals || (g_str_has_prefix(line, OVERRIDDEN) != 0) != overridden)
+        if (!equals)
             continue;
         *end = *equals = '\0';
-        pairs_set(arena, settings, arena_take(arena, g_ascii_strdown(line + (overridden ? strlen(OVERRIDDEN) : 0), -1)),
-                  equals + 1);
+        if (g_str_has_prefix(line, prefix) && !strchr(line + strlen(prefix), ' '))
+            pairs_set(arena, settings, arena_take(arena, g_ascii_strdown(line + strlen(prefix), -1)), equals + 1);
     }
     return settings;
 }
 
 GPtrArray *settings_seen(Arena *arena, const Trial *trial)
 {
-    return read_lines(arena, trial, false);
+    return read_lines(arena, trial, "");
 }
 
 GPtrArray *settings_overridden(Arena *arena, const Trial *trial)
 {
-    return read_lines(arena, trial, true);
+    return read_lines(arena, trial, OVERRIDDEN);
+}
+
+GPtrArray *settings_from_setup(Arena *arena, const Trial *trial)
+{
+    return read_lines(arena, trial, FROM_SETUP);
 }
 
 /* The default of krb_server_keyfile is a path after "FILE:". */

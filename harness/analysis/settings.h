@@ -9,5 +9,8 @@ GPtrArray *settings_seen(Arena *arena, const Trial *trial);
 /* Those (Pair) that the matrix gave another value. */
 GPtrArray *settings_overridden(Arena *arena, const Trial *trial);
 
+/* Those (Pair) that the set-up gave them, by SET, ALTER DATABASE or ALTER ROLE. */
+GPtrArray *settings_from_setup(Arena *arena, const Trial *trial);
+
 /* Whether two values are one setting: equal, or one file in the data or install folders of two servers. */
 bool settings_agree(const char *a, const char *b);

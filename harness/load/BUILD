@@ -2,12 +2,14 @@ load("//tools/bazel:embed.bzl", "embed")
 load("//tools/bazel:package.bzl", "c_package")
 
 _SQL = [
+    "after_setup",
     "counters",
     "overrides",
     "replica",
     "sample",
     "settings",
     "snapshot",
+    "varied",
 ]
 
 c_package(

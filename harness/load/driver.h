@@ -15,7 +15,7 @@
 typedef struct {
     const Workload *workload;
     const Cell *cell;
-    int seconds;    /* or LOAD_ENDLESS */
+    int seconds;    /* or LOAD_ENDLESS; with 0 the length is left out */
     int seed;       /* -1 for none */
     bool log;       /* a sample of the transactions, for percentiles */
     bool for_agent; /* scripts have the names that the agent gives them, and not their own */

@@ -43,7 +43,7 @@ static Words pgbench_line(Arena *arena, const Load *load, int clients, int threa
     words_add(&line, "-j%d", threads);
     if (!load->workload->kind->per_second)
         words_add(&line, "-t%d", load->workload->transactions);
-    else
+    else if (load->seconds)
         words_add(&line, "-T%d", load->seconds == LOAD_ENDLESS ? ENDLESS_SECONDS : load->seconds);
     if (rate > 0)
         words_add(&line, "-R%.15g", rate);

@@ -55,24 +55,35 @@ void replica_add_instances(Arena *arena, const Workload *workload, SideRequest *
     add_setting(replica, side, "wal_retrieve_retry_interval=10ms");
     add_setting(replica, side, standby ? "wal_receiver_create_temp_slot=on" : "wal_level=replica");
     add_setting(primary, side, standby ? "wal_keep_size=64MB" : "wal_level=logical");
-    if (workload->replication == REPLICATION_SYNCHRONOUS || standby)
+    /* While no replica is named, no value of synchronous_commit makes a commit wait for one. */
+    if (workload->replication == REPLICATION_STREAMING)
+        add_setting(primary, side, "synchronous_standby_names=");
+    else if (workload->replication == REPLICATION_SYNCHRONOUS || standby)
         add_setting(primary, side, "synchronous_standby_names=*");
-    /* A standby is named in any case, so that the opening can wait for it. */
-    if (workload->replication == REPLICATION_STREAMING && standby)
-        add_setting(primary, side, "synchronous_commit=local");
+    /* A replica must stay connected, however long it stands still for another side's turn. */
+    if (workload_streams(workload)) {
+        add_setting(primary, side, "wal_sender_timeout=1d");
+        add_setting(replica, side, "wal_receiver_timeout=1d");
+    }
     add_instance(side, ROLE_PRIMARY, primary);
     add_instance(side, standby ? ROLE_STANDBY : ROLE_SUBSCRIBER, replica);
 }
 
-/* Adds nothing if replica.sql has no such section for this kind of workload. */
-static void add_section(const Actions *actions, ActionList list, const Workload *workload, const char *name)
+/* Adds nothing if replica.sql has no section with this title. */
+static void add_titled(const Actions *actions, ActionList list, const char *title)
 {
-    const char *start = strstr(replica_sql, arena_printf(actions->arena, SECTION "%s %s\n", kind_of(workload), name));
+    const char *start = strstr(replica_sql, arena_printf(actions->arena, SECTION "%s\n", title));
     const char *end = start ? strstr(start + 1, SECTION) : NULL;
     g_autofree char *sql = end ? g_strndup(start, (gsize)(end - start)) : g_strdup(or_empty(start));
 
     EACH (SqlStatement, statement, sql_split(actions->arena, "", sql, NULL, NULL))
         actions_add(actions, list, strstr(statement->text, "/* replica */") ? VERB_REPLICA : VERB_SQL, statement->text);
+}
+
+/* The section of that name for this kind of workload. */
+static void add_section(const Actions *actions, ActionList list, const Workload *workload, const char *name)
+{
+    add_titled(actions, list, arena_printf(actions->arena, "%s %s", kind_of(workload), name));
 }
 
 void replica_add_opening(const Actions *actions, const Workload *workload)
@@ -86,6 +97,43 @@ void replica_add_opening(const Actions *actions, const Workload *workload)
         add_section(actions, LIST_OPENING, workload, "send");
         add_section(actions, LIST_OPENING, workload, "catch up");
     }
+    if (workload_streams(workload))
+        add_titled(actions, LIST_OPENING, "note the sender");
+}
+
+void replica_add_closing(const Actions *actions, const Workload *workload)
+{
+    if (!workload_streams(workload))
+        return;
+    add_titled(actions, LIST_CLOSING,
+               workload->replication == REPLICATION_SYNCHRONOUS ? "commits waited" : "commits did not wait");
+    add_titled(actions, LIST_CLOSING, "same sender");
+    add_section(actions, LIST_CLOSING, workload, "still applies");
+}
+
+bool replica_check_setting(const Workload *workload, const char *origin, const char *name, const char *value,
+                           GError **error)
+{
+    bool synchronous = workload->replication == REPLICATION_SYNCHRONOUS;
+    bool names = strcmp(name, "synchronous_standby_names") == 0;
+    bool commit = strcmp(name, "synchronous_commit") == 0;
+
+    if (!workload_streams(workload))
+        return true;
+    if (names && *value && !synchronous)
+        return error_at(error, origin,
+                        "workload \"%s\" has streaming replication, but with %s its commits would wait for the "
+                        "replica\nhint: Leave the setting out, or use --replication synchronous.",
+                        workload->family, name);
+    if (synchronous && ((names && !*value) ||
+                        (commit && !g_regex_match_simple("^(on|true|yes|1|remote_\\w+)$", value, G_REGEX_CASELESS, 0))))
+        return error_at(error, origin,
+                        "workload \"%s\" has synchronous replication, but with %s=%s its commits need not wait for "
+                        "the replica\nhint: %s, or use --replication streaming.",
+                        workload->family, name, commit && !*value ? "..." : value,
+                        workload->library ? "If the library's workload sets that, take another, such as tpcb-like"
+                                          : "Leave the setting out");
+    return true;
 }
 
 static void ask_for_position(const Actions *actions, const char *name)

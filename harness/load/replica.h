@@ -12,5 +12,12 @@ void replica_add_instances(Arena *arena, const Workload *workload, SideRequest *
 /* Gets the replica to follow its primary. */
 void replica_add_opening(const Actions *actions, const Workload *workload);
 
+/* Where the replica follows the load: checks that it did so to the end, and in the way that the workload says. */
+void replica_add_closing(const Actions *actions, const Workload *workload);
+
+/* Refuses a setting that would change the kind of replication. An empty synchronous_commit is one that is not known. */
+bool replica_check_setting(const Workload *workload, const char *origin, const char *name, const char *value,
+                           GError **error);
+
 /* Where replica_is_timed(): the work, which is not timed, and then the catching up. */
 void replica_add_execution(const Actions *actions, const Load *load);

@@ -1,6 +1,94 @@
 -- The steps of replication and recovery, in sections. A statement is for the primary, unless it names the replica.
 -- A transaction that emits a message has WAL to wait for, and needs no table.
 
+-- section: note the sender
+-- A replica that connects again gets another WAL sender. A view keeps the id, since a table would be published.
+DO $$
+DECLARE
+    sender int;
+BEGIN
+    WHILE sender IS NULL LOOP
+        PERFORM pg_sleep(0.001);
+        SELECT pid INTO sender FROM pg_stat_get_wal_senders() WHERE state = 'streaming';
+    END LOOP;
+    EXECUTE format('CREATE VIEW pgjoust_sender AS SELECT %s AS pid', sender);
+END
+$$;
+
+-- section: commits waited
+DO $$
+BEGIN
+    IF current_setting('synchronous_commit') IN ('off', 'local') THEN
+        RAISE 'commits did not wait for the replica, since the sessions had synchronous_commit=%',
+            current_setting('synchronous_commit')
+            USING HINT = 'Take the setting out of the set-up and the work, or use --replication streaming.';
+    END IF;
+END
+$$;
+
+-- section: commits did not wait
+DO $$
+BEGIN
+    IF current_setting('synchronous_standby_names') <> '' THEN
+        RAISE 'commits waited for the replica, since the server had synchronous_standby_names';
+    END IF;
+END
+$$;
+
+-- section: same sender
+DISCARD ALL;
+DO $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pgjoust_sender JOIN pg_stat_get_wal_senders() USING (pid)) THEN
+        RAISE 'the replica stopped following during the load';
+    END IF;
+END
+$$;
+
+-- section: standby still applies
+-- A replica that is far behind need not catch up: it is enough that it gets further.
+SET synchronous_commit = local;
+DO $$
+DECLARE
+    sender int := (TABLE pgjoust_sender);
+    began pg_lsn := (SELECT coalesce(replay_lsn, '0/0') FROM pg_stat_get_wal_senders() WHERE pid = sender);
+    goal pg_lsn := pg_logical_emit_message(true, 'pgjoust', '');
+    reached pg_lsn;
+    waited interval;
+BEGIN
+    COMMIT;
+    LOOP
+        SELECT replay_lsn INTO reached FROM pg_stat_get_wal_senders() WHERE pid = sender;
+        waited := clock_timestamp() - statement_timestamp();
+        EXIT WHEN reached >= goal OR reached > began AND waited > '1 s';
+        IF NOT FOUND OR waited > '30 s' THEN
+            RAISE 'the standby has stopped replaying';
+        END IF;
+        PERFORM pg_sleep(0.005);
+    END LOOP;
+END
+$$;
+
+-- section: subscriber still applies
+SET synchronous_commit = local;
+INSERT INTO pgjoust_mark DEFAULT VALUES;
+DO /* replica */ $$
+DECLARE
+    began pg_lsn := (SELECT max(received_lsn) FROM pg_stat_subscription);
+    waited interval;
+BEGIN
+    WHILE (SELECT count(*) FROM pgjoust_mark) < 2 LOOP
+        waited := clock_timestamp() - statement_timestamp();
+        IF NOT (SELECT subenabled FROM pg_subscription WHERE subname = 'pgjoust') OR waited > '30 s' THEN
+            RAISE 'the subscriber has stopped applying changes';
+        END IF;
+        EXIT WHEN (SELECT max(received_lsn) FROM pg_stat_subscription) > began AND waited > '1 s';
+        COMMIT;
+        PERFORM pg_sleep(0.005);
+    END LOOP;
+END
+$$;
+
 -- section: standby opening
 SET synchronous_commit = remote_apply;
 SELECT pg_logical_emit_message(true, 'pgjoust', '');

@@ -7,4 +7,10 @@ UNION
 SELECT name || '=' || current_setting(name, true)
 FROM pg_db_role_setting, unnest(setconfig) AS entry, split_part(entry, '=', 1) AS name
 WHERE name LIKE '%.%' AND lower(name) NOT IN (SELECT lower(known.name) FROM pg_settings AS known)
+UNION
+-- All that a set-up has left for this session, for the report.
+SELECT 'set-up ' || name || '=' || translate(current_setting(name, true), chr(10), ' ')
+FROM pg_db_role_setting, unnest(setconfig) AS entry, split_part(entry, '=', 1) AS name
+WHERE setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+  AND setrole IN (0, (SELECT oid FROM pg_roles WHERE rolname = session_user))
 ORDER BY 1;

@@ -58,7 +58,8 @@ static GPtrArray *arguments(Arena *arena, const Load *load)
     Words line = sysbench_line(arena, load->workload, endless ? script : load->workload->test);
 
     words_add(&line, "--threads=%d", load->cell->clients);
-    words_add(&line, "--time=%d", endless ? 0 : load->seconds);
+    if (load->seconds)
+        words_add(&line, "--time=%d", endless ? 0 : load->seconds);
     if (!endless)
         words_add(&line, "--report-interval=1");
     if (load->workload->rate > 0)

@@ -38,6 +38,11 @@ bool check_metric(const Binder *binder, Matrix *matrix, GError **error);
 
 /* Call once the varied values are expanded. Refuses SQL that cannot be split, and variables that it cannot take. */
 bool check_sql(const Matrix *matrix, GError **error);
+
+/* After that: fills in each workload's `varied_settings`, and refuses work that undoes what the matrix asks for. */
+void find_varied_settings(Arena *arena, const Matrix *matrix);
+bool check_effects(const Matrix *matrix, GError **error);
+
 bool check_budget(const Matrix *matrix, const char *section, const char *text, GError **error);
 bool check_constants(const Binder *binder, Matrix *matrix, GError **error);
 

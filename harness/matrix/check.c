@@ -135,10 +135,12 @@ bool check_matrix(const Binder *binder, Matrix *matrix, GError **error)
         !check_workloads(binder, matrix, error))
         return false;
     set_default(binder->arena, matrix, "name", &matrix->name, "unnamed");
-    return (binder->stored ||
-            (check_hosts(matrix, error) && check_clients(matrix, error) && check_shares(matrix, error))) &&
-           check_metric(binder, matrix, error) && check_timing(binder, matrix, error) &&
-           check_constants(binder, matrix, error) && expand_varied(binder, matrix, error) &&
-           (binder->stored || check_sql(matrix, error)) && expand_ablation(binder, matrix, error) &&
-           expand_reference(binder, matrix, error);
+    if (!binder->stored && !(check_hosts(matrix, error) && check_clients(matrix, error) && check_shares(matrix, error)))
+        return false;
+    if (!check_metric(binder, matrix, error) || !check_timing(binder, matrix, error) ||
+        !check_constants(binder, matrix, error) || !expand_varied(binder, matrix, error))
+        return false;
+    find_varied_settings(binder->arena, matrix);
+    return (binder->stored || (check_sql(matrix, error) && check_effects(matrix, error))) &&
+           expand_ablation(binder, matrix, error) && expand_reference(binder, matrix, error);
 }

@@ -24,7 +24,7 @@ bool variables_in_setup(const Workload *workload, const char *name)
 }
 
 /* pgbench replaces a variable wherever it stands, and so does a command. */
-bool variables_in_workload(const Workload *workload, const char *name)
+bool variables_in_work(const Workload *workload, const char *name)
 {
     g_autofree char *escaped = g_regex_escape_string(name, -1), *pattern = g_strdup_printf("(?<!:):%s\\b", escaped);
 
@@ -32,8 +32,13 @@ bool variables_in_workload(const Workload *workload, const char *name)
         if (g_regex_match_simple(pattern, word, G_REGEX_RAW, 0))
             return true;
     }
-    return file_uses(workload->setup, name, false) || file_uses(workload->statement, name, false) ||
-           file_uses(workload->reset, name, false) || load_scripts_match(workload, pattern);
+    return file_uses(workload->statement, name, false) || file_uses(workload->reset, name, false) ||
+           load_scripts_match(workload, pattern);
+}
+
+bool variables_in_workload(const Workload *workload, const char *name)
+{
+    return file_uses(workload->setup, name, false) || variables_in_work(workload, name);
 }
 
 static bool check_file(Arena *arena, const Workload *workload, const InputFile *file, GError **error)

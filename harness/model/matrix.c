@@ -160,6 +160,22 @@ const Workload *workload_for(Arena *arena, const Workload *workload, const Varia
     return own;
 }
 
+const char *variant_setting(const Matrix *matrix, const Workload *workload, const VariantSpec *variant,
+                            const char *name)
+{
+    const GPtrArray *const layers[] = {variant->settings, workload->settings, matrix->settings};
+
+    EACH (Constant, constant, matrix->constants) {
+        if (g_strcmp0(constant->setting, name) == 0 && pairs_get(variant->constants, constant->name))
+            return pairs_get(variant->constants, constant->name);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
+        if (pairs_get(layers[i], name))
+            return pairs_get(layers[i], name);
+    }
+    return NULL;
+}
+
 const char *input_text(Arena *arena, const InputFile *file)
 {
     return arena_take(arena, text_decode(file->content));

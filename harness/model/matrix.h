@@ -110,6 +110,7 @@ typedef struct {
     const char *family;    /* the name that the user gave it */
     GPtrArray *own_values; /* Pair: the combination that this workload has */
     GPtrArray *variables, *settings; /* Pair */
+    GPtrArray *varied_settings;      /* char: those that differ between its variants, or within its family */
     GPtrArray *initdb;               /* char */
 } Workload;
 
@@ -249,6 +250,10 @@ bool workload_streams(const Workload *workload);
 
 /* The workload as a variant runs it, with that one's variables. It lives in the arena. */
 const Workload *workload_for(Arena *arena, const Workload *workload, const VariantSpec *variant);
+
+/* The value that the matrix gives a setting of this variant's server, before any search; or NULL. */
+const char *variant_setting(const Matrix *matrix, const Workload *workload, const VariantSpec *variant,
+                            const char *name);
 
 /* The contents of a file of SQL, as text. NULL if it is not text. */
 const char *input_text(Arena *arena, const InputFile *file);

@@ -25,8 +25,8 @@ typedef enum { ROLE_PRIMARY, ROLE_STANDBY, ROLE_SUBSCRIBER, ROLE_REMOTE } Instan
 typedef enum { CACHED_BY_OS, CACHED_IN_BUFFERS, CACHED_NOWHERE } Cached;
 #define Cached_NAMES "os buffers none"
 
-typedef enum { LIST_OPENING, LIST_BEFORE, LIST_TIMED, LIST_EXPLAINED, LIST_COUNTERS, LIST_SIZES } ActionList;
-#define ActionList_NAMES "opening before timed explained counters sizes"
+typedef enum { LIST_OPENING, LIST_BEFORE, LIST_TIMED, LIST_EXPLAINED, LIST_COUNTERS, LIST_SIZES, LIST_CLOSING } ActionList;
+#define ActionList_NAMES "opening before timed explained counters sizes closing"
 
 typedef enum {
     VERB_STATEMENT, VERB_SQL, VERB_ASK, VERB_PLAN, VERB_RESET, VERB_REPLICA, VERB_PROGRAM, VERB_CLIENT, VERB_CRASH,
@@ -116,12 +116,14 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXTS, loader, , "a driver and the arguments with which it makes its own tables") \
     F(S, TEXT, setup, , "a script for psql") \
     F(S, TEXTS, variables, , "for that, each as `name=value`") \
+    F(S, TEXT, after_setup, , "a script that follows it in the same session, and may write `after_setup.out`") \
     F(S, FLAG, vacuum, , "`VACUUM (ANALYZE)` comes last")
 
 #define DATA_RESULT(F, S) \
     F(S, STATUS, status, Made, "") \
     F(S, NUMBER, data_mb, , "the size of one copy") \
     F(S, NUMBER, room_mb, , "on the disk, for copies") \
+    F(S, TEXT, after_setup, , "what that script wrote when the data was made") \
     F(S, FLAG, crashed, , "the server has") \
     F(S, INLINE, hang, Hang, "") \
     F(S, INLINE, logs, Logs, "")

@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/load/load.h"
+#include "harness/load/setup.h"
 #include "harness/load/trial_result.h"
 #include "harness/matrix/variables.h"
 #include "harness/plan/trust.h"
@@ -26,14 +27,17 @@ static const char *const data_settings[] = {"wal_level",
 static void add_setup(Arena *arena, const Workload *workload, DataRequest *request)
 {
     const char *raw = request_file_text(arena, workload->setup), *text = input_text(arena, workload->setup);
-    GPtrArray *variables = arena_list(arena);
+    GPtrArray *variables = arena_list(arena), *texts = arena_list(arena);
 
     request->setup = text && strlen(raw) < g_bytes_get_size(workload->setup->content) ? text : raw;
     EACH (Pair, variable, workload->variables) {
-        if (!workload->test && variables_in_setup(workload, variable->name))
-            g_ptr_array_add(variables, (void *)arena_printf(arena, "%s=%s", variable->name, variable->value));
+        if (workload->test || !variables_in_setup(workload, variable->name))
+            continue;
+        g_ptr_array_add(variables, variable);
+        g_ptr_array_add(texts, arena_printf(arena, "%s=%s", variable->name, variable->value));
     }
-    request->variables = texts_of(variables);
+    request->variables = texts_of(texts);
+    request->after_setup = setup_closing_script(arena, workload, variables);
 }
 
 static DataRequest describe_contents(Arena *arena, const Workload *workload, const Cell *cell)
@@ -155,7 +159,9 @@ static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, co
         notify(worker->run->notifier, NOTICE_EVENT, "%s: made the data of %s in %s", worker->options.label,
                cell->workload, format_duration(clock_seconds() - start).text);
     if (result.status != MADE_FAILED) {
-        DataSize size = {.data_mb = (double)result.data_mb, .room_mb = (double)result.room_mb};
+        DataSize size = {.data_mb = (double)result.data_mb,
+                         .room_mb = (double)result.room_mb,
+                         .after_setup = g_intern_string(or_empty(result.after_setup))};
 
         g_hash_table_insert(worker->data_sets, g_strdup(request->common.data), g_memdup2(&size, sizeof size));
         return true;
@@ -278,6 +284,12 @@ bool prepare_trial(Worker *worker, Arena *arena, const Cell *cell, const Variant
 
     if (!add_programs(worker, variant, driver_of(worker->run->experiment, variant), request, error) ||
         !choose_data(worker, cell, variant, &key, error))
+        return false;
+    const DataSize *data = g_hash_table_lookup(worker->data_sets, key);
+    const Matrix *matrix = worker->run->experiment->matrix;
+    const Workload *workload = named_find(matrix->workloads, cell->workload);
+
+    if (workload->setup && !setup_check(matrix, workload, data->after_setup, error))
         return false;
     request->data = arena_copy(arena, key);
     request_set_settings(arena, request, settings_of(arena, worker, cell, variant));

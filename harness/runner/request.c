@@ -44,16 +44,23 @@ void request_set_settings(Arena *arena, ServerRequest *request, const GPtrArray 
     request->connections = g_ascii_strtoll(pairs_get(settings, "max_connections"), NULL, 10);
 }
 
-/* Asks which of the request's own settings a session does not have, and with `all` for every setting. */
-static const char *settings_query(Arena *arena, Texts settings, bool all)
+/* Asks which of the request's own settings and the varied ones a session does not have, and with `all` for every one.
+ */
+static const char *settings_query(Arena *arena, const Workload *workload, Texts settings, bool all)
 {
     g_autoptr(GString) sql = g_string_new(all ? settings_sql : "");
+    GPtrArray *given = arena_list(arena);
 
     g_string_append(sql, "WITH asked (name, value) AS (VALUES (NULL::text, NULL::text)");
     for (size_t i = 0; i < settings.count; i++) {
         g_auto(GStrv) halves = g_strsplit(settings.items[i], "=", 2);
 
         g_string_append_printf(sql, ", (%s, %s)", sql_literal(arena, halves[0]), sql_literal(arena, halves[1]));
+        g_ptr_array_add(given, arena_copy(arena, halves[0]));
+    }
+    EACH (char, name, workload->varied_settings) {
+        if (!list_contains(given, name))
+            g_string_append_printf(sql, ", (%s, NULL)", sql_literal(arena, name));
     }
     return arena_printf(arena, "%s)\n%s", sql->str, overrides_sql);
 }
@@ -93,7 +100,7 @@ void request_add_load(Arena *arena, SideRequest *side, const TrialOrder *order, 
         add_profile(side, order);
     /* Every request has max_connections, which no session can change. */
     if (with_settings || (variant->point != NO_POINT && side->common.settings.count > 1))
-        side->settings_sql = settings_query(arena, side->common.settings, with_settings);
+        side->settings_sql = settings_query(arena, workload, side->common.settings, with_settings);
 }
 
 /* A driver that times itself counts in whole seconds. */

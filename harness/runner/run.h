@@ -58,9 +58,10 @@ typedef struct Worker {
     GHashTable *openable;  /* "BUILD DATA": whether that build's server starts on that data set */
 } Worker;
 
-/* In megabytes: one copy of a data set, and the room that the disk has for copies. */
+/* What the agent has said of a data set. */
 typedef struct {
-    double data_mb, room_mb;
+    double data_mb, room_mb; /* one copy, and the room that the disk has for copies */
+    const char *after_setup; /* for setup_check(); it is interned */
 } DataSize;
 
 #define WITH_LOCK(run) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(run)->lock)

@@ -1,6 +1,7 @@
 /* The data job: makes the master of a data set. */
 #include "harness/agent/session/job.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,6 +12,10 @@
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/deadline.h"
 #include "harness/agent/session/errand.h"
+
+/* The script `after_setup` writes this file, and the data set keeps a copy. */
+#define AFTER_SETUP_OUTPUT "after_setup.out"
+#define LONGEST_OUTPUT ((size_t)64 << 10)
 
 static int wait_for_step(const Server *server, pid_t pid, const char *log)
 {
@@ -48,7 +53,8 @@ static bool run_setup(Server *server, const DataRequest *request)
 
     words_add_texts(&variables, request->variables, "-v");
     bool ok = run_step(server, "setup",
-                       ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c", "SELECT setseed(0)", "-f", "setup.sql"),
+                       ARGV("psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-c", "SELECT setseed(0)", "-f", "setup.sql",
+                            "-f", "after_setup.sql"),
                        &variables);
 
     words_clear(&variables);
@@ -86,7 +92,9 @@ static const char *fill(Server *server, const char *initdb_install)
     if (request->setup && !run_setup(server, request))
         return "setup";
     /* Otherwise every trial would set the same hint bits again, and race autovacuum for its statistics. */
-    if (request->vacuum && !run_step(server, "vacuum", ARGV("psql", "-X", "-q", "-c", "VACUUM (ANALYZE)"), NULL))
+    if (request->vacuum &&
+        !run_step(server, "vacuum",
+                  ARGV("psql", "-X", "-q", "-c", "SET statement_timeout = 0", "-c", "VACUUM (ANALYZE)"), NULL))
         return "vacuum";
     if (!server_is_alive(server) || kill(server->postmaster, SIGINT) != 0)
         return "stop";
@@ -111,9 +119,11 @@ static bool describe(Job *job, const char *data_set, Made status, Fault *fault)
     if (!folder_walk(JOIN(data_set, "master"), add_size, &bytes, fault) ||
         !folder_walk(data_set, add_size, &with_copies, fault))
         return false;
-    *(DataResult *)job->result = (DataResult){.status = status,
-                                              .data_mb = (bytes >> 20) + 1,
-                                              .room_mb = folder_free_mb(job->work) + ((with_copies - bytes) >> 20)};
+    *(DataResult *)job->result =
+        (DataResult){.status = status,
+                     .data_mb = (bytes >> 20) + 1,
+                     .room_mb = folder_free_mb(job->work) + ((with_copies - bytes) >> 20),
+                     .after_setup = job_keep_file(job, JOIN(data_set, AFTER_SETUP_OUTPUT), LONGEST_OUTPUT)};
     return true;
 }
 
@@ -130,11 +140,26 @@ static bool keep(Server *server, const char *partial, const char **failed_step, 
     return file_write(JOIN(server->folder.text, "keep.err"), cause.text, strlen(cause.text), fault);
 }
 
+static bool write_script(const Server *server, const char *name, const char *text, Fault *fault)
+{
+    return file_write(JOIN(server->drivers.text, name), text, text ? strlen(text) : 0, fault);
+}
+
+static bool keep_output(const Server *server, const char *partial, Fault *fault)
+{
+    Buffer text = {0};
+
+    file_read_open(beneath_open(server->drivers.text, AFTER_SETUP_OUTPUT, O_RDONLY), LONGEST_OUTPUT, &text);
+    bool ok = file_write(JOIN(partial, AFTER_SETUP_OUTPUT), text.data, text.size, fault);
+
+    buffer_clear(&text);
+    return ok;
+}
+
 static bool make_data(Job *job, const char *data_set, const Digest *inputs, const Words *files, Fault *fault)
 {
     const DataRequest *request = job->request;
     DataResult *result = job->result;
-    const char *setup = request->setup;
     Path partial = path_format("%s/tmp/data", job->work), initdb_install;
     Server server;
 
@@ -142,7 +167,8 @@ static bool make_data(Job *job, const char *data_set, const Digest *inputs, cons
         !place_initdb(&server, &initdb_install, fault) || !folder_remove(data_set, fault) ||
         !folder_make_empty(partial.text, fault) ||
         !file_write(JOIN(partial.text, "inputs"), inputs->hex, strlen(inputs->hex), fault) ||
-        (setup && !file_write(JOIN(server.drivers.text, "setup.sql"), setup, strlen(setup), fault)))
+        !write_script(&server, "setup.sql", request->setup, fault) ||
+        !write_script(&server, "after_setup.sql", request->after_setup, fault))
         return false;
     server.inputs = files;
     server.data = server_writable(&server, "data");
@@ -159,8 +185,9 @@ static bool make_data(Job *job, const char *data_set, const Digest *inputs, cons
         server_stop(&server);
         return folder_remove(server.data.text, fault) && folder_remove(partial.text, fault) && ok;
     }
-    return folder_remove(server.data.text, fault) && restore_seal(partial.text, fault) &&
-           file_rename(partial.text, data_set, fault) && describe(job, data_set, MADE_OK, fault);
+    return folder_remove(server.data.text, fault) && keep_output(&server, partial.text, fault) &&
+           restore_seal(partial.text, fault) && file_rename(partial.text, data_set, fault) &&
+           describe(job, data_set, MADE_OK, fault);
 }
 
 bool job_data(Job *job, Fault *fault)

@@ -71,7 +71,7 @@ static bool restore(Side *side, Instance *instance, Fault *fault)
         return false;
     if (instance_furnish(instance, side->request, fault))
         return true;
-    if (!side->job->options.sandboxed)
+    if (!side->job->options.sandboxed || fault->code == FAULT_HOPELESS)
         return false;
     Path cause = path_format("error: %s\n", fault->text);
 
@@ -220,11 +220,21 @@ static bool check_purge(const Side *side, Fault *fault)
             fault_set(fault, "files were removed from %s during a trial", path_parent(primary->copy.master.text).text));
 }
 
+/* What the executions gave is dropped with a side that fails here, so that none of them is taken for the cause. */
+static void play_closing(Side *side)
+{
+    if (side->result->status != RUN_OK || actions_play(&side->actions, LIST_CLOSING))
+        return;
+    side_check_exit(side, side->actions.status);
+    side->result->first = side->result->counted = NULL;
+}
+
 bool side_close(Side *side, Fault *fault)
 {
     SideResult *result = side->result;
 
     assert(side->opened && !side->closed && !side->held.count);
+    play_closing(side);
     side->closed = true;
     for (size_t i = 0; i < local_count(side); i++) {
         if (server_has_crashed(&side->instances[i].server))

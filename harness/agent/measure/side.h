@@ -51,5 +51,5 @@ bool side_check_exit(Side *side, int status);
 /* Adds a figure that is stored with the trial as it is. */
 void side_add_probe(Side *side, const char *name, long long value);
 
-/* Adds the logs to the result, and stops the servers. False if the host is to blame. */
+/* Plays the closing actions, adds the logs to the result, and stops the servers. False if the host is to blame. */
 bool side_close(Side *side, Fault *fault);

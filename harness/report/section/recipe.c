@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/analysis/build_kind.h"
+#include "harness/analysis/settings.h"
 #include "harness/base/text.h"
 #include "harness/load/load.h"
 #include "harness/load/replica.h"
@@ -151,8 +152,10 @@ static void add_base(Document *document, const Experiment *experiment)
 }
 
 /* Varied values are left out, because the table shows them. */
-static const char *describe_server(Arena *arena, const Experiment *experiment, const Cell *cell)
+static const char *describe_server(Arena *arena, const Analysis *analysis, const Cell *cell)
 {
+    const Experiment *experiment = analysis->experiment;
+    const Trial *trial = trial_index_settings(analysis->index, cell, list_at(experiment->variants, 0));
     const Workload *workload = experiment_workload(experiment, cell);
     const char *initdb = shell_words(arena, workload->initdb);
     const char *pinning = shell_words(arena, load_prefix(arena, workload->cpus.server, workload->numa.server));
@@ -169,6 +172,12 @@ static const char *describe_server(Arena *arena, const Experiment *experiment, c
         if (!pairs_get(workload->own_values, setting->name) &&
             !(strcmp(setting->name, "max_connections") == 0 && strcmp(setting->value, "100") == 0))
             g_ptr_array_add(changed, setting);
+    }
+    EACH (Pair, setting, settings_from_setup(arena, trial)) {
+        g_autofree char *value = text_printable(setting->value);
+
+        g_ptr_array_remove(changed, named_find(changed, setting->name));
+        pairs_set(arena, changed, setting->name, arena_printf(arena, "%s (from the set-up)", value));
     }
     return arena_printf(arena, "%s; %s%s%s%s", text->str, arena_take(arena, pairs_format(changed, ", ")),
                         changed->len ? ", otherwise default settings" : "default settings", *pinning ? "; under " : "",
@@ -204,8 +213,14 @@ static const char *describe_timing(const Workload *workload)
 static const char *describe_load(Arena *arena, const Experiment *experiment, const Cell *cell)
 {
     const Workload *workload = experiment_workload(experiment, cell);
-    Load load = {workload, cell,
-                 workload->kind->per_second ? (int)ceil(experiment_method(experiment, cell).duration) : 0, .seed = -1};
+    Method method = experiment_method(experiment, cell);
+    double seconds = method.kind == METHOD_SELF_TIMED ? ceil(method.duration) : method.duration;
+    /* A driver's option takes only whole seconds. */
+    bool in_words = workload->kind->per_second && seconds != floor(seconds);
+    Load load = {.workload = workload,
+                 .cell = cell,
+                 .seconds = workload->kind->per_second && !in_words ? (int)seconds : 0,
+                 .seed = -1};
     const char *pinning = shell_words(arena, load_prefix(arena, workload->cpus.driver, workload->numa.driver));
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -216,6 +231,8 @@ static const char *describe_load(Arena *arena, const Experiment *experiment, con
     if (workload->driver->arguments)
         add_phrase(text, "%s%s%s%s %s", text->len ? "then " : "", pinning, *pinning ? " " : "", workload->driver->name,
                    shell_words(arena, workload->driver->arguments(arena, &load)));
+    if (in_words)
+        add_phrase(text, "for %.3g s", seconds);
     if (workload->background.script)
         add_phrase(text, "beside pgbench %s", shell_words(arena, pgbench_background_arguments(arena, &load)));
     if (workload->about)
@@ -285,7 +302,7 @@ static void add_workloads(Document *document, const Analysis *analysis)
         if (next && strcmp(next->host, cell->host) == 0 &&
             strcmp(experiment_workload(experiment, next)->family, workload->family) == 0)
             continue;
-        note_line(arena, servers, describe_server(arena, experiment, cell), name);
+        note_line(arena, servers, describe_server(arena, analysis, cell), name);
         note_line(arena, loads, describe_load(arena, experiment, cell), name);
         EACH (InputFile, script, load_scripts(arena, workload)) {
             if (list_add_once(hashes, script->sha256))

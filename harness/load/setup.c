@@ -1,0 +1,97 @@
+#include "harness/load/setup.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/load/replica.h"
+#include "harness/load/sql_effects.h"
+
+/* The file of that name. */
+extern const char after_setup_sql[];
+
+const char *input_place(Arena *arena, const InputFile *file, int line)
+{
+    if (!line)
+        return file->path ? file->path : file->origin;
+    return file->path ? arena_printf(arena, "%s:%d", file->path, line)
+                      : arena_printf(arena, "%s, line %d", file->origin, line);
+}
+
+/* A variable that is no longer set leaves its own name in the copy. */
+const char *setup_closing_script(Arena *arena, const Workload *workload, const GPtrArray *variables)
+{
+    const GPtrArray *custom = sql_custom_settings(arena, or_empty(input_text(arena, workload->setup)));
+    g_autoptr(GString) script = g_string_new("\\set AUTOCOMMIT on\n\\set ON_ERROR_STOP on\n\\set pgjoust_changed\n");
+
+    g_string_append_printf(script, "\\encoding UTF8\n\\set pgjoust_custom '%s'\n",
+                           arena_take(arena, text_join(custom, " ")));
+    EACH (Pair, variable, variables)
+        g_string_append_printf(script,
+                               "\\set pgjoust_copy :%s\nSELECT :'pgjoust_copy' <> %s AS pgjoust_differs \\gset\n"
+                               "\\if :pgjoust_differs\n\\set pgjoust_changed 'variable %s'\n\\endif\n",
+                               variable->name, sql_literal(arena, variable->value), variable->name);
+    return arena_printf(arena, "%s%s", script->str, after_setup_sql);
+}
+
+static bool is_same_value(const char *a, const char *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0 || constant_equal(a, b);
+}
+
+static bool check_setting(Arena *arena, const Matrix *matrix, const Workload *workload, const char *name,
+                          const char *value, GError **error)
+{
+    const char *text = sql_without_comments(arena, or_empty(input_text(arena, workload->setup)));
+    const GPtrArray *sets = sql_find_sets(arena, text, name);
+    int line = sets->len ? ((SqlSet *)list_at(sets, list_length(sets) - 1))->line : 0;
+    const char *place = input_place(arena, workload->setup, line);
+    const char *given = variant_setting(matrix, workload, list_at(matrix->variants, 0), name);
+    bool varied = list_contains(workload->varied_settings, name);
+
+    if (!varied && (!given || is_same_value(given, value)))
+        return replica_check_setting(workload, place, name, value, error);
+    return error_at(error, place,
+                    "the set-up leaves %s at %s, and workload \"%s\" %s\ndetail: The work's sessions start with the "
+                    "settings that the set-up ends with.\nhint: If it is only for making the data, end the set-up "
+                    "with RESET %s.",
+                    name, value, workload->family,
+                    varied ? "is to compare values of it" : arena_printf(arena, "is to run with %s", given), name);
+}
+
+static bool check_line(const Matrix *matrix, const Workload *workload, const char *kind, const char *rest,
+                       GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const InputFile *setup = workload->setup;
+    const char *equals = strchr(rest, '=');
+
+    if (strcmp(kind, "transaction") == 0)
+        return error_at(error, input_place(arena, setup, 0),
+                        "the set-up leaves a transaction open, so its work would be lost\nhint: End it with COMMIT.");
+    if (strcmp(kind, "role") == 0)
+        return error_at(error, input_place(arena, setup, 0),
+                        "the set-up ends as another role, and the work runs as \"postgres\"\nhint: End it with RESET "
+                        "SESSION AUTHORIZATION. To time the work as that role, put SET ROLE in the work.");
+    if (strcmp(kind, "variable") == 0)
+        return error_at(error,
+                        input_place(arena, setup, script_assigns(arena, or_empty(input_text(arena, setup)), rest)),
+                        "the set-up replaces the value that variable \"%s\" was given\nhint: Take its \\set or \\gset "
+                        "out, or make it a default: \\if :{?%s} \\else \\set %s ... \\endif",
+                        rest, rest, rest);
+    return !equals || check_setting(arena, matrix, workload, arena_take(arena, g_strndup(rest, (gsize)(equals - rest))),
+                                    equals + 1, error);
+}
+
+bool setup_check(const Matrix *matrix, const Workload *workload, const char *written, GError **error)
+{
+    g_autofree char *safe = text_printable(written);
+    g_auto(GStrv) lines = g_strsplit(safe, "\n", -1);
+
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) halves = g_strsplit(*line, " ", 2);
+
+        if (g_strv_length(halves) == 2 && !check_line(matrix, workload, halves[0], halves[1], error))
+            return false;
+    }
+    return true;
+}
