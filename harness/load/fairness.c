@@ -26,11 +26,12 @@ static void add_probe(Trial *trial, const char *name, double value)
 
 void fairness_add_probes(Trial *trial, const TurnsResult *account)
 {
-    double own = fmax((double)account->own_us, 1);
+    /* A few milliseconds of such work in a short trial tell nothing, so its share is of a second at least. */
+    double own = fmax((double)account->own_us, 1), longer = fmax(own, 1e6);
 
     add_probe(trial, "excused_share", (double)account->excused_us / own);
-    add_probe(trial, "overrun_share", (double)account->overrun_us / own);
-    add_probe(trial, "background_share", (double)account->background_cpu_us / own);
+    add_probe(trial, "overrun_share", (double)account->overrun_us / longer);
+    add_probe(trial, "background_share", (double)account->background_cpu_us / longer);
     add_probe(trial, "longest_sleep", (double)account->longest_sleep_us / 1e6);
     add_probe(trial, "longest_overrun", (double)account->longest_overrun_us / 1e6);
     add_probe(trial, "blind", account->blind);

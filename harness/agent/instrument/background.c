@@ -10,7 +10,7 @@
 typedef struct {
     size_t count;
     pid_t pids[MOST_PROCESSES];
-    long long cpu[MOST_PROCESSES]; /* at the trial's start */
+    long long cpu[MOST_PROCESSES]; /* at the first turn's start */
 } Background;
 
 static bool is_wanted(const SideRequest *request)
@@ -19,13 +19,14 @@ static bool is_wanted(const SideRequest *request)
     return true;
 }
 
-static void start(Side *side, void *state, double seconds)
+/* Untimed work may come before the first turn. */
+static void start_turn(Side *side, void *state, double seconds)
 {
     Background *background = state;
     Pids children = {0};
 
     (void)seconds;
-    if (side->result->turns)
+    if (side->result->turns && side->result->turns->count == 0)
         pids_add_children(&children, side->primary->postmaster);
     for (size_t i = 0; i < children.count && background->count < MOST_PROCESSES; i++) {
         if (!rest_is_background(children.items[i]))
@@ -52,4 +53,4 @@ static void end(Side *side, void *state, double seconds)
 
 const Instrument background_instrument = {.is_wanted = is_wanted,
                                           .state_size = sizeof(Background),
-                                          .hooks = {[MOMENT_TRIAL_START] = start, [MOMENT_TRIAL_END] = end}};
+                                          .hooks = {[MOMENT_TURN_START] = start_turn, [MOMENT_TRIAL_END] = end}};
