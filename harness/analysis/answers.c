@@ -3,16 +3,47 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/answer_rows.h"
 #include "harness/base/text.h"
 #include "harness/load/action.h"
+#include "harness/load/answer_text.h"
 
 /* What gives other values each time that a set-up is run. pgjoust seeds random(). */
 #define UNSEEDED                                                                                                       \
     "\\b(uuid\\w*|gen_random\\w+|now|\\w*timestamp|timeofday)\\s*\\(\\s*\\)|\\bcurrent_(date|time\\w*)\\b|'now'"
 
+#define RANDOM "random\\w*\\s*\\(|\\buuid\\w*\\s*\\(\\s*\\)"
+
+/* Aggregates that list their input as it comes, unless they have an ORDER BY. */
+#define UNORDERED_AGGREGATE "\\b(array_|string_|jsonb?_|xml)agg\\s*\\((?!(?:[^()]|\\([^()]*\\))*\\bORDER\\b)"
+
+#define ORDER_BY "\\bORDER\\s+BY\\b"
+#define CUT "\\b(LIMIT|OFFSET|FETCH\\s+(FIRST|NEXT))\\b"
+
+/* The number under which the one digest of release 0.2 stands for all statements. */
+#define LUMPED 0
+
+/* One trial's results. */
+typedef struct {
+    const AnswersResult *all;
+    GHashTable *samples; /* AnswerSample, by key_of() */
+    int tables;
+} TrialAnswers;
+
+/* A variant and its baseline in a cell. */
+typedef struct {
+    Arena *arena;
+    const Workload *workload;
+    GPtrArray *statements;    /* SqlStatement */
+    GPtrArray *ours, *theirs; /* TrialAnswers */
+    const char *our_plan, *their_plan;
+    bool same_plans; /* both are known, and equal */
+    bool data_differs;
+} Rivals;
+
 bool difference_is_wrong(const Difference *difference)
 {
-    return difference->kind == DIFFERENT_ROWS || difference->kind == DIFFERENT_ORDER;
+    return difference->kind > NOT_COMPARABLE;
 }
 
 bool answers_differ(const GPtrArray *differences, const Variant *variant)
@@ -24,89 +55,319 @@ bool answers_differ(const GPtrArray *differences, const Variant *variant)
     return false;
 }
 
-static int count_unlike(const GPtrArray *trials, const Trial *model, const char *probe)
+static bool matches(const char *pattern, const char *text)
 {
-    int count = 0;
-
-    EACH (Trial, trial, trials)
-        count += trial_probe(trial, probe) != trial_probe(model, probe);
-    return count;
+    return g_regex_match_simple(pattern, or_empty(text), G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* With one trial, only its own later execution can show that. */
-static bool repeats(const GPtrArray *trials, const char *probe)
+static const char *key_of(Arena *arena, AnswerSource source, const AnswerResult *result)
 {
-    const Trial *first = list_at(trials, 0);
+    return arena_printf(arena, "%d %lld %s", source, result->number, or_empty(result->table));
+}
 
-    return trials->len > 1 ? count_unlike(trials, first, probe) == 0
-                           : trial_probe(first, "later_order") == trial_probe(first, "answer_order");
+static bool is_table(AnswerSource source)
+{
+    return source == FROM_TABLE || source == FROM_REPLICA;
+}
+
+/* Release 0.2 stored three probes with each trial, and the first rows with one of them. */
+static const AnswersResult *read_probes(Arena *arena, const Trial *trial, const Trial *shown)
+{
+    AnswersResult *all = ARENA_NEW(arena, AnswersResult, 1);
+
+    all->answers.items = ARENA_NEW(arena, AnswerResult, 1);
+    all->answers.count = 1;
+    *all->answers.items = (AnswerResult){.number = LUMPED,
+                                         .rows = llround(trial_probe(trial, "answer_rows")),
+                                         .set = llround(trial_probe(trial, "answer_set")),
+                                         .order = llround(trial_probe(trial, "answer_order")),
+                                         .text = shown ? shown->answer : NULL};
+    /* Only a second execution that gave the same rows shows that they repeat. */
+    all->executions = 1 + (trial_probe(trial, "later_order") == trial_probe(trial, "answer_order"));
+    return all;
+}
+
+static TrialAnswers *index_answers(Arena *arena, const AnswersResult *all)
+{
+    TrialAnswers *trial = ARENA_NEW(arena, TrialAnswers, 1);
+
+    trial->all = all;
+    trial->samples = arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    for (size_t i = 0; i < all->answers.count; i++) {
+        const AnswerResult *result = &all->answers.items[i];
+        const char *key = key_of(arena, result->source, result);
+        AnswerSample *sample = g_hash_table_lookup(trial->samples, key);
+
+        if (!sample && result->form == FORM_FIRST) {
+            sample = ARENA_NEW(arena, AnswerSample, 1);
+            g_hash_table_insert(trial->samples, (void *)key, sample);
+        }
+        if (sample)
+            sample->forms[result->form] = result;
+        trial->tables += result->source == FROM_TABLE;
+    }
+    return trial;
+}
+
+/* TrialAnswers */
+static GPtrArray *read_trials(Arena *arena, const TrialIndex *index, const Cell *cell, const Variant *variant)
+{
+    GPtrArray *trials = arena_list(arena);
+
+    EACH (Trial, trial, trial_index_get(index, cell, variant)) {
+        const AnswersResult *all = answer_text_read(arena, trial->results);
+
+        if (!all && !isnan(trial_probe(trial, "answer_set")))
+            all = read_probes(arena, trial, trial_index_settings(index, cell, variant));
+        if (all)
+            g_ptr_array_add(trials, index_answers(arena, all));
+    }
+    return trials;
+}
+
+/* The AnswerSamples of the result that is like this one. A trial that has read its tables has one for any table. */
+static GPtrArray *samples_of(Arena *arena, const GPtrArray *trials, const AnswerResult *like)
+{
+    const char *key = key_of(arena, like->source, like), *primary_key = key_of(arena, FROM_TABLE, like);
+    GPtrArray *samples = arena_list(arena);
+
+    EACH (TrialAnswers, trial, trials) {
+        AnswerSample *sample = g_hash_table_lookup(trial->samples, key);
+        const AnswerSample *primary = g_hash_table_lookup(trial->samples, primary_key);
+
+        if (!sample && is_table(like->source) && trial->all->scrutiny >= SCRUTINY_TABLES)
+            sample = ARENA_NEW(arena, AnswerSample, 1);
+        if (!sample)
+            continue;
+        sample->on_primary = primary ? primary->forms[FORM_FIRST] : NULL;
+        sample->executions = trial->all->executions;
+        sample->tables = trial->tables;
+        sample->steady = !is_table(like->source) && sample->executions > 1 && !sample->forms[FORM_LATER];
+        g_ptr_array_add(samples, sample);
+    }
+    return samples;
 }
 
 static bool data_may_differ(Arena *arena, const Experiment *experiment, const Workload *workload,
                             const Difference *pair)
 {
-    const char *setup = workload->setup ? input_text(arena, workload->setup) : NULL;
     bool shared = experiment->matrix->data == DATA_SHARED ||
                   (experiment->matrix->data == DATA_AUTO &&
                    strcmp(pair->variant->data_format, pair->baseline->data_format) == 0 &&
                    build_options_equal(&pair->variant->spec->build, &pair->baseline->spec->build));
 
-    return !shared && setup && g_regex_match_simple(UNSEEDED, setup, G_REGEX_CASELESS, 0);
+    return !shared && workload->setup && matches(UNSEEDED, input_text(arena, workload->setup));
 }
 
-/* The digest is of all the statements' rows, so each one that returns rows must ask for an order. */
-static bool is_ordered(Arena *arena, const Workload *workload)
+/* One digest of all statements has an order only if each one that returns rows asks for it. */
+static bool are_all_ordered(const Rivals *rivals)
 {
     bool ordered = false;
 
-    EACH (SqlStatement, statement, actions_statements(arena, workload, workload->statement)) {
-        if (!statement->ordered &&
-            g_strv_contains((const char *const[]){"SELECT", "WITH", "TABLE", "(", NULL}, statement->keyword))
+    EACH (SqlStatement, statement, rivals->statements) {
+        bool own = sql_shape(rivals->arena, statement).ordered;
+
+        if (!own && g_strv_contains((const char *const[]){"SELECT", "WITH", "TABLE", "(", NULL}, statement->keyword))
             return false;
-        ordered |= statement->ordered;
+        ordered |= own;
     }
     return ordered;
 }
 
-static void add(Arena *arena, GPtrArray *differences, Difference pair, DifferenceKind kind, const char *ours,
-                const char *theirs)
+/* What SQL leaves to the plan. `all_text` is all the workload's SQL, which shows whether a view hides a LIMIT. */
+static const char *doubt_about_plan(const Rivals *rivals, const char *sql, const char *all_text)
 {
-    Difference *difference = ARENA_NEW(arena, Difference, 1);
+    if (g_strcmp0(rivals->our_plan, rivals->their_plan) == 0)
+        return NULL;
+    if (matches(RANDOM, sql))
+        return "the plans draw its random values in another order";
+    if (matches(UNORDERED_AGGREGATE, sql))
+        return "an aggregate has no ORDER BY";
+    return strstr(or_empty(rivals->our_plan), "Limit\n") && !matches(CUT, all_text) &&
+                   matches(CUT, rivals->workload->setup ? input_text(rivals->arena, rivals->workload->setup) : NULL)
+               ? TIES_UNTOLD
+               : NULL;
+}
 
-    *difference = pair;
-    difference->kind = kind;
-    difference->baseline_text = or_empty(ours);
-    difference->variant_text = or_empty(theirs);
-    g_ptr_array_add(differences, difference);
+/* Any statement may have written a table. One that is no query cannot be run again without its cut. */
+static const char *doubt_about_tables(const Rivals *rivals, const char *all_text)
+{
+    EACH (SqlStatement, statement, rivals->statements) {
+        SqlShape shape = sql_shape(rivals->arena, statement);
+
+        if ((shape.cut || shape.inner_cut) && !shape.widened && !rivals->same_plans)
+            return TIES_UNTOLD;
+    }
+    return doubt_about_plan(rivals, all_text, all_text);
+}
+
+static AnswerSubject subject_of(const Rivals *rivals, const AnswerResult *like)
+{
+    Arena *arena = rivals->arena;
+    const Workload *workload = rivals->workload;
+    const char *all_text = workload->statement ? input_text(arena, workload->statement) : NULL;
+    AnswerSubject subject = {.source = like->source,
+                             .ours = samples_of(arena, rivals->ours, like),
+                             .theirs = samples_of(arena, rivals->theirs, like),
+                             .same_plans = rivals->same_plans,
+                             .data_differs = rivals->data_differs};
+
+    if (!workload->statement) {
+        const char *words = arena_take(arena, text_join(workload->command, " "));
+
+        subject.shape.ordered = like->source == FROM_PROGRAM && matches(ORDER_BY, words);
+        if (matches(CUT, words))
+            subject.doubt = TIES_UNTOLD;
+    } else if (is_table(like->source)) {
+        subject.doubt = doubt_about_tables(rivals, all_text);
+    } else if (like->number == LUMPED) {
+        subject.lumped = true;
+        subject.shape.ordered = are_all_ordered(rivals);
+    } else if (like->number > 0 && like->number <= list_length(rivals->statements)) {
+        const SqlStatement *statement = list_at(rivals->statements, (int)like->number - 1);
+
+        subject.shape = sql_shape(arena, statement);
+        subject.random = matches(RANDOM, statement->text);
+        subject.doubt = doubt_about_plan(rivals, statement->text, all_text);
+    }
+    return subject;
+}
+
+static const char *name_of(const Rivals *rivals, const AnswerResult *like)
+{
+    const char *table = arena_take(rivals->arena, text_printable(or_empty(like->table)));
+
+    if (like->source == FROM_PROGRAM)
+        return "the output";
+    if (like->source == FROM_REPLICA)
+        return arena_printf(rivals->arena, "table %s on the replica", table);
+    if (like->source == FROM_TABLE)
+        return arena_printf(rivals->arena, "table %s%s", table, rivals->workload->recovery ? " after recovery" : "");
+    if (like->number == LUMPED || list_length(rivals->statements) == 1)
+        return NULL;
+    return arena_printf(rivals->arena, "statement %lld", like->number);
+}
+
+/* Adds how the rows that are shown were got. */
+static const char *name_finding(Arena *arena, const char *name, const AnswerFinding *finding)
+{
+    const char *how = NULL;
+
+    if (finding->ours && finding->ours->form == FORM_WIDENED)
+        how = "with its LIMIT widened";
+    else if (finding->ours && finding->ours->partial)
+        how = "only its new rows";
+    else if (finding->later)
+        how = "in a later execution";
+    if (!name || !how)
+        return name ? name : how;
+    return arena_printf(arena, "%s, %s", name, how);
+}
+
+static Difference judge_result(const Rivals *rivals, const AnswerResult *like, Difference difference)
+{
+    AnswerSubject subject = subject_of(rivals, like);
+    AnswerFinding gravest = {0};
+
+    if (!subject.ours->len)
+        return difference;
+    EACH (AnswerSample, sample, subject.theirs) {
+        AnswerFinding finding = answer_judge(&subject, sample);
+
+        difference.of++;
+        difference.trials += finding.kind > NOT_COMPARABLE;
+        if (finding.kind > gravest.kind)
+            gravest = finding;
+    }
+    difference.kind = gravest.kind;
+    difference.note = gravest.note;
+    difference.subject = name_of(rivals, like);
+    difference.against_primary = gravest.against_primary;
+    if (difference_is_wrong(&difference)) {
+        difference.subject = name_finding(rivals->arena, difference.subject, &gravest);
+        answer_rows_show(rivals->arena, &gravest, subject.lumped, &difference);
+    }
+    return difference;
+}
+
+/* An AnswerResult for each result that any of the trials has. Statements come before the tables that they write. */
+static GPtrArray *list_results(const Rivals *rivals)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *results = arena_list(rivals->arena), *trials = arena_list(rivals->arena);
+
+    g_ptr_array_extend(trials, rivals->ours, NULL, NULL);
+    g_ptr_array_extend(trials, rivals->theirs, NULL, NULL);
+    for (AnswerSource source = FROM_STATEMENT; source <= FROM_REPLICA; source++) {
+        EACH (TrialAnswers, trial, trials) {
+            for (size_t i = 0; i < trial->all->answers.count; i++) {
+                AnswerResult *result = &trial->all->answers.items[i];
+
+                if (result->source == source && g_hash_table_add(seen, (void *)key_of(rivals->arena, source, result)))
+                    g_ptr_array_add(results, result);
+            }
+        }
+    }
+    return results;
+}
+
+static void add(Arena *arena, GPtrArray *differences, Difference difference)
+{
+    Difference *copy = ARENA_NEW(arena, Difference, 1);
+
+    *copy = difference;
+    g_ptr_array_add(differences, copy);
+}
+
+/* Of two wrong results of one kind, the graver has rows to show. A write's count alone has none. */
+static bool is_graver(const Difference *a, const Difference *b)
+{
+    if (a->kind != b->kind)
+        return a->kind > b->kind;
+    return (*a->baseline_text || *a->variant_text) && !*b->baseline_text && !*b->variant_text;
+}
+
+static const char *plan_of(const TrialIndex *index, const Cell *cell, const Variant *variant)
+{
+    const Trial *shown = trial_index_settings(index, cell, variant);
+
+    return shown ? shown->plan : NULL;
 }
 
 void answers_compare(Arena *arena, const TrialIndex *index, const Cell *cell, const Variant *variant,
                      GPtrArray *differences)
 {
     const Experiment *experiment = trial_index_experiment(index);
-    const Workload *workload = experiment_workload(experiment, cell);
-    Difference pair = {.cell = cell, .variant = variant, .baseline = experiment_baseline(experiment, variant)};
-    const GPtrArray *ours = trial_index_get(index, cell, pair.baseline),
-                    *theirs = trial_index_get(index, cell, variant);
+    const Variant *baseline = experiment_baseline(experiment, variant);
+    Difference pair = {.cell = cell, .variant = variant, .baseline = baseline, .baseline_text = "", .variant_text = ""};
+    Difference gravest = pair;
+    Rivals rivals = {.arena = arena,
+                     .workload = experiment_workload(experiment, cell),
+                     .ours = read_trials(arena, index, cell, baseline),
+                     .theirs = read_trials(arena, index, cell, variant),
+                     .our_plan = plan_of(index, cell, baseline),
+                     .their_plan = plan_of(index, cell, variant)};
 
-    if (!ours->len || !theirs->len || isnan(trial_probe(list_at(ours, 0), "answer_set")))
+    if (!rivals.ours->len || !rivals.theirs->len)
         return;
-    const Trial *model = list_at(ours, 0), *ours_shown = trial_index_settings(index, cell, pair.baseline);
-    const Trial *theirs_shown = trial_index_settings(index, cell, variant);
-    const char *base_rows = ours_shown ? ours_shown->answer : NULL,
-               *other_rows = theirs_shown ? theirs_shown->answer : NULL;
+    rivals.same_plans = *or_empty(rivals.our_plan) && g_strcmp0(rivals.our_plan, rivals.their_plan) == 0;
+    rivals.statements = actions_statements(arena, rivals.workload, rivals.workload->statement);
+    rivals.data_differs = data_may_differ(arena, experiment, rivals.workload, &pair);
+    EACH (AnswerResult, result, list_results(&rivals)) {
+        Difference difference = judge_result(&rivals, result, pair);
 
-    pair.of = list_length(theirs);
-    pair.baseline_rows = trial_probe(model, "answer_rows");
-    pair.variant_rows = trial_probe(list_at(theirs, 0), "answer_rows");
-    pair.trials = count_unlike(theirs, model, "answer_set");
-    if (pair.trials && (!repeats(ours, "answer_set") || data_may_differ(arena, experiment, workload, &pair)))
-        add(arena, differences, pair, NOT_COMPARABLE, NULL, NULL);
-    else if (pair.trials)
-        add(arena, differences, pair, DIFFERENT_ROWS, base_rows, other_rows);
-    else if ((pair.trials = count_unlike(theirs, model, "answer_order")) && repeats(ours, "answer_order") &&
-             is_ordered(arena, workload))
-        add(arena, differences, pair, DIFFERENT_ORDER, base_rows, other_rows);
-    if (ours_shown && theirs_shown && g_strcmp0(ours_shown->plan, theirs_shown->plan) != 0)
-        add(arena, differences, pair, DIFFERENT_PLAN, ours_shown->plan, theirs_shown->plan);
+        /* pgbench's transactions are meant to be random. */
+        if (difference.kind == NOT_COMPARABLE && !rivals.workload->driver->arguments)
+            add(arena, differences, difference);
+        if (difference.kind != NOT_COMPARABLE && is_graver(&difference, &gravest))
+            gravest = difference;
+    }
+    if (gravest.kind != DIFFERENT_IN_NOTHING)
+        add(arena, differences, gravest);
+    if (rivals.our_plan && rivals.their_plan && strcmp(rivals.our_plan, rivals.their_plan) != 0) {
+        pair.kind = DIFFERENT_PLAN;
+        pair.baseline_text = rivals.our_plan;
+        pair.variant_text = rivals.their_plan;
+        add(arena, differences, pair);
+    }
 }

@@ -1,29 +1,46 @@
-/* Whether two variants' statements return the same rows, and by the same plan. */
+/*
+ * Whether two variants' work gives the same results, and by the same plan. A result is a statement's rows, a program's
+ * output, or a table that the work has changed. Each is compared by itself.
+ */
 #pragma once
 
 #include "harness/analysis/trial_index.h"
 
+/* From the least grave to the gravest. */
 typedef enum {
-    DIFFERENT_ROWS,
-    DIFFERENT_ORDER, /* the same rows, though the statement has an ORDER BY */
+    DIFFERENT_IN_NOTHING,
     DIFFERENT_PLAN,
-    NOT_COMPARABLE, /* the baseline's own rows vary, or the variants' data may differ */
+    DIFFERENT_DIGITS, /* only the last ones of floats */
+    DIFFERENT_TIES,   /* only in what the ORDER BY and the LIMIT leave open */
+    NOT_COMPARABLE,   /* the results are not known to agree, but a difference would not show a fault */
+    DIFFERENT_ORDER,  /* the same rows, in an order that the ORDER BY rules out */
+    DIFFERENT_TYPES,
+    DIFFERENT_ROWS,
 } DifferenceKind;
 
 typedef struct {
     DifferenceKind kind;
     const Cell *cell;
     const Variant *variant, *baseline;
-    int trials, of;                           /* of the variant, in which the rows differed */
-    double baseline_rows, variant_rows;       /* returned or changed */
-    const char *baseline_text, *variant_text; /* the first rows, or the plans; may be empty */
+    const char *subject; /* such as "statement 2" or "table t"; NULL for a workload's only statement */
+    const char *note;    /* why it is NOT_COMPARABLE, if not because it varies; or a doubt about its order; or NULL */
+    int trials, of;      /* of the variant, in which the result was wrong */
+
+    /* Of a wrong result. With `against_primary`, the two sides are the variant's own primary and its replica. */
+    bool against_primary;
+    double baseline_rows, variant_rows;       /* returned or changed; NAN for a table that was not changed */
+    const char *baseline_text, *variant_text; /* rows that differ, or the types, or the plans; may be empty */
+    int from_row;                             /* where those rows start, from 1; or 0 if the other side lacks them */
 } Difference;
 
-/* Appends the Differences between a variant and its baseline in a cell. */
+/*
+ * Appends the Differences between a variant and its baseline in a cell: the gravest wrong result, or else the gravest
+ * harmless difference; each result that is NOT_COMPARABLE; and the plans.
+ */
 void answers_compare(Arena *arena, const TrialIndex *index, const Cell *cell, const Variant *variant,
                      GPtrArray *differences);
 
-/* Whether it is a difference in the result. */
+/* Whether it is a wrong result. */
 bool difference_is_wrong(const Difference *difference);
 
 /* Whether the list has such a one for this variant. */

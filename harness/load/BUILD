@@ -9,6 +9,7 @@ _SQL = [
     "sample",
     "settings",
     "snapshot",
+    "tables",
     "varied",
 ]
 

@@ -12,14 +12,15 @@ Action *actions_add(const Actions *actions, ActionList list, ActionVerb verb, co
     return action;
 }
 
-void actions_add_statement(const Actions *actions, ActionList list, ActionVerb verb, const char *prefix,
-                           const InputFile *source, const SqlStatement *statement)
+Action *actions_add_statement(const Actions *actions, ActionList list, ActionVerb verb, const char *prefix,
+                              const InputFile *source, const SqlStatement *statement)
 {
     Action *action = actions_add(actions, list, verb, arena_printf(actions->arena, "%s%s", prefix, statement->text));
 
     action->source = source;
     action->line = statement->line;
     action->prefix = (int)strlen(prefix);
+    return action;
 }
 
 GPtrArray *actions_statements(Arena *arena, const Workload *workload, const InputFile *file)

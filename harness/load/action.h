@@ -8,6 +8,7 @@ typedef struct {
     ActionList list;
     ActionVerb verb;
     GPtrArray *words;        /* char: the SQL, or a program and its arguments */
+    int answer;              /* the number under which its result is compared, or 0 */
     const InputFile *source; /* if the user wrote the SQL: where, */
     int line;                /* on which line, */
     int prefix;              /* and how many characters pgjoust has put before it */
@@ -23,8 +24,8 @@ typedef struct Actions {
 Action *actions_add(const Actions *actions, ActionList list, ActionVerb verb, const char *sql);
 
 /* Adds one of the user's statements, after `prefix`. */
-void actions_add_statement(const Actions *actions, ActionList list, ActionVerb verb, const char *prefix,
-                           const InputFile *source, const SqlStatement *statement);
+Action *actions_add_statement(const Actions *actions, ActionList list, ActionVerb verb, const char *prefix,
+                              const InputFile *source, const SqlStatement *statement);
 
 /* The SqlStatements of a checked workload's statement or reset. */
 GPtrArray *actions_statements(Arena *arena, const Workload *workload, const InputFile *file);

@@ -25,12 +25,23 @@ static gboolean replace_variable(const GMatchInfo *match, GString *out, void *va
     return FALSE;
 }
 
+/* These print measurements, or a server's files, which differ between any two runs or builds. */
+static bool prints_a_result(const char *program)
+{
+    static const char *const others[] = {"pgbench",       "pg_test_fsync", "pg_test_timing",
+                                         "pg_basebackup", "pg_waldump",    "pg_controldata",
+                                         "pg_config",     "pg_isready",    NULL};
+
+    return !g_strv_contains(others, program);
+}
+
 /* An argument that comes to nothing is left out, so that one variant can have an option that the other lacks. */
 static void add_work(const Actions *actions, const Load *load, ActionList list)
 {
     g_autoptr(GRegex) variable = g_regex_new("(?<!:):\\w+", G_REGEX_RAW, 0, NULL);
     Action *action = actions_add(actions, list, VERB_PROGRAM, NULL);
 
+    action->answer = prints_a_result(list_at(load->workload->command, 0));
     EACH (char, word, load->workload->command) {
         char *text = arena_take(actions->arena, g_regex_replace_eval(variable, word, -1, 0, 0, replace_variable,
                                                                      load->workload->variables, NULL));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/load/answer_text.h"
 #include "harness/load/counts.h"
 #include "harness/load/replica.h"
 
@@ -18,6 +19,9 @@
 #define TIME_MS 20
 #define WAL_FACTOR 10
 #define WAL_BYTES 65536
+
+/* Measured executions that take so many times as long as the warm-up's show a growth, and not only noise. */
+#define GROWTH_FACTOR 1.3
 
 /* How far a counter rose in an execution. */
 static double rise(Arena *arena, const ExecutionResult *execution, const char *name)
@@ -55,22 +59,26 @@ static void add_counts(Arena *arena, const Workload *workload, const ExecutionRe
     set_count(trial, METRIC_TEMP, rise(arena, counted, "temp"));
 }
 
-/* What a statement returns can change with each execution, so variants are compared by their first. */
-static void add_answer(Arena *arena, const SideResult *side, Trial *trial)
+static void add_rows_and_plan(Arena *arena, const SideResult *side, Trial *trial)
 {
     const ExecutionResult *first = side->first ? side->first : side->counted;
 
     trial_add_probe(trial, "answer_rows", (double)first->rows);
-    trial_add_probe(trial, "answer_set", (double)first->set);
-    trial_add_probe(trial, "answer_order", (double)first->order);
-    if (side->first) {
+    if (side->first)
         trial_add_probe(trial, "later_rows", (double)side->counted->rows);
-        trial_add_probe(trial, "later_order", (double)side->counted->order);
-    }
-    if (side->settings) {
-        trial->answer = arena_take(arena, text_printable(or_empty(first->answer)));
+    if (side->settings)
         trial->plan = arena_take(arena, text_printable(or_empty(first->plan)));
-    }
+}
+
+/* For the choice of a number of executions. Only a side that runs alone, as a pilot's does, has true cycles. */
+static void add_write_cycle(const SideResult *side, Trial *trial)
+{
+    double cycle = (double)side->cycle_ns, earlier = (double)side->warmup_cycle_ns;
+    double apart = (double)(side->warmups + side->executions) / 2;
+
+    trial_add_probe(trial, "write_cycle", cycle / 1e9);
+    if (earlier > 0 && cycle > GROWTH_FACTOR * earlier)
+        trial_add_probe(trial, "write_growth", (1 - earlier / cycle) / apart);
 }
 
 bool execution_result_read(Arena *arena, const Load *load, const SideResult *side, TrialResult *result)
@@ -95,7 +103,11 @@ bool execution_result_read(Arena *arena, const Load *load, const SideResult *sid
     }
     add_counts(arena, workload, side->counted, trial);
     if (workload->statement && !replica_is_timed(workload))
-        add_answer(arena, side, trial);
+        add_rows_and_plan(arena, side, trial);
+    if (side->answers)
+        trial->results = answer_text_write(arena, side->answers);
+    else if (side->writes)
+        add_write_cycle(side, trial);
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "harness/load/kind.h"
 
-/* As WorkEngine.read: the trial's metrics, probes, answer and plan. */
+/* As WorkEngine.read: the trial's metrics, probes, results and plan. */
 bool execution_result_read(Arena *arena, const Load *load, const SideResult *side, TrialResult *result);
 
 /* How a trial's first execution did more than those that were measured, as a clause; or NULL. It lives in the arena. */

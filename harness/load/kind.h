@@ -18,6 +18,8 @@ typedef struct {
     double disk_read_rate; /* bytes a second */
     double sleeping;       /* the share of the sessions that were in pg_sleep() */
     double settling;       /* the seconds until the rate was steady */
+    double write_cycle;    /* if executions write: the seconds of one, with its untimed part; otherwise 0 */
+    double write_growth;   /* the part of that by which each is longer than the one before */
     bool unpadded;         /* a padded server could not be linked in time */
     double data_mb;        /* one copy of the data */
     double room_mb;        /* on the disk, for such copies */
@@ -41,6 +43,7 @@ typedef struct {
     Method method;
     int host_threads;
     int seed;
+    int block; /* its number within the cell, from 1; or 0 */
 } TrialOrder;
 
 /* It lives in the arena, and borrows from the agent's result. */

@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/load/execution_result.h"
 #include "harness/load/replica.h"
+#include "harness/load/tables.h"
 
 /* In seconds. One session is soon warm. */
 #define USUAL_WARMUP 0.1
@@ -15,12 +16,31 @@
 #define HANG_FACTOR 100
 #define UNTIMED_FACTOR 10
 
+/* Tables are read in a cell's first blocks only. It takes a few to tell what varies by itself. */
+#define BLOCKS_WITH_TABLES 3
+
+/* From so many executions on, one more in the warm-up costs little. */
+#define MANY_EXECUTIONS 10
+
 /* The file of that name. */
 extern const char counters_sql[];
 
 static bool fits(const Workload *workload)
 {
     return !workload->driver->arguments || replica_is_timed(workload);
+}
+
+/*
+ * The executions in a trial of so many seconds, or 0 for as many as it holds. Those that write change the data for the
+ * next one, so each side must do the same number. If each takes longer than the last, fewer fit.
+ */
+static int count_executions(const Pilot *pilot, double seconds, double turn)
+{
+    if (pilot->write_cycle <= 0)
+        return pilot->latency >= turn ? (int)lround(seconds / pilot->latency) : 0;
+    double count = seconds / pilot->write_cycle;
+
+    return (int)fmax(1, round(2 * count / (1 + sqrt(1 + 2 * pilot->write_growth * count))));
 }
 
 /*
@@ -41,7 +61,7 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
                      .limit = (int)fmin(matrix->timeout + HANG_FACTOR * each + UNTIMED_FACTOR * pilot->around,
                                         matrix->prepare_timeout)};
 
-    method.executions = workload->fresh ? 1 : each >= turn ? (int)lround(method.duration / each) : 0;
+    method.executions = workload->fresh ? 1 : count_executions(pilot, method.duration, turn);
     method.spare_wal_mb = (int)fmin(method_spare_wal_mb(pilot, &method), pilot->room_mb / 4 / question->variants);
     method.why_not = method_host_can_pause(question) ? method_why_no_room(question, method.spare_wal_mb)
                                                      : "the host does not run Linux";
@@ -70,10 +90,11 @@ static Method choose(const MethodQuestion *question, const Workload *workload)
                         .limit = longest};
     case AIM_PROFILE:
         usual = experiment_method(question->experiment, question->cell);
-        return (Method){.kind = METHOD_SEQUENCE,
-                        .duration = fmax(usual.duration, PILOT_SECONDS),
-                        .executions = workload->fresh,
-                        .limit = usual.limit};
+        return (Method){
+            .kind = METHOD_SEQUENCE,
+            .duration = fmax(usual.duration, PILOT_SECONDS),
+            .executions = workload->fresh ? 1 : (int)lround(usual.executions * fmax(1, PILOT_SECONDS / usual.duration)),
+            .limit = usual.limit};
     case AIM_COUNT:
         return (Method){.kind = METHOD_SEQUENCE, .executions = 1, .limit = longest};
     default:
@@ -101,6 +122,18 @@ static void add_counters(const Actions *actions, ActionList list, ActionVerb ver
         actions_add(actions, list, verb, statement->text);
 }
 
+static void add_execution(const Actions *actions, const Load *load)
+{
+    const Workload *workload = load->workload;
+
+    /* The counters are first read in the opening, so that what their query itself needs is cached from then on. */
+    add_counters(actions, LIST_OPENING, VERB_SQL);
+    add_counters(actions, LIST_COUNTERS, VERB_ASK);
+    EACH (SqlStatement, statement, actions_statements(actions->arena, workload, workload->reset))
+        actions_add_statement(actions, LIST_BEFORE, VERB_RESET, "", workload->reset, statement);
+    workload->driver->add_work(actions, load, LIST_TIMED);
+}
+
 static void add_actions(const Actions *actions, const Load *load)
 {
     const Workload *workload = load->workload;
@@ -110,16 +143,35 @@ static void add_actions(const Actions *actions, const Load *load)
     EACH (char, name, workload->sizes)
         actions_add(actions, LIST_SIZES, VERB_ASK,
                     arena_printf(arena, "SELECT 'size=' || pg_table_size(%s)", sql_literal(arena, name)));
-    if (replica_is_timed(workload)) {
+    tables_add_opening(actions);
+    if (replica_is_timed(workload))
         replica_add_execution(actions, load);
-        return;
-    }
-    /* The counters are first read in the opening, so that what their query itself needs is cached from then on. */
-    add_counters(actions, LIST_OPENING, VERB_SQL);
-    add_counters(actions, LIST_COUNTERS, VERB_ASK);
-    EACH (SqlStatement, statement, actions_statements(arena, workload, workload->reset))
-        actions_add_statement(actions, LIST_BEFORE, VERB_RESET, "", workload->reset, statement);
-    workload->driver->add_work(actions, load, LIST_TIMED);
+    else
+        add_execution(actions, load);
+    if (!workload->recovery)
+        tables_add_listing(actions, LIST_TABLES, workload);
+    replica_add_reading(actions, workload);
+    actions_add(actions, LIST_TABLES, VERB_READ, NULL);
+}
+
+/* The total is made odd. After an even number, a write such as "SET a = -a" would have left no trace to compare. */
+static long long count_warmups(const Method *method)
+{
+    if (!method->executions)
+        return 0;
+    long long count = method->warmup > 0 ? lround(method->executions * method->warmup / method->duration) : 0;
+
+    count = MAX(count, 1);
+    return count + (method->executions >= MANY_EXECUTIONS && (count + method->executions) % 2 == 0);
+}
+
+static Scrutiny scrutiny_of(const TrialOrder *order)
+{
+    if (order->aim != AIM_MEASURE)
+        return SCRUTINY_NONE;
+    if (order->block <= 1)
+        return SCRUTINY_FULL;
+    return order->block <= BLOCKS_WITH_TABLES ? SCRUTINY_TABLES : SCRUTINY_RESULTS;
 }
 
 static void add_load(Arena *arena, const TrialOrder *order, const Workload *workload, bool probed, SideRequest *side)
@@ -131,6 +183,8 @@ static void add_load(Arena *arena, const TrialOrder *order, const Workload *work
     side->common.limit = order->method.limit;
     side->protocol = (QueryProtocol)text_index((const char *const *)protocols, workload->protocol);
     side->executions = order->method.executions;
+    side->warmup_executions = count_warmups(&order->method);
+    side->scrutiny = scrutiny_of(order);
     side->sliced = order->method.sliced;
     side->pinned = order->method.colocated;
     side->cpu = order->seed % order->host_threads;

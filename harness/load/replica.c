@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/load/kind.h"
+#include "harness/load/tables.h"
 
 #define SECTION "-- section: "
 
@@ -150,10 +151,24 @@ void replica_add_execution(const Actions *actions, const Load *load)
     ask_for_position(actions, "work_start");
     workload->driver->add_work(actions, load, LIST_BEFORE);
     ask_for_position(actions, "work_end");
+    if (workload->recovery)
+        tables_add_listing(actions, LIST_BEFORE, workload);
     add_section(actions, LIST_BEFORE, workload, "send");
     add_section(actions, LIST_TIMED, workload, "catch up");
     if (workload->recovery) {
         actions_add(actions, LIST_BEFORE, VERB_CRASH, NULL);
         actions_add(actions, LIST_TIMED, VERB_START, NULL);
     }
+}
+
+void replica_add_reading(const Actions *actions, const Workload *workload)
+{
+    if (workload->replica == REPLICA_NONE)
+        return;
+    if (workload_streams(workload)) {
+        add_section(actions, LIST_TABLES, workload, "mark the end");
+        /* The section's last statement is the one that waits. */
+        ((Action *)list_at(actions->all, list_length(actions->all) - 1))->verb = VERB_AWAIT;
+    }
+    actions_add(actions, LIST_TABLES, VERB_READ, "replica");
 }

@@ -21,3 +21,6 @@ bool replica_check_setting(const Workload *workload, const char *origin, const c
 
 /* Where replica_is_timed(): the work, which is not timed, and then the catching up. */
 void replica_add_execution(const Actions *actions, const Load *load);
+
+/* Reads the changed tables on the replica, if there is one, once it has caught up. */
+void replica_add_reading(const Actions *actions, const Workload *workload);

@@ -143,3 +143,33 @@ $$;
 -- section: recovery send
 SET synchronous_commit = local;
 SELECT pg_logical_emit_message(true, 'pgjoust', '');
+
+-- section: standby mark the end
+-- This level of synchronous_commit has the standby report at once when it has replayed the commit.
+BEGIN;
+SET LOCAL synchronous_commit = remote_apply;
+SELECT set_config('pgjoust.end', pg_logical_emit_message(true, 'pgjoust', '')::text, false);
+COMMIT;
+DO $$
+BEGIN
+    WHILE NOT EXISTS (SELECT FROM pg_stat_get_wal_senders() WHERE replay_lsn >= current_setting('pgjoust.end')::pg_lsn)
+    LOOP
+        PERFORM pg_sleep(0.002);
+    END LOOP;
+END
+$$;
+
+-- section: subscriber mark the end
+-- A subscriber applies each transaction as it receives it, and only then reports that it has received it.
+BEGIN;
+SET LOCAL synchronous_commit = local;
+SELECT set_config('pgjoust.end', pg_logical_emit_message(true, 'pgjoust', '')::text, false);
+COMMIT;
+DO $$
+BEGIN
+    WHILE NOT EXISTS (SELECT FROM pg_stat_get_wal_senders() WHERE write_lsn >= current_setting('pgjoust.end')::pg_lsn)
+    LOOP
+        PERFORM pg_sleep(0.002);
+    END LOOP;
+END
+$$;

@@ -76,7 +76,7 @@ const char *sql_token_end(const char *text)
     return end;
 }
 
-static bool is_blank(const char *token)
+bool sql_is_blank(const char *token)
 {
     return g_ascii_isspace(*token) || (token[0] == '-' && token[1] == '-') || (token[0] == '/' && token[1] == '*');
 }
@@ -173,7 +173,6 @@ static void follow_structure(Splitter *splitter, const char *token, const char *
     splitter->parentheses += (*token == '(') - (*token == ')');
     if (splitter->parentheses > 0)
         return;
-    splitter->statement->ordered |= token_is(token, end, "ORDER");
     if (splitter->blocks > 0)
         splitter->blocks += token_is(token, end, "CASE") - token_is(token, end, "END");
     else if (token_is(token, end, "ATOMIC") && strcmp(splitter->statement->keyword, "CREATE") == 0)
@@ -202,7 +201,7 @@ static bool take_token(Splitter *splitter, const char *token, const char *end, G
         end_statement(splitter);
         return true;
     }
-    if (!splitter->statement && is_blank(token))
+    if (!splitter->statement && sql_is_blank(token))
         return true;
     if (!splitter->statement) {
         splitter->statement = ARENA_NEW(splitter->arena, SqlStatement, 1);

@@ -8,7 +8,6 @@ typedef struct {
     const char *text;    /* with the variables' values, and without its semicolon */
     int line;            /* on which it starts, from 1 */
     const char *keyword; /* its first word, in capitals */
-    bool ordered;        /* it has an ORDER BY outside all parentheses */
 } SqlStatement;
 
 /*
@@ -31,3 +30,6 @@ const char *sql_literal(Arena *arena, const char *text);
  * character. One that is never closed goes to the end.
  */
 const char *sql_token_end(const char *text);
+
+/* Whether the token at the start of the text is a space or a comment. */
+bool sql_is_blank(const char *token);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "harness/load/sql_shape.h"
+
 static bool has_plan(const SqlStatement *statement)
 {
     static const char *const keywords[] = {"SELECT", "WITH",   "VALUES", "TABLE",   "(", "INSERT",
@@ -23,21 +25,57 @@ static bool check(const Workload *workload, GError **error)
                     "planning is timed by EXPLAIN, and workload \"%s\" has no query for that", workload->name);
 }
 
+/* The plan of a statement that is itself an EXPLAIN is that of the one which it explains. */
+static void add_plan(const Actions *actions, const InputFile *file, const SqlStatement *statement,
+                     const SqlShape *shape)
+{
+    SqlStatement explained = *statement;
+
+    if (shape->plain)
+        explained.text = shape->plain;
+    if (shape->plain || has_plan(statement))
+        actions_add_statement(actions, LIST_TIMED, VERB_PLAN, "EXPLAIN (COSTS OFF) ", file, &explained);
+}
+
+/* The forms of a query that tell a wrong result from one in which ties have fallen another way. */
+static void add_other_forms(const Actions *actions, const SqlStatement *statement, const SqlShape *shape, int number)
+{
+    if (shape->widened)
+        actions_add(actions, LIST_TIES, VERB_WIDEN, shape->widened)->answer = number;
+    if (!shape->ordered)
+        return;
+    Action *action = actions_add(actions, LIST_TIES, VERB_BREAK_TIES,
+                                 arena_take(actions->arena, g_strndup(statement->text, shape->keys_end)));
+
+    g_ptr_array_add(action->words, (void *)(statement->text + shape->keys_end));
+    action->answer = number;
+}
+
+/*
+ * EXPLAIN fills the session's caches. So where the first execution is the one that is measured, a plan is asked for
+ * only after its statement. What an EXPLAIN of the user's prints is no result, since it has times and costs.
+ */
 static void add_work(const Actions *actions, const Load *load, ActionList list)
 {
     const Workload *workload = load->workload;
     const InputFile *file = workload->statement;
     bool timed = list == LIST_TIMED;
+    int number = 0;
 
     EACH (SqlStatement, statement, actions_statements(actions->arena, workload, file)) {
+        SqlShape shape = sql_shape(actions->arena, statement);
         bool planned = has_plan(statement);
 
-        if (timed && planned)
-            actions_add_statement(actions, list, VERB_PLAN, "EXPLAIN (COSTS OFF) ", file, statement);
-        actions_add_statement(actions, list, timed ? VERB_STATEMENT : VERB_SQL, "", file, statement);
+        number++;
+        if (timed && !workload->fresh)
+            add_plan(actions, file, statement, &shape);
+        actions_add_statement(actions, list, VERB_STATEMENT, "", file, statement)->answer = shape.plain ? 0 : number;
+        if (timed && workload->fresh)
+            add_plan(actions, file, statement, &shape);
         if (timed && workload->planning)
             actions_add_statement(actions, LIST_EXPLAINED, planned ? VERB_ASK : VERB_SQL,
                                   planned ? "EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF) " : "", file, statement);
+        add_other_forms(actions, statement, &shape, number);
     }
 }
 

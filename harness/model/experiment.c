@@ -107,6 +107,7 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
     copy->error = arena_copy(experiment->arena, trial->error);
     copy->settings = arena_copy(experiment->arena, trial->settings);
     copy->answer = arena_copy(experiment->arena, trial->answer);
+    copy->results = arena_copy(experiment->arena, trial->results);
     copy->plan = arena_copy(experiment->arena, trial->plan);
     copy->profile = arena_copy(experiment->arena, trial->profile);
     if (trial->probes)

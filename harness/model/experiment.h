@@ -79,13 +79,15 @@ typedef struct {
 typedef struct {
     int block, attempt, variant, machine;
     TrialStatus status;
-    const char *error;         /* if not ok: the last lines of pgbench and the server */
-    double values[N_METRICS];  /* NAN if not measured */
-    double rounding;           /* of another tool's result: half of its last digit, as a part of it; or 0 */
-    GArray *probes;            /* Probe; may be NULL */
-    const char *settings;      /* pg_settings as name=value lines, in a variant's first good trial of a cell */
-    const char *answer, *plan; /* in that trial too: a statement's first rows, and what EXPLAIN says; or NULL */
-    const char *profile;       /* folded stacks, or NULL */
+    const char *error;        /* if not ok: the last lines of pgbench and the server */
+    double values[N_METRICS]; /* NAN if not measured */
+    double rounding;          /* of another tool's result: half of its last digit, as a part of it; or 0 */
+    GArray *probes;           /* Probe; may be NULL */
+    const char *settings;     /* pg_settings as name=value lines, in a variant's first good trial of a cell */
+    const char *plan;         /* in that trial too: what EXPLAIN says of a statement; or NULL */
+    const char *answer;       /* the same for its first rows, but only in trials of release 0.2 */
+    const char *results;      /* of work that is timed by its executions, as load/answer_text.h has them; or NULL */
+    const char *profile;      /* folded stacks, or NULL */
     gint64 transactions, failed, retried;
     double ended_at, seconds; /* the latter with restore, start and warm-up */
 } Trial;

@@ -25,14 +25,26 @@ typedef enum { ROLE_PRIMARY, ROLE_STANDBY, ROLE_SUBSCRIBER, ROLE_REMOTE } Instan
 typedef enum { CACHED_BY_OS, CACHED_IN_BUFFERS, CACHED_NOWHERE } Cached;
 #define Cached_NAMES "os buffers none"
 
-typedef enum { LIST_OPENING, LIST_BEFORE, LIST_TIMED, LIST_EXPLAINED, LIST_COUNTERS, LIST_SIZES, LIST_CLOSING } ActionList;
-#define ActionList_NAMES "opening before timed explained counters sizes closing"
+typedef enum {
+    LIST_OPENING, LIST_BEFORE, LIST_TIMED, LIST_EXPLAINED, LIST_COUNTERS, LIST_SIZES, LIST_TABLES, LIST_TIES, LIST_CLOSING
+} ActionList;
+#define ActionList_NAMES "opening before timed explained counters sizes tables ties closing"
 
 typedef enum {
     VERB_STATEMENT, VERB_SQL, VERB_ASK, VERB_PLAN, VERB_RESET, VERB_REPLICA, VERB_PROGRAM, VERB_CLIENT, VERB_CRASH,
-    VERB_START
+    VERB_START, VERB_LIST, VERB_AWAIT, VERB_READ, VERB_WIDEN, VERB_BREAK_TIES
 } ActionVerb;
-#define ActionVerb_NAMES "statement sql ask plan reset replica program client crash start"
+#define ActionVerb_NAMES "statement sql ask plan reset replica program client crash start list await read widen break-ties"
+
+/* How much of a trial's results is described. Each includes those before it. */
+typedef enum { SCRUTINY_NONE, SCRUTINY_RESULTS, SCRUTINY_TABLES, SCRUTINY_FULL } Scrutiny;
+#define Scrutiny_NAMES "none results tables full"
+
+typedef enum { FROM_STATEMENT, FROM_PROGRAM, FROM_TABLE, FROM_REPLICA } AnswerSource;
+#define AnswerSource_NAMES "statement program table replica"
+
+typedef enum { FORM_FIRST, FORM_LATER, FORM_WIDENED, FORM_ASCENDING, FORM_DESCENDING, N_FORMS } AnswerForm;
+#define AnswerForm_NAMES "first later widened ascending descending"
 
 typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
 #define QueryProtocol_NAMES "simple extended prepared"
@@ -51,6 +63,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
 
 #define BUILD_REQUEST(F, S) \
     F(S, TEXT, installed, , "a prefix that is built already; then no other field counts") \
+    F(S, TEXTS, inquiry, , "a command to run where a build would; then no other field counts") \
     F(S, TEXT, realm, , "of a sandboxed build") \
     F(S, FLAG, keeps, , "the source is the realm's own, and may change its warm tree and its ccache") \
     F(S, TEXT, tree, , "the git tree to build") \
@@ -59,6 +72,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXT, cc, , "the compiler") \
     F(S, TEXT, cflags, , "") \
     F(S, TEXTS, options, , "for configure or Meson") \
+    F(S, TEXT, libraries, , "the versions of those that the options turn on; part of the key") \
     F(S, TEXTS, extensions, , "the hash of each") \
     F(S, FLAG, check, , "the regression tests must pass") \
     F(S, CHOICE, layout, Layout, "how blocks may link the server anew") \
@@ -81,6 +95,9 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXT, rest_sha256, , "of the other installed files") \
     F(S, TEXT, install_sha256, , "of both") \
     F(S, TEXT, pg_config, , "what that prints") \
+    F(S, TEXT, macros, , "that are defined after `c.h`, a line each, with the value if that may be a number") \
+    F(S, TEXT, objects, , "the name of each object file, without its folder, a line each") \
+    F(S, TEXT, answer, , "what the `inquiry` has printed") \
     F(S, NUMBER, compiled, , "object files") \
     F(S, TEXT, step, , "that has failed") \
     F(S, TEXT, first_error, , "in its log") \
@@ -143,7 +160,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
 #define ACTION_REQUEST(F, S) \
     F(S, CHOICE, list, ActionList, "when it is played") \
     F(S, CHOICE, verb, ActionVerb, "`measure/actions.h` explains each") \
-    F(S, TEXTS, words, , "the SQL, or a program and its arguments")
+    F(S, TEXTS, words, , "the SQL, or a program and its arguments") \
+    F(S, NUMBER, answer, , "the number, from 1, under which its result is described; 0 if it is not")
 
 #define SIDE_REQUEST(F, S) \
     F(S, NUMBER, label, , "comes back in the result") \
@@ -160,6 +178,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, RECORDS, actions, ActionRequest, "") \
     F(S, CHOICE, protocol, QueryProtocol, "for the verb `statement`") \
     F(S, NUMBER, executions, , "in the measurement; 0 for as many as its time holds") \
+    F(S, NUMBER, warmup_executions, , "the same for the warm-up") \
+    F(S, CHOICE, scrutiny, Scrutiny, "`tables` also plays the list `tables`, and `full` the list `ties`") \
     F(S, FLAG, sliced, , "a turn may end within an execution") \
     F(S, FLAG, pinned, , "the agent and the session's backend keep to one CPU") \
     F(S, NUMBER, cpu, , "which one") \
@@ -205,15 +225,41 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
 #define EXECUTION_RESULT(F, S) \
     F(S, NUMBER, ns, , "its timed part") \
     F(S, NUMBER, rows, , "returned or changed") \
-    F(S, NUMBER, set, , "a digest of the rows, in any order") \
-    F(S, NUMBER, order, , "a digest of the rows, in their order") \
-    F(S, TEXT, answer, , "the first rows") \
     F(S, TEXT, plan, , "") \
     F(S, TEXT, before, , "what the lists `before` and `counters` have asked for") \
     F(S, TEXT, after, , "the counters again") \
     F(S, TEXT, sizes, , "what that list has asked for") \
     F(S, NUMBER, backend_kb, , "the peak of its private memory") \
     F(S, NUMBER, program_kb, , "the peak of a program's memory")
+
+#define ANSWER_RESULT(F, S) \
+    F(S, CHOICE, source, AnswerSource, "") \
+    F(S, NUMBER, number, , "of the statement or the program") \
+    F(S, TEXT, table, , "its name") \
+    F(S, CHOICE, form, AnswerForm, "`later` is sent only if an execution differed from the first") \
+    F(S, FLAG, unread, , "it was too large or failed, so at most `rows` is known") \
+    F(S, FLAG, partial, , "of a large table: only the rows that the trial wrote") \
+    F(S, FLAG, numbered, , "of a table: a sequence may have numbered its rows in their order of arrival") \
+    F(S, FLAG, binary, , "of a program's output: it is not text") \
+    F(S, NUMBER, rows, , "returned or changed, or lines") \
+    F(S, TEXT, types, , "the columns' OIDs, with 0 for a type that is not built in") \
+    F(S, NUMBER, set, , "a digest of the rows without their floats, in any order") \
+    F(S, NUMBER, order, , "a digest of the columns that can be sorted, without floats, in the rows' order") \
+    F(S, TEXT, columns, , "a digest of each column's values, in any order") \
+    F(S, NUMBER, floats, , "how many values are floats") \
+    F(S, NUMBER, float_digits, , "a digest of their text, in any order") \
+    F(S, NUMBER, float_set, , "a weighted sum of their logarithms, which a last digit hardly moves") \
+    F(S, NUMBER, float_coarse, , "the same, but values near zero count as zero") \
+    F(S, NUMBER, float_order, , "the same as `float_coarse`, with weights that go by the rows' places") \
+    F(S, FLAG, misplaced, , "no way of breaking the ORDER BY's ties gives these rows in this order") \
+    F(S, TEXT, text, , "the first rows, as `psql -A` prints them") \
+    F(S, FLAG, cut_short, , "that is not all of them") \
+    F(S, TEXT, sketch, , "of all rows; see `protocol/sketch.h`")
+
+#define ANSWERS_RESULT(F, S) \
+    F(S, CHOICE, scrutiny, Scrutiny, "") \
+    F(S, NUMBER, executions, , "in the warm-up and the measurement together") \
+    F(S, RECORDS, answers, AnswerResult, "")
 
 #define ACTION_FAILURE(F, S) \
     F(S, NUMBER, action, , "its place among the side's actions") \
@@ -251,11 +297,16 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, NUMBER, background_cpu_us, , "") \
     F(S, NUMBER, executions, , "that were measured") \
     F(S, NUMBER, executed_ns, , "their timed parts") \
+    F(S, NUMBER, cycle_ns, , "the mean time from one's start to the next one's, with any other side's turns") \
+    F(S, NUMBER, warmups, , "executions in the warm-up") \
+    F(S, NUMBER, warmup_cycle_ns, , "as `cycle_ns`, for those") \
+    F(S, FLAG, writes, , "an execution has used a transaction id, or has untimed work before it") \
     F(S, NUMBER, explained, , "executions under `EXPLAIN`") \
     F(S, NUMBER, planning_ns, , "as it reports for those") \
     F(S, NUMBER, executing_ns, , "the same") \
     F(S, RECORD, first, ExecutionResult, "the server's first execution, unless that was measured") \
     F(S, RECORD, counted, ExecutionResult, "the first that was measured") \
+    F(S, RECORD, answers, AnswersResult, "unless `scrutiny` is `none`") \
     F(S, TEXT, settings, , "what `settings_sql` has printed") \
     F(S, TEXT, before, , "what `snapshot_sql` has printed") \
     F(S, TEXT, after, , "the same") \
@@ -313,6 +364,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     R(LoopResult, LOOP_RESULT, "") \
     R(TurnsResult, TURNS_RESULT, "How well a side kept to its turns.") \
     R(ExecutionResult, EXECUTION_RESULT, "One execution that is described.") \
+    R(AnswerResult, ANSWER_RESULT, "The rows of a statement or a table, or a program's output, in a few numbers.") \
+    R(AnswersResult, ANSWERS_RESULT, "What variants are compared by, besides their speed.") \
     R(ActionFailure, ACTION_FAILURE, "") \
     R(UsageResult, USAGE_RESULT, "") \
     R(ProbeResult, PROBE_RESULT, "") \
@@ -328,6 +381,12 @@ JOB_RECORDS(RECORD_DECLARE)
 
 typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_REACH, JOB_CLEAN, N_JOB_KINDS } JobKind;
 // clang-format on
+
+/*
+ * In an AnswerResult's sums of floats, a value that is off by what counts as its last digits moves the sum by this much
+ * at most. That is about the tenth digit of a float8, and the fifth of a float4.
+ */
+#define PROTOCOL_FLOAT_SLACK (64LL << 15)
 
 /* The notes with which served work waits for a signal. The first is followed by the server's port. */
 #define PROTOCOL_SERVING "serving "

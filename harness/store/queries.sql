@@ -134,7 +134,8 @@ SELECT key, block, attempt, variant, machine, status, error, transactions, faile
        (SELECT text FROM output WHERE trial = t.key AND name = 'settings'),
        (SELECT text FROM output WHERE trial = t.key AND name = 'profile'),
        (SELECT text FROM output WHERE trial = t.key AND name = 'answer'),
-       (SELECT text FROM output WHERE trial = t.key AND name = 'plan')
+       (SELECT text FROM output WHERE trial = t.key AND name = 'plan'),
+       (SELECT text FROM output WHERE trial = t.key AND name = 'results')
 FROM trial t WHERE experiment = ?1 ORDER BY key;
 -- brief_trials
 SELECT block, attempt, variant, machine, status, value

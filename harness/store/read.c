@@ -328,6 +328,7 @@ static void read_trial(Loader *loader)
     trial.profile = (const char *)sqlite3_column_text(row, 13);
     trial.answer = (const char *)sqlite3_column_text(row, 14);
     trial.plan = (const char *)sqlite3_column_text(row, 15);
+    trial.results = (const char *)sqlite3_column_text(row, 16);
     trial.probes = probes;
     while (sql_step(loader->store, measure)) {
         const char *name = (const char *)sqlite3_column_text(measure, 0);

@@ -1,13 +1,17 @@
 #include "harness/agent/measure/actions.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/agent/os/beneath.h"
 #include "harness/agent/os/pids.h"
 
 #define CONNECT_SECONDS 60
 #define SANDBOX_SECONDS 0.1
+#define CHUNK 65536
 #define MOST_ASKED ((size_t)64 << 10)
 
 /* The states of an unknown table, object, function, column, schema and prepared statement. */
@@ -45,13 +49,22 @@ static WireMode mode_of(const Actions *actions, const ActionRequest *action)
     return actions->repeated ? WIRE_PREPARED : WIRE_PREPARE;
 }
 
+static bool is_described(const Actions *actions)
+{
+    return actions->action->answer > 0 && actions->request->scrutiny > SCRUTINY_NONE;
+}
+
+/* A timed program's output is discarded, so that no reader slows it down. */
 static void start_program(Actions *actions, int gate)
 {
     const Server *server = actions->server;
     const ActionRequest *action = actions->action;
     Ties ties = {.grouped = true, .death_signal = SIGKILL};
     Words argv = {0};
+    int output[2] = {0};
 
+    if (is_described(actions) && !actions->timed && process_pipe(output))
+        actions->output = output[0];
     words_add_texts(&argv, action->words, NULL);
     const char *const *words = (const char *const *)argv.items;
 
@@ -61,6 +74,8 @@ static void start_program(Actions *actions, int gate)
         actions->program = server_spawn_tied(server, server->client.text, "action", words, NULL, ties);
     else
         actions->program = server_spawn_program(server, "action", words, ties, gate);
+    if (actions->output)
+        close(output[1]);
     words_clear(&argv);
 }
 
@@ -90,29 +105,88 @@ static void open_gate(Actions *actions)
     actions->gate = 0;
 }
 
-void action_prepare(Actions *actions, const ActionRequest *action)
+static void append_asked(Actions *actions, const char *bytes, size_t size)
 {
-    const char *sql = action->words.count ? action->words.items[0] : NULL;
-    bool on_replica = action->verb == VERB_REPLICA;
-    const Server *server = on_replica ? actions->replica : actions->server;
+    size_t room = MOST_ASKED - actions->asked.text.size;
 
-    actions->action = action;
-    actions->wire = NULL;
-    if (action->verb == VERB_PROGRAM)
-        prepare_program(actions);
-    if (!sql || is_program(action))
+    buffer_append(&actions->asked.text, bytes, size < room ? size : room);
+}
+
+static void read_asked(void *actions, char letter, const char *body, size_t size)
+{
+    WireRow row = {.body = body, .size = size};
+
+    if (letter != 'D')
         return;
-    Wire *wire = actions->wire = on_replica ? &actions->replica_session : &actions->session;
-    WireMode mode = mode_of(actions, action);
+    for (int column = 0; wire_next_value(&row); column++) {
+        append_asked(actions, "|", column > 0);
+        append_asked(actions, row.value, row.length);
+    }
+    append_asked(actions, "\n", 1);
+}
 
+static const char *next_text(WireRow *row, Pool *pool)
+{
+    if (!wire_next_value(row) || !row->value)
+        return "";
+    return memcpy(pool_new(pool, row->length + 1), row->value, row->length);
+}
+
+static void read_listed(void *context, char letter, const char *body, size_t size)
+{
+    Actions *actions = context;
+    Pool *pool = actions->server->job->pool;
+    WireRow row = {.body = body, .size = size};
+
+    if (letter != 'D')
+        return;
+    if (actions->table_count == ACTIONS_MOST_TABLES) {
+        actions->tables[ACTIONS_MOST_TABLES - 1] = (ListedTable){.name = "and others"};
+        return;
+    }
+    ListedTable *table = &actions->tables[actions->table_count++];
+
+    table->name = next_text(&row, pool);
+    table->sql = next_text(&row, pool);
+    table->partial = *next_text(&row, pool) == 't';
+    table->numbered = *next_text(&row, pool) == 't';
+}
+
+static WireReader reader_of(Actions *actions)
+{
+    ActionVerb verb = actions->action->verb;
+
+    if (verb == VERB_ASK || verb == VERB_PLAN)
+        return (WireReader){.read = read_asked, .context = actions};
+    if (verb == VERB_LIST)
+        return (WireReader){.read = read_listed, .context = actions};
+    if (is_described(actions) && !actions->timed)
+        return digest_reader(&actions->log.reading.digest);
+    return (WireReader){0};
+}
+
+static void compose(Actions *actions, Wire *wire, WireMode mode, const char *sql, WireReader reader)
+{
+    const Server *server = wire == &actions->session ? actions->server : actions->replica;
+    int number = number_of(actions, actions->action);
+
+    actions->wire = wire;
     if (!wire->fd && !(server->job && wire_connect(wire, server_socket(server).text, CONNECT_SECONDS)))
         return;
-    actions->asked.text_limit = MOST_ASKED;
-    wire->answer = action->verb == VERB_STATEMENT                          ? actions->answer
-                   : action->verb == VERB_ASK || action->verb == VERB_PLAN ? &actions->asked
-                                                                           : NULL;
-    wire_compose(wire, mode, mode == WIRE_SIMPLE ? "" : path_format("pgjoust_%d", number_of(actions, action)).text,
-                 sql);
+    wire_compose(wire, mode, mode == WIRE_SIMPLE ? "" : path_format("pgjoust_%d", number).text, sql);
+    wire->reader = reader;
+}
+
+void action_prepare(Actions *actions, const ActionRequest *action)
+{
+    actions->action = action;
+    actions->wire = NULL;
+    actions->log.reading.digest.thorough = actions->request->scrutiny == SCRUTINY_FULL;
+    if (action->verb == VERB_PROGRAM)
+        prepare_program(actions);
+    if (action->words.count > 0 && !is_program(action))
+        compose(actions, action->verb == VERB_REPLICA ? &actions->replica_session : &actions->session,
+                mode_of(actions, action), action->words.items[0], reader_of(actions));
 }
 
 static ActionState fail(Actions *actions, int status)
@@ -141,9 +215,10 @@ static bool may_fail(const Actions *actions)
 {
     const char *state = message_get(&actions->wire->error, "C", "none");
 
-    return actions->wire->transaction != 'E' &&
-           (actions->action->verb == VERB_PLAN ||
-            (actions->action->verb == VERB_RESET && !actions->repeated && strstr(UNDEFINED_STATES, state)));
+    if (actions->action->verb == VERB_PLAN || actions->action->verb == VERB_LIST)
+        return true;
+    return actions->wire->transaction != 'E' && actions->action->verb == VERB_RESET && !actions->repeated &&
+           strstr(UNDEFINED_STATES, state);
 }
 
 static ActionState wait_for_sql(Actions *actions, double seconds)
@@ -157,12 +232,51 @@ static ActionState wait_for_sql(Actions *actions, double seconds)
     return fail(actions, 1);
 }
 
+/* Adds one more part of a file or a pipe to the program's output. False at its end. */
+static bool read_output(Actions *actions, int fd)
+{
+    static char chunk[CHUNK];
+    ssize_t size = read(fd, chunk, sizeof chunk);
+
+    digest_add_output(&actions->log.reading.digest, chunk, size > 0 ? (size_t)size : 0);
+    return size > 0;
+}
+
+static void close_output(Actions *actions)
+{
+    if (actions->output)
+        close(actions->output);
+    actions->output = 0;
+}
+
+/* A child that the program leaves behind may hold the pipe open, so the program's end is also the output's. */
+static int wait_reading(Actions *actions, double seconds)
+{
+    double end = clock_now() + seconds;
+    int status = PROCESS_RUNNING;
+
+    while (actions->output && status == PROCESS_RUNNING && clock_now() < end) {
+        if (poll(&(struct pollfd){.fd = actions->output, .events = POLLIN}, 1, 1) <= 0)
+            status = process_wait_measured(actions->program, 0, &actions->program_kb);
+        else if (!read_output(actions, actions->output))
+            close_output(actions);
+    }
+    if (status == PROCESS_RUNNING && !actions->output)
+        return process_wait_measured(actions->program, end > clock_now() ? end - clock_now() : 0, &actions->program_kb);
+    while (status != PROCESS_RUNNING && actions->output) {
+        if (poll(&(struct pollfd){.fd = actions->output, .events = POLLIN}, 1, 0) <= 0 ||
+            !read_output(actions, actions->output))
+            close_output(actions);
+    }
+    return status;
+}
+
 static ActionState wait_for_program(Actions *actions, double seconds)
 {
     if (!actions->program)
         start_program(actions, 0);
     open_gate(actions);
-    int status = process_wait_measured(actions->program, seconds, &actions->program_kb);
+    int status = wait_reading(actions, seconds);
 
     if (status == PROCESS_RUNNING)
         return ACTION_BUSY;
@@ -172,6 +286,13 @@ static ActionState wait_for_program(Actions *actions, double seconds)
     return ACTION_DONE;
 }
 
+static void close_sessions(Actions *actions)
+{
+    actions->wire = NULL;
+    wire_close(&actions->session);
+    wire_close(&actions->replica_session);
+}
+
 ActionState action_wait(Actions *actions, double seconds)
 {
     if (actions->wire)
@@ -179,13 +300,60 @@ ActionState action_wait(Actions *actions, double seconds)
     if (is_program(actions->action))
         return wait_for_program(actions, seconds);
     if (actions->action->verb == VERB_CRASH) {
-        actions_close(actions);
+        close_sessions(actions);
         if (!server_crash(actions->server))
             return fail(actions, PROCESS_RUNNING);
     } else if (actions->action->verb != VERB_START || !server_start(actions->server, NULL)) {
         return fail(actions, 1);
     }
     return ACTION_DONE;
+}
+
+/* A file that the program has written is part of its output, if an argument names it: as F, -fF or --file=F. */
+static void read_files(Actions *actions)
+{
+    Texts words = actions->action->words;
+
+    for (size_t i = 1; i < words.count; i++) {
+        const char *name = words.items[i];
+
+        if (text_starts_with(name, "--") && strchr(name, '='))
+            name = strchr(name, '=') + 1;
+        else if (name[0] == '-' && name[1])
+            name += 2;
+        int fd = beneath_open(server_program_folder(actions->server).text, name, O_RDONLY);
+
+        while (fd >= 0 && read_output(actions, fd))
+            continue;
+        if (fd >= 0)
+            close(fd);
+    }
+}
+
+static void finish_program(Actions *actions)
+{
+    Answer *reading = &actions->log.reading;
+
+    digest_add_output(&reading->digest, "", 0);
+    if (!actions->timed)
+        read_files(actions);
+    reading->rows = (long long)reading->digest.count;
+    reading->unread = actions->timed;
+    answer_log_add(&actions->log, actions->action->answer, FROM_PROGRAM);
+}
+
+void action_finish(Actions *actions)
+{
+    Wire *wire = actions->wire;
+
+    if (wire && actions->action->verb == VERB_STATEMENT)
+        actions->rows += wire->rows;
+    if (wire && is_described(actions))
+        answer_log_add_statement(&actions->log, actions->action->answer, wire);
+    else if (wire)
+        wire_deliver(wire, wire->reader);
+    else if (is_described(actions))
+        finish_program(actions);
 }
 
 bool action_play(Actions *actions, const ActionRequest *action)
@@ -195,7 +363,22 @@ bool action_play(Actions *actions, const ActionRequest *action)
 
     if (state == ACTION_BUSY)
         action_give_up(actions);
+    if (state == ACTION_DONE)
+        action_finish(actions);
     return state == ACTION_DONE;
+}
+
+bool action_try(Actions *actions, const ActionRequest *action, Wire *wire, const char *sql, WireReader reader)
+{
+    actions->action = action;
+    compose(actions, wire, WIRE_SIMPLE, sql, reader);
+    WireState state = wire_wait(wire, server_limit(actions->server));
+
+    if (state == WIRE_READY)
+        wire_deliver(wire, reader);
+    else
+        fail(actions, state == WIRE_BUSY ? PROCESS_RUNNING : 1);
+    return state == WIRE_READY;
 }
 
 bool actions_play(Actions *actions, ActionList list)
@@ -214,8 +397,8 @@ void actions_close(Actions *actions)
         process_finish(actions->program, 0);
     }
     open_gate(actions);
+    close_output(actions);
     actions->program = 0;
-    actions->wire = NULL;
-    wire_close(&actions->session);
-    wire_close(&actions->replica_session);
+    close_sessions(actions);
+    answer_log_clear(&actions->log);
 }

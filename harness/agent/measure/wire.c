@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,16 +13,14 @@
 #include "harness/agent/os/process.h"
 
 #define HEADER 5 /* a message's letter and its length, which counts itself */
+#define CHUNK 65536
 #define LONGEST_MESSAGE 0x7FFFFFFFU
 
 /* Of an error. */
 #define MOST_FIELDS 24
 #define LONGEST_FIELD 4096
 
-#define FNV_START 0xCBF29CE484222325ULL
-#define FNV_PRIME 0x100000001B3ULL
-
-static uint32_t read_number(const char *bytes, int size)
+uint32_t wire_number(const char *bytes, int size)
 {
     uint32_t number = 0;
 
@@ -49,6 +46,10 @@ static void put(Wire *wire, char letter, const char *const *strings, size_t zero
 
 void wire_compose(Wire *wire, WireMode mode, const char *name, const char *sql)
 {
+    wire_deliver(wire, (WireReader){0});
+    wire->reader = (WireReader){0};
+    wire->overflowed = false;
+    wire->rows = 0;
     message_clear(&wire->error);
     if (mode == WIRE_SIMPLE) {
         put(wire, 'Q', ARGV(sql), 0);
@@ -63,38 +64,40 @@ void wire_compose(Wire *wire, WireMode mode, const char *name, const char *sql)
     put(wire, 'S', ARGV(NULL), 0);
 }
 
-/* A sum does not depend on the order of its terms. The last step spreads each row's bits, so that none cancel. */
-static void digest(Answer *answer, const char *bytes, size_t size)
-{
-    unsigned long long hash = FNV_START;
-
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ (unsigned char)bytes[i]) * FNV_PRIME;
-    hash = (hash ^ hash >> 32) * FNV_START;
-    answer->set += hash ^ hash >> 29;
-    answer->order = (answer->order ^ answer->order >> 31 ^ hash) * FNV_START;
-}
-
-static void keep_text(Answer *answer, const char *bytes, size_t size)
-{
-    size_t room = answer->text_limit - answer->text.size;
-
-    buffer_append(&answer->text, bytes, size < room ? size : room);
-}
-
 /* After the number of columns, each has its length, which is -1 for a null, and its bytes. */
-static void keep_row(Answer *answer, const char *body, size_t size)
+bool wire_next_value(WireRow *row)
 {
-    for (size_t at = 2; at + 4 <= size && answer->text.size < answer->text_limit;) {
-        size_t length = read_number(body + at, 4);
+    if (row->at == 0)
+        row->at = 2;
+    if (row->at + 4 > row->size)
+        return false;
+    size_t length = wire_number(row->body + row->at, 4);
+    bool null = length > row->size - row->at - 4;
 
-        keep_text(answer, "|", at > 2);
-        at += 4;
-        length = length > size - at ? 0 : length;
-        keep_text(answer, body + at, length);
-        at += length;
+    row->value = null ? NULL : row->body + row->at + 4;
+    row->length = null ? 0 : length;
+    row->at += 4 + row->length;
+    return true;
+}
+
+void wire_deliver(Wire *wire, WireReader reader)
+{
+    for (size_t at = 0, length; reader.read && at < wire->kept; at += 1 + length) {
+        length = wire_number(wire->in.data + at + 1, 4);
+        reader.read(reader.context, wire->in.data[at], wire->in.data + at + HEADER, length - 4);
     }
-    keep_text(answer, "\n", 1);
+    buffer_consume(&wire->in, wire->kept);
+    wire->kept = 0;
+}
+
+void wire_reserve(Wire *wire)
+{
+    static char zeros[CHUNK];
+    size_t size = wire->in.size;
+
+    while (wire->in.size <= WIRE_KEPT + CHUNK)
+        buffer_append(&wire->in, zeros, sizeof zeros);
+    wire->in.size = size;
 }
 
 static void keep_error(Wire *wire, const char *body, size_t size)
@@ -106,19 +109,12 @@ static void keep_error(Wire *wire, const char *body, size_t size)
     }
 }
 
-static void keep_answer(Answer *answer, char letter, const char *body, size_t size)
+/* A tag such as "INSERT 0 5" ends with a count. */
+static void keep_count(Wire *wire, const char *body, size_t size)
 {
-    digest(answer, body, size);
-    if (letter == 'D') {
-        keep_row(answer, body, size);
-    } else if (letter == 'd') {
-        keep_text(answer, body, size);
-    } else {
-        Path tag = path_format("%.*s", (int)size, body);
-        const char *count = strrchr(tag.text, ' ');
+    const char *count = size > 0 && body[size - 1] == '\0' ? strrchr(body, ' ') : NULL;
 
-        answer->rows += count ? strtoll(count, NULL, 10) : 0;
-    }
+    wire->rows = count ? strtoll(count, NULL, 10) : 0;
 }
 
 static void receive(Wire *wire, char letter, const char *body, size_t size)
@@ -126,25 +122,25 @@ static void receive(Wire *wire, char letter, const char *body, size_t size)
     if (letter == 'E') {
         keep_error(wire, body, size);
     } else if (letter == 'K' && size >= 4) {
-        wire->backend = (pid_t)read_number(body, 4);
+        wire->backend = (pid_t)wire_number(body, 4);
     } else if (letter == 'G') {
         /* A COPY that the extended protocol began ends only with a Sync. The error ends the session's work anyway. */
         put(wire, 'f', ARGV("pgjoust sends no rows; copy from a file"), 0);
         put(wire, 'S', ARGV(NULL), 0);
-    } else if (wire->answer && (letter == 'D' || letter == 'd' || letter == 'C')) {
-        keep_answer(wire->answer, letter, body, size);
+    } else if (letter == 'C') {
+        keep_count(wire, body, size);
     }
 }
 
-/* Takes the whole messages off the input. */
+/* Goes through the whole messages that have come since the last call. */
 static WireState read_messages(Wire *wire)
 {
     WireState state = WIRE_BUSY;
-    size_t at = 0;
+    size_t at = wire->kept;
 
     while (state == WIRE_BUSY && wire->in.size - at >= HEADER) {
         const char *message = wire->in.data + at;
-        size_t length = read_number(message + 1, 4);
+        size_t length = wire_number(message + 1, 4);
 
         if (length < 4 || length > LONGEST_MESSAGE)
             return WIRE_LOST;
@@ -157,8 +153,10 @@ static WireState read_messages(Wire *wire)
         receive(wire, *message, message + HEADER, length - 4);
         at += 1 + length;
     }
-    if (at > 0)
-        buffer_consume(&wire->in, at);
+    wire->kept = at;
+    wire->overflowed |= at > WIRE_KEPT;
+    if (wire->overflowed)
+        wire_deliver(wire, wire->reader);
     return state;
 }
 
@@ -172,7 +170,7 @@ static bool send_output(Wire *wire)
 
 WireState wire_wait(Wire *wire, double seconds)
 {
-    static char chunk[65536];
+    static char chunk[CHUNK];
     WireState state = WIRE_BUSY;
 
     for (double end = clock_now() + seconds; state == WIRE_BUSY && seconds > 0; seconds = end - clock_now()) {

@@ -117,13 +117,21 @@ HostUsage usage_of_host(void)
     return usage;
 }
 
-/* The kernel's peak includes shared memory and files. Those only grow, so this errs low by what they grew since. */
+/* The kernel's peak includes shared memory and files, so this errs low by what those have grown since the peak. */
 long long usage_private_peak_kb(pid_t pid)
 {
-    Path status = path_format("/proc/%d/status", pid);
+    char status[4096];
+    const char *const names[] = {"\nVmHWM:", "\nRssFile:", "\nRssShmem:"};
+    long long peak = 0;
 
-    return number_after(status.text, "\nVmHWM:", 0) - number_after(status.text, "\nRssFile:", 0) -
-           number_after(status.text, "\nRssShmem:", 0);
+    process_read(pid, "status", status, sizeof status);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *line = strstr(status, names[i]);
+        long long size = line ? strtoll(line + strlen(names[i]), NULL, 10) : 0;
+
+        peak += i == 0 ? size : -size;
+    }
+    return peak;
 }
 
 void usage_reset_peak(pid_t pid)

@@ -27,6 +27,9 @@ long long usage_of_threads(long long pid);
 /* CPU time of this process's children that have been waited for. */
 long long usage_of_children(void);
 
-/* The most memory of its own that a process has had since usage_reset_peak(), in kilobytes. 0 if it cannot be told. */
+/*
+ * The most memory of its own that a process has had since usage_reset_peak(), in kilobytes. 0 if it cannot be told. The
+ * figure falls again as the process touches more shared memory, so read it often, and keep the largest.
+ */
 long long usage_private_peak_kb(pid_t pid);
 void usage_reset_peak(pid_t pid);

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "harness/agent/os/usage.h"
+#include "harness/agent/work/scrutiny.h"
 
-#define SHOWN_ANSWER 2000
+/* How often the backend's memory is read during the first measured execution. In seconds. */
+#define MEMORY_INTERVAL 0.004
 
 /* Takes what the actions have asked for. */
 static const char *take_asked(Side *side)
@@ -35,50 +37,80 @@ static bool begin(Execution *execution)
 {
     Side *side = execution->side;
     Actions *actions = &side->actions;
-    bool counted = execution->phase == PHASE_MEASURE && execution->count == 0;
+    bool counted = execution->phase == PHASE_MEASURE && execution->count == 0 && !execution->extra;
 
     if (counted || !actions->repeated)
         execution->described = pool_new(side->job->pool, sizeof(ExecutionResult));
-    execution->answer = (Answer){.text_limit = SHOWN_ANSWER};
-    actions->answer = execution->described ? &execution->answer : NULL;
+    if (execution->count == 0)
+        execution->began = clock_now();
     execution->spent = 0;
+    actions->rows = 0;
     if (!actions_play(actions, LIST_BEFORE) ||
         (execution->described && !ask(side, LIST_COUNTERS, &execution->described->before)))
         return false;
     if (execution->described)
         usage_reset_peak(execution_backend(side));
     execution->next = actions_next(actions, execution->phase == PHASE_EXPLAIN ? LIST_EXPLAINED : LIST_TIMED, NULL);
+    if (counted && !actions->repeated && execution->next && execution->next->verb == VERB_STATEMENT)
+        wire_reserve(&actions->session);
     return execution->next != NULL;
+}
+
+static double number_after(const char *text, const char *label)
+{
+    const char *found = text ? strstr(text, label) : NULL;
+
+    return found ? strtod(found + strlen(label), NULL) : 0;
 }
 
 static bool describe(Execution *execution)
 {
     Side *side = execution->side;
     ExecutionResult *described = execution->described;
-    Answer *answer = &execution->answer;
 
     execution->described = NULL;
     if (execution->phase == PHASE_MEASURE)
         side->result->counted = described;
     else
         side->result->first = described;
-    described->backend_kb = usage_private_peak_kb(execution_backend(side));
     described->program_kb = side->actions.program_kb;
     described->plan = take_asked(side);
     described->ns = (long long)(execution->spent * 1e9);
-    described->rows = answer->rows;
-    described->set = (long long)(answer->set >> 16);
-    described->order = (long long)(answer->order >> 16);
-    described->answer = job_keep(side->job, buffer_text(&answer->text));
-    buffer_clear(&answer->text);
-    return ask(side, LIST_COUNTERS, &described->after) && ask(side, LIST_SIZES, &described->sizes);
+    described->rows = side->actions.rows;
+    if (!ask(side, LIST_COUNTERS, &described->after))
+        return false;
+    side->result->writes |= actions_next(&side->actions, LIST_BEFORE, NULL) ||
+                            number_after(described->after, "xid=") != number_after(described->before, "xid=");
+    return ask(side, LIST_SIZES, &described->sizes);
 }
 
-static double milliseconds_after(const char *text, const char *label)
+static bool reads_memory(const Execution *execution)
 {
-    const char *found = strstr(text, label);
+    return execution->described && execution->phase == PHASE_MEASURE && execution->next->verb == VERB_STATEMENT;
+}
 
-    return found ? strtod(found + strlen(label), NULL) : 0;
+static void read_memory(Execution *execution)
+{
+    long long peak = usage_private_peak_kb(execution_backend(execution->side));
+
+    if (peak > execution->described->backend_kb)
+        execution->described->backend_kb = peak;
+}
+
+/* As action_wait(). A peak of memory can be told only soon after it, so it is also looked for during the action. */
+static ActionState wait_for_action(Execution *execution, double seconds)
+{
+    Actions *actions = &execution->side->actions;
+
+    for (double end = clock_now() + seconds; reads_memory(execution) && seconds > 2 * MEMORY_INTERVAL;) {
+        ActionState state = action_wait(actions, MEMORY_INTERVAL);
+
+        if (state != ACTION_BUSY)
+            return state;
+        read_memory(execution);
+        seconds = end - clock_now();
+    }
+    return action_wait(actions, seconds);
 }
 
 static void end_action(Execution *execution)
@@ -86,11 +118,12 @@ static void end_action(Execution *execution)
     Actions *actions = &execution->side->actions;
 
     if (execution->phase == PHASE_EXPLAIN) {
-        execution->planning += milliseconds_after(buffer_text(&actions->asked.text), "\nPlanning Time: ");
-        execution->executing += milliseconds_after(buffer_text(&actions->asked.text), "\nExecution Time: ");
+        execution->planning += number_after(buffer_text(&actions->asked.text), "\nPlanning Time: ");
+        execution->executing += number_after(buffer_text(&actions->asked.text), "\nExecution Time: ");
         buffer_clear(&actions->asked.text);
     }
     execution->waiting = false;
+    actions->timed = false;
     execution->next = actions_next(actions, execution->next->list, execution->next);
     if (execution->next)
         return;
@@ -99,12 +132,23 @@ static void end_action(Execution *execution)
     actions->repeated = true;
 }
 
+/* An EXPLAIN that fails must not spoil the work's own transaction. */
+static bool ask_for_plan(Actions *actions, const ActionRequest *action)
+{
+    Wire *wire = &actions->session;
+
+    if (wire->transaction != 'T')
+        return action_play(actions, action);
+    return action_try(actions, action, wire, "SAVEPOINT pgjoust", (WireReader){0}) && action_play(actions, action) &&
+           action_try(actions, action, wire, "ROLLBACK TO pgjoust; RELEASE pgjoust", (WireReader){0});
+}
+
 /* A plan is asked for once, and not where its lines would be counted as the statement's. */
 static bool play_plan(Execution *execution)
 {
     Actions *actions = &execution->side->actions;
 
-    if (!actions->repeated && !actions->request->common.counts_key && !action_play(actions, execution->next))
+    if (!actions->repeated && !actions->request->common.counts_key && !ask_for_plan(actions, execution->next))
         return false;
     end_action(execution);
     return true;
@@ -121,34 +165,80 @@ bool execution_step(Execution *execution, double since, double seconds)
     if (execution->next->verb == VERB_PLAN)
         return play_plan(execution);
     if (!execution->waiting) {
+        actions->timed = !execution->extra && (actions->repeated || execution->phase == PHASE_MEASURE);
         action_prepare(actions, execution->next);
         execution->waiting = true;
         since = clock_now();
     }
     double limit = server_limit(actions->server), left = limit - execution->spent;
-    ActionState state = action_wait(actions, seconds < left ? seconds : left);
+    ActionState state = wait_for_action(execution, seconds < left ? seconds : left);
 
     execution->spent += clock_now() - since;
-    if (state == ACTION_DONE)
+    if (state == ACTION_DONE) {
+        if (reads_memory(execution))
+            read_memory(execution);
+        action_finish(actions);
         end_action(execution);
+    }
     if (state != ACTION_BUSY || execution->spent < limit)
         return state != ACTION_FAILED;
     action_give_up(actions);
     return false;
 }
 
+/*
+ * Whether one more execution is needed, for a result that could not be read while it was timed. Work that has written
+ * may not be repeatable, unless it has been repeated. If the first result was read, most trials make do with that.
+ */
+static bool needs_extra(const Side *side)
+{
+    if (!side->actions.log.missed)
+        return false;
+    return side->result->first ? side->request->scrutiny == SCRUTINY_FULL : !side->result->writes;
+}
+
+static bool play_extra(Side *side)
+{
+    Execution extra = {.side = side, .phase = PHASE_MEASURE, .extra = true};
+    bool ok = true;
+
+    while (ok && extra.count == 0)
+        ok = execution_step(&extra, clock_now(), PROCESS_FOREVER);
+    return ok;
+}
+
+/* The tables are read first, so that they show the same number of executions on each side. */
+static bool describe_results(Side *side, double seconds)
+{
+    if (!scrutiny_read_tables(side, seconds) || (needs_extra(side) && !play_extra(side)) ||
+        !scrutiny_break_ties(side, seconds))
+        return false;
+    scrutiny_add_answers(side);
+    return true;
+}
+
 bool execution_end_phase(Execution *execution)
 {
-    SideResult *result = execution->side->result;
+    Side *side = execution->side;
+    SideResult *result = side->result;
+    double seconds = execution->count ? clock_now() - execution->began : 0;
+    long long cycle_ns = execution->count ? (long long)(seconds * 1e9) / execution->count : 0;
 
     assert(!execution->next && !execution->waiting);
-    if (execution->phase == PHASE_MEASURE) {
-        result->executions = execution->count;
-        result->executed_ns = (long long)(execution->total * 1e9);
+    if (execution->described && !describe(execution))
+        return false;
+    if (execution->phase == PHASE_WARMUP) {
+        result->warmups = execution->count;
+        result->warmup_cycle_ns = cycle_ns;
     } else if (execution->phase == PHASE_EXPLAIN) {
         result->explained = execution->count;
         result->planning_ns = (long long)(execution->planning * 1e6);
         result->executing_ns = (long long)(execution->executing * 1e6);
+    } else {
+        result->executions = execution->count;
+        result->executed_ns = (long long)(execution->total * 1e9);
+        result->cycle_ns = cycle_ns;
+        return side->request->scrutiny == SCRUTINY_NONE || describe_results(side, seconds);
     }
-    return !execution->described || describe(execution);
+    return true;
 }

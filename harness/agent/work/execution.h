@@ -3,6 +3,7 @@
  * of the list `timed`. It can be left in mid-action, and taken up again.
  *
  * Two executions are also described, outside the timed part: the server's first, and the first that is measured.
+ * No result is read while the clock runs, except in the server's first execution if that is part of the warm-up.
  */
 #pragma once
 
@@ -16,13 +17,14 @@ typedef struct {
     long long count; /* that have ended in this phase */
     double total;    /* their timed seconds */
     double planning, executing;
+    double began; /* the clock_now() at which the first did */
+    bool extra;   /* it is neither counted nor timed, and only gives its results */
 
     /* The execution that is under way. */
     const ActionRequest *next; /* its next timed action; NULL between executions */
     bool waiting;              /* for that action, which has begun */
     double spent;
     ExecutionResult *described; /* until its description is whole; otherwise NULL */
-    Answer answer;
 } Execution;
 
 /*
@@ -31,7 +33,10 @@ typedef struct {
  */
 bool execution_step(Execution *execution, double since, double seconds);
 
-/* Call between executions. Completes the last one's description, and adds the phase's counts to the result. */
+/*
+ * Call between executions. Completes the last one's description, and adds the phase's counts to the result. After the
+ * measurement it also describes the results.
+ */
 bool execution_end_phase(Execution *execution);
 
 /* The host's id of the session's backend. */

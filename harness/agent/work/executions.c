@@ -7,6 +7,10 @@
 /* A side that is so many times slower than planned does not get all its executions. */
 #define OVERRUN 4
 
+/* The same for executions that write. With fewer of those a side meets less data, but at this factor it has lost
+ * anyway. */
+#define WRITING_OVERRUN 40
+
 /* How often a side whose turn is over, but which sleeps, is looked at again. In seconds. */
 #define RECHECK 0.0005
 
@@ -68,12 +72,18 @@ static bool is_computing(Side *side, double seconds)
 static bool is_complete(const Side *side, const Phase *phase, double in_turn)
 {
     const Executions *work = side->work_state;
-    long long wanted = phase->kind == PHASE_WARMUP ? 0 : side->request->executions;
+    long long wanted = phase->kind == PHASE_WARMUP ? side->request->warmup_executions : side->request->executions;
     double own = work->own_seconds + in_turn;
 
     if (work->execution.next || work->execution.count == 0)
         return false;
-    return wanted ? work->execution.count >= wanted || own >= OVERRUN * phase->seconds : own >= phase->seconds;
+    if (!wanted)
+        return own >= phase->seconds;
+    /* Whether the executions write is known only once one has been described. */
+    bool writes = side->result->writes || work->execution.described;
+    double most = writes ? WRITING_OVERRUN * (double)side->block->measure_ms / 1000 : OVERRUN * phase->seconds;
+
+    return work->execution.count >= wanted || own >= most;
 }
 
 static bool is_done(const Side *side, const Phase *phase)

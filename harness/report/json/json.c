@@ -205,16 +205,19 @@ static void add_profiles(json_t *root, const Analysis *analysis)
 
 static void add_troubles(json_t *root, const Analysis *analysis)
 {
-    static const char *const kinds[] = {
-        [DIFFERENT_ROWS] = "result", [DIFFERENT_ORDER] = "order", [DIFFERENT_PLAN] = "plan"};
+    static const char *const kinds[] = {[DIFFERENT_ROWS] = "result",
+                                        [DIFFERENT_TYPES] = "result",
+                                        [DIFFERENT_ORDER] = "order",
+                                        [DIFFERENT_PLAN] = "plan"};
 
     EACH (Difference, difference, analysis->differences) {
-        if (difference->kind != NOT_COMPARABLE)
-            append(root, "differences",
-                   row_of(analysis, difference->cell, difference->variant,
-                          json_pack("{ss so so}", "kind", kinds[difference->kind], "baseline_text",
-                                    json_text(difference->baseline_text), "variant_text",
-                                    json_text(difference->variant_text))));
+        if (kinds[difference->kind])
+            append(
+                root, "differences",
+                row_of(analysis, difference->cell, difference->variant,
+                       json_pack("{ss so so so}", "kind", kinds[difference->kind], "subject",
+                                 json_text(difference->subject), "baseline_text", json_text(difference->baseline_text),
+                                 "variant_text", json_text(difference->variant_text))));
     }
     EACH (Failure, failure, analysis->failures)
         append(root, "failures",

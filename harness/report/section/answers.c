@@ -1,11 +1,13 @@
-/* Statements whose results or plans differ between the variants. */
+/* Results and plans that differ between the variants. */
 #include "harness/report/section/sections.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/text.h"
 
 #define ROWS_SHOWN 4
+#define RESULTS_SHOWN 3
 #define PLANS_SHOWN 2
 
 static const char *place_of(const Analysis *analysis, const Difference *difference, int others)
@@ -16,64 +18,97 @@ static const char *place_of(const Analysis *analysis, const Difference *differen
                         others ? arena_printf(analysis->arena, " and in %d more row%s", others, plural(others)) : "");
 }
 
-/* The first difference in a variant's results, or NULL. `others` gets the number of further ones. */
-static const Difference *first_wrong(const Analysis *analysis, const Variant *variant, int *others)
+/* A variant's wrong results (Difference), the gravest first. */
+static GPtrArray *wrong_results(const Analysis *analysis, const Variant *variant)
 {
-    const Difference *first = NULL;
+    GPtrArray *wrong = arena_list(analysis->arena);
 
-    *others = -1;
-    EACH (Difference, difference, analysis->differences) {
-        if (difference->variant == variant && difference_is_wrong(difference)) {
-            first = first ? first : difference;
-            ++*others;
+    for (DifferenceKind kind = DIFFERENT_ROWS; kind > NOT_COMPARABLE; kind--) {
+        EACH (Difference, difference, analysis->differences) {
+            if (difference->variant == variant && difference->kind == kind)
+                g_ptr_array_add(wrong, difference);
         }
     }
-    return first;
+    return wrong;
+}
+
+static const char *remark_on(Arena *arena, const Difference *wrong)
+{
+    if (wrong->note)
+        return arena_printf(arena, ", %s", wrong->note);
+    return wrong->trials < wrong->of ? arena_printf(arena, ", in %d of %d runs", wrong->trials, wrong->of) : "";
 }
 
 void section_wrong_answers(Document *document, const Analysis *analysis)
 {
     EACH (Overview, overview, analysis->overviews) {
-        int others;
-        const Difference *wrong = first_wrong(analysis, overview->variant, &others);
+        const GPtrArray *all = wrong_results(analysis, overview->variant);
 
-        if (!wrong)
+        if (!all->len)
             continue;
+        const Difference *wrong = list_at(all, 0);
+
         document_add(
             document, PART_PARAGRAPH, "The results differ: %s returns %s than %s%s%s.", words_subject(wrong->variant),
-            wrong->kind == DIFFERENT_ROWS ? "a different result" : "its rows in another order", wrong->baseline->name,
-            place_of(analysis, wrong, others),
-            wrong->kind == DIFFERENT_ORDER ? ", which is right only if the ORDER BY has ties"
-            : wrong->trials < wrong->of ? arena_printf(analysis->arena, ", in %d of %d runs", wrong->trials, wrong->of)
-                                        : "");
+            wrong->kind == DIFFERENT_ORDER ? "its rows in another order" : "a different result", wrong->baseline->name,
+            place_of(analysis, wrong, list_length(all) - 1), remark_on(analysis->arena, wrong));
     }
 }
 
-/* Shows a few rows, from the first in which the two texts differ. */
-static void add_rows(Document *document, const Variant *variant, double count, char **lines, guint first)
+/* What stands between a side's count of rows and the rows that are shown. */
+static const char *lead_in(Arena *arena, const Difference *wrong)
 {
+    if (wrong->kind == DIFFERENT_TYPES)
+        return ", with columns of these types:";
+    if (wrong->from_row == 0)
+        return "; among those that the other lacks:";
+    return wrong->from_row > 1 ? arena_printf(arena, "; from row %d on:", wrong->from_row) : ":";
+}
+
+static void add_rows(Document *document, const Difference *wrong, const char *side, double count, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     GPtrArray *shown = arena_list(document->arena);
 
-    for (guint i = first; i + 1 < g_strv_length(lines) && i < first + ROWS_SHOWN; i++)
+    for (guint i = 0; i + 1 < g_strv_length(lines) && i < ROWS_SHOWN; i++)
         g_ptr_array_add(shown, lines[i]);
-    document_add(document, PART_ITEM, "%s: %.0f row%s%s", variant->name, count, plural((gint64)count),
-                 !shown->len ? ""
-                 : first     ? arena_printf(document->arena, "; from row %u on:", first + 1)
-                             : ":");
+    if (isnan(count))
+        document_add(document, PART_ITEM, "%s: not changed", side);
+    else
+        document_add(document, PART_ITEM, "%s: %.0f row%s%s", side, count, plural((gint64)count),
+                     shown->len ? lead_in(document->arena, wrong) : "");
     if (shown->len)
         document_add(document, PART_QUOTE, "%s", arena_take(document->arena, text_join(shown, "\n")));
 }
 
 static void add_results(Document *document, const Analysis *analysis, const Difference *wrong)
 {
-    g_auto(GStrv) ours = g_strsplit(wrong->baseline_text, "\n", -1), theirs = g_strsplit(wrong->variant_text, "\n", -1);
-    guint first = 0;
+    const char *ours = wrong->baseline->name, *theirs = wrong->variant->name;
 
-    while (ours[first] && theirs[first] && strcmp(ours[first], theirs[first]) == 0)
-        first++;
-    document_add(document, PART_HEADING, "The results%s", place_of(analysis, wrong, 0));
-    add_rows(document, wrong->baseline, wrong->baseline_rows, ours, first);
-    add_rows(document, wrong->variant, wrong->variant_rows, theirs, first);
+    if (wrong->against_primary) {
+        ours = arena_printf(document->arena, "the primary of %s", theirs);
+        theirs = "its replica";
+    }
+    document_add(document, PART_HEADING, "The results%s%s%s", place_of(analysis, wrong, 0), wrong->subject ? ": " : "",
+                 or_empty(wrong->subject));
+    add_rows(document, wrong, ours, wrong->baseline_rows, wrong->baseline_text);
+    add_rows(document, wrong, theirs, wrong->variant_rows, wrong->variant_text);
+}
+
+/* Says where the results are right, though not equal. */
+static void add_harmless(Document *document, const Analysis *analysis, DifferenceKind kind, const char *what)
+{
+    GPtrArray *places = arena_list(document->arena);
+    bool found = false;
+
+    EACH (Difference, difference, analysis->differences) {
+        found |= difference->kind == kind;
+        if (difference->kind == kind && *words_row(analysis, difference->cell))
+            list_add_once(places, words_row(analysis, difference->cell));
+    }
+    if (found)
+        document_add(document, PART_PARAGRAPH, "The results agree%s%s, apart from %s.", places->len ? " for " : "",
+                     places->len ? words_list(document->arena, places) : "", what);
 }
 
 static void add_plan(Document *document, const Variant *variant, const char *plan)
@@ -115,12 +150,13 @@ static void add_plans(Document *document, const Report *report, const Analysis *
 
 void section_answers(Document *document, const Report *report, const Analysis *analysis)
 {
+    add_harmless(document, analysis, DIFFERENT_DIGITS, "the last digits of floats");
+    add_harmless(document, analysis, DIFFERENT_TIES, "ties that the ORDER BY or the LIMIT leaves open");
     EACH (Overview, overview, analysis->overviews) {
-        int others;
-        const Difference *wrong = first_wrong(analysis, overview->variant, &others);
+        const GPtrArray *wrong = wrong_results(analysis, overview->variant);
 
-        if (wrong)
-            add_results(document, analysis, wrong);
+        for (int i = 0; i < list_length(wrong) && (report->details || i < RESULTS_SHOWN); i++)
+            add_results(document, analysis, list_at(wrong, i));
     }
     add_plans(document, report, analysis);
 }

@@ -52,10 +52,10 @@ def test_a_sleep_is_not_hidden_between_turns(pgjoust):
 @pytest.mark.sanitize_memory
 def test_different_results_come_first_and_fail_the_gate(pgjoust):
     workloads = {"rows": {"statement": "SELECT a FROM t WHERE a < 5 + :more"},
-                 "order": {"statement": "SELECT a FROM t WHERE a < 5 ORDER BY a * (1 - 2 * :more)"},
+                 "order": {"statement": "SELECT 1; SELECT a FROM t WHERE a < 5 ORDER BY a * (1 - 2 * :more)"},
                  "unordered": {
                      "statement": "SELECT * FROM (SELECT a FROM t WHERE a < 5 ORDER BY a * (1 - 2 * :more)) AS s"},
-                 "volatile": {"statement": "SELECT clock_timestamp(), :more"}}
+                 "volatile": {"statement": "SELECT clock_timestamp() + :more * interval '1 s'"}}
     matrix = pgjoust.installed({name: dict(keys, setup=TABLE, variables={"more": 0}) for name,
                                 keys in workloads.items()},
                                patched={"variables": {"more": 1}}, margin="99%")
@@ -148,7 +148,8 @@ def test_values_stay_text(pgjoust):
     mail = pgjoust("compare", *flags, "--setup", "CREATE TABLE t AS SELECT :'v' AS :\"v\"",
                    "--sql", "SELECT :\"v\" FROM t WHERE :\"v\" = :'v' AND ':v' <> $$:'v'$$").stdout
     pgjoust.repeat(mail)
-    assert pgjoust.query("SELECT text FROM output WHERE name = 'answer'") == [(f"{value}\n",)] * 4
+    stored = "\ntext=" + value.replace("\\", "\\\\").replace('"', '\\"') + "\\n\n"
+    assert [stored in text for text, in pgjoust.query("SELECT text FROM output WHERE name = 'results'")] == [True] * 4
     assert "Write :'v' for a string" in pgjoust("compare", *flags, "--sql", "SELECT :v", status=2).stderr
     assert 'does not use variable "v"' in pgjoust("compare", *flags, "--sql", "SELECT ':v'", status=2).stderr
 
