@@ -1,7 +1,7 @@
 /* The rules by which one result of a variant is right or wrong, given the same result in the baseline's trials. */
 #pragma once
 
-#include "harness/analysis/answers.h"
+#include "harness/analysis/difference.h"
 #include "harness/load/sql_shape.h"
 #include "harness/protocol/jobs.h"
 

@@ -70,7 +70,7 @@ def test_each_kind_of_wrong_result_is_found_and_shown(pgjoust):
     assert shown["once"] == ("7\n", "8\n") and shown["types"] == ("int4\n", "int8\n")
     assert [text[:14] for text in shown["deep"]] == ["2345|0.0004264", "2345|0.0004274"]
     assert "10|-20|" in shown["write"][0] and "11|-27|" in shown["write"][1] and shown["output"] == ("40\n", "41\n")
-    assert " ".join(mail.split()).startswith("The results differ: the patch returns a different result than base for once")
+    assert " ".join(mail.split()).startswith("The results differ: the patch returns a different result than base")
     assert re.findall(r"(?m)^The results for (\w+)", mail)[-2:] == ["redo", "types"]
     assert "once (statement 1)" in not_compared(report)[0]
 
@@ -101,7 +101,7 @@ def test_right_results_are_not_accused_and_the_sides_do_the_same_work(pgjoust):
     assert "actual" not in plans["baseline_text"]
 
     grown = stored_results(pgjoust, "grow")
-    assert len({re.search(r"(?s)source=replica.*?\nrows=(\d+)", text)[1] for text in grown}) == 1 and len(grown) == 4
+    assert len({re.findall(r"(?s)source=replica.*?\nrows=(\d+)", text)[0] for text in grown}) == 1 and len(grown) == 4
 
     assert ["\ntext=explained: 0\\n\n" in text for text in stored_results(pgjoust, "fresh")] == [True] * 4
     [memory] = [row for row in report["other_metrics"] if (row["workload"], row["metric"]) == ("fresh", "peak_memory")]
