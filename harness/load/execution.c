@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/load/closing.h"
 #include "harness/load/kind.h"
 #include "harness/load/replica.h"
 
@@ -18,6 +19,7 @@ static GPtrArray *actions_of(Arena *arena, const Load *load)
     replica_add_opening(&actions, load->workload);
     if (engine->add_actions)
         engine->add_actions(&actions, load);
+    closing_add(&actions, load->workload);
     return actions.all;
 }
 
