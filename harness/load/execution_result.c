@@ -59,6 +59,20 @@ static void add_counts(Arena *arena, const Workload *workload, const ExecutionRe
     set_count(trial, METRIC_TEMP, rise(arena, counted, "temp"));
 }
 
+/* For people who query the database. The comparison goes by the digests. */
+static const char *first_rows(Arena *arena, const AnswersResult *all)
+{
+    g_autoptr(GString) rows = g_string_new(NULL);
+
+    for (size_t i = 0; all && i < all->answers.count; i++) {
+        const AnswerResult *answer = &all->answers.items[i];
+
+        if (answer->source == FROM_STATEMENT && answer->form == FORM_FIRST)
+            g_string_append(rows, or_empty(answer->text));
+    }
+    return arena_take(arena, text_printable(rows->str));
+}
+
 static void add_rows_and_plan(Arena *arena, const SideResult *side, Trial *trial)
 {
     const ExecutionResult *first = side->first ? side->first : side->counted;
@@ -66,8 +80,10 @@ static void add_rows_and_plan(Arena *arena, const SideResult *side, Trial *trial
     trial_add_probe(trial, "answer_rows", (double)first->rows);
     if (side->first)
         trial_add_probe(trial, "later_rows", (double)side->counted->rows);
-    if (side->settings)
+    if (side->settings) {
+        trial->answer = first_rows(arena, side->answers);
         trial->plan = arena_take(arena, text_printable(or_empty(first->plan)));
+    }
 }
 
 /* For the choice of a number of executions. Only a side that runs alone, as a pilot's does, has true cycles. */

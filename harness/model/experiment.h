@@ -85,7 +85,7 @@ typedef struct {
     GArray *probes;           /* Probe; may be NULL */
     const char *settings;     /* pg_settings as name=value lines, in a variant's first good trial of a cell */
     const char *plan;         /* in that trial too: what EXPLAIN says of a statement; or NULL */
-    const char *answer;       /* the same for its first rows, but only in trials of release 0.2 */
+    const char *answer;       /* the same for its first rows */
     const char *results;      /* of work that is timed by its executions, as load/answer_text.h has them; or NULL */
     const char *profile;      /* folded stacks, or NULL */
     gint64 transactions, failed, retried;

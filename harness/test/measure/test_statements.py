@@ -148,8 +148,7 @@ def test_values_stay_text(pgjoust):
     mail = pgjoust("compare", *flags, "--setup", "CREATE TABLE t AS SELECT :'v' AS :\"v\"",
                    "--sql", "SELECT :\"v\" FROM t WHERE :\"v\" = :'v' AND ':v' <> $$:'v'$$").stdout
     pgjoust.repeat(mail)
-    stored = "\ntext=" + value.replace("\\", "\\\\").replace('"', '\\"') + "\\n\n"
-    assert [stored in text for text, in pgjoust.query("SELECT text FROM output WHERE name = 'results'")] == [True] * 4
+    assert pgjoust.query("SELECT text FROM output WHERE name = 'answer'") == [(f"{value}\n",)] * 4
     assert "Write :'v' for a string" in pgjoust("compare", *flags, "--sql", "SELECT :v", status=2).stderr
     assert 'does not use variable "v"' in pgjoust("compare", *flags, "--sql", "SELECT ':v'", status=2).stderr
 
