@@ -124,7 +124,8 @@ static Comparison contrast(const TrialIndex *index, const Cell *cell, const Term
     comparison.n = comparison.n_variant = comparison.n_baseline = (int)sums->len;
     for (int i = 0; i < n_terms; i++)
         comparison.broken += trial_index_broken(index, cell, terms[i].variant);
-    comparison.exact = metric_is_count(metric) && sums->len > 1 && is_constant(index, cell, terms[0].variant, metric) &&
+    comparison.exact = metric_is_count(metric) && metric != METRIC_MEMORY && sums->len > 1 &&
+                       is_constant(index, cell, terms[0].variant, metric) &&
                        is_constant(index, cell, terms[1].variant, metric);
     *estimate = stats_mean((const double *)(void *)sums->data, sums->len);
     return comparison;

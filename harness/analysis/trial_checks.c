@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/load/execution_result.h"
 #include "harness/load/fairness.h"
@@ -321,8 +322,16 @@ static void check_first_execution(Findings *findings)
 static void check_comparable(Findings *findings)
 {
     EACH (Difference, difference, findings->analysis->differences) {
-        if (difference->kind == NOT_COMPARABLE)
-            findings_add(findings, "%s", experiment_workload(findings->experiment, difference->cell)->family);
+        if (difference->kind != NOT_COMPARABLE)
+            continue;
+        const char *family = experiment_workload(findings->experiment, difference->cell)->family;
+        const char *subject = difference->subject, *note = difference->note;
+
+        if (subject || note)
+            findings_add(findings, "%s (%s%s%s)", family, or_empty(subject), subject && note ? ": " : "",
+                         or_empty(note));
+        else
+            findings_add(findings, "%s", family);
     }
 }
 
@@ -346,7 +355,7 @@ const Check trial_checks[] = {
      "The first execution is unlike the rest, and only the rest were timed. They may have had nothing left to do:",
      "Put the work back before each, with --reset SQL or --reset data."},
     {"results-not-compared", check_comparable,
-     "The results were not compared, since they or the data vary by themselves:", NULL},
+     "These results were not compared. Unless a reason is given, they or the data vary by themselves:", NULL},
     {"driver-saturated", check_driver, "pgbench itself used nearly all of its threads' time, and may be the limit:",
      "Give it more threads, or CPUs of its own."},
     {"connect-time", check_connecting, "Connecting took a part of the duration, and only the rest was measured:",

@@ -170,5 +170,7 @@ void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result)
         fmax(pilot->wal_rate, metric_shown(METRIC_WAL, trial->values[METRIC_WAL]) * trial->values[METRIC_TPS]);
     pilot->disk_read_rate = fmax(pilot->disk_read_rate, trial_probe(trial, "disk_read_rate"));
     pilot->sleeping = fmax(pilot->sleeping, trial_probe(trial, WAIT_PREFIX "Timeout/PgSleep") / cell->clients);
+    pilot->write_cycle = fmax(pilot->write_cycle, trial_probe(trial, "write_cycle"));
+    pilot->write_growth = fmax(pilot->write_growth, trial_probe(trial, "write_growth"));
     pilot->unpadded |= trial_probe(trial, "padded") == 0;
 }

@@ -42,7 +42,8 @@ static void read_attempt(Attempt *attempt)
                                   .cell = attempt->cell,
                                   .method = experiment_method(attempt->experiment, attempt->cell),
                                   .host_threads = MAX((int)facts_number(attempt->worker->machine->facts, "threads"), 1),
-                                  .seed = (int)planner_block_seed(attempt->experiment, attempt->block)};
+                                  .seed = (int)planner_block_seed(attempt->experiment, attempt->block),
+                                  .block = attempt->block->number};
     if (attempt->order.aim == AIM_PROFILE)
         attempt->order.method = worker_method(attempt->worker, attempt->cell, AIM_PROFILE);
     attempt->last = NULL;

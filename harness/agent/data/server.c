@@ -297,12 +297,13 @@ Path server_program_folder(const Server *server)
     return server_writable(server, "program");
 }
 
-pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties, int gate)
+pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties, int gate,
+                           int output)
 {
     Path folder = server_program_folder(server);
 
     return spawn(server, server->install.text, name, NULL,
-                 (Command){.argv = argv, .folder = folder.text, .ties = ties, .gate = gate});
+                 (Command){.argv = argv, .folder = folder.text, .ties = ties, .pipe = output, .gate = gate});
 }
 
 pid_t server_spawn(const Server *server, const char *install, const char *name, const char *const *argv,

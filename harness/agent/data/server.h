@@ -73,8 +73,9 @@ pid_t server_spawn(const Server *server, const char *install, const char *name, 
 pid_t server_spawn_tied(const Server *server, const char *install, const char *name, const char *const *argv,
                         const Words *more, Ties ties);
 
-/* Starts one of the variant's own programs, in server_program_folder(). Only its errors are kept. */
-pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties, int gate);
+/* Starts one of the variant's own programs, in server_program_folder(). `output` is a pipe, or 0 to discard it. */
+pid_t server_spawn_program(const Server *server, const char *name, const char *const *argv, Ties ties, int gate,
+                           int output);
 Path server_program_folder(const Server *server);
 
 /* As server_spawn(), and waits as process_run() does. */

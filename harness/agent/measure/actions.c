@@ -73,7 +73,7 @@ static void start_program(Actions *actions, int gate)
     else if (action->verb == VERB_CLIENT)
         actions->program = server_spawn_tied(server, server->client.text, "action", words, NULL, ties);
     else
-        actions->program = server_spawn_program(server, "action", words, ties, gate);
+        actions->program = server_spawn_program(server, "action", words, ties, gate, output[1]);
     if (actions->output)
         close(output[1]);
     words_clear(&argv);
