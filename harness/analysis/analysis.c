@@ -33,6 +33,11 @@ Metric analysis_metric(const Analysis *analysis, const Cell *cell)
     return experiment_cell_metric(analysis->experiment, cell, analysis->metric);
 }
 
+bool analysis_is_slight(const Analysis *analysis, const Comparison *row)
+{
+    return row->verdict >= STATS_FASTER && fabs(row->interval.change) <= analysis->experiment->matrix->margin;
+}
+
 /* Cells are stored in the order in which their hosts answered. */
 static GPtrArray *ordered_cells(Arena *arena, const Experiment *experiment)
 {
@@ -115,20 +120,20 @@ static Overview *summarise(const Analysis *analysis, const Variant *variant)
     *overview = (Overview){.variant = variant, .loss_bound = -INFINITY, .table_loss = -INFINITY};
     EACH (Comparison, comparison, analysis->comparisons) {
         const Comparison **best = &overview->best[comparison->verdict];
-        double size = fabs(comparison->interval.change);
         bool lower_is_better = metric_info[comparison->metric].lower_is_better;
 
         if (comparison->variant != variant)
             continue;
         overview->cells++;
         overview->verdicts[comparison->verdict]++;
+        overview->slight[comparison->verdict] += analysis_is_slight(analysis, comparison);
         if (!*best || fabs(log1p(comparison->interval.change)) > fabs(log1p((*best)->interval.change)))
             *best = comparison;
         bounded &= !isnan(comparison->loss_bound);
         overview->loss_bound = fmax(overview->loss_bound, comparison->loss_bound);
         overview->table_loss =
             fmax(overview->table_loss, lower_is_better ? comparison->interval.high : -comparison->interval.low);
-        overview->regresses |= comparison->verdict == STATS_SLOWER && size > matrix->margin;
+        overview->regresses |= comparison->verdict == STATS_SLOWER && !analysis_is_slight(analysis, comparison);
     }
     /* One-sided bounds are tighter than the table's intervals, but must not rule out a kind of loss that those show. */
     if ((overview->loss_bound <= 0 && overview->table_loss > 0) ||
@@ -174,6 +179,7 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
                            .gaps = arena_list(arena),
                            .warnings = arena_list(arena)};
     compare_all(analysis);
+    gaps_withhold_verdicts(analysis);
     EACH (Trial, trial, experiment->trials) {
         if (!trial_is_ok(trial))
             count_failure(analysis, trial);

@@ -22,10 +22,18 @@ typedef struct {
     int count;
 } Failure;
 
+typedef enum {
+    GAP_OTHER,
+    GAP_UNFINISHED,      /* "pgjoust resume" may close it */
+    GAP_FEW_RUNS,        /* "pgjoust extend" may */
+    GAP_UNMEASURED_CODE, /* changed code is not compiled, or not run */
+} GapKind;
+
 /* Something that failed, or was not measured as asked. */
 typedef struct {
     const Variant *variant; /* NULL if it may concern any */
-    const char *text;       /* a clause, without a full stop */
+    GapKind kind;
+    const char *text; /* a clause, without a full stop */
 } Gap;
 
 /* One variant over all hosts, workloads and client counts. */
@@ -33,6 +41,7 @@ typedef struct {
     const Variant *variant;
     int cells;
     int verdicts[4];           /* by StatsVerdict */
+    int slight[4];             /* of those, the faster and slower rows whose change is inside the margin */
     const Comparison *best[4]; /* the largest change with that verdict */
     double loss_bound;         /* a worse loss is ruled out in every cell at once; NAN if none is */
     double table_loss;         /* the worst end of any cell's interval, as a loss */
@@ -61,6 +70,9 @@ const char *analysis_place(const Analysis *analysis, const Cell *cell, bool clie
 
 /* The metric of a cell's verdicts. */
 Metric analysis_metric(const Analysis *analysis, const Cell *cell);
+
+/* Whether the row is faster or slower, but by no more than the margin. */
+bool analysis_is_slight(const Analysis *analysis, const Comparison *row);
 
 /* Whether two cells have one host and workload, and so one table. */
 bool cells_share_table(const Cell *a, const Cell *b);

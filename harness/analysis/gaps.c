@@ -1,19 +1,76 @@
 #include "harness/analysis/gaps.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/analysis/settings.h"
 #include "harness/base/text.h"
+#include "harness/model/reach.h"
+#include "harness/model/uncompiled.h"
 
-static void add(Analysis *analysis, const Variant *variant, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* An unclear row has too few runs if it has fewer than a first look, or if it leaves open a loss so far beyond the
+ * margin. */
+#define LEAST_RUNS 4
+#define MOST_OPEN_LOSS 0.1
 
-static void add(Analysis *analysis, const Variant *variant, const char *format, ...)
+static UncompiledExtent uncompiled_extent(const Analysis *analysis, const Comparison *row)
+{
+    const Uncompiled *uncompiled = uncompiled_find(analysis->experiment, row->cell->host, row->variant->index);
+
+    return uncompiled ? uncompiled->extent : UNCOMPILED_NONE;
+}
+
+const char *gaps_why_withheld(const Analysis *analysis, const Comparison *row)
+{
+    if (uncompiled_extent(analysis, row) == UNCOMPILED_ALL)
+        return "the changed code is not compiled";
+    if (answers_differ(analysis->differences, row->variant))
+        return "the results differ";
+    return uncompiled_extent(analysis, row) == UNCOMPILED_LIBRARY ? "some changed code is not compiled" : NULL;
+}
+
+/* A loss stands if any changed code was compiled. A gain does too, unless the results are wrong. */
+static void withhold(const Analysis *analysis, Comparison *row)
+{
+    UncompiledExtent extent = uncompiled_extent(analysis, row);
+
+    if (extent == UNCOMPILED_ALL || (extent == UNCOMPILED_LIBRARY && row->verdict == STATS_SAME) ||
+        (row->verdict == STATS_FASTER && answers_differ(analysis->differences, row->variant)))
+        row->verdict = STATS_UNCLEAR;
+    if (gaps_why_withheld(analysis, row)) {
+        row->loss_bound = NAN;
+        row->needed = 0;
+    }
+}
+
+void gaps_withhold_verdicts(Analysis *analysis)
+{
+    EACH (Comparison, row, analysis->comparisons)
+        withhold(analysis, row);
+    EACH (Comparison, row, analysis->others)
+        withhold(analysis, row);
+}
+
+bool gaps_too_few_runs(const Analysis *analysis, const Comparison *row)
+{
+    double margin = analysis->experiment->matrix->margin;
+
+    if (row->verdict != STATS_UNCLEAR || row->n == 0 || row->early || row->broken || row->overridden ||
+        gaps_why_withheld(analysis, row))
+        return false;
+    return row->n == 1 || row->loss_bound >= margin + (row->n < LEAST_RUNS ? 0 : MOST_OPEN_LOSS);
+}
+
+static void add(Analysis *analysis, GapKind kind, const Variant *variant, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+static void add(Analysis *analysis, GapKind kind, const Variant *variant, const char *format, ...)
 {
     Gap *gap = ARENA_NEW(analysis->arena, Gap, 1);
     va_list arguments;
 
     va_start(arguments, format);
-    *gap = (Gap){variant, arena_take(analysis->arena, g_strdup_vprintf(format, arguments))};
+    *gap = (Gap){
+        .variant = variant, .kind = kind, .text = arena_take(analysis->arena, g_strdup_vprintf(format, arguments))};
     va_end(arguments);
     g_ptr_array_add(analysis->gaps, gap);
 }
@@ -23,26 +80,47 @@ static void add_failures(Analysis *analysis)
 {
     EACH (Failure, failure, analysis->failures) {
         if (failure->variant->point == NO_POINT)
-            add(analysis, failure->variant, "%d run%s of %s in %s ended as \"%s\"", failure->count,
+            add(analysis, GAP_OTHER, failure->variant, "%d run%s of %s in %s ended as \"%s\"", failure->count,
                 plural(failure->count), failure->variant->name, analysis_place(analysis, failure->cell, true),
                 trial_status_names[failure->status]);
     }
 }
 
-static void add_comparisons(Analysis *analysis)
+static GapKind unless_finished(const Analysis *analysis)
 {
+    return analysis->experiment->state == STATE_FINISHED ? GAP_OTHER : GAP_UNFINISHED;
+}
+
+static void add_comparison(Analysis *analysis, const Comparison *row)
+{
+    const char *name = row->variant->name, *place = analysis_place(analysis, row->cell, true);
     bool finished = analysis->experiment->state == STATE_FINISHED;
 
-    EACH (Comparison, row, analysis->comparisons) {
-        const char *what = NULL;
+    if (row->n == 0)
+        add(analysis, unless_finished(analysis), row->variant, "%s has no result in %s", name, place);
+    else if (row->early || (!finished && row->verdict == STATS_UNCLEAR))
+        add(analysis, unless_finished(analysis), row->variant, "%s is unfinished in %s", name, place);
+    else if (gaps_too_few_runs(analysis, row))
+        add(analysis, GAP_FEW_RUNS, row->variant, "%d run%s a side %s too few to judge %s in %s", row->n,
+            plural(row->n), row->n == 1 ? "is" : "are", name, place);
+    else if (isnan(row->loss_bound) && !gaps_why_withheld(analysis, row) && !gaps_concern(analysis, row->variant))
+        add(analysis, GAP_OTHER, row->variant, "%s has no verdict in %s", name, place);
+}
 
-        if (row->n == 0)
-            what = "has no result";
-        else if (row->early || (!finished && row->verdict == STATS_UNCLEAR))
-            what = "is unfinished";
-        if (what)
-            add(analysis, row->variant, "%s %s in %s", row->variant->name, what,
-                analysis_place(analysis, row->cell, true));
+static void add_unmeasured_code(Analysis *analysis)
+{
+    const Experiment *experiment = analysis->experiment;
+
+    EACH (Uncompiled, uncompiled, experiment->uncompiled) {
+        const Variant *variant = list_at(experiment->variants, uncompiled->variant);
+
+        if (uncompiled->extent > UNCOMPILED_ASIDE)
+            add(analysis, GAP_UNMEASURED_CODE, variant, "%s code that %s changes is not compiled on %s",
+                uncompiled->extent == UNCOMPILED_ALL ? "the" : "some", variant->name, uncompiled->host);
+    }
+    EACH (Variant, variant, experiment->variants) {
+        if (reach_is_none(experiment, variant))
+            add(analysis, GAP_UNMEASURED_CODE, variant, "no workload runs the code that %s changes", variant->name);
     }
 }
 
@@ -52,7 +130,7 @@ static void add_overridden(Analysis *analysis, const Variant *variant)
     EACH (Cell, cell, analysis->cells) {
         EACH (Pair, setting,
               settings_overridden(analysis->arena, trial_index_settings(analysis->index, cell, variant))) {
-            add(analysis, variant, "%s did not get its value of %s", variant->name, setting->name);
+            add(analysis, GAP_OTHER, variant, "%s did not get its value of %s", variant->name, setting->name);
             return;
         }
     }
@@ -71,23 +149,25 @@ void gaps_find(Analysis *analysis)
 {
     const char *missing = experiment_decision(analysis->experiment, "", DECISION_MISSING);
 
+    add_unmeasured_code(analysis);
     add_failures(analysis);
     EACH (Variant, variant, analysis->experiment->variants)
         add_overridden(analysis, variant);
-    add_comparisons(analysis);
+    EACH (Comparison, row, analysis->comparisons)
+        add_comparison(analysis, row);
     EACH (Host, host, analysis->experiment->matrix->hosts) {
         if (!has_cells(analysis, host))
-            add(analysis, NULL, "nothing was measured on %s", host->name);
+            add(analysis, unless_finished(analysis), NULL, "nothing was measured on %s", host->name);
     }
     if (missing)
-        add(analysis, NULL, "%.*s", (int)strlen(missing) - g_str_has_suffix(missing, "."), missing);
+        add(analysis, GAP_OTHER, NULL, "%.*s", (int)strlen(missing) - g_str_has_suffix(missing, "."), missing);
 }
 
 bool gaps_concern(const Analysis *analysis, const Variant *variant)
 {
     EACH (Gap, gap, analysis->gaps) {
-        if (!gap->variant || gap->variant == variant ||
-            gap->variant == experiment_baseline(analysis->experiment, variant))
+        if (gap->kind != GAP_FEW_RUNS && (!gap->variant || gap->variant == variant ||
+                                          gap->variant == experiment_baseline(analysis->experiment, variant)))
             return true;
     }
     return false;

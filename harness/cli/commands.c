@@ -8,7 +8,7 @@
 #define WORK                                                                                                           \
     " sql command setup reset define cold planning sizes replica replication recovery transactions locale "            \
     "pgbench-option"
-#define CHANGES "commitfest branch worktree"
+#define CHANGES "commitfest entry-version branch worktree"
 /* "*" stands for the keys' flags that no command names. */
 #define MATRIX                                                                                                         \
     " repo base host workload clients scale protocol set turns colocate duration warmup metric margin seed name "      \
@@ -78,7 +78,7 @@ static const Flag own_flags[] = {
     {"ratio", NULL, .help = "Show 1.231, and not +23.1%."},
     {"fail-on-regression", NULL,
      .help = "Exit with 3 if a variant is \"slower\" by more than the margin, or if it returns another result, crashed "
-             "or was never measured."},
+             "or was not measured well enough for a verdict."},
 };
 
 GPtrArray *all_flags(Arena *arena)
@@ -89,7 +89,8 @@ GPtrArray *all_flags(Arena *arena)
         g_ptr_array_add(flags, (void *)&own_flags[i]);
     return flags_select(
         arena, flags, 0,
-        "repo base commitfest branch worktree previous installed extension sql command setup reset define cold "
+        "repo base commitfest entry-version branch worktree previous installed extension sql command setup reset "
+        "define cold "
         "planning sizes replica replication recovery transactions locale pgbench-option key dry-run write-matrix host "
         "workload clients scale protocol set turns colocate duration warmup blocks max-blocks precision budget metric "
         "margin seed name small check layouts sandbox reach ablate profile share flamegraphs strategy *");

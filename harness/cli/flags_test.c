@@ -1,5 +1,6 @@
 /* Each flag that sets a key of the matrix comes back in the mail's command, and that command gives the same matrix. */
 #include <string.h>
+#include <unistd.h>
 
 #include "harness/base/text.h"
 #include "harness/cli/design.h"
@@ -8,20 +9,10 @@
 
 /* The tests' value for a flag's name, or else for the word that its help has in place of a value. */
 static const char *const values[][2] = {
-    {"metric", "latency"},
-    {"extension", "/dev/null"},
-    {"N", "7"},
-    {"TIME", "3s"},
-    {"PERCENT", "4%"},
-    {"REV", "topic"},
-    {"REPO", "/repo"},
-    {"SQL", "SELECT 'a, b'"},
-    {"NAMES", "t,t_pkey"},
-    {"LIST", "3,2x"},
-    {"B", "2h"},
-    {"'F in G'", "f in g"},
-    {"OPTION", "--no-vacuum"},
-    {NULL, NULL},
+    {"metric", "latency"},    {"extension", "null"},     {"N", "7"},       {"TIME", "3s"},
+    {"PERCENT", "4%"},        {"REV", "topic"},          {"REPO", "repo"}, {"VERSION", "v2"},
+    {"SQL", "SELECT 'a, b'"}, {"NAMES", "t,t_pkey"},     {"LIST", "3,2x"}, {"B", "2h"},
+    {"'F in G'", "f in g"},   {"OPTION", "--no-vacuum"}, {NULL, NULL},
 };
 
 /* The rest of the command, for the flags that are not valid with the usual one. */
@@ -31,7 +22,8 @@ static const char *const companions[][2] = {
     {"worktree", "--workload tpcb-like"},
     {"branch", "--workload tpcb-like"},
     {"commitfest", "--workload tpcb-like"},
-    {"ablate", "/dev/null /dev/null"},
+    {"entry-version", "--commitfest 7 --workload tpcb-like"},
+    {"ablate", "null null"},
     {"reset", STATEMENT},
     {"cold", STATEMENT},
     {"planning", STATEMENT},
@@ -112,6 +104,8 @@ int main(int argc, char **argv)
     g_autoptr(Arena) arena = arena_new();
 
     g_test_init(&argc, &argv, NULL);
+    /* A mail names files from the current folder. */
+    g_assert_cmpint(chdir("/dev"), ==, 0);
     /* A mail leaves out the name and the seed, and gives a search as a matrix. */
     EACH (Flag, flag, matrix_flags(arena)) {
         if (flag->scope != FLAG_OF_TUNE && strcmp(flag->name, "name") != 0 && strcmp(flag->name, "seed") != 0)

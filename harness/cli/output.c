@@ -12,6 +12,7 @@
 #include "harness/cli/stored.h"
 #include "harness/cli/terminal.h"
 #include "harness/matrix/matrix.h"
+#include "harness/matrix/secrets.h"
 #include "harness/report/plot/flame.h"
 #include "harness/report/section/figures.h"
 #include "harness/report/section/reach.h"
@@ -89,7 +90,7 @@ bool output_text(const Call *call, const char *text, GError **error)
 bool output_document(const Call *call, const Document *document, GError **error)
 {
     return output_check(call, false, error) &&
-           output_text(call, without_credentials(call, output_format(call)->document(document)), error);
+           output_text(call, arena_take(call->arena, output_format(call)->document(document)), error);
 }
 
 Report *output_new_report(const Call *call)
@@ -189,13 +190,17 @@ bool output_report(Call *call, const Report *report, GError **error)
     char *text = format_render(format, report, error);
 
     if (!text ||
-        !output_text(call, format->constants ? arena_take(call->arena, text) : without_credentials(call, text),
+        !output_text(call, format->for_programs ? without_credentials(call, text) : arena_take(call->arena, text),
                      error) ||
         !write_plots(call, report, error))
         return false;
     EACH (Analysis, analysis, report->analyses) {
         if (format->omits_warnings)
             tell_warnings(call, analysis);
+        if (!format->for_programs && matrix_sql_has_password(analysis->experiment->matrix))
+            notify(call->notifier, NOTICE_WARNING,
+                   "the report's command has the SQL unchanged, with a URL's password in it\nhint: Take that out "
+                   "before you post the report.");
         if (!write_flames(call, analysis, error))
             return false;
     }

@@ -69,6 +69,8 @@ static void read_figures(Arena *arena, BoardRow *row, const Experiment *experime
                                 .text = far_end_text(arena, worst),
                                 .loss = far_end(worst),
                                 .estimate = as_loss(worst, worst->interval.change)};
+    if (analysis->gaps->len)
+        row->gap = arena_copy(arena, ((Gap *)list_at(analysis->gaps, 0))->text);
     if (found && row->outcome <= OUTCOME_FASTER)
         row->finding = arena_printf(arena, "%s in %s", words_size(scratch, found), found->cell->workload);
 }
@@ -157,6 +159,15 @@ bool board_row_is_blind(const BoardRow *row)
     return row->outcome == OUTCOME_UNCLEAR && !row->run_lines;
 }
 
+const char *board_row_objection(const BoardRow *row)
+{
+    if (row->outcome == OUTCOME_NO_CODE)
+        return NULL;
+    if (row->outcome < OUTCOME_FASTER || row->outcome > OUTCOME_SAME)
+        return outcome_names[row->outcome];
+    return board_row_is_blind(row) ? "no workload is known to run it" : row->gap;
+}
+
 const char *board_counts(Arena *arena, const GPtrArray *rows)
 {
     GPtrArray *phrases = arena_list(arena);
@@ -175,7 +186,7 @@ const char *board_counts(Arena *arena, const GPtrArray *rows)
 
 static void add_unmeasured(Document *document, const GPtrArray *rows)
 {
-    for (Outcome outcome = OUTCOME_UNREACHED; outcome <= OUTCOME_WAITING; outcome++) {
+    for (Outcome outcome = OUTCOME_UNCOMPILED; outcome <= OUTCOME_WAITING; outcome++) {
         GPtrArray *numbers = arena_list(document->arena);
 
         EACH (BoardRow, row, rows) {
@@ -199,6 +210,8 @@ static void add_line(Document *document, const Board *board, const BoardRow *row
         g_string_append_printf(text, "; at worst %s, in %s", row->worst.text, row->worst.workload);
     if (board_row_is_blind(row))
         g_string_append(text, ", but no workload is known to run it");
+    else if (row->gap)
+        g_string_append_printf(text, ", but %s", row->gap);
     g_string_append_printf(text, ". \"%s\"", entry->title);
     if (entry->experiment)
         g_string_append_printf(text, " (report %s)", entry->experiment);
@@ -233,7 +246,7 @@ Document *board_summary(Arena *arena, const Board *board, const GPtrArray *rows,
         return document;
     }
     EACH (BoardRow, row, rows) {
-        if (row->outcome < OUTCOME_UNREACHED)
+        if (row->outcome < OUTCOME_UNCOMPILED)
             add_line(document, board, row);
     }
     add_unmeasured(document, rows);

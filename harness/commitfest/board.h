@@ -20,6 +20,7 @@ typedef struct {
     int changed_lines, run_lines; /* of the workload that runs the most of them; 0 if it was not measured */
     const char *finding;          /* of a slower or faster entry, its largest such change in words; or NULL */
     WorstRow worst;
+    const char *gap; /* the first thing that its report lacks, as a clause; or NULL */
 } BoardRow;
 
 typedef struct {
@@ -44,6 +45,9 @@ GPtrArray *board_rows(Arena *arena, const Board *board, const GArray *numbers);
 
 /* Whether its figures are from general workloads that found nothing, and so say little of the entry. */
 bool board_row_is_blind(const BoardRow *row);
+
+/* Why the entry fails --fail-on-regression, as a clause; NULL if it passes. */
+const char *board_row_objection(const BoardRow *row);
 
 /* One sentence that counts the outcomes. */
 const char *board_counts(Arena *arena, const GPtrArray *rows);

@@ -68,9 +68,14 @@ const char *censor_text(const Censor *censor, Arena *arena, const char *text)
 
 void censor_document(const Censor *censor, Document *document)
 {
+    bool altered_command = false;
+
     EACH (Part, part, document->parts) {
-        if (part->text)
-            part->text = censor_text(censor, document->arena, part->text);
+        const char *whole = part->text;
+
+        if (whole)
+            part->text = censor_text(censor, document->arena, whole);
+        altered_command |= part->kind == PART_CODE && g_strcmp0(whole, part->text) != 0;
         EACH (GPtrArray, row, part->rows) {
             for (guint i = 0; i < row->len; i++) {
                 const char *text = censor_text(censor, document->arena, row->pdata[i]);
@@ -81,6 +86,10 @@ void censor_document(const Censor *censor, Document *document)
             }
         }
     }
+    if (altered_command)
+        document_add(document, PART_PARAGRAPH,
+                     "As it is published here, the command does not repeat the measurement: a path, a URL or a long "
+                     "text in it is cut short. \"pgjoust report\" prints it whole.");
 }
 
 void censor_json(const Censor *censor, json_t *value)

@@ -1,6 +1,5 @@
 #include "harness/commitfest/entry.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "harness/analysis/analysis.h"
@@ -119,9 +118,24 @@ static Design design_of(const Subject *subject, ExperimentKind kind, int number,
         .reaches = subject->reached ? subject->picked : NULL};
 }
 
-/*
- * Builds the base and the entry. Sets the outcome if the entry does not build, or installs the same files as the base.
- */
+/* Sets the outcome if no host compiles the entry's lines, or if it installs the same files as the base. */
+static void judge_products(Subject *subject, const Experiment *experiment)
+{
+    const Uncompiled *first = list_length(experiment->uncompiled) ? list_at(experiment->uncompiled, 0) : NULL;
+    guint hosts = 0;
+
+    EACH (Uncompiled, uncompiled, experiment->uncompiled)
+        hosts += uncompiled->extent == UNCOMPILED_ALL && uncompiled->lines > 0;
+    if (first && hosts == experiment->matrix->hosts->len)
+        decide(subject, OUTCOME_UNCOMPILED,
+               arena_printf(subject->workspace->arena, "The code that it changes is not compiled: %s.", first->cause));
+    else if (products_are_equal(experiment))
+        decide(subject, OUTCOME_NO_CODE,
+               "Its build installs the same bytes as the base's. What it edits has no effect on this build. With other "
+               "options or on another platform it may have one.");
+}
+
+/* Builds the base and the entry. Sets the outcome if the entry does not build, or if there is nothing to measure. */
 static bool build(Subject *subject, GError **error)
 {
     const Workspace *workspace = subject->workspace;
@@ -147,10 +161,8 @@ static bool build(Subject *subject, GError **error)
     } else if (!trees.refused) {
         subject->moved = true;
     }
-    if (!failure && products_are_equal(experiment))
-        decide(subject, OUTCOME_NO_CODE,
-               "Its build installs the same bytes as the base's. What it edits has no effect on this build, or is not "
-               "compiled in it. With other options or on another platform it may be code.");
+    if (!failure)
+        judge_products(subject, experiment);
     if (failure && !is_decided(subject))
         g_propagate_error(error, g_steal_pointer(&failure));
     return !*error;
@@ -190,7 +202,7 @@ static const Analysis *measure(Subject *subject, ExperimentKind kind, const char
 
 static bool is_finding(const Analysis *analysis, const Comparison *row, StatsVerdict verdict)
 {
-    return row->verdict == verdict && fabs(row->interval.change) > analysis->experiment->matrix->margin;
+    return row->verdict == verdict && !analysis_is_slight(analysis, row);
 }
 
 /* Whether one cell has this verdict as a finding in both analyses, which may be the same analysis. */

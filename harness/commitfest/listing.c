@@ -16,7 +16,7 @@
 #include "harness/commitfest/template.h"
 
 /* This changes whenever outcomes that were stored earlier must not be trusted. */
-#define RULES "2:"
+#define RULES "3:"
 
 typedef struct {
     const Listing *listing;

@@ -12,6 +12,7 @@ const char *const outcome_names[] = {
     [OUTCOME_UNCLEAR] = "unclear",
     [OUTCOME_SAME] = "same",
     [OUTCOME_UNBUILT] = "does not build",
+    [OUTCOME_UNCOMPILED] = "not compiled",
     [OUTCOME_UNREACHED] = "not reached",
     [OUTCOME_CONFLICTS] = "does not apply",
     [OUTCOME_NO_CODE] = "no code",

@@ -65,11 +65,6 @@ static bool write_report(const Site *site, const BoardRow *row, Report *report, 
     const Analysis *analysis = list_at(report->analyses, 0);
     const Censor *censor = censor_new(arena, site->board->template, analysis->experiment);
     const char *mail = arena_printf(arena, "%d.txt", number), *json = arena_printf(arena, "%d.json", number);
-    const char *repo = analysis->experiment->matrix->source.repo;
-
-    /* The repeat command names the repository without its local path, since a reader has a clone of their own. */
-    if (repo && g_path_is_absolute(repo))
-        resolve_move(analysis->experiment, arena_take(arena, g_path_get_basename(repo)));
     Document *document = document_new(arena);
 
     if (board_row_is_blind(row))

@@ -36,7 +36,7 @@ static const FieldSpec build_fields[] = {
     FIELD(BuildOptions, cc, TEXT, "The compiler's name or path on the host. Default: cc."),
     FIELD(BuildOptions, cflags, TEXT, "CFLAGS. With configure they replace -O2, so name it."),
     FIELD(BuildOptions, options, WORDS,
-          "Arguments of configure or of meson setup. ICU, readline and zlib are off unless turned on here."),
+          "Arguments of configure or of meson setup. They win over the libraries that are on by default."),
     {0},
 };
 static const Section build_section = {"build", sizeof(BuildOptions), build_fields, NULL};
@@ -54,6 +54,12 @@ static const FieldSpec variant_fields[] = {
           FLAG("N",
                "Take cfbot's branch for this entry, on its own master or on --base. --repo names another remote, or a "
                "checkout.")),
+    FIELD(
+        VariantSpec, entry_version, TEXT,
+        "The version that the entry must have, as a report's command gives it: v2, or v2:TREE with the id of its tree "
+        "on source.base.",
+        FLAG("VERSION", "Measure this version of the entry or nothing, such as v2. A report's command has it.",
+             .name = "entry-version")),
     FIELD(VariantSpec, installed, PATH, "A prefix on the host that is already built, with bin/postgres in it."),
     FIELD(VariantSpec, patches, FILES,
           "Patches, applied in this order. Each is a file, a mail, a folder or tarball of a series, or an https URL."),

@@ -25,7 +25,7 @@ const char *change_bounds(Arena *arena, StatsInterval interval, bool ratio)
     if (isnan(interval.low) || isnan(interval.high))
         return "-";
     return arena_printf(arena, "%s .. %s", change_text(interval.low, ratio).text,
-                        interval.high > 1000 ? "inf" : change_text(interval.high, ratio).text);
+                        interval.high > 1000 ? (ratio ? ">1000" : ">100000%") : change_text(interval.high, ratio).text);
 }
 
 const char *change_with_bounds(Arena *arena, StatsInterval interval, bool ratio)

@@ -38,6 +38,7 @@ Experiment *experiment_new(void)
         .decisions = arena_list(arena),
         .provenances = arena_list(arena),
         .reaches = arena_list(arena),
+        .uncompiled = arena_list(arena),
     };
     return experiment;
 }

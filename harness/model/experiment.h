@@ -127,7 +127,7 @@ typedef struct {
     bool unpaired;   /* imported without blocks */
     GPtrArray *axes; /* Constant: what is tuned, each with its present value among its values, in the grid's order */
     GPtrArray *variants, *cells, *machines, *builds, *blocks, *trials, *decisions;
-    GPtrArray *provenances, *reaches; /* see provenance.h and reach.h */
+    GPtrArray *provenances, *reaches, *uncompiled; /* see provenance.h, reach.h and uncompiled.h */
 } Experiment;
 
 Experiment *experiment_new(void);

@@ -43,6 +43,7 @@ typedef struct {
     const char *rev;
     const char *branch, *worktree; /* plan/changes.c turns these two and the next into a revision or a patch */
     int commitfest;
+    const char *entry_version;
     const char *changes_head; /* once that is done: the newest commit that they had */
     const char *installed;
     GPtrArray *extensions; /* InputFile: each an archive of its folder; the matrix's, unless it has its own */

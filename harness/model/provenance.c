@@ -12,6 +12,7 @@ void provenance_record(Experiment *experiment, const Provenance *provenance)
                          .value = arena_copy(arena, provenance->value),
                          .version = arena_copy(arena, provenance->version),
                          .title = arena_copy(arena, provenance->title),
+                         .tree = arena_copy(arena, provenance->tree),
                          .patched = provenance->patched};
     g_ptr_array_add(experiment->provenances, copy);
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *value;   /* what that key must say to name the same changes again */
     const char *version; /* of an entry, such as "v2"; empty if it has none */
     const char *title;   /* an entry's, or a description of the others; one line of printable text */
+    const char *tree;    /* that the changes give on the base; empty if an earlier release stored them */
     bool patched;        /* the changes are the variant's first patch; otherwise they are its revision */
 } Provenance;
 

@@ -41,12 +41,13 @@ typedef enum {
 } TrialStatus;
 
 typedef enum {
-    DECISION_WARNING,  /* a note for the report */
-    DECISION_MISSING,  /* a result in other tools' files was lost, or never came */
-    DECISION_IMPORTED, /* see experiment_is_foreign() */
-    DECISION_FAILED,   /* why a host was given up; empty once it is tried again */
-    DECISION_BUDGET,   /* a search's budget of time, as a number of trials */
-    DECISION_SEARCHED, /* a host's search is over */
+    DECISION_WARNING,   /* a note for the report */
+    DECISION_MISSING,   /* a result in other tools' files was lost, or never came */
+    DECISION_IMPORTED,  /* see experiment_is_foreign() */
+    DECISION_FAILED,    /* why a host was given up; empty once it is tried again */
+    DECISION_BUDGET,    /* a search's budget of time, as a number of trials */
+    DECISION_SEARCHED,  /* a host's search is over */
+    DECISION_LIBRARIES, /* those that a host's builds got by default, in words */
     DECISION_UNKNOWN,
 } DecisionKind;
 

@@ -5,6 +5,8 @@ c_package(
     test_deps = [
         "//harness/analysis:fixture",
         "//harness/plan/benchmark:host",
+        "//harness/source:fixture",
+        "//tools/bazel:library_leaks",
     ],
     deps = [
         "//harness/analysis",

@@ -10,6 +10,7 @@ typedef struct {
     VariantSpec *spec;
     const char *key;
     Changes changes;
+    const Notifier *notifier;
 } Changed;
 
 static bool find_changes(Source *source, const char *upstream, Changed *changed, GError **error)
@@ -47,12 +48,60 @@ static bool add_patch(Experiment *experiment, const Changed *changed, Node *node
     return true;
 }
 
-static bool pin(Experiment *experiment, Source *source, const Changed *changed, const Revision *base, GError **error)
+/*
+ * cfbot keeps only an entry's newest version, and authors use a version's name twice. So "entry_version" may also have
+ * the tree, by which an older version is found if the repository still has it. `tree` has the branch's on the base.
+ */
+static bool take_version(Arena *arena, Source *source, Changed *changed, const Revision *base, const char **tree,
+                         GError **error)
+{
+    const VariantSpec *spec = changed->spec;
+    Changes *changes = &changed->changes;
+    const char *name = arena_take(arena, g_strndup(spec->entry_version, strcspn(spec->entry_version, ":")));
+    const char *id = strchr(spec->entry_version, ':') ? strchr(spec->entry_version, ':') + 1 : NULL;
+    bool same_name = strcmp(name, changes->version) == 0;
+
+    if (id ? *tree && g_str_has_prefix(*tree, id) : same_name)
+        return true;
+    *tree = id ? source_find_tree(source, id) : NULL;
+    if (*tree) {
+        notify(changed->notifier, NOTICE_WARNING, "entry %d has changed since, and version %s is measured as asked",
+               spec->commitfest, spec->entry_version);
+        *changes = (Changes){.base = *base, .tip.tree = *tree, .version = name, .title = changes->title};
+        return true;
+    }
+    return error_at(error, spec->origin,
+                    "commitfest entry %d is not at version %s\ndetail: Its branch has %s%s, and cfbot keeps no earlier "
+                    "ones.\nhint: Give that version's patches from the entry's thread. To measure the branch as it is, "
+                    "leave out --entry-version.",
+                    spec->commitfest, spec->entry_version,
+                    same_name || !*changes->version ? "other patches" : "version ", same_name ? "" : changes->version);
+}
+
+static bool check_version(const Matrix *matrix, const VariantSpec *spec, GError **error)
+{
+    if (!spec->entry_version)
+        return true;
+    if (!spec->commitfest)
+        return error_at(error, spec->origin, "an entry's version needs a commitfest entry");
+    if (!g_regex_match_simple("^(?=.)(v[\\w.]{1,30})?(:[0-9a-f]{12,40})?$", spec->entry_version, G_REGEX_RAW, 0))
+        return error_at(error, spec->origin, "\"%s\" is no entry's version, such as v2 or v2:0123456789ab",
+                        spec->entry_version);
+    return !strchr(spec->entry_version, ':') || matrix->source.base ||
+           error_at(error, spec->origin, "version %s has a tree, which needs its base\nhint: Give --base too.",
+                    spec->entry_version);
+}
+
+static bool pin(Experiment *experiment, Source *source, Changed *changed, const Revision *base, GError **error)
 {
     Arena *arena = experiment->arena;
     VariantSpec *spec = changed->spec;
     const Changes *changes = &changed->changes;
     Node *node = node_get(node_get(experiment->matrix->document, "variants"), spec->name);
+    const char *tree = source_rebase(source, changes, base);
+
+    if (spec->entry_version && !take_version(arena, source, changed, base, &tree, error))
+        return false;
     Provenance provenance = {.spec = spec->name,
                              .key = changed->key,
                              .value = spec->commitfest ? arena_printf(arena, "%d", spec->commitfest)
@@ -60,8 +109,8 @@ static bool pin(Experiment *experiment, Source *source, const Changed *changed, 
                                                        : spec->worktree,
                              .version = changes->version,
                              .title = changes->title,
+                             .tree = tree,
                              .patched = !changes->tip.commit || g_strcmp0(changes->base.commit, base->commit) != 0};
-    const char *tree = source_rebase(source, changes, base);
 
     if (!tree)
         return error_at(
@@ -78,8 +127,9 @@ static bool pin(Experiment *experiment, Source *source, const Changed *changed, 
         return false;
     provenance_record(experiment, &provenance);
     node_remove(node, changed->key);
+    node_remove(node, "entry_version");
     spec->changes_head = arena_copy(arena, spec->worktree ? changes->head : changes->tip.commit);
-    spec->branch = spec->worktree = NULL;
+    spec->branch = spec->worktree = spec->entry_version = NULL;
     spec->commitfest = 0;
     return true;
 }
@@ -96,7 +146,7 @@ static const Changed *choose_base(const Matrix *matrix, const GPtrArray *all)
     return chosen->spec->commitfest && matrix->source.base ? NULL : chosen;
 }
 
-bool changes_pin(Experiment *experiment, Source *source, const char **label, GError **error)
+bool changes_pin(Experiment *experiment, Source *source, const Notifier *notifier, const char **label, GError **error)
 {
     Matrix *matrix = experiment->matrix;
     Arena *arena = experiment->arena;
@@ -110,7 +160,9 @@ bool changes_pin(Experiment *experiment, Source *source, const char **label, GEr
                                            : NULL;
         Changed *changed = ARENA_NEW(arena, Changed, 1);
 
-        *changed = (Changed){spec, .key = key};
+        *changed = (Changed){.spec = spec, .key = key, .notifier = notifier};
+        if (!check_version(matrix, spec, error))
+            return false;
         if (key && !find_changes(source, matrix->source.base, changed, error))
             return false;
         if (key)

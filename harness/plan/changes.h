@@ -9,4 +9,4 @@
  * commit that has them on that base. The matrix and its document are edited to match, and each Provenance is recorded.
  * `label` gets a name for a base that was chosen here.
  */
-bool changes_pin(Experiment *experiment, Source *source, const char **label, GError **error);
+bool changes_pin(Experiment *experiment, Source *source, const Notifier *notifier, const char **label, GError **error);

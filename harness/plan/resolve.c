@@ -232,7 +232,7 @@ static bool resolve(Experiment *experiment, const Notifier *notifier, Trees *tre
     if (experiment_is_tuning(experiment) && matrix->reference)
         return error_at(error, matrix->origin, "tune takes no reference\nhint: Watch it in a matrix of its own.");
     if (needs_source(matrix) && !((trees->source = resolve_source(matrix, notifier, error)) &&
-                                  changes_pin(experiment, trees->source, &experiment->source, error)))
+                                  changes_pin(experiment, trees->source, notifier, &experiment->source, error)))
         return false;
     if (!add_variants(experiment, trees, notifier, error) || !trust_settle(experiment, trees, notifier, error))
         return false;

@@ -77,6 +77,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, FLAG, check, , "the regression tests must pass") \
     F(S, CHOICE, layout, Layout, "how blocks may link the server anew") \
     F(S, FLAG, coverage, , "the install keeps what gcov needs") \
+    F(S, FLAG, contents, , "the result is to have `macros` and `objects`, which are large") \
     F(S, TEXT, salt, , "is part of the key, so that the build does not come from the cache") \
     F(S, TEXT, base_blob, , "an archive of the base") \
     F(S, TEXT, overlay_blob, , "an archive of the files that differ from the base") \
@@ -96,7 +97,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXT, install_sha256, , "of both") \
     F(S, TEXT, pg_config, , "what that prints") \
     F(S, TEXT, macros, , "that are defined after `c.h`, a line each, with the value if that may be a number") \
-    F(S, TEXT, objects, , "the name of each object file, without its folder, a line each") \
+    F(S, TEXT, objects, , "the path of each object file among the products, a line each") \
     F(S, TEXT, answer, , "what the `inquiry` has printed") \
     F(S, NUMBER, compiled, , "object files") \
     F(S, TEXT, step, , "that has failed") \

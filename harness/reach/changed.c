@@ -2,15 +2,6 @@
 
 #include <string.h>
 
-/* Edits to any other file may change how the server runs. */
-static bool is_document_or_test(const char *path)
-{
-    return g_regex_match_simple(
-        "^(doc|src/test)/|/t/[^/]+\\.pl$|/sql/[^/]+\\.sql$|/expected/[^/]+\\.out$|"
-        "(^|/)(README[^/]*|COPYRIGHT|HISTORY|\\.gitignore|typedefs\\.list)$|\\.(md|sgml|po|spec)$",
-        path, G_REGEX_RAW, 0);
-}
-
 /* Reads a file's lines and finds all its functions. The changed spans are added later. */
 static ChangedFile *read_file(Arena *arena, Source *source, const char *tree, const char *path)
 {
@@ -166,7 +157,7 @@ ChangedCode *changed_code(Arena *arena, Source *source, const char *from, const 
     EACH (GPtrArray, edits, group_by_file(arena, all)) {
         const Edit *first = list_at(edits, 0);
 
-        if (is_document_or_test(first->path))
+        if (source_is_document_or_test(first->path))
             continue;
         if ((!first->before.count && !first->after.count) ||
             !g_regex_match_simple("\\.[chyl]$", first->path, G_REGEX_RAW, 0)) {

@@ -13,6 +13,7 @@
 #include "harness/plan/planner.h"
 #include "harness/plan/trust.h"
 #include "harness/runner/forecast.h"
+#include "harness/runner/libraries.h"
 
 G_STATIC_ASSERT((int)BUILD_CLEAN == (int)BUILT_CLEAN && (int)BUILD_CACHED == (int)BUILT_CACHED &&
                 (int)BUILD_FAILED == (int)BUILT_FAILED);
@@ -72,7 +73,8 @@ static bool attach_source(Worker *worker, Arena *arena, const Variant *variant, 
     return !with_base || request->base_blob;
 }
 
-static BuildRequest describe_build(const Worker *worker, Arena *arena, const Variant *variant, bool check)
+static bool describe_build(Worker *worker, Arena *arena, const Variant *variant, bool check, BuildRequest *request,
+                           GError **error)
 {
     const Experiment *experiment = worker->run->experiment;
     const BuildOptions *build = &variant->spec->build;
@@ -81,36 +83,43 @@ static BuildRequest describe_build(const Worker *worker, Arena *arena, const Var
     Layout layout = experiment->matrix->layouts   ? LAYOUT_SHUFFLED
                     : experiment->matrix->may_pad ? LAYOUT_PADDED
                                                   : LAYOUT_NONE;
+    const char *versions = NULL;
 
+    if (!libraries_choose(worker, arena, variant, options, &versions, error))
+        return false;
     EACH (InputFile, extension, variant->spec->extensions)
         g_ptr_array_add(extensions, (void *)extension->sha256);
     EACH (char, option, build->options)
         g_ptr_array_add(options, option);
     if (check)
         g_ptr_array_add(options, build_uses_meson(build) ? "-Dcassert=true" : "--enable-cassert");
-    return (BuildRequest){.installed = variant->spec->installed,
-                          .realm = trust.realm,
-                          .keeps = trust.realm && !trust.guest,
-                          .tree = variant->tree,
-                          .base = worker->run->trees->base,
-                          .system = build_uses_meson(build) ? SYSTEM_MESON : SYSTEM_MAKE,
-                          .cc = build->cc,
-                          .cflags = build->cflags,
-                          .options = texts_of(options),
-                          .extensions = texts_of(extensions),
-                          .check = check,
-                          .layout = check ? LAYOUT_NONE : layout,
-                          .coverage = experiment->kind == KIND_SURVEY,
-                          .salt = experiment->kind == KIND_RECHECK ? experiment->id : NULL};
+    *request = (BuildRequest){.installed = variant->spec->installed,
+                              .realm = trust.realm,
+                              .keeps = trust.realm && !trust.guest,
+                              .tree = variant->tree,
+                              .base = worker->run->trees->base,
+                              .system = build_uses_meson(build) ? SYSTEM_MESON : SYSTEM_MAKE,
+                              .cc = build->cc,
+                              .cflags = build->cflags,
+                              .options = texts_of(options),
+                              .libraries = versions,
+                              .extensions = texts_of(extensions),
+                              .check = check,
+                              .contents = libraries_has_patch(worker->run, variant),
+                              .layout = check ? LAYOUT_NONE : layout,
+                              .coverage = experiment->kind == KIND_SURVEY,
+                              .salt = experiment->kind == KIND_RECHECK ? experiment->id : NULL};
+    return true;
 }
 
 bool prepare_ask(Worker *worker, const Variant *variant, BuildStatus *expected, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    BuildRequest request = describe_build(worker, arena, variant, false);
+    BuildRequest request;
     BuildResult result;
 
-    if (!worker_job(worker, arena, JOB_BUILD, &request, "looking into the cache", &result, error))
+    if (!describe_build(worker, arena, variant, false, &request, error) ||
+        !worker_job(worker, arena, JOB_BUILD, &request, "looking into the cache", &result, error))
         return false;
     *expected = result.status != BUILT_NEEDS_SOURCE ? BUILD_CACHED : result.warm ? BUILD_INCREMENTAL : BUILD_CLEAN;
     return true;
@@ -121,9 +130,10 @@ static bool run_build(Worker *worker, Arena *arena, const Variant *variant, bool
                       GError **error)
 {
     const char *doing = arena_printf(arena, "%s %s", check ? "checking" : "building", variant->name);
-    BuildRequest request = describe_build(worker, arena, variant, check);
+    BuildRequest request;
 
-    if (!worker_job(worker, arena, JOB_BUILD, &request, doing, result, error))
+    if (!describe_build(worker, arena, variant, check, &request, error) ||
+        !worker_job(worker, arena, JOB_BUILD, &request, doing, result, error))
         return false;
     if (result->status != BUILT_NEEDS_SOURCE)
         return true;
@@ -135,8 +145,12 @@ static bool run_build(Worker *worker, Arena *arena, const Variant *variant, bool
            worker_job(worker, arena, JOB_BUILD, &request, doing, result, error);
 }
 
+static const char library_hint[] =
+    "\nhint: The host's libraries are on by default. If one is the cause, turn it off, as "
+    "with --key build.options=--without-icu.";
+
 /* NULL if it was built. */
-static char *failure_text(const Variant *variant, const BuildResult *result)
+static char *failure_text(const Worker *worker, const Variant *variant, const BuildResult *result)
 {
     g_autofree char *first = text_printable(or_empty(result->first_error));
     g_autofree char *hang = worker_explain_hang(&result->hang);
@@ -148,9 +162,9 @@ static char *failure_text(const Variant *variant, const BuildResult *result)
         return g_strdup_printf("variant \"%s\" is not installed in %s\n%s", variant->name, variant->spec->installed,
                                first);
     g_strchomp(first);
-    return g_strdup_printf("variant \"%s\" failed %s %s%s%s%s\nhint: The log is %s on the host.", variant->name,
+    return g_strdup_printf("variant \"%s\" failed %s %s%s%s%s\nhint: The log is %s on the host.%s", variant->name,
                            strcmp(step, "check") == 0 ? "make" : "to", step, *first ? "\n" : "", first, hang,
-                           result->log ? result->log : "missing");
+                           result->log ? result->log : "missing", *worker->libraries ? library_hint : "");
 }
 
 /* One that the experiment has for this machine is not stored again. */
@@ -211,7 +225,7 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
     if (!ran)
         return NULL;
     prepare_let_go(worker);
-    g_autofree char *failure = failure_text(variant, &result);
+    g_autofree char *failure = failure_text(worker, variant, &result);
 
     if (!(build = record_build(worker, variant, &result, failure, clock_seconds() - start, error)))
         return NULL;
@@ -226,7 +240,14 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
         notify(notifier, NOTICE_EVENT, "%s: built %s: %d file%s compiled in %s", worker->options.label, variant->name,
                build->compiled, plural(build->compiled), format_duration(build->seconds).text);
     }
-    return worker->builds[variant->index] = build;
+    if (libraries_has_patch(worker->run, variant)) {
+        const Build *baseline = prepare_build(worker, experiment_baseline(worker->run->experiment, variant), error);
+
+        if (!baseline || !libraries_check_build(worker, variant, &result, baseline, error))
+            return NULL;
+    }
+    worker->builds[variant->index] = build;
+    return build;
 }
 
 char *prepare_driver_build(Worker *driver, const Variant *variant, GError **error)
@@ -236,7 +257,7 @@ char *prepare_driver_build(Worker *driver, const Variant *variant, GError **erro
 
     if (!run_build(driver, arena, variant, false, &result, error))
         return NULL;
-    g_autofree char *failure = failure_text(variant, &result);
+    g_autofree char *failure = failure_text(driver, variant, &result);
 
     if (failure)
         error_set(error, ERROR_FAILED, "on the driver's host, %s", failure);
@@ -281,7 +302,7 @@ static bool check_variant(Worker *worker, const Variant *variant, GError **error
 
     if (!run_build(worker, arena, variant, true, &result, error))
         return false;
-    g_autofree char *failure = failure_text(variant, &result);
+    g_autofree char *failure = failure_text(worker, variant, &result);
 
     if (failure)
         return error_set(error, ERROR_FAILED, "%s", failure);

@@ -79,6 +79,7 @@ static char *data_key(const Worker *worker, const DataRequest *contents, const V
     message_add(&all, "realm", trust.realm);
     message_add(&all, "guest", trust.guest);
     message_add(&all, "build", options);
+    message_add(&all, "libraries", worker->libraries);
     /* A prefix may have been built anew, from any source. */
     if (maker->spec->installed && worker->builds[maker->index])
         message_add(&all, "prefix", worker->builds[maker->index]->key);

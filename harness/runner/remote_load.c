@@ -29,8 +29,10 @@ bool remote_load_connect(Worker *worker, GError **error)
 
 void remote_load_close(Worker *worker)
 {
-    if (worker->driver)
+    if (worker->driver) {
         client_close(worker->driver->client);
+        g_free(worker->driver->libraries);
+    }
     g_clear_pointer(&worker->driver, g_free);
 }
 

@@ -7,7 +7,7 @@
 #pragma once
 /*
  * Circle of includes: runner.h starts the workers, and they use its types. forecast.h asks builds.h what is cached, and
- * is told by it of each build.
+ * is told by it of each build. libraries.h has a worker ask its host.
  */
 
 #include "harness/client/jobs.h"
@@ -19,8 +19,9 @@ typedef struct {
     const Trees *trees;
     Store *store;
     const Notifier *notifier;
-    struct Survey *survey; /* NULL, unless the run is one and has no blocks */
-    CancelToken cancel;    /* which the workers follow */
+    struct Survey *survey;     /* NULL, unless the run is one and has no blocks */
+    const struct Needs *needs; /* see libraries.h */
+    CancelToken cancel;        /* which the workers follow */
     GMutex lock, archive_lock;
     GCond changed;
     bool forecast_changed; /* so that the time left is shown anew; under the lock */
@@ -53,6 +54,7 @@ typedef struct Worker {
     Client *client;
     struct Worker *driver; /* for the host on which the load runs, if that is another. It has only a client. */
     const Machine *machine;
+    char *libraries;       /* that its builds may use, with their versions; NULL until the first build */
     const Build **builds;  /* for each variant */
     GHashTable *data_sets; /* from the key of each that has been made to its DataSize */
     GHashTable *openable;  /* "BUILD DATA": whether that build's server starts on that data set */

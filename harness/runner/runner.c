@@ -10,6 +10,7 @@
 #include "harness/base/units.h"
 #include "harness/plan/planner.h"
 #include "harness/runner/forecast.h"
+#include "harness/runner/libraries.h"
 
 bool run_decide(Run *run, const char *host, DecisionKind kind, const char *detail, GError **error)
 {
@@ -209,7 +210,12 @@ bool runner_survey(Experiment *experiment, const Trees *trees, Store *store, con
     Run run = {experiment, trees, store, notifier, survey, .cancel.parent = cancel_current()};
     g_autoptr(Arena) arena = arena_new();
     GPtrArray *queues = arena_list(arena), *workers = arena_list(arena);
-    bool ok = store_set_state(store, experiment->id, experiment->state = STATE_RUNNING, error);
+
+    run.needs = libraries_read_needs(arena, experiment, trees, error);
+    if (!run.needs)
+        return false;
+    experiment->state = STATE_RUNNING;
+    bool ok = store_set_state(store, experiment->id, experiment->state, error);
 
     EACH (Host, host, experiment->matrix->hosts) {
         HostQueue *queue = ARENA_NEW(arena, HostQueue, 1);

@@ -21,6 +21,7 @@ static void disconnect(Worker *worker)
 {
     remote_load_close(worker);
     g_clear_pointer(&worker->client, client_close);
+    g_clear_pointer(&worker->libraries, g_free);
     g_clear_pointer(&worker->builds, g_free);
     g_clear_pointer(&worker->data_sets, g_hash_table_unref);
     g_clear_pointer(&worker->openable, g_hash_table_unref);

@@ -25,5 +25,6 @@ cc_library(
     name = "fixture",
     testonly = True,
     srcs = ["fixture.c"],
+    visibility = ["//harness/plan:__pkg__"],
     deps = [":source"],
 )

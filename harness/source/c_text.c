@@ -12,11 +12,18 @@ static size_t line_comment_length(const char *comment)
     return length;
 }
 
+bool c_text_is_c(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+
+    return dot && g_strv_contains((const char *const[]){".c", ".h", ".y", ".l", ".cpp", NULL}, dot);
+}
+
 char *c_text_without_comments(Arena *arena, const GString *file, const char *path)
 {
     char *code = arena_take(arena, g_strndup(file->str, file->len));
 
-    if (!g_regex_match_simple("\\.(c|h|y|l|cpp)$", path, G_REGEX_RAW, 0))
+    if (!c_text_is_c(path))
         return code;
     for (char *at = code; *at; at++) {
         if (*at == '"' || *at == '\'') {

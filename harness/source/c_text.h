@@ -3,6 +3,9 @@
 
 #include "harness/base/arena.h"
 
+/* Whether a file is C or C++, or a grammar or a scanner that has C in it. */
+bool c_text_is_c(const char *path);
+
 /* A copy with spaces in place of comments, so that offsets and lines stay the same. Other files than C stay whole. */
 char *c_text_without_comments(Arena *arena, const GString *file, const char *path);
 

@@ -1,4 +1,4 @@
-/* For this package's tests: a real git checkout, "repo", in a folder of the test's own, which has the cache too. */
+/* For tests: a real git checkout, "repo", in a folder of the test's own, which has the cache too. */
 #pragma once
 
 #include "harness/source/source.h"

@@ -106,6 +106,12 @@ typedef struct {
  */
 GPtrArray *source_edits(Source *source, Arena *arena, const char *from, const char *to, GError **error);
 
+/* How many files differ between two trees. It reads none of them. */
+int source_count_changed(Source *source, const char *from, const char *to);
+
+/* Edits to any other file may change how the server runs. */
+bool source_is_document_or_test(const char *path);
+
 /*
  * A hash of every byte and mode that differs between two trees, and of where it is, for the caller to free. It stays
  * the same when the change is put on another base, unless the lines around it differ there.
@@ -116,6 +122,14 @@ bool source_has(Source *source, const char *tree, const char *path);
 
 /* A file's contents; NULL if the tree has none at that path. */
 GString *source_read(Source *source, const char *tree, const char *path);
+
+/* Gives `visit` the contents of each file that `wanted` accepts. */
+bool source_each_file(Source *source, const char *tree, bool (*wanted)(const char *path),
+                      void (*visit)(const char *path, const GString *content, void *context), void *context,
+                      GError **error);
+
+/* The one tree whose id starts so, or NULL. */
+const char *source_find_tree(Source *source, const char *start);
 
 /* The tree with a file's contents replaced. */
 const char *source_write(Source *source, const char *tree, const char *path, const GString *content, GError **error);

@@ -48,7 +48,19 @@ CREATE TABLE provenance (
     version TEXT NOT NULL,
     title TEXT NOT NULL,
     is_patch INTEGER NOT NULL, -- the changes are the variant's first patch, and not its revision
+    tree_id TEXT NOT NULL, -- that the changes give on the base; empty if it is not known
     PRIMARY KEY (experiment, spec)
+) WITHOUT ROWID;
+
+CREATE TABLE uncompiled (
+    experiment INTEGER NOT NULL REFERENCES experiment ON DELETE CASCADE,
+    host TEXT NOT NULL,
+    variant INTEGER NOT NULL,
+    extent INTEGER NOT NULL CHECK (extent BETWEEN 1 AND 3), -- 1: some lines; 2: some, for want of a library; 3: all
+    lines INTEGER NOT NULL CHECK (lines BETWEEN 0 AND 1e9),
+    changed_lines INTEGER NOT NULL CHECK (changed_lines BETWEEN 0 AND 1e9),
+    cause TEXT NOT NULL,
+    PRIMARY KEY (experiment, host, variant)
 ) WITHOUT ROWID;
 
 CREATE TABLE variant_reach (
@@ -130,7 +142,7 @@ SELECT experiment, cell, CASE WHEN turn_ms THEN 'turns' WHEN timed THEN 'self-ti
 FROM old_decision WHERE kind = 'method' ORDER BY key DESC;
 
 INSERT OR IGNORE INTO provenance
-SELECT experiment, spec.text, matrix_key.text, value.text, version.text, title.text, form.text = 'patch'
+SELECT experiment, spec.text, matrix_key.text, value.text, version.text, title.text, form.text = 'patch', ''
 FROM decision d
 JOIN old_line spec ON spec.decision = d.key AND spec.number = 1
 JOIN old_line matrix_key ON matrix_key.decision = d.key AND matrix_key.number = 2

@@ -69,7 +69,9 @@ DELETE FROM look WHERE experiment = ?1 AND cell = ?2 AND plan = ?3;
 -- add_look
 INSERT INTO look VALUES (?1, ?2, ?3, ?4, ?5, ?6);
 -- add_provenance
-INSERT INTO provenance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7);
+INSERT INTO provenance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8);
+-- put_uncompiled
+INSERT OR REPLACE INTO uncompiled VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7);
 -- add_variant_reach
 INSERT INTO variant_reach VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7);
 
@@ -156,7 +158,9 @@ FROM look_plan WHERE experiment = ?1 ORDER BY cell, number;
 -- looks_of_plan
 SELECT blocks, share, is_spare FROM look WHERE experiment = ?1 AND cell = ?2 AND plan = ?3 ORDER BY blocks;
 -- provenances
-SELECT spec, kind, value, version, title, is_patch FROM provenance WHERE experiment = ?1;
+SELECT spec, kind, value, version, title, is_patch, tree_id FROM provenance WHERE experiment = ?1;
+-- uncompiled
+SELECT host, variant, extent, lines, changed_lines, cause FROM uncompiled WHERE experiment = ?1 ORDER BY variant, host;
 -- variant_reaches
 SELECT variant_name, workload, changed_lines, run_lines, on_base, why
 FROM variant_reach WHERE experiment = ?1 ORDER BY key;
@@ -193,6 +197,8 @@ SELECT * FROM look_plan WHERE experiment = ?1 ORDER BY cell, number;
 SELECT * FROM look WHERE experiment = ?1 ORDER BY cell, plan, blocks;
 -- export_provenance
 SELECT * FROM provenance WHERE experiment = ?1 ORDER BY spec;
+-- export_uncompiled
+SELECT * FROM uncompiled WHERE experiment = ?1 ORDER BY host, variant;
 -- export_variant_reach
 SELECT * FROM variant_reach WHERE experiment = ?1 ORDER BY key;
 -- export_build

@@ -240,7 +240,21 @@ static void read_provenance(Loader *loader)
                                                         .value = text(loader, 2),
                                                         .version = text(loader, 3),
                                                         .title = text(loader, 4),
-                                                        .patched = number(loader, 5)});
+                                                        .patched = number(loader, 5),
+                                                        .tree = text(loader, 6)});
+}
+
+static void read_uncompiled(Loader *loader)
+{
+    Uncompiled uncompiled = {.host = text(loader, 0),
+                             .variant = number(loader, 1),
+                             .extent = (UncompiledExtent)number(loader, 2),
+                             .lines = number(loader, 3),
+                             .changed_lines = number(loader, 4),
+                             .cause = text(loader, 5)};
+
+    if (points_into(loader, uncompiled.variant, loader->experiment->variants))
+        uncompiled_record(loader->experiment, &uncompiled);
 }
 
 static void read_reach(Loader *loader)
@@ -437,6 +451,7 @@ static Experiment *load(Store *store, const char *which, ExperimentKind kind, Ex
         {"look_plans", read_look_plan},
         {"provenances", read_provenance},
         {"variant_reaches", read_reach},
+        {"uncompiled", read_uncompiled},
     };
     g_autoptr(Experiment) experiment = experiment_new();
     Loader loader = {

@@ -29,6 +29,7 @@ static const Table tables[] = {
     {"provenance", "export_provenance", "add_provenance", OWNER_EXPERIMENT},
     {"variant_reach", "export_variant_reach", "add_variant_reach", OWNER_EXPERIMENT},
     {"build", "export_build", "add_build", OWNER_EXPERIMENT},
+    {"uncompiled", "export_uncompiled", "put_uncompiled", OWNER_EXPERIMENT},
     {"block", "export_block", "put_block", OWNER_EXPERIMENT},
     {"decision", "export_decision", "add_decision", OWNER_EXPERIMENT},
     {"trial", "export_trial", "add_trial", OWNER_EXPERIMENT},

@@ -8,6 +8,7 @@
 #include "harness/base/files.h"
 #include "harness/base/notify.h"
 #include "harness/model/method.h"
+#include "harness/model/uncompiled.h"
 
 typedef struct Store Store;
 
@@ -36,6 +37,7 @@ bool store_set_state(Store *store, const char *id, ExperimentState state, GError
 
 bool store_add_machine(Store *store, const Experiment *experiment, const Machine *machine, GError **error);
 bool store_add_build(Store *store, const Experiment *experiment, const Build *build, GError **error);
+bool store_put_uncompiled(Store *store, const Experiment *experiment, const Uncompiled *uncompiled, GError **error);
 bool store_add_decision(Store *store, const Experiment *experiment, const Decision *decision, GError **error);
 
 /* The experiment's cells from `first` on, their plans of looks, and its number of comparisons. */

@@ -77,8 +77,8 @@ bool store_add_experiment(Store *store, const Experiment *experiment, GError **e
         }
     }
     EACH (Provenance, from, experiment->provenances)
-        SQL_RUN(store, "add_provenance", "lsssssi", key, from->spec, from->key, from->value, from->version, from->title,
-                from->patched);
+        SQL_RUN(store, "add_provenance", "lsssssis", key, from->spec, from->key, from->value, from->version,
+                from->title, from->patched, from->tree);
     EACH (Reach, reach, experiment->reaches)
         SQL_RUN(store, "add_variant_reach", "lssiiis", key, reach->variant, reach->workload, reach->changed_lines,
                 reach->run_lines, reach->on_base, reach->why);
@@ -120,6 +120,15 @@ bool store_add_build(Store *store, const Experiment *experiment, const Build *bu
     SQL_RUN(store, "add_build", "liisssssssid", key, build->machine, build->variant, build_status_names[build->status],
             build->key, build->compiler, build->binary_sha256, build->install_sha256, build->pg_config, build->error,
             build->compiled, build->seconds);
+    return sql_end(store, error);
+}
+
+bool store_put_uncompiled(Store *store, const Experiment *experiment, const Uncompiled *uncompiled, GError **error)
+{
+    gint64 key = sql_begin(store, true, experiment->id);
+
+    SQL_RUN(store, "put_uncompiled", "lsiiiis", key, uncompiled->host, uncompiled->variant, (int)uncompiled->extent,
+            uncompiled->lines, uncompiled->changed_lines, uncompiled->cause);
     return sql_end(store, error);
 }
 

@@ -1,6 +1,6 @@
 /*
- * The build job. A build is keyed by its source tree's id, its options, its compiler, where that finds libraries, and
- * the realm of its sandbox.
+ * The build job. A build is keyed by its source tree's id, its options, its compiler, its libraries and where
+ * they are found, and the realm of its sandbox.
  */
 #include "harness/agent/build/build.h"
 
@@ -27,6 +27,7 @@ static Sha256 hash_options(const Build *build)
     sha256_add_text(&options, build->cc);
     sha256_add_text(&options, build->compiler.text);
     sha256_add_text(&options, request->cflags ? request->cflags : "(default)");
+    sha256_add_text(&options, request->libraries ? request->libraries : "(none)");
     for (size_t i = 0; i < request->options.count; i++)
         sha256_add_text(&options, request->options.items[i]);
     for (const char *const *name = ARGV("CPATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"); *name; name++) {
@@ -112,12 +113,42 @@ static bool build_source(Job *job, const Confinement *confinement, Fault *fault)
     return ok;
 }
 
+static bool answer_inquiry(Job *job, const Confinement *confinement, Texts inquiry, Fault *fault)
+{
+    BuildResult *result = job->result;
+    Buffer answer = {0};
+    Words argv = {0};
+
+    words_add_texts(&argv, inquiry, NULL);
+    bool ok = process_capture(confinement, (const char *const *)argv.items, &answer) ||
+              fault_set(fault, "could not find out which libraries the host has");
+
+    result->answer = job_keep(job, buffer_text(&answer));
+    buffer_clear(&answer);
+    words_clear(&argv);
+    return ok;
+}
+
+static bool serve_request(Job *job, Confinement *confinement, Fault *fault)
+{
+    const BuildRequest *request = job->request;
+    BuildResult *result = job->result;
+
+    if (request->installed)
+        return prefix_adopt(job, confinement, request->installed, fault);
+    if (request->inquiry.count)
+        return answer_inquiry(job, confinement, request->inquiry, fault);
+    bool ok = build_source(job, confinement, fault);
+
+    if (!request->contents)
+        result->macros = result->objects = NULL;
+    return ok;
+}
+
 bool job_build(Job *job, Fault *fault)
 {
-    const char *installed = ((const BuildRequest *)job->request)->installed;
     Confinement confinement = job_confinement(job, 0);
-    bool ok = check_sandbox(job, &confinement, fault) &&
-              (installed ? prefix_adopt(job, &confinement, installed, fault) : build_source(job, &confinement, fault));
+    bool ok = check_sandbox(job, &confinement, fault) && serve_request(job, &confinement, fault);
 
     sandbox_clear(&confinement);
     return ok;

@@ -41,7 +41,7 @@ static bool has_option(const Build *build, const char *text)
     return false;
 }
 
-/* The optional libraries are off unless asked for, so a build does not depend on what a host happens to have. */
+/* The optional libraries are off unless the request's options turn them on, so the build's key covers them. */
 static bool configure(Build *build, Fault *fault)
 {
     const char *const *fixed = build->tree.meson ? ARGV("meson", "setup", "../build", "--libdir=lib",

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "harness/agent/build/compile.h"
+#include "harness/agent/build/contents.h"
 #include "harness/agent/build/install.h"
 #include "harness/agent/session/cache.h"
 #include "harness/agent/session/errand.h"
@@ -136,7 +137,9 @@ static BuildResult believe(const Job *job, const BuildResult *said)
     if (said->status == BUILT_CLEAN || said->status == BUILT_INCREMENTAL)
         return (BuildResult){.status = said->status,
                              .compiled = said->compiled,
-                             .pg_config = tame(job, said->pg_config, MOST_PG_CONFIG)};
+                             .pg_config = tame(job, said->pg_config, MOST_PG_CONFIG),
+                             .macros = tame(job, said->macros, MOST_CONTENTS),
+                             .objects = tame(job, said->objects, MOST_CONTENTS)};
     return (BuildResult){.status = BUILT_FAILED,
                          .step = tame(job, said->step, 40),
                          .first_error = tame(job, said->first_error, 2000),

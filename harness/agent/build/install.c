@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/agent/build/contents.h"
 #include "harness/agent/build/layout.h"
 #include "harness/agent/session/cache.h"
 
@@ -109,6 +110,8 @@ static bool install_all(Build *build, const char *to, Fault *fault)
         !folder_list(to, remove_unless_kept, (void *)ARGV("bin", "lib", "share"), fault))
         return false;
     build->result->pg_config = install_pg_config(build->job, AS_AGENT, to);
+    if (!contents_describe(build, fault))
+        return false;
     return build->request->layout == LAYOUT_NONE || !previous->text[0] ||
            !file_exists(JOIN(previous->text, "objects")) ||
            folder_link(JOIN(previous->text, "objects"), JOIN(to, "objects"), fault);
@@ -164,6 +167,8 @@ bool install_gather(Build *build, bool only_server, Fault *fault)
 
     build->only_server = only_server && install_read_info(build->job, build->previous.text, &previous);
     build->result->pg_config = previous.pg_config;
+    build->result->macros = previous.macros;
+    build->result->objects = previous.objects;
     build->result->rest_sha256 = previous.rest_sha256;
     return folder_remove(root.text, fault) &&
            (build->only_server ? install_server(build, root.text, fault) : install_all(build, root.text, fault)) &&

@@ -29,8 +29,11 @@ static bool print_board(Call *call, const Board *board, const GArray *numbers, G
     const GPtrArray *rows = board_rows(call->arena, board, numbers);
 
     EACH (BoardRow, row, rows) {
-        if (row->outcome <= OUTCOME_SLOWER && call_flag(call, "fail-on-regression"))
-            call->status = EXIT_REGRESSION;
+        if (!call_flag(call, "fail-on-regression") || !board_row_objection(row))
+            continue;
+        notify(call->notifier, NOTICE_WARNING, "--fail-on-regression: entry %d: %s", row->entry.number,
+               board_row_objection(row));
+        call->status = EXIT_REGRESSION;
     }
     if (g_strcmp0(call_flag(call, "format"), "json") == 0)
         return output_text(call, arena_take(call->arena, board_json(board, rows)), error);

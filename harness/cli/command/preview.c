@@ -8,6 +8,7 @@
 #include "harness/cli/design.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
+#include "harness/matrix/secrets.h"
 #include "harness/matrix/shorten.h"
 #include "harness/plan/known_noise.h"
 #include "harness/plan/planner.h"
@@ -40,7 +41,8 @@ bool design_write_matrix(Call *call, const Design *design, GError **error)
     matrix_shorten(call->arena, design->matrix, document);
     if (design->matrix->picks)
         node_put(call->arena, document, "workloads", node_copy(call->arena, design->matrix->picks));
-    g_autofree char *yaml = node_to_yaml(document), *text = text_without_credentials(yaml);
+    matrix_hide_credentials(call->arena, document);
+    g_autofree char *text = node_to_yaml(document);
 
     if (strcmp(path, "-") == 0)
         return output_text(call, text, error);

@@ -5,6 +5,7 @@
 #include "harness/base/units.h"
 #include "harness/cli/output.h"
 #include "harness/matrix/edit.h"
+#include "harness/matrix/secrets.h"
 #include "harness/plan/trust.h"
 
 /* The report of the experiments that the arguments name, each once, or else of the newest. */
@@ -75,15 +76,13 @@ bool command_show(Call *call, GError **error)
     trust_mark_document(experiment);
     if (!matrix_pin(experiment, call->notifier, error))
         return false;
-    g_autofree char *yaml = node_to_yaml(experiment->matrix->document);
-
-    if (text_has_credentials(yaml))
+    if (matrix_hide_credentials(call->arena, experiment->matrix->document))
         notify(call->notifier, NOTICE_WARNING,
                "a URL's password or token is left out\nhint: Put it back before you run the matrix.");
     return output_text(call,
                        arena_printf(call->arena, "# Experiment %s (%s). \"pgjoust %s\" repeats it.\n%s", experiment->id,
                                     state_names[experiment->state], experiment_is_tuning(experiment) ? "tune" : "run",
-                                    arena_take(call->arena, text_without_credentials(yaml))),
+                                    arena_take(call->arena, node_to_yaml(experiment->matrix->document))),
                        error);
 }
 

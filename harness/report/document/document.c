@@ -13,11 +13,20 @@ Document *document_new(Arena *arena)
     return document;
 }
 
+static char *shown(const Document *document, const char *text)
+{
+    g_autofree char *harmless = text_without_credentials(text);
+
+    return arena_take(document->arena, text_printable(harmless));
+}
+
 static Part *add_part(Document *document, PartKind kind, const char *text)
 {
     Part *part = ARENA_NEW(document->arena, Part, 1);
 
-    *part = (Part){kind, .text = text ? arena_take(document->arena, text_printable(text)) : NULL};
+    part->kind = kind;
+    if (text)
+        part->text = kind == PART_CODE ? arena_take(document->arena, text_printable(text)) : shown(document, text);
     g_ptr_array_add(document->parts, part);
     return part;
 }
@@ -41,7 +50,7 @@ void document_field(Document *document, const char *label, const char *format, .
     g_autofree char *text = g_strdup_vprintf(format, arguments);
 
     va_end(arguments);
-    add_part(document, PART_FIELD, text)->label = arena_take(document->arena, text_printable(label));
+    add_part(document, PART_FIELD, text)->label = shown(document, label);
 }
 
 Part *document_table(Document *document, const char *caption, const char *align)
@@ -86,6 +95,6 @@ void document_row(Document *document, Part *table, const char *const *texts)
     GPtrArray *row = arena_list(document->arena);
 
     for (size_t i = 0; i < strlen(table->align); i++)
-        g_ptr_array_add(row, g_strdelimit(arena_take(document->arena, text_printable(texts[i])), "\n\t", ' '));
+        g_ptr_array_add(row, g_strdelimit(shown(document, texts[i]), "\n\t", ' '));
     g_ptr_array_add(table->rows, row);
 }

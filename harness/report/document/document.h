@@ -1,4 +1,7 @@
-/* What a report says, apart from how a format shows it. All text is plain: each format escapes it in its own way. */
+/*
+ * What a report says, apart from how a format shows it. All text is plain: each format escapes it in its own way.
+ * The credentials of URLs are left out as text is added, except in a PART_CODE, whose writer sees to that.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/report/plot/markup.h"
 
 #define SMALL_PLOT 400
@@ -80,7 +81,7 @@ static void write_table(GString *out, const char *tag, const Part *table)
 
 static void write_drawing(GString *out, const char *tag, const char *class, const Figure *figure, int width)
 {
-    g_autofree char *svg = figure->draw(figure->subject, width, false);
+    g_autofree char *drawing = figure->draw(figure->subject, width, false), *svg = text_without_credentials(drawing);
 
     g_string_append_printf(out, "<%s class=\"%s\">%s</%s>\n", tag, class, svg, tag);
 }
@@ -110,7 +111,7 @@ static const struct {
 char *document_html(const Document *document)
 {
     GString *out = g_string_new((const char *)page_html);
-    const char *title = document->title ? document->title : "pgjoust";
+    g_autofree char *title = text_without_credentials(document->title ? document->title : "pgjoust");
     const Part *previous = NULL;
 
     markup_element(out, "title", title);

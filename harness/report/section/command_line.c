@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "harness/base/text.h"
-#include "harness/load/sql_text.h"
 #include "harness/report/document/document.h"
 
 /* The rest of a line is for a closing quote, a space and a backslash. */
@@ -31,41 +30,23 @@ bool command_line_is_plain(const char *word)
     return strcmp(printable, word) == 0 && (fits_double_quotes(word) || !strchr(word, '\''));
 }
 
-/* Where a line is full, it goes on after a backslash, which a shell removes. Single quotes are closed around that. */
-static void append_exactly(GString *command, const char *text, const char *end, const char *quote)
+/*
+ * Where a line is full, it goes on after a backslash, which a shell removes. Single quotes are closed around that.
+ * A line is broken after a space, unless a word is longer than a whole line.
+ */
+static void append_exactly(GString *command, const char *text, const char *quote)
 {
-    for (int column = column_of(command); text < end; text = g_utf8_next_char(text)) {
-        if (column >= ROOM && *text != '\n') {
+    int column = column_of(command);
+
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        int word = at > text && at[-1] == ' ' ? (int)g_utf8_strlen(at, (gssize)strcspn(at, " \n")) : 0;
+
+        if (*at != '\n' && (column >= ROOM || (column + word > ROOM && word < ROOM))) {
             g_string_append(command, *quote == '\'' ? "'\\\n'" : "\\\n");
             column = column_of(command);
         }
-        g_string_append_len(command, text, g_utf8_next_char(text) - text);
-        column = *text == '\n' ? 0 : column + 1;
-    }
-}
-
-/* The end of the tokens that follow each other without a space. */
-static const char *phrase_end(const char *sql)
-{
-    while (*sql && !g_ascii_isspace(*sql))
-        sql = sql_token_end(sql);
-    return sql;
-}
-
-/* psql's backslash commands end with their line, so SQL that has any keeps its lines. */
-static void append_sql(GString *command, const char *sql, const char *quote)
-{
-    bool keeps_lines = strchr(sql, '\\');
-
-    for (const char *end; *sql; sql = end) {
-        end = phrase_end(sql + 1 - !g_ascii_isspace(*sql));
-        int length = (int)MIN((size_t)(end - sql), strcspn(sql, "\n"));
-
-        if (*sql == ' ' && !keeps_lines && column_of(command) + length > ROOM) {
-            g_string_append(command, "\n    ");
-            sql++;
-        }
-        append_exactly(command, sql, end, quote);
+        g_string_append_len(command, at, g_utf8_next_char(at) - at);
+        column = *at == '\n' ? 0 : column + 1;
     }
 }
 
@@ -73,19 +54,15 @@ void command_line_add(GString *command, const char *word, const char *value, boo
 {
     const char *text = value ? value : word;
     g_autofree char *quoted = text_shell_word(text);
-    bool bare = strcmp(quoted, text) == 0 ||
-                (g_str_has_prefix(text, "~/") && g_regex_match_simple("^~[\\w./+-]+$", text, 0, 0));
-    const char *quote = bare ? "" : strchr(text, '\'') ? "\"" : "'";
+    bool bare = strcmp(quoted, text) == 0;
+    const char *quote = bare ? "" : strchr(text, '\'') || (sql && fits_double_quotes(text)) ? "\"" : "'";
     int length = (value ? (int)strlen(word) + 1 : 0) + (int)g_utf8_strlen(text, -1) + (int)strlen(quote);
 
     g_string_append(command, (sql && !bare) || column_of(command) + 1 + length > ROOM ? " \\\n  " : " ");
     if (value)
         g_string_append_printf(command, "%s ", word);
     g_string_append(command, quote);
-    if (sql)
-        append_sql(command, text, quote);
-    else
-        append_exactly(command, text, text + strlen(text), quote);
+    append_exactly(command, text, quote);
     g_string_append(command, quote);
 }
 

@@ -55,18 +55,16 @@ static void test_a_shell_reads_the_same_input(void)
     }
 }
 
-static void test_sql_is_broken_only_between_its_tokens(void)
+static void test_sql_is_broken_between_words_and_stays_the_same(void)
 {
+    const char *sql = "SELECT a_rather_long_column, another_one FROM a_table WHERE b = 'one two three' -- four five\n";
     g_autoptr(GString) command = g_string_new("printf %s");
 
-    command_line_add(command,
-                     "SELECT a_rather_long_column, another_one FROM a_table WHERE b = 'one two three' -- four five",
-                     NULL, true);
+    command_line_add(command, sql, NULL, true);
     g_autofree char *output = run_shell(command);
 
-    g_assert_cmpstr(
-        output, ==,
-        "SELECT a_rather_long_column, another_one FROM a_table WHERE b =\n    'one two three' -- four five");
+    g_assert_cmpstr(output, ==, sql);
+    g_assert_true(g_str_has_suffix(command->str, " b = \\\n'one two three' -- four five\n\""));
 }
 
 int main(int argc, char **argv)
@@ -74,6 +72,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/command_line/word", test_a_shell_reads_the_same_word);
     g_test_add_func("/command_line/input", test_a_shell_reads_the_same_input);
-    g_test_add_func("/command_line/sql", test_sql_is_broken_only_between_its_tokens);
+    g_test_add_func("/command_line/sql", test_sql_is_broken_between_words_and_stays_the_same);
     return g_test_run();
 }

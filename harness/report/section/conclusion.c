@@ -4,11 +4,76 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/gaps.h"
 #include "harness/base/text.h"
 
 #define GAPS_SHOWN 3
 
-static const StatsVerdict verdict_order[] = {STATS_FASTER, STATS_SLOWER, STATS_SAME, STATS_UNCLEAR};
+/* The headline counts rows by these groups, in this order. */
+typedef enum {
+    GROUP_FASTER,
+    GROUP_SLOWER,
+    GROUP_SLIGHTLY_FASTER,
+    GROUP_SLIGHTLY_SLOWER,
+    GROUP_SAME,
+    GROUP_UNCLEAR,
+    GROUP_UNJUDGED, /* the gaps say why */
+    N_GROUPS
+} Group;
+
+/* The words for a group by a metric of speed, and by any other. */
+static const char *const group_words[N_GROUPS][2] = {
+    [GROUP_FASTER] = {"faster", "better"},
+    [GROUP_SLOWER] = {"slower", "worse"},
+    [GROUP_SLIGHTLY_FASTER] = {"faster by less than the margin", "better by less than the margin"},
+    [GROUP_SLIGHTLY_SLOWER] = {"slower by less than the margin", "worse by less than the margin"},
+    [GROUP_SAME] = {"as fast", "the same"},
+    [GROUP_UNCLEAR] = {"not shown to differ", "not shown to differ"},
+    [GROUP_UNJUDGED] = {"without a verdict", "without a verdict"},
+};
+
+static Group group_of(const Analysis *analysis, const Comparison *row)
+{
+    bool slight = analysis_is_slight(analysis, row);
+
+    if (row->verdict == STATS_FASTER)
+        return slight ? GROUP_SLIGHTLY_FASTER : GROUP_FASTER;
+    if (row->verdict == STATS_SLOWER)
+        return slight ? GROUP_SLIGHTLY_SLOWER : GROUP_SLOWER;
+    if (row->verdict == STATS_SAME)
+        return GROUP_SAME;
+    return isnan(row->loss_bound) || gaps_too_few_runs(analysis, row) ? GROUP_UNJUDGED : GROUP_UNCLEAR;
+}
+
+/* A variant's rows in one group. */
+typedef struct {
+    int count;
+    const Comparison *least, *most; /* by the size of the change */
+} Rows;
+
+static Rows rows_of(const Analysis *analysis, const Overview *overview, Group group)
+{
+    Rows rows = {0};
+
+    EACH (Comparison, row, analysis->comparisons) {
+        double size = fabs(log1p(row->interval.change));
+
+        if (row->variant != overview->variant || group_of(analysis, row) != group)
+            continue;
+        rows.count++;
+        if (!rows.least || size < fabs(log1p(rows.least->interval.change)))
+            rows.least = row;
+        if (!rows.most || size > fabs(log1p(rows.most->interval.change)))
+            rows.most = row;
+    }
+    return rows;
+}
+
+/* NAN if no loss is ruled out. With too few runs there may be a bound, but it tells a reader nothing. */
+static double useful_bound(const Analysis *analysis, const Overview *overview)
+{
+    return rows_of(analysis, overview, GROUP_UNJUDGED).count ? NAN : overview->loss_bound;
+}
 
 static const char *size_and_place(const Analysis *analysis, const Comparison *row)
 {
@@ -17,58 +82,43 @@ static const char *size_and_place(const Analysis *analysis, const Comparison *ro
     return arena_printf(analysis->arena, "%s%s%s", words_size(analysis->arena, row), *place ? " for " : "", place);
 }
 
-static const Comparison *least_gain(const Analysis *analysis, const Overview *overview)
-{
-    const Comparison *least = overview->best[STATS_FASTER];
-
-    EACH (Comparison, row, analysis->comparisons) {
-        if (row->variant == overview->variant &&
-            fabs(log1p(row->interval.change)) < fabs(log1p(least->interval.change)))
-            least = row;
-    }
-    return least;
-}
-
 /* If every row is faster, the worst case to quote is the smallest gain. */
-static const char *sizes_phrase(const Analysis *analysis, const Overview *overview, StatsVerdict verdict)
+static const char *sizes_phrase(const Analysis *analysis, const Overview *overview, const Rows *rows)
 {
-    const Comparison *most = overview->best[verdict];
-    int count = overview->verdicts[verdict];
+    bool faster = rows->most->verdict == STATS_FASTER;
+    const char *extreme = faster ? "at best " : "at worst ";
 
-    if (verdict == STATS_FASTER && count > 1 && count == overview->cells && least_gain(analysis, overview) != most)
-        return arena_printf(analysis->arena, " (from %s to %s)",
-                            size_and_place(analysis, least_gain(analysis, overview)), size_and_place(analysis, most));
-    return arena_printf(analysis->arena, " (%s%s)",
-                        count == 1                ? ""
-                        : verdict == STATS_FASTER ? "at best "
-                                                  : "at worst ",
-                        size_and_place(analysis, most));
+    if (rows->most->verdict < STATS_FASTER)
+        return "";
+    if (faster && rows->count == overview->cells && rows->least != rows->most)
+        return arena_printf(analysis->arena, " (from %s to %s)", size_and_place(analysis, rows->least),
+                            size_and_place(analysis, rows->most));
+    return arena_printf(analysis->arena, " (%s%s)", rows->count == 1 ? "" : extreme,
+                        size_and_place(analysis, rows->most));
 }
 
-static const char *verdict_phrase(const Analysis *analysis, const Overview *overview, StatsVerdict verdict, bool first)
+static const char *count_phrase(Arena *arena, Group group, int count, int all, bool first)
 {
-    static const char *const speed[] = {[STATS_UNCLEAR] = "not shown to differ",
-                                        [STATS_SAME] = "as fast",
-                                        [STATS_FASTER] = "faster",
-                                        [STATS_SLOWER] = "slower"};
-    static const char *const other[] = {[STATS_UNCLEAR] = "not shown to differ",
-                                        [STATS_SAME] = "the same",
-                                        [STATS_FASTER] = "better",
-                                        [STATS_SLOWER] = "worse"};
-    const Comparison *most = overview->best[verdict];
-    int count = overview->verdicts[verdict], all = overview->cells;
-    Arena *arena = analysis->arena;
-    const char *rows = all == 1      ? ""
-                       : count < all ? arena_printf(arena, first ? " in %d of %d rows" : " in %d", count, all)
-                       : verdict == STATS_UNCLEAR ? arena_printf(arena, " in any of the %d rows", all)
-                       : all == 2                 ? " in both rows"
-                                                  : arena_printf(arena, " in all %d rows", all);
+    if (all == 1)
+        return "";
+    if (count < all)
+        return first ? arena_printf(arena, " in %d of %d rows", count, all) : arena_printf(arena, " in %d", count);
+    if (group == GROUP_UNCLEAR)
+        return arena_printf(arena, " in any of the %d rows", all);
+    return all == 2 ? " in both rows" : arena_printf(arena, " in all %d rows", all);
+}
 
-    if (all == 1 && words_factor(most) > 0)
-        return words_size(arena, most);
-    return arena_printf(arena, "%s%s%s",
-                        (strcmp(metric_info[most->metric].better, "faster") == 0 ? speed : other)[verdict], rows,
-                        verdict >= STATS_FASTER ? sizes_phrase(analysis, overview, verdict) : "");
+static const char *group_phrase(const Analysis *analysis, const Overview *overview, Group group, const Rows *rows,
+                                bool first)
+{
+    Arena *arena = analysis->arena;
+    bool is_speed = strcmp(metric_info[rows->most->metric].better, "faster") == 0;
+
+    if (overview->cells == 1 && group <= GROUP_SLOWER && words_factor(rows->most) > 0)
+        return words_size(arena, rows->most);
+    return arena_printf(arena, "%s%s%s", group_words[group][!is_speed],
+                        count_phrase(arena, group, rows->count, overview->cells, first),
+                        sizes_phrase(analysis, overview, rows));
 }
 
 /* The one-sided bound can be tighter than the table's intervals, which a reader would take for a mistake. */
@@ -79,7 +129,7 @@ static const char *loss_phrase(const Analysis *analysis, const Overview *overvie
                        ? fmax(overview->loss_bound, overview->table_loss)
                        : overview->loss_bound;
 
-    if (overview->verdicts[STATS_SLOWER] || isnan(overview->loss_bound) ||
+    if (overview->regresses || isnan(useful_bound(analysis, overview)) ||
         overview->verdicts[STATS_FASTER] == overview->cells)
         return "";
     if (bound <= 0)
@@ -119,24 +169,39 @@ static void conclude_one(Document *document, const Report *report, const Analysi
         section_gaps(document, report);
         return;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(verdict_order); i++) {
-        if (overview->verdicts[verdict_order[i]])
-            g_ptr_array_add(phrases, (void *)verdict_phrase(analysis, overview, verdict_order[i], !phrases->len));
+    for (Group group = 0; group < N_GROUPS; group++) {
+        Rows rows = rows_of(analysis, overview, group);
+
+        if (rows.count)
+            g_ptr_array_add(phrases, (void *)group_phrase(analysis, overview, group, &rows, !phrases->len));
     }
-    document_add(document, PART_PARAGRAPH, "Against %s, %s is %s%s.", baseline->name, words_subject(overview->variant),
-                 phrases->len ? words_list(report->arena, phrases) : "not measured yet",
-                 loss_phrase(analysis, overview));
+    if (rows_of(analysis, overview, GROUP_UNJUDGED).count == overview->cells)
+        document_add(document, PART_PARAGRAPH, "There is no verdict on %s against %s.",
+                     words_subject(overview->variant), baseline->name);
+    else
+        document_add(document, PART_PARAGRAPH, "Against %s, %s is %s%s.", baseline->name,
+                     words_subject(overview->variant), words_list(report->arena, phrases),
+                     loss_phrase(analysis, overview));
     section_gaps(document, report);
 }
 
-static void add_overview_row(Document *document, Part *table, const char *name, const Overview *overview)
+static const char *bound_text(Arena *arena, double bound)
 {
-    DOCUMENT_ROW(document, table, name, words_count(overview->verdicts[STATS_FASTER]).text,
-                 words_count(overview->verdicts[STATS_SLOWER]).text, words_count(overview->verdicts[STATS_SAME]).text,
-                 words_count(overview->verdicts[STATS_UNCLEAR]).text,
-                 isnan(overview->loss_bound) ? "unknown"
-                 : overview->loss_bound <= 0 ? "none"
-                                             : words_bound(overview->loss_bound).text);
+    if (isnan(bound))
+        return "unknown";
+    return bound <= 0 ? "none" : arena_copy(arena, words_bound(bound).text);
+}
+
+static void add_overview_row(Document *document, Part *table, const char *name, const Analysis *analysis,
+                             const Overview *overview)
+{
+    const int *verdicts = overview->verdicts, *slight = overview->slight;
+
+    DOCUMENT_ROW(document, table, name, words_count(verdicts[STATS_FASTER] - slight[STATS_FASTER]).text,
+                 words_count(verdicts[STATS_SLOWER] - slight[STATS_SLOWER]).text,
+                 words_count(verdicts[STATS_SAME] + slight[STATS_FASTER] + slight[STATS_SLOWER]).text,
+                 words_count(verdicts[STATS_UNCLEAR]).text,
+                 bound_text(document->arena, useful_bound(analysis, overview)));
 }
 
 static const char *overview_name(const Report *report, const Analysis *analysis, const Overview *overview)
@@ -161,14 +226,14 @@ static const char *common_word(const Report *report, StatsVerdict verdict)
     return word;
 }
 
-/* Names the variants that have this verdict in some cell. NULL if none has. */
+/* Names the variants that have this verdict in some cell, beyond the margin. NULL if none has. */
 static const char *who_is(const Report *report, StatsVerdict verdict)
 {
     GPtrArray *names = arena_list(report->arena);
 
     EACH (Analysis, analysis, report->analyses) {
         EACH (Overview, overview, analysis->overviews) {
-            if (overview->verdicts[verdict])
+            if (overview->verdicts[verdict] > overview->slight[verdict])
                 g_ptr_array_add(names, (void *)overview_name(report, analysis, overview));
         }
     }
@@ -197,10 +262,22 @@ static void conclude_several(Document *document, const Report *report)
     bool several = list_length(report->analyses) > 1;
     const char *faster = who_is(report, STATS_FASTER), *slower = who_is(report, STATS_SLOWER);
     const char *better = common_word(report, STATS_FASTER), *worse = common_word(report, STATS_SLOWER);
-    const char *neither = arena_printf(report->arena, "none is shown to be %s or %s", better, worse);
+    int slight = 0, judged = 0;
 
-    document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.", baselines(report), or_empty(faster),
-                 faster && slower ? ", and " : "", slower ? slower : (faster ? "" : neither));
+    EACH (Analysis, analysis, report->analyses) {
+        EACH (Overview, overview, analysis->overviews) {
+            slight += overview->slight[STATS_FASTER] + overview->slight[STATS_SLOWER];
+            judged += overview->cells - rows_of(analysis, overview, GROUP_UNJUDGED).count;
+        }
+    }
+    const char *neither = arena_printf(report->arena, "none is shown to be %s or %s%s", better, worse,
+                                       slight ? " by more than the margin" : "");
+
+    if (judged)
+        document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.", baselines(report), or_empty(faster),
+                     faster && slower ? ", and " : "", slower ? slower : (faster ? "" : neither));
+    else
+        document_add(document, PART_PARAGRAPH, "There is no verdict on any variant.");
     section_gaps(document, report);
     Part *table =
         document_table(document,
@@ -208,22 +285,39 @@ static void conclude_several(Document *document, const Report *report)
                                     several ? "; each comparison has a 95% of its own" : ""),
                        "lrrrrr");
 
-    DOCUMENT_ROW(document, table, "variant", better, worse, "same", "unclear", "worst loss");
+    DOCUMENT_ROW(document, table, "variant", better, worse, slight ? "in margin" : "same", "unclear", "worst loss");
     EACH (Analysis, analysis, report->analyses) {
         EACH (Overview, overview, analysis->overviews)
-            add_overview_row(document, table, overview_name(report, analysis, overview), overview);
+            add_overview_row(document, table, overview_name(report, analysis, overview), analysis, overview);
     }
     document_add(document, PART_PARAGRAPH,
                  "The worst loss is a one-sided bound, which can be tighter than the intervals.");
 }
 
+/* NULL unless more runs may close the gap. */
+static const char *way_on(Arena *arena, const Experiment *experiment, const Gap *gap)
+{
+    if (gap->kind != GAP_UNFINISHED && gap->kind != GAP_FEW_RUNS)
+        return NULL;
+    if (experiment_is_external(experiment) || experiment_is_foreign(experiment))
+        return "measure more runs of each side";
+    return arena_printf(arena, "pgjoust %s %s", gap->kind == GAP_FEW_RUNS ? "extend" : "resume", experiment->id);
+}
+
+/* Code that was not measured has a paragraph of its own. */
 void section_gaps(Document *document, const Report *report)
 {
-    GPtrArray *texts = arena_list(report->arena);
+    GPtrArray *texts = arena_list(report->arena), *ways = arena_list(report->arena);
 
     EACH (Analysis, analysis, report->analyses) {
-        EACH (Gap, gap, analysis->gaps)
-            g_ptr_array_add(texts, (void *)gap->text);
+        EACH (Gap, gap, analysis->gaps) {
+            const char *way = way_on(report->arena, analysis->experiment, gap);
+
+            if (gap->kind != GAP_UNMEASURED_CODE)
+                g_ptr_array_add(texts, (void *)gap->text);
+            if (way)
+                list_add_once(ways, way);
+        }
     }
     int more = list_length(texts) - GAPS_SHOWN;
 
@@ -234,6 +328,8 @@ void section_gaps(Document *document, const Report *report)
     if (texts->len)
         document_add(document, PART_PARAGRAPH, "The result is incomplete: %s.",
                      arena_take(report->arena, text_join(texts, "; ")));
+    if (ways->len)
+        document_add(document, PART_PARAGRAPH, "To go on: %s", arena_take(report->arena, text_join(ways, "; ")));
 }
 
 void section_conclusion(Document *document, const Report *report)
@@ -241,6 +337,7 @@ void section_conclusion(Document *document, const Report *report)
     const Analysis *first = list_at(report->analyses, 0);
 
     EACH (Analysis, analysis, report->analyses) {
+        section_uncompiled(document, analysis);
         section_unreached(document, analysis);
         section_wrong_answers(document, analysis);
     }

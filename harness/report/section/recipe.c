@@ -417,6 +417,7 @@ void section_recipe(Document *document, const Report *report, const Analysis *an
                        axis->setting ? axis->setting : (axis->define ? axis->define : axis->literal),
                        axis->file ? " in " : "", or_empty(axis->file));
     add_base(document, experiment);
+    section_libraries(document, experiment);
     EACH (Machine, machine, experiment->machines)
         add_machine(document, experiment, machine, seen);
     add_workloads(document, analysis);

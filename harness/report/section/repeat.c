@@ -1,7 +1,7 @@
 /*
  * The one command that repeats an experiment. It is also where a reader finds the SQL. It is "compare" with flags where
- * those can say it plainly, and otherwise "run" with the matrix as its input. Hosts are left out: they are the
- * sender's.
+ * those can say it plainly, and otherwise "run" with the matrix as its input. Hosts and local paths are left
+ * out: they are the sender's.
  */
 #include "harness/report/section/sections.h"
 
@@ -10,9 +10,11 @@
 #include "harness/base/text.h"
 #include "harness/matrix/edit.h"
 #include "harness/matrix/flags.h"
+#include "harness/matrix/secrets.h"
 #include "harness/matrix/shorten.h"
 #include "harness/model/provenance.h"
 #include "harness/report/section/command_line.h"
+#include "harness/report/section/local_paths.h"
 
 /* A longer file of SQL is named, and must be attached. */
 #define MOST_SQL_LINES 30
@@ -20,30 +22,19 @@
 /* libyaml folds a line at the first space after this column. */
 #define YAML_WIDTH 54
 
-/* As the sender would type it: from the current folder, or from the home folder. */
-static const char *short_path(Arena *arena, const char *path)
+/* Whether the command has this SQL, and not its file's name. Text without a space could be taken for such a name. */
+static bool is_given_whole(Arena *arena, const InputFile *file)
 {
-    g_autofree char *here = g_get_current_dir();
-    const char *const starts[][2] = {{here, "."}, {g_get_home_dir(), "~"}};
+    const char *text = file ? input_text(arena, file) : NULL;
+    g_auto(GStrv) lines = g_strsplit(or_empty(text), "\n", MOST_SQL_LINES + 2);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
-        size_t length = strlen(starts[i][0]);
-
-        if (strncmp(path, starts[i][0], length) == 0 && (path[length] == '/' || !path[length]))
-            return i == 0 && path[length] && path[length + 1] != '-'
-                       ? path + length + 1
-                       : arena_printf(arena, "%s%s", starts[i][1], path + length);
-    }
-    return path;
+    return text && (!file->path || (strchr(text, ' ') && g_strv_length(lines) <= MOST_SQL_LINES + 1));
 }
 
 static void put_sql(Arena *arena, Node *workload, const char *key, const InputFile *file)
 {
-    const char *text = file ? input_text(arena, file) : NULL;
-    g_auto(GStrv) lines = g_strsplit(or_empty(text), "\n", MOST_SQL_LINES + 1);
-
-    if (text && file->path && g_strv_length(lines) <= MOST_SQL_LINES)
-        node_get(workload, key)->text = g_strchomp(arena_copy(arena, text));
+    if (is_given_whole(arena, file) && file->path)
+        node_get(workload, key)->text = input_text(arena, file);
 }
 
 static void restore_provenance(Arena *arena, Node *node, const Provenance *provenance)
@@ -55,9 +46,14 @@ static void restore_provenance(Arena *arena, Node *node, const Provenance *prove
         g_ptr_array_remove_index(patches->children, 0);
     if (patches && !patches->children->len)
         node_remove(node, "patches");
-    matrix_put_text(arena, node, provenance->key, "",
-                    strcmp(provenance->key, "branch") == 0 ? arena_printf(arena, "%.12s", provenance->value)
-                                                           : provenance->value);
+    if (strcmp(provenance->key, "branch") == 0)
+        matrix_put_text(arena, node, "branch", "", arena_printf(arena, "%.12s", provenance->value));
+    else
+        matrix_put_text(arena, node, provenance->key, "", provenance->value);
+    if (strcmp(provenance->key, "commitfest") == 0 && (*provenance->version || *provenance->tree))
+        matrix_put_text(
+            arena, node, "entry_version", "",
+            arena_printf(arena, "%s%s%.12s", provenance->version, *provenance->tree ? ":" : "", provenance->tree));
 }
 
 static void pin_revisions(Arena *arena, const Experiment *experiment, Node *document)
@@ -93,10 +89,6 @@ static Node *make_document(Arena *arena, const Experiment *experiment)
             node_remove(node, "vacuum");
         has_rate |= workload->rate > 0;
     }
-    EACH (InputFile, file, matrix->files)
-        node_replace_text(document, file->path, short_path(arena, file->path));
-    if (matrix->source.repo)
-        matrix_put_text(arena, document, "source.repo", "", short_path(arena, matrix->source.repo));
     for (const char *const *key = (const char *const[]){"name", "seed", "hosts", "releases", NULL}; *key; key++)
         node_remove(document, *key);
     if (!has_rate && (strcmp(matrix->metric, "tps") == 0 || strcmp(matrix->metric, "time") == 0))
@@ -273,7 +265,7 @@ static void take_source(Flags *flags, Node *document, Node *patched)
         entry || node_get(patched, "patches") || node_get(patched, "branch") || node_get(patched, "worktree");
     flags->plain &= !node_get(patched, "worktree") || strcmp(node_get(patched, "worktree")->text, "true") == 0;
     take(flags, patched, "patches", NULL, false);
-    take_flags(flags, patched, FLAG_OF_VARIANT, false, "commitfest *");
+    take_flags(flags, patched, FLAG_OF_VARIANT, false, "commitfest entry-version *");
     if (strcmp(repo, entry ? COMMITFEST_REMOTE : ".") != 0)
         add_flag(flags, "--repo", repo, false);
     node_remove(source, "repo");
@@ -317,14 +309,21 @@ void section_repeat(Document *document, const Analysis *analysis)
     Node *matrix = make_document(arena, experiment);
     g_autoptr(GString) command = g_string_new(experiment_is_tuning(experiment) ? "pgjoust tune -" : "pgjoust run -");
     bool has_sql = false;
+    bool has_hidden = matrix_hide_credentials(arena, matrix);
+    const GPtrArray *needs = local_paths_remove(arena, experiment, matrix);
 
     matrix_shorten(arena, experiment->matrix, matrix);
     const char *flags = as_flags(arena, experiment, node_copy(arena, matrix));
 
     EACH (Workload, workload, experiment->matrix->workloads)
-        has_sql |= !workload->library && (workload->setup || workload->statement);
+        has_sql |= !workload->library &&
+                   (is_given_whole(arena, workload->setup) || is_given_whole(arena, workload->statement));
     if (!flags)
         command_line_add_input(command, arena_take(arena, node_to_folded_yaml(matrix, YAML_WIDTH)));
+    if (needs->len)
+        document_field(document, "Needs", "%s", arena_take(arena, text_join(needs, "; ")));
+    if (has_hidden)
+        document_field(document, needs->len ? "" : "Needs", "a URL's password or token, which is left out");
     document_add(document, PART_PARAGRAPH,
                  has_sql ? "This has the SQL, and repeats the measurement:" : "To repeat it:");
     document_add(document, PART_CODE, "%s", flags ? flags : command->str);

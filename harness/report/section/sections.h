@@ -6,6 +6,8 @@
 
 void section_conclusion(Document *document, const Report *report);
 void section_wrong_answers(Document *document, const Analysis *analysis);
+void section_uncompiled(Document *document, const Analysis *analysis);
+void section_libraries(Document *document, const Experiment *experiment);
 void section_unreached(Document *document, const Analysis *analysis);
 void section_reach(Document *document, const Analysis *analysis);
 void section_gaps(Document *document, const Report *report);

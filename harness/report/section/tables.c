@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/gaps.h"
 #include "harness/base/text.h"
 #include "harness/load/replica.h"
 #include "harness/model/method.h"
@@ -85,8 +86,10 @@ static const char *caption(const Report *report, const Analysis *analysis, const
 }
 
 /* NULL if the row speaks for itself. */
-static const char *why_unclear(const Report *report, const Comparison *row)
+static const char *why_unclear(const Report *report, const Analysis *analysis, const Comparison *row)
 {
+    if (row->verdict == STATS_UNCLEAR && gaps_why_withheld(analysis, row))
+        return gaps_why_withheld(analysis, row);
     if (row->broken)
         return arena_printf(report->arena, "%d run%s crashed, hung or did not start", row->broken, plural(row->broken));
     if (row->overridden)
@@ -186,7 +189,8 @@ static void add_table(Document *document, const Report *report, const Analysis *
     GPtrArray *notes = arena_list(report->arena);
 
     EACH (Comparison, row, rows) {
-        const char *why = why_unclear(report, row), *place = why && rows->len > 1 ? words_row(analysis, row->cell) : "";
+        const char *why = why_unclear(report, analysis, row),
+                   *place = why && rows->len > 1 ? words_row(analysis, row->cell) : "";
 
         add_row(document, report, table, keys_of(analysis, rows, row), row);
         if (why)

@@ -64,6 +64,21 @@ GPtrArray *source_edits(Source *source, Arena *arena, const char *from, const ch
     return edits;
 }
 
+int source_count_changed(Source *source, const char *from, const char *to)
+{
+    g_autoptr(git_diff) diff = diff_trees(source, from, to, 0, NULL);
+
+    return diff ? (int)git_diff_num_deltas(diff) : 0;
+}
+
+bool source_is_document_or_test(const char *path)
+{
+    return g_regex_match_simple(
+        "^(doc|src/test)/|/t/[^/]+\\.pl$|/sql/[^/]+\\.sql$|/expected/[^/]+\\.out$|"
+        "(^|/)(README[^/]*|COPYRIGHT|HISTORY|\\.gitignore|typedefs\\.list)$|\\.(md|sgml|po|spec)$",
+        path, G_REGEX_RAW, 0);
+}
+
 /* The length goes first, so that the same bytes cannot be split into pieces in two ways. */
 static void hash_piece(GChecksum *sum, char kind, const char *bytes, size_t length)
 {

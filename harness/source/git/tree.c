@@ -43,6 +43,49 @@ GString *source_read(Source *source, const char *tree, const char *path)
     return g_string_new_len(git_blob_rawcontent(blob), (gssize)git_blob_rawsize(blob));
 }
 
+typedef struct {
+    Source *source;
+    bool (*wanted)(const char *path);
+    void (*visit)(const char *path, const GString *content, void *context);
+    void *context;
+} FileWalk;
+
+static int visit_file(const char *folder, const git_tree_entry *entry, void *context)
+{
+    const FileWalk *walk = context;
+    g_autofree char *path = g_strconcat(folder, git_tree_entry_name(entry), NULL);
+    g_autoptr(git_blob) blob = NULL;
+
+    if (git_tree_entry_type(entry) != GIT_OBJECT_BLOB || !walk->wanted(path))
+        return 0;
+    if (git_blob_lookup(&blob, walk->source->store, git_tree_entry_id(entry)) < 0)
+        return -1;
+    g_autoptr(GString) content = g_string_new_len(git_blob_rawcontent(blob), (gssize)git_blob_rawsize(blob));
+
+    walk->visit(path, content, walk->context);
+    return 0;
+}
+
+bool source_each_file(Source *source, const char *tree, bool (*wanted)(const char *path),
+                      void (*visit)(const char *path, const GString *content, void *context), void *context,
+                      GError **error)
+{
+    g_autoptr(git_tree) object = source_tree(source, tree, error);
+    FileWalk walk = {.source = source, .wanted = wanted, .visit = visit, .context = context};
+
+    return object && git_ok(git_tree_walk(object, GIT_TREEWALK_PRE, visit_file, &walk), "read a tree's files", error);
+}
+
+const char *source_find_tree(Source *source, const char *start)
+{
+    g_autoptr(git_tree) tree = NULL;
+    git_oid id;
+
+    if (git_oid_fromstrp(&id, start) < 0 || git_tree_lookup_prefix(&tree, source->store, &id, strlen(start)) < 0)
+        return NULL;
+    return source_id(source, git_tree_id(tree));
+}
+
 GBytes *source_blob(Source *source, const char *id)
 {
     git_blob *blob = NULL;

@@ -30,7 +30,7 @@ def test_the_products_decide_what_is_code(pgjoust, sim):
     sim.commit({S_LOCK: sim.read().replace("    done += 2;", "    done += lock_speed();\n    done += 2;")})
     board = pgjoust.json(*sweep(pgjoust, sim, blocks=2, turns="off", workloads={"write": WORKLOADS["write"]}))
     rows = {row["entry"]: row for row in board["entries"]}
-    assert verdicts(board) == {1: "slower", 2: "slower", 3: "unclear", 4: "no code", 5: "slower"}
+    assert verdicts(board) == {1: "slower", 2: "slower", 3: "unclear", 4: "not compiled", 5: "slower"}
     assert rows[1]["reach"] == {"changed_lines": 1, "run_lines": 1}
     assert "no changed line can be counted" in rows[3]["detail"] and "not compiled" in rows[4]["detail"]
     assert (pgjoust.folder / "site/3.txt").read_text().startswith("Its build differs")
@@ -50,13 +50,13 @@ def test_entries_that_break_their_own_runs_cost_only_themselves(pgjoust, sim):
     assert found.pop(1) in ("does not build", "fails")
     assert list(found.items()) == [(2, "fails"), (4, "fails"), (5, "slower"), (3, "does not build")]
     assert "0 entries are" in pgjoust(*command, 4, "--fail-on-regression", status=3).stderr
-    pgjoust(*command, 3, "--fail-on-regression")
+    assert "entry 3: does not build" in pgjoust(*command, 3, "--fail-on-regression", status=3).stderr
 
 
 def test_a_workload_that_the_base_cannot_run_is_no_entrys_fault(pgjoust, sim):
     sim.entry(1, "v1 - Innocent", {MAKEFILE: sim.read(MAKEFILE).replace("15.0", "15.1")})
     sim.commit({"src/bin/initdb": "#!/bin/sh\nexit 1\n"})
-    [row] = pgjoust.json(*sweep(pgjoust, sim), "--fail-on-regression")["entries"]
+    [row] = pgjoust.json(*sweep(pgjoust, sim), "--fail-on-regression", status=3)["entries"]
     assert row["verdict"] == "waiting" and "could not make the data" in row["detail"]
 
 

@@ -45,3 +45,11 @@ def test_analyze_fails_the_gate_for_a_run_that_was_aborted_or_is_missing(pgjoust
     assert 'it has only "a"' in pgjoust("analyze", "a.log", log("b.log", [1]), GATE, status=3).stderr
     rows = pgjoust.write("r.csv", "variant,tps,status\na,100,ok\na,101,ok\nb,100,ok\nb,101,ok\nb,5,crashed\n")
     assert "r.csv:6: the row is left out" in pgjoust("analyze", rows, GATE, status=3).stderr
+
+
+def test_wrong_code_is_not_called_faster(pgjoust):
+    workloads = {"w": {"statement": "SELECT :naps, pg_sleep(0.1 * :naps)", "variables": {"naps": 1}}}
+    mail = pgjoust("run", pgjoust.installed(workloads, patched={"variables": {"naps": 0}}, blocks=3), GATE, status=3)
+    [row] = pgjoust.json("report")["comparisons"]
+    assert row["high_pct"] < 0 and row["verdict"] == "unclear"
+    assert "There is no verdict" in mail.stdout and "fast" not in mail.stdout

@@ -28,7 +28,8 @@ def test_a_sweep_is_one_table_and_one_plot_in_a_mail_that_repeats_itself(pgjoust
                    "-Dlength=16,256", "-D", "p=%b%", "--set", "work_mem=8MB", "--duration", "0.1s", "--blocks", 2,
                    "--plots", "plots").stdout
     words = " ".join(mail.split())
-    assert mail.startswith("Against master, the patch is ") and mail.count("95% interval") == 1
+    assert mail.startswith(("Against master, the patch is ", "There is no verdict on the patch"))
+    assert mail.count("95% interval") == 1
     assert re.search(r"(?m)^length +master +patched .*\n +16 .*\n +256 ", mail)
     assert 'commitfest entry 7 v3 ("Make "it" <fast> $(touch x)")' in words
     assert real.git("rev-parse", "HEAD")[:12] in mail and "locale C" in words and "work_mem=8MB" in words
