@@ -146,6 +146,11 @@ static double log_steady(const Trial *trial, const void *metric)
     return trial_log_metric(trial, metric) - log_stalls(trial, metric);
 }
 
+static double width_of(const Comparison *comparison)
+{
+    return log1p(comparison->interval.high) - log1p(comparison->interval.low);
+}
+
 /* A patch may cause stalls, or prevent them. So a verdict without them must not go against the figures with them. */
 static bool is_borne_out(const Comparison *steady, const Comparison *whole, double margin)
 {
@@ -170,7 +175,7 @@ Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *
 
     judge(&whole, index, with, family, 1 - STEADY_SHARE);
     judge(&steady, index, without, family, STEADY_SHARE);
-    if (apart.low > 0 || apart.high < 0 ||
+    if (apart.low > 0 || apart.high < 0 || width_of(&whole) < width_of(&steady) ||
         !is_borne_out(&steady, &whole, trial_index_experiment(index)->matrix->margin))
         return whole;
     steady.loss_bound = fmax(steady.loss_bound, whole.loss_bound);

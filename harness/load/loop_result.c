@@ -17,9 +17,6 @@
 #define STEADY_TURNS 10
 #define AT_DISK_SHARE 0.05
 
-/* That rate leaves out such a part of the turns at either end. */
-#define TRIMMED 0.2
-
 /* A percentile needs so many samples beyond it. */
 #define TAIL_SAMPLES 3
 
@@ -186,7 +183,8 @@ static GPtrArray *read_slices(Arena *arena, const LoopResult *loop, const Cell *
     return points;
 }
 
-/* `text` has the microseconds and the transactions of a turn on each line. */
+/* The mean rate of the quicker half of the turns. `text` has the microseconds and the transactions of a turn on each
+ * line. */
 static double steady_rate(const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
@@ -200,11 +198,11 @@ static double steady_rate(const char *text)
         g_array_append_val(rates, rate);
     }
     g_array_sort(rates, by_value);
-    guint cut = (guint)(TRIMMED * rates->len);
+    guint slower = rates->len / 2;
 
-    for (guint i = cut; i < rates->len - cut; i++)
+    for (guint i = slower; i < rates->len; i++)
         sum += g_array_index(rates, double, i);
-    return sum / (rates->len - 2 * cut);
+    return sum / (rates->len - slower);
 }
 
 static void add_stalls(Trial *trial, const SideResult *side)

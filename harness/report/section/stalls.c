@@ -18,7 +18,7 @@ void section_stalls(Document *document, const Analysis *analysis)
         rows < list_length(analysis->comparisons) ? arena_printf(analysis->arena, " of %d of the rows", rows) : "";
 
     document_add(document, PART_PARAGRAPH,
-                 "Stalls of the disk are left out%s. They took up to %.1f%% of a side's time, and were not shown to "
-                 "differ between the sides.",
+                 "Stalls of the disk are left out%s: only the quicker half of a run's turns counts. With all turns, "
+                 "rates are up to %.0f%% lower. That part was not shown to differ between the sides.",
                  where, 100 * most);
 }
