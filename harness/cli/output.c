@@ -12,7 +12,6 @@
 #include "harness/cli/stored.h"
 #include "harness/cli/terminal.h"
 #include "harness/matrix/matrix.h"
-#include "harness/matrix/secrets.h"
 #include "harness/report/plot/flame.h"
 #include "harness/report/section/figures.h"
 #include "harness/report/section/reach.h"
@@ -197,10 +196,6 @@ bool output_report(Call *call, const Report *report, GError **error)
     EACH (Analysis, analysis, report->analyses) {
         if (format->omits_warnings)
             tell_warnings(call, analysis);
-        if (!format->for_programs && matrix_sql_has_password(analysis->experiment->matrix))
-            notify(call->notifier, NOTICE_WARNING,
-                   "the report's command has the SQL unchanged, with a URL's password in it\nhint: Take that out "
-                   "before you post the report.");
         if (!write_flames(call, analysis, error))
             return false;
     }

@@ -17,41 +17,32 @@ static bool is_sql(const Node *node, int depth)
     return depth == 3 && node->name && g_strv_contains(keys, node->name);
 }
 
-static bool hide(Arena *arena, Node *node, int depth)
+/* Any other part of a URL may be the very data that a statement is about. */
+static char *without_passwords(const char *sql)
 {
-    bool found = node->text && text_has_credentials(node->text);
+    g_autoptr(GRegex) password = g_regex_new("(://[^/\\s@:]*):[^/\\s@]+@", G_REGEX_RAW, 0, NULL);
 
-    if (is_sql(node, depth))
-        return false;
-    if (found)
-        node->text = arena_take(arena, text_without_credentials(node->text));
+    return g_regex_replace(password, sql, -1, 0, "\\1@", 0, NULL);
+}
+
+static bool hide(Arena *arena, Node *node, int depth, bool in_sql)
+{
+    bool found = false;
+
+    in_sql |= is_sql(node, depth);
+    if (node->text) {
+        const char *shown =
+            arena_take(arena, in_sql ? without_passwords(node->text) : text_without_credentials(node->text));
+
+        found = strcmp(shown, node->text) != 0;
+        node->text = shown;
+    }
     EACH (Node, child, node->children)
-        found |= hide(arena, child, depth + 1);
+        found |= hide(arena, child, depth + 1, in_sql);
     return found;
 }
 
 bool matrix_hide_credentials(Arena *arena, Node *document)
 {
-    return hide(arena, document, 0);
-}
-
-static bool has_password(const char *text)
-{
-    return text && g_regex_match_simple("://[^/\\s@:]*:[^/\\s@]+@", text, G_REGEX_RAW, 0);
-}
-
-bool matrix_sql_has_password(const Matrix *matrix)
-{
-    g_autoptr(Arena) arena = arena_new();
-    bool found = false;
-
-    EACH (Workload, workload, matrix->workloads) {
-        const InputFile *files[] = {workload->setup, workload->statement, workload->reset};
-
-        for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-            found |= files[i] && has_password(input_text(arena, files[i]));
-        EACH (Pair, variable, workload->variables)
-            found |= has_password(variable->value);
-    }
-    return found;
+    return hide(arena, document, 0, false);
 }

@@ -54,14 +54,16 @@ def test_no_local_path_is_in_the_command(pgjoust, sim):
 
 def test_sql_is_unchanged_and_other_urls_are_masked(pgjoust):
     setup = "CREATE TABLE t (a text);\nCOPY t FROM stdin;\nhttps://example.org/?q=é&page=2\n\\.\n"
-    sql = "SELECT a, md5(current_query()) FROM t WHERE a <> 'ftp://me:open@example.org/' AND a <> 'long'"
+    sql = "SELECT a, md5(current_query()) FROM t WHERE a <> 'ftp://me@example.org/' AND a <> 'long'"
     prefix = system_prefix()
     done = pgjoust("compare", "--installed", prefix, "--installed", prefix, "--blocks", 1, "--duration", "0.1s",
                    "--setup", pgjoust.write("t.sql", setup), "--sql", sql,
                    "--set", f"my.peer=postgres://{'x' * 50}:hunter2@box/db")
     assert "hunt" not in done.stdout and "a URL's password or token, which is left out" in done.stdout
-    assert "Take that out before you post" in done.stderr
     assert yaml.safe_load(pgjoust("show", "compare").stdout)["workloads"]["sql"]["statement"] == sql
     pgjoust.repeat(done.stdout)
     [(answer,)] = pgjoust.query("SELECT DISTINCT text FROM output WHERE name = 'answer'")
     assert "q=é&page=2" in answer and len(pgjoust.json("list")) == 2
+    secret = pgjoust("compare", "--installed", prefix, "--installed", prefix, "--blocks", 1, "--duration", "0.1s",
+                     "--sql", "SELECT 'ftp://me:hunter2@example.org/?q=1'").stdout
+    assert "hunt" not in secret and "ftp://me@example.org/?q=1" in secret and "a URL's password or token" in secret
