@@ -235,9 +235,12 @@ def swap_agent(scene):
     program.unlink()
     program.write_text("#!/bin/sh\necho pgjoust-agent speaks protocol 99\ncat\n")
     program.chmod(0o755)
+    agent = scene.find("pgjoust-agent stdio") if scene.transport == "http" else None
     scene.wire.cut()
-    if scene.transport == "http":
-        os.kill(scene.find("pgjoust-agent stdio"), signal.SIGTERM)
+    if agent:
+        # Its session may have ended with the link.
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(agent, signal.SIGTERM)
         scene.process.wait(60)
         assert "the agent speaks protocol 99" in scene.log()
         program.unlink()
