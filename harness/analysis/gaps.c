@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/analysis/settings.h"
+#include "harness/analysis/wear.h"
 #include "harness/base/text.h"
 #include "harness/model/reach.h"
 #include "harness/model/uncompiled.h"
@@ -20,24 +21,59 @@ static UncompiledExtent uncompiled_extent(const Analysis *analysis, const Compar
     return uncompiled ? uncompiled->extent : UNCOMPILED_NONE;
 }
 
-const char *gaps_why_withheld(const Analysis *analysis, const Comparison *row)
+/* A reason why a row may not have some verdicts. */
+typedef struct {
+    const char *why; /* a clause; NULL if there is none */
+    bool no_faster, no_same, no_slower;
+} Doubt;
+
+static bool is_wrong(const Analysis *analysis, const Comparison *row)
 {
-    if (uncompiled_extent(analysis, row) == UNCOMPILED_ALL)
-        return "the changed code is not compiled";
-    if (answers_differ(analysis->differences, row->variant))
-        return "the results differ";
-    return uncompiled_extent(analysis, row) == UNCOMPILED_LIBRARY ? "some changed code is not compiled" : NULL;
+    EACH (Difference, difference, analysis->differences) {
+        if (difference->cell == row->cell && difference->variant == row->variant && difference_is_wrong(difference))
+            return true;
+    }
+    return false;
 }
 
-/* A loss stands if any changed code was compiled. A gain does too, unless the results are wrong. */
-static void withhold(const Analysis *analysis, Comparison *row)
+/* A loss stands if any changed code has done the work. The gravest doubt comes first. */
+static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
 {
     UncompiledExtent extent = uncompiled_extent(analysis, row);
 
-    if (extent == UNCOMPILED_ALL || (extent == UNCOMPILED_LIBRARY && row->verdict == STATS_SAME) ||
-        (row->verdict == STATS_FASTER && answers_differ(analysis->differences, row->variant)))
+    if (extent == UNCOMPILED_ALL)
+        return (Doubt){
+            .why = "the changed code is not compiled", .no_faster = true, .no_same = true, .no_slower = true};
+    if (is_wrong(analysis, row))
+        return (Doubt){.why = "the results differ", .no_faster = true, .no_same = true};
+    if (wear_used_up(analysis->index, row))
+        return (Doubt){
+            .why = "the first execution used the work up", .no_faster = true, .no_same = true, .no_slower = true};
+    bool wrong_elsewhere = answers_differ(analysis->differences, row->variant);
+
+    if (extent == UNCOMPILED_LIBRARY)
+        return (Doubt){.why = "some changed code is not compiled", .no_faster = wrong_elsewhere, .no_same = true};
+    if (wear_slows_down(analysis->index, row))
+        return (Doubt){.why = "the work slows down as it runs", .no_faster = wrong_elsewhere, .no_same = true};
+    if (wrong_elsewhere)
+        return (Doubt){.why = "the results differ in another row", .no_faster = true};
+    return (Doubt){0};
+}
+
+const char *gaps_why_withheld(const Analysis *analysis, const Comparison *row)
+{
+    return doubt_about(analysis, row).why;
+}
+
+static void withhold(const Analysis *analysis, Comparison *row)
+{
+    Doubt doubt = doubt_about(analysis, row);
+    const bool withheld[] = {
+        [STATS_SAME] = doubt.no_same, [STATS_FASTER] = doubt.no_faster, [STATS_SLOWER] = doubt.no_slower};
+
+    if (withheld[row->verdict])
         row->verdict = STATS_UNCLEAR;
-    if (gaps_why_withheld(analysis, row)) {
+    if (doubt.why) {
         row->loss_bound = NAN;
         row->needed = 0;
     }
@@ -100,6 +136,12 @@ static void add_comparison(Analysis *analysis, const Comparison *row)
         add(analysis, unless_finished(analysis), row->variant, "%s has no result in %s", name, place);
     else if (row->early || (!finished && row->verdict == STATS_UNCLEAR))
         add(analysis, unless_finished(analysis), row->variant, "%s is unfinished in %s", name, place);
+    else if (wear_used_up(analysis->index, row))
+        add(analysis, GAP_OTHER, row->variant, "%s needs a reset, since its first execution uses the work up", place);
+    else if (wear_slows_down(analysis->index, row))
+        add(analysis, GAP_OTHER, row->variant,
+            "%s slows down as it runs, so any change of %s comes out too small; --sql would do equal work", place,
+            name);
     else if (gaps_too_few_runs(analysis, row))
         add(analysis, GAP_FEW_RUNS, row->variant, "%d run%s a side %s too few to judge %s in %s", row->n,
             plural(row->n), row->n == 1 ? "is" : "are", name, place);

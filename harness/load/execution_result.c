@@ -140,3 +140,12 @@ const char *execution_result_used_up(Arena *arena, const Trial *trial)
     return first > TIME_MS && first > TIME_FACTOR * later ? arena_printf(arena, "%.3g ms, and then %.3g", first, later)
                                                           : NULL;
 }
+
+bool execution_result_left_nothing(const Trial *trial)
+{
+    double wal = trial_probe(trial, "first_wal"), later_wal = metric_shown(METRIC_WAL, trial->values[METRIC_WAL]);
+    bool far_quicker = trial_probe(trial, "first_ms") > TIME_FACTOR * trial->values[METRIC_TIME];
+
+    return (trial_probe(trial, "answer_rows") > 0 && trial_probe(trial, "later_rows") == 0) ||
+           (wal > WAL_BYTES && (later_wal == 0 || (wal > WAL_FACTOR * later_wal && far_quicker)));
+}

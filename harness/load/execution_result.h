@@ -8,3 +8,6 @@ bool execution_result_read(Arena *arena, const Load *load, const SideResult *sid
 
 /* How a trial's first execution did more than those that were measured, as a clause; or NULL. It lives in the arena. */
 const char *execution_result_used_up(Arena *arena, const Trial *trial);
+
+/* Whether that is more than cold caches can explain: the later executions had no rows, or wrote next to nothing. */
+bool execution_result_left_nothing(const Trial *trial);

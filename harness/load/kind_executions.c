@@ -43,9 +43,28 @@ static int count_executions(const Pilot *pilot, double seconds, double turn)
     return (int)fmax(1, round(2 * count / (1 + sqrt(1 + 2 * pilot->write_growth * count))));
 }
 
+/* SQL that waits by the clock would wait on while its side is stopped. */
+static bool reads_clock(const Workload *workload)
+{
+    g_autoptr(Arena) arena = arena_new();
+    GPtrArray *texts = arena_list(arena);
+
+    if (workload->statement)
+        g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->statement)));
+    if (workload->setup)
+        g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->setup)));
+    EACH (char, word, workload->command)
+        g_ptr_array_add(texts, word);
+    EACH (char, text, texts) {
+        if (g_regex_match_simple("clock_timestamp|timeofday", text, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
+}
+
 /*
  * Whole executions can always alternate. A long one is also cut into turns, unless it waits for the disk or a replica
- * throughout, or starts its own server.
+ * throughout, starts its own server, or reads the clock.
  */
 static Method choose_to_measure(const MethodQuestion *question, const Workload *workload)
 {
@@ -71,7 +90,7 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     method.colocated = turns && workload->statement && !workload->replica && !workload->recovery &&
                        method_may_colocate(question, workload);
     method.sliced = turns && each >= 2 * turn && !workload->cold && matrix->prewarm != PREWARM_NONE &&
-                    !workload->recovery && !workload_streams(workload);
+                    !workload->recovery && !workload_streams(workload) && !reads_clock(workload);
     return method;
 }
 

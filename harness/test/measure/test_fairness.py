@@ -40,6 +40,13 @@ def test_a_long_sleep_ends_the_turns_on_real_postgres(pgjoust):
     assert pgjoust.query("SELECT count(*) > 4 FROM trial") == [(1,)]
 
 
+def test_a_statement_that_waits_by_the_clock_is_not_cut_on_real_postgres(pgjoust):
+    wait = ("DO $$ DECLARE t timestamptz := clock_timestamp() + '0.1s'; "
+            "BEGIN WHILE clock_timestamp() < t LOOP END LOOP; END $$")
+    [row] = pgjoust.json("run", pgjoust.installed({"w": {"statement": wait}}, blocks=1))["comparisons"]
+    assert row["method"]["turn_ms"] and min(row["baseline_mean"], row["variant_mean"]) >= 100
+
+
 def test_a_parallel_worker_is_stopped_between_turns_on_real_postgres(pgjoust):
     script = pgjoust.write("w.sql", "SELECT count(*) FROM t WHERE md5(repeat('x', 50000 + n)) > '';")
     settings = {**SMALL, "parallel_setup_cost": 0, "min_parallel_table_scan_size": 0, "parallel_tuple_cost": 0,

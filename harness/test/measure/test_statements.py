@@ -101,6 +101,10 @@ def test_work_that_uses_itself_up(pgjoust):
                  "spent": {"setup": bloat, "statement": "DELETE FROM t"}}
     report = pgjoust.json("run", pgjoust.installed(workloads))
     assert checks(report)["first-execution"].endswith("do: spent (10000 rows, and then none).")
+    [spent] = [row for row in report["comparisons"] if row["workload"] == "spent"]
+    assert spent["verdict"] == "unclear"
+    mail = " ".join(pgjoust("report", "--fail-on-regression", status=3).stdout.split())
+    assert "spent needs a reset, since its first execution uses the work up" in mail and mail.count("needs a reset") == 1
     assert 400 < figures(report, "index")["size"]["baseline_mean"] < 800
     assert 20000 < figures(report, "vacuum")["wal_bytes"]["baseline_mean"] < 1.2e6
 
