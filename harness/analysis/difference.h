@@ -23,6 +23,9 @@ typedef struct {
     const char *note;    /* why it is NOT_COMPARABLE, if not because it varies; or a doubt about its order; or NULL */
     int trials, of;      /* of the variant, in which the result was wrong */
 
+    /* It is NOT_COMPARABLE, though the two sides differed in something that the baseline repeats. */
+    bool seen_to_differ;
+
     /* Of a wrong result. With `against_primary`, the two sides are the variant's own primary and its replica. */
     bool against_primary;
     double baseline_rows, variant_rows;       /* returned or changed; NAN for a table that was not changed */
