@@ -27,10 +27,15 @@ typedef struct {
     bool no_faster, no_same, no_slower;
 } Doubt;
 
-static bool is_wrong(const Analysis *analysis, const Comparison *row)
+static bool was_seen_to_differ(const Difference *difference)
+{
+    return difference->seen_to_differ;
+}
+
+static bool has_difference(const Analysis *analysis, const Comparison *row, bool (*fits)(const Difference *))
 {
     EACH (Difference, difference, analysis->differences) {
-        if (difference->cell == row->cell && difference->variant == row->variant && difference_is_wrong(difference))
+        if (difference->cell == row->cell && difference->variant == row->variant && fits(difference))
             return true;
     }
     return false;
@@ -44,7 +49,7 @@ static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
     if (extent == UNCOMPILED_ALL)
         return (Doubt){
             .why = "the changed code is not compiled", .no_faster = true, .no_same = true, .no_slower = true};
-    if (is_wrong(analysis, row))
+    if (has_difference(analysis, row, difference_is_wrong))
         return (Doubt){.why = "the results differ", .no_faster = true, .no_same = true};
     if (wear_used_up(analysis->index, row))
         return (Doubt){
@@ -57,6 +62,8 @@ static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
         return (Doubt){.why = "the work slows down as it runs", .no_faster = wrong_elsewhere, .no_same = true};
     if (wrong_elsewhere)
         return (Doubt){.why = "the results differ in another row", .no_faster = true};
+    if (has_difference(analysis, row, was_seen_to_differ))
+        return (Doubt){.why = "the results differ in a way that may be right or wrong", .no_faster = true};
     return (Doubt){0};
 }
 
