@@ -285,6 +285,24 @@ static const char *read_head(Arena *arena, const char *data, gsize *size)
     return data;
 }
 
+/* Reads a place that is not written as git does: spin-2of3.patch, spin-part2.patch or spin-2.patch. */
+static void read_own_numbering(Arena *arena, SeriesPart *part)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("(?|(?<!\\d)(\\d\\d?)[-_ ]?of[-_ ]?(\\d\\d?)|(?<![a-z])(?:part|pt|step)[-_ ]?(\\d\\d?)|"
+                    "(?<=[a-z])[-_](\\d\\d?)(?=\\.[a-z]))(?!\\d)[^/]*$",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    if (!g_regex_match(regex, part->name, 0, &match))
+        return;
+    part->total = to_int(capture(arena, match, 2, ""));
+    if (part->total)
+        part->number = to_int(capture(arena, match, 1, ""));
+    else if (!part->file_number)
+        part->file_number = to_int(capture(arena, match, 1, ""));
+}
+
 SeriesPart *series_part(Arena *arena, const char *name, GBytes *content)
 {
     SeriesPart *part = ARENA_NEW(arena, SeriesPart, 1);
@@ -303,6 +321,8 @@ SeriesPart *series_part(Arena *arena, const char *name, GBytes *content)
     /* A file with several mails is checked when it is unpacked. */
     if (subject && !g_strstr_len(subject, data + size - subject, "\nSubject: ["))
         part->number = series_read_subject(data, size, &part->total);
+    if (!part->total && *or_empty(member->number) != '0')
+        read_own_numbering(arena, part);
     return part;
 }
 
@@ -343,7 +363,11 @@ static const char *find_gap_by(Arena *arena, const GPtrArray *parts, const GPtrA
     EACH (SeriesPart, part, parts) {
         int needed = place_of(part, by_subject) + step;
         int left = GPOINTER_TO_INT(g_hash_table_lookup(unused, GINT_TO_POINTER(needed)));
-        bool needs = by_subject ? part->total > 1 && part->number && needed <= part->total : part->counted;
+        /* Other numbers than git's count only in company: 2-phase.patch and 64-bit.patch are no parts of a series. */
+        bool counted = part->counted ||
+                       (part->file_number % 10 && part->file_number < 100 &&
+                        (part->file_number < 10 ? parts->len > 1 : g_hash_table_contains(unused, GINT_TO_POINTER(9))));
+        bool needs = by_subject ? part->total > 1 && part->number && needed <= part->total : counted;
 
         if (!needs || needed < 1)
             continue;

@@ -61,6 +61,11 @@ static void test_a_missing_patch(void)
 {
     static const Case cases[] = {
         {"0001-a.patch 0003-c.patch", "d", LACKS("2, which comes before 0003-c.patch")},
+        {"1-a.diff 3-c.diff", "d", LACKS("2, *")},
+        {"x-part1.diff x-part3.diff", "d", LACKS("2, *")},
+        {"x_1.diff x_3.diff", "d", LACKS("2, *")},
+        {"x-1of3.diff x-3of3.diff", "d", LACKS("2 of 3, *")},
+        {"1-of-3.diff 2-of-3.diff", "d", LACKS("3 of 3, *")},
         {"01-a.diff 03-c.diff", "d", LACKS("2, *")},
         {"0002-b.patch", "d", LACKS("1, *")},
         {"0001-a.patch=1/3 0002-b.patch=2/3", "d", LACKS("3 of 3, which comes after 0002-b.patch")},
@@ -90,6 +95,10 @@ static void test_a_part_on_purpose(void)
         {"0000-z.patch=0/2 0001-a.patch=1/2 0002-b.patch=2/2", "d", "3"},
         {"0001-a.patch 0002-b.patch=2/2 0003-c.patch=1/1", "d", "3"},
         {"0001-a.patch=1/2 0002-b.patch=2/2 0003-c.patch=1/2 0004-d.patch=2/2", "d", "4"},
+        {"x-1of2.diff x-2of2.diff", "d", "2"},
+        {"x-part1.diff x-part2.diff", "d", "2"},
+        {"2-phase.diff", "d", "1"},
+        {"1-a.diff 64-bit.diff", "d", "2"},
         {"0010-a.patch 0020-b.patch 0050-c.patch", "d", "3"},
     };
 

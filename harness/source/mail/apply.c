@@ -19,7 +19,9 @@ static bool is_cover_letter(const PatchText *text)
 {
     int total;
 
-    return series_read_subject(text->data, text->size, &total) == 0 && total;
+    /* With -N, git numbers no subject, and only the file's name tells. */
+    return series_read_subject(text->data, text->size, &total) == 0 &&
+           (total || g_regex_match_simple("\\b0000-cover-letter[^/]*$", text->name, G_REGEX_RAW, 0));
 }
 
 static bool refuse_empty(const PatchText *text, GError **error)

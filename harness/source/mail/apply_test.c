@@ -33,6 +33,7 @@ static void test_git_forms(Fixture *f)
         "git diff --cached --binary | sed 's/.$/& /'",
         "git diff --cached --binary | iconv -t UTF-16",
         "printf '\\357\\273\\277'; git diff --cached --binary",
+        "echo From 1 Mon Sep 17 00:00:00 2001; echo Subject: A; echo; git diff --cached --binary",
         "git diff --cached",
     };
 
@@ -217,6 +218,12 @@ static void test_quoted_diffs(Fixture *f)
     sh(f, "(echo Subject: A; echo; cat ../idea; echo ---; cat ../real) >../p");
     assert_applies(f, "p", tree);
     g_assert_cmpstr(take_notes(f), ==, "p:3: left out the diff that the commit message quotes\n");
+    for (int i = 0; i < 3; i++) {
+        sh(f, arena_printf(f->arena, "(sed '/^$/q' ../whole; %s; echo; cat ../real) >../p",
+                           (const char *[]){"cat ../idea", "cat ../idea; echo Text", "echo ---; cat ../idea"}[i]));
+        g_assert_null(apply_files(f, "p"));
+        g_assert_nonnull(strstr(take_error(f), "it is unclear whether the commit message only quotes this diff"));
+    }
 }
 
 static void test_three_ways(Fixture *f)

@@ -57,6 +57,7 @@ static void test_containers(Fixture *f)
         "series --cover-letter --interdiff=topic~",
         "mkdir q; git -C ../repo format-patch -qo ../s/q --cover-letter --interdiff=topic~ master..topic; tar c q; rm "
         "-r q",
+        "mkdir q; git -C ../repo format-patch -qo ../s/q -N --cover-letter master..topic; tar c q; rm -r q",
         "sent 1 v1* | sed 's/] One/] First/'; sent 3 v2-0002*; sent 2 v2-0001*",
         "(sent 1 v2-0002*; sent 2 v2-0001*) | sed 's/^Subject:/& [HACKERS]/'",
         "series | sed 's|^Subject:|Content-Type: multipart/signed; boundary=gone\\n&|; /^Content-Type: text/d'",

@@ -327,12 +327,13 @@ Patch *patch_parse(Arena *arena, const PatchText *text, GError **error)
 
     g_autoptr(GArray) lines = parser.lines;
 
-    if (text->is_body)
-        message_skip(&parser);
+    if (text->is_body && !message_skip(&parser, error))
+        return NULL;
     while (!parser_at_end(&parser)) {
         if (message_starts(&parser)) {
             next.starts_commit = true;
-            message_skip(&parser);
+            if (!message_skip(&parser, error))
+                return NULL;
         } else if (parser_sees_section(&parser)) {
             Section *section = ARENA_NEW(arena, Section, 1);
 

@@ -13,6 +13,7 @@ typedef struct {
     int after_dashes;   /* the line after a "---" that is in no hunk, and has a diff further down */
     int git_header;     /* the first "diff --git" */
     int first_diff;     /* the first line of any diff or hunk */
+    int before_gap;     /* the last diff that an empty line parts from a later "diff --git" */
 } Ends;
 
 static bool sees_git_commit(Parser *parser)
@@ -62,9 +63,9 @@ static bool measure_hunks(const Parser *parser, int *end)
  */
 static Ends find_ends(Parser ahead, bool from_git)
 {
-    Ends ends = {.after_diffstat = -1, .after_dashes = -1, .git_header = -1, .first_diff = -1};
-    int hunks_end = 0, candidate = -1;
-    bool dashes = false, faulty = false;
+    Ends ends = {.after_diffstat = -1, .after_dashes = -1, .git_header = -1, .first_diff = -1, .before_gap = -1};
+    int hunks_end = 0, candidate = -1, last_section = -1;
+    bool dashes = false, faulty = false, binary = false;
 
     for (; !parser_at_end(&ahead) && !message_starts(&ahead); ahead.next++) {
         const char *line = parser_peek(&ahead, 0);
@@ -74,6 +75,13 @@ static Ends find_ends(Parser ahead, bool from_git)
             ends.first_diff = ahead.next;
         if (ends.git_header < 0 && parser_sees(&ahead, 0, "diff --git "))
             ends.git_header = ahead.next;
+        /* git writes an empty line before a commit's first diff, and otherwise only to end a binary one. */
+        if (last_section >= 0 && ahead.next > hunks_end && !binary && parser_sees(&ahead, 0, "diff --git ") &&
+            !*parser_peek(&ahead, -1))
+            ends.before_gap = last_section;
+        if (section)
+            last_section = ahead.next;
+        binary = !section && (binary || parser_sees(&ahead, 0, "GIT binary patch"));
         if (hunk && ahead.next >= hunks_end && ends.after_diffstat < 0)
             faulty |= !measure_hunks(&ahead, &hunks_end);
         if (strcmp(line, "---") == 0) {
@@ -110,7 +118,7 @@ static void take_subject(Parser *parser)
         .total = total};
 }
 
-void message_skip(Parser *parser)
+bool message_skip(Parser *parser, GError **error)
 {
     bool from_git = sees_git_commit(parser);
 
@@ -128,10 +136,16 @@ void message_skip(Parser *parser)
     if (end < 0 && from_git)
         end = ends.git_header;
     if (end < 0)
-        return;
+        return true;
+    if (from_git && ends.after_diffstat < 0 && ends.before_gap >= end)
+        return patch_error(error, parser->text, ends.before_gap + 1,
+                           "it is unclear whether the commit message only quotes this diff\n"
+                           "detail: It stands apart from the next diff, and no diffstat shows where the message ends.\n"
+                           "hint: Make the patch without --no-stat, or put a line \"---\" after the message.");
     if (ends.first_diff >= 0 && ends.first_diff < end)
         g_ptr_array_add(parser->patch->warnings,
                         arena_printf(parser->arena, "%s:%d: left out the diff that the commit message quotes",
                                      parser->text->name, parser->text->lines_before + ends.first_diff + 1));
     parser->next = end;
+    return true;
 }

@@ -8,6 +8,7 @@ bool message_starts(Parser *parser);
 
 /*
  * Passes over that header, or over a decoded body's start, and the message after it. Where nothing shows that a
- * message ends before the diffs, it passes over no more than the header.
+ * message ends before the diffs, it passes over no more than the header. It fails if a commit has diffs
+ * that may or may not be part of its message.
  */
-void message_skip(Parser *parser);
+bool message_skip(Parser *parser, GError **error);
