@@ -17,11 +17,13 @@
 /* `*.patch` takes in a series' cover letter too. Any diff in that is against the last version. */
 static bool is_cover_letter(const PatchText *text)
 {
+    g_autoptr(GRegex) interdiff = g_regex_new("\\nInterdiff( against v\\d+)?:\\r?\\ndiff --git ", G_REGEX_RAW, 0, NULL);
     int total;
 
-    /* With -N, git numbers no subject, and only the file's name tells. */
+    /* With -N, git numbers no subject, and only the file's name or the heading of its interdiff tells. */
     return series_read_subject(text->data, text->size, &total) == 0 &&
-           (total || g_regex_match_simple("\\b0000-cover-letter[^/]*$", text->name, G_REGEX_RAW, 0));
+           (total || g_regex_match_simple("\\b0000-cover-letter[^/]*$", text->name, G_REGEX_RAW, 0) ||
+            (text->size && g_regex_match_full(interdiff, text->data, (gssize)text->size, 0, 0, NULL, NULL)));
 }
 
 static bool refuse_empty(const PatchText *text, GError **error)

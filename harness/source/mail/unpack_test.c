@@ -55,6 +55,7 @@ static void test_containers(Fixture *f)
         "series --attach",
         "series --inline | sed 's/$/\\r/'",
         "series --cover-letter --interdiff=topic~",
+        "series -N --cover-letter --interdiff=topic~",
         "mkdir q; git -C ../repo format-patch -qo ../s/q --cover-letter --interdiff=topic~ master..topic; tar c q; rm "
         "-r q",
         "mkdir q; git -C ../repo format-patch -qo ../s/q -N --cover-letter master..topic; tar c q; rm -r q",
