@@ -162,10 +162,12 @@ static bool is_borne_out(const Comparison *steady, const Comparison *whole, doub
 Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms, Metric metric,
                          int family)
 {
-    StatsEstimate with, without, of_stalls;
+    StatsEstimate with, without, of_stalls = {0};
     Comparison whole = contrast(index, cell, terms, n_terms, metric, trial_log_metric, &with);
-    Comparison stalls = contrast(index, cell, terms, n_terms, metric, log_stalls, &of_stalls);
+    Comparison stalls = {0};
 
+    if (whole.n > 0 && !isnan(log_stalls(list_at(trial_index_get(index, cell, whole.baseline), 0), &metric)))
+        stalls = contrast(index, cell, terms, n_terms, metric, log_stalls, &of_stalls);
     if (stalls.n < 2 || stalls.n < whole.n) {
         judge(&whole, index, with, family, 1);
         return whole;

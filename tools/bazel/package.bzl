@@ -27,6 +27,8 @@ def c_package(name, deps = [], srcs = [], exclude = [], linkopts = [], test_deps
         cc_test(
             name = test[:-2],
             size = "small",
+            # Under a sanitizer, and beside a build of PostgreSQL, a simulation may take over a minute.
+            timeout = "moderate",
             srcs = [test],
             data = test_data,
             deps = [name, "@glib"] + test_deps,
