@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/plan/live_code.h"
 #include "harness/source/c_text.h"
 
 #define CAUSES_SHOWN 3
@@ -26,9 +27,9 @@ typedef struct {
 struct PatchCode {
     Arena *arena;
     const CIndex *index;
-    GPtrArray *versions; /* Versions */
-    GPtrArray *passages; /* Passage, of the old files and of the new */
-    GPtrArray *others;   /* char: the paths of the changed files that are neither C, nor documents or tests */
+    GPtrArray *old_files, *new_files; /* CFile */
+    GPtrArray *passages;              /* Passage, of the old files and of the new */
+    GPtrArray *others; /* char: the paths of the changed files that are neither C, nor documents or tests */
 };
 
 static void add_to_index(const char *path, const GString *content, void *index)
@@ -103,7 +104,8 @@ PatchCode *patch_code_read(Arena *arena, Source *source, CIndex *index, const ch
 
     *code = (PatchCode){.arena = arena,
                         .index = index,
-                        .versions = arena_list(arena),
+                        .old_files = arena_list(arena),
+                        .new_files = arena_list(arena),
                         .passages = arena_list(arena),
                         .others = arena_list(arena)};
     EACH (Edit, edit, edits) {
@@ -120,7 +122,8 @@ PatchCode *patch_code_read(Arena *arena, Source *source, CIndex *index, const ch
             }
             versions = ARENA_NEW(arena, Versions, 1);
             *versions = (Versions){.old = read_version(source, index, from, path), .new = new};
-            g_ptr_array_add(code->versions, versions);
+            g_ptr_array_add(code->old_files, (void *)versions->old);
+            g_ptr_array_add(code->new_files, (void *)new);
         }
         if (versions)
             add_edit(code, versions, edit);
@@ -185,24 +188,6 @@ LibrarySet patch_code_needs(const PatchCode *code)
     return needs;
 }
 
-/* What the compiler may see of a file, for the caller to free. An #if is part of that only if its answer is in doubt.
- */
-static char *compiled_text(CBuild *build, const CFile *file)
-{
-    GString *tokens = g_string_new(NULL);
-    Truth truth = TRUTH_NO;
-
-    for (int i = 0; i < file->n_lines; i++) {
-        const CLine *line = &file->lines[i];
-
-        if (i == 0 || line->branch != line[-1].branch)
-            truth = c_build_compiles(build, file, line->branch);
-        if (truth != TRUTH_NO && (!line->is_conditional || c_build_takes(build, file, line->branch) == TRUTH_MAYBE))
-            c_text_append_tokens(tokens, line->text);
-    }
-    return g_string_free(tokens, FALSE);
-}
-
 /* Files that only say how to build come along with any change of code, and are not counted as one. */
 static bool may_change_build(const PatchCode *code, CBuild *build)
 {
@@ -211,13 +196,7 @@ static bool may_change_build(const PatchCode *code, CBuild *build)
                                   G_REGEX_RAW, 0))
             return true;
     }
-    EACH (Versions, versions, code->versions) {
-        g_autofree char *old = compiled_text(build, versions->old), *new = compiled_text(build, versions->new);
-
-        if (strcmp(old, new) != 0)
-            return true;
-    }
-    return false;
+    return live_code_differs(build, code->old_files, code->new_files);
 }
 
 static const char *need_of(Arena *arena, const Library *library)
