@@ -15,6 +15,7 @@
 #include "harness/model/provenance.h"
 #include "harness/report/section/command_line.h"
 #include "harness/report/section/local_paths.h"
+#include "harness/report/section/sql_paths.h"
 
 /* A longer file of SQL is named, and must be attached. */
 #define MOST_SQL_LINES 30
@@ -302,22 +303,39 @@ static const char *as_flags(Arena *arena, const Experiment *experiment, Node *do
     return flags.plain ? arena_copy(arena, command->str) : NULL;
 }
 
+/* Whether the user gave SQL, and the command has all of it. */
+static bool has_all_sql(Arena *arena, const Matrix *matrix)
+{
+    bool has_some = false;
+
+    EACH (Workload, workload, matrix->workloads) {
+        const InputFile *files[] = {workload->setup, workload->statement, workload->reset};
+
+        for (size_t i = 0; i < G_N_ELEMENTS(files) && !workload->library; i++) {
+            if (files[i] && !is_given_whole(arena, files[i]))
+                return false;
+            has_some |= files[i] != NULL;
+        }
+    }
+    return has_some;
+}
+
 void section_repeat(Document *document, const Analysis *analysis)
 {
     const Experiment *experiment = analysis->experiment;
     Arena *arena = document->arena;
     Node *matrix = make_document(arena, experiment);
     g_autoptr(GString) command = g_string_new(experiment_is_tuning(experiment) ? "pgjoust tune -" : "pgjoust run -");
-    bool has_sql = false;
     bool has_hidden = matrix_hide_credentials(arena, matrix);
-    const GPtrArray *needs = local_paths_remove(arena, experiment, matrix);
+    GPtrArray *needs = local_paths_remove(arena, experiment, matrix);
+    const GPtrArray *paths = sql_paths_find(arena, experiment->matrix);
+    bool has_sql = !paths->len && has_all_sql(arena, experiment->matrix);
 
     matrix_shorten(arena, experiment->matrix, matrix);
     const char *flags = as_flags(arena, experiment, node_copy(arena, matrix));
 
-    EACH (Workload, workload, experiment->matrix->workloads)
-        has_sql |= !workload->library &&
-                   (is_given_whole(arena, workload->setup) || is_given_whole(arena, workload->statement));
+    if (paths->len)
+        g_ptr_array_add(needs, arena_printf(arena, "the sender's %s", arena_take(arena, text_join(paths, ", "))));
     if (!flags)
         command_line_add_input(command, arena_take(arena, node_to_folded_yaml(matrix, YAML_WIDTH)));
     if (needs->len)

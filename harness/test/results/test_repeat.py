@@ -67,3 +67,13 @@ def test_sql_is_unchanged_and_other_urls_are_masked(pgjoust):
     secret = pgjoust("compare", "--installed", prefix, "--installed", prefix, "--blocks", 1, "--duration", "0.1s",
                      "--sql", "SELECT 'ftp://me:hunter2@example.org/?q=1'").stdout
     assert "hunt" not in secret and "ftp://me@example.org/?q=1" in secret and "a URL's password or token" in secret
+
+
+def test_the_files_that_sql_and_commands_name_are_needed(pgjoust):
+    rows, more, bare, script = (pgjoust.write(name, text) for name, text in [
+        ("rows.csv", "1\n"), ("more.sql", "SELECT 1;"), ("bare.csv", "2\n"), ("c.sql", "TABLE t;")])
+    setup = (f"CREATE TABLE t (a text DEFAULT '/no/file');\nCOPY t FROM '{rows}';\n\\i {more}\n\\copy t from {bare}\n"
+             "COPY t TO '/dev/null'; -- COPY t FROM '/old/file'\n")
+    mail = pgjoust("compare", *["--installed", system_prefix()] * 2, "--blocks", 1, "--duration", "0.1s",
+                   "--setup", pgjoust.write("t.sql", setup), "--command", f"psql -X -f {script}").stdout
+    assert f"Needs:thesender's{rows},{more},{bare},{script}Torepeatit:" in "".join(mail.split()), mail
