@@ -42,7 +42,7 @@ static bool check_setting(Arena *arena, const Matrix *matrix, const Workload *wo
                           const char *value, GError **error)
 {
     const char *text = sql_without_comments(arena, or_empty(input_text(arena, workload->setup)));
-    const GPtrArray *sets = sql_find_sets(arena, text, name);
+    const GPtrArray *sets = sql_find_sets(arena, text, name, false);
     int line = sets->len ? ((SqlSet *)list_at(sets, list_length(sets) - 1))->line : 0;
     const char *place = input_place(arena, workload->setup, line);
     const char *given = variant_setting(matrix, workload, list_at(matrix->variants, 0), name);
@@ -72,14 +72,28 @@ static bool check_line(const Matrix *matrix, const Workload *workload, const cha
         return error_at(error, input_place(arena, setup, 0),
                         "the set-up ends as another role, and the work runs as \"postgres\"\nhint: End it with RESET "
                         "SESSION AUTHORIZATION. To time the work as that role, put SET ROLE in the work.");
+    if (strcmp(kind, "database") == 0)
+        return error_at(error, input_place(arena, setup, 0),
+                        "the set-up ends in database \"%s\", and the work runs in \"postgres\"\nhint: Make the data in "
+                        "\"postgres\". If the work connects to the other database itself, end the set-up with \\c "
+                        "postgres.",
+                        rest);
+    if (strcmp(kind, "temporary") == 0)
+        return error_at(error, input_place(arena, setup, 0),
+                        "the set-up leaves temporary %s, which the work would not see\ndetail: The work runs in other "
+                        "sessions.\nhint: Take TEMPORARY out, or create it in the work or its reset. If it is only for "
+                        "making the data, DROP it.",
+                        rest);
     if (strcmp(kind, "variable") == 0)
         return error_at(error,
                         input_place(arena, setup, script_assigns(arena, or_empty(input_text(arena, setup)), rest)),
                         "the set-up replaces the value that variable \"%s\" was given\nhint: Take its \\set or \\gset "
                         "out, or make it a default: \\if :{?%s} \\else \\set %s ... \\endif",
                         rest, rest, rest);
-    return !equals || check_setting(arena, matrix, workload, arena_take(arena, g_strndup(rest, (gsize)(equals - rest))),
-                                    equals + 1, error);
+    if (strcmp(kind, "setting") != 0 || !equals)
+        return true;
+    return check_setting(arena, matrix, workload, arena_take(arena, g_strndup(rest, (gsize)(equals - rest))),
+                         equals + 1, error);
 }
 
 bool setup_check(const Matrix *matrix, const Workload *workload, const char *written, GError **error)

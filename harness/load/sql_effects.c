@@ -87,26 +87,91 @@ static const char *other_syntax(const char *setting)
     return "(*FAIL)";
 }
 
-GPtrArray *sql_find_sets(Arena *arena, const char *sql, const char *setting)
+static bool is_word(const char *token, const char *end, const char *word)
 {
+    return (size_t)(end - token) == strlen(word) && g_ascii_strncasecmp(token, word, strlen(word)) == 0;
+}
+
+/* The length of the quote that opens a string or a quoted name; 0 for any other token. */
+static size_t opening_quote(const char *token, const char *end)
+{
+    if (*token == '$' && end - token > 1)
+        return strcspn(token + 1, "$") + 2;
+    if (*token == '\'' || *token == '"')
+        return 1;
+    return g_ascii_toupper(*token) == 'E' && token[1] == '\'' ? 2 : 0;
+}
+
+/* Whether the word at this offset is run as a command or a call. It is not in data, nor the SET of an UPDATE. */
+static bool is_run(Arena *arena, const char *sql, size_t offset, bool runs_strings)
+{
+    const char *token = sql, *end = sql_token_end(sql);
+    bool updates = false, in_do = false, after_as = false;
+
+    for (; end <= sql + offset; token = end, end = sql_token_end(token)) {
+        if (sql_is_blank(token))
+            continue;
+        if (strchr(";\\", *token) || is_word(token, end, "SET") || is_word(token, end, "LOOP") ||
+            is_word(token, end, "INSERT"))
+            updates = in_do = false;
+        updates |= is_word(token, end, "UPDATE");
+        in_do = !is_word(token, end, "NOTHING") && (in_do || is_word(token, end, "DO"));
+        after_as = is_word(token, end, "AS");
+    }
+    const char *inside = token + opening_quote(token, end);
+
+    if (inside == token)
+        return !sql_is_blank(token) && !(updates && is_word(token, end, "SET"));
+    bool is_body = *token != '"' && (in_do || after_as);
+
+    if (inside > sql + offset || (!is_body && !runs_strings))
+        return false;
+    const char *text = arena_take(arena, g_strndup(inside, (gsize)(end - inside)));
+
+    return is_run(arena, text, (size_t)(sql + offset - inside), runs_strings || has(text, "\\bEXECUTE\\b"));
+}
+
+static SqlSet *add_set(Arena *arena, GPtrArray *sets, const char *sql, const Match *match)
+{
+    SqlSet *set = ARENA_NEW(arena, SqlSet, 1);
+
+    *set =
+        (SqlSet){.line = line_at(sql, match->start), .value = arena_take(arena, g_ascii_strdown(match->groups[1], -1))};
+    g_ptr_array_add(sets, set);
+    return set;
+}
+
+GPtrArray *sql_find_sets(Arena *arena, const char *sql, const char *setting, bool runs_strings)
+{
+    /* The group is the part of the name that is written out before the rest is added to it. */
+    static const char computed[] =
+        "(?|\\bset_config\"?\\s*\\(\\s*+(?!(?:E?'+|\\$\\w*\\$)[\\w.]+(?:'+|\\$\\w*\\$)(?:::\\w+)?\\s*,)"
+        "(?:'+([\\w.]*)'+(?:::\\w+)?\\s*\\|\\|)?"
+        "|(?:\\bSET\\s+(?:LOCAL|SESSION)|(?<=')SET)\\s+([\\w.]*)(?:%|:\"?\\w|'+\\s*\\|\\|))";
     const char *name = escaped(arena, setting);
     /* The first group is the word that makes a change short-lived, and the second the value. */
     const char *sets =
         arena_printf(arena,
                      "(?|\\bSET\\s+(?:SESSION\\s+|(LOCAL)\\s+)?\"?%s\"?\\s*(?:=|TO\\b)\\s*+(?!DEFAULT\\b)"
-                     "|\\b(set_config)\\s*\\(\\s*'+%s'+(?:::\\w+)?\\s*,|%s)\\s*'*(\\w*)",
-                     name, name, other_syntax(setting));
+                     "|\\b(set_config)\"?\\s*\\(\\s*(?:E?'+|\\$\\w*\\$)%s(?:'+|\\$\\w*\\$)(?:::\\w+)?\\s*,"
+                     "|\\bUPDATE\\s+(?:pg_catalog\\.)?pg_settings\\s+SET\\s+setting\\s*=(?=[^;]*'%s')|%s)\\s*'*(\\w*)",
+                     name, name, name, other_syntax(setting));
     const char *resets = arena_printf(
         arena, "\\b(RESET|DISCARD)\\s+ALL\\b|\\bRESET\\s+\"?%s\\b|\\b%s\"?\\s*(=|TO)\\s*DEFAULT\\b", name, name);
     GPtrArray *found = arena_list(arena);
 
+    runs_strings |= has(sql, "\\\\gexec\\b|\\bquery_to_xml");
     EACH (Match, match, find_all(arena, sql, sets)) {
-        SqlSet *set = ARENA_NEW(arena, SqlSet, 1);
+        /* A pattern may start with the end of the statement before. */
+        size_t start = (size_t)match->start + strspn(sql + match->start, "; \t");
 
-        *set = (SqlSet){.line = line_at(sql, match->start),
-                        .value = arena_take(arena, g_ascii_strdown(match->groups[1], -1)),
-                        .lasts = !*match->groups[0] && !has(sql + match->end, resets)};
-        g_ptr_array_add(found, set);
+        if (is_run(arena, sql, start, runs_strings))
+            add_set(arena, found, sql, match)->lasts = !*match->groups[0] && !has(sql + match->end, resets);
+    }
+    EACH (Match, match, find_all(arena, sql, computed)) {
+        if (g_ascii_strncasecmp(setting, match->groups[0], strlen(match->groups[0])) == 0 &&
+            is_run(arena, sql, (size_t)match->start, runs_strings))
+            add_set(arena, found, sql, match)->is_computed = true;
     }
     return found;
 }
@@ -121,32 +186,18 @@ GPtrArray *sql_custom_settings(Arena *arena, const char *sql)
     return names;
 }
 
-const char *sql_called_routines(Arena *arena, const char *setup, const char *work)
+bool sql_has_any(Arena *arena, const char *sql, const char *words)
 {
-    GPtrArray *unseen = find_all(
-        arena, setup, "\\b(?:CREATE|REPLACE|ALTER)\\s+(?:FUNCTION|PROCEDURE|ROUTINE)\\s+(?:[\\w\"]+\\.)?\"?(\\w+)");
-    g_autoptr(GString) callers = g_string_new(work);
-    char *kept = arena_copy(arena, setup);
+    g_auto(GStrv) all = g_strsplit(words, ",", -1);
 
-    blank(kept, kept + strlen(kept));
-    for (int i = 0; i < list_length(unseen); i++) {
-        const Match *routine = list_at(unseen, i);
-        const char *start = setup + routine->start, *end = start;
+    for (char **word = all; *word; word++) {
+        const char *name = escaped(arena, arena_take(arena, g_strndup(*word, strcspn(*word, "("))));
 
-        while (*end && *end != ';')
-            end = sql_token_end(end);
-        g_autofree char *text = g_strndup(start, (gsize)(end - start));
-
-        if (!has(callers->str, arena_printf(arena, "\\b%s\"?\\s*\\(", routine->groups[0])) &&
-            !has(text, "\\bRETURNS\\s+trigger\\b"))
-            continue;
-        memcpy(kept + routine->start, start, (size_t)(end - start));
-        g_string_append_printf(callers, "\n%s", text);
-        /* It may call one that was passed over. */
-        g_ptr_array_remove_index(unseen, (guint)i);
-        i = -1;
+        if (strcmp(*word, "*") == 0 ||
+            has(sql, arena_printf(arena, "\\b%s%s", name, strchr(*word, '(') ? "\"?\\s*\\(" : "\\b")))
+            return true;
     }
-    return kept;
+    return false;
 }
 
 static bool starts(Arena *arena, const SqlStatement *statement, const char *pattern)

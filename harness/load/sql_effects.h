@@ -10,20 +10,24 @@
 typedef struct {
     int line;
     const char *value; /* its first word in lower case; empty if that is a variable or the like */
+    bool is_computed;  /* the name is, so it may be another setting */
     bool lasts;        /* it is a plain SET, and no later RESET undoes it */
 } SqlSet;
 
 /* The text with spaces in place of its comments. */
 const char *sql_without_comments(Arena *arena, const char *sql);
 
-/* Each SqlSet of this setting, in strings and function bodies too. Take the comments out first. */
-GPtrArray *sql_find_sets(Arena *arena, const char *sql, const char *setting);
+/*
+ * Each SqlSet that may be of this setting, in the bodies of routines too. Other strings are data, unless they are
+ * beside an EXECUTE or `runs_strings` says otherwise.
+ */
+GPtrArray *sql_find_sets(Arena *arena, const char *sql, const char *setting, bool runs_strings);
 
 /* The names (char) with a dot that the text may set. */
 GPtrArray *sql_custom_settings(Arena *arena, const char *sql);
 
-/* The set-up with spaces in place of all but its triggers' functions, and the routines that `work` may call. */
-const char *sql_called_routines(Arena *arena, const char *setup, const char *work);
+/* Whether the text has one of these words, which commas part. "f(" stands for a call, and "*" for any text. */
+bool sql_has_any(Arena *arena, const char *sql, const char *words);
 
 /* Whether it is a COMMIT, a ROLLBACK, or one of their like. */
 bool sql_ends_transaction(Arena *arena, const SqlStatement *statement);

@@ -8,6 +8,7 @@
 #include "harness/load/replica.h"
 #include "harness/load/setup.h"
 #include "harness/load/sql_effects.h"
+#include "harness/load/work_settings.h"
 #include "harness/matrix/variables.h"
 
 void find_varied_settings(Arena *arena, const Matrix *matrix)
@@ -39,61 +40,6 @@ void find_varied_settings(Arena *arena, const Matrix *matrix)
 static const char *code_of(Arena *arena, const InputFile *file)
 {
     return sql_without_comments(arena, file ? or_empty(input_text(arena, file)) : "");
-}
-
-/* `file` is NULL for a command. What a reset undoes again does not reach the statement. */
-static bool check_sets(Arena *arena, const Workload *workload, const InputFile *file, const char *sql, GError **error)
-{
-    GPtrArray *names = arena_list(arena);
-
-    g_ptr_array_extend(names, workload->varied_settings, NULL, NULL);
-    if (workload_streams(workload))
-        list_add_once(names, "synchronous_commit");
-    EACH (char, name, names) {
-        EACH (SqlSet, set, sql_find_sets(arena, sql, name)) {
-            const char *place = file ? input_place(arena, file, set->line) : workload->origin;
-
-            if (file && file == workload->reset && !set->lasts)
-                continue;
-            if (list_contains(workload->varied_settings, name))
-                return error_at(error, place,
-                                "workload \"%s\" sets %s, and so undoes the values that are compared\nhint: Take it "
-                                "out there, or give it the value of a variable, and vary that instead.",
-                                workload->family, name);
-            if (!replica_check_setting(workload, place, name, set->value, error))
-                return false;
-        }
-    }
-    return true;
-}
-
-/* The library's SQL changes a setting only to time the change itself. */
-static bool check_work_settings(Arena *arena, const Workload *workload, GError **error)
-{
-    const char *command = arena_take(arena, text_join(workload->command, " "));
-    g_autoptr(GString) all = g_string_new(command);
-    GPtrArray *files = arena_list(arena);
-
-    if (!workload->varied_settings->len && !workload_streams(workload))
-        return true;
-    EACH (Script, script, workload->scripts) {
-        if (script->file)
-            g_ptr_array_add(files, script->file);
-    }
-    if (workload->statement && !workload->library)
-        g_ptr_array_add(files, workload->statement);
-    if (workload->statement && workload->reset)
-        g_ptr_array_add(files, workload->reset);
-    EACH (InputFile, file, files) {
-        const char *sql = code_of(arena, file);
-
-        if (!check_sets(arena, workload, file, sql, error))
-            return false;
-        g_string_append_printf(all, "\n%s", file == workload->reset ? "" : sql);
-    }
-    return check_sets(arena, workload, NULL, command, error) &&
-           check_sets(arena, workload, workload->setup,
-                      sql_called_routines(arena, code_of(arena, workload->setup), all->str), error);
 }
 
 static bool check_replication(const Matrix *matrix, const Workload *workload, GError **error)
@@ -212,7 +158,7 @@ static bool check_workload(const Matrix *matrix, const Workload *workload, GErro
     return (!workload->statement ||
             check_transactions(arena, workload, workload->statement,
                                actions_statements(arena, workload, workload->statement), error)) &&
-           check_replication(matrix, workload, error) && check_work_settings(arena, workload, error) &&
+           check_replication(matrix, workload, error) && work_settings_check(workload, error) &&
            check_variables(arena, matrix, workload, error);
 }
 

@@ -8,6 +8,7 @@
 #include "harness/load/load.h"
 #include "harness/load/setup.h"
 #include "harness/load/trial_result.h"
+#include "harness/load/work_settings.h"
 #include "harness/matrix/variables.h"
 #include "harness/plan/trust.h"
 #include "harness/runner/request.h"
@@ -290,7 +291,8 @@ bool prepare_trial(Worker *worker, Arena *arena, const Cell *cell, const Variant
     const Matrix *matrix = worker->run->experiment->matrix;
     const Workload *workload = named_find(matrix->workloads, cell->workload);
 
-    if (workload->setup && !setup_check(matrix, workload, data->after_setup, error))
+    if (workload->setup && (!setup_check(matrix, workload, data->after_setup, error) ||
+                            !work_settings_check_objects(workload, data->after_setup, error)))
         return false;
     request->data = arena_copy(arena, key);
     request_set_settings(arena, request, settings_of(arena, worker, cell, variant));

@@ -15,7 +15,7 @@
 
 /* The script `after_setup` writes this file, and the data set keeps a copy. */
 #define AFTER_SETUP_OUTPUT "after_setup.out"
-#define LONGEST_OUTPUT ((size_t)64 << 10)
+#define LONGEST_OUTPUT ((size_t)4 << 20)
 
 static int wait_for_step(const Server *server, pid_t pid, const char *log)
 {

@@ -68,7 +68,9 @@ def test_the_work_has_the_settings_that_the_setup_ends_with(pgjoust):
 @pytest.mark.parametrize("setup, message", [
     ("SELECT 1;\n\\set n 5\nSELECT :n", 'setup.sql:2: the set-up replaces the value that variable "n" was given'),
     ("BEGIN; CREATE TABLE t AS SELECT :n", "setup.sql: the set-up leaves a transaction open"),
-    ("SELECT :n; SET ROLE pg_monitor", "setup.sql: the set-up ends as another role")])
+    ("SELECT :n; SET ROLE pg_monitor", "setup.sql: the set-up ends as another role"),
+    ("SELECT :n; CREATE DATABASE o;\n\\c o", 'setup.sql: the set-up ends in database "o"'),
+    ("CREATE TEMP TABLE t (a serial, b int DEFAULT :n)", 'setup.sql: the set-up leaves temporary table "t"')])
 def test_a_setup_that_would_change_the_work_is_refused(pgjoust, setup, message):
     flags = ["--setup", pgjoust.write("setup.sql", setup), "--sql", "SELECT 1", "-D", "n=1,2"]
     assert message in words(pgjoust("compare", *["--installed", system_prefix()] * 2, *flags, status=2).stderr)
@@ -76,9 +78,30 @@ def test_a_setup_that_would_change_the_work_is_refused(pgjoust, setup, message):
 
 def test_the_session_shows_a_varied_setting_that_the_text_hides(pgjoust):
     for name in ("work_mem", "my.x"):
-        work = {"w": {"statement": "SELECT set_config(:'name', '8MB', false)", "variables": {"name": name}}}
+        work = {"w": {"statement": f"DO $$ BEGIN EXECUTE 'S' || 'ET {name} = ''8MB\'\'\'; END $$"}}
         stderr = pgjoust("run", pgjoust.installed(work, patched={"settings": {name: "8MB"}}), status=2).stderr
         assert f"the work has set {name} to 8MB" in words(stderr) and "--reset" not in stderr
+
+
+def test_the_catalog_shows_what_would_undo_a_varied_setting(pgjoust):
+    setup = """CREATE FUNCTION f() RETURNS int LANGUAGE sql SET work_mem = '7MB' AS 'SELECT 1';
+        CREATE VIEW inner_view AS SELECT f(); CREATE VIEW outer_view AS TABLE inner_view;
+        CREATE FUNCTION g() RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN (TABLE outer_view); END';
+        CREATE TABLE t (a int DEFAULT f(), work_mem int);
+        CREATE VIEW direct AS SELECT set_config('work_mem', '7MB', true);
+        CREATE PROCEDURE run(q text) LANGUAGE plpgsql AS 'BEGIN EXECUTE q; END';
+        CREATE TEMP TABLE gone (); DROP TABLE gone"""
+
+    def run(statement, status):
+        work = {"w": {"setup": setup, "statement": statement}}
+        return pgjoust("run", pgjoust.installed(work, patched={"settings": {"work_mem": "8MB"}}, blocks=1),
+                       status=status)
+
+    for statement, message in [("TABLE outer_view", "in routine f()"), ("SELECT g()", "in routine f()"),
+                               ("UPDATE t SET a = DEFAULT", "in routine f()"), ("TABLE direct", "definition of direct"),
+                               ("CALL run('SET LOCAL work_mem = 99')", "sets work_mem")]:
+        assert message in words(run(statement, 2).stderr)
+    run("SELECT count(*) AS f FROM t WHERE a::text <> 'SET work_mem = 1'", 0)
 
 
 def test_a_baseline_that_gets_the_other_value_from_its_database_has_no_verdict(pgjoust):
