@@ -5,7 +5,7 @@
 
 #include "harness/base/text.h"
 
-/* The first execution's result, or the last that differed from it. NULL for a table that was not changed. */
+/* The first execution's result, or the last that differed from it. NULL for a table that was not listed. */
 static const AnswerResult *result_of(const AnswerSample *sample, bool later)
 {
     return later && sample->forms[FORM_LATER] ? sample->forms[FORM_LATER] : sample->forms[FORM_FIRST];
@@ -39,11 +39,29 @@ static AnswerFinding untold(const char *note)
     return (AnswerFinding){.kind = NOT_COMPARABLE, .note = note};
 }
 
+/* The two sides differ, but a plan or a tie may be the cause. */
+static AnswerFinding doubted(const char *note)
+{
+    return (AnswerFinding){.kind = NOT_COMPARABLE, .note = note, .seen_to_differ = true};
+}
+
+/* For a table that only one side has changed, and that the other has not read. */
+static AnswerFinding compare_with_unread(const AnswerResult *a, const AnswerResult *b)
+{
+    if (!a->resized && !b->resized)
+        return doubted("only one variant writes to it, and it is too large to read");
+    return finding_of(DIFFERENT_ROWS, a->unchanged ? NULL : a, b->unchanged ? NULL : b);
+}
+
 /* Two results as sets of rows. A sum that should be zero has no digits to agree in. */
 static AnswerFinding compare_rows(const AnswerResult *a, const AnswerResult *b)
 {
+    if ((!a || a->unchanged) && (!b || b->unchanged))
+        return finding_of(DIFFERENT_IN_NOTHING, a, b);
     if (!a || !b)
-        return finding_of(a == b ? DIFFERENT_IN_NOTHING : DIFFERENT_ROWS, a, b);
+        return finding_of(DIFFERENT_ROWS, a, b);
+    if ((a->unchanged && a->unread) || (b->unchanged && b->unread))
+        return compare_with_unread(a, b);
     if (a->unread || b->unread || a->partial != b->partial)
         return a->source == FROM_STATEMENT && a->rows != b->rows ? finding_of(DIFFERENT_ROWS, a, b)
                                                                  : untold("it could not be read");
@@ -73,26 +91,27 @@ static bool has_near_ties(const AnswerResult *a, const AnswerResult *b)
            is_close(a->float_order, b->float_order, a->floats);
 }
 
-/* For a query that has a LIMIT or an OFFSET, and has returned other rows. */
+/* For a query that has a LIMIT, an OFFSET or a DISTINCT ON, and has returned other rows. */
 static AnswerFinding judge_cut(const AnswerSubject *subject, AnswerFinding rows)
 {
-    const AnswerResult *ours = form_of(subject->ours, FORM_WIDENED), *theirs = form_of(subject->theirs, FORM_WIDENED);
-    bool inner = subject->shape.inner_cut;
+    bool inner = subject->shape.inner_cut, picks = subject->shape.picks;
+    AnswerForm settled = picks ? FORM_ASCENDING : FORM_WIDENED;
+    const AnswerResult *ours = form_of(subject->ours, settled), *theirs = form_of(subject->theirs, settled);
 
     if (!inner && rows.ours->rows != rows.theirs->rows)
         return rows;
     if (!ours || (subject->shape.ordered && has_near_ties(rows.ours, rows.theirs) &&
                   rows.ours->set != rows.theirs->set && !subject->same_plans))
-        return untold(TIES_UNTOLD);
-    bool no_ties = same_rows(ours, rows.ours);
+        return doubted(TIES_UNTOLD);
+    bool no_ties = same_rows(ours, rows.ours) && (!picks || same_rows(ours, form_of(subject->ours, FORM_DESCENDING)));
 
     if (no_ties && !inner)
         return rows;
     if (!theirs)
-        return untold(TIES_UNTOLD);
+        return doubted(TIES_UNTOLD);
     if (!same_rows(ours, theirs))
         return compare_rows(ours, theirs);
-    return no_ties ? untold(TIES_UNTOLD) : finding_of(DIFFERENT_TIES, NULL, NULL);
+    return no_ties ? doubted(TIES_UNTOLD) : finding_of(DIFFERENT_TIES, NULL, NULL);
 }
 
 static bool is_ever_misplaced(const GPtrArray *samples)
@@ -114,16 +133,16 @@ static AnswerFinding judge_order(const AnswerSubject *subject, const AnswerResul
 
     if (has_near_ties(ours, theirs))
         return finding_of(DIFFERENT_DIGITS, NULL, NULL);
-    if (subject->random)
-        return untold(NULL);
+    if (subject->random || subject->doubt.rows)
+        return doubted(subject->doubt.why);
     if (!up || !down)
-        return untold(TIES_UNTOLD);
+        return doubted(TIES_UNTOLD);
     if (their_up && !same_order(up, their_up) && !has_near_ties(up, their_up) &&
         (!shape->inner_cut || same_rows(up, their_up)))
         return wrong;
     /* The other forms are run after all the work, and so may have met other data. */
-    if (up->rows != ours->rows || (!shape->cut && !same_rows(up, ours)))
-        return untold(TIES_UNTOLD);
+    if (up->rows != ours->rows || (!shape->cut && !shape->picks && !same_rows(up, ours)))
+        return doubted(TIES_UNTOLD);
     if (same_order(up, down) && same_order(up, ours) && !(shape->offset && ours->rows == 1))
         return wrong;
     if (theirs->misplaced && !shape->offset && !is_ever_misplaced(subject->ours))
@@ -173,19 +192,30 @@ static GStrv steady_parts(const GPtrArray *samples, bool later)
     return g_steal_pointer(&steady);
 }
 
-/* A result that varies by itself, as with a column of times, is still wrong if a part differs that never varies. */
-static bool differs_in_steady_part(const AnswerSubject *subject, bool later)
+/*
+ * Whether the count of rows or a column differs that never varies by itself, and that is not among the `doubtful`. It
+ * must differ in `rows` too, which for a query with a cut are those that no tie decides.
+ */
+static bool differs_in_steady_part(const AnswerSubject *subject, AnswerFinding rows, bool later, guint32 doubtful)
 {
-    if (subject->lumped || subject->shape.inner_cut)
+    if (subject->lumped || !rows.ours || !rows.theirs)
         return false;
     g_auto(GStrv) ours = steady_parts(subject->ours, later), theirs = steady_parts(subject->theirs, later);
-    int count = subject->shape.cut ? 1 : G_MAXINT;
+    g_auto(GStrv) our_rows = parts_of(rows.ours), their_rows = parts_of(rows.theirs);
 
-    for (int i = 0; i < count && ours && theirs && ours[i] && theirs[i]; i++) {
-        if (*ours[i] && *theirs[i] && strcmp(ours[i], theirs[i]) != 0)
+    for (int i = 0; ours && theirs && ours[i] && theirs[i] && our_rows[i] && their_rows[i]; i++) {
+        bool counts = i == 0 ? !subject->doubt.rows : !(doubtful >> (i - 1) % 32 & 1);
+
+        if (counts && *ours[i] && *theirs[i] && strcmp(ours[i], theirs[i]) != 0 &&
+            strcmp(our_rows[i], their_rows[i]) != 0)
             return true;
     }
     return false;
+}
+
+static bool both_or_neither(const AnswerResult *a, const AnswerResult *b)
+{
+    return !a == !b;
 }
 
 /* Whether only the pairing of values differs, as when a sequence has numbered rows that arrived in another order. */
@@ -203,15 +233,28 @@ static AnswerFinding confirm(const AnswerSubject *subject, const AnswerSample *s
 
     if (subject->data_differs)
         return untold(NULL);
-    if (!both && model->tables == sample->tables)
+    bool both_wrote = both && !rows.ours->unchanged && !rows.theirs->unchanged;
+
+    /* A table may get its name from a variant's variable, or a new name in each trial. */
+    if (!both_wrote && model->tables == sample->tables &&
+        (subject->own_table || !repeats(subject->theirs, later, both_or_neither)))
         return untold("the variants change different tables");
-    if (both && rows.ours->table && model->executions != sample->executions)
+    if (both_wrote && rows.ours->table && model->executions != sample->executions)
         return untold("the executions were not as many");
-    if (both && rows.ours->rows == rows.theirs->rows && subject->doubt)
-        return untold(subject->doubt);
+    if (both && subject->doubt.why && (subject->doubt.rows || rows.ours->rows == rows.theirs->rows))
+        return differs_in_steady_part(subject, rows, later, subject->doubt.columns) ? rows
+                                                                                    : doubted(subject->doubt.why);
     if (both && is_renumbered(subject, rows.ours, rows.theirs))
-        return untold("a sequence numbers its rows");
-    return repeats(subject->ours, later, same_rows) || differs_in_steady_part(subject, later) ? rows : untold(NULL);
+        return doubted("a sequence numbers its rows");
+    return repeats(subject->ours, later, same_rows) || differs_in_steady_part(subject, rows, later, 0) ? rows
+                                                                                                       : untold(NULL);
+}
+
+/* Whether the baseline agrees with itself in what sets these two results apart. */
+static bool is_lasting(const AnswerSubject *subject, const AnswerResult *ours, const AnswerResult *theirs, bool later)
+{
+    return repeats(subject->ours, later, same_rows(ours, theirs) ? same_order : same_rows) ||
+           differs_in_steady_part(subject, finding_of(DIFFERENT_ROWS, ours, theirs), later, 0);
 }
 
 static AnswerFinding judge_moment(const AnswerSubject *subject, const AnswerSample *sample, bool later)
@@ -220,7 +263,7 @@ static AnswerFinding judge_moment(const AnswerSubject *subject, const AnswerSamp
     AnswerFinding finding = compare_rows(ours, theirs);
     const SqlShape *shape = &subject->shape;
 
-    if (finding.kind == DIFFERENT_ROWS && (shape->cut || shape->inner_cut))
+    if (finding.kind == DIFFERENT_ROWS && (shape->cut || shape->inner_cut || shape->picks))
         finding = judge_cut(subject, finding);
     bool has_order = shape->ordered && finding.kind <= (shape->inner_cut ? DIFFERENT_DIGITS : DIFFERENT_TIES);
 
@@ -232,6 +275,8 @@ static AnswerFinding judge_moment(const AnswerSubject *subject, const AnswerSamp
     }
     if (finding.kind == DIFFERENT_ROWS)
         finding = confirm(subject, sample, finding, later);
+    if (finding.seen_to_differ && !is_lasting(subject, ours, theirs, later))
+        finding = untold(NULL);
     finding.later = later;
     return finding;
 }
@@ -260,12 +305,19 @@ static AnswerFinding judge_replica(const AnswerSubject *subject, const AnswerSam
 {
     AnswerFinding finding = compare_rows(theirs->on_primary, theirs->forms[FORM_FIRST]);
 
+    if (!theirs->on_primary)
+        return (AnswerFinding){0};
     EACH (AnswerSample, sample, subject->ours) {
         if (!sample->on_primary || !same_rows(sample->on_primary, sample->forms[FORM_FIRST]))
             return (AnswerFinding){0};
     }
     finding.against_primary = true;
     return finding.kind == DIFFERENT_ROWS ? finding : (AnswerFinding){0};
+}
+
+bool answer_is_graver(const AnswerFinding *a, const AnswerFinding *b)
+{
+    return a->kind != b->kind ? a->kind > b->kind : a->seen_to_differ && !b->seen_to_differ;
 }
 
 AnswerFinding answer_judge(const AnswerSubject *subject, const AnswerSample *sample)
@@ -280,5 +332,5 @@ AnswerFinding answer_judge(const AnswerSubject *subject, const AnswerSample *sam
     /* Where the baseline's later results vary, the first one stands for them. */
     if (other.kind == NOT_COMPARABLE && (moves || subject->random))
         return first;
-    return other.kind > first.kind ? other : first;
+    return answer_is_graver(&other, &first) ? other : first;
 }

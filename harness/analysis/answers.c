@@ -14,8 +14,9 @@
 
 #define RANDOM "random\\w*\\s*\\(|\\buuid\\w*\\s*\\(\\s*\\)"
 
-/* Aggregates that list their input as it comes, unless they have an ORDER BY. */
-#define UNORDERED_AGGREGATE "\\b(array_|string_|jsonb?_|xml)agg\\s*\\((?!(?:[^()]|\\([^()]*\\))*\\bORDER\\b)"
+/* The name of a view or a routine that a statement creates. */
+#define DEFINITION                                                                                                     \
+    "\\bCREATE\\s+(?:OR\\s+REPLACE\\s+)?(?:TEMP\\w*\\s+)?(?:VIEW|FUNCTION|PROCEDURE)\\s+(?:\\w+\\.)?(\\w+)"
 
 #define ORDER_BY "\\bORDER\\s+BY\\b"
 #define CUT "\\b(LIMIT|OFFSET|FETCH\\s+(FIRST|NEXT))\\b"
@@ -35,6 +36,7 @@ typedef struct {
     Arena *arena;
     const Workload *workload;
     GPtrArray *statements;    /* SqlStatement */
+    GPtrArray *shapes;        /* SqlShape, of each of those */
     GPtrArray *ours, *theirs; /* TrialAnswers */
     const char *our_plan, *their_plan;
     bool same_plans; /* both are known, and equal */
@@ -104,7 +106,7 @@ static TrialAnswers *index_answers(Arena *arena, const AnswersResult *all)
         }
         if (sample)
             sample->forms[result->form] = result;
-        trial->tables += result->source == FROM_TABLE;
+        trial->tables += result->source == FROM_TABLE && !result->unchanged;
     }
     return trial;
 }
@@ -125,6 +127,18 @@ static GPtrArray *read_trials(Arena *arena, const TrialIndex *index, const Cell 
     return trials;
 }
 
+/* Every trial starts from the same data, so one of them reads the unchanged tables for all. NULL if none has. */
+static const AnswerResult *unchanged_table(const GPtrArray *trials, const char *key)
+{
+    EACH (TrialAnswers, trial, trials) {
+        const AnswerSample *sample = g_hash_table_lookup(trial->samples, key);
+
+        if (sample && sample->forms[FORM_FIRST]->unchanged)
+            return sample->forms[FORM_FIRST];
+    }
+    return NULL;
+}
+
 /* The AnswerSamples of the result that is like this one. A trial that has read its tables has one for any table. */
 static GPtrArray *samples_of(Arena *arena, const GPtrArray *trials, const AnswerResult *like)
 {
@@ -135,8 +149,10 @@ static GPtrArray *samples_of(Arena *arena, const GPtrArray *trials, const Answer
         AnswerSample *sample = g_hash_table_lookup(trial->samples, key);
         const AnswerSample *primary = g_hash_table_lookup(trial->samples, primary_key);
 
-        if (!sample && is_table(like->source) && trial->all->scrutiny >= SCRUTINY_TABLES)
+        if (!sample && is_table(like->source) && trial->all->scrutiny >= SCRUTINY_TABLES) {
             sample = ARENA_NEW(arena, AnswerSample, 1);
+            sample->forms[FORM_FIRST] = unchanged_table(trials, key);
+        }
         if (!sample)
             continue;
         sample->on_primary = primary ? primary->forms[FORM_FIRST] : NULL;
@@ -165,7 +181,7 @@ static bool are_all_ordered(const Rivals *rivals)
     bool ordered = false;
 
     EACH (SqlStatement, statement, rivals->statements) {
-        bool own = sql_shape(rivals->arena, statement).ordered;
+        bool own = sql_shape(rivals->arena, statement->text).ordered;
 
         if (!own && g_strv_contains((const char *const[]){"SELECT", "WITH", "TABLE", "(", NULL}, statement->keyword))
             return false;
@@ -174,38 +190,85 @@ static bool are_all_ordered(const Rivals *rivals)
     return ordered;
 }
 
-/* What SQL leaves to the plan. `all_text` is all the workload's SQL, which shows whether a view hides a LIMIT. */
-static const char *doubt_about_plan(const Rivals *rivals, const char *sql, const char *all_text)
+static SqlDoubt doubt_about_all(const char *why)
 {
-    if (g_strcmp0(rivals->our_plan, rivals->their_plan) == 0)
-        return NULL;
-    if (matches(RANDOM, sql))
-        return "the plans draw its random values in another order";
-    if (matches(UNORDERED_AGGREGATE, sql))
-        return "an aggregate has no ORDER BY";
-    return strstr(or_empty(rivals->our_plan), "Limit\n") && !matches(CUT, all_text) &&
-                   matches(CUT, rivals->workload->setup ? input_text(rivals->arena, rivals->workload->setup) : NULL)
+    return (SqlDoubt){.why = why, .columns = ALL_COLUMNS};
+}
+
+/* What the views and routines that this SQL names leave to the plan, if the set-up has created them. */
+static const char *doubt_in_setup(const Rivals *rivals, const char *sql)
+{
+    g_autoptr(GRegex) definition = g_regex_new(DEFINITION, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    const Workload *workload = rivals->workload;
+
+    EACH (SqlStatement, statement, actions_statements(rivals->arena, workload, workload->setup)) {
+        g_autoptr(GMatchInfo) match = NULL;
+
+        if (!g_regex_match(definition, statement->text, 0, &match))
+            continue;
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        const char *why = sql_doubt_anywhere(statement->text);
+
+        if (why && matches(arena_printf(rivals->arena, "\\b%s\\b", name), sql))
+            return why;
+    }
+    return strstr(or_empty(rivals->our_plan), "Limit\n") &&
+                   !matches(CUT, input_text(rivals->arena, workload->statement)) &&
+                   matches(CUT, workload->setup ? input_text(rivals->arena, workload->setup) : NULL)
                ? TIES_UNTOLD
                : NULL;
 }
 
-/* Any statement may have written a table. One that is no query cannot be run again without its cut. */
-static const char *doubt_about_tables(const Rivals *rivals, const char *all_text)
+static SqlDoubt doubt_about_statement(const Rivals *rivals, const SqlShape *shape)
 {
-    EACH (SqlStatement, statement, rivals->statements) {
-        SqlShape shape = sql_shape(rivals->arena, statement);
+    if (rivals->same_plans)
+        return (SqlDoubt){0};
+    const char *hidden = doubt_in_setup(rivals, shape->query);
 
-        if ((shape.cut || shape.inner_cut) && !shape.widened && !rivals->same_plans)
+    return hidden ? doubt_about_all(hidden) : sql_doubt(shape->query, shape->picks);
+}
+
+/* Any statement may have written a table. One that is no query cannot be run again without its cut. */
+static const char *doubt_about_tables(const Rivals *rivals)
+{
+    if (rivals->same_plans)
+        return NULL;
+    EACH (SqlShape, shape, rivals->shapes) {
+        const char *why = sql_doubt_anywhere(shape->query);
+
+        if ((shape->cut || shape->inner_cut) && !shape->widened)
             return TIES_UNTOLD;
+        if (why)
+            return why;
     }
-    return doubt_about_plan(rivals, all_text, all_text);
+    return doubt_in_setup(rivals, input_text(rivals->arena, rivals->workload->statement));
+}
+
+/* A command's plans are not known, and any of its arguments may be SQL. */
+static const char *doubt_about_command(const Workload *workload)
+{
+    EACH (char, word, workload->command) {
+        const char *why = matches(CUT, word) ? TIES_UNTOLD : sql_doubt_anywhere(word);
+
+        if (why)
+            return why;
+    }
+    return NULL;
+}
+
+static bool has_variable_for(const Variant *variant, const char *table)
+{
+    EACH (Pair, variable, variant->spec->variables) {
+        if (table && g_ascii_strcasecmp(variable->value, table) == 0)
+            return true;
+    }
+    return false;
 }
 
 static AnswerSubject subject_of(const Rivals *rivals, const AnswerResult *like)
 {
     Arena *arena = rivals->arena;
     const Workload *workload = rivals->workload;
-    const char *all_text = workload->statement ? input_text(arena, workload->statement) : NULL;
     AnswerSubject subject = {.source = like->source,
                              .ours = samples_of(arena, rivals->ours, like),
                              .theirs = samples_of(arena, rivals->theirs, like),
@@ -216,19 +279,16 @@ static AnswerSubject subject_of(const Rivals *rivals, const AnswerResult *like)
         const char *words = arena_take(arena, text_join(workload->command, " "));
 
         subject.shape.ordered = like->source == FROM_PROGRAM && matches(ORDER_BY, words);
-        if (matches(CUT, words))
-            subject.doubt = TIES_UNTOLD;
+        subject.doubt = doubt_about_all(doubt_about_command(workload));
     } else if (is_table(like->source)) {
-        subject.doubt = doubt_about_tables(rivals, all_text);
+        subject.doubt = doubt_about_all(doubt_about_tables(rivals));
     } else if (like->number == LUMPED) {
         subject.lumped = true;
         subject.shape.ordered = are_all_ordered(rivals);
     } else if (like->number > 0 && like->number <= list_length(rivals->statements)) {
-        const SqlStatement *statement = list_at(rivals->statements, (int)like->number - 1);
-
-        subject.shape = sql_shape(arena, statement);
-        subject.random = matches(RANDOM, statement->text);
-        subject.doubt = doubt_about_plan(rivals, statement->text, all_text);
+        subject.shape = *(const SqlShape *)list_at(rivals->shapes, (int)like->number - 1);
+        subject.random = matches(RANDOM, subject.shape.query);
+        subject.doubt = doubt_about_statement(rivals, &subject.shape);
     }
     return subject;
 }
@@ -255,6 +315,8 @@ static const char *name_finding(Arena *arena, const char *name, const AnswerFind
 
     if (finding->ours && finding->ours->form == FORM_WIDENED)
         how = "with its LIMIT widened";
+    else if (finding->ours && finding->ours->form == FORM_ASCENDING)
+        how = "with its ties broken";
     else if (finding->ours && finding->ours->partial)
         how = "only its new rows";
     else if (finding->later)
@@ -271,16 +333,19 @@ static Difference judge_result(const Rivals *rivals, const AnswerResult *like, D
 
     if (!subject.ours->len)
         return difference;
+    subject.own_table =
+        has_variable_for(difference.variant, like->table) || has_variable_for(difference.baseline, like->table);
     EACH (AnswerSample, sample, subject.theirs) {
         AnswerFinding finding = answer_judge(&subject, sample);
 
         difference.of++;
         difference.trials += finding.kind > NOT_COMPARABLE;
-        if (finding.kind > gravest.kind)
+        if (answer_is_graver(&finding, &gravest))
             gravest = finding;
     }
     difference.kind = gravest.kind;
     difference.note = gravest.note;
+    difference.seen_to_differ = gravest.seen_to_differ;
     difference.subject = name_of(rivals, like);
     difference.against_primary = gravest.against_primary;
     if (difference_is_wrong(&difference)) {
@@ -303,7 +368,8 @@ static GPtrArray *list_results(const Rivals *rivals)
             for (size_t i = 0; i < trial->all->answers.count; i++) {
                 AnswerResult *result = &trial->all->answers.items[i];
 
-                if (result->source == source && g_hash_table_add(seen, (void *)key_of(rivals->arena, source, result)))
+                if (result->source == source && !result->unchanged &&
+                    g_hash_table_add(seen, (void *)key_of(rivals->arena, source, result)))
                     g_ptr_array_add(results, result);
             }
         }
@@ -352,6 +418,7 @@ void answers_compare(Arena *arena, const TrialIndex *index, const Cell *cell, co
         return;
     rivals.same_plans = *or_empty(rivals.our_plan) && g_strcmp0(rivals.our_plan, rivals.their_plan) == 0;
     rivals.statements = actions_statements(arena, rivals.workload, rivals.workload->statement);
+    rivals.shapes = actions_shapes(arena, rivals.workload);
     rivals.data_differs = data_may_differ(arena, experiment, rivals.workload, &pair);
     EACH (AnswerResult, result, list_results(&rivals)) {
         Difference difference = judge_result(&rivals, result, pair);

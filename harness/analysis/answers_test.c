@@ -94,9 +94,55 @@ static void test_tables(void)
     unread.unread = true;
     other.set = 1;
     g_assert_cmpint(judge_results((Given){1, {t, u}}, (Given){1, {t}}), ==, DIFFERENT_ROWS);
-    g_assert_cmpint(judge_results((Given){1, {t}}, (Given){1, {u}}), ==, NOT_COMPARABLE);
+    g_assert_cmpint(judge_results((Given){1, {t}}, (Given){1, {u}}), ==, DIFFERENT_ROWS);
     g_assert_cmpint(judge_results((Given){1, {t}}, (Given){1, {unread}}), ==, NOT_COMPARABLE);
     g_assert_cmpint(judge_results((Given){1, {t}}, (Given){2, {other}}), ==, NOT_COMPARABLE);
+}
+
+static void test_a_table_that_one_side_leaves_alone(void)
+{
+    AnswerResult written = {.source = FROM_TABLE, .table = "t", .rows = 1}, same = written, grown = written;
+
+    same.unchanged = grown.resized = true;
+    AnswerResult other = same, large = same;
+
+    other.set = 1;
+    large.unread = true;
+    g_assert_cmpint(judge_results((Given){1, {written}}, (Given){2, {same}}), ==, DIFFERENT_IN_NOTHING);
+    g_assert_cmpint(judge_results((Given){1, {written}}, (Given){2, {other}}), ==, DIFFERENT_ROWS);
+    g_assert_cmpint(judge_results((Given){1, {written}}, (Given){1, {large}}), ==, NOT_COMPARABLE);
+    g_assert_cmpint(judge_results((Given){1, {grown}}, (Given){1, {large}}), ==, DIFFERENT_ROWS);
+    g_assert_cmpint(judge_results((Given){1, {same}}, (Given){1, {large}}), ==, DIFFERENT_IN_NOTHING);
+}
+
+/* The text has a digit for each trial's rows, as above. */
+static bool is_seen_to_differ(const char *sql, const char *sets)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Experiment *experiment = experiment_of(sql);
+    GPtrArray *differences = arena_list(arena);
+
+    experiment_own(arena, experiment);
+    EACH (Trial, trial, experiment->trials) {
+        AnswerResult result = {.number = 1, .rows = 1, .set = *sets++};
+        AnswersResult all = {.executions = 1, .answers = {.items = &result, .count = 1}};
+
+        trial->results = answer_text_write(arena, &all);
+    }
+    answers_compare(arena, trial_index_new(arena, experiment), list_at(experiment->cells, 0),
+                    list_at(experiment->variants, 1), differences);
+    const Difference *difference = list_at(differences, 0);
+
+    g_assert_cmpint(difference->kind, ==, NOT_COMPARABLE);
+    return difference->seen_to_differ;
+}
+
+static void test_a_doubt_is_told_from_a_result_that_varies(void)
+{
+    g_assert_true(is_seen_to_differ("SELECT array_agg(a) FROM t", "1212"));
+    g_assert_true(is_seen_to_differ("TABLE t LIMIT 1", "1212"));
+    g_assert_false(is_seen_to_differ("SELECT array_agg(a) FROM t", "1234"));
+    g_assert_false(is_seen_to_differ("SELECT now()", "1234"));
 }
 
 int main(int argc, char **argv)
@@ -105,5 +151,7 @@ int main(int argc, char **argv)
     g_test_add_func("/answers/trials_of_release_0_2", test_trials_of_release_0_2_keep_their_findings);
     g_test_add_func("/answers/results_that_move_on", test_results_that_move_on_need_as_many_executions);
     g_test_add_func("/answers/tables", test_tables);
+    g_test_add_func("/answers/a_table_left_alone", test_a_table_that_one_side_leaves_alone);
+    g_test_add_func("/answers/doubt_or_variation", test_a_doubt_is_told_from_a_result_that_varies);
     return g_test_run();
 }

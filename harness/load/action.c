@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/load/sql_source.h"
+
 Action *actions_add(const Actions *actions, ActionList list, ActionVerb verb, const char *sql)
 {
     Action *action = ARENA_NEW(actions->arena, Action, 1);
@@ -29,4 +31,18 @@ GPtrArray *actions_statements(Arena *arena, const Workload *workload, const Inpu
     GPtrArray *statements = text ? sql_split(arena, file->origin, text, workload->variables, NULL) : NULL;
 
     return statements ? statements : arena_list(arena);
+}
+
+GPtrArray *actions_shapes(Arena *arena, const Workload *workload)
+{
+    GPtrArray *earlier = actions_statements(arena, workload, workload->reset), *shapes = arena_list(arena);
+
+    EACH (SqlStatement, statement, actions_statements(arena, workload, workload->statement)) {
+        SqlShape *shape = ARENA_NEW(arena, SqlShape, 1);
+
+        *shape = sql_shape(arena, sql_source(arena, earlier, statement));
+        g_ptr_array_add(shapes, shape);
+        g_ptr_array_add(earlier, statement);
+    }
+    return shapes;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/load/driver.h"
-#include "harness/load/sql_text.h"
+#include "harness/load/sql_shape.h"
 
 typedef struct {
     ActionList list;
@@ -29,3 +29,6 @@ Action *actions_add_statement(const Actions *actions, ActionList list, ActionVer
 
 /* The SqlStatements of a checked workload's statement or reset. */
 GPtrArray *actions_statements(Arena *arena, const Workload *workload, const InputFile *file);
+
+/* The SqlShape of each of a checked workload's statements. A FETCH or an EXECUTE has that of its query. */
+GPtrArray *actions_shapes(Arena *arena, const Workload *workload);

@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-typedef struct {
-    const char *start, *end;
-    bool is_name; /* it follows AS or a dot, where even a reserved word is a name */
-} Token;
+#include "harness/load/sql_token.h"
 
 /* The query within one pair of parentheses, or outside all. Its cut is held back until the query ends. */
 typedef struct {
@@ -15,44 +12,16 @@ typedef struct {
     bool in_keys; /* of its ORDER BY */
 } Level;
 
-static bool is_any(Token token, const char *const *words)
-{
-    size_t length = (size_t)(token.end - token.start);
-
-    for (; *words && !token.is_name; words++) {
-        if (length == strlen(*words) && g_ascii_strncasecmp(token.start, *words, length) == 0)
-            return true;
-    }
-    return false;
-}
-
-#define IS(token, ...) is_any(token, (const char *const[]){__VA_ARGS__, NULL})
-
-/* The next token that is no blank. It is empty at the text's end. */
-static Token token_after(Token token)
-{
-    const char *start = token.end;
-
-    while (sql_is_blank(start))
-        start = sql_token_end(start);
-    return (Token){.start = start, .end = *start ? sql_token_end(start) : start, .is_name = IS(token, "AS", ".")};
-}
-
-static Token first_token(const char *text)
-{
-    return token_after((Token){.start = text, .end = text});
-}
-
 static const char *explained_part(const char *text)
 {
-    Token token = token_after(first_token(text));
+    Token token = token_after(token_first(text));
 
-    if (IS(token, "(") && !IS(token_after(token), "SELECT", "WITH", "VALUES", "TABLE", "(")) {
-        while (*token.start && !IS(token, ")"))
+    if (TOKEN_IS(token, "(") && !TOKEN_IS(token_after(token), "SELECT", "WITH", "VALUES", "TABLE", "(")) {
+        while (*token.start && !TOKEN_IS(token, ")"))
             token = token_after(token);
         token = token_after(token);
     }
-    while (IS(token, "ANALYZE", "ANALYSE", "VERBOSE"))
+    while (TOKEN_IS(token, "ANALYZE", "ANALYSE", "VERBOSE"))
         token = token_after(token);
     return token.start;
 }
@@ -98,30 +67,54 @@ static void close_level(GPtrArray *levels, SqlShape *shape, GString *out)
 /* Returns whether the token belongs to the frame of a cut, and so is left out. */
 static bool follow_clauses(Level *level, Token token)
 {
-    if (IS(token, "LIMIT", "FETCH", "OFFSET", "FOR")) {
+    if (TOKEN_IS(token, "LIMIT", "FETCH", "OFFSET", "FOR")) {
         level->in_keys = false;
-        level->fetches |= IS(token, "FETCH");
-        if (IS(token, "FOR"))
+        level->fetches |= TOKEN_IS(token, "FETCH");
+        if (TOKEN_IS(token, "FOR"))
             level->target = level->text;
         else
-            level->target = IS(token, "OFFSET") ? level->offset : level->limit;
-        return !IS(token, "FOR");
+            level->target = TOKEN_IS(token, "OFFSET") ? level->offset : level->limit;
+        return !TOKEN_IS(token, "FOR");
     }
-    if (IS(token, "ORDER"))
+    if (TOKEN_IS(token, "ORDER"))
         level->ordered = level->in_keys = true;
-    return level->target != level->text && IS(token, "FIRST", "NEXT", "ROW", "ROWS", "ONLY", "WITH", "TIES");
+    return level->target != level->text && TOKEN_IS(token, "FIRST", "NEXT", "ROW", "ROWS", "ONLY", "WITH", "TIES");
 }
 
-static SqlShape scan(Arena *arena, const SqlStatement *statement)
+/* A copy of a query without the parentheses around its body, which mean nothing to the server. */
+static const char *unwrap(Arena *arena, const char *query)
+{
+    char *text = arena_copy(arena, query);
+
+    for (;;) {
+        Token open = token_first(text);
+
+        /* After WITH, the body is the first group that follows another directly. */
+        if (TOKEN_IS(open, "WITH")) {
+            do {
+                open = token_beside(TOKEN_FIND(open, "(", "SELECT", "VALUES", "INSERT", "UPDATE", "DELETE", "MERGE"));
+            } while (TOKEN_IS(open, "AS", ","));
+        }
+        Token close = token_group_end(open), next = token_after(close);
+
+        if (!TOKEN_IS(open, "(") || !TOKEN_IS(token_after(open), "SELECT", "VALUES", "TABLE", "WITH", "(") ||
+            !*close.start || (*next.start && !TOKEN_IS(next, "LIMIT", "OFFSET", "FETCH", "FOR")))
+            return text;
+        text[open.start - text] = text[close.start - text] = ' ';
+    }
+}
+
+/* Each other form of the query gets `head` before it and `tail` after it. */
+static SqlShape scan(Arena *arena, const char *head, const char *wrapped, const char *tail)
 {
     g_autoptr(GPtrArray) levels = g_ptr_array_new();
     g_autoptr(GString) widened = g_string_new(NULL);
-    const char *last_end = statement->text;
-    bool stores = false, prints = false;
-    SqlShape shape = {0};
+    const char *text = unwrap(arena, wrapped), *last_end = text, *keys_end = text;
+    bool stores = false, combines = false;
+    SqlShape shape = {.query = text};
 
     open_level(levels);
-    for (Token token = first_token(statement->text); *token.start; token = token_after(token)) {
+    for (Token token = token_first(text); *token.start; token = token_after(token)) {
         if (*token.start == ')' && levels->len > 1)
             close_level(levels, &shape, ((Level *)list_at(levels, list_length(levels) - 2))->target);
         Level *level = innermost(levels);
@@ -131,9 +124,10 @@ static SqlShape scan(Arena *arena, const SqlStatement *statement)
                                    (int)(token.end - token.start), token.start);
         if (levels->len == 1) {
             if (level->in_keys)
-                shape.keys_end = (size_t)(token.end - statement->text);
-            stores |= IS(token, "INTO", "SET", "DELETE");
-            prints |= IS(token, "STDOUT");
+                keys_end = token.end;
+            stores |= TOKEN_IS(token, "INTO", "SET", "DELETE");
+            combines |= TOKEN_IS(token, "UNION", "INTERSECT", "EXCEPT");
+            shape.picks |= TOKEN_IS(token, "DISTINCT") && TOKEN_IS(token_after(token), "ON");
         }
         if (*token.start == '(')
             open_level(levels);
@@ -141,21 +135,35 @@ static SqlShape scan(Arena *arena, const SqlStatement *statement)
     }
     while (levels->len > 0)
         close_level(levels, &shape, widened);
-    bool query = !stores && IS(first_token(statement->text), "SELECT", "WITH", "VALUES", "TABLE", "(");
+    bool query = !stores && TOKEN_IS(token_first(text), "SELECT", "WITH", "VALUES", "TABLE", "(");
 
     shape.ordered &= query;
-    if ((shape.cut || shape.inner_cut) && (query || prints))
-        shape.widened = arena_copy(arena, widened->str);
+    shape.picks &= shape.ordered && !combines && !shape.inner_cut;
+    if (shape.ordered) {
+        shape.through_keys = arena_printf(arena, "%s%.*s", head, (int)(keys_end - text), text);
+        shape.after_keys = arena_printf(arena, "%s%s", keys_end, tail);
+    }
+    if ((shape.cut || shape.inner_cut) && query)
+        shape.widened = arena_printf(arena, "%s%s%s", head, g_strchug(widened->str), tail);
     return shape;
 }
 
-SqlShape sql_shape(Arena *arena, const SqlStatement *statement)
+SqlShape sql_shape(Arena *arena, const char *text)
 {
-    if (strcmp(statement->keyword, "FETCH") == 0)
-        return (SqlShape){0};
-    SqlShape shape = scan(arena, statement);
+    Token first = token_first(text), open = token_after(first), close = token_group_end(open);
 
-    if (strcmp(statement->keyword, "EXPLAIN") == 0)
-        shape.plain = explained_part(statement->text);
+    if (TOKEN_IS(first, "FETCH"))
+        return (SqlShape){.query = text};
+    if (TOKEN_IS(first, "COPY") && TOKEN_IS(open, "(") && TOKEN_IS(token_after(token_after(close)), "STDOUT")) {
+        const char *query = arena_printf(arena, "%.*s", (int)(close.start - open.end), open.end);
+        SqlShape copy = scan(arena, "COPY (", query, close.start);
+
+        copy.heading = arena_printf(arena, "SELECT * FROM (%s) AS copied LIMIT 0", query);
+        return copy;
+    }
+    SqlShape shape = scan(arena, "", text, "");
+
+    if (TOKEN_IS(first, "EXPLAIN"))
+        shape.plain = explained_part(text);
     return shape;
 }

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "harness/load/sql_shape.h"
-
 static bool has_plan(const SqlStatement *statement)
 {
     static const char *const keywords[] = {"SELECT", "WITH",   "VALUES", "TABLE",   "(", "INSERT",
@@ -38,16 +36,17 @@ static void add_plan(const Actions *actions, const InputFile *file, const SqlSta
 }
 
 /* The forms of a query that tell a wrong result from one in which ties have fallen another way. */
-static void add_other_forms(const Actions *actions, const SqlStatement *statement, const SqlShape *shape, int number)
+static void add_other_forms(const Actions *actions, const SqlShape *shape, int number)
 {
     if (shape->widened)
         actions_add(actions, LIST_TIES, VERB_WIDEN, shape->widened)->answer = number;
     if (!shape->ordered)
         return;
-    Action *action = actions_add(actions, LIST_TIES, VERB_BREAK_TIES,
-                                 arena_take(actions->arena, g_strndup(statement->text, shape->keys_end)));
+    Action *action = actions_add(actions, LIST_TIES, VERB_BREAK_TIES, shape->through_keys);
 
-    g_ptr_array_add(action->words, (void *)(statement->text + shape->keys_end));
+    g_ptr_array_add(action->words, (void *)shape->after_keys);
+    if (shape->heading)
+        g_ptr_array_add(action->words, (void *)shape->heading);
     action->answer = number;
 }
 
@@ -60,22 +59,23 @@ static void add_work(const Actions *actions, const Load *load, ActionList list)
     const Workload *workload = load->workload;
     const InputFile *file = workload->statement;
     bool timed = list == LIST_TIMED;
+    const GPtrArray *shapes = actions_shapes(actions->arena, workload);
     int number = 0;
 
     EACH (SqlStatement, statement, actions_statements(actions->arena, workload, file)) {
-        SqlShape shape = sql_shape(actions->arena, statement);
+        const SqlShape *shape = list_at(shapes, number);
         bool planned = has_plan(statement);
 
         number++;
         if (timed && !workload->fresh)
-            add_plan(actions, file, statement, &shape);
-        actions_add_statement(actions, list, VERB_STATEMENT, "", file, statement)->answer = shape.plain ? 0 : number;
+            add_plan(actions, file, statement, shape);
+        actions_add_statement(actions, list, VERB_STATEMENT, "", file, statement)->answer = shape->plain ? 0 : number;
         if (timed && workload->fresh)
-            add_plan(actions, file, statement, &shape);
+            add_plan(actions, file, statement, shape);
         if (timed && workload->planning)
             actions_add_statement(actions, LIST_EXPLAINED, planned ? VERB_ASK : VERB_SQL,
                                   planned ? "EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF) " : "", file, statement);
-        add_other_forms(actions, statement, &shape, number);
+        add_other_forms(actions, shape, number);
     }
 }
 

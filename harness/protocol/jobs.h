@@ -241,6 +241,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, FLAG, unread, , "it was too large or failed, so at most `rows` is known") \
     F(S, FLAG, partial, , "of a large table: only the rows that the trial wrote") \
     F(S, FLAG, numbered, , "of a table: a sequence may have numbered its rows in their order of arrival") \
+    F(S, FLAG, unchanged, , "of a table: the work left it alone; sent only with full scrutiny") \
+    F(S, FLAG, resized, , "of a table: the work inserted more rows than it deleted, or fewer") \
     F(S, FLAG, binary, , "of a program's output: it is not text") \
     F(S, NUMBER, rows, , "returned or changed, or lines") \
     F(S, TEXT, types, , "the columns' OIDs, with 0 for a type that is not built in") \

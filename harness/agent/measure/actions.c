@@ -140,16 +140,20 @@ static void read_listed(void *context, char letter, const char *body, size_t siz
 
     if (letter != 'D')
         return;
-    if (actions->table_count == ACTIONS_MOST_TABLES) {
-        actions->tables[ACTIONS_MOST_TABLES - 1] = (ListedTable){.name = "and others"};
-        return;
-    }
-    ListedTable *table = &actions->tables[actions->table_count++];
+    ListedTable table = {0};
 
-    table->name = next_text(&row, pool);
-    table->sql = next_text(&row, pool);
-    table->partial = *next_text(&row, pool) == 't';
-    table->numbered = *next_text(&row, pool) == 't';
+    table.name = next_text(&row, pool);
+    table.sql = next_text(&row, pool);
+    table.partial = *next_text(&row, pool) == 't';
+    table.numbered = *next_text(&row, pool) == 't';
+    table.unchanged = *next_text(&row, pool) == 't';
+    table.resized = *next_text(&row, pool) == 't';
+    if (table.unchanged && actions->request->scrutiny < SCRUTINY_FULL)
+        return;
+    if (actions->table_count < ACTIONS_MOST_TABLES)
+        actions->tables[actions->table_count++] = table;
+    else if (!table.unchanged)
+        actions->tables[ACTIONS_MOST_TABLES - 1] = (ListedTable){.name = "and others"};
 }
 
 static WireReader reader_of(Actions *actions)

@@ -7,7 +7,7 @@
  *     plan SQL         as "ask", but it is never timed, is run only in the first execution, and may fail
  *     reset SQL        as "sql", but before the first execution the thing that it names may be missing
  *     replica SQL      in a session with the replica
- *     list SQL         its rows are tables to read later: a name, a query, and the flags `partial` and `numbered`
+ *     list SQL         its rows are tables to read later: a name, a query, and the flags of a ListedTable
  *     program NAME...  runs one of the variant's programs, in an empty folder; its output is described in the same way
  *     client NAME...   runs one of the client's programs, in the drivers' folder
  *     crash            stops the server without a checkpoint
@@ -26,8 +26,8 @@ typedef enum { ACTION_DONE, ACTION_BUSY, ACTION_FAILED } ActionState;
 
 typedef struct {
     const char *name;
-    const char *sql; /* NULL for the entry that stands for all those that are too many */
-    bool partial, numbered;
+    const char *sql; /* NULL or empty if it is not to be read, as for the entry that stands for all that are too many */
+    bool partial, numbered, unchanged, resized;
 } ListedTable;
 
 /* Set the first four, and leave the rest zero. */

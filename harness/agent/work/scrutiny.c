@@ -24,7 +24,9 @@ static bool play_sql(Checker *checker, const ActionRequest *action, Wire *wire, 
 static bool query(Checker *checker, const ActionRequest *action, Wire *wire, const char *sql, Answer *answer)
 {
     double left = checker->deadline - clock_now(), most = server_limit(checker->actions->server) / 2;
-    Path begin = path_format("BEGIN; SET LOCAL statement_timeout = %.0f", 1000 * (left < most ? left : most) + 1);
+    bool nested = wire->transaction == 'T';
+    Path begin = path_format("%s; SET LOCAL statement_timeout = %.0f", nested ? "SAVEPOINT pgjoust" : "BEGIN",
+                             1000 * (left < most ? left : most) + 1);
 
     *answer = (Answer){.unread = true, .digest.thorough = checker->side->request->scrutiny == SCRUTINY_FULL};
     if (left <= 0)
@@ -34,7 +36,7 @@ static bool query(Checker *checker, const ActionRequest *action, Wire *wire, con
         return false;
     answer->unread = wire->error.count > 0;
     answer->rows = wire->rows;
-    return play_sql(checker, action, wire, "ROLLBACK");
+    return play_sql(checker, action, wire, nested ? "ROLLBACK TO pgjoust; RELEASE pgjoust" : "ROLLBACK");
 }
 
 static void add_answer(Checker *checker, AnswerResult result, const Answer *answer)
@@ -58,12 +60,16 @@ static bool read_tables(Checker *checker, const ActionRequest *action)
         const ListedTable *table = &actions->tables[i];
         Answer answer = {.unread = true};
 
-        if (table->sql && !(on_replica && checker->behind))
+        if (table->sql && *table->sql && !(on_replica && checker->behind))
             ok =
                 query(checker, action, on_replica ? &actions->replica_session : &actions->session, table->sql, &answer);
         add_answer(checker,
-                   (AnswerResult){
-                       .source = source, .table = table->name, .partial = table->partial, .numbered = table->numbered},
+                   (AnswerResult){.source = source,
+                                  .table = table->name,
+                                  .partial = table->partial,
+                                  .numbered = table->numbered,
+                                  .unchanged = table->unchanged,
+                                  .resized = table->resized},
                    &answer);
         digest_clear(&answer.digest);
     }
@@ -80,22 +86,36 @@ static bool await_replica(Checker *checker, const ActionRequest *action)
     return ok;
 }
 
+/* A COPY's lines have no columns, so the action's third word is a query that has. */
+static bool list_columns(Checker *checker, const ActionRequest *action, const Answer *first, AnswerForm form,
+                         Buffer *sql)
+{
+    Answer heading = {0};
+    bool copies = action->words.count > 2;
+    bool ok = !copies || query(checker, action, &checker->actions->session, action->words.items[2], &heading);
+
+    digest_list_columns(copies ? &heading.digest : &first->digest, form == FORM_ASCENDING ? "ASC" : "DESC", sql);
+    digest_clear(&heading.digest);
+    return ok;
+}
+
 /* A query that has returned nothing has no ties. */
 static bool run_form(Checker *checker, const ActionRequest *action, AnswerForm form)
 {
     Answers *answers = answer_log_at(&checker->actions->log, action->answer);
     const Answer *first = &answers->forms[FORM_FIRST];
     Buffer sql = {0};
+    bool ok = true;
 
     if (first->rows == 0 || first->unread)
         return true;
     buffer_append(&sql, action->words.items[0], strlen(action->words.items[0]));
     if (form != FORM_WIDENED) {
-        digest_list_columns(&first->digest, form == FORM_ASCENDING ? "ASC" : "DESC", &sql);
+        ok = list_columns(checker, action, first, form, &sql);
         buffer_append(&sql, action->words.items[1], strlen(action->words.items[1]));
     }
-    bool ok = query(checker, action, &checker->actions->session, sql.data, &answers->forms[form]);
-
+    if (ok)
+        ok = query(checker, action, &checker->actions->session, sql.data, &answers->forms[form]);
     answers->has[form] = !answers->forms[form].unread;
     buffer_clear(&sql);
     return ok;
@@ -109,23 +129,27 @@ static bool play_action(Checker *checker, const ActionRequest *action)
         return await_replica(checker, action);
     if (action->verb == VERB_WIDEN && action->words.count == 1 && action->answer > 0)
         return run_form(checker, action, FORM_WIDENED);
-    if (action->verb == VERB_BREAK_TIES && action->words.count == 2 && action->answer > 0)
+    if (action->verb == VERB_BREAK_TIES && action->words.count >= 2 && action->answer > 0)
         return run_form(checker, action, FORM_ASCENDING) && run_form(checker, action, FORM_DESCENDING);
     return action_play(checker->actions, action);
 }
 
-/* The checks' own transactions would end one that the work has left open. */
+/* A transaction that the work has left open stays so, and no replica has its rows. One that the list opens is undone.
+ */
 static bool play_list(Side *side, ActionList list, Scrutiny needed, double seconds)
 {
     Checker checker = {
         .side = side, .actions = &side->actions, .deadline = clock_now() + LEAST_SECONDS + seconds, .room = ROOM};
-    bool ok = true;
+    const ActionRequest *first = actions_next(&side->actions, list, NULL);
+    Wire *session = &side->actions.session;
+    bool ok = true, was_open = session->transaction == 'T';
 
-    if (side->request->scrutiny < needed || side->actions.session.transaction == 'T')
+    if (side->request->scrutiny < needed || (was_open && side->instance_count > 1))
         return true;
-    for (const ActionRequest *action = actions_next(&side->actions, list, NULL); ok && action;
-         action = actions_next(&side->actions, list, action))
+    for (const ActionRequest *action = first; ok && action; action = actions_next(&side->actions, list, action))
         ok = play_action(&checker, action);
+    if (ok && !was_open && session->transaction == 'T')
+        ok = play_sql(&checker, first, session, "ROLLBACK");
     return ok;
 }
 

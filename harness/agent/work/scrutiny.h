@@ -6,9 +6,10 @@
  *     read [replica]     reads the tables that the verb `list` has found
  *     widen SQL          a query without the cut that its LIMIT makes through ties
  *     break-ties SQL SQL a query in two halves. It is run twice, with more keys for its ORDER BY between them.
+ *                        For a COPY, a third word is a query that has its columns.
  *
- * Each of these runs in a transaction that is rolled back, and may fail. A list has a time limit that grows with the
- * trial's own length.
+ * Each of these runs in a transaction or a savepoint that is rolled back, and may fail. A list has a time limit that
+ * grows with the trial's own length.
  */
 #pragma once
 

@@ -53,6 +53,11 @@ def test_each_kind_of_wrong_result_is_found_and_shown(pgjoust):
         "deep": {"statement": f"SELECT id, part + (id = 2345)::int * {V} / 1e6, repeat('x', 4000) FROM t "
                  "WHERE kind >= 0", "reset": "data"},
         "cut": {"statement": f"SELECT kind, count(*) + {V} FROM t GROUP BY kind ORDER BY 2 LIMIT 3"},
+        "column": {"statement": f"SELECT count(*) + {V}, array_agg(id) FROM t GROUP BY kind"},
+        "steady": {"statement": f"SELECT now(), id + {V} FROM t ORDER BY id LIMIT 2"},
+        "copy": {"statement": f"COPY (SELECT id FROM t WHERE id < 4 ORDER BY id * (1 - 2 * {V})) TO STDOUT"},
+        "open": {"statement": f"UPDATE t SET kind = {V} WHERE id = 1", "reset": "ROLLBACK; BEGIN"},
+        "undone": {"statement": f"BEGIN; INSERT INTO heap VALUES ({V}); ROLLBACK"},
         "types": {"statement": "TABLE v", "reset": "DO $$ BEGIN EXECUTE format('CREATE OR REPLACE TEMP VIEW v AS "
                   f"SELECT 1::int%s', 4 + 4 * {V}); END $$"},
         "write": {"statement": f"UPDATE t SET kind = -kind WHERE id = 10 + {V}"},
@@ -64,6 +69,8 @@ def test_each_kind_of_wrong_result_is_found_and_shown(pgjoust):
     assert {name: (row["kind"], row["subject"]) for name, row in found.items()} == {
         "once": ("result", "statement 2, in a later execution"),
         "deep": ("result", None), "cut": ("result", "with its LIMIT widened"), "types": ("result", None),
+        "column": ("result", None), "steady": ("result", "with its LIMIT widened"), "copy": ("order", None),
+        "open": ("result", "table t"), "undone": ("result", "table heap"),
         "write": ("result", "table t"), "output": ("result", "the output"),
         "apply": ("result", "table log on the replica"), "redo": ("result", "table log after recovery")}
     shown = {name: (row["baseline_text"], row["variant_text"]) for name, row in found.items()}
@@ -71,7 +78,7 @@ def test_each_kind_of_wrong_result_is_found_and_shown(pgjoust):
     assert [text[:14] for text in shown["deep"]] == ["2345|0.0004264", "2345|0.0004274"]
     assert "10|-20|" in shown["write"][0] and "11|-27|" in shown["write"][1] and shown["output"] == ("40\n", "41\n")
     assert " ".join(mail.split()).startswith("The results differ: the patch returns a different result than base")
-    assert re.findall(r"(?m)^The results for (\w+)", mail)[-2:] == ["redo", "types"]
+    assert re.findall(r"(?m)^The results for (\w+)", mail)[-3:] == ["redo", "types", "copy"]
     assert "once (statement 1)" in not_compared(report)[0]
 
 
@@ -83,7 +90,11 @@ def test_right_results_are_not_accused_and_the_sides_do_the_same_work(pgjoust):
             SELECT id FROM t ORDER BY kind OFFSET 70 LIMIT 5; SELECT id FROM t WHERE kind > 3 LIMIT 5;
             SELECT sum(id) FROM (SELECT id FROM t ORDER BY kind LIMIT 5) AS s;
             SELECT sum(part), sum(part::float4), ARRAY[avg(part)] FROM t WHERE kind >= 0;
+            COPY (SELECT id, kind FROM t ORDER BY kind) TO STDOUT;
+            SELECT DISTINCT ON (kind) kind, id FROM t ORDER BY kind;
+            BEGIN; DECLARE c CURSOR FOR SELECT id FROM t ORDER BY kind; FETCH 5 c; FETCH ALL c; COMMIT;
             EXPLAIN (ANALYZE, BUFFERS) SELECT count(*) FROM t WHERE kind = 33"""},
+        "idle": {"statement": f"DO $$ BEGIN UPDATE t SET kind = kind WHERE id = {V}; END $$"},
         "grow": {"statement": f"SELECT pg_sleep(0.004 * (1 - {V})); INSERT INTO heap VALUES (1)",
                  "replica": "standby", "replication": "streaming"},
         # To plan the first statement calls plans(), which then counts the calls before this one.
