@@ -147,7 +147,7 @@ static void add_comparison(Analysis *analysis, const Comparison *row)
         add(analysis, GAP_OTHER, row->variant, "%s needs a reset, since its first execution uses the work up", place);
     else if (wear_slows_down(analysis->index, row))
         add(analysis, GAP_OTHER, row->variant,
-            "%s slows down as it runs, so any change of %s comes out too small; --sql would do equal work", place,
+            "%s slows down as it runs, so any change of %s comes out too small; time it with --sql and --reset", place,
             name);
     else if (gaps_too_few_runs(analysis, row))
         add(analysis, GAP_FEW_RUNS, row->variant, "%d run%s a side %s too few to judge %s in %s", row->n,

@@ -4,12 +4,16 @@
 
 #include "harness/load/execution_result.h"
 
-/* A trial's last third over its first. A loop that reads all that it has written comes to about 0.6. */
+/*
+ * The rate of a loop's last third over that of its first, or of the measured executions over that of the very first. A
+ * loop that reads all that it has written comes to about 0.6.
+ */
 #define STEEP_FALL 0.75
 
 static bool falls_steeply(const Trial *trial)
 {
-    return trial_probe(trial, "trend") < log(STEEP_FALL);
+    return trial_probe(trial, "trend") < log(STEEP_FALL) ||
+           trial_probe(trial, "first_ms") < STEEP_FALL * trial->values[METRIC_TIME];
 }
 
 /* Any one trial may be disturbed, so it must hold in three of four. */

@@ -7,7 +7,7 @@
 bool wear_used_up(const TrialIndex *index, const Comparison *row);
 
 /*
- * Whether a loop's rate falls steeply within the trials of both sides, as when it reads a table that it fills. The
- * faster side then meets more data, and so any change comes out too small.
+ * Whether the work gets far slower within the trials of both sides, as when it reads a table that it fills. Any change
+ * then comes out too small: in a loop the faster side meets more data, and in executions the growth outweighs the rest.
  */
 bool wear_slows_down(const TrialIndex *index, const Comparison *row);

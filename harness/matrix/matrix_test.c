@@ -277,8 +277,8 @@ static const char *choose(const char *names)
 static void test_folders(void)
 {
     static const char *const cases[][2] = {
-        {"10-a.patch 9-b.diff.gz README ._9-b.patch", "9-b.diff.gz 10-a.patch"},
-        {"part10.patch part2.PATCH", "part2.PATCH part10.patch"},
+        {"100-a.patch 90-b.diff.gz README ._9-b.patch", "90-b.diff.gz 100-a.patch"},
+        {"part100.patch part20.PATCH", "part20.PATCH part100.patch"},
         {"0001-protocol-v3.patch 0002-v4-too.patch", "0001-protocol-v3.patch 0002-v4-too.patch"},
         {"v9-0001-a.patch v9-0002-b.patch v10-0001-c.patch",
          "v10-0001-c.patch" NEWEST("v10-0001-c.patch", "v9-0001-a.patch, v9-0002-b.patch")},

@@ -134,12 +134,26 @@ static const char *with_trend(double last_third, double tps)
     return g_intern_string(opening(experiment));
 }
 
-static void test_a_loop_that_slows_down_is_never_the_same(void)
+static const char *with_first_execution(double ms)
 {
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO "clients: [1]\nblocks: 4");
+
+    fixture_measure(experiment, 4, (double[]){100, 100}, 1e-3, 1);
+    EACH (Trial, trial, experiment->trials) {
+        trial->values[METRIC_TIME] = 10;
+        fixture_probe(trial, "first_ms", ms);
+    }
+    return g_intern_string(opening(experiment));
+}
+
+static void test_work_that_slows_down_is_never_the_same(void)
+{
+    g_assert_true(g_str_has_suffix(with_first_execution(15), "PASSES"));
+    g_assert_true(g_str_has_suffix(with_first_execution(5), "--reset. FAILS"));
     g_assert_true(g_str_has_suffix(with_trend(0.9, 100), "is ruled out. PASSES"));
     g_assert_true(g_str_has_prefix(with_trend(0.6, 100), "There is no verdict"));
     g_assert_nonnull(strstr(with_trend(0.6, 74), "is slower"));
-    g_assert_true(g_str_has_suffix(with_trend(0.6, 120), "comes out too small; --sql would do equal work. FAILS"));
+    g_assert_true(g_str_has_suffix(with_trend(0.6, 120), "comes out too small; time it with --sql and --reset. FAILS"));
 }
 
 static void test_code_that_is_not_run(void)
@@ -159,7 +173,7 @@ int main(int argc, char **argv)
     g_test_add_func("/conclusion/noise", test_noise_passes_only_if_a_large_loss_is_ruled_out);
     g_test_add_func("/conclusion/margin", test_changes_inside_the_margin_are_counted_apart);
     g_test_add_func("/conclusion/not-compiled", test_code_that_is_not_compiled);
-    g_test_add_func("/conclusion/slows-down", test_a_loop_that_slows_down_is_never_the_same);
+    g_test_add_func("/conclusion/slows-down", test_work_that_slows_down_is_never_the_same);
     g_test_add_func("/conclusion/not-run", test_code_that_is_not_run);
     return g_test_run();
 }
