@@ -104,7 +104,8 @@ def test_work_that_uses_itself_up(pgjoust):
     [spent] = [row for row in report["comparisons"] if row["workload"] == "spent"]
     assert spent["verdict"] == "unclear"
     mail = " ".join(pgjoust("report", "--fail-on-regression", status=3).stdout.split())
-    assert "spent needs a reset, since its first execution uses the work up" in mail and mail.count("needs a reset") == 1
+    assert "spent needs a reset, since its first execution uses the work up" in mail
+    assert mail.count("needs a reset") == 1
     assert 400 < figures(report, "index")["size"]["baseline_mean"] < 800
     assert 20000 < figures(report, "vacuum")["wal_bytes"]["baseline_mean"] < 1.2e6
 
