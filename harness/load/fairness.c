@@ -133,7 +133,7 @@ Method fairness_revise(const Experiment *experiment, const Cell *cell, const Met
     if (unfairness.turn <= 0 || !method_has_enough_turns(&next)) {
         next = *method;
         next.kind = METHOD_SEQUENCE;
-        next.sliced = false;
+        next.sliced = next.colocated = false;
         next.why_not = unfairness.why;
     }
     if (next.kind == METHOD_SEQUENCE && experiment_workload(experiment, cell)->kind->per_second) {

@@ -6,7 +6,8 @@
 
 #define THREE "variants: {a: {}, b: {}, c: {}}\n"
 
-static const Method turns = {.kind = METHOD_TURNS, .turn = 0.02, .warmup = 0.25, .duration = 1, .spare_wal_mb = 10};
+static const Method turns = {
+    .kind = METHOD_TURNS, .turn = 0.02, .warmup = 0.25, .duration = 1, .colocated = true, .spare_wal_mb = 10};
 
 /* Each block gives the middle variant one of these values, and the others `usual`. Returns the method after the last.
  */
@@ -64,7 +65,7 @@ static void test_a_trial_holds_many_stalls_unless_its_length_is_given(void)
 {
     Method method = revised(THREE, "longest_sleep", 0, (double[]){0.2}, 1);
 
-    g_assert_true(method.warmup == 1 && method.duration == 8 && method.spare_wal_mb == 40);
+    g_assert_true(method.warmup == 1 && method.duration == 8 && method.spare_wal_mb == 40 && !method.colocated);
     g_assert_cmpfloat(revised(THREE, "longest_sleep", 0, (double[]){5}, 1).duration, ==, 20);
     g_assert_cmpfloat(revised(THREE "duration: 1", "longest_sleep", 0, (double[]){0.2}, 1).duration, ==, 1);
 }
