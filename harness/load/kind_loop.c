@@ -115,6 +115,13 @@ static double turn_for(const Matrix *matrix, const Pilot *pilot)
     return matrix->turn > 0 ? matrix->turn : fmax(SHORTEST_TURN, round(100 * turn) / 100);
 }
 
+/* Sessions that write wait for their commits. A CPU whose own sessions all wait stands idle, which magnifies a wait. */
+static bool should_colocate(const MethodQuestion *question, const Workload *workload)
+{
+    return method_may_colocate(question, workload) &&
+           (question->experiment->matrix->colocate == SWITCH_ON || question->pilot->wal_rate <= 0);
+}
+
 static Method choose_to_measure(const MethodQuestion *question, const Workload *workload)
 {
     const Matrix *matrix = question->experiment->matrix;
@@ -131,7 +138,7 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     Method method = {.kind = METHOD_TURNS,
                      .warmup = CLAMP(pilot->settling, SHORTEST_WARMUP, LONGEST_WARMUP),
                      .duration = SHORTEST_TRIAL,
-                     .colocated = method_may_colocate(question, workload),
+                     .colocated = should_colocate(question, workload),
                      .padded = padded};
 
     method_set_turn(&method, matrix, turn_for(matrix, pilot));
