@@ -35,14 +35,15 @@ static void census_add(Census *census, Doing doing)
 
 void rest_list_processes(const Side *side, Pids *pids)
 {
-    size_t i = pids->count;
+    Pids heads = {0};
 
-    for (size_t instance = 0; instance < side->instance_count; instance++)
-        pids_add_children(pids, side->instances[instance].server.postmaster);
+    for (size_t i = 0; i < side->instance_count; i++)
+        pids_add_children(&heads, side->instances[i].server.postmaster);
     if (side->actions.program > 0)
-        pids_add(pids, side->actions.program);
-    for (; i < pids->count; i++)
-        pids_add_children(pids, pids->items[i]);
+        pids_add(&heads, side->actions.program);
+    for (size_t i = 0; i < heads.count; i++)
+        pids_add_family(pids, heads.items[i]);
+    pids_clear(&heads);
 }
 
 bool rest_is_background(pid_t pid)
