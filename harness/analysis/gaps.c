@@ -41,30 +41,39 @@ static bool has_difference(const Analysis *analysis, const Comparison *row, bool
     return false;
 }
 
-/* A loss stands if any changed code has done the work. The gravest doubt comes first. */
+/* All of the row's doubts together, in the words of the gravest. A loss stands if any changed code has done the work.
+ */
 static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
 {
     UncompiledExtent extent = uncompiled_extent(analysis, row);
+    const struct {
+        bool holds;
+        Doubt doubt;
+    } doubts[] = {
+        {extent == UNCOMPILED_ALL,
+         {.why = "the changed code is not compiled", .no_faster = true, .no_same = true, .no_slower = true}},
+        {has_difference(analysis, row, difference_is_wrong),
+         {.why = "the results differ", .no_faster = true, .no_same = true}},
+        {wear_used_up(analysis->index, row),
+         {.why = "the first execution used the work up", .no_faster = true, .no_same = true, .no_slower = true}},
+        {extent == UNCOMPILED_LIBRARY, {.why = "some changed code is not compiled", .no_same = true}},
+        {wear_slows_down(analysis->index, row), {.why = "the work slows down as it runs", .no_same = true}},
+        {answers_differ(analysis->differences, row->variant),
+         {.why = "the results differ in another row", .no_faster = true}},
+        {has_difference(analysis, row, was_seen_to_differ),
+         {.why = "the results differ in a way that may be right or wrong", .no_faster = true}},
+    };
+    Doubt all = {0};
 
-    if (extent == UNCOMPILED_ALL)
-        return (Doubt){
-            .why = "the changed code is not compiled", .no_faster = true, .no_same = true, .no_slower = true};
-    if (has_difference(analysis, row, difference_is_wrong))
-        return (Doubt){.why = "the results differ", .no_faster = true, .no_same = true};
-    if (wear_used_up(analysis->index, row))
-        return (Doubt){
-            .why = "the first execution used the work up", .no_faster = true, .no_same = true, .no_slower = true};
-    bool wrong_elsewhere = answers_differ(analysis->differences, row->variant);
-
-    if (extent == UNCOMPILED_LIBRARY)
-        return (Doubt){.why = "some changed code is not compiled", .no_faster = wrong_elsewhere, .no_same = true};
-    if (wear_slows_down(analysis->index, row))
-        return (Doubt){.why = "the work slows down as it runs", .no_faster = wrong_elsewhere, .no_same = true};
-    if (wrong_elsewhere)
-        return (Doubt){.why = "the results differ in another row", .no_faster = true};
-    if (has_difference(analysis, row, was_seen_to_differ))
-        return (Doubt){.why = "the results differ in a way that may be right or wrong", .no_faster = true};
-    return (Doubt){0};
+    for (size_t i = 0; i < G_N_ELEMENTS(doubts); i++) {
+        if (!doubts[i].holds)
+            continue;
+        all.why = all.why ? all.why : doubts[i].doubt.why;
+        all.no_faster |= doubts[i].doubt.no_faster;
+        all.no_same |= doubts[i].doubt.no_same;
+        all.no_slower |= doubts[i].doubt.no_slower;
+    }
+    return all;
 }
 
 const char *gaps_why_withheld(const Analysis *analysis, const Comparison *row)

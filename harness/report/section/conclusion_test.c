@@ -5,6 +5,7 @@
 
 #include "harness/analysis/fixture.h"
 #include "harness/base/text.h"
+#include "harness/load/answer_text.h"
 #include "harness/model/reach.h"
 #include "harness/model/uncompiled.h"
 
@@ -156,6 +157,29 @@ static void test_work_that_slows_down_is_never_the_same(void)
     g_assert_true(g_str_has_suffix(with_trend(0.6, 120), "comes out too small; time it with --sql and --reset. FAILS"));
 }
 
+/* Each side's aggregate has an order of its own, and one line of the patch is not compiled. */
+static void test_doubts_add_up(void)
+{
+    g_autoptr(Experiment) experiment =
+        fixture_experiment(TWO "workloads: {w: {statement: SELECT array_agg(a) FROM t}}\nclients: [1]\nblocks: 4");
+
+    fixture_measure(experiment, 4, (double[]){100, 200}, 1e-3, 1);
+    EACH (Trial, trial, experiment->trials) {
+        AnswerResult result = {.number = 1, .rows = 1, .set = trial->variant + 1};
+        AnswersResult all = {.executions = 1, .answers = {.items = &result, .count = 1}};
+
+        trial->values[METRIC_TIME] = 1000 / trial->values[METRIC_TPS];
+        trial->results = answer_text_write(experiment->arena, &all);
+    }
+    uncompiled_record(experiment,
+                      &(Uncompiled){.host = "local", .variant = 1, .extent = UNCOMPILED_LIBRARY, .cause = "why"});
+    Report report = report_of(experiment, METRIC_TIME);
+    const Comparison *row = list_at(((Analysis *)list_at(report.analyses, 0))->comparisons, 0);
+
+    g_assert_cmpfloat(row->interval.high, <, -0.4);
+    g_assert_cmpint(row->verdict, ==, STATS_UNCLEAR);
+}
+
 static void test_code_that_is_not_run(void)
 {
     g_autoptr(Experiment) experiment = fixture_experiment(TWO "clients: [1]\nblocks: 4");
@@ -174,6 +198,7 @@ int main(int argc, char **argv)
     g_test_add_func("/conclusion/margin", test_changes_inside_the_margin_are_counted_apart);
     g_test_add_func("/conclusion/not-compiled", test_code_that_is_not_compiled);
     g_test_add_func("/conclusion/slows-down", test_work_that_slows_down_is_never_the_same);
+    g_test_add_func("/conclusion/doubts", test_doubts_add_up);
     g_test_add_func("/conclusion/not-run", test_code_that_is_not_run);
     return g_test_run();
 }
