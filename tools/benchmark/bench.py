@@ -43,7 +43,8 @@ class Bench:
     """A folder for the shell loop and for results. pgjoust keeps its usual cache, so that builds are made once."""
 
     def __init__(self, repo: Path, folder: Path) -> None:
-        self.repo, self.folder, self.db = repo, folder, folder / "results.db"
+        self.repo, self.folder = repo, folder
+        self.db = Path(os.environ.get("BENCH_DB", folder / "results.db"))
 
     def call(self, *command: object) -> str:
         done = subprocess.run(list(map(str, command)), cwd=self.folder, capture_output=True, text=True)

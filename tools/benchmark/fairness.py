@@ -1,17 +1,20 @@
 """Usage: python3 tools/benchmark/fairness.py CHECKOUT [BLOCKS [LOSS...]]
 
 Whether the default method gives the same change as long trials in sequence, for planted losses. A LOSS is one of cpu,
-lock, spin, commit, worker, walwriter and stall. Each method gets BLOCKS blocks; a long trial has 2 s and then 10 s.
+lock, spin, commit, worker, walwriter and stall. The methods alternate, since the host's speed drifts, and each gets BLOCKS blocks in
+all. A long trial has 1 s and then 10 s.
 """
 
+import math
 import statistics
 import sys
 from pathlib import Path
 from typing import Any, Callable
 
-from bench import DEFAULTS, IN_PORTAL_RUN, PQUERY, TPCB, Bench, bench, busy_loop, interval, row
+from bench import DEFAULTS, IN_PORTAL_RUN, PQUERY, TPCB, Bench, bench, busy_loop, row
 from scipy import stats
 
+BLOCKS_AT_A_TIME = 3
 IN_COMMIT = ("src/backend/access/transam/xact.c", "\t\tXactLogCommitRecord(GetCurrentTransactionStopTimestamp(),")
 HEADERS = (PQUERY, '#include "tcop/pquery.h"',
            '#include "storage/lwlock.h"\n#include "storage/spin.h"\n#include "utils/timestamp.h"\n')
@@ -52,24 +55,31 @@ LOSSES: dict[str, tuple[Any, int, Callable[[Bench], Path]]] = {
 }
 
 
+def change(ratios: list[float]) -> tuple[float, float]:
+    """In percent, with its standard error."""
+    factor = 100 * math.exp(statistics.mean(ratios))
+    return factor - 100, factor * stats.sem(ratios)
+
+
 def main() -> None:
     with bench(__doc__) as work:
         blocks = int(sys.argv[2]) if sys.argv[2:] else 12
         work.write("parallel.sql", "SELECT sum(abalance) FROM pgbench_accounts;")
         for name in sys.argv[3:] or LOSSES:
             workload, clients, make_patch = LOSSES[name]
-            keys = dict(DEFAULTS, workloads={"w": workload}, clients=[clients], data="shared", blocks=blocks,
-                        variants={"master": {}, name: {"patches": [make_patch(work)]}})
-            reports = [work.run(**keys), work.run(**dict(keys, turns="off", warmup=2, duration=10))]
-            results = [report["comparisons"][0] for report in reports]
-            turn = results[0]["method"]["turn_ms"]
-            apart = results[0]["change_pct"] - results[1]["change_pct"]
-            # Each change's standard error follows from its interval.
-            errors = [(result["high_pct"] - result["low_pct"]) / 2 / stats.t.ppf(0.975, blocks - 1)
-                      for result in results]
-            reach = stats.t.ppf(0.975, blocks - 1) * (2 * statistics.mean(error ** 2 for error in errors)) ** 0.5
-            row(name, f"turns of {turn} ms" if turn else "in sequence", *map(interval, results),
-                f"{apart:+.1f} ± {reach:.1f}")
+            usual = dict(DEFAULTS, workloads={"w": workload}, clients=[clients], data="shared", blocks=BLOCKS_AT_A_TIME,
+                         variants={"master": {}, name: {"patches": [make_patch(work)]}})
+            methods = [usual, dict(usual, turns="off", warmup=1, duration=10)]
+            ratios: list[list[float]] = [[], []]
+            turns = []
+            while len(ratios[0]) < blocks:
+                for keys, found in zip(methods, ratios):
+                    report = work.run(**keys)
+                    found += work.blocks(report, report["comparisons"][0])[0]
+                    turns.append(report["comparisons"][0]["method"]["turn_ms"] or 0)
+            (one, one_error), (other, other_error) = map(change, ratios)
+            reach = stats.t.ppf(0.975, 2 * len(ratios[0]) - 2) * math.hypot(one_error, other_error)
+            row(name, turns[::2], f"{one:+.1f}%", f"{other:+.1f}%", f"{one - other:+.1f} ± {reach:.1f}")
 
 
 if __name__ == "__main__":
