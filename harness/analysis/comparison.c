@@ -283,7 +283,7 @@ static double wanted_width(double change, const Matrix *matrix, const LookPlan *
         return matrix->blocks.precision;
     if (matrix->blocks.threshold > 0)
         return INFINITY;
-    return fmax(DEFAULT_PRECISION, fabs(change) / 3);
+    return fmax(DEFAULT_PRECISION, fabs(change) / 2);
 }
 
 static bool is_settled(const Comparison *comparison, const Matrix *matrix, const LookPlan *plan)

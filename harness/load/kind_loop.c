@@ -21,6 +21,7 @@
 
 /* In seconds. */
 #define SHORTEST_TRIAL 1.0
+#define SHORTEST_WRITING_TRIAL 1.5 /* its data takes longer to restore, and most of its noise lies between turns */
 #define SHORTEST_WARMUP 0.25
 #define LONGEST_WARMUP 1.0 /* a pilot that seems to take longer has mostly met a slow spell of the host */
 
@@ -137,7 +138,7 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
                         .why_not = self_timed ? self_timed : "a pilot run gave no result"};
     Method method = {.kind = METHOD_TURNS,
                      .warmup = CLAMP(pilot->settling, SHORTEST_WARMUP, LONGEST_WARMUP),
-                     .duration = SHORTEST_TRIAL,
+                     .duration = pilot->wal_rate > 0 ? SHORTEST_WRITING_TRIAL : SHORTEST_TRIAL,
                      .colocated = should_colocate(question, workload),
                      .padded = padded};
 

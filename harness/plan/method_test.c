@@ -48,6 +48,7 @@ static void test_lengths_follow_the_pilot_unless_given(void)
     g_assert_true(method.turn == 0.02 && method.warmup == 0.25 && method.duration == 1 && !method.spare_wal_mb);
     g_assert_false(choose_plainly(TWO "clients: [4]", slow).colocated);
     g_assert_true(choose_plainly(TWO "clients: [4]\ncolocate: on", slow).colocated);
+    g_assert_cmpfloat(choose_plainly(TWO, (Pilot){.runs = 1, .wal_rate = 1e6, .room_mb = 300}).duration, ==, 1.5);
     method = choose_plainly(TWO "clients: [5]", slow);
     g_assert_true(method.kind == METHOD_TURNS && !method.colocated);
     g_assert_true(method.turn == 0.1 && method.warmup == 1 && method.duration == 2.5);
