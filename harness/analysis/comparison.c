@@ -9,6 +9,9 @@
 /* What a cell takes, until its own blocks tell better. */
 #define USUAL_BLOCKS 20
 
+/* From so many blocks on, a cell makes do with a wider interval. */
+#define MANY_BLOCKS 20
+
 /* Where stalls of the disk may be left out, the estimate without them gets this share of the chance of an error. */
 #define STEADY_SHARE 0.8
 
@@ -274,8 +277,11 @@ void compare_parts(Arena *arena, const TrialIndex *index, const Cell *cell, Metr
         add_effect(arena, effects, EFFECT_TOGETHER, 0, compare_terms(index, cell, terms, n_terms, metric, family));
 }
 
-/* At the first verdict an interval only just excludes zero, and the change is overstated. */
-static double wanted_width(double change, const Matrix *matrix, const LookPlan *plan)
+/*
+ * At the first verdict an interval only just excludes zero, and the change is overstated. After many blocks that is
+ * less so, and to narrow the interval further costs far more.
+ */
+static double wanted_width(double change, int blocks, const Matrix *matrix, const LookPlan *plan)
 {
     if (plan->precision > 0)
         return plan->precision;
@@ -283,7 +289,7 @@ static double wanted_width(double change, const Matrix *matrix, const LookPlan *
         return matrix->blocks.precision;
     if (matrix->blocks.threshold > 0)
         return INFINITY;
-    return fmax(DEFAULT_PRECISION, fabs(change) / 2);
+    return fmax(DEFAULT_PRECISION, fabs(change) * (blocks < MANY_BLOCKS ? 1 : 2) / 3);
 }
 
 static bool is_settled(const Comparison *comparison, const Matrix *matrix, const LookPlan *plan)
@@ -296,7 +302,7 @@ static bool is_settled(const Comparison *comparison, const Matrix *matrix, const
     bool placed = interval->low > size || interval->high < -size || (interval->low > -size && interval->high < size);
 
     return (size > 0 ? placed && !comparison->early : comparison->verdict != STATS_UNCLEAR) &&
-           (interval->high - interval->low) / 2 <= wanted_width(interval->change, matrix, plan);
+           (interval->high - interval->low) / 2 <= wanted_width(interval->change, comparison->n, matrix, plan);
 }
 
 bool cell_is_settled(const TrialIndex *index, const Cell *cell, const LookPlan *plan)
@@ -342,8 +348,8 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
         double width = row.n < 2 ? 0
                                  : (row.interval.high - row.interval.low) / 2 * stats_t_quantile(tail, USUAL_BLOCKS) /
                                        stats_t_quantile(tail, row.n - 1);
-        double wanted =
-            fmin(wanted_width(change, experiment->matrix, plan), fmax(fabs(change), experiment->matrix->margin / 2));
+        double wanted = fmin(wanted_width(change, row.n, experiment->matrix, plan),
+                             fmax(fabs(change), experiment->matrix->margin / 2));
 
         needed = fmax(needed, plan->after + row.n * pow(width / wanted, 2));
     }

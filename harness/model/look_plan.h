@@ -7,7 +7,7 @@
 #include "harness/model/experiment.h"
 #include "stats/looks.h"
 
-/* A cell stops once each interval is within this on either side, or within half of the change. */
+/* A cell stops once each interval is within this on either side, or is narrow beside its change. */
 #define DEFAULT_PRECISION 0.01
 
 typedef struct LookPlan {

@@ -181,7 +181,7 @@ static void test_a_verdict_alone_is_no_reason_to_stop(void)
 
     play(now, (double[]){0.9}, 0.03, 1);
     play(loose, (double[]){0.9}, 0.03, 1);
-    g_assert_cmpfloat(width_of(only_row(now)), <=, -only_row(now)->interval.change / 2);
+    g_assert_cmpfloat(width_of(only_row(now)), <=, -only_row(now)->interval.change / 3);
     g_assert_cmpint(only_row(loose)->verdict, ==, STATS_SLOWER);
     g_assert_cmpint(only_row(loose)->n, <, only_row(now)->n);
 }
