@@ -2,7 +2,7 @@
 
 Whether the default method gives the same change as long trials in sequence, for planted losses. A LOSS is one of cpu,
 lock, spin, commit, worker, walwriter and stall. The methods alternate, since the host's speed drifts, and each gets BLOCKS blocks in
-all. A long trial has 1 s and then 10 s.
+all. A long trial has 1 s and then 5 s.
 """
 
 import math
@@ -14,7 +14,7 @@ from typing import Any, Callable
 from bench import DEFAULTS, IN_PORTAL_RUN, PQUERY, TPCB, Bench, bench, busy_loop, row
 from scipy import stats
 
-BLOCKS_AT_A_TIME = 3
+BLOCKS_AT_A_TIME = 4
 IN_COMMIT = ("src/backend/access/transam/xact.c", "\t\tXactLogCommitRecord(GetCurrentTransactionStopTimestamp(),")
 HEADERS = (PQUERY, '#include "tcop/pquery.h"',
            '#include "storage/lwlock.h"\n#include "storage/spin.h"\n#include "utils/timestamp.h"\n')
@@ -69,7 +69,7 @@ def main() -> None:
             workload, clients, make_patch = LOSSES[name]
             usual = dict(DEFAULTS, workloads={"w": workload}, clients=[clients], data="shared", blocks=BLOCKS_AT_A_TIME,
                          variants={"master": {}, name: {"patches": [make_patch(work)]}})
-            methods = [usual, dict(usual, turns="off", warmup=1, duration=10)]
+            methods = [usual, dict(usual, turns="off", warmup=1, duration=5)]
             ratios: list[list[float]] = [[], []]
             turns = []
             while len(ratios[0]) < blocks:

@@ -2,7 +2,7 @@
 
 TPC-B with fsync, at scale 10, with the default flags. A PART is one of:
   loss    ROUNDS comparisons with a planted loss of about 3%, at 4 clients
-  same    ROUNDS tables of 6 blocks, at 4 clients: in turn of one build against itself, and against dead code
+  same    ROUNDS tables of 4 blocks, at 4 clients: in turn of one build against itself, and against dead code
   crowd   the machine time for an interval at 64 clients, with and without turns, from ROUNDS blocks each way
 """
 
@@ -40,7 +40,7 @@ def loss(work: Bench, rounds: int) -> None:
 def same(work: Bench, rounds: int) -> None:
     false = 0
     for table in range(rounds):
-        _, result = compare(work, {"patches": [PATCHES / "dead-code.patch"]} if table % 2 else {}, blocks=6)
+        _, result = compare(work, {"patches": [PATCHES / "dead-code.patch"]} if table % 2 else {}, blocks=4)
         false += result["verdict"] in ("faster", "slower")
         row("dead code" if table % 2 else "itself", result["verdict"], interval(result), result["method"]["turn_ms"])
     row(f"{false} false verdicts in {rounds} tables", f"p = {chance_of_at_least(false, rounds):.2f}")
