@@ -9,8 +9,8 @@
 /* What a cell takes, until its own blocks tell better. */
 #define USUAL_BLOCKS 20
 
-/* From so many blocks on, a cell makes do with a wider interval. */
-#define MANY_BLOCKS 20
+/* From so many blocks on, an interval that excludes zero is narrow enough. */
+#define MANY_BLOCKS 28.0
 
 /* Where stalls of the disk may be left out, the estimate without them gets this share of the chance of an error. */
 #define STEADY_SHARE 0.8
@@ -289,7 +289,7 @@ static double wanted_width(double change, int blocks, const Matrix *matrix, cons
         return matrix->blocks.precision;
     if (matrix->blocks.threshold > 0)
         return INFINITY;
-    return fmax(DEFAULT_PRECISION, fabs(change) * (blocks < MANY_BLOCKS ? 1 : 2) / 3);
+    return fmax(DEFAULT_PRECISION, fabs(change) * CLAMP(blocks / MANY_BLOCKS, 1.0 / 3, 1));
 }
 
 static bool is_settled(const Comparison *comparison, const Matrix *matrix, const LookPlan *plan)

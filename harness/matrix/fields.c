@@ -245,11 +245,11 @@ static const FieldSpec blocks_fields[] = {
           FLAG("N", "Stop each cell when it is clear, after at most so many. Default: 60, or 20 long ones.",
                .name = "max-blocks")),
     FIELD(Blocks, precision, PERCENT,
-          "How narrow each interval must be on either side. Default: 1%, or a third of the change if that is more; two "
-          "thirds from 20 blocks on.",
+          "How narrow each interval must be on either side. Default: 1%, or if that is more, a part of the change "
+          "that grows from a third at first to all of it at 28 blocks.",
           .min = 1e-6, .max = 1,
           FLAG("PERCENT", "Go on until each interval is this narrow on either side. Default: 1%, or a third of the "
-                          "change; two thirds from 20 blocks on.")),
+                          "change, and more as the blocks mount up.")),
     FIELD(Blocks, threshold, PERCENT,
           "Stop a cell not at a verdict, but once each change is shown to be larger or smaller than this.", .min = 1e-6,
           .max = 1e6),

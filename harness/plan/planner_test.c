@@ -181,9 +181,22 @@ static void test_a_verdict_alone_is_no_reason_to_stop(void)
 
     play(now, (double[]){0.9}, 0.03, 1);
     play(loose, (double[]){0.9}, 0.03, 1);
-    g_assert_cmpfloat(width_of(only_row(now)), <=, -only_row(now)->interval.change / 3);
+    g_assert_cmpint(only_row(now)->n, <=, 14);
+    g_assert_cmpfloat(width_of(only_row(now)), <=, -only_row(now)->interval.change / 2);
     g_assert_cmpint(only_row(loose)->verdict, ==, STATS_SLOWER);
     g_assert_cmpint(only_row(loose)->n, <, only_row(now)->n);
+}
+
+static void test_after_many_blocks_a_verdict_is_enough(void)
+{
+    g_autoptr(Experiment) now = fixture_experiment(ONE_CELL "blocks: {max: 200}");
+    g_autoptr(Experiment) loose = fixture_experiment(ONE_CELL "blocks: {max: 200, precision: 100%}");
+
+    play(now, (double[]){0.97}, 0.04, 1);
+    play(loose, (double[]){0.97}, 0.04, 1);
+    g_assert_cmpint(only_row(now)->verdict, ==, STATS_SLOWER);
+    g_assert_cmpint(only_row(now)->n, ==, MAX(only_row(loose)->n, 28));
+    g_assert_cmpfloat(width_of(only_row(now)), >, -only_row(now)->interval.change / 2);
 }
 
 static void test_long_trials_get_fewer_blocks(void)
@@ -282,6 +295,7 @@ int main(int argc, char **argv)
     g_test_add_func("/planner/a_cost_of_going_first_gives_no_false_tables",
                     test_a_cost_of_going_first_gives_no_false_tables);
     g_test_add_func("/planner/a_verdict_alone_is_no_reason_to_stop", test_a_verdict_alone_is_no_reason_to_stop);
+    g_test_add_func("/planner/after_many_blocks_a_verdict_is_enough", test_after_many_blocks_a_verdict_is_enough);
     g_test_add_func("/planner/long_trials_get_fewer_blocks", test_long_trials_get_fewer_blocks);
     g_test_add_func("/planner/only_rows_that_need_it_are_extended", test_only_rows_that_need_it_are_extended);
     g_test_add_func("/planner/a_plan_without_spare_looks_starts_afresh", test_a_plan_without_spare_looks_starts_afresh);
