@@ -1,8 +1,8 @@
 """Usage: python3 tools/benchmark/fairness.py CHECKOUT [BLOCKS [LOSS...]]
 
 Whether the default method gives the same change as long trials in sequence, for planted losses. A LOSS is one of cpu,
-lock, spin, commit, worker, walwriter and stall. The methods alternate, since the host's speed drifts, and each gets BLOCKS blocks in
-all. A long trial has 1 s and then 5 s.
+lock, spin, commit, worker, walwriter and stall. The methods alternate, since the host's speed drifts, and each gets
+BLOCKS blocks in all. A long trial has 1 s and then 5 s.
 """
 
 import math
@@ -19,9 +19,6 @@ IN_COMMIT = ("src/backend/access/transam/xact.c", "\t\tXactLogCommitRecord(GetCu
 HEADERS = (PQUERY, '#include "tcop/pquery.h"',
            '#include "storage/lwlock.h"\n#include "storage/spin.h"\n#include "utils/timestamp.h"\n')
 
-SPIN_SLEEP = ("{ static int calls; SpinDelayStatus delay; init_local_spin_delay(&delay);\n"
-              "  if (IsUnderPostmaster && ++calls % 20 == 0) while (!delay.delays) perform_spin_delay(&delay); }\n")
-
 # Every session stands still for the first fifth of each second of the clock.
 STALL = ("{ long past = GetCurrentTimestamp() % 1000000;\n"
          "  if (IsUnderPostmaster && past < 200000) pg_usleep(200000 - past); }\n")
@@ -35,6 +32,19 @@ def in_each_statement(code: str) -> Callable[[Bench], Path]:
     return lambda work: work.patch("planted", HEADERS, (PQUERY, IN_PORTAL_RUN, code))
 
 
+def in_spin_delay(work: Bench) -> Path:
+    """What a sleep costs depends on the host's speed, so its frequency follows from a first try."""
+    def patch(every: int) -> Path:
+        return in_each_statement(
+            "{ static int calls; SpinDelayStatus delay; init_local_spin_delay(&delay);\n"
+            f"  if (IsUnderPostmaster && ++calls % {every} == 0) while (!delay.delays) perform_spin_delay(&delay); }}\n"
+        )(work)
+
+    [tried] = work.run(**dict(DEFAULTS, workloads={"w": "select-only"}, data="shared", blocks=3,
+                              variants={"master": {}, "spin": {"patches": [patch(20)]}}))["comparisons"]
+    return patch(max(1, round(20 * (tried["baseline_mean"] / tried["variant_mean"] - 1) * 0.7 / 0.3)))
+
+
 def under_lock(work: Bench) -> Path:
     loop = busy_loop(work.rounds_for(0.3))
     code = f"LWLockAcquire(ProcArrayLock, LW_EXCLUSIVE); {loop} LWLockRelease(ProcArrayLock);\n"
@@ -45,7 +55,7 @@ def under_lock(work: Bench) -> Path:
 LOSSES: dict[str, tuple[Any, int, Callable[[Bench], Path]]] = {
     "cpu": ("select-only", 4, lambda work: work.busy_patch(work.rounds_for(0.3))),
     "lock": ("select-only", 64, under_lock),
-    "spin": ("select-only", 4, in_each_statement(SPIN_SLEEP)),
+    "spin": ("select-only", 4, in_spin_delay),
     "commit": (TPCB, 4, lambda work: work.patch("planted", (*IN_COMMIT, "pg_usleep(500);\n"))),
     "worker": (PARALLEL, 1, lambda work: work.patch_function(
         "planted", "src/backend/executor/execParallel.c", "ParallelQueryMain", busy_loop(2500000))),
