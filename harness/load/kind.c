@@ -9,6 +9,9 @@
 
 #define CLIENTS_TO_A_CPU 2
 
+/* Transaction ids for each transaction. Autovacuum takes a few of its own. */
+#define FEW_XIDS 0.01
+
 #define TURNS_IN_WARMUP 5
 #define FEWEST_TURNS_IN_TRIAL 4
 
@@ -141,14 +144,14 @@ static double settling_of(const GPtrArray *progress)
     return before;
 }
 
-static double sessions_in_lock_waits(const Trial *trial)
+static double sessions_waiting(const Trial *trial, const char *prefix)
 {
     double sessions = 0;
 
     for (guint i = 0; i < trial->probes->len; i++) {
         const Probe *probe = &g_array_index(trial->probes, Probe, i);
 
-        if (g_str_has_prefix(probe->name, WAIT_PREFIX "Lock/"))
+        if (g_str_has_prefix(probe->name, prefix))
             sessions += probe->value;
     }
     return sessions;
@@ -164,12 +167,15 @@ void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result)
     /* A slow start that is the host's doing does not recur. */
     pilot->settling = fmin(pilot->runs++ ? pilot->settling : INFINITY, settling_of(result->progress));
     pilot->latency = fmax(pilot->latency, latency);
-    pilot->unblocked = fmax(pilot->unblocked, latency * (1 - sessions_in_lock_waits(trial) / cell->clients));
+    pilot->unblocked =
+        fmax(pilot->unblocked, latency * (1 - sessions_waiting(trial, WAIT_PREFIX "Lock/") / cell->clients));
     pilot->wal_rate = fmax(pilot->wal_rate, metric_shown(METRIC_WAL_RATE, trial->values[METRIC_WAL_RATE]));
     pilot->wal_rate =
         fmax(pilot->wal_rate, metric_shown(METRIC_WAL, trial->values[METRIC_WAL]) * trial->values[METRIC_TPS]);
     pilot->disk_read_rate = fmax(pilot->disk_read_rate, trial_probe(trial, "disk_read_rate"));
     pilot->sleeping = fmax(pilot->sleeping, trial_probe(trial, WAIT_PREFIX "Timeout/PgSleep") / cell->clients);
+    pilot->delayed = fmax(pilot->delayed, sessions_waiting(trial, WAIT_PREFIX "Timeout/") / cell->clients);
+    pilot->commits |= trial_probe(trial, "xids_per_txn") >= FEW_XIDS;
     pilot->write_cycle = fmax(pilot->write_cycle, trial_probe(trial, "write_cycle"));
     pilot->write_growth = fmax(pilot->write_growth, trial_probe(trial, "write_growth"));
     pilot->unpadded |= trial_probe(trial, "padded") == 0;

@@ -17,6 +17,8 @@ typedef struct {
     double wal_rate;       /* bytes a second */
     double disk_read_rate; /* bytes a second */
     double sleeping;       /* the share of the sessions that were in pg_sleep() */
+    double delayed;        /* the share that were in any sleep, such as the spin delay */
+    bool commits;          /* its transactions write. One that only reads can still leave WAL, for hint bits. */
     double settling;       /* the seconds until the rate was steady */
     double write_cycle;    /* if executions write: the seconds of one, with its untimed part; otherwise 0 */
     double write_growth;   /* the part of that by which each is longer than the one before */

@@ -116,11 +116,12 @@ static double turn_for(const Matrix *matrix, const Pilot *pilot)
     return matrix->turn > 0 ? matrix->turn : fmax(SHORTEST_TURN, round(100 * turn) / 100);
 }
 
-/* Sessions that write wait for their commits. A CPU whose own sessions all wait stands idle, which magnifies a wait. */
+/* A CPU whose own sessions all wait, for a commit or in a sleep, stands idle. That distorts what a wait costs. */
 static bool should_colocate(const MethodQuestion *question, const Workload *workload)
 {
-    return method_may_colocate(question, workload) &&
-           (question->experiment->matrix->colocate == SWITCH_ON || question->pilot->wal_rate <= 0);
+    bool waits = question->pilot->commits || question->pilot->delayed > 0;
+
+    return method_may_colocate(question, workload) && (question->experiment->matrix->colocate == SWITCH_ON || !waits);
 }
 
 static Method choose_to_measure(const MethodQuestion *question, const Workload *workload)
@@ -138,7 +139,7 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
                         .why_not = self_timed ? self_timed : "a pilot run gave no result"};
     Method method = {.kind = METHOD_TURNS,
                      .warmup = CLAMP(pilot->settling, SHORTEST_WARMUP, LONGEST_WARMUP),
-                     .duration = pilot->wal_rate > 0 ? SHORTEST_WRITING_TRIAL : SHORTEST_TRIAL,
+                     .duration = pilot->commits ? SHORTEST_WRITING_TRIAL : SHORTEST_TRIAL,
                      .colocated = should_colocate(question, workload),
                      .padded = padded};
 

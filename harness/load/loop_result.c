@@ -100,6 +100,7 @@ static void add_counters(Arena *arena, Trial *trial, const SideResult *side, con
 
     trial->values[METRIC_WAL_BYTES] = none ? METRIC_NO_WAL : wal / transactions;
     trial->values[METRIC_WAL_RATE] = none ? METRIC_NO_WAL : wal / transactions * run->tps;
+    trial_add_probe(trial, "xids_per_txn", (trial_probe(&after, "xid") - trial_probe(&before, "xid")) / transactions);
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         double ended = trial_probe(&after, events[i]) - trial_probe(&before, events[i]);
 

@@ -71,13 +71,14 @@ static void test_counters_and_samples(void)
 {
     g_autoptr(Arena) arena = arena_new();
     Trial trial = READ(
-        arena, .before = "wal=5000000000 checkpoint=7 autovacuum=1 data=30 buffers=20\n",
-        .after = "wal=5000200000 checkpoint=7 autovacuum=1 data=90 buffers=20\n",
+        arena, .before = "wal=5000000000 xid=700 checkpoint=7 autovacuum=1 data=30 buffers=20\n",
+        .after = "wal=5000200000 xid=1200 checkpoint=7 autovacuum=1 data=90 buffers=20\n",
         .samples =
             "4711\nsample\n\nsample wait:CPU=4\nsample wait:CPU=1 wait:LWLock/WALWrite=3 checkpoint=1\nsample wait:CP");
 
     CLOSE(trial.values[METRIC_WAL_BYTES], 200);
     CLOSE(trial.values[METRIC_WAL_RATE], 20000);
+    CLOSE(trial_probe(&trial, "xids_per_txn"), 0.5);
     CLOSE(trial_probe(&trial, "wait:CPU"), 2.5);
     CLOSE(trial_probe(&trial, "wait:LWLock/WALWrite"), 1.5);
     CLOSE(trial_probe(&trial, "checkpoint"), 1);

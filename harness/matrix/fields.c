@@ -317,7 +317,7 @@ static const FieldSpec matrix_fields[] = {
                  .choices = "auto on off")),
     RENAMED("colocate", Matrix, colocate_text, TEXT,
             "auto, on or off: in turns, keep each driver on one CPU with its own backends. Default: auto, which does "
-            "so up to two clients a CPU, unless the load writes.",
+            "so up to two clients a CPU, unless the load writes or sleeps.",
             FLAG("WHEN", "Keep each driver on one CPU with its backends: auto, the default, on or off.",
                  .choices = "auto on off")),
     FIELD(Matrix, warmup, DURATION,

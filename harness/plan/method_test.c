@@ -39,6 +39,7 @@ static void test_lengths_follow_the_pilot_unless_given(void)
                   .latency = 0.01,
                   .unblocked = 0.01,
                   .wal_rate = 10 << 20,
+                  .commits = true,
                   .settling = 0.9,
                   .data_mb = 200,
                   .room_mb = 50000};
@@ -48,7 +49,11 @@ static void test_lengths_follow_the_pilot_unless_given(void)
     g_assert_true(method.turn == 0.02 && method.warmup == 0.25 && method.duration == 1 && !method.spare_wal_mb);
     g_assert_false(choose_plainly(TWO "clients: [4]", slow).colocated);
     g_assert_true(choose_plainly(TWO "clients: [4]\ncolocate: on", slow).colocated);
-    g_assert_cmpfloat(choose_plainly(TWO, (Pilot){.runs = 1, .wal_rate = 1e6, .room_mb = 300}).duration, ==, 1.5);
+    g_assert_cmpfloat(choose_plainly(TWO, (Pilot){.runs = 1, .commits = true, .room_mb = 300}).duration, ==, 1.5);
+    /* With checksums, a load that only reads leaves WAL too. */
+    method = choose_plainly(TWO "clients: [4]", (Pilot){.runs = 1, .wal_rate = 1e6, .room_mb = 50000});
+    g_assert_true(method.colocated && method.duration == 1);
+    g_assert_false(choose_plainly(TWO "clients: [4]", (Pilot){.runs = 1, .delayed = 0.1, .room_mb = 300}).colocated);
     method = choose_plainly(TWO "clients: [5]", slow);
     g_assert_true(method.kind == METHOD_TURNS && !method.colocated);
     g_assert_true(method.turn == 0.1 && method.warmup == 1 && method.duration == 2.5);
