@@ -32,8 +32,18 @@ static void table_add(Table *table, long pid, long parent, Activity activity)
 }
 
 #ifdef PLATFORM_LINUX
+/* A parent in vfork() has the state of a wait for the disk, but waits for its child. */
+static bool waits_for_disk(pid_t pid, char state)
+{
+    if (state != 'D')
+        return false;
+    Path place = file_first_line(path_format("/proc/%d/wchan", (int)pid).text);
+
+    return !strstr(place.text, "clone") && !strstr(place.text, "fork");
+}
+
 /* From /proc/PID/stat, starting at the state. The 11th to 14th fields after that are CPU times. */
-static Activity activity_of(const char *state)
+static Activity activity_of(pid_t pid, const char *state)
 {
     char *next = (char *)state + 1;
     double ticks = 0;
@@ -43,7 +53,7 @@ static Activity activity_of(const char *state)
 
         ticks += field >= 11 ? value : 0;
     }
-    return (Activity){ticks / (double)sysconf(_SC_CLK_TCK), *state == 'R' || *state == 'D'};
+    return (Activity){ticks / (double)sysconf(_SC_CLK_TCK), *state == 'R' || waits_for_disk(pid, *state)};
 }
 
 static Table list_processes(void)
@@ -58,7 +68,7 @@ static Table list_processes(void)
         const char *rest = strrchr(line.text, ')');
 
         if (rest && strlen(rest) > 4 && rest[2] != 'Z')
-            table_add(&table, pid, strtol(rest + 4, NULL, 10), activity_of(rest + 2));
+            table_add(&table, pid, strtol(rest + 4, NULL, 10), activity_of((pid_t)pid, rest + 2));
     }
     if (proc)
         closedir(proc);

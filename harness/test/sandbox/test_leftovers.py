@@ -116,6 +116,8 @@ def test_what_a_server_does_to_its_data_reaches_no_other_side(pgjoust, real, scr
     ("make", "rm src/include/s_lock.h; exit 1", "files were removed"),
     ("make", "kill -KILL -1", "failed to build"),
     ("make", "kill -STOP -1; kill -STOP $$", "did nothing for"),
+    ("make", "mkfifo /tmp/p; /usr/bin/python3 -c \"import os; os.posix_spawn('/bin/true', ['true'], {}, "
+             "file_actions=[(os.POSIX_SPAWN_OPEN, 0, '/tmp/p', os.O_RDONLY, 0)])\"", "did nothing for"),
     ("initdb", 'ln -s /usr "$1"/link', "a link, such as a tablespace's"),
     ("server", 'rm "$1"/PG_VERSION; echo No space left on device; exit 1', "not-started")])
 def test_a_patch_cannot_put_the_blame_on_the_host(pgjoust, sim, step, script, message):
