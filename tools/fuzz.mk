@@ -8,6 +8,6 @@ $(PROGRAM): $(OBJECTS)
 # Warnings are for the ordinary build and tools/lint to judge.
 .cache/fuzz-objects/%.o: %.c .bazelrc tools/fuzz.mk
 	mkdir -p $(@D)
-	clang $(PROJECT_FLAGS) -w -O1 -g $(SANITIZE) -MMD -MP -c -o $@ $<
+	clang $(PROJECT_FLAGS) -w -O1 -gline-tables-only $(SANITIZE) -MMD -MP -c -o $@ $<
 
 -include $(OBJECTS:.o=.d)
