@@ -116,6 +116,8 @@ bool execution_result_read(Arena *arena, const Load *load, const SideResult *sid
     if (side->first) {
         trial_add_probe(trial, "first_ms", (double)side->first->ns / 1e6);
         trial_add_probe(trial, "first_wal", rise(arena, side->first, "wal"));
+        if (*or_empty(side->first->plan) && rise(arena, side->first, "xid") == 0)
+            trial_add_probe(trial, "only_read", 1);
     }
     add_counts(arena, workload, side->counted, trial);
     if (workload->statement && !replica_is_timed(workload))
@@ -145,7 +147,9 @@ bool execution_result_left_nothing(const Trial *trial)
 {
     double wal = trial_probe(trial, "first_wal"), later_wal = metric_shown(METRIC_WAL, trial->values[METRIC_WAL]);
     bool far_quicker = trial_probe(trial, "first_ms") > TIME_FACTOR * trial->values[METRIC_TIME];
+    /* With checksums, a query leaves WAL when it first sets a page's hint bits. That is not its work. */
+    bool writes_no_more = later_wal == 0 && isnan(trial_probe(trial, "only_read"));
 
     return (trial_probe(trial, "answer_rows") > 0 && trial_probe(trial, "later_rows") == 0) ||
-           (wal > WAL_BYTES && (later_wal == 0 || (wal > WAL_FACTOR * later_wal && far_quicker)));
+           (wal > WAL_BYTES && (writes_no_more || (wal > WAL_FACTOR * later_wal && far_quicker)));
 }
