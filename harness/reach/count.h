@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/model/reach.h"
-#include "harness/reach/changed.h"
+#include "harness/source/changed.h"
 
 typedef struct {
     const ChangedFile *file;

@@ -1,4 +1,4 @@
-#include "harness/reach/changed.h"
+#include "harness/source/changed.h"
 
 #include <string.h>
 
