@@ -2,7 +2,10 @@ load("//tools/bazel:package.bzl", "c_package")
 
 c_package(
     name = "protocol",
-    exclude = ["frame_fuzz.c"],
+    exclude = [
+        "call_graph_fuzz.c",
+        "frame_fuzz.c",
+    ],
 )
 
 filegroup(
