@@ -46,6 +46,19 @@ StatsLooks stats_looks_extendable(int after, int max_blocks)
     return looks;
 }
 
+StatsLooks stats_looks_sooner(StatsLooks looks, int blocks)
+{
+    assert(looks.planned > 0 && looks.count < STATS_MAX_LOOKS);
+    if (looks.blocks[0] <= blocks)
+        return looks;
+    for (int i = looks.count; i > 0; i--)
+        looks.blocks[i] = looks.blocks[i - 1];
+    looks.blocks[0] = blocks;
+    looks.count++;
+    looks.planned++;
+    return looks;
+}
+
 static double weight(const StatsLooks *looks, int look)
 {
     return fmax(LIGHTEST_LOOK, fmin(looks->blocks[look], HEAVIEST_LOOK));

@@ -19,6 +19,9 @@ StatsLooks stats_looks_planned(int max_blocks);
 /* Those of the planned looks that come after so many blocks, and then spare ones, each at half as many again. */
 StatsLooks stats_looks_extendable(int after, int max_blocks);
 
+/* Such looks with one more before them, unless their first is no later. */
+StatsLooks stats_looks_sooner(StatsLooks looks, int blocks);
+
 /*
  * The share of the error budget that a look may spend. The shares add up to 1 at most. Without spares, the last look
  * has half. With them, the planned looks share four fifths by their size, and each spare has half of what is left.
