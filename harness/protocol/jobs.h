@@ -111,6 +111,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXT, client, , "the key of the build whose pgbench and psql run") \
     F(S, TEXT, data, , "the key of the data set") \
     F(S, TEXTS, settings, , "each as `name=value`") \
+    F(S, TEXTS, known_settings, , "go before those, each only if the data's `postgresql.conf` mentions it") \
+    F(S, FLAG, counted, , "the server runs under callgrind, and so does a timed program") \
     F(S, NUMBER, connections, , "`max_connections`, which raises the limit on processes") \
     F(S, TEXTS, server_prefix, , "a command before the server's, such as taskset") \
     F(S, TEXTS, driver_prefix, , "the same for clients") \
@@ -162,7 +164,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, CHOICE, list, ActionList, "when it is played") \
     F(S, CHOICE, verb, ActionVerb, "`measure/actions.h` explains each") \
     F(S, TEXTS, words, , "the SQL, or a program and its arguments") \
-    F(S, NUMBER, answer, , "the number, from 1, under which its result is described; 0 if it is not")
+    F(S, NUMBER, answer, , "the number, from 1, under which its result is described; 0 if it is not") \
+    F(S, FLAG, deducted, , "its instructions are taken off those of the timed actions that follow")
 
 #define SIDE_REQUEST(F, S) \
     F(S, NUMBER, label, , "comes back in the result") \
@@ -188,6 +191,9 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, FLAG, probed, , "wait events are sampled, and the use of CPU and disk is added up") \
     F(S, TEXT, snapshot_sql, , "for that: reads counters, before and after") \
     F(S, TEXT, sample_sql, , "for that: prints its backend's id, and then takes one sample") \
+    F(S, TEXTS, counters, , "the events to count, of those that the host has, such as `cycles`") \
+    F(S, FLAG, with_call_graph, , "if `counted`: the result is to have one") \
+    F(S, FLAG, traced, , "the result is to have `trace`") \
     F(S, FLAG, profiled, , "perf records the server") \
     F(S, NUMBER, profile_hz, , "") \
     F(S, NUMBER, profile_samples, , "after so many, the recording ends")
@@ -200,6 +206,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, NUMBER, measure_ms, , "the same") \
     F(S, NUMBER, sample_ms, , "of a side's own time, between two samples") \
     F(S, NUMBER, slices, , "how many parts a loop's counts are given in") \
+    F(S, NUMBER, at_once, , "if not 0, the sides take no turns: each plays by itself, and so many at a time") \
     F(S, RECORDS, sides, SideRequest, "")
 
 #define LOOP_RESULT(F, S) \
@@ -226,6 +233,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
 #define EXECUTION_RESULT(F, S) \
     F(S, NUMBER, ns, , "its timed part") \
     F(S, NUMBER, rows, , "returned or changed") \
+    F(S, NUMBER, bytes, , "that the server sent") \
     F(S, TEXT, plan, , "") \
     F(S, TEXT, before, , "what the lists `before` and `counters` have asked for") \
     F(S, TEXT, after, , "the counters again") \
@@ -276,6 +284,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
 #define USAGE_RESULT(F, S) \
     F(S, NUMBER, wall_us, , "the length of the side's turns") \
     F(S, NUMBER, server_cpu_us, , "0 if the host cannot tell") \
+    F(S, NUMBER, server_system_us, , "the part of that in the kernel") \
     F(S, NUMBER, server_read_bytes, , "from the disk") \
     F(S, FLAG, has_host, , "the host tells the rest") \
     F(S, NUMBER, host_total_us, , "of all CPUs, within those turns") \
@@ -317,6 +326,10 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, NUMBER, sampler_cpu_us, , "of its psql") \
     F(S, NUMBER, sampler_backend_cpu_us, , "of its backend, which is part of the server's") \
     F(S, RECORD, usage, UsageResult, "") \
+    F(S, NUMBER, instructions, , "of all measured executions") \
+    F(S, TEXT, call_graph, , "of those; see `protocol/call_graph.h`") \
+    F(S, TEXT, count_error, , "why they could not be counted") \
+    F(S, TEXT, trace, , "what the timed actions of the quickest measured execution have asked for") \
     F(S, TEXT, profile, , "folded stacks") \
     F(S, TEXT, profile_error, , "why there are none") \
     F(S, RECORDS, probes, ProbeResult, "figures that need no reading")
@@ -390,6 +403,13 @@ typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_REACH, JOB_CLEAN, N_JOB_KINDS
  * at most. That is about the tenth digit of a float8, and the fifth of a float4.
  */
 #define PROTOCOL_FLOAT_SLACK (64LL << 15)
+
+/* The probes of a counted side have the instructions of its first executions: this prefix, and a number from 1. */
+#define PROTOCOL_COUNT "instructions:"
+#define PROTOCOL_MOST_COUNTS 8
+
+/* The probes that have the sum of each of a side's `counters` start with this. */
+#define PROTOCOL_COUNTER "counter:"
 
 /* The notes with which served work waits for a signal. The first is followed by the server's port. */
 #define PROTOCOL_SERVING "serving "

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "harness/agent/build/prefix.h"
+#include "harness/agent/data/valgrind.h"
 #include "harness/agent/os/file_list.h"
 #include "harness/agent/os/host_drivers.h"
 #include "harness/agent/os/pids.h"
@@ -96,7 +97,7 @@ Confinement server_confinement(const Server *server, const char *writable)
                       JOIN(server->job->scratch.text, server->request->client));
     sandbox_show(&sandbox, server->scratch.text);
     sandbox_show(&sandbox, primary_of(server)->scratch.text);
-    if (counts_lines(server))
+    if (counts_lines(server) || server->request->counted)
         sandbox_lend(&sandbox, server_counts_folder(server).text);
     if (writable)
         sandbox_lend(&sandbox, writable);
@@ -146,6 +147,23 @@ static void add_settings(Words *argv, const char *const *settings)
     }
 }
 
+/* initdb lists the settings of its release in that file, as comments. */
+static void add_known_settings(Words *argv, const Server *server)
+{
+    Texts settings = server->request->known_settings;
+    Buffer file = {0};
+
+    if (settings.count)
+        file_read_open(beneath_open(server->data.text, "postgresql.conf", O_RDONLY), (size_t)1 << 20, &file);
+    for (size_t i = 0; i < settings.count; i++) {
+        const char *setting = settings.items[i];
+
+        if (strstr(buffer_text(&file), path_format("\n#%.*s =", (int)strcspn(setting, "="), setting).text))
+            add_settings(argv, ARGV(setting));
+    }
+    buffer_clear(&file);
+}
+
 bool server_start(Server *server, const char *const *settings)
 {
     Words argv = {0}, env = environment(server, server->install.text);
@@ -154,9 +172,12 @@ bool server_start(Server *server, const char *const *settings)
 
     sandbox_lend(&sandbox, sockets.text);
     words_add_texts(&argv, server->request->server_prefix, NULL);
+    if (server->request->counted)
+        valgrind_add_for_server(&argv, server_counts_folder(server).text);
     words_add(&argv, server->program.text);
     words_add(&argv, "-D");
     words_add(&argv, server->data.text);
+    add_known_settings(&argv, server);
     words_add_texts(&argv, server->request->settings, "-c");
     add_settings(&argv, settings);
     words_add_texts(&argv, server->own_settings, "-c");
@@ -193,7 +214,6 @@ Path server_socket(const Server *server)
     return path_format("%s/.s.PGSQL.%d", server_socket_folder(server).text, server->port);
 }
 
-/* In a sandbox, a process's last number in "NSpid" is the one that it knows itself by. */
 pid_t server_process(const Server *server, pid_t own_id)
 {
     Pids children = {0};
@@ -203,10 +223,7 @@ pid_t server_process(const Server *server, pid_t own_id)
         return own_id;
     pids_add_children(&children, server->postmaster);
     for (size_t i = 0; !found && i < children.count; i++) {
-        char status[4096];
-
-        process_read(children.items[i], "status", status, sizeof status);
-        if (strstr(status, path_format("\t%d\nNSpgid:", own_id).text))
+        if (process_own_id(children.items[i]) == own_id)
             found = children.items[i];
     }
     pids_clear(&children);
@@ -258,6 +275,8 @@ static pid_t spawn(const Server *server, const char *install, const char *name, 
     Path err = path_format("%s/%s.err", server->folder.text, name);
 
     words_add_texts(&words, server->request->driver_prefix, NULL);
+    if (server->request->counted && strcmp(command.folder, server_program_folder(server).text) == 0)
+        valgrind_add_for_program(&words, server_counts_folder(server).text);
     if (driver) {
         words_add(&words, argv[0]);
         words_add(&words, path_format("%s%s", driver->socket_option, server_socket_folder(server).text).text);

@@ -39,7 +39,7 @@ Path server_writable(const Server *server, const char *name);
  */
 Confinement server_confinement(const Server *server, const char *writable);
 
-/* Where the processes of a coverage build write their counts. */
+/* Where the processes of a coverage build, or those under callgrind, write their counts. */
 Path server_counts_folder(const Server *server);
 
 /* Starts with the request's settings and then these, which may be NULL. False: see the log. */

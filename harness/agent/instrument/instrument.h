@@ -7,9 +7,12 @@
 #include "harness/agent/measure/side.h"
 
 typedef enum {
-    MOMENT_TRIAL_START, /* of the measured phase */
+    MOMENT_SERVER_START, /* before any session has connected */
+    MOMENT_TRIAL_START,  /* of the measured phase */
     MOMENT_TURN_START,
-    MOMENT_SAMPLE, /* within a turn, at intervals; the hook must not wait */
+    MOMENT_WORK_START, /* of a stretch that has only timed work; it may last for many turns */
+    MOMENT_SAMPLE,     /* within a turn, at intervals; the hook must not wait */
+    MOMENT_WORK_END,
     MOMENT_TURN_END,
     MOMENT_TRIAL_END, /* only for a side that has not failed */
     N_MOMENTS

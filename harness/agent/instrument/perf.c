@@ -14,11 +14,16 @@
 /* perf records for as long as this runs. The argument is a size in bytes, or 0 for no limit. */
 #define UNTIL_FULL ": > perf.ready; while [ $0 = 0 ] || [ $(wc -c < perf.data) -lt $0 ]; do sleep 0.1; done"
 
+/* From level 2, an unprivileged user may ask neither for samples nor for call chains of the kernel. */
+static bool sees_kernel(void)
+{
+    return strtol(file_first_line("/proc/sys/kernel/perf_event_paranoid").text, NULL, 10) < 2;
+}
+
 /* Returns -1 if it does not record. */
 static pid_t start_perf(const Server *server, const char *hz, long long samples)
 {
-    /* From level 2, an unprivileged user may ask neither for samples nor for call chains of the kernel. */
-    bool kernel = strtol(file_first_line("/proc/sys/kernel/perf_event_paranoid").text, NULL, 10) < 2;
+    bool kernel = sees_kernel();
 
     /* To see the server's processes it must run outside any sandbox. It reads none of the variant's files. */
     pid_t perf = process_start(
@@ -122,6 +127,7 @@ static void stop(Side *side, void *state, double seconds)
                                .err = JOIN(server->folder.text, "perf.log")},
                     1800);
     sandbox_clear(&sandbox);
+    side_add_probe(side, "profile_kernel", sees_kernel());
     read_stacks(script.text, &stacks);
     fold(&stacks, &folded);
     if (folded.size > MAX_PROFILE)

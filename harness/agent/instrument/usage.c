@@ -1,9 +1,10 @@
-/* Adds up what the server has used in a trial, and what the whole host has used in the side's turns. */
+/* Adds up what the server has used for the work, and what the whole host has used in the side's turns. */
 #include "harness/agent/os/usage.h"
 #include "harness/agent/instrument/instrument.h"
 
 typedef struct {
-    ServerUsage server; /* at the trial's start */
+    ServerUsage server; /* at the work's start */
+    ServerUsage used;   /* its `cpu` is -1 once a reading has failed */
     HostUsage host;     /* at the turn's start */
     HostUsage sum;
 } Usage;
@@ -13,7 +14,7 @@ static bool is_wanted(const SideRequest *request)
     return request->probed;
 }
 
-static void start_trial(Side *side, void *state, double seconds)
+static void start_work(Side *side, void *state, double seconds)
 {
     (void)seconds;
     ((Usage *)state)->server = usage_of_server(side->primary->postmaster);
@@ -33,16 +34,30 @@ static void end_turn(Side *side, void *state, double seconds)
     usage_add(&usage->sum, usage->host, usage_of_host());
 }
 
+static void end_work(Side *side, void *state, double seconds)
+{
+    Usage *usage = state;
+    ServerUsage start = usage->server, end = usage_of_server(side->primary->postmaster), *used = &usage->used;
+
+    (void)seconds;
+    if (start.cpu < 0 || end.cpu < 0 || used->cpu == -1) {
+        *used = (ServerUsage){.cpu = -1};
+        return;
+    }
+    used->cpu += end.cpu - start.cpu;
+    used->system += end.system - start.system;
+    used->read_bytes += end.read_bytes - start.read_bytes;
+}
+
 static void end_trial(Side *side, void *state, double seconds)
 {
     const Usage *usage = state;
-    ServerUsage start = usage->server, end = usage_of_server(side->primary->postmaster);
-    bool has_server = start.cpu >= 0 && end.cpu >= 0;
 
     side->result->usage = pool_new(side->job->pool, sizeof(UsageResult));
     *side->result->usage = (UsageResult){.wall_us = (long long)(seconds * 1e6),
-                                         .server_cpu_us = has_server ? end.cpu - start.cpu : 0,
-                                         .server_read_bytes = has_server ? end.read_bytes - start.read_bytes : 0,
+                                         .server_cpu_us = usage->used.cpu > 0 ? usage->used.cpu : 0,
+                                         .server_system_us = usage->used.system,
+                                         .server_read_bytes = usage->used.read_bytes,
                                          .has_host = usage->host.total > 0,
                                          .host_total_us = usage->sum.total,
                                          .host_busy_us = usage->sum.busy,
@@ -52,7 +67,8 @@ static void end_trial(Side *side, void *state, double seconds)
 
 const Instrument usage_instrument = {.is_wanted = is_wanted,
                                      .state_size = sizeof(Usage),
-                                     .hooks = {[MOMENT_TRIAL_START] = start_trial,
+                                     .hooks = {[MOMENT_WORK_START] = start_work,
+                                               [MOMENT_WORK_END] = end_work,
                                                [MOMENT_TURN_START] = start_turn,
                                                [MOMENT_TURN_END] = end_turn,
                                                [MOMENT_TRIAL_END] = end_trial}};

@@ -350,8 +350,10 @@ void action_finish(Actions *actions)
 {
     Wire *wire = actions->wire;
 
-    if (wire && actions->action->verb == VERB_STATEMENT)
+    if (wire && actions->action->verb == VERB_STATEMENT) {
         actions->rows += wire->rows;
+        actions->bytes += wire->bytes;
+    }
     if (wire && is_described(actions))
         answer_log_add_statement(&actions->log, actions->action->answer, wire);
     else if (wire)

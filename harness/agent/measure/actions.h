@@ -45,6 +45,7 @@ typedef struct {
     ListedTable tables[ACTIONS_MOST_TABLES];
     size_t table_count;
     long long rows;       /* returned or changed by each "statement" so far */
+    long long bytes;      /* that the server has sent for those */
     long long program_kb; /* the peak memory of the last program */
     int status;           /* once an action has failed: 1, or PROCESS_RUNNING if it hung */
 

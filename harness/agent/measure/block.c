@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "harness/agent/instrument/instrument.h"
+#include "harness/agent/measure/parallel.h"
 #include "harness/agent/measure/scheduler.h"
 #include "harness/agent/os/heartbeat.h"
 
@@ -18,6 +20,8 @@ typedef struct {
     Side *sides;
     size_t count;
     unsigned random;
+    const bool *chosen; /* for each step, whether the request has it */
+    Path times;         /* a line for each step that was played */
 } Block;
 
 /* Sides that start from the same data get copies of their own. */
@@ -43,6 +47,8 @@ static bool start(Block *block, Side *side, Fault *fault)
 {
     (void)block;
     side_start(side);
+    instruments_call(side, MOMENT_SERVER_START);
+    side_play_opening(side);
     return side->result->status == RUN_OK || scheduler_close(side, fault);
 }
 
@@ -77,7 +83,7 @@ static bool play_phase(Block *block, PhaseKind kind, Fault *fault)
     bool ok = scheduler_play(block->sides, block->count, phase, fault);
     double frozen = heartbeat_stop(heartbeat);
 
-    if (ok && frozen > FROZEN_SECONDS && frozen > FROZEN_SHARE * (clock_now() - start) &&
+    if (ok && !request->at_once && frozen > FROZEN_SECONDS && frozen > FROZEN_SHARE * (clock_now() - start) &&
         (kind != PHASE_WARMUP || has_hung(block)))
         return fault_set(fault, "the host was frozen for %.1f s during a block", frozen);
     return ok;
@@ -148,11 +154,57 @@ static bool play_step(Block *block, size_t step, Fault *fault)
     return true;
 }
 
+static void note_time(Block *block, const char *what, double since)
+{
+    block->times = path_format("%s%s: %.0f ms\n", block->times.text, what, (clock_now() - since) * 1000);
+}
+
+/* Plays the chosen steps from `first` up to, but not including, `end`. */
+static bool play_steps(Block *block, size_t first, size_t end, Fault *fault)
+{
+    for (size_t step = first; step < end; step++) {
+        double since = clock_now();
+
+        if (!block->chosen[step])
+            continue;
+        if (!play_step(block, step, fault))
+            return false;
+        note_time(block, steps[step].verb, since);
+    }
+    return true;
+}
+
+/* For parallel_play(). The first step is left out, since sides share the aliases that it makes. */
+static bool play_alone(Side *side, void *whole, Fault *fault)
+{
+    Block block = *(Block *)whole;
+
+    block.sides = side;
+    block.count = 1;
+    return play_steps(&block, 1, N_STEPS, fault);
+}
+
+static bool play_all(Block *block, Fault *fault)
+{
+    long long at_once = block->request->at_once;
+
+    if (at_once <= 0)
+        return play_steps(block, 0, N_STEPS, fault);
+    if (!play_steps(block, 0, 1, fault))
+        return false;
+    double since = clock_now();
+    bool ok = parallel_play(block->sides, block->count, (size_t)at_once, play_alone, block, fault);
+
+    note_time(block, "the rest, side by side", since);
+    return ok;
+}
+
 static bool make_sides(Block *block, BlockResult *result, Fault *fault)
 {
     Pool *pool = block->job->pool;
 
-    if (block->count > PROTOCOL_MAX_SIDES || (block->count > 1 && block->request->turn_ms <= 0))
+    if (block->count > PROTOCOL_MAX_SIDES ||
+        (block->count > 1 && block->request->turn_ms <= 0 && block->request->at_once <= 0))
         return fault_set_code(fault, FAULT_HOPELESS, "a block has too many sides, or no length for their turns");
     block->sides = pool_new(pool, block->count * sizeof(Side));
     result->sides.items = pool_new(pool, block->count * sizeof(SideResult));
@@ -178,23 +230,17 @@ bool job_block(Job *job, Fault *fault)
 {
     const BlockRequest *request = job->request;
     BlockResult *result = job->result;
-    Block block = {.job = job, .request = request, .count = request->sides.count, .random = (unsigned)request->seed};
-    double begun = clock_now();
     bool chosen[N_STEPS] = {0};
-    Path times = {""};
+    Block block = {.job = job,
+                   .request = request,
+                   .count = request->sides.count,
+                   .random = (unsigned)request->seed,
+                   .chosen = chosen};
+    double begun = clock_now();
 
-    if (!choose_steps(request->steps, chosen, fault) || !make_sides(&block, result, fault))
+    if (!choose_steps(request->steps, chosen, fault) || !make_sides(&block, result, fault) || !play_all(&block, fault))
         return false;
-    for (size_t step = 0; step < N_STEPS; step++) {
-        double since = clock_now();
-
-        if (!chosen[step])
-            continue;
-        if (!play_step(&block, step, fault))
-            return false;
-        times = path_format("%s%s: %.0f ms\n", times.text, steps[step].verb, (clock_now() - since) * 1000);
-    }
     result->elapsed_ms = (long long)((clock_now() - begun) * 1000);
-    result->step_times = job_keep(job, times.text);
+    result->step_times = job_keep(job, block.times.text);
     return true;
 }

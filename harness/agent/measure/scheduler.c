@@ -61,6 +61,8 @@ static bool begin_phase(Side *side, const Phase *phase, Fault *fault)
     if (phase->kind == PHASE_MEASURE && !phase->alone)
         side->result->turns = pool_new(side->job->pool, sizeof(TurnsResult));
     watch(side, phase, MOMENT_TRIAL_START);
+    if (!side->work->has_untimed_parts)
+        watch(side, phase, MOMENT_WORK_START);
     if (side->work->begin && !side->work->begin(side, phase))
         return scheduler_close(side, fault);
     return !hold(side, phase).hung || give_up(side, fault);
@@ -95,6 +97,8 @@ static bool end_phase(Side *side, const Phase *phase, Fault *fault)
     rest_end(side);
     if (side->work->end && !side->work->end(side, phase))
         return scheduler_close(side, fault);
+    if (!side->work->has_untimed_parts)
+        watch(side, phase, MOMENT_WORK_END);
     watch(side, phase, MOMENT_TRIAL_END);
     return true;
 }

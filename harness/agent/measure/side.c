@@ -138,15 +138,19 @@ void side_await_link(Side *side)
 
 void side_start(Side *side)
 {
-    Server *primary = side->primary;
-
     side_await_link(side);
     side->free_mb = folder_free_mb(side->job->work);
     for (size_t i = 0; side->result->status == RUN_OK && i < local_count(side); i++) {
-        side->instances[i].server.program = primary->program;
+        side->instances[i].server.program = side->primary->program;
         if (!server_start(&side->instances[i].server, NULL))
             side->result->status = RUN_NOT_STARTED;
     }
+}
+
+void side_play_opening(Side *side)
+{
+    Server *primary = side->primary;
+
     if (side->result->status != RUN_OK || !local_count(side))
         return;
     if (!actions_play(&side->actions, LIST_OPENING)) {

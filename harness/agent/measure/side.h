@@ -42,8 +42,11 @@ bool side_open(Side *side, size_t number, int copy, Fault *fault);
 /* A padded server is linked while the data is restored. If that fails, the installed server is used. */
 void side_await_link(Side *side);
 
-/* Starts the servers, plays the opening actions, and fills the buffers if the request says so. */
+/* Starts the servers. */
 void side_start(Side *side);
+
+/* Plays the opening actions, and fills the buffers if the request says so. */
+void side_play_opening(Side *side);
 
 /* Sets the status from the way in which a client ended, as process_wait() gives it. Returns whether all is well. */
 bool side_check_exit(Side *side, int status);

@@ -49,10 +49,15 @@ void wire_compose(Wire *wire, WireMode mode, const char *name, const char *sql)
     wire_deliver(wire, (WireReader){0});
     wire->reader = (WireReader){0};
     wire->overflowed = false;
-    wire->rows = 0;
+    wire->rows = wire->bytes = 0;
     message_clear(&wire->error);
     if (mode == WIRE_SIMPLE) {
         put(wire, 'Q', ARGV(sql), 0);
+        return;
+    }
+    if (mode == WIRE_CLOSE) {
+        put(wire, 'C', ARGV(path_format("S%s", name).text), 0);
+        put(wire, 'S', ARGV(NULL), 0);
         return;
     }
     name = mode == WIRE_EXTENDED ? "" : name;
@@ -183,6 +188,7 @@ WireState wire_wait(Wire *wire, double seconds)
         if (size <= 0)
             return WIRE_LOST;
         buffer_append(&wire->in, chunk, (size_t)size);
+        wire->bytes += size;
         if ((state = read_messages(wire)) == WIRE_READY)
             break;
     }

@@ -23,7 +23,7 @@ typedef struct {
     size_t length;
 } WireRow;
 
-typedef enum { WIRE_SIMPLE, WIRE_EXTENDED, WIRE_PREPARE, WIRE_PREPARED } WireMode;
+typedef enum { WIRE_SIMPLE, WIRE_EXTENDED, WIRE_PREPARE, WIRE_PREPARED, WIRE_CLOSE } WireMode;
 
 typedef enum { WIRE_READY, WIRE_BUSY, WIRE_LOST } WireState;
 
@@ -44,12 +44,16 @@ typedef struct {
     WireReader reader; /* set it after wire_compose() */
     bool overflowed;   /* not all its messages were kept */
     long long rows;    /* returned or changed, as its tag says */
+    long long bytes;   /* of its answer */
     Message error;     /* each field is named by its letter in the protocol. Empty if none. */
 } Wire;
 
 bool wire_connect(Wire *wire, const char *path, double seconds);
 
-/* Composes a statement. WIRE_PREPARE gives it the name, and runs it; WIRE_PREPARED runs the one of that name. */
+/*
+ * Composes a statement. WIRE_PREPARE gives it the name, and runs it. WIRE_PREPARED runs the one of that name, and
+ * WIRE_CLOSE drops it, if there is one.
+ */
 void wire_compose(Wire *wire, WireMode mode, const char *name, const char *sql);
 
 /* Sends what was composed, and waits for the answer's end, for so long at most. WIRE_BUSY: call it again. */

@@ -11,6 +11,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "harness/agent/os/counters.h"
 #include "harness/agent/os/host_drivers.h"
 #include "harness/agent/os/page_cache.h"
 #include "harness/agent/os/process.h"
@@ -137,6 +138,15 @@ static void add_linux_facts(Message *message)
     add_known(message, "distribution_like", keyed_value("/etc/os-release", "ID_LIKE").text);
 }
 
+static void add_counters(Message *message)
+{
+    int cycles = counter_open("cycles", 0);
+
+    message_add(message, "hardware_counters", cycles >= 0 ? "yes" : "no");
+    if (cycles >= 0)
+        close(cycles);
+}
+
 static void add_if_found(Buffer *found, const char *program)
 {
     if (process_find(program).text[0]) {
@@ -147,9 +157,9 @@ static void add_if_found(Buffer *found, const char *program)
 
 static void add_tools(Message *message)
 {
-    static const char *const tools[] = {"cc",      "make", "gmake", "bison",  "flex",   "perl",
-                                        "tar",     "gzip", "meson", "ninja",  "ccache", "numactl",
-                                        "taskset", "perf", "mold",  "ld.lld", "bwrap",  "gcov"};
+    static const char *const tools[] = {"cc",   "make",   "gmake", "bison",  "flex",    "perl",    "tar",
+                                        "gzip", "meson",  "ninja", "ccache", "numactl", "taskset", "perf",
+                                        "mold", "ld.lld", "bwrap", "gcov",   "valgrind"};
     Buffer found = {0};
 
     for (size_t i = 0; i < sizeof tools / sizeof *tools; i++)
@@ -209,6 +219,7 @@ void facts_add(Message *message, const char *work)
     message_add_int(message, "disk_free_mb", folder_free_mb(work));
     add_known(message, "keeps_cache", page_cache_why_kept(work));
     add_tools(message);
+    add_counters(message);
     add_perl_modules(message);
     add_linux_facts(message);
 }

@@ -80,6 +80,19 @@ char process_state(pid_t pid, pid_t *parent)
     return rest[2];
 }
 
+/* That is the last number of the line "NSpid". */
+pid_t process_own_id(pid_t pid)
+{
+    char status[4096];
+
+    process_read(pid, "status", status, sizeof status);
+    const char *end = strstr(status, "\nNSpgid:");
+
+    while (end && end > status && end[-1] != '\t')
+        end--;
+    return end ? (pid_t)strtol(end, NULL, 10) : pid;
+}
+
 static pid_t oldest_child(pid_t parent)
 {
     Pids children = {0};

@@ -28,6 +28,9 @@ void process_read(pid_t pid, const char *file, char *text, size_t size);
 /* The letter of its state, such as R, or 0 if it has ended. `parent` may be NULL. Needs Linux. */
 char process_state(pid_t pid, pid_t *parent);
 
+/* The id by which a process knows itself, which in a sandbox is not the host's. */
+pid_t process_own_id(pid_t pid);
+
 /*
  * The program in a sandbox that process_start() has started. For any other process, and too soon, that process itself.
  */

@@ -65,6 +65,7 @@ long long usage_of_process(long long pid)
 static void add_process(ServerUsage *usage, long long pid)
 {
     usage->cpu += usage_of_process(pid);
+    usage->system += from_ticks(number_after(path_format("/proc/%lld/stat", pid).text, ") ", 12));
     usage->read_bytes += number_after(path_format("/proc/%lld/io", pid).text, "\nread_bytes:", 0);
 }
 
@@ -75,7 +76,8 @@ static bool read_server(ServerUsage *usage, pid_t postmaster)
     long long ended_faults = number_after(stat.text, ") ", 8);
     Pids family = {0};
 
-    usage->cpu = from_ticks(number_after(stat.text, ") ", 13) + number_after(stat.text, ") ", 14));
+    usage->system = from_ticks(number_after(stat.text, ") ", 14));
+    usage->cpu = from_ticks(number_after(stat.text, ") ", 13)) + usage->system;
     usage->read_bytes = 0;
     pids_add(&family, postmaster);
     pids_add_children(&family, postmaster);

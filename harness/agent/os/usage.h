@@ -8,7 +8,8 @@ typedef struct {
 } HostUsage;
 
 typedef struct {
-    long long cpu; /* -1 if it cannot be told */
+    long long cpu;    /* -1 if it cannot be told */
+    long long system; /* the part of that in the kernel, as the clock's ticks have found it */
     long long read_bytes;
 } ServerUsage;
 

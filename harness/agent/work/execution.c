@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/agent/instrument/instrument.h"
 #include "harness/agent/os/usage.h"
 #include "harness/agent/work/scrutiny.h"
 
@@ -33,6 +34,15 @@ pid_t execution_backend(const Side *side)
     return server_process(side->primary, side->actions.session.backend);
 }
 
+/* The instruments are told only of a change, so executions that follow each other at once are one stretch of work. */
+static void set_working(Execution *execution, bool working)
+{
+    if (execution->phase != PHASE_MEASURE || execution->extra || execution->working == working)
+        return;
+    execution->working = working;
+    instruments_call(execution->side, working ? MOMENT_WORK_START : MOMENT_WORK_END);
+}
+
 static bool begin(Execution *execution)
 {
     Side *side = execution->side;
@@ -44,7 +54,9 @@ static bool begin(Execution *execution)
     if (execution->count == 0)
         execution->began = clock_now();
     execution->spent = 0;
-    actions->rows = 0;
+    actions->rows = actions->bytes = 0;
+    if (actions_next(actions, LIST_BEFORE, NULL))
+        set_working(execution, false);
     if (!actions_play(actions, LIST_BEFORE) ||
         (execution->described && !ask(side, LIST_COUNTERS, &execution->described->before)))
         return false;
@@ -68,6 +80,7 @@ static bool describe(Execution *execution)
     Side *side = execution->side;
     ExecutionResult *described = execution->described;
 
+    set_working(execution, false);
     execution->described = NULL;
     if (execution->phase == PHASE_MEASURE)
         side->result->counted = described;
@@ -77,6 +90,7 @@ static bool describe(Execution *execution)
     described->plan = take_asked(side);
     described->ns = (long long)(execution->spent * 1e9);
     described->rows = side->actions.rows;
+    described->bytes = side->actions.bytes;
     if (!ask(side, LIST_COUNTERS, &described->after))
         return false;
     side->result->writes |= actions_next(&side->actions, LIST_BEFORE, NULL) ||
@@ -113,9 +127,22 @@ static ActionState wait_for_action(Execution *execution, double seconds)
     return action_wait(actions, seconds);
 }
 
+static void keep_quickest_trace(Execution *execution)
+{
+    Side *side = execution->side;
+
+    if (execution->phase == PHASE_MEASURE && (!side->result->trace || execution->spent < execution->quickest)) {
+        side->result->trace = take_asked(side);
+        execution->quickest = execution->spent;
+    }
+    buffer_clear(&side->actions.asked.text);
+}
+
 static void end_action(Execution *execution)
 {
-    Actions *actions = &execution->side->actions;
+    Side *side = execution->side;
+    Actions *actions = &side->actions;
+    bool deducted = execution->next->deducted;
 
     if (execution->phase == PHASE_EXPLAIN) {
         execution->planning += number_after(buffer_text(&actions->asked.text), "\nPlanning Time: ");
@@ -125,9 +152,16 @@ static void end_action(Execution *execution)
     execution->waiting = false;
     actions->timed = false;
     execution->next = actions_next(actions, execution->next->list, execution->next);
+    /* Each execution has a count of its own. */
+    if (side->request->common.counted && (deducted || !execution->next))
+        set_working(execution, false);
     if (execution->next)
         return;
+    if (side->request->traced)
+        keep_quickest_trace(execution);
     execution->count++;
+    if (execution->phase == PHASE_MEASURE && !execution->extra)
+        side->result->executions = execution->count;
     execution->total += execution->spent;
     actions->repeated = true;
 }
@@ -148,8 +182,11 @@ static bool play_plan(Execution *execution)
 {
     Actions *actions = &execution->side->actions;
 
-    if (!actions->repeated && !actions->request->common.counts_key && !ask_for_plan(actions, execution->next))
-        return false;
+    if (!actions->repeated && !actions->request->common.counts_key) {
+        set_working(execution, false);
+        if (!ask_for_plan(actions, execution->next))
+            return false;
+    }
     end_action(execution);
     return true;
 }
@@ -166,6 +203,7 @@ bool execution_step(Execution *execution, double since, double seconds)
         return play_plan(execution);
     if (!execution->waiting) {
         actions->timed = !execution->extra && (actions->repeated || execution->phase == PHASE_MEASURE);
+        set_working(execution, true);
         action_prepare(actions, execution->next);
         execution->waiting = true;
         since = clock_now();
@@ -225,6 +263,7 @@ bool execution_end_phase(Execution *execution)
     long long cycle_ns = execution->count ? (long long)(seconds * 1e9) / execution->count : 0;
 
     assert(!execution->next && !execution->waiting);
+    set_working(execution, false);
     if (execution->described && !describe(execution))
         return false;
     if (execution->phase == PHASE_WARMUP) {
@@ -235,7 +274,6 @@ bool execution_end_phase(Execution *execution)
         result->planning_ns = (long long)(execution->planning * 1e6);
         result->executing_ns = (long long)(execution->executing * 1e6);
     } else {
-        result->executions = execution->count;
         result->executed_ns = (long long)(execution->total * 1e9);
         result->cycle_ns = cycle_ns;
         return side->request->scrutiny == SCRUTINY_NONE || describe_results(side, seconds);

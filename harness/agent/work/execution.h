@@ -17,8 +17,10 @@ typedef struct {
     long long count; /* that have ended in this phase */
     double total;    /* their timed seconds */
     double planning, executing;
-    double began; /* the clock_now() at which the first did */
-    bool extra;   /* it is neither counted nor timed, and only gives its results */
+    double began;    /* the clock_now() at which the first did */
+    bool extra;      /* it is neither counted nor timed, and only gives its results */
+    bool working;    /* the instruments were last told that work has started */
+    double quickest; /* if the side is traced: the seconds of the execution whose trace is kept */
 
     /* The execution that is under way. */
     const ActionRequest *next; /* its next timed action; NULL between executions */

@@ -1,6 +1,7 @@
 /* A statement or a command that the agent executes again and again, and times by itself. */
 #include "harness/agent/work/execution.h"
 
+#include "harness/agent/instrument/instrument.h"
 #include "harness/agent/os/doing.h"
 #include "harness/agent/os/usage.h"
 
@@ -79,6 +80,8 @@ static bool is_complete(const Side *side, const Phase *phase, double in_turn)
         return false;
     if (!wanted)
         return own >= phase->seconds;
+    if (side->request->common.counted)
+        return work->execution.count >= wanted;
     /* Whether the executions write is known only once one has been described. */
     bool writes = side->result->writes || work->execution.described;
     double most = writes ? WRITING_OVERRUN * (double)side->block->measure_ms / 1000 : OVERRUN * phase->seconds;
@@ -125,13 +128,18 @@ static bool run(Side *side, const Phase *phase, Span *span)
     /* EXPLAIN's own clock would run on while its backend is stopped. */
     bool sliced = side->request->sliced && phase->kind != PHASE_EXPLAIN, ok = true;
     double now = span->start, end = now + (phase->alone ? PROCESS_FOREVER : phase->turn);
+    double interval = side->request->sample_sql ? phase->sample_every : PROCESS_FOREVER, sampled = now;
 
     while (ok && !is_complete(side, phase, now - span->start) &&
            (now < end || (work->execution.waiting && !is_computing(side, now - span->start)))) {
         double left = now < end ? end - now : RECHECK;
 
-        ok = execution_step(&work->execution, now, sliced ? left : PROCESS_FOREVER);
+        ok = execution_step(&work->execution, now, sliced ? left : interval);
         now = clock_now();
+        if (work->execution.working && now >= sampled + interval) {
+            instruments_call(side, MOMENT_SAMPLE);
+            sampled = now;
+        }
     }
     span->end = now;
     work->own_seconds += now - span->start;
@@ -156,6 +164,7 @@ static void settle(Side *side, const Phase *phase, const Span *span, const Rest 
 
 const Work executions_work = {.name = "executions",
                               .state_size = sizeof(Executions),
+                              .has_untimed_parts = true,
                               .begin = begin,
                               .end = end,
                               .run = run,

@@ -27,7 +27,8 @@ typedef struct {
 /* A function that returns false has set the side's status. Any but `run` and `is_done` may be NULL. */
 typedef struct Work {
     const char *name;
-    size_t state_size; /* of the side's work_state, which starts as zeros */
+    size_t state_size;      /* of the side's work_state, which starts as zeros */
+    bool has_untimed_parts; /* so it tells the instruments itself when its work starts and ends */
 
     /* Once, when the servers are up. */
     bool (*connect)(Side *side);
