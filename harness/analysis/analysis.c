@@ -173,15 +173,15 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
                            .overviews = arena_list(arena),
                            .parts = arena_list(arena),
                            .waits = arena_list(arena),
-                           .profiles = profiles_read(arena, experiment),
                            .differences = arena_list(arena),
                            .failures = arena_list(arena),
                            .gaps = arena_list(arena),
                            .warnings = arena_list(arena)};
+    analysis->profiles = profiles_read(arena, analysis->index);
     compare_all(analysis);
     gaps_withhold_verdicts(analysis);
     EACH (Trial, trial, experiment->trials) {
-        if (!trial_is_ok(trial))
+        if (!trial_is_ok(trial) && !trial_is_unasked(experiment, trial))
             count_failure(analysis, trial);
     }
     gaps_find(analysis);

@@ -4,6 +4,7 @@
 
 #include "harness/analysis/settings.h"
 #include "harness/load/load.h"
+#include "harness/protocol/jobs.h"
 #include "stats/distribution.h"
 
 /* What a cell takes, until its own blocks tell better. */
@@ -85,9 +86,11 @@ static void judge(Comparison *comparison, const TrialIndex *index, StatsEstimate
     comparison->loss_bound = NAN;
     if (comparison->early || comparison->broken || comparison->overridden)
         return;
-    comparison->verdict = stats_verdict(comparison->interval, margin, lower_is_better);
+    comparison->verdict = verdict_of(comparison->metric, comparison->interval, margin);
     comparison->loss_bound = lower_is_better ? one_sided.high : -one_sided.low;
     if (comparison->verdict != STATS_UNCLEAR || comparison->n == 0 || rounding > 0)
+        return;
+    if (comparison->metric == METRIC_INSTRUCTIONS && comparison->n == 1)
         return;
     if (comparison->n == 1)
         estimate = (StatsEstimate){estimate.mean, ASSUMED_NOISE, 1};
@@ -134,6 +137,55 @@ static Comparison contrast(const TrialIndex *index, const Cell *cell, const Term
     return comparison;
 }
 
+/* A TrialFigure: the logarithm of the instructions of the execution whose number `execution` points to. */
+static double log_count(const Trial *trial, const void *execution)
+{
+    char name[32];
+
+    g_snprintf(name, sizeof name, PROTOCOL_COUNT "%d", *(const int *)execution);
+    return log(trial_probe(trial, name));
+}
+
+/* Executions that write differ from each other, but each should be like the other side's of the same number. */
+static StatsEstimate pair_executions(const TrialIndex *index, const Cell *cell, const Term *terms, int n_terms)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(double));
+
+    for (int execution = 1; execution <= PROTOCOL_MOST_COUNTS; execution++) {
+        g_autoptr(GArray) sums = trial_index_contrast(index, cell, terms, n_terms, log_count, &execution, NULL);
+
+        g_array_append_vals(all, sums->data, sums->len);
+    }
+    return stats_mean((const double *)(void *)all->data, all->len);
+}
+
+static double spread_of_counts(const TrialIndex *index, const Cell *cell, const Variant *variant)
+{
+    double least = INFINITY, most = -INFINITY;
+
+    EACH (Trial, trial, trial_index_get(index, cell, variant)) {
+        for (int execution = 1; execution <= PROTOCOL_MOST_COUNTS; execution++) {
+            least = fmin(least, log_count(trial, &execution));
+            most = fmax(most, log_count(trial, &execution));
+        }
+    }
+    return most > least ? expm1(most - least) : 0;
+}
+
+/* Nothing of the host shows in a count. So while there is one block, its executions can stand in for the samples. */
+static void add_counts(Comparison *comparison, const TrialIndex *index, const Term *terms, int n_terms,
+                       StatsEstimate *estimate)
+{
+    comparison->spread = fmax(spread_of_counts(index, comparison->cell, comparison->baseline),
+                              spread_of_counts(index, comparison->cell, comparison->variant));
+    if (comparison->n != 1)
+        return;
+    StatsEstimate executions = pair_executions(index, comparison->cell, terms, n_terms);
+
+    estimate->error = executions.error;
+    estimate->df = executions.df;
+}
+
 /* A TrialFigure: what stalls have added to the logarithm of the rate, or of the mean latency. */
 static double log_stalls(const Trial *trial, const void *metric)
 {
@@ -169,6 +221,8 @@ Comparison compare_terms(const TrialIndex *index, const Cell *cell, const Term *
     Comparison whole = contrast(index, cell, terms, n_terms, metric, trial_log_metric, &with);
     Comparison stalls = {0};
 
+    if (metric == METRIC_INSTRUCTIONS)
+        add_counts(&whole, index, terms, n_terms, &with);
     if (whole.n > 0 && !isnan(log_stalls(list_at(trial_index_get(index, cell, whole.baseline), 0), &metric)))
         stalls = contrast(index, cell, terms, n_terms, metric, log_stalls, &of_stalls);
     if (stalls.n < 2 || stalls.n < whole.n) {
@@ -289,7 +343,8 @@ static double wanted_width(double change, int blocks, const Matrix *matrix, cons
         return matrix->blocks.precision;
     if (matrix->blocks.threshold > 0)
         return INFINITY;
-    return fmax(DEFAULT_PRECISION, fabs(change) * CLAMP(blocks / MANY_BLOCKS, 1.0 / 3, 1));
+    return fmax(matrix_counts(matrix) ? matrix->margin : DEFAULT_PRECISION,
+                fabs(change) * CLAMP(blocks / MANY_BLOCKS, 1.0 / 3, 1));
 }
 
 static bool is_settled(const Comparison *comparison, const Matrix *matrix, const LookPlan *plan)
@@ -333,7 +388,7 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
     const Look *look = trial_index_look(index, cell);
     const LookPlan *plan = look_plan(cell);
     int blocks = trial_index_done(index, cell);
-    double needed = look->reached ? blocks + 1 : USUAL_BLOCKS;
+    double needed = look->reached || matrix_counts(experiment->matrix) ? blocks + 1 : USUAL_BLOCKS;
 
     if (look->reached && cell_is_settled(index, cell, plan))
         return blocks;
@@ -358,8 +413,22 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
     return blocks;
 }
 
+StatsVerdict verdict_of(Metric metric, StatsInterval interval, double margin)
+{
+    if (metric != METRIC_INSTRUCTIONS || fabs(interval.change) > margin)
+        return stats_verdict(interval, margin, metric_info[metric].lower_is_better);
+    return interval.low > -margin && interval.high < margin ? STATS_SAME : STATS_UNCLEAR;
+}
+
+const char *verdict_name(Metric metric, StatsVerdict verdict)
+{
+    return metric == METRIC_INSTRUCTIONS ? verdict_word(metric, verdict) : stats_verdict_name(verdict);
+}
+
 const char *verdict_word(Metric metric, StatsVerdict verdict)
 {
+    if (metric == METRIC_INSTRUCTIONS && verdict == STATS_SAME)
+        return "same work";
     if (verdict == STATS_FASTER)
         return metric_info[metric].better;
     return verdict == STATS_SLOWER ? metric_info[metric].worse : stats_verdict_name(verdict);

@@ -25,7 +25,8 @@ typedef struct {
     bool exact;        /* neither side's value varied */
     bool steady;       /* stalls of the disk are left out of the means and the interval, but not out of the bound */
     double baseline_stalls, variant_stalls; /* if so: the share of each side's time that they took */
-    int needed;                             /* if unclear: the blocks that would probably settle it; 0 if unknown */
+    double spread; /* of instructions: how far one side's executions lie apart, as a part of their mean; or 0 */
+    int needed;    /* if unclear: the blocks that would probably settle it; 0 if unknown */
 } Comparison;
 
 /* One of `family` comparisons that share a 95%. */
@@ -62,5 +63,11 @@ bool cell_is_settled(const TrialIndex *index, const Cell *cell, const LookPlan *
 /* A guess at the blocks that the cell will have in the end, for estimates of time. */
 int cell_likely_blocks(const TrialIndex *index, const Cell *cell);
 
-/* A verdict as people read it, in the metric's own words. JSON has stats_verdict_name() for every metric. */
+/* As stats_verdict(). But two builds differ by a few instructions anyway, so a count must change beyond the margin. */
+StatsVerdict verdict_of(Metric metric, StatsInterval interval, double margin);
+
+/* A verdict as people read it, in the metric's own words. */
 const char *verdict_word(Metric metric, StatsVerdict verdict);
+
+/* The same for programs: stats_verdict_name() for every metric but instructions, which are never "faster". */
+const char *verdict_name(Metric metric, StatsVerdict verdict);

@@ -3,10 +3,18 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/base/units.h"
 
 /* High, because a profile has hundreds of functions. */
 #define CLEAR_ERRORS 4
+
+char *profile_function_name(const char *symbol)
+{
+    g_autofree char *name = g_strndup(symbol, *symbol ? 1 + strcspn(symbol + 1, ".@'") : 0);
+
+    return text_printable(name);
+}
 
 static void read_stacks(Arena *arena, Profile *profile)
 {
@@ -22,9 +30,11 @@ static void read_stacks(Arena *arena, Profile *profile)
 
         *space = '\0';
         *stack = (Stack){arena_own(arena, g_strsplit(*line, ";", -1), (GDestroyNotify)g_strfreev), samples};
-        /* gcc's clones, such as f.part.0 and f.isra.0, are f, and so is a versioned f@GLIBC_2.34. */
-        for (char **frame = stack->frames; *frame; frame++)
-            (*frame)[**frame ? 1 + strcspn(*frame + 1, ".@") : 0] = '\0';
+        for (char **frame = stack->frames; *frame; frame++) {
+            g_autofree char *symbol = *frame;
+
+            *frame = profile_function_name(symbol);
+        }
         g_ptr_array_add(profile->stacks, stack);
         profile->samples += samples;
     }
@@ -41,25 +51,55 @@ static bool has_names(const Profile *profile)
     return false;
 }
 
-GPtrArray *profiles_read(Arena *arena, const Experiment *experiment)
+Profile *profile_new(Arena *arena, const Experiment *experiment, const Trial *trial, const char *folded)
 {
+    Profile *profile = ARENA_NEW(arena, Profile, 1);
+
+    *profile = (Profile){.cell = experiment_cell_of(experiment, trial),
+                         .variant = list_at(experiment->variants, trial->variant),
+                         .folded = folded,
+                         .error = trial->error,
+                         .stacks = arena_list(arena),
+                         .ms = NAN};
+    if (profile->folded)
+        read_stacks(arena, profile);
+    if (profile->samples > 0 && !has_names(profile))
+        profile->error = "perf could name no function";
+    if (!has_names(profile))
+        profile->folded = NULL;
+    return profile;
+}
+
+/* perf slows the server down, so the time comes from the measurements. */
+static double sampled_ms(const TrialIndex *index, const Profile *profile)
+{
+    double sum = 0, count = 0;
+
+    EACH (Trial, trial, trial_index_get(index, profile->cell, profile->variant)) {
+        double ms = trial->values[METRIC_CPU] - (profile->without_kernel ? trial_probe(trial, "system_ms") : 0);
+
+        sum += isnan(ms) ? 0 : ms;
+        count += !isnan(ms);
+    }
+    return sum > 0 ? sum / count : NAN;
+}
+
+GPtrArray *profiles_read(Arena *arena, const TrialIndex *index)
+{
+    const Experiment *experiment = trial_index_experiment(index);
     GPtrArray *profiles = arena_list(arena);
 
     EACH (Trial, trial, experiment->trials) {
         const Block *block = list_at(experiment->blocks, trial->block);
+        double kernel = trial_probe(trial, "profile_kernel");
 
         if (block->purpose != BLOCK_PROFILE || !trial_is_current(experiment, trial))
             continue;
-        Profile *profile = ARENA_NEW(arena, Profile, 1);
+        Profile *profile = profile_new(arena, experiment, trial, trial->profile);
 
-        *profile = (Profile){experiment_cell_of(experiment, trial), list_at(experiment->variants, trial->variant),
-                             trial->profile, trial->error, .stacks = arena_list(arena)};
-        if (profile->folded)
-            read_stacks(arena, profile);
-        if (profile->samples > 0 && !has_names(profile))
-            profile->error = "perf could name no function";
-        if (!has_names(profile))
-            profile->folded = NULL;
+        profile->without_kernel = kernel == 0;
+        if (!isnan(kernel))
+            profile->ms = sampled_ms(index, profile);
         g_ptr_array_add(profiles, profile);
     }
     return profiles;
@@ -77,7 +117,7 @@ const Profile *profile_find(const GPtrArray *profiles, const Cell *cell, int var
 static int by_change(const void *a, const void *b)
 {
     const FunctionShare *first = *(FunctionShare *const *)a, *second = *(FunctionShare *const *)b;
-    double excess = fabs(first->variant - first->baseline) - fabs(second->variant - second->baseline);
+    double excess = fabs(first->change) - fabs(second->change);
 
     return excess != 0 ? (excess > 0 ? -1 : 1) : strcmp(first->function, second->function);
 }
@@ -101,12 +141,17 @@ GPtrArray *profile_changes(Arena *arena, const Profile *baseline, const Profile 
             *(side ? &share->variant : &share->baseline) += stack->samples / sides[side]->samples;
         }
     }
+    bool timed = baseline->ms > 0 && variant->ms > 0;
+    double before = timed ? baseline->ms : 1, after = timed ? variant->ms : 1;
+
     EACH (FunctionShare, share, shares) {
         double pooled = (share->baseline * baseline->samples + share->variant * variant->samples) /
                         (baseline->samples + variant->samples);
-        double error = sqrt(pooled * (1 - pooled) * (1 / baseline->samples + 1 / variant->samples));
+        double error =
+            sqrt(pooled * (1 - pooled) * (before * before / baseline->samples + after * after / variant->samples));
 
-        share->clear = fabs(share->variant - share->baseline) > CLEAR_ERRORS * error;
+        share->change = share->variant * after - share->baseline * before;
+        share->clear = fabs(share->change) > CLEAR_ERRORS * error;
     }
     g_ptr_array_sort(shares, by_change);
     return shares;

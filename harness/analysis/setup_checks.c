@@ -75,7 +75,7 @@ static bool was_padded(const Findings *findings, const Comparison *comparison)
 
 static void check_layout(Findings *findings)
 {
-    if (findings->experiment->matrix->layouts)
+    if (findings->experiment->matrix->layouts || matrix_counts(findings->experiment->matrix))
         return;
     EACH (Comparison, comparison, findings->analysis->comparisons) {
         const Build *base, *other;
@@ -229,7 +229,7 @@ static void check_remove_ipc(Findings *findings)
 
 static void check_profiles(Findings *findings)
 {
-    EACH (Profile, profile, findings->analysis->profiles) {
+    EACH (Profile, profile, findings->experiment->matrix->profile ? findings->analysis->profiles : NULL) {
         if (!profile->folded)
             findings_add(findings, "on %s, %s", profile->cell->host,
                          profile->error && *profile->error ? profile->error : "perf recorded nothing");

@@ -78,10 +78,10 @@ TrialIndex *trial_index_new(Arena *arena, const Experiment *experiment)
         const Block *block = list_at(experiment->blocks, trial->block);
         Entry *place = entry_of(index, block->cell, trial->variant);
 
-        place->broken += trial_is_fatal(trial);
+        place->broken += trial_is_fatal(trial) && !trial_is_unasked(experiment, trial);
         if (trial->settings)
             place->with_settings = trial;
-        if (!trial_is_ok(trial) || !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE)
+        if (!trial_is_ok(trial) || !trial_is_current(experiment, trial) || block_only_explains(block))
             continue;
         g_ptr_array_add(place->trials, trial);
     }

@@ -8,7 +8,7 @@ typedef struct TrialIndex TrialIndex;
 TrialIndex *trial_index_new(Arena *arena, const Experiment *experiment);
 const Experiment *trial_index_experiment(const TrialIndex *index);
 
-/* The trials that count (Trial): ok, in their block's latest attempt, and not profiled. In the order of blocks. */
+/* The trials that count (Trial), in the order of blocks: ok, in their block's latest attempt, and not explaining. */
 const GPtrArray *trial_index_get(const TrialIndex *index, const Cell *cell, const Variant *variant);
 
 /* Trials that crashed or hung, in any attempt. */

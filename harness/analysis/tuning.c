@@ -54,7 +54,7 @@ GPtrArray *tuning_values(Arena *arena, const GPtrArray *axes, int point)
 static bool has_short_trials(const Experiment *experiment, const char *host)
 {
     const Matrix *matrix = experiment->matrix;
-    bool all = matrix->turns != SWITCH_OFF && !matrix->duration_given;
+    bool all = !matrix_counts(matrix) && matrix->turns != SWITCH_OFF && !matrix->duration_given;
 
     EACH (Cell, cell, experiment->cells) {
         if (g_strcmp0(cell->host, host) == 0 && experiment_has_method(experiment, cell)) {
@@ -111,7 +111,7 @@ static void add_trials(Arena *arena, const Experiment *experiment, const GPtrArr
         bool confirmation = block->purpose == BLOCK_CONFIRM;
         int point = trial->variant ? trial->variant - 1 : TUNER_MASTER, cell = block->cell - first;
 
-        if (cell < 0 || cell >= list_length(cells) || block->purpose == BLOCK_PROFILE)
+        if (cell < 0 || cell >= list_length(cells) || block_only_explains(block))
             continue;
         if (point >= 0 && !dropped[point] && trial_is_fatal(trial))
             dropped[point] = confirmation ? TUNER_DROPPED_IN_CONFIRMATION : TUNER_DROPPED_IN_SEARCH;

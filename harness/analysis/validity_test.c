@@ -227,6 +227,8 @@ static void test_history(void)
     expect(stopped, "");
     fixture_block(unprofiled, 0, (double[]){1, 1});
     ((Block *)list_at(unprofiled->blocks, 6))->purpose = BLOCK_PROFILE;
+    g_assert_cmpstr(checks_of(unprofiled, METRIC_TPS), ==, "");
+    unprofiled->matrix->profile = true;
     expect(unprofiled, "no-profile");
 }
 

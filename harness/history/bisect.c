@@ -66,7 +66,7 @@ static double clarity(const Comparison *comparison)
     const StatsInterval *interval = &comparison->interval;
     double widths = fabs(log1p(interval->change)) / fmax(log1p(interval->high) - log1p(interval->low), 1e-12);
 
-    if (comparison->broken || comparison->n < 2)
+    if (comparison->broken || isnan(interval->low))
         return -INFINITY;
     return differs(comparison) ? widths : widths - 1;
 }

@@ -67,12 +67,13 @@ static Experiment *measure(const Review *review, const Change *change, const Con
 {
     const Blocks *nightly = &review->night->matrix->blocks;
     int blocks = MIN(MAX(CONFIRM_BLOCKS, MAX(3 * nightly->count, nightly->max_long)), 10000);
+    int fixed = matrix_counts(review->night->matrix) ? FEW_COUNTED_BLOCKS : blocks;
     Remeasure again = {.kind = KIND_CONFIRM,
                        .variants = contrast->sides,
                        .n_variants = contrast->count,
                        .measured = review->night,
                        .cell = experiment_find_cell(review->night, &change->series->cell),
-                       .blocks = contrast->count > 2 ? (Blocks){.count = blocks} : (Blocks){.max = blocks}};
+                       .blocks = contrast->count > 2 ? (Blocks){.count = fixed} : (Blocks){.max = blocks}};
     Design from = experiment_design(review->night);
     const Design *design = remeasure_design(review->workspace->arena, &from, &again, error);
     Experiment *experiment = NULL;
@@ -101,7 +102,8 @@ static const char *summarise(Arena *arena, const Change *change, double size)
 
     return arena_printf(arena, "%s %s %s by %s (%s) in %s", series->variant,
                         change->before ? "has lost ground against"
-                                       : arena_printf(arena, "is %s than", metric_info[series->metric].worse),
+                                       : arena_printf(arena, "%s %s than", metric_verb(series->metric),
+                                                      metric_info[series->metric].worse),
                         series->baseline, metric_names[series->metric], format_change(size).text,
                         history_place(arena, &series->cell));
 }

@@ -7,6 +7,9 @@
 #include "harness/analysis/tuning.h"
 #include "harness/base/text.h"
 
+/* Counts repeat almost exactly, but nearly any commit moves them a little. So a night is given this much doubt. */
+#define LEAST_COUNT_ERROR 2e-4
+
 typedef struct {
     History *history;
     GHashTable *series; /* by their names */
@@ -56,6 +59,8 @@ static void read_variant(Reader *reader, const TrialIndex *index, const Variant 
             trial_index_broken(index, cell, baseline))
             continue;
         reading.ratio = (StatsNight){stats_mean((double *)(void *)ratios->data, ratios->len), experiment->comparisons};
+        if (metric == METRIC_INSTRUCTIONS)
+            reading.ratio.estimate.error = fmax(reading.ratio.estimate.error, LEAST_COUNT_ERROR);
         g_array_append_val(find_series(reader, experiment, variant, cell)->readings, reading);
     }
 }

@@ -9,6 +9,7 @@ typedef struct {
     ActionVerb verb;
     GPtrArray *words;        /* char: the SQL, or a program and its arguments */
     int answer;              /* the number under which its result is compared, or 0 */
+    bool deducted;           /* as in an ActionRequest */
     const InputFile *source; /* if the user wrote the SQL: where, */
     int line;                /* on which line, */
     int prefix;              /* and how many characters pgjoust has put before it */

@@ -35,3 +35,29 @@ Trial counts_read(Arena *arena, const char *text)
     counts_add(&counters, text);
     return counters;
 }
+
+/* Samples from before the first client connected, or after the last one left, say nothing. */
+Trial counts_add_waits(Arena *arena, Trial *trial, const char *text)
+{
+    /* The first sample is taken before the load runs. */
+    const char *first = strstr(text, "\nsample");
+    g_auto(GStrv) lines = g_strsplit(first ? first + strlen("\nsample") : text, "\n", -1);
+    Trial sums = counts_read(arena, "");
+    double samples = 0;
+
+    for (char **line = lines; *line && line[1]; line++) {
+        if (g_str_has_prefix(*line, "sample ") && strstr(*line, WAIT_PREFIX)) {
+            counts_add(&sums, *line);
+            samples++;
+        }
+    }
+    for (guint i = 0; i < sums.probes->len; i++) {
+        const Probe *sum = &g_array_index(sums.probes, Probe, i);
+
+        if (g_str_has_prefix(sum->name, WAIT_PREFIX))
+            trial_add_probe(trial, sum->name, sum->value / samples);
+    }
+    if (samples > 0)
+        trial_add_probe(trial, "samples", samples);
+    return sums;
+}

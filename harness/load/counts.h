@@ -8,3 +8,6 @@ void counts_add(Trial *counts, const char *text);
 
 /* A trial that has only those probes. It lives in the arena. */
 Trial counts_read(Arena *arena, const char *text);
+
+/* Gives the trial a probe for each wait event in what the sampler has printed. Returns the sums of all its words. */
+Trial counts_add_waits(Arena *arena, Trial *trial, const char *text);

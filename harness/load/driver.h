@@ -15,11 +15,13 @@
 typedef struct {
     const Workload *workload;
     const Cell *cell;
-    int seconds;    /* or LOAD_ENDLESS; with 0 the length is left out */
-    int seed;       /* -1 for none */
-    bool log;       /* a sample of the transactions, for percentiles */
-    bool for_agent; /* scripts have the names that the agent gives them, and not their own */
-    int number;     /* among the drivers that share a server's clients */
+    int seconds;      /* or LOAD_ENDLESS; with 0 the length is left out */
+    int seed;         /* -1 for none */
+    bool log;         /* a sample of the transactions, for percentiles */
+    bool for_agent;   /* scripts have the names that the agent gives them, and not their own */
+    int number;       /* among the drivers that share a server's clients */
+    int transactions; /* of a loop whose instructions are counted; otherwise 0 */
+    bool traced;      /* statements run under EXPLAIN ANALYZE */
 } Load;
 
 /* What a driver prints at its end. A figure that it does not give is NAN, and such a count is 0. */

@@ -57,6 +57,15 @@ static void add_counts(Arena *arena, const Workload *workload, const ExecutionRe
     set_count(trial, METRIC_BUFFERS, buffers);
     set_count(trial, METRIC_READS, buffers - rise(arena, counted, "hits"));
     set_count(trial, METRIC_TEMP, rise(arena, counted, "temp"));
+    set_count(trial, METRIC_SENT, (double)counted->bytes);
+}
+
+static void add_usage(const UsageResult *usage, Trial *trial)
+{
+    if (!usage || usage->server_cpu_us <= 0)
+        return;
+    trial->values[METRIC_CPU] = (double)usage->server_cpu_us / 1000 / (double)trial->transactions;
+    trial_add_probe(trial, "system_ms", (double)usage->server_system_us / 1000 / (double)trial->transactions);
 }
 
 /* For people who query the database. The comparison goes by the digests. */
@@ -120,6 +129,10 @@ bool execution_result_read(Arena *arena, const Load *load, const SideResult *sid
             trial_add_probe(trial, "only_read", 1);
     }
     add_counts(arena, workload, side->counted, trial);
+    add_usage(side->usage, trial);
+    counts_add_waits(arena, trial, or_empty(side->samples));
+    if (side->trace)
+        trial->trace = arena_take(arena, text_printable(side->trace));
     if (workload->statement && !replica_is_timed(workload))
         add_rows_and_plan(arena, side, trial);
     if (side->answers)

@@ -50,7 +50,7 @@ static GPtrArray *trials_of(Arena *arena, const Experiment *experiment, const Ce
     EACH (Trial, trial, experiment->trials) {
         const Block *block = list_at(experiment->blocks, trial->block);
 
-        if (block->cell == cell->index && block->purpose != BLOCK_PROFILE && trial_is_ok(trial) &&
+        if (block->cell == cell->index && !block_only_explains(block) && trial_is_ok(trial) &&
             trial_is_current(experiment, trial))
             g_ptr_array_add(trials, trial);
     }

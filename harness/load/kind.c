@@ -43,6 +43,28 @@ Texts driver_command(Arena *arena, const Driver *driver, GPtrArray *arguments)
     return texts_of(command);
 }
 
+Load order_load(const TrialOrder *order, const Workload *workload)
+{
+    return (Load){.workload = workload,
+                  .cell = order->cell,
+                  .seed = order->seed,
+                  .for_agent = true,
+                  .transactions = order->method.counted ? order->method.executions : 0,
+                  .traced = order->aim == AIM_TRACE};
+}
+
+void side_add_counters(Arena *arena, const TrialOrder *order, const char *of_kernel, SideRequest *side)
+{
+    GPtrArray *names = of_kernel ? arena_list_of(arena, of_kernel) : arena_list(arena);
+
+    for (Metric metric = 0; metric < N_METRICS; metric++) {
+        if (metric_info[metric].needs == NEEDS_HARDWARE_COUNTERS)
+            g_ptr_array_add(names, (void *)metric_names[metric]);
+    }
+    if (order->aim == AIM_MEASURE && !order->method.counted)
+        side->counters = texts_of(names);
+}
+
 Method method_choose(const MethodQuestion *question)
 {
     const Workload *workload = experiment_workload(question->experiment, question->cell);
@@ -54,6 +76,8 @@ double method_guess_seconds(const Matrix *matrix, bool least)
 {
     double sum = 0;
 
+    if (matrix_counts(matrix))
+        return least ? 0 : COUNTING_START_SECONDS;
     EACH (Workload, workload, matrix->workloads)
         sum += workload->kind->engine->guess_seconds(matrix, workload, least);
     return sum / matrix->workloads->len;
@@ -169,6 +193,7 @@ void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result)
     pilot->latency = fmax(pilot->latency, latency);
     pilot->unblocked =
         fmax(pilot->unblocked, latency * (1 - sessions_waiting(trial, WAIT_PREFIX "Lock/") / cell->clients));
+    pilot->computing = fmax(pilot->computing, trial->values[METRIC_CPU] / 1000);
     pilot->wal_rate = fmax(pilot->wal_rate, metric_shown(METRIC_WAL_RATE, trial->values[METRIC_WAL_RATE]));
     pilot->wal_rate =
         fmax(pilot->wal_rate, metric_shown(METRIC_WAL, trial->values[METRIC_WAL]) * trial->values[METRIC_TPS]);
@@ -179,4 +204,39 @@ void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result)
     pilot->write_cycle = fmax(pilot->write_cycle, trial_probe(trial, "write_cycle"));
     pilot->write_growth = fmax(pilot->write_growth, trial_probe(trial, "write_growth"));
     pilot->unpadded |= trial_probe(trial, "padded") == 0;
+}
+
+/* The mean of a metric in milliseconds over a variant's good measurements, in seconds; or NAN. */
+static double mean_seconds(const Experiment *experiment, const Cell *cell, const Variant *variant, Metric metric)
+{
+    double sum = 0, count = 0;
+
+    EACH (Trial, trial, experiment->trials) {
+        const Block *block = list_at(experiment->blocks, trial->block);
+
+        if (block->cell != cell->index || block_only_explains(block) || trial->variant != variant->index ||
+            !(trial->values[metric] > 0))
+            continue;
+        sum += trial->values[metric] / 1000;
+        count++;
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+Pilot pilot_from_trials(const Experiment *experiment, const Cell *cell)
+{
+    const Workload *workload = experiment_workload(experiment, cell);
+    Method method = experiment_method(experiment, cell);
+    Pilot pilot = {.runs = 1, .latency = method.counted ? method.duration : 0};
+
+    EACH (Variant, variant, experiment->variants) {
+        pilot.latency = fmax(pilot.latency, mean_seconds(experiment, cell, variant, METRIC_LATENCY) / cell->clients);
+        pilot.computing = fmax(pilot.computing, mean_seconds(experiment, cell, variant, METRIC_CPU));
+    }
+    /* The probes see neither a client program nor a reset. So many executions with their resets fill a trial. */
+    if (pilot.computing <= 0 || workload->command->len)
+        pilot.computing = fmax(pilot.computing, pilot.latency);
+    if (workload->reset && method.executions && !method.counted)
+        pilot.computing = fmax(pilot.computing, method.duration / method.executions);
+    return pilot;
 }

@@ -6,13 +6,14 @@
 #include "harness/protocol/jobs.h"
 
 /* What a trial is run for. Only the first gives figures. */
-typedef enum { AIM_MEASURE, AIM_PILOT, AIM_PROFILE, AIM_COUNT } Aim;
+typedef enum { AIM_MEASURE, AIM_PILOT, AIM_COVERAGE, AIM_PROFILE, AIM_COUNT, AIM_TRACE } Aim;
 
 /* What short runs of a cell's variants, each by itself, have shown. Start from {0}. */
 typedef struct {
     int runs;              /* that gave a result */
     double latency;        /* in seconds */
     double unblocked;      /* the same, less the waits for locks that other transactions hold */
+    double computing;      /* the CPU time of an execution or a transaction, with any reset */
     double around;         /* the seconds of a whole run, with its start and its untimed work */
     double wal_rate;       /* bytes a second */
     double disk_read_rate; /* bytes a second */
@@ -34,7 +35,7 @@ typedef struct {
     const Cell *cell;
     const GPtrArray *facts; /* of the machine */
     int variants;           /* for AIM_MEASURE: the most that a block has */
-    const Pilot *pilot;     /* the same */
+    const Pilot *pilot;     /* for that, and for the last two aims */
 } MethodQuestion;
 
 /* All that decides a trial's request, apart from its variant. */
@@ -45,7 +46,8 @@ typedef struct {
     Method method;
     int host_threads;
     int seed;
-    int block; /* its number within the cell, from 1; or 0 */
+    bool changes_jit, changes_aio; /* for a count: some variant does, so that part of the server stays on */
+    int block;                     /* its number within the cell, from 1; or 0 */
 } TrialOrder;
 
 /* It lives in the arena, and borrows from the agent's result. */
@@ -94,6 +96,12 @@ double method_guess_seconds(const Matrix *matrix, bool least);
 
 void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result);
 
+/* The latency, the computing and the size of the data, as the slowest variant's measurements of the cell have them. */
+Pilot pilot_from_trials(const Experiment *experiment, const Cell *cell);
+
+/* The run that the order asks for, as far as actions and their results need to know. */
+Load order_load(const TrialOrder *order, const Workload *workload);
+
 /* The list's words. It may not grow afterwards. */
 Texts texts_of(const GPtrArray *list);
 
@@ -106,6 +114,13 @@ Texts driver_command(Arena *arena, const Driver *driver, GPtrArray *arguments);
 #define SHORTEST_TURN 0.02
 #define TURNS_IN_TRIAL 25
 #define MOST_SPARE_WAL_MB 1024
+
+/* Work takes about so many times its CPU time under callgrind, and a server there some seconds to start and connect. */
+#define COUNTING_SLOWDOWN 40
+#define COUNTING_START_SECONDS 5.0
+
+/* Has the side count the processor's events, and these of the kernel, which may be NULL. */
+void side_add_counters(Arena *arena, const TrialOrder *order, const char *of_kernel, SideRequest *side);
 
 /* Turns need the process states in /proc. */
 bool method_host_can_pause(const MethodQuestion *question);

@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "harness/base/text.h"
+#include "harness/load/counting.h"
 #include "harness/load/execution_result.h"
+#include "harness/load/probes.h"
 #include "harness/load/replica.h"
 #include "harness/load/tables.h"
 
@@ -21,6 +23,17 @@
 
 /* From so many executions on, one more in the warm-up costs little. */
 #define MANY_EXECUTIONS 10
+
+/*
+ * In seconds. Quick work is warmed up until a cached plan has become generic, which takes five executions. Long work is
+ * counted twice, and other work three times.
+ */
+#define QUICK_TO_COUNT 0.005
+#define LONG_TO_COUNT 0.05
+#define QUICK_WARMUPS 6
+
+/* An execution of so many seconds is traced without a warm-up. */
+#define LONG_TO_TRACE 1.0
 
 /* The file of that name. */
 extern const char counters_sql[];
@@ -94,6 +107,30 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     return method;
 }
 
+static Method choose_to_count(const MethodQuestion *question, const Workload *workload)
+{
+    Method method = counting_method(question, question->pilot->latency);
+
+    method.executions = method.duration < LONG_TO_COUNT ? 3 : 2;
+    if (workload->fresh || question->aim == AIM_COUNT)
+        method.executions = 1;
+    return method;
+}
+
+static Method choose_to_trace(const MethodQuestion *question, const Workload *workload)
+{
+    Method usual = experiment_method(question->experiment, question->cell);
+    double each = question->pilot->latency;
+    Method method = {.kind = METHOD_SEQUENCE,
+                     .warmup = each < LONG_TO_TRACE ? USUAL_WARMUP : 0,
+                     .duration = fmax(USUAL_TRIAL, each),
+                     .limit = usual.limit};
+
+    /* Where the sides must do equal work, they do no more than they did when they were measured. */
+    method.executions = workload->fresh ? 1 : MIN(usual.executions, (int)ceil(USUAL_TRIAL / fmax(each, 1e-6)));
+    return method;
+}
+
 static Method choose(const MethodQuestion *question, const Workload *workload)
 {
     int longest = (int)question->experiment->matrix->prepare_timeout;
@@ -114,9 +151,15 @@ static Method choose(const MethodQuestion *question, const Workload *workload)
             .duration = fmax(usual.duration, PILOT_SECONDS),
             .executions = workload->fresh ? 1 : (int)lround(usual.executions * fmax(1, PILOT_SECONDS / usual.duration)),
             .limit = usual.limit};
-    case AIM_COUNT:
+    case AIM_COVERAGE:
         return (Method){.kind = METHOD_SEQUENCE, .executions = 1, .limit = longest};
+    case AIM_COUNT:
+        return choose_to_count(question, workload);
+    case AIM_TRACE:
+        return choose_to_trace(question, workload);
     default:
+        if (matrix_counts(question->experiment->matrix))
+            return choose_to_count(question, workload);
         return choose_to_measure(question, workload);
     }
 }
@@ -130,9 +173,11 @@ static double guess_seconds(const Matrix *matrix, const Workload *workload, bool
 
 static const char *steps(const TrialOrder *order, const Workload *workload)
 {
-    if (order->aim == AIM_PROFILE || workload->fresh)
+    if (order->aim == AIM_PROFILE || workload->fresh || (order->aim == AIM_TRACE && order->method.warmup <= 0) ||
+        (order->aim == AIM_COUNT && order->method.duration > COUNTING_LONG_EXECUTION))
         return "measure";
-    return workload->planning ? "warmup measure explain" : "warmup measure";
+    return workload->planning && order->aim != AIM_TRACE && !order->method.counted ? "warmup measure explain"
+                                                                                   : "warmup measure";
 }
 
 static void add_counters(const Actions *actions, ActionList list, ActionVerb verb)
@@ -176,6 +221,8 @@ static void add_actions(const Actions *actions, const Load *load)
 /* The total is made odd. After an even number, a write such as "SET a = -a" would have left no trace to compare. */
 static long long count_warmups(const Method *method)
 {
+    if (method->counted)
+        return method->duration < QUICK_TO_COUNT ? QUICK_WARMUPS : (method->duration < LONG_TO_COUNT ? 2 : 1);
     if (!method->executions)
         return 0;
     long long count = method->warmup > 0 ? lround(method->executions * method->warmup / method->duration) : 0;
@@ -197,7 +244,14 @@ static void add_load(Arena *arena, const TrialOrder *order, const Workload *work
 {
     g_auto(GStrv) protocols = g_strsplit(QueryProtocol_NAMES, " ", -1);
 
-    (void)arena, (void)probed;
+    side->probed = probed && !replica_is_timed(workload);
+    if (side->probed)
+        side_add_counters(arena, order, metric_names[METRIC_PAGE_FAULTS], side);
+    if (order->aim == AIM_TRACE) {
+        side->traced = side->probed = true;
+        side->snapshot_sql = snapshot_sql;
+        side->sample_sql = sample_sql;
+    }
     side->work = "executions";
     side->common.limit = order->method.limit;
     side->protocol = (QueryProtocol)text_index((const char *const *)protocols, workload->protocol);

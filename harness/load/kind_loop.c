@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "harness/load/action.h"
+#include "harness/load/counting.h"
 #include "harness/load/load.h"
 #include "harness/load/loop_result.h"
 #include "harness/load/probes.h"
@@ -26,8 +28,16 @@
 #define LONGEST_WARMUP 1.0 /* a pilot that seems to take longer has mostly met a slow spell of the host */
 
 /* In seconds, for counting the lines that it runs. */
-#define COUNT_WARMUP 0.2
-#define COUNT_SECONDS 1.0
+#define COVERAGE_WARMUP 0.2
+#define COVERAGE_SECONDS 1.0
+
+/* For counting its instructions: the seconds that the transactions should take under callgrind, and their bounds. */
+#define COUNTED_SECONDS 2.0
+#define FEWEST_COUNTED 3
+#define MOST_COUNTED 1000
+
+/* A session's first transactions fill its caches, and make its plans generic. */
+#define FIRST_TRANSACTIONS 10
 
 /* A trial of so many seconds that writes is meant to meet checkpoints and autovacuum, which go by the clock. */
 #define CLOCKED_TRIAL 60
@@ -159,6 +169,20 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     return method;
 }
 
+static Method choose_to_count(const MethodQuestion *question, const Workload *workload)
+{
+    const Pilot *pilot = question->pilot;
+    double each = COUNTING_SLOWDOWN * (pilot->computing > 0 ? pilot->computing : pilot->latency) + pilot->latency;
+    int transactions = (int)CLAMP(COUNTED_SECONDS / fmax(each, 1e-6), FEWEST_COUNTED, MOST_COUNTED);
+
+    transactions = workload->transactions ? workload->transactions : transactions;
+    Method method = counting_method(question, (FIRST_TRANSACTIONS + transactions) * each / COUNTING_SLOWDOWN);
+
+    method.duration = pilot->latency;
+    method.executions = transactions;
+    return method;
+}
+
 static Method choose(const MethodQuestion *question, const Workload *workload)
 {
     const Matrix *matrix = question->experiment->matrix;
@@ -174,11 +198,15 @@ static Method choose(const MethodQuestion *question, const Workload *workload)
         return (Method){.kind = METHOD_SELF_TIMED,
                         .warmup = experiment_method(question->experiment, question->cell).warmup,
                         .duration = matrix->duration};
-    case AIM_COUNT:
+    case AIM_COVERAGE:
         if (load_why_self_timed(workload))
-            return (Method){.kind = METHOD_SELF_TIMED, .duration = COUNT_SECONDS};
-        return (Method){.kind = METHOD_SEQUENCE, .warmup = COUNT_WARMUP, .duration = COUNT_SECONDS};
+            return (Method){.kind = METHOD_SELF_TIMED, .duration = COVERAGE_SECONDS};
+        return (Method){.kind = METHOD_SEQUENCE, .warmup = COVERAGE_WARMUP, .duration = COVERAGE_SECONDS};
+    case AIM_COUNT:
+        return choose_to_count(question, workload);
     default:
+        if (matrix_counts(matrix))
+            return choose_to_count(question, workload);
         return choose_to_measure(question, workload);
     }
 }
@@ -195,8 +223,29 @@ static double guess_seconds(const Matrix *matrix, const Workload *workload, bool
 
 static const char *steps(const TrialOrder *order, const Workload *workload)
 {
-    (void)order, (void)workload;
-    return "warmup measure";
+    (void)workload;
+    return order->method.counted ? "measure" : "warmup measure";
+}
+
+/*
+ * A fixed number of one client's transactions. A first run of the driver warms the server up. The count of a second,
+ * short one is taken off that of a third, which leaves out what it costs to connect and to fill the session's caches.
+ */
+static void add_actions(const Actions *actions, const Load *load)
+{
+    Cell alone = *load->cell;
+    Load run = *load;
+
+    if (!load->transactions)
+        return;
+    alone.clients = alone.threads = 1;
+    run.cell = &alone;
+    run.transactions = MIN(FIRST_TRANSACTIONS, load->transactions);
+    load->workload->driver->add_work(actions, &run, LIST_OPENING);
+    load->workload->driver->add_work(actions, &run, LIST_TIMED);
+    ((Action *)list_at(actions->all, list_length(actions->all) - 1))->deducted = true;
+    run.transactions += load->transactions;
+    load->workload->driver->add_work(actions, &run, LIST_TIMED);
 }
 
 /* Appends a driver, unless it has no arguments. */
@@ -279,6 +328,11 @@ static void add_endless(Arena *arena, const TrialOrder *order, const Workload *w
 static void add_load(Arena *arena, const TrialOrder *order, const Workload *workload, bool probed, SideRequest *side)
 {
     side->common.limit = (long long)ceil(order->matrix->timeout);
+    if (order->method.counted) {
+        side->work = "executions";
+        side->executions = 1;
+        return;
+    }
     if (order->method.kind == METHOD_SELF_TIMED)
         add_self_timed(arena, order, workload, probed, side);
     else
@@ -287,6 +341,7 @@ static void add_load(Arena *arena, const TrialOrder *order, const Workload *work
     if (side->probed) {
         side->snapshot_sql = snapshot_sql;
         side->sample_sql = sample_sql;
+        side_add_counters(arena, order, NULL, side);
     }
 }
 
@@ -295,6 +350,7 @@ static const WorkEngine engine = {
     .choose = choose,
     .guess_seconds = guess_seconds,
     .steps = steps,
+    .add_actions = add_actions,
     .add_load = add_load,
     .read = loop_result_read,
 };

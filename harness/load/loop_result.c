@@ -61,35 +61,9 @@ static void add_trend(Trial *trial, const GPtrArray *progress)
         trial_add_probe(trial, "trend", log(last / first));
 }
 
-/* Samples from before the first client connected, or after the last one left, say nothing. */
-static Trial add_waits(Arena *arena, Trial *trial, const char *text)
-{
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    Trial sums = counts_read(arena, "");
-    double samples = 0;
-
-    for (char **line = lines; *line && line[1]; line++) {
-        if (g_str_has_prefix(*line, "sample ") && strstr(*line, WAIT_PREFIX)) {
-            counts_add(&sums, *line);
-            samples++;
-        }
-    }
-    for (guint i = 0; i < sums.probes->len; i++) {
-        const Probe *sum = &g_array_index(sums.probes, Probe, i);
-
-        if (g_str_has_prefix(sum->name, WAIT_PREFIX))
-            trial_add_probe(trial, sum->name, sum->value / samples);
-    }
-    if (samples > 0)
-        trial_add_probe(trial, "samples", samples);
-    return sums;
-}
-
 static void add_counters(Arena *arena, Trial *trial, const SideResult *side, const LoadSummary *run)
 {
-    const char *samples = or_empty(side->samples), *first = strstr(samples, "\nsample");
-    /* The first sample is taken before the load runs. */
-    Trial sampled = add_waits(arena, trial, first ? first + strlen("\nsample") : samples);
+    Trial sampled = counts_add_waits(arena, trial, or_empty(side->samples));
     Trial before = counts_read(arena, or_empty(side->before));
     Trial after = counts_read(arena, or_empty(side->after));
     double wal = trial_probe(&after, "wal") - trial_probe(&before, "wal"), transactions = (double)run->transactions;
@@ -121,6 +95,7 @@ static void add_usage(Trial *trial, const SideResult *side, const Cell *cell)
     double other = (double)(usage->host_busy_us - side->background_cpu_us) - server - driver - probes;
 
     trial->values[METRIC_CPU] = server > 0 ? server / 1000 / transactions : NAN;
+    trial_add_probe(trial, "system_ms", server > 0 ? (double)usage->server_system_us / 1000 / transactions : NAN);
     trial->values[METRIC_SWITCHES] = usage->has_host ? (double)usage->host_switches / transactions : NAN;
     trial_add_probe(trial, "driver_load", driver / wall / cell->threads);
     trial_add_probe(trial, "other_load", (other < 0 ? 0 : other) / total);
@@ -222,6 +197,10 @@ bool loop_result_read(Arena *arena, const Load *load, const SideResult *side, Tr
     const char *output = arena_printf(arena, "%s%s", or_empty(side->logs.errors), or_empty(side->logs.output));
     LoadSummary run = {0};
 
+    if (load->transactions) {
+        result->trial.transactions = load->transactions;
+        return side->status == RUN_OK;
+    }
     result->progress = side->loop ? read_slices(arena, side->loop, load->cell) : driver_progress(arena, driver, output);
     if (side->status != RUN_OK || (!side->loop && !driver->parse(output, &run)))
         return false;

@@ -6,6 +6,7 @@
 #include "harness/load/action.h"
 
 #define DEFAULT_SCALE 10
+#define DEFAULT_TRANSACTIONS 10000
 #define MB_FOR_EACH_SCALE 15.0
 
 /* pgbench's clock runs on while it is stopped, so this is far beyond any block. */
@@ -41,8 +42,10 @@ static Words pgbench_line(Arena *arena, const Load *load, int clients, int threa
     words_add(&line, "-n");
     words_add(&line, "-c%d", clients);
     words_add(&line, "-j%d", threads);
-    if (!load->workload->kind->per_second)
-        words_add(&line, "-t%d", load->workload->transactions);
+    if (load->transactions)
+        words_add(&line, "-t%d", load->transactions);
+    else if (!load->workload->kind->per_second)
+        words_add(&line, "-t%d", load->workload->transactions ? load->workload->transactions : DEFAULT_TRANSACTIONS);
     else if (load->seconds)
         words_add(&line, "-T%d", load->seconds == LOAD_ENDLESS ? ENDLESS_SECONDS : load->seconds);
     if (rate > 0)

@@ -50,6 +50,16 @@ static void add_other_forms(const Actions *actions, const SqlShape *shape, int n
     action->answer = number;
 }
 
+static void add_traced_work(const Actions *actions, const Workload *workload)
+{
+    EACH (SqlStatement, statement, actions_statements(actions->arena, workload, workload->statement)) {
+        bool planned = has_plan(statement);
+
+        actions_add_statement(actions, LIST_TIMED, planned ? VERB_ASK : VERB_SQL,
+                              planned ? "EXPLAIN (ANALYZE, BUFFERS, COSTS OFF) " : "", workload->statement, statement);
+    }
+}
+
 /*
  * EXPLAIN fills the session's caches. So where the first execution is the one that is measured, a plan is asked for
  * only after its statement. What an EXPLAIN of the user's prints is no result, since it has times and costs.
@@ -62,6 +72,10 @@ static void add_work(const Actions *actions, const Load *load, ActionList list)
     const GPtrArray *shapes = actions_shapes(actions->arena, workload);
     int number = 0;
 
+    if (load->traced) {
+        add_traced_work(actions, workload);
+        return;
+    }
     EACH (SqlStatement, statement, actions_statements(actions->arena, workload, file)) {
         const SqlShape *shape = list_at(shapes, number);
         bool planned = has_plan(statement);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/load/counting.h"
 #include "harness/load/counts.h"
 #include "harness/load/execution.h"
 #include "harness/load/fairness.h"
@@ -75,15 +76,29 @@ static GPtrArray *outputs_of(Arena *arena, const SideResult *side)
     return outputs;
 }
 
-TrialResult trial_result_read(Arena *arena, const Workload *workload, const SideResult *side, const Cell *cell)
+/* An event that never happened counts as one in the whole trial, since zero has no ratio. */
+static void add_probe(Trial *trial, const ProbeResult *probe)
+{
+    const char *name = or_empty(probe->name);
+    Metric counter =
+        g_str_has_prefix(name, PROTOCOL_COUNTER) ? metric_find(name + strlen(PROTOCOL_COUNTER)) : N_METRICS;
+
+    if (counter < N_METRICS)
+        trial->values[counter] = (double)MAX(probe->value, 1) / (double)trial->transactions;
+    else
+        trial_add_probe(trial, name, (double)probe->value);
+}
+
+TrialResult trial_result_read(Arena *arena, const Workload *workload, const SideResult *side, const TrialOrder *order)
 {
     TrialResult result = {.trial = trial_empty(), .outputs = outputs_of(arena, side), .progress = arena_list(arena)};
-    Load load = {.workload = workload, .cell = cell};
+    Load load = order_load(order, workload);
     Trial *trial = &result.trial;
 
     trial->probes = counts_read(arena, "").probes;
     trial->status = (TrialStatus)side->status;
-    if (!workload->kind->engine->read(arena, &load, side, &result)) {
+    if (!workload->kind->engine->read(arena, &load, side, &result) ||
+        (order->method.counted && !counting_read(side, trial))) {
         if (trial_is_ok(trial))
             trial->status = TRIAL_ABORTED;
         if (!trial->error)
@@ -97,6 +112,6 @@ TrialResult trial_result_read(Arena *arena, const Workload *workload, const Side
     if (side->profile_error)
         trial->error = first_sentence(arena, side->profile_error);
     for (size_t i = 0; i < side->probes.count; i++)
-        trial_add_probe(trial, or_empty(side->probes.items[i].name), (double)side->probes.items[i].value);
+        add_probe(trial, &side->probes.items[i]);
     return result;
 }

@@ -18,7 +18,9 @@ static Trial read_side(Arena *arena, SideResult side)
 {
     if (!side.logs.output)
         side.logs.output = summary;
-    return trial_result_read(arena, &(Workload){.driver = &pgbench_driver, .kind = &loop_kind}, &side, &cell).trial;
+    return trial_result_read(arena, &(Workload){.driver = &pgbench_driver, .kind = &loop_kind}, &side,
+                             &(TrialOrder){.cell = &cell})
+        .trial;
 }
 
 #define READ(arena, ...) read_side((arena), (SideResult){__VA_ARGS__})

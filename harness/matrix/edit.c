@@ -49,7 +49,7 @@ void matrix_overlay(Arena *arena, Node *map, const Node *changes)
 
 void matrix_replace_variants(Arena *arena, Node *document, const VariantCopy *copies, int count)
 {
-    static const char *const dropped[] = {"reference", "tune", "ablate", "profile", "shares", "check"};
+    static const char *const dropped[] = {"reference", "tune", "ablate", "profile", "shares", "check", "explain"};
     const Node *old = node_get(document, "variants");
     Node *variants = node_new(arena, NODE_MAP, old ? old->origin : document->origin, NULL);
     const Node *first =

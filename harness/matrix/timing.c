@@ -9,6 +9,8 @@
 #include "harness/matrix/matrix.h"
 #include "harness/model/method.h"
 
+#define USUAL_MARGIN 0.02
+#define COUNT_MARGIN 0.0025
 #define LONG_WARMUP 5
 #define LONG_DURATION 20
 #define FIXED_BLOCKS 6
@@ -54,15 +56,19 @@ static bool read_switches(const Binder *binder, Matrix *matrix, GError **error)
                     matrix->colocate_text);
 }
 
+/* A margin that is not given stays out of the document, so that it follows the metric if that is changed. */
 static void fill_defaults(Matrix *matrix)
 {
     Blocks *blocks = &matrix->blocks;
 
+    if (!node_get(matrix->document, "margin"))
+        matrix->margin = matrix_counts(matrix) ? COUNT_MARGIN : USUAL_MARGIN;
+    matrix->explain |= !node_get(matrix->document, "explain");
     matrix->warmup_given = node_get(matrix->document, "warmup");
     matrix->duration_given = node_get(matrix->document, "duration");
     matrix->warmup = matrix->warmup_given ? matrix->warmup : LONG_WARMUP;
     matrix->duration = matrix->duration_given ? matrix->duration : LONG_DURATION;
-    bool lengths_fixed = matrix->turns == SWITCH_OFF || matrix->duration_given;
+    bool lengths_fixed = !matrix_counts(matrix) && (matrix->turns == SWITCH_OFF || matrix->duration_given);
 
     if (lengths_fixed && !node_get(matrix->document, "blocks"))
         blocks->count = FIXED_BLOCKS;

@@ -3,11 +3,10 @@
 
 #include <string.h>
 
-#include "harness/load/kind.h"
+#include "harness/base/text.h"
+#include "harness/load/counting.h"
 #include "harness/load/replica.h"
 #include "harness/matrix/matrix.h"
-
-#define DEFAULT_TRANSACTIONS 10000
 
 static bool check_placement(const Placement *placement, GError **error)
 {
@@ -45,7 +44,7 @@ static const Node *find_key(const Node *workload, const char *keys)
     return NULL;
 }
 
-static bool check_keys(const Workload *workload, const Node *node, GError **error)
+static bool check_keys(const Matrix *matrix, const Workload *workload, const Node *node, GError **error)
 {
     bool replayed = replica_is_timed(workload), pgbench = workload->driver == &pgbench_driver;
     const struct {
@@ -57,7 +56,8 @@ static bool check_keys(const Workload *workload, const Node *node, GError **erro
         {!workload->statement || replayed || workload->fresh, "planning", "a statement that is repeated on one server"},
         {!workload->kind->has_clients, "threads rate connect background exceeds_buffers", "a loop of transactions"},
         {!pgbench, "arguments max_tries", "pgbench"},
-        {!pgbench || !replayed, "transactions", "pgbench's work before a replica catches up, or before a crash"},
+        {!pgbench || !(replayed || matrix_counts(matrix)), "transactions",
+         "pgbench's work before a replica catches up, or before a crash, or that is counted"},
         {!workload->replica, "replication", "a workload with a \"replica\""},
         {workload->replica, "recovery", "a workload without a replica"},
         {workload->kind->one_task && !workload->driver->add_work, "replica recovery",
@@ -73,7 +73,7 @@ static bool check_keys(const Workload *workload, const Node *node, GError **erro
     return true;
 }
 
-static bool check_load(const Workload *workload, const Node *node, GError **error)
+static bool check_load(const Matrix *matrix, const Workload *workload, const Node *node, GError **error)
 {
     const Background *background = &workload->background;
 
@@ -85,7 +85,7 @@ static bool check_load(const Workload *workload, const Node *node, GError **erro
         return error_at(error, background->origin, "\"background\" needs a \"script\"");
     if ((workload->cpus.server && workload->numa.server) || (workload->cpus.driver && workload->numa.driver))
         return error_at(error, workload->numa.origin, "a program is pinned by \"cpus\" or by \"numa\", not by both");
-    return check_keys(workload, node, error) && check_placement(&workload->cpus, error) &&
+    return check_keys(matrix, workload, node, error) && check_placement(&workload->cpus, error) &&
            check_placement(&workload->numa, error) &&
            (!workload->driver->check || workload->driver->check(workload, error));
 }
@@ -144,7 +144,6 @@ static void derive(Arena *arena, const Matrix *matrix, Workload *workload, const
     workload->kind = kind_of_work(workload);
     workload->fresh = resets_data || workload->cold || replica_is_timed(workload);
     workload->reset = resets_data ? NULL : workload->reset;
-    workload->transactions = workload->transactions ? workload->transactions : DEFAULT_TRANSACTIONS;
     workload->planning |= workload->statement && !workload->fresh && matrix->metric &&
                           metric_info[metric_find(matrix->metric)].needs == NEEDS_PLANNING;
     if (!node_get(node, "vacuum"))
@@ -159,7 +158,7 @@ static bool check_workload(const Binder *binder, const Matrix *matrix, Workload 
     if (!split_command(binder->arena, workload, error))
         return false;
     derive(binder->arena, matrix, workload, node);
-    if (!binder->stored && !check_load(workload, node, error))
+    if (!binder->stored && !check_load(matrix, workload, node, error))
         return false;
     workload->background.clients = background->script ? MAX(background->clients, 1) : 0;
     if (!workload->scripts->len && workload->driver == &pgbench_driver) {
@@ -195,6 +194,12 @@ static bool gives(const Workload *workload, Metric metric)
         return workload->background.script;
     case NEEDS_STREAMING:
         return workload_streams(workload) && workload->kind->per_second;
+    case NEEDS_CALLGRIND:
+        return true;
+    case NEEDS_HARDWARE_COUNTERS:
+        return !replayed;
+    case NEEDS_KERNEL_COUNTERS:
+        return !replayed && !workload->kind->per_second;
     case NEEDS_EXECUTIONS:
         return !workload->kind->per_second && !(replayed && metric == METRIC_MEMORY);
     case NEEDS_STATEMENT:
@@ -204,9 +209,44 @@ static bool gives(const Workload *workload, Metric metric)
     case NEEDS_SIZES:
         return workload->sizes->len;
     default:
-        return workload->kind->per_second ? !workload->driver->lacks[metric]
-                                          : metric == METRIC_TPS || metric == METRIC_LATENCY;
+        return workload->kind->per_second
+                   ? !workload->driver->lacks[metric]
+                   : metric == METRIC_TPS || metric == METRIC_LATENCY || (metric == METRIC_CPU && !replayed);
     }
+}
+
+static bool needs_probes(Metric metric)
+{
+    MetricNeed needs = metric_info[metric].needs;
+
+    return needs == NEEDS_PROBES || needs == NEEDS_HARDWARE_COUNTERS || needs == NEEDS_KERNEL_COUNTERS ||
+           metric == METRIC_LAG;
+}
+
+/* Clients that contend would spin and wait by chance. */
+static bool check_countable(const Matrix *matrix, GError **error)
+{
+    g_autofree char *clients = text_join(matrix->clients, ",");
+    const char *origin = origin_of(matrix, "metric");
+
+    if (strcmp(clients, "1") != 0 && strcmp(clients, "1x,4x") != 0)
+        return error_at(error, origin_of(matrix, "clients"),
+                        "instructions are counted for one client\nhint: Leave the client counts out. Contention shows "
+                        "only in time.");
+    if (matrix->profile)
+        return error_at(error, origin,
+                        "a profile is of time, and does not go with counting instructions\nhint: "
+                        "\"pgjoust explain\" gives the instructions by function.");
+    EACH (Host, host, matrix->hosts) {
+        if (host->drivers->len)
+            return error_at(error, origin, "instructions cannot be counted with the load on another host");
+    }
+    EACH (Workload, workload, matrix->workloads) {
+        if (counting_why_not(workload))
+            return error_at(error, origin, "the instructions of workload \"%s\" cannot be counted, since %s",
+                            workload->name, counting_why_not(workload));
+    }
+    return true;
 }
 
 /* Better now than after a night of trials that lack it. */
@@ -223,11 +263,15 @@ bool check_metric(const Binder *binder, Matrix *matrix, GError **error)
                 has_rate ? "latency" : metric_names[all_alike ? first->usual_metric : METRIC_TPS]);
     Metric metric = metric_find(matrix->metric);
 
+    if (metric == METRIC_INSTRUCTIONS && !binder->stored && !check_countable(matrix, error))
+        return false;
+    if (metric == METRIC_INSTRUCTIONS)
+        matrix->clients = arena_list_of(binder->arena, "1");
     if (binder->stored)
         return true;
     EACH (VariantSpec, variant, matrix->variants)
         probed &= !variant->bare;
-    if (!probed && (metric_info[metric].needs == NEEDS_PROBES || metric == METRIC_LAG))
+    if (!probed && needs_probes(metric))
         return error_at(error, origin_of(matrix, "metric"), "metric %s needs the probes", matrix->metric);
     EACH (Workload, workload, matrix->workloads) {
         if (!gives(workload, metric))

@@ -111,6 +111,8 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
     copy->results = arena_copy(experiment->arena, trial->results);
     copy->plan = arena_copy(experiment->arena, trial->plan);
     copy->profile = arena_copy(experiment->arena, trial->profile);
+    copy->call_graph = arena_copy(experiment->arena, trial->call_graph);
+    copy->trace = arena_copy(experiment->arena, trial->trace);
     if (trial->probes)
         arena_own(experiment->arena, g_array_ref(trial->probes), (GDestroyNotify)g_array_unref);
     return copy;
@@ -223,6 +225,27 @@ GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const
     return settings;
 }
 
+bool block_has(const Block *block, int variant)
+{
+    for (int i = 0; i < block->size; i++) {
+        if (block->variants[i] == variant)
+            return true;
+    }
+    return false;
+}
+
+bool block_only_explains(const Block *block)
+{
+    return block->purpose >= BLOCK_PROFILE;
+}
+
+bool trial_is_unasked(const Experiment *experiment, const Trial *trial)
+{
+    const Block *block = list_at(experiment->blocks, trial->block);
+
+    return block_only_explains(block) && !(block->purpose == BLOCK_PROFILE && experiment->matrix->profile);
+}
+
 bool trial_is_ok(const Trial *trial)
 {
     return trial->status == TRIAL_OK;
@@ -262,6 +285,13 @@ const char *machine_fact(const Machine *machine, const char *name)
     const char *value = machine ? pairs_get(machine->facts, name) : NULL;
 
     return value ? value : "unknown";
+}
+
+bool machine_has_tool(const Machine *machine, const char *tool)
+{
+    g_auto(GStrv) tools = g_strsplit(machine_fact(machine, "tools"), " ", -1);
+
+    return g_strv_contains((const char *const *)tools, tool);
 }
 
 double facts_number(const GPtrArray *facts, const char *name)

@@ -52,8 +52,14 @@ typedef struct {
     double seconds;
 } Build;
 
-/* Trials of a profile block run under perf, and count toward no metric. */
-typedef enum { BLOCK_MEASURE, BLOCK_CONFIRM, BLOCK_PROFILE } BlockPurpose;
+typedef enum {
+    BLOCK_MEASURE,
+    BLOCK_CONFIRM,
+    BLOCK_PROFILE, /* under perf. This and all below only explain, and count toward no metric. */
+    BLOCK_COUNT,   /* under callgrind */
+    BLOCK_TRACE,   /* under EXPLAIN ANALYZE, with wait events */
+    N_PURPOSES
+} BlockPurpose;
 
 typedef struct {
     int index, cell;
@@ -88,6 +94,8 @@ typedef struct {
     const char *answer;       /* the same for its first rows */
     const char *results;      /* of work that is timed by its executions, as load/answer_text.h has them; or NULL */
     const char *profile;      /* folded stacks, or NULL */
+    const char *call_graph;   /* of all its executions, as protocol/call_graph.h has it; or NULL */
+    const char *trace;        /* what EXPLAIN ANALYZE says of its statements, or NULL */
     gint64 transactions, failed, retried;
     double ended_at, seconds; /* the latter with restore, start and warm-up */
 } Trial;
@@ -184,10 +192,19 @@ const char *experiment_decision(const Experiment *experiment, const char *host, 
 /* The server's settings in a cell: the matrix's, then the workload's, the variant's and its constants. */
 GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant);
 
+bool block_has(const Block *block, int variant);
+bool block_only_explains(const Block *block);
+
 bool trial_is_ok(const Trial *trial);
 
 /* Whether the server crashed, hung or never started, so that the variant's other trials are only survivors. */
 bool trial_is_fatal(const Trial *trial);
+
+/*
+ * Whether it ran under a tool that the user did not ask for, and that may itself be the cause of a failure. Such a
+ * failure is not held against the variant.
+ */
+bool trial_is_unasked(const Experiment *experiment, const Trial *trial);
 
 /* NAN if the trial has no such probe. */
 double trial_probe(const Trial *trial, const char *name);
@@ -200,6 +217,8 @@ bool trial_is_current(const Experiment *experiment, const Trial *trial);
 
 /* A fact, or "unknown". */
 const char *machine_fact(const Machine *machine, const char *name);
+
+bool machine_has_tool(const Machine *machine, const char *tool);
 
 /* A fact as a number, or -1. */
 double facts_number(const GPtrArray *facts, const char *name);

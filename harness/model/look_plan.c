@@ -9,12 +9,23 @@ void look_plan_set_looks(LookPlan *plan, StatsLooks looks)
         plan->shares[i] = stats_look_share(&looks, i);
 }
 
+/* A count mostly repeats so well that one block settles it. A history needs each night's spread between blocks. */
+static StatsLooks looks_of_counts(const Experiment *experiment, int limit)
+{
+    StatsLooks looks = stats_looks_sooner(stats_looks_extendable(0, limit), FEW_COUNTED_BLOCKS);
+
+    return experiment->kind == KIND_NIGHTLY || experiment->kind == KIND_CONFIRM ? looks : stats_looks_sooner(looks, 1);
+}
+
 const LookPlan *look_plan_new(const Experiment *experiment, bool long_trials)
 {
     const Blocks *blocks = &experiment->matrix->blocks;
     LookPlan *plan = ARENA_NEW(experiment->arena, LookPlan, 1);
 
-    if (blocks->max) {
+    if (blocks->max && matrix_counts(experiment->matrix)) {
+        plan->limit = MAX(blocks->max_long, 1);
+        look_plan_set_looks(plan, looks_of_counts(experiment, plan->limit));
+    } else if (blocks->max) {
         plan->limit = MAX(long_trials ? blocks->max_long : blocks->max, 1);
         look_plan_set_looks(plan, stats_looks_extendable(0, plan->limit));
     } else {

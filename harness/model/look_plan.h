@@ -10,6 +10,9 @@
 /* A cell stops once each interval is within this on either side, or is narrow beside its change. */
 #define DEFAULT_PRECISION 0.01
 
+/* So many blocks mostly settle a count that one does not. */
+#define FEW_COUNTED_BLOCKS 3
+
 typedef struct LookPlan {
     int number;                     /* 0 for a cell's first plan, and n for one from the experiment's nth "extend" */
     StatsLooks looks;               /* in blocks after `after` */

@@ -29,6 +29,11 @@ int matrix_baseline(const Matrix *matrix)
     return matrix->reference ? 1 : 0;
 }
 
+bool matrix_counts(const Matrix *matrix)
+{
+    return g_strcmp0(matrix->metric, metric_names[METRIC_INSTRUCTIONS]) == 0;
+}
+
 int matrix_cells(const Matrix *matrix)
 {
     int cells = 0;
@@ -140,6 +145,11 @@ bool workload_uses(const Workload *workload, const char *builtin)
             return true;
     }
     return false;
+}
+
+bool workload_has_plans(const Workload *workload)
+{
+    return workload->statement && !workload->recovery && (!workload->replica || workload_streams(workload));
 }
 
 bool workload_streams(const Workload *workload)

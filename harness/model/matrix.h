@@ -99,8 +99,8 @@ typedef struct {
     Replica replica;
     Replication replication;
     const WorkKind *kind;
-    bool fresh; /* each execution has a server of its own, on the original data */
-    int transactions;
+    bool fresh;                    /* each execution has a server of its own, on the original data */
+    int transactions;              /* 0 where not given */
     int scale, threads, max_tries; /* 0 where not given */
     double rate, sample;
     const char *protocol;
@@ -197,7 +197,7 @@ typedef struct {
     SandboxLimits sandbox_limits;
     bool reach;
     const Node *picks; /* the `workloads` that said "auto", while the library's are still to be picked from; or NULL */
-    bool check, ablate, layouts, probes, profile;
+    bool check, ablate, layouts, probes, profile, explain;
     GPtrArray *shares;         /* char: "F in G" */
     const VariantSpec *series; /* that is ablated, or NULL */
 
@@ -208,6 +208,9 @@ typedef struct {
 
 /* The place in `variants` of the baseline, which is the variant that the user listed first. A reference precedes it. */
 int matrix_baseline(const Matrix *matrix);
+
+/* Whether its metric is "instructions", so that its trials are counted, and not timed. */
+bool matrix_counts(const Matrix *matrix);
 
 /* The most cells that a host can have. Entries of `clients` may come to the same count there. */
 int matrix_cells(const Matrix *matrix);
@@ -245,6 +248,9 @@ char *build_options_format(const BuildOptions *build);
 
 /* Whether it runs this built-in script, or with NULL any. */
 bool workload_uses(const Workload *workload, const char *builtin);
+
+/* Whether EXPLAIN ANALYZE can show the work that is measured. */
+bool workload_has_plans(const Workload *workload);
 
 /* Whether its replica follows the load as it runs. */
 bool workload_streams(const Workload *workload);

@@ -8,17 +8,23 @@ const char *const method_names[] = {"self-timed", "sequence", "turns", NULL};
 
 Method experiment_method(const Experiment *experiment, const Cell *cell)
 {
+    const Matrix *matrix = experiment->matrix;
+    Method method = {.kind = METHOD_SELF_TIMED, .warmup = matrix->warmup, .duration = matrix->duration};
+
     if (cell->method)
-        return *cell->method;
-    return (Method){
-        .kind = METHOD_SELF_TIMED, .warmup = experiment->matrix->warmup, .duration = experiment->matrix->duration};
+        method = *cell->method;
+    method.counted = matrix_counts(matrix) && !experiment_is_external(experiment);
+    return method;
 }
 
 bool experiment_has_method(const Experiment *experiment, const Cell *cell)
 {
     const Workload *workload = experiment_workload(experiment, cell);
 
-    return (experiment->matrix->turns == SWITCH_OFF && (!workload || workload->kind->per_second)) || cell->method;
+    if (cell->method)
+        return true;
+    return experiment->matrix->turns == SWITCH_OFF && !matrix_counts(experiment->matrix) &&
+           (!workload || workload->kind->per_second);
 }
 
 static double whole_milliseconds(double seconds)

@@ -25,6 +25,12 @@ typedef struct Method {
     int spare_wal_mb;
     const char *why_not; /* why "turns: auto" took none, as a clause; otherwise NULL */
 
+    /*
+     * The servers run under callgrind, all at once. `duration` is then the time of one execution or transaction without
+     * callgrind, and for a loop `executions` is the number of transactions. It is not stored: the metric tells.
+     */
+    bool counted;
+
     /* For a workload that is timed by its executions. */
     int executions; /* in each trial; 0 for as many as the duration holds */
     bool sliced;    /* a turn may end within an execution */

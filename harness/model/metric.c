@@ -18,6 +18,11 @@ Metric metric_find(const char *name)
     return (Metric)i;
 }
 
+const char *metric_verb(Metric metric)
+{
+    return metric == METRIC_INSTRUCTIONS ? "does" : "is";
+}
+
 bool metric_is_time(Metric metric)
 {
     return strcmp(metric_info[metric].unit, "ms") == 0;

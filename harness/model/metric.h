@@ -10,6 +10,9 @@ typedef enum {
     NEEDS_PROBES,
     NEEDS_BACKGROUND,
     NEEDS_STREAMING,
+    NEEDS_CALLGRIND,
+    NEEDS_HARDWARE_COUNTERS,
+    NEEDS_KERNEL_COUNTERS,
     NEEDS_EXECUTIONS, /* this and all below: a workload that is timed by its executions */
     NEEDS_STATEMENT,
     NEEDS_PLANNING,
@@ -50,7 +53,14 @@ typedef struct {
     ROW(METRIC_WAL, "wal_bytes", "WAL bytes", "bytes", true, "less", "more", NEEDS_EXECUTIONS) \
     ROW(METRIC_BUFFERS, "buffers", "buffers used", "buffers", true, "fewer", "more", NEEDS_STATEMENT) \
     ROW(METRIC_READS, "buffers_read", "buffers read", "buffers", true, "fewer", "more", NEEDS_STATEMENT) \
-    ROW(METRIC_TEMP, "temp_bytes", "temporary bytes", "bytes", true, "less", "more", NEEDS_STATEMENT)
+    ROW(METRIC_TEMP, "temp_bytes", "temporary bytes", "bytes", true, "less", "more", NEEDS_STATEMENT) \
+    ROW(METRIC_SENT, "bytes_sent", "bytes sent", "bytes", true, "fewer", "more", NEEDS_STATEMENT) \
+    ROW(METRIC_INSTRUCTIONS, "instructions", "instructions", "instructions", true, "less work", "more work", NEEDS_CALLGRIND) \
+    ROW(METRIC_CPU_INSTRUCTIONS, "cpu_instructions", "CPU's instructions", "instructions", true, "fewer", "more", NEEDS_HARDWARE_COUNTERS) \
+    ROW(METRIC_CYCLES, "cycles", "cycles", "cycles", true, "fewer", "more", NEEDS_HARDWARE_COUNTERS) \
+    ROW(METRIC_BRANCH_MISSES, "branch_misses", "branch misses", "misses", true, "fewer", "more", NEEDS_HARDWARE_COUNTERS) \
+    ROW(METRIC_CACHE_MISSES, "cache_misses", "cache misses", "misses", true, "fewer", "more", NEEDS_HARDWARE_COUNTERS) \
+    ROW(METRIC_PAGE_FAULTS, "page_faults", "page faults", "faults", true, "fewer", "more", NEEDS_KERNEL_COUNTERS)
 // clang-format on
 
 #define METRIC_CONSTANT(constant, ...) constant,
@@ -89,6 +99,9 @@ double metric_latency(double printed, double step, double counted);
 
 /* Whether so few transactions failed that the clients' time can be taken as that of the good ones. */
 bool metric_failures_are_few(double transactions, double failed);
+
+/* What goes before a metric's word for a change: "is" slower, but "does" more work. */
+const char *metric_verb(Metric metric);
 
 bool metric_is_time(Metric metric);
 

@@ -48,6 +48,7 @@ typedef enum {
     DECISION_BUDGET,    /* a search's budget of time, as a number of trials */
     DECISION_SEARCHED,  /* a host's search is over */
     DECISION_LIBRARIES, /* those that a host's builds got by default, in words */
+    DECISION_FUNCTIONS, /* see patched_functions.h */
     DECISION_UNKNOWN,
 } DecisionKind;
 

@@ -22,7 +22,7 @@ Spent budget_spent(const Experiment *experiment, const char *host)
     Spent spent = {0};
 
     EACH (Trial, trial, experiment->trials) {
-        if (on_host(experiment, trial->machine, host)) {
+        if (on_host(experiment, trial->machine, host) && !trial_is_unasked(experiment, trial)) {
             spent.trials++;
             spent.trial_seconds += trial->seconds;
         }

@@ -15,6 +15,9 @@ typedef enum {
 /* Call when all of the host's blocks are done. It may append blocks and decisions. */
 PlannerStep planner_extend(Experiment *experiment, const Host *host);
 
+/* Appends all the blocks that a row still lacks to say why it changed, and returns how many. */
+int planner_explain(Experiment *experiment, const Cell *cell, const Variant *variant);
+
 /* ERROR_INPUT if the budget cannot pay for the least that a host with so many cells needs. */
 bool planner_check_budget(const Experiment *experiment, int cells, GError **error);
 

@@ -1,4 +1,4 @@
-/* After a comparison, runs one more block of each cell under perf. */
+/* After a comparison, runs one more block of each cell under perf. A statement gets another for its wait events. */
 #include "harness/plan/round.h"
 
 static bool applies(const Experiment *experiment)
@@ -10,8 +10,11 @@ static PlannerStep extend(Round *next)
 {
     if (next->has[BLOCK_PROFILE])
         return PLANNER_DONE;
-    EACH (Cell, cell, next->cells)
+    EACH (Cell, cell, next->cells) {
         round_add_whole_block(next, cell, BLOCK_PROFILE, 0);
+        if (workload_has_plans(experiment_workload(next->experiment, cell)))
+            round_add_whole_block(next, cell, BLOCK_TRACE, 0);
+    }
     return PLANNER_ADDED;
 }
 

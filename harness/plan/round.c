@@ -58,7 +58,7 @@ static void order_block(const Round *next, const Cell *cell, Block *block)
     stats_order_latin(&random, row, block->variants, block->size);
 }
 
-static void add_block(Round *next, const Cell *cell, BlockPurpose purpose, int group, const int *variants, int size)
+void round_add_block(Round *next, const Cell *cell, BlockPurpose purpose, int group, const int *variants, int size)
 {
     Block *block = experiment_add_block(next->experiment, cell->index, size);
 
@@ -79,7 +79,7 @@ void round_add_whole_block(Round *next, const Cell *cell, BlockPurpose purpose, 
 
     for (int i = 0; i < size; i++)
         all[i] = i;
-    add_block(next, cell, purpose, group, all, size);
+    round_add_block(next, cell, purpose, group, all, size);
 }
 
 void round_add_group(Round *next, BlockPurpose purpose, int group, const int *points, int size)
@@ -89,5 +89,5 @@ void round_add_group(Round *next, BlockPurpose purpose, int group, const int *po
     for (int i = 0; i < size; i++)
         variants[i] = points[i] == TUNER_MASTER ? 0 : points[i] + 1;
     EACH (Cell, cell, next->cells)
-        add_block(next, cell, purpose, group, variants, size);
+        round_add_block(next, cell, purpose, group, variants, size);
 }

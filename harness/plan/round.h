@@ -9,11 +9,11 @@ typedef struct {
     Experiment *experiment;
     const Host *host;
     Arena *arena;
-    GPtrArray *cells;            /* the host's */
-    int *blocks;                 /* how many each of the experiment's cells has */
-    int *positions;              /* in a search: how often each variant has had each position in each cell */
-    int number;                  /* from 0 */
-    bool has[BLOCK_PROFILE + 1]; /* whether earlier rounds had blocks of that purpose */
+    GPtrArray *cells;     /* the host's */
+    int *blocks;          /* how many each of the experiment's cells has */
+    int *positions;       /* in a search: how often each variant has had each position in each cell */
+    int number;           /* from 0 */
+    bool has[N_PURPOSES]; /* whether earlier rounds had blocks of that purpose */
 } Round;
 
 typedef struct {
@@ -26,6 +26,11 @@ typedef struct {
     /* Adds its fewest and its most trials on a host with so many cells. NULL if another planner counts them. */
     void (*count_trials)(const Experiment *experiment, int cells, int *least, int *most);
 } Planner;
+
+void round_add_block(Round *next, const Cell *cell, BlockPurpose purpose, int group, const int *variants, int size);
+
+/* Adds the blocks that a row still lacks to say why it changed, as far as so many seconds allow. Returns how many. */
+int round_add_explanation(Round *next, const Cell *cell, const Variant *variant, double seconds);
 
 /* Adds a block of all the variants to one cell. */
 void round_add_whole_block(Round *next, const Cell *cell, BlockPurpose purpose, int group);

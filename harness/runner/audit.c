@@ -9,7 +9,7 @@ static bool reopen_others(Worker *worker, const Block *block, GError **error)
     const Experiment *experiment = worker->run->experiment;
 
     EACH (Block, other, experiment_is_tuning(experiment) ? NULL : experiment->blocks) {
-        if (other->cell != block->cell || !other->done || other->purpose == BLOCK_PROFILE)
+        if (other->cell != block->cell || !other->done || block_only_explains(other))
             continue;
         if (!block_save(worker, other, other->attempt + 1, false, error))
             return false;

@@ -1,5 +1,6 @@
 /*
- * Measures one block: in one job if its trials take turns, and otherwise in a job for each. A job's id follows from its
+ * Measures one block: in one job if its trials take turns or are counted, and otherwise in a job for each. A job that
+ * counts also takes the trials of the next blocks, as far as the host has CPUs to spare. A job's id follows from its
  * place, so a result that was never fetched is found again, and none is stored twice. Trials are paired only if they
  * ran in one job, or on one machine without a long gap; if not, the block starts again as a new attempt.
  */
@@ -10,6 +11,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
+#include "harness/load/counting.h"
 #include "harness/load/trial_result.h"
 #include "harness/plan/planner.h"
 
@@ -34,18 +36,25 @@ typedef struct {
 
 static void read_attempt(Attempt *attempt)
 {
+    static const Aim aims[N_PURPOSES] = {[BLOCK_MEASURE] = AIM_MEASURE,
+                                         [BLOCK_CONFIRM] = AIM_MEASURE,
+                                         [BLOCK_PROFILE] = AIM_PROFILE,
+                                         [BLOCK_COUNT] = AIM_COUNT,
+                                         [BLOCK_TRACE] = AIM_TRACE};
     WITH_LOCK(attempt->worker->run);
 
     attempt->cell = list_at(attempt->experiment->cells, attempt->block->cell);
-    attempt->order = (TrialOrder){.aim = attempt->block->purpose == BLOCK_PROFILE ? AIM_PROFILE : AIM_MEASURE,
+    attempt->order = (TrialOrder){.aim = aims[attempt->block->purpose],
                                   .matrix = attempt->experiment->matrix,
                                   .cell = attempt->cell,
                                   .method = experiment_method(attempt->experiment, attempt->cell),
                                   .host_threads = MAX((int)facts_number(attempt->worker->machine->facts, "threads"), 1),
                                   .seed = (int)planner_block_seed(attempt->experiment, attempt->block),
                                   .block = attempt->block->number};
-    if (attempt->order.aim == AIM_PROFILE)
-        attempt->order.method = worker_method(attempt->worker, attempt->cell, AIM_PROFILE);
+    if (block_only_explains(attempt->block))
+        attempt->order.method = worker_method(attempt->worker, attempt->cell, attempt->order.aim);
+    if (attempt->order.method.counted)
+        counting_note_changes(attempt->experiment, &attempt->order);
     attempt->last = NULL;
     memset(attempt->measured, 0, sizeof(bool) * attempt->experiment->variants->len);
     EACH (Trial, trial, attempt->experiment->trials) {
@@ -68,7 +77,8 @@ static Record record_of(const Attempt *attempt, int variant)
     WITH_LOCK(attempt->worker->run);
 
     EACH (Trial, trial, attempt->experiment->trials) {
-        const Cell *cell = trial->variant == variant ? experiment_cell_of(attempt->experiment, trial) : NULL;
+        bool counts = trial->variant == variant && !trial_is_unasked(attempt->experiment, trial);
+        const Cell *cell = counts ? experiment_cell_of(attempt->experiment, trial) : NULL;
 
         record.fatal |= cell && trial_is_fatal(trial) && strcmp(cell->host, attempt->cell->host) == 0;
         if (cell == attempt->cell) {
@@ -127,41 +137,34 @@ static bool prepare_variant(const Attempt *attempt, const Variant *variant, GErr
     return prepare_record_failure(worker, variant, cause->message, error);
 }
 
-bool block_has(const Block *block, const Variant *variant)
-{
-    for (int i = 0; i < block->size; i++) {
-        if (block->variants[i] == variant->index)
-            return true;
-    }
-    return false;
-}
-
 /* Everything is built and loaded first, so that the trials can follow each other at once. */
 static bool prepare(Attempt *attempt, GError **error)
 {
     EACH (Variant, variant, attempt->experiment->variants) {
-        if (block_has(attempt->block, variant) && !prepare_variant(attempt, variant, error))
+        if (block_has(attempt->block, variant->index) && !prepare_variant(attempt, variant, error))
             return false;
     }
     return true;
 }
 
-static bool takes_turns(const Attempt *attempt)
+static bool is_one_job(const Attempt *attempt)
 {
-    return attempt->order.method.kind == METHOD_TURNS;
+    return attempt->order.method.kind == METHOD_TURNS ||
+           (attempt->order.method.counted && attempt->block->size <= PROTOCOL_MAX_SIDES);
 }
 
 /* `variant` is the next that is wanted. */
 static char *job_id(const Attempt *attempt, const Variant *variant)
 {
     return g_strdup_printf("%s-%d-%d-%d", attempt->experiment->id, attempt->block->index, attempt->block->attempt,
-                           takes_turns(attempt) ? 0 : variant->index);
+                           is_one_job(attempt) ? 0 : variant->index);
 }
 
 /* A NULL variant stands for the whole block. */
 static const char *describe(Arena *arena, const Attempt *attempt, const Variant *variant)
 {
-    static const char *const purposes[] = {"block", "confirming block", "profiled block"};
+    static const char *const purposes[N_PURPOSES] = {"block", "confirming block", "profiled block", "counted block",
+                                                     "traced block"};
 
     if (attempt->order.aim == AIM_PILOT)
         return arena_printf(arena, "%s, pilot run: %s", run_cell_name(arena, attempt->experiment, attempt->cell),
@@ -177,7 +180,7 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const SideResu
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
     const Workload *workload = named_find(attempt->experiment->matrix->workloads, attempt->cell->workload);
-    TrialResult parsed = trial_result_read(arena, workload_for(arena, workload, variant->spec), side, attempt->cell);
+    TrialResult parsed = trial_result_read(arena, workload_for(arena, workload, variant->spec), side, &attempt->order);
     Trial *trial = &parsed.trial;
     WITH_LOCK(worker->run);
 
@@ -194,7 +197,8 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const SideResu
     attempt->last = experiment_add_trial(attempt->experiment, trial);
     attempt->measured[variant->index] = true;
     worker->healthy_at = clock_seconds();
-    Metric shown = experiment_cell_metric(attempt->experiment, attempt->cell, METRIC_TPS);
+    Metric shown = experiment_cell_metric(attempt->experiment, attempt->cell,
+                                          attempt->order.method.counted ? METRIC_INSTRUCTIONS : METRIC_TPS);
 
     if (trial_is_ok(trial))
         notify(worker->run->notifier, NOTICE_TRIAL, trial->values[shown] < 100 ? "%s: %s: %.3g %s" : "%s: %s: %.0f %s",
@@ -210,18 +214,22 @@ static double seconds_of(const BlockResult *result)
     return (double)result->elapsed_ms / 1000;
 }
 
-/* If pgjoust was killed while it stored a block's trials, some are stored already. */
-static bool store_result(Attempt *attempt, const BlockResult *result, double ended_at, GError **error)
+/*
+ * Stores the sides of the block that has this place in the job. If pgjoust was killed while it did so, some are stored
+ * already.
+ */
+static bool store_result(Attempt *attempt, int place, const BlockResult *result, double ended_at, GError **error)
 {
     const GPtrArray *variants = attempt->experiment->variants;
 
     for (size_t i = 0; i < result->sides.count; i++) {
         const SideResult *side = &result->sides.items[i];
+        int variant = (int)(side->label % variants->len);
 
-        if (side->label < 0 || side->label >= variants->len)
+        if (side->label < 0 || (side->label >= variants->len && !attempt->order.method.counted))
             return error_set(error, ERROR_FAILED, "the agent's result names no variant");
-        if (!attempt->measured[side->label] &&
-            !store_trial(attempt, list_at(variants, (int)side->label), side, i ? NULL : result->step_times,
+        if (side->label / variants->len == place && !attempt->measured[variant] &&
+            !store_trial(attempt, list_at(variants, variant), side, i ? NULL : result->step_times,
                          seconds_of(result) / (double)result->sides.count, ended_at, error))
             return false;
     }
@@ -235,7 +243,10 @@ static double longest_gap(const Attempt *attempt)
 
 static bool follows(const Attempt *attempt, double start)
 {
-    return !attempt->last || (!takes_turns(attempt) && attempt->last->machine == attempt->worker->machine->index &&
+    /* A count does not drift, but another machine may have other libraries. */
+    if (attempt->last && attempt->order.method.counted)
+        return attempt->last->machine == attempt->worker->machine->index;
+    return !attempt->last || (!is_one_job(attempt) && attempt->last->machine == attempt->worker->machine->index &&
                               start - attempt->last->ended_at <= longest_gap(attempt));
 }
 
@@ -268,10 +279,11 @@ bool block_store_failures(Worker *worker, Block *block, const GPtrArray *sides, 
 
     read_attempt(&attempt);
     attempt.order.aim = AIM_PILOT;
+    attempt.order.method.counted = false;
     EACH (SideResult, side, sides) {
         BlockResult result = {.sides = {.items = side, .count = 1}};
 
-        if (!store_result(&attempt, &result, clock_epoch(), error))
+        if (!store_result(&attempt, 0, &result, clock_epoch(), error))
             return false;
     }
     return !sides->len || save_block(&attempt, block->attempt + 1, false, error);
@@ -311,13 +323,13 @@ static bool recover(Attempt *attempt, GError **error)
     if (!client_read_result(arena, JOB_BLOCK, &found, &result, error))
         return false;
     double ended_at = clock_epoch() - fmax((double)message_get_int(&found, "age", 0), 0);
-    bool paired = takes_turns(attempt) || follows(attempt, ended_at - seconds_of(&result));
+    bool paired = is_one_job(attempt) || follows(attempt, ended_at - seconds_of(&result));
 
-    return store_result(attempt, &result, ended_at, error) && (paired || start_again(attempt, error)) &&
+    return store_result(attempt, 0, &result, ended_at, error) && (paired || start_again(attempt, error)) &&
            client_forget_job(attempt->worker->client, id, error);
 }
 
-/* The next variant that is wanted, or in turns all that are. Returns how many. */
+/* The next variant that is wanted, or all that are if they share a job. Returns how many. */
 static int choose_sides(const Attempt *attempt, const Variant *next, SideOrder *sides)
 {
     int count = 0;
@@ -325,12 +337,63 @@ static int choose_sides(const Attempt *attempt, const Variant *next, SideOrder *
     for (int i = 0; i < attempt->block->size; i++) {
         const Variant *variant = list_at(attempt->experiment->variants, attempt->block->variants[i]);
 
-        if (variant == next || (takes_turns(attempt) && is_wanted(attempt, variant)))
+        if (variant == next || (is_one_job(attempt) && is_wanted(attempt, variant)))
             sides[count++] = (SideOrder){.variant = variant,
                                          .with_settings = variant->point == NO_POINT &&
                                                           !record_of(attempt, variant->index).has_settings};
     }
     return count;
+}
+
+static const char *steps_of(const Attempt *attempt)
+{
+    const Workload *workload = experiment_workload(attempt->experiment, attempt->cell);
+
+    return workload->kind->engine->steps(&attempt->order, workload);
+}
+
+/* The open block at this place in the queue, if it is sure to be this worker's and is ready to run. */
+static Block *peek_block(Worker *worker, guint place)
+{
+    const Experiment *experiment = worker->run->experiment;
+    WITH_LOCK(worker->run);
+    Block *block = worker->queue->host->urls->len == 1 ? g_queue_peek_nth(&worker->queue->open, place) : NULL;
+
+    return block && experiment_has_method(experiment, list_at(experiment->cells, block->cell)) ? block : NULL;
+}
+
+/*
+ * Adds the next open blocks to a job that counts, until it has a side for each CPU. They stay in the queue, and have
+ * nothing left to do when they are taken from it.
+ */
+static bool add_companions(Arena *arena, GPtrArray *attempts, SideOrder *sides, int *count, GError **error)
+{
+    const Attempt *first = list_at(attempts, 0);
+    Worker *worker = first->worker;
+    int room = worker_counts_at_once(worker, first->cell);
+
+    for (Block *block; (block = peek_block(worker, attempts->len - 1));) {
+        Attempt *next = ARENA_NEW(arena, Attempt, 1);
+
+        *next = (Attempt){.worker = worker,
+                          .experiment = first->experiment,
+                          .block = block,
+                          .measured = ARENA_NEW(arena, bool, first->experiment->variants->len)};
+        read_attempt(next);
+        room = MIN(room, worker_counts_at_once(worker, next->cell));
+        if (*count + block->size > room || !next->order.method.counted || next->last ||
+            strcmp(steps_of(next), steps_of(first)) != 0)
+            break;
+        if (!prepare(next, error))
+            return false;
+        for (int end = *count + choose_sides(next, NULL, sides + *count); *count < end; ++*count) {
+            sides[*count].order = &next->order;
+            sides[*count].block = list_length(attempts);
+            sides[*count].with_settings &= next->cell != first->cell;
+        }
+        g_ptr_array_add(attempts, next);
+    }
+    return true;
 }
 
 /* A link may stall before the job or after it, so each end of a gap is taken at its worst. */
@@ -339,19 +402,26 @@ static bool measure(Attempt *attempt, const Variant *variant, GError **error)
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
     const char *id = arena_take(arena, job_id(attempt, variant));
-    const char *doing = describe(arena, attempt, takes_turns(attempt) ? NULL : variant);
-    SideOrder *sides = ARENA_NEW(arena, SideOrder, attempt->block->size);
+    const char *doing = describe(arena, attempt, is_one_job(attempt) ? NULL : variant);
+    SideOrder *sides = ARENA_NEW(arena, SideOrder, MAX(attempt->block->size, PROTOCOL_MAX_SIDES));
+    GPtrArray *attempts = arena_list_of(arena, attempt);
     int count = choose_sides(attempt, variant, sides);
-    double sent = clock_epoch();
     BlockResult result;
+
+    if (attempt->order.method.counted && !add_companions(arena, attempts, sides, &count, error))
+        return false;
+    double sent = clock_epoch();
 
     if (!block_submit(worker, arena, id, &attempt->order, sides, count, doing, &result, error))
         return false;
     double seconds = seconds_of(&result);
     bool paired = follows(attempt, clock_epoch() - seconds);
 
-    return store_result(attempt, &result, fmin(sent + seconds, clock_epoch()), error) &&
-           (paired || start_again(attempt, error)) && client_forget_job(worker->client, id, error);
+    for (int i = 0; i < list_length(attempts); i++) {
+        if (!store_result(list_at(attempts, i), i, &result, fmin(sent + seconds, clock_epoch()), error))
+            return false;
+    }
+    return (paired || start_again(attempt, error)) && client_forget_job(worker->client, id, error);
 }
 
 static bool complete(Attempt *attempt, GError **error)

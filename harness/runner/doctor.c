@@ -85,20 +85,21 @@ static void add_kernel(Arena *arena, GPtrArray *list, const GPtrArray *facts)
          "Compaction adds noise. Write madvise to /sys/kernel/mm/transparent_hugepage/enabled."},
         {"perf_event_paranoid", "perf_event_paranoid", "^[3-9]$",
          "For --profile: sudo sysctl kernel.perf_event_paranoid=1"},
+        {"hardware counters", "hardware_counters", NULL, NULL},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         const char *value = pairs_get(facts, rules[i].fact);
 
         add(arena, list, rules[i].check,
-            value && g_regex_match_simple(rules[i].bad, value, 0, 0) ? HEALTH_WARNING : HEALTH_OK,
+            value && rules[i].bad && g_regex_match_simple(rules[i].bad, value, 0, 0) ? HEALTH_WARNING : HEALTH_OK,
             value ? value : "not exposed", rules[i].remedy);
     }
 }
 
 GPtrArray *doctor_diagnose(Arena *arena, const GPtrArray *facts)
 {
-    static const char *const others[] = {"numactl", "perf", "mold", "bwrap", NULL};
+    static const char *const others[] = {"numactl", "perf", "valgrind", "mold", "bwrap", NULL};
     GPtrArray *list = arena_list(arena), *optional = arena_list(arena);
 
     g_ptr_array_add(optional, "ccache");

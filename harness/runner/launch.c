@@ -87,6 +87,21 @@ LaunchOutcome launch_extend(const Workspace *workspace, Experiment *experiment, 
     return LAUNCH_FINISHED;
 }
 
+bool launch_explain(const Workspace *workspace, Experiment *experiment, const Cell *cell, const Variant *variant,
+                    GError **error)
+{
+    g_auto(Trees) trees = {0};
+    int first = list_length(experiment->blocks), added = planner_explain(experiment, cell, variant);
+
+    if (!added)
+        return true;
+    experiment->state = STATE_RUNNING;
+    return resolve_again(experiment, workspace->notifier, &trees, error) &&
+           store_set_state(workspace->store, experiment->id, experiment->state, error) &&
+           store_put_blocks(workspace->store, experiment, first, added, error) &&
+           runner_run(experiment, &trees, workspace->store, workspace->notifier, error);
+}
+
 /* The process that runs an experiment reads its state every second, and keeps the claim until its hosts have stopped.
  */
 bool launch_cancel(Store *store, const Experiment *experiment, GError **error)

@@ -36,6 +36,10 @@ LaunchOutcome launch_resume(const Workspace *workspace, Experiment *experiment, 
 LaunchOutcome launch_extend(const Workspace *workspace, Experiment *experiment, const ExtendRequest *request,
                             GError **error);
 
+/* Runs what a row of a claimed, finished comparison still lacks to say why it changed. */
+bool launch_explain(const Workspace *workspace, Experiment *experiment, const Cell *cell, const Variant *variant,
+                    GError **error);
+
 /* Has the variants sent as differences from a commit that the hosts have already. NULL changes nothing. */
 void launch_use_base(Trees *trees, const char *commit);
 

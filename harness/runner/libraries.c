@@ -7,9 +7,6 @@
 #include "harness/model/provenance.h"
 #include "harness/plan/patch_code.h"
 
-/* Two revisions that differ in more files are two releases, and not a patch. */
-#define MOST_FILES 100
-
 extern const unsigned char libraries_sh[];
 
 typedef struct Needs {
@@ -29,7 +26,7 @@ static bool is_patch(const Experiment *experiment, Source *source, const Variant
         strcmp(variant->tree, baseline->tree) == 0)
         return false;
     return g_strcmp0(variant->commit, baseline->commit) == 0 || provenance_find(experiment, variant->spec) ||
-           source_count_changed(source, baseline->tree, variant->tree) <= MOST_FILES;
+           source_count_changed(source, baseline->tree, variant->tree) <= MOST_PATCHED_FILES;
 }
 
 Needs *libraries_read_needs(Arena *arena, const Experiment *experiment, const Trees *trees, GError **error)

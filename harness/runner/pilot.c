@@ -49,7 +49,7 @@ static bool try_variant(Worker *worker, Arena *arena, const TrialOrder *order, c
                       arena_printf(arena, "trying out %s: %s", workload->name, variant->name), &result, error))
         return false;
     const DataSize *size = g_hash_table_lookup(worker->data_sets, side.data);
-    TrialResult parsed = trial_result_read(arena, workload, result.sides.items, order->cell);
+    TrialResult parsed = trial_result_read(arena, workload, result.sides.items, order);
     const char *used_up = execution_result_used_up(arena, &parsed.trial);
 
     if (workload->kind->engine->tried_first && !trial_is_ok(&parsed.trial))
@@ -72,6 +72,8 @@ static bool try_variant(Worker *worker, Arena *arena, const TrialOrder *order, c
 
 void pilot_announce(const Worker *worker, const Cell *cell, const Method *method)
 {
+    if (method->counted)
+        return;
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *how =
         method->kind == METHOD_TURNS
@@ -140,7 +142,7 @@ bool pilot_cell(Worker *worker, Block *block, TrialOrder order, GError **error)
     EACH (Variant, variant, order.method.kind == METHOD_SELF_TIMED ? NULL : worker->run->experiment->variants) {
         const SideResult *side;
 
-        if (!block_has(block, variant) || worker->builds[variant->index]->error)
+        if (!block_has(block, variant->index) || worker->builds[variant->index]->error)
             continue;
         if (!try_variant(worker, arena, &order, variant, &pilot, &side, error))
             return false;

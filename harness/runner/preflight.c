@@ -109,6 +109,7 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
     g_autoptr(GPtrArray) tools = g_ptr_array_new(), missing = g_ptr_array_new();
 
     need(tools, "perf", matrix->profile);
+    need(tools, "valgrind", matrix_counts(matrix));
     need(tools, "mold", matrix->layouts);
     need(tools, "bwrap", matrix->sandbox);
     EACH (VariantSpec, variant, matrix->variants) {
@@ -156,6 +157,17 @@ static bool check_cold(const Matrix *matrix, const Workload *workload, const GPt
                     workload->family, or_empty(pairs_get(facts, "work")), why);
 }
 
+static bool check_counters(const Matrix *matrix, const GPtrArray *facts, GError **error)
+{
+    if (metric_info[metric_find(matrix->metric)].needs != NEEDS_HARDWARE_COUNTERS ||
+        g_strcmp0(pairs_get(facts, "hardware_counters"), "no") != 0)
+        return true;
+    return error_set(error, ERROR_FAILED,
+                     "metric %s needs hardware counters, which the host lacks or forbids\nhint: Most virtual machines "
+                     "have none. The metric instructions needs none.",
+                     matrix->metric);
+}
+
 bool preflight_matrix(const Matrix *matrix, const GPtrArray *facts, GError **error)
 {
     EACH (Workload, workload, matrix->workloads) {
@@ -164,7 +176,7 @@ bool preflight_matrix(const Matrix *matrix, const GPtrArray *facts, GError **err
             !check_cold(matrix, workload, facts, error))
             return false;
     }
-    return check_tools(matrix, facts, error);
+    return check_tools(matrix, facts, error) && check_counters(matrix, facts, error);
 }
 
 static bool check_connections(const Experiment *experiment, const Cell *cell, GError **error)

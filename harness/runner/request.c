@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/load/counting.h"
 #include "harness/load/execution.h"
 #include "harness/load/load.h"
 #include "harness/load/probes.h"
@@ -81,6 +82,7 @@ void request_add_load(Arena *arena, SideRequest *side, const TrialOrder *order, 
     const Workload *workload = workload_for(arena, named_find(matrix->workloads, order->cell->workload), variant->spec);
     bool probed = order->aim == AIM_PILOT || (matrix->probes && !variant->spec->bare);
     GPtrArray *scripts = arena_list(arena);
+    Load load = order_load(order, workload);
 
     side->label = variant->index;
     side->cached = workload->cold ? CACHED_NOWHERE : (Cached)matrix->prewarm;
@@ -93,11 +95,13 @@ void request_add_load(Arena *arena, SideRequest *side, const TrialOrder *order, 
         g_ptr_array_add(scripts, (void *)request_file_text(arena, script));
     side->scripts = texts_of(scripts);
     replica_add_instances(arena, workload, side);
-    actions_request(arena, &(Load){.workload = workload, .cell = order->cell, .seed = order->seed, .for_agent = true},
-                    side);
+    actions_request(arena, &load, side);
     workload->kind->engine->add_load(arena, order, workload, probed, side);
     if (order->aim == AIM_PROFILE)
         add_profile(side, order);
+    if (order->method.counted)
+        counting_add_request(arena, order, side);
+    side->with_call_graph = order->method.counted && (with_settings || order->aim == AIM_COUNT);
     /* Every request has max_connections, which no session can change. */
     if (with_settings || (variant->point != NO_POINT && side->common.settings.count > 1))
         side->settings_sql = settings_query(arena, workload, side->common.settings, with_settings);
@@ -109,10 +113,18 @@ static long long milliseconds(const Method *method, double seconds)
     return lround(1000 * (method->kind == METHOD_SELF_TIMED ? ceil(seconds) : seconds));
 }
 
+static int sample_interval_ms(const TrialOrder *order)
+{
+    if (order->aim == AIM_TRACE)
+        return 5;
+    return order->cell->clients > MANY_CLIENTS ? 1000 : 200;
+}
+
 BlockRequest request_block(Arena *arena, const TrialOrder *order, const char *phases)
 {
     const Method *method = &order->method;
-    const char *list = arena_printf(arena, "restore flush start connect %s%sstop", phases, *phases ? " " : "");
+    const char *list = arena_printf(arena, "restore %sstart connect %s%sstop", method->counted ? "" : "flush ", phases,
+                                    *phases ? " " : "");
     char **steps = arena_own(arena, g_strsplit(list, " ", -1), (GDestroyNotify)g_strfreev);
     long long slices = method->duration < 2 ? SHORT_TRIAL_SLICES : lround(method->duration);
 
@@ -121,6 +133,6 @@ BlockRequest request_block(Arena *arena, const TrialOrder *order, const char *ph
                           .turn_ms = lround(1000 * method->turn),
                           .warmup_ms = milliseconds(method, method->warmup),
                           .measure_ms = milliseconds(method, method->duration),
-                          .sample_ms = order->cell->clients > MANY_CLIENTS ? 1000 : 200,
+                          .sample_ms = sample_interval_ms(order),
                           .slices = order->aim == AIM_PILOT ? PILOT_SLICES : slices};
 }

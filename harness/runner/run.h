@@ -66,6 +66,9 @@ typedef struct {
     const char *after_setup; /* for setup_check(); it is interned */
 } DataSize;
 
+/* Two revisions that differ in more files are two releases, and not a patch. */
+#define MOST_PATCHED_FILES 100
+
 #define WITH_LOCK(run) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(run)->lock)
 
 /* runner_run() for a survey. */
@@ -83,6 +86,9 @@ void *worker_main(void *context);
 
 /* Under the lock. Adds a decision, and stores it. */
 bool run_decide(Run *run, const char *host, DecisionKind kind, const char *detail, GError **error);
+
+/* Before the workers start. */
+bool run_store_functions(Run *run, GError **error);
 
 /* Stores what the agent says of its machine, and with the host's first machine its cells. Checks that it is fit. */
 bool machine_admit(Worker *worker, GError **error);
@@ -119,9 +125,11 @@ bool prepare_trial(Worker *worker, Arena *arena, const Cell *cell, const Variant
 /* One variant's part in a block that is to be submitted. */
 typedef struct {
     const Variant *variant;
-    bool with_settings;     /* the result is to have pg_settings */
-    const char *counts_key; /* for AIM_COUNT */
-    const char *data;       /* is set to the key of its data set */
+    const TrialOrder *order; /* if it is of another block than the job's; otherwise NULL */
+    int block;               /* its place among the job's blocks, which comes back in the label */
+    bool with_settings;      /* the result is to have pg_settings */
+    const char *counts_key;  /* for AIM_COVERAGE */
+    const char *data;        /* is set to the key of its data set */
 } SideOrder;
 
 /*
@@ -131,7 +139,10 @@ typedef struct {
 bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder *order, SideOrder *sides, int count,
                   const char *doing, BlockResult *result, GError **error);
 
-/* What this worker's machine would choose for an aim that needs no pilot's result. */
+/* How many sides of such trials the worker's machine can count at the same time. */
+int worker_counts_at_once(const Worker *worker, const Cell *cell);
+
+/* What this worker's machine would choose for an aim that needs no pilot run. Under the lock, if the aim explains. */
 Method worker_method(const Worker *worker, const Cell *cell, Aim aim);
 
 /* Unless the block's cell has a method, tries each of its variants for a moment, and chooses one. */
@@ -152,8 +163,6 @@ void remote_load_close(Worker *worker);
 
 /* As client_job() for a block of one side, whose load runs on the driver's host. */
 bool remote_load_run(Worker *worker, Arena *arena, const JobOrder *order, BlockResult *result, GError **error);
-
-bool block_has(const Block *block, const Variant *variant);
 
 /* Stores the sides (SideResult) of pilot runs as an attempt of their own at this block. */
 bool block_store_failures(Worker *worker, Block *block, const GPtrArray *sides, GError **error);

@@ -215,7 +215,7 @@ bool runner_survey(Experiment *experiment, const Trees *trees, Store *store, con
     if (!run.needs)
         return false;
     experiment->state = STATE_RUNNING;
-    bool ok = store_set_state(store, experiment->id, experiment->state, error);
+    bool ok = store_set_state(store, experiment->id, experiment->state, error) && run_store_functions(&run, error);
 
     EACH (Host, host, experiment->matrix->hosts) {
         HostQueue *queue = ARENA_NEW(arena, HostQueue, 1);

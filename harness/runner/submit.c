@@ -4,9 +4,14 @@
 #include <math.h>
 
 #include "harness/base/text.h"
+#include "harness/load/load.h"
 #include "harness/matrix/matrix.h"
+#include "harness/model/footprint.h"
 
 #define LEAST_STEP_TIMEOUTS 15
+
+/* What valgrind adds to the memory of a server's processes. */
+#define VALGRIND_MB 600
 
 /* One step may not take longer than a host's whole budget, unless that is too short to tell a hang by. */
 static double step_limit(const Experiment *experiment)
@@ -55,8 +60,22 @@ char *worker_explain_hang(const Hang *hang)
 
 Method worker_method(const Worker *worker, const Cell *cell, Aim aim)
 {
+    const Experiment *experiment = worker->run->experiment;
+    Pilot pace = aim == AIM_COUNT || aim == AIM_TRACE ? pilot_from_trials(experiment, cell) : (Pilot){0};
+
     return method_choose(&(MethodQuestion){
-        .aim = aim, .experiment = worker->run->experiment, .cell = cell, .facts = worker->machine->facts});
+        .aim = aim, .experiment = experiment, .cell = cell, .facts = worker->machine->facts, .pilot = &pace});
+}
+
+int worker_counts_at_once(const Worker *worker, const Cell *cell)
+{
+    const Experiment *experiment = worker->run->experiment;
+    const GPtrArray *facts = worker->machine->facts;
+    WITH_LOCK(worker->run);
+    int fit = footprint_servers(experiment, cell, facts,
+                                load_data_mb(experiment_workload(experiment, cell), cell) + VALGRIND_MB);
+
+    return CLAMP(MIN(fit, (int)facts_number(facts, "threads")), 1, PROTOCOL_MAX_SIDES);
 }
 
 bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder *order, SideOrder *sides, int count,
@@ -70,13 +89,16 @@ bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder
     request.sides.count = (size_t)count;
     for (int i = 0; i < count; i++) {
         SideRequest *side = &request.sides.items[i];
+        const TrialOrder *own = sides[i].order ? sides[i].order : order;
 
-        if (!prepare_trial(worker, arena, order->cell, sides[i].variant, &side->common, error))
+        if (!prepare_trial(worker, arena, own->cell, sides[i].variant, &side->common, error))
             return false;
-        request_add_load(arena, side, order, sides[i].variant, sides[i].with_settings);
+        request_add_load(arena, side, own, sides[i].variant, sides[i].with_settings);
+        side->label += (long long)sides[i].block * worker->run->experiment->variants->len;
         side->common.counts_key = sides[i].counts_key;
         sides[i].data = side->common.data;
     }
+    request.at_once = order->method.counted ? worker_counts_at_once(worker, order->cell) : 0;
     job.id = id;
     bool remote = worker->driver && order->aim == AIM_MEASURE;
 

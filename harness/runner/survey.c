@@ -78,10 +78,10 @@ static bool count_workload(Worker *worker, const Cell *cell, const char *key, GE
     SideOrder side = {.variant = list_at(experiment->variants, 0), .counts_key = key};
     g_autoptr(Arena) arena = arena_new();
     const Workload *workload = workload_for(arena, experiment_workload(experiment, cell), side.variant->spec);
-    TrialOrder order = {.aim = AIM_COUNT,
+    TrialOrder order = {.aim = AIM_COVERAGE,
                         .matrix = experiment->matrix,
                         .cell = cell,
-                        .method = worker_method(worker, cell, AIM_COUNT),
+                        .method = worker_method(worker, cell, AIM_COVERAGE),
                         .host_threads = 1,
                         .seed = 1};
     BlockResult result;
@@ -89,7 +89,7 @@ static bool count_workload(Worker *worker, const Cell *cell, const char *key, GE
     if (!block_submit(worker, arena, NULL, &order, &side, 1,
                       arena_printf(arena, "counting the lines of %s", workload->name), &result, error))
         return false;
-    Trial trial = trial_result_read(arena, workload, result.sides.items, cell).trial;
+    Trial trial = trial_result_read(arena, workload, result.sides.items, &order).trial;
 
     return trial_is_ok(&trial) ||
            error_at(error, workload->origin, "workload \"%s\" ended as \"%s\" on the coverage build\n%s",

@@ -267,3 +267,17 @@ DROP TABLE old_experiment;
 DROP TABLE old_extend;
 DROP TABLE old_plan;
 DROP TABLE old_loop;
+
+-- There are more purposes that count toward no metric.
+DROP VIEW result;
+CREATE VIEW result AS
+SELECT e.id AS experiment, c.host, c.workload, c.clients, b.number_in_cell AS block, v.name AS variant, b.purpose,
+       t.key AS trial,
+       (SELECT value FROM measure WHERE trial = t.key AND name = 'tps') AS tps,
+       (SELECT value FROM measure WHERE trial = t.key AND name = 'latency') AS latency
+FROM trial t
+JOIN experiment e ON e.key = t.experiment
+JOIN block b ON b.experiment = t.experiment AND b.number = t.block AND b.attempt = t.attempt
+JOIN cell c ON c.experiment = t.experiment AND c.number = b.cell
+JOIN variant v ON v.experiment = t.experiment AND v.number = t.variant
+WHERE t.status = 'ok' AND b.purpose IN ('measure', 'confirm');

@@ -137,7 +137,9 @@ SELECT key, block, attempt, variant, machine, status, error, transactions, faile
        (SELECT text FROM output WHERE trial = t.key AND name = 'profile'),
        (SELECT text FROM output WHERE trial = t.key AND name = 'answer'),
        (SELECT text FROM output WHERE trial = t.key AND name = 'plan'),
-       (SELECT text FROM output WHERE trial = t.key AND name = 'results')
+       (SELECT text FROM output WHERE trial = t.key AND name = 'results'),
+       (SELECT text FROM output WHERE trial = t.key AND name = 'call_graph'),
+       (SELECT text FROM output WHERE trial = t.key AND name = 'trace')
 FROM trial t WHERE experiment = ?1 ORDER BY key;
 -- brief_trials
 SELECT block, attempt, variant, machine, status, value

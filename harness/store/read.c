@@ -343,6 +343,8 @@ static void read_trial(Loader *loader)
     trial.answer = (const char *)sqlite3_column_text(row, 14);
     trial.plan = (const char *)sqlite3_column_text(row, 15);
     trial.results = (const char *)sqlite3_column_text(row, 16);
+    trial.call_graph = (const char *)sqlite3_column_text(row, 17);
+    trial.trace = (const char *)sqlite3_column_text(row, 18);
     trial.probes = probes;
     while (sql_step(loader->store, measure)) {
         const char *name = (const char *)sqlite3_column_text(measure, 0);

@@ -10,7 +10,7 @@
 
 extern const unsigned char queries_sql[];
 
-const char *const purpose_names[3] = {"measure", "confirm", "profile"};
+const char *const purpose_names[N_PURPOSES] = {"measure", "confirm", "profile", "count", "trace"};
 
 void sql_fail(Store *store)
 {

@@ -53,7 +53,7 @@ bool sql_end(Store *store, GError **error);
 void sql_fail(Store *store);
 
 /* In the order of BlockPurpose. */
-extern const char *const purpose_names[3];
+extern const char *const purpose_names[N_PURPOSES];
 
 /* Before `text` is stored: makes the file private if the text has a URL's password or token. */
 bool privacy_admit(const Store *store, const char *text, GError **error);

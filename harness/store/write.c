@@ -233,11 +233,10 @@ bool store_add_trial(Store *store, const Experiment *experiment, const Trial *tr
         SQL_RUN(store, "add_progress", "lddd", key, point->second, point->tps, point->latency);
     EACH (Pair, output, outputs)
         SQL_RUN(store, "add_output", "lss", key, output->name, output->value);
-    const char *const texts[][2] = {{"settings", trial->settings},
-                                    {"profile", trial->profile},
-                                    {"answer", trial->answer},
-                                    {"plan", trial->plan},
-                                    {"results", trial->results}};
+    const char *const texts[][2] = {{"settings", trial->settings}, {"profile", trial->profile},
+                                    {"answer", trial->answer},     {"plan", trial->plan},
+                                    {"results", trial->results},   {"call_graph", trial->call_graph},
+                                    {"trace", trial->trace}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         if (texts[i][1])

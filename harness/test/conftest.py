@@ -208,7 +208,7 @@ class Pgjoust:
         duration = "1s" if keys.get("turns") == "off" else STEADY if repo.real else "0.1s"
         matrix = {"source": {"repo": repo, "base": "master"}, "variants": {"base": {}, "same": {}},
                   "workloads": {"tpcb": {"builtin": "tpcb-like", "scale": 1 if repo.real else 10}}, "clients": [1],
-                  "warmup": "0s", "duration": duration, "blocks": 4, "seed": 1, **keys}
+                  "warmup": "0s", "duration": duration, "blocks": 4, "seed": 1, "explain": False, **keys}
         text = json.dumps({key: value for key, value in matrix.items() if value is not None}, default=str, indent=1)
         return self.write(f"matrix-{next(self.numbers)}.yaml", text)
 
@@ -216,7 +216,8 @@ class Pgjoust:
         """Writes a matrix of two short blocks on the system's PostgreSQL. `base` and `patched` hold variant keys."""
         variants = {name: {"installed": system_prefix(), **dict(own)} for name,
                     own in (("base", base), ("patched", patched))}
-        matrix = {"variants": variants, "workloads": workloads, "warmup": "0s", "duration": "0.1s", "blocks": 2, **keys}
+        matrix = {"variants": variants, "workloads": workloads, "warmup": "0s", "duration": "0.1s", "blocks": 2,
+                  "explain": False, **keys}
         return self.write(f"matrix-{next(self.numbers)}.yaml", json.dumps(matrix, default=str, indent=1))
 
     def repeat(self, mail: str, *more: str) -> str:

@@ -81,7 +81,7 @@ class Bench:
 
     def matrix(self, **keys: object) -> Path:
         matrix = {"source": self.repo, "variants": {"master": {}, "same": {}}, "workloads": {"select": SELECT},
-                  "clients": [4], "turns": "off", "warmup": 0, "duration": 1, "blocks": 1, **keys}
+                  "clients": [4], "turns": "off", "warmup": 0, "duration": 1, "blocks": 1, "explain": False, **keys}
         given = {key: value for key, value in matrix.items() if value is not None}
         return self.write("matrix.yaml", json.dumps(given, default=str))
 

@@ -20,6 +20,7 @@ void host_play(Experiment *experiment, const HostKind *kind, const double *ratio
 {
     SimulatedHost host = {kind, stats_random(seed, 0), 0};
 
+    experiment->matrix->explain = false;
     while (planner_extend(experiment, list_at(experiment->matrix->hosts, 0)) == PLANNER_ADDED) {
         EACH (Block, block, experiment->blocks) {
             for (int i = 0; !block->done && i < block->size; i++) {

@@ -33,7 +33,8 @@ def test_compare_finds_a_change_and_leaves_the_checkout_alone(pgjoust, sim):
     table = list(csv.DictReader(io.StringIO(pgjoust("report", "--format", "csv").stdout)))
     assert [float(row["low_pct"]) for row in table] == pytest.approx([row["low_pct"] for row in rows])
     assert pgjoust.query("SELECT count(*), count(DISTINCT block) FROM result") == [(16, 4)]
-    assert pgjoust.query("SELECT count(*) FROM output WHERE name = 'stdout' AND text LIKE '%tps = %'") == [(16,)]
+    assert pgjoust.query("SELECT count(*) FROM output JOIN result USING (trial) "
+                         "WHERE name = 'stdout' AND text LIKE '%tps = %'") == [(16,)]
 
 
 @pytest.mark.parametrize("percent, status", [(80, 3), (99, 0), (120, 0)])

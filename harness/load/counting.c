@@ -1,0 +1,80 @@
+#include "harness/load/counting.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/load/load.h"
+#include "harness/model/patched_functions.h"
+
+/* An action has hung after the matrix's timeout, and so many times what it is likely to take. */
+#define HANG_FACTOR 100
+
+const char *counting_why_not(const Workload *workload)
+{
+    if (workload->replica || workload->recovery)
+        return "the work of a replica or a recovery is done in background processes";
+    if (!workload->driver->add_work)
+        return "its driver runs no fixed number of transactions";
+    return load_why_self_timed(workload);
+}
+
+Method counting_method(const MethodQuestion *question, double seconds)
+{
+    const Matrix *matrix = question->experiment->matrix;
+    double likely = COUNTING_SLOWDOWN * fmax(seconds, question->pilot->around / 10);
+
+    return (Method){.kind = METHOD_SEQUENCE,
+                    .counted = true,
+                    .duration = seconds,
+                    .limit = (int)fmin(matrix->timeout + HANG_FACTOR * likely, matrix->prepare_timeout)};
+}
+
+static bool any_variant_changes(const Experiment *experiment, const char *folder)
+{
+    g_autoptr(Arena) arena = arena_new();
+
+    EACH (Variant, variant, experiment->variants) {
+        EACH (PatchedFunction, function, patched_functions_read(arena, experiment, variant)) {
+            if (strstr(function->path, folder))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Each of these makes a count vary. The matrix's own settings win over them. */
+void counting_add_request(Arena *arena, const TrialOrder *order, SideRequest *side)
+{
+    GPtrArray *settings = arena_list_of(arena, "autovacuum=off");
+
+    if (!order->changes_jit)
+        g_ptr_array_add(settings, "jit=off");
+    if (!order->changes_aio)
+        g_ptr_array_add(settings, "io_method=sync");
+    side->common.known_settings = texts_of(settings);
+    side->common.counted = true;
+    side->common.limit = order->method.limit;
+    side->layout = LAYOUT_NONE;
+    side->probed = false;
+}
+
+void counting_note_changes(const Experiment *experiment, TrialOrder *order)
+{
+    order->changes_jit = any_variant_changes(experiment, "/jit/");
+    order->changes_aio = any_variant_changes(experiment, "/aio/");
+}
+
+bool counting_read(const SideResult *side, Trial *trial)
+{
+    for (Metric metric = 0; metric < N_METRICS; metric++) {
+        if (!metric_is_count(metric) || metric == METRIC_MEMORY)
+            trial->values[metric] = NAN;
+    }
+    if (side->count_error || side->instructions <= 0) {
+        trial->error = side->count_error ? side->count_error : "callgrind counted nothing";
+        return false;
+    }
+    trial->values[METRIC_INSTRUCTIONS] = (double)side->instructions / (double)trial->transactions;
+    trial->call_graph = side->call_graph;
+    return true;
+}
