@@ -25,6 +25,8 @@ COMMAND(tune, "MATRIX", 0, 1, "Search a grid of constants, and confirm the winne
         "pgjoust tune --replay sweep.csv --default cap=256,delay=100")
 COMMAND(report, "[ID...]", 0, ANY, "Print an experiment's report, or one overview of several.",
         "metric flamegraphs repo db" REPORT, "pgjoust report --format markdown\npgjoust report 3fa9 --details")
+COMMAND(explain, "ID [ROW]", 1, 2, "Say why a row changed: cost by function, full plans and flame graphs.",
+        "flamegraphs repo db" OUTPUT, "pgjoust explain 3fa9\npgjoust explain 3fa9 length=256 --flamegraphs why")
 COMMAND(recommend, "[ID...]", 0, ANY, "Give the constants for each architecture, and a portable point.",
         "portable repo db" OUTPUT " ratio", "pgjoust recommend 3fa9 81c0\npgjoust recommend --format patch | git apply")
 COMMAND(analyze, "FILE...", 1, ANY, "Make the same table from results that other tools wrote.",

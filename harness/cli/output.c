@@ -113,18 +113,23 @@ Report *output_analyse(const Call *call, const GPtrArray *experiments, GError **
     return report_analyse(report, experiments, call_flag(call, "metric"), error) ? report : NULL;
 }
 
-/* A command that has made profiles always writes them: to --flamegraphs, or else into pgjoust's data folder. */
+const char *output_flames_folder(const Call *call, const Experiment *experiment)
+{
+    if (call_flag(call, "flamegraphs"))
+        return call_flag(call, "flamegraphs");
+    return arena_take(call->arena, files_data_path(arena_printf(call->arena, "profiles/%s", experiment->id)));
+}
+
+/* A command that was asked to make profiles always writes them. */
 static bool write_flames(const Call *call, const Analysis *analysis, GError **error)
 {
     const char *folder = call_flag(call, "flamegraphs");
     int count = 0;
 
-    if (!folder && call->command->run == command_report)
+    if (!folder && (call->command->run == command_report || !analysis->experiment->matrix->profile))
         return true;
-    if (!folder && analysis->profiles->len)
-        folder = arena_take(call->arena,
-                            files_data_path(arena_printf(call->arena, "profiles/%s", analysis->experiment->id)));
-    if (folder && !flame_write_all(analysis, folder, &count, error))
+    folder = output_flames_folder(call, analysis->experiment);
+    if (!flame_write_all(analysis, NULL, folder, &count, error))
         return false;
     if (count)
         notify(call->notifier, NOTICE_EVENT, "flame graphs and folded stacks are in %s", folder);

@@ -34,3 +34,6 @@ Report *output_analyse(const Call *call, const GPtrArray *experiments, GError **
 
 /* Prints a list of ChangeReach. */
 bool output_reach(const Call *call, const GPtrArray *changes, GError **error);
+
+/* That of --flamegraphs, or else one in pgjoust's data folder. */
+const char *output_flames_folder(const Call *call, const Experiment *experiment);

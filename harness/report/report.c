@@ -69,10 +69,11 @@ GPtrArray *report_objections(const Report *report)
             const Comparison *worst = overview->best[STATS_SLOWER];
 
             if (overview->regresses)
-                g_ptr_array_add(objections, arena_printf(report->arena, "%s%s is %s in %s (%s)", start,
-                                                         overview->variant->name, metric_info[worst->metric].worse,
-                                                         analysis_place(analysis, worst->cell, true),
-                                                         format_change(worst->interval.change).text));
+                g_ptr_array_add(objections,
+                                arena_printf(report->arena, "%s%s %s %s in %s (%s)", start, overview->variant->name,
+                                             metric_verb(worst->metric), metric_info[worst->metric].worse,
+                                             analysis_place(analysis, worst->cell, true),
+                                             format_change(worst->interval.change).text));
         }
         EACH (Difference, difference, analysis->differences) {
             if (difference_is_wrong(difference))

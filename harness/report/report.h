@@ -8,15 +8,16 @@
 
 typedef struct {
     Arena *arena;
-    GPtrArray *analyses;  /* Analysis; empty for a replay */
-    const Tuning *tuning; /* NULL for a comparison */
-    bool recommendation;  /* of a tuning: only the values for each architecture */
-    bool portable;        /* a header has one set of values for all */
-    bool details;         /* every metric and wait event */
-    bool ratio;           /* 1.23, and not +23% */
-    bool figures;         /* the document has plots */
-    GHashTable *progress; /* from a Trial to its ProgressPoints, for plots; may be NULL */
-    const char *repo;     /* where a search's source is now, if it has moved; for a patch of its constants */
+    GPtrArray *analyses;         /* Analysis; empty for a replay */
+    const Tuning *tuning;        /* NULL for a comparison */
+    bool recommendation;         /* of a tuning: only the values for each architecture */
+    bool portable;               /* a header has one set of values for all */
+    bool details;                /* every metric and wait event */
+    bool ratio;                  /* 1.23, and not +23% */
+    bool figures;                /* the document has plots */
+    GHashTable *progress;        /* from a Trial to its ProgressPoints, for plots; may be NULL */
+    const char *repo;            /* where a search's source is now, if it has moved; for a patch of its constants */
+    const Comparison *explained; /* the row whose causes JSON has, in place of the one that changed most */
     const Notifier *notifier;
 } Report;
 
@@ -30,6 +31,9 @@ bool report_check_measured(const Report *report, GError **error);
 bool report_is_calibration(const Report *report);
 
 Document *report_document(const Report *report);
+
+/* All that is known of why a row of its one analysis changed. */
+Document *report_explanation(const Report *report, const Comparison *row);
 
 /* Of one experiment of the kind "calibrate", with its progress. `rows`: one table of figures, for programs. */
 Document *report_calibration(const Report *report, bool rows);

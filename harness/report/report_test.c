@@ -142,7 +142,7 @@ static void test_flame_graphs(void)
     ((Trial *)list_at(experiment->trials, 0))->profile = "main;run 10\n";
     ((Trial *)list_at(experiment->trials, 1))->profile = "main;run 5\nmain;run;<burn> 15\n";
 
-    const GPtrArray *profiles = profiles_read(experiment->arena, experiment);
+    const GPtrArray *profiles = profiles_read(experiment->arena, trial_index_new(experiment->arena, experiment));
     g_autofree char *svg = flame_svg("a & b", list_at(profiles, 1), list_at(profiles, 0));
     g_autoptr(GMarkupParseContext) parser = g_markup_parse_context_new(&(GMarkupParser){0}, 0, NULL, NULL);
 

@@ -51,6 +51,10 @@ bool command_commitfest(Call *call, GError **error)
 
     if (!design)
         return false;
+    if (matrix_counts(design->matrix))
+        return error_set(error, ERROR_INPUT,
+                         "a sweep confirms its findings by time, and cannot go by instructions\nhint: Count one entry "
+                         "with: pgjoust compare --commitfest N --metric instructions");
     if (call_flag(call, "timer") && !call_flag(call, "repo") && !call_flag(call, "matrix"))
         return error_set(error, ERROR_INPUT, "a timer needs --repo or --matrix");
     if (call_flag(call, "timer"))

@@ -132,7 +132,8 @@ static void add_reading(Document *document, Part *table, const History *history,
                  arena_printf(arena, "%.0f", reading->ratio.estimate.df + 1), change_number(interval.change).text,
                  change_number(interval.low).text, change_number(interval.high).text,
                  change_number(expm1(level->ratio.mean)).text,
-                 change ? stats_verdict_name(change_is_worse(change) ? STATS_SLOWER : STATS_FASTER) : "",
+                 change ? verdict_name(change->series->metric, change_is_worse(change) ? STATS_SLOWER : STATS_FASTER)
+                        : "",
                  finding ? finding_names[finding->kind] : "", marks_text(arena, reading->night, series));
 }
 

@@ -28,8 +28,7 @@ json_t *json_add_interval(json_t *object, StatsInterval interval)
     return object;
 }
 
-/* What every row starts with. Takes `rest`, which follows it. */
-static json_t *row_of(const Analysis *analysis, const Cell *cell, const Variant *variant, json_t *rest)
+json_t *json_row(const Analysis *analysis, const Cell *cell, const Variant *variant, json_t *rest)
 {
     json_t *row =
         json_pack("{so so}", "experiment", json_text(analysis->experiment->id), "variant", json_text(variant->name));
@@ -54,15 +53,15 @@ json_t *json_method(const Experiment *experiment, const Cell *cell)
 static json_t *comparison_row(const Analysis *analysis, const Comparison *comparison)
 {
     json_t *row =
-        row_of(analysis, comparison->cell, comparison->variant,
-               json_pack("{so ss si so so}", "baseline", json_text(comparison->baseline->name), "metric",
-                         metric_names[comparison->metric], "n", comparison->n, "baseline_mean",
-                         json_figure(metric_shown(comparison->metric, comparison->baseline_mean)), "variant_mean",
-                         json_figure(metric_shown(comparison->metric, comparison->variant_mean))));
+        json_row(analysis, comparison->cell, comparison->variant,
+                 json_pack("{so ss si so so}", "baseline", json_text(comparison->baseline->name), "metric",
+                           metric_names[comparison->metric], "n", comparison->n, "baseline_mean",
+                           json_figure(metric_shown(comparison->metric, comparison->baseline_mean)), "variant_mean",
+                           json_figure(metric_shown(comparison->metric, comparison->variant_mean))));
 
     json_object_update_new(json_add_interval(row, comparison->interval),
-                           json_pack("{ss sf so si}", "verdict", stats_verdict_name(comparison->verdict), "level",
-                                     comparison->level, "blocks_needed",
+                           json_pack("{ss sf so si}", "verdict", verdict_name(comparison->metric, comparison->verdict),
+                                     "level", comparison->level, "blocks_needed",
                                      comparison->needed ? json_integer(comparison->needed) : json_null(),
                                      "crashed_or_hung", comparison->broken));
     json_object_set_new(row, "exact", json_boolean(comparison->exact));
@@ -70,6 +69,8 @@ static json_t *comparison_row(const Analysis *analysis, const Comparison *compar
                         comparison->steady ? json_pack("{sf sf}", "baseline_pct", 100 * comparison->baseline_stalls,
                                                        "variant_pct", 100 * comparison->variant_stalls)
                                            : json_null());
+    if (comparison->metric == METRIC_INSTRUCTIONS)
+        json_object_set_new(row, "spread_pct", json_figure(100 * comparison->spread));
     json_object_set_new(row, "method", json_method(analysis->experiment, comparison->cell));
     return row;
 }
@@ -140,18 +141,24 @@ static void append(json_t *root, const char *list, json_t *row)
     json_array_append_new(json_object_get(root, list), row);
 }
 
+static json_t *summary_object(const Analysis *analysis, const Overview *overview)
+{
+    const int *verdicts = overview->verdicts;
+    bool counted = analysis->metric == METRIC_INSTRUCTIONS;
+
+    return json_pack("{si si si si so sb}", counted ? "less_work" : "faster", verdicts[STATS_FASTER],
+                     counted ? "more_work" : "slower", verdicts[STATS_SLOWER], counted ? "same_work" : "same",
+                     verdicts[STATS_SAME], "unclear", verdicts[STATS_UNCLEAR], "loss_bound_pct",
+                     json_figure(100 * overview->loss_bound), "no_regression",
+                     overview->loss_bound < analysis->experiment->matrix->margin);
+}
+
 static void add_results(json_t *root, const Analysis *analysis)
 {
     static const char *const kinds[] = {"alone", "added_last", "beyond_sum"};
 
     EACH (Overview, overview, analysis->overviews)
-        append(root, "summary",
-               row_of(analysis, NULL, overview->variant,
-                      json_pack("{si si si si so sb}", "faster", overview->verdicts[STATS_FASTER], "slower",
-                                overview->verdicts[STATS_SLOWER], "same", overview->verdicts[STATS_SAME], "unclear",
-                                overview->verdicts[STATS_UNCLEAR], "loss_bound_pct",
-                                json_figure(100 * overview->loss_bound), "no_regression",
-                                overview->loss_bound < analysis->experiment->matrix->margin)));
+        append(root, "summary", json_row(analysis, NULL, overview->variant, summary_object(analysis, overview)));
     EACH (Comparison, comparison, analysis->others)
         append(root, "other_metrics", comparison_row(analysis, comparison));
     EACH (PartEffect, effect, analysis->parts) {
@@ -166,17 +173,20 @@ static void add_results(json_t *root, const Analysis *analysis)
     }
     EACH (WaitChange, wait, analysis->waits)
         append(root, "wait_events",
-               row_of(analysis, wait->cell, wait->variant,
-                      json_pack("{so so so so so so sb}", "event", json_text(wait->event), "baseline_sessions",
-                                json_figure(wait->baseline_mean), "variant_sessions", json_figure(wait->variant_mean),
-                                "change", json_figure(wait->change.change), "low", json_figure(wait->change.low),
-                                "high", json_figure(wait->change.high), "clear", wait->clear)));
+               json_row(analysis, wait->cell, wait->variant,
+                        json_pack("{so so so so so so sb}", "event", json_text(wait->event), "baseline_sessions",
+                                  json_figure(wait->baseline_mean), "variant_sessions", json_figure(wait->variant_mean),
+                                  "change", json_figure(wait->change.change), "low", json_figure(wait->change.low),
+                                  "high", json_figure(wait->change.high), "clear", wait->clear)));
 }
 
-static json_t *share_object(const char *name, double baseline, double variant)
+static json_t *share_object(const char *name, double baseline, double variant, const Profile *base,
+                            const Profile *other)
 {
-    return json_pack("{so so so}", "name", json_text(name), "baseline_pct", json_figure(100 * baseline), "variant_pct",
-                     json_figure(100 * variant));
+    return json_pack("{so so so so so}", "name", json_text(name), "baseline_ms",
+                     json_figure(base ? baseline * base->ms : NAN), "variant_ms",
+                     json_figure(other ? variant * other->ms : NAN), "baseline_pct", json_figure(100 * baseline),
+                     "variant_pct", json_figure(100 * variant));
 }
 
 static void add_profiles(json_t *root, const Analysis *analysis)
@@ -191,15 +201,18 @@ static void add_profiles(json_t *root, const Analysis *analysis)
 
         EACH (FunctionShare, share, profile_changes(analysis->arena, base, profile)) {
             if (json_array_size(functions) < FUNCTIONS_LISTED)
-                json_array_append_new(functions, share_object(share->function, share->baseline, share->variant));
+                json_array_append_new(functions,
+                                      share_object(share->function, share->baseline, share->variant, base, profile));
         }
         EACH (char, share, analysis->experiment->matrix->shares)
-            json_array_append_new(shares,
-                                  share_object(share, profile_share(base, share), profile_share(profile, share)));
+            json_array_append_new(
+                shares, share_object(share, profile_share(base, share), profile_share(profile, share), NULL, NULL));
         append(root, "profiles",
-               row_of(analysis, profile->cell, profile->variant,
-                      json_pack("{sf sf so so}", "baseline_samples", base->samples, "variant_samples", profile->samples,
-                                "functions", functions, "shares", shares)));
+               json_row(analysis, profile->cell, profile->variant,
+                        json_pack("{sf sf so so sb so so}", "baseline_samples", base->samples, "variant_samples",
+                                  profile->samples, "baseline_ms", json_figure(base->ms), "variant_ms",
+                                  json_figure(profile->ms), "without_kernel", profile->without_kernel, "functions",
+                                  functions, "shares", shares)));
     }
 }
 
@@ -212,18 +225,18 @@ static void add_troubles(json_t *root, const Analysis *analysis)
 
     EACH (Difference, difference, analysis->differences) {
         if (kinds[difference->kind])
-            append(
-                root, "differences",
-                row_of(analysis, difference->cell, difference->variant,
-                       json_pack("{ss so so so}", "kind", kinds[difference->kind], "subject",
-                                 json_text(difference->subject), "baseline_text", json_text(difference->baseline_text),
-                                 "variant_text", json_text(difference->variant_text))));
+            append(root, "differences",
+                   json_row(analysis, difference->cell, difference->variant,
+                            json_pack("{ss so so so}", "kind", kinds[difference->kind], "subject",
+                                      json_text(difference->subject), "baseline_text",
+                                      json_text(difference->baseline_text), "variant_text",
+                                      json_text(difference->variant_text))));
     }
     EACH (Failure, failure, analysis->failures)
         append(root, "failures",
-               row_of(analysis, failure->cell, failure->variant,
-                      json_pack("{so si so}", "status", json_text(trial_status_names[failure->status]), "count",
-                                failure->count, "error", json_text(failure->error))));
+               json_row(analysis, failure->cell, failure->variant,
+                        json_pack("{so si so}", "status", json_text(trial_status_names[failure->status]), "count",
+                                  failure->count, "error", json_text(failure->error))));
     EACH (Warning, warning, analysis->warnings)
         append(root, "warnings",
                json_pack("{so ss so so}", "experiment", json_text(analysis->experiment->id), "check", warning->check,
@@ -232,14 +245,20 @@ static void add_troubles(json_t *root, const Analysis *analysis)
 
 char *report_json(const Report *report)
 {
-    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust", PGJOUST_VERSION,
+    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust", PGJOUST_VERSION,
                              "comparisons", json_comparisons(report), "summary", "other_metrics", "ablation",
-                             "wait_events", "profiles", "differences", "reach", "failures", "warnings", "experiments");
+                             "wait_events", "profiles", "causes", "plan_nodes", "other_causes", "differences", "reach",
+                             "failures", "warnings", "experiments");
 
     if (report->tuning)
         json_object_set_new(root, "tuning", json_tuning(report));
     EACH (Analysis, analysis, report->analyses) {
+        const Explanation *explanation =
+            report->explained ? explanation_new(analysis, report->explained) : explanation_for_report(analysis);
+
         add_results(root, analysis);
+        if (explanation)
+            json_add_explanation(root, analysis, explanation);
         add_profiles(root, analysis);
         add_troubles(root, analysis);
         EACH (Reach, reach, analysis->experiment->reaches)

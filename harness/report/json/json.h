@@ -1,6 +1,7 @@
 /* Internal: values for JSON. Each returns a new reference. */
 #pragma once
 
+#include "harness/analysis/explanation.h"
 #include "harness/base/json.h"
 #include "harness/model/reach.h"
 #include "harness/report/report.h"
@@ -21,3 +22,9 @@ json_t *json_tuning(const Report *report);
 json_t *json_method(const Experiment *experiment, const Cell *cell);
 
 json_t *json_reach(const Reach *reach);
+
+/* What every row starts with. Takes `rest`, which follows it. The cell may be NULL. */
+json_t *json_row(const Analysis *analysis, const Cell *cell, const Variant *variant, json_t *rest);
+
+/* Appends to the report's lists "causes", "plan_nodes" and "other_causes". */
+void json_add_explanation(json_t *root, const Analysis *analysis, const Explanation *explanation);

@@ -22,9 +22,9 @@ static void add_gain(json_t *rows, const Report *report, int host, const Cell *c
         "variant", json_text(tuning_point_name(report->arena, tuning, result->winner)), "baseline", json_text(baseline),
         "host", json_text(tuned->name), "workload", json_text(cell ? cell->workload : NULL), "clients",
         cell ? json_integer(cell->clients) : json_null(), "metric", metric_names[tuning->metric], "n", result->blocks);
-    StatsVerdict verdict = stats_verdict(gain, tuning->margin, metric_info[tuning->metric].lower_is_better);
+    StatsVerdict verdict = verdict_of(tuning->metric, gain, tuning->margin);
 
-    json_object_set_new(json_add_interval(row, gain), "verdict", json_string(stats_verdict_name(verdict)));
+    json_object_set_new(json_add_interval(row, gain), "verdict", json_string(verdict_name(tuning->metric, verdict)));
     json_object_set_new(row, "method", json_method(tuned->experiment, cell));
     json_array_append_new(rows, row);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/call_stacks.h"
 #include "harness/base/files.h"
 #include "harness/base/text.h"
 #include "harness/report/plot/markup.h"
@@ -136,6 +137,16 @@ static void add_lines(Arena *arena, Drawing *drawing, const char *text, int size
     }
 }
 
+static const char *describe(Arena *arena, const Profile *profile)
+{
+    if (profile->instructions > 0)
+        return arena_printf(arena,
+                            "%.0f instructions. A function's callees have the same shares under each of its callers.",
+                            profile->instructions);
+    return arena_printf(arena, "%.0f samples%s.", profile->samples,
+                        profile->without_kernel ? ", without the kernel" : "");
+}
+
 char *flame_draw(const void *subject, int width, bool file)
 {
     static const char key[] =
@@ -152,8 +163,8 @@ char *flame_draw(const void *subject, int width, bool file)
         add_stacks(arena, &root, flame->baseline, 1);
     measure(&drawing, &root, 0);
     add_lines(arena, &drawing, flame->title, 14);
-    add_lines(arena, &drawing,
-              arena_printf(arena, "%.0f samples.%s", flame->profile->samples, flame->baseline ? key : ""), 11);
+    add_lines(arena, &drawing, arena_printf(arena, "%s%s", describe(arena, flame->profile), flame->baseline ? key : ""),
+              11);
     g_string_append(body, "<g font-family=\"monospace\" font-size=\"11\" fill=\"#111\">\n");
     draw(&drawing, &root, MARGIN, 0);
     g_string_append(body, "</g>\n");
@@ -180,30 +191,56 @@ static bool write_file(const char *stem, const char *suffix, const char *text, i
     return files_write(path, text, strlen(text), 0666, error);
 }
 
-bool flame_write_all(const Analysis *analysis, const char *folder, int *count, GError **error)
+static const char *file_name(Arena *arena, const Profile *profile)
+{
+    const Cell *cell = profile->cell;
+    char *name = arena_printf(arena, "%s_%s_%d_%s", cell->host, cell->workload, cell->clients, profile->variant->name);
+
+    return g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._+-=", '_');
+}
+
+/* `base` may be NULL, or the profile itself. */
+static bool write_profile(const Analysis *analysis, const Profile *profile, const Profile *base, const char *folder,
+                          int *count, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *stem = arena_printf(arena, "%s/%s%s", folder, file_name(arena, profile),
+                                    profile->instructions > 0 ? ".instructions" : "");
+
+    if (!profile->folded)
+        return true;
+    if (!write_file(stem, ".folded", profile->folded, count, error) ||
+        !write_file(stem, ".svg", arena_take(arena, flame_svg(flame_title(analysis, profile, NULL), profile, NULL)),
+                    count, error))
+        return false;
+    return !base || base == profile ||
+           write_file(stem, ".diff.svg",
+                      arena_take(arena, flame_svg(flame_title(analysis, profile, base), profile, base)), count, error);
+}
+
+bool flame_write_all(const Analysis *analysis, const Cell *cell, const char *folder, int *count, GError **error)
 {
     EACH (Profile, profile, analysis->profiles) {
-        const Cell *cell = profile->cell;
-        const Profile *base =
-            profile_find(analysis->profiles, cell, experiment_baseline(analysis->experiment, profile->variant)->index);
-        g_autoptr(Arena) arena = arena_new();
-        char *name =
-            arena_printf(arena, "%s_%s_%d_%s", cell->host, cell->workload, cell->clients, profile->variant->name);
-        const char *stem = arena_printf(arena, "%s/%s", folder,
-                                        g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._+-=", '_'));
+        const Variant *baseline = experiment_baseline(analysis->experiment, profile->variant);
+        const Profile *base = profile_find(analysis->profiles, profile->cell, baseline->index);
 
-        if (!profile->folded)
-            continue;
-        if (!write_file(stem, ".folded", profile->folded, count, error) ||
-            !write_file(stem, ".svg", arena_take(arena, flame_svg(flame_title(analysis, profile, NULL), profile, NULL)),
-                        count, error))
-            return false;
-        if (!base || base == profile)
-            continue;
-        if (!write_file(stem, ".diff.svg",
-                        arena_take(arena, flame_svg(flame_title(analysis, profile, base), profile, base)), count,
-                        error))
+        if ((!cell || profile->cell == cell) && !write_profile(analysis, profile, base, folder, count, error))
             return false;
     }
     return true;
+}
+
+/* KCachegrind offers the files whose names start so. */
+bool flame_write_counts(const Analysis *analysis, const Trial *const *trials, const char *folder, int *count,
+                        GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *start = arena_printf(arena, "%s/callgrind.out.", folder);
+    const Profile *base = call_stacks_profile(arena, analysis->experiment, trials[0]);
+    const Profile *other = call_stacks_profile(arena, analysis->experiment, trials[1]);
+
+    return write_file(start, file_name(arena, base), trials[0]->call_graph, count, error) &&
+           write_file(start, file_name(arena, other), trials[1]->call_graph, count, error) &&
+           write_profile(analysis, base, NULL, folder, count, error) &&
+           write_profile(analysis, other, base->folded ? base : NULL, folder, count, error);
 }

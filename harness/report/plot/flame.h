@@ -19,5 +19,12 @@ char *flame_svg(const char *title, const Profile *profile, const Profile *baseli
 /* In the analysis' arena. The baseline may be NULL. */
 const char *flame_title(const Analysis *analysis, const Profile *profile, const Profile *baseline);
 
-/* For each profile its folded stacks, its graph, and its difference from the baseline's. Counts the files. */
-bool flame_write_all(const Analysis *analysis, const char *folder, int *count, GError **error);
+/*
+ * For each profile of the cell, or with NULL of any: its folded stacks, its graph, and its difference from the
+ * baseline's. Counts the files.
+ */
+bool flame_write_all(const Analysis *analysis, const Cell *cell, const char *folder, int *count, GError **error);
+
+/* The same for the baseline's and a variant's counted trial, with their call graphs for KCachegrind. */
+bool flame_write_counts(const Analysis *analysis, const Trial *const *trials, const char *folder, int *count,
+                        GError **error);

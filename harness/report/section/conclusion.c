@@ -21,15 +21,15 @@ typedef enum {
     N_GROUPS
 } Group;
 
-/* The words for a group by a metric of speed, and by any other. */
-static const char *const group_words[N_GROUPS][2] = {
-    [GROUP_FASTER] = {"faster", "better"},
-    [GROUP_SLOWER] = {"slower", "worse"},
+/* The words for a group by a metric of speed, by any other, and by instructions, which have no slight changes. */
+static const char *const group_words[N_GROUPS][3] = {
+    [GROUP_FASTER] = {"faster", "better", "less work"},
+    [GROUP_SLOWER] = {"slower", "worse", "more work"},
     [GROUP_SLIGHTLY_FASTER] = {"faster by less than the margin", "better by less than the margin"},
     [GROUP_SLIGHTLY_SLOWER] = {"slower by less than the margin", "worse by less than the margin"},
-    [GROUP_SAME] = {"as fast", "the same"},
-    [GROUP_UNCLEAR] = {"not shown to differ", "not shown to differ"},
-    [GROUP_UNJUDGED] = {"without a verdict", "without a verdict"},
+    [GROUP_SAME] = {"as fast", "the same", "the same work"},
+    [GROUP_UNCLEAR] = {"not shown to differ", "not shown to differ", "work that is not shown to differ"},
+    [GROUP_UNJUDGED] = {"without a verdict", "without a verdict", "work without a verdict"},
 };
 
 static Group group_of(const Analysis *analysis, const Comparison *row)
@@ -116,7 +116,7 @@ static const char *group_phrase(const Analysis *analysis, const Overview *overvi
 
     if (overview->cells == 1 && group <= GROUP_SLOWER && words_factor(rows->most) > 0)
         return words_size(arena, rows->most);
-    return arena_printf(arena, "%s%s%s", group_words[group][!is_speed],
+    return arena_printf(arena, "%s%s%s", group_words[group][rows->most->metric == METRIC_INSTRUCTIONS ? 2 : !is_speed],
                         count_phrase(arena, group, rows->count, overview->cells, first),
                         sizes_phrase(analysis, overview, rows));
 }
@@ -132,6 +132,10 @@ static const char *loss_phrase(const Analysis *analysis, const Overview *overvie
     if (overview->regresses || isnan(useful_bound(analysis, overview)) ||
         overview->verdicts[STATS_FASTER] == overview->cells)
         return "";
+    if (analysis->metric == METRIC_INSTRUCTIONS)
+        return bound < margin
+                   ? ""
+                   : arena_printf(analysis->arena, "; up to %s more work is not ruled out", words_bound(bound).text);
     if (bound <= 0)
         return "; any loss is ruled out";
     return arena_printf(analysis->arena,
@@ -179,9 +183,9 @@ static void conclude_one(Document *document, const Report *report, const Analysi
         document_add(document, PART_PARAGRAPH, "There is no verdict on %s against %s.",
                      words_subject(overview->variant), baseline->name);
     else
-        document_add(document, PART_PARAGRAPH, "Against %s, %s is %s%s.", baseline->name,
-                     words_subject(overview->variant), words_list(report->arena, phrases),
-                     loss_phrase(analysis, overview));
+        document_add(document, PART_PARAGRAPH, "Against %s, %s %s %s%s.", baseline->name,
+                     words_subject(overview->variant), metric_verb(analysis->metric),
+                     words_list(report->arena, phrases), loss_phrase(analysis, overview));
     section_gaps(document, report);
 }
 
@@ -239,8 +243,11 @@ static const char *who_is(const Report *report, StatsVerdict verdict)
     }
     if (!names->len)
         return NULL;
-    return arena_printf(report->arena, "%s %s %s in at least one row", words_list(report->arena, names),
-                        names->len > 1 ? "are" : "is", common_word(report, verdict));
+    const char *word = common_word(report, verdict), *verb = names->len > 1 ? "are" : "is";
+
+    if (g_str_has_suffix(word, " work"))
+        verb = names->len > 1 ? "do" : "does";
+    return arena_printf(report->arena, "%s %s %s in at least one row", words_list(report->arena, names), verb, word);
 }
 
 static const char *baselines(const Report *report)
@@ -270,8 +277,9 @@ static void conclude_several(Document *document, const Report *report)
             judged += overview->cells - rows_of(analysis, overview, GROUP_UNJUDGED).count;
         }
     }
-    const char *neither = arena_printf(report->arena, "none is shown to be %s or %s%s", better, worse,
-                                       slight ? " by more than the margin" : "");
+    const char *neither =
+        arena_printf(report->arena, "none is shown to %s %s or %s%s", g_str_has_suffix(better, " work") ? "do" : "be",
+                     better, worse, slight ? " by more than the margin" : "");
 
     if (judged)
         document_add(document, PART_PARAGRAPH, "Against %s, %s%s%s.", baselines(report), or_empty(faster),

@@ -48,7 +48,7 @@ static bool add_dot(const Figures *figures, Plot *plot, int number, const Trial 
     g_ptr_array_find(figures->variants, variant, &style);
     PlotPoint *dot = plot_point(list_at(plot->series, (int)style), number, value / level - 1);
 
-    dot->hollow = !trial_is_current(experiment, trial) || block->purpose == BLOCK_PROFILE ||
+    dot->hollow = !trial_is_current(experiment, trial) || block_only_explains(block) ||
                   (!figures->report->tuning && !trial_index_is_judged(analysis->index, block));
     dot->tip = arena_printf(plot->arena, "%s in %s, block %d: %s", variant->name,
                             analysis_place(analysis, experiment_cell_of(experiment, trial), true), block->number,
@@ -82,7 +82,7 @@ static void add_order_plot(const Figures *figures, const char *host, const doubl
     EACH (Trial, trial, experiment->trials) {
         const Cell *cell = experiment_cell_of(experiment, trial);
 
-        if (strcmp(cell->host, host) != 0)
+        if (strcmp(cell->host, host) != 0 || trial_is_unasked(experiment, trial))
             continue;
         number++;
         if (trial_is_ok(trial) && isfinite(trial->values[analysis_metric(analysis, cell)] / levels[cell->index]))

@@ -216,7 +216,8 @@ Document *preview_plan(Arena *arena, Experiment *experiment, int cells, const GP
     }
     EACH (KnownNoise, known, noises)
         calibrated += add_known_noise(document, experiment, known);
-    if (!experiment_is_tuning(experiment) && calibrated < matrix->hosts->len * matrix->workloads->len)
+    if (!experiment_is_tuning(experiment) && !matrix_counts(matrix) &&
+        calibrated < matrix->hosts->len * matrix->workloads->len)
         add_widths(document, experiment);
     if (warnings->len)
         document_add(document, PART_HEADING, "Warnings");

@@ -216,10 +216,11 @@ static const char *describe_load(Arena *arena, const Experiment *experiment, con
     Method method = experiment_method(experiment, cell);
     double seconds = method.kind == METHOD_SELF_TIMED ? ceil(method.duration) : method.duration;
     /* A driver's option takes only whole seconds. */
-    bool in_words = workload->kind->per_second && seconds != floor(seconds);
+    bool in_words = workload->kind->per_second && !method.counted && seconds != floor(seconds);
     Load load = {.workload = workload,
                  .cell = cell,
                  .seconds = workload->kind->per_second && !in_words ? (int)seconds : 0,
+                 .transactions = method.counted ? method.executions : 0,
                  .seed = -1};
     const char *pinning = shell_words(arena, load_prefix(arena, workload->cpus.driver, workload->numa.driver));
     g_autoptr(GString) text = g_string_new(NULL);
@@ -332,6 +333,9 @@ static const char *describe_method(Arena *arena, const Experiment *experiment, c
     bool one_task = experiment_workload(experiment, cell)->kind->one_task;
     g_autoptr(GString) text = g_string_new(NULL);
 
+    if (method.counted)
+        return "counted by valgrind's callgrind, with autovacuum, JIT and I/O workers off unless they are set or "
+               "patched";
     if (method.kind == METHOD_TURNS)
         add_phrase(text, "the sides took turns of %g ms%s", 1000 * method.turn, one_task ? " or more" : "");
     else
@@ -384,12 +388,13 @@ static void add_statistics(Document *document, const Analysis *analysis)
                            analysis_place(analysis, cell, true), after, plural(after));
     }
     if (!experiment_is_tuning(experiment))
-        document_field(
-            document, "Intervals", "%s on log ratios, 95%%%s%s; \"same\" is within %g%%",
-            experiment->unpaired ? "Welch's t" : "paired t",
-            experiment->comparisons > 1 ? arena_printf(document->arena, " for %d rows at once", experiment->comparisons)
-                                        : "",
-            experiment->looks->len > 1 ? ", allowing for early stopping" : "", 100 * experiment->matrix->margin);
+        document_field(document, "Intervals", "%s on log ratios, 95%%%s%s; \"same%s\" is within %g%%",
+                       experiment->unpaired ? "Welch's t" : "paired t",
+                       experiment->comparisons > 1
+                           ? arena_printf(document->arena, " for %d rows at once", experiment->comparisons)
+                           : "",
+                       experiment->looks->len > 1 ? ", allowing for early stopping" : "",
+                       matrix_counts(experiment->matrix) ? " work" : "", 100 * experiment->matrix->margin);
 }
 
 void section_recipe(Document *document, const Report *report, const Analysis *analysis)

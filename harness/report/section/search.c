@@ -39,9 +39,9 @@ static const char *conclusion(const Page *page)
         return arena_printf(
             arena, "Use %s: in fresh trials it changes %s by %s from the default.%s", winner,
             metric_names[page->tuning->metric], gain,
-            stats_verdict(result->gain.over_master, page->tuning->margin,
-                          metric_info[page->tuning->metric].lower_is_better) == STATS_SLOWER
-                ? arena_printf(arena, " It is still %s than the baseline.", metric_info[page->tuning->metric].worse)
+            verdict_of(page->tuning->metric, result->gain.over_master, page->tuning->margin) == STATS_SLOWER
+                ? arena_printf(arena, " It %s still %s than the baseline.", metric_verb(page->tuning->metric),
+                               metric_info[page->tuning->metric].worse)
                 : "");
     case TUNER_DEFAULT_WON:
         return arena_printf(arena, "%s: the search found nothing better.", keep);
@@ -67,8 +67,7 @@ static void add_gain(const Page *page, Part *table, const char *what, StatsInter
         return;
     DOCUMENT_ROW(page->document, table, what, words_change(page->report, gain.change).text,
                  words_interval(page->report, gain),
-                 verdict_word(page->tuning->metric, stats_verdict(gain, page->tuning->margin,
-                                                                  metric_info[page->tuning->metric].lower_is_better)));
+                 verdict_word(page->tuning->metric, verdict_of(page->tuning->metric, gain, page->tuning->margin)));
 }
 
 static void add_confirmation(const Page *page)

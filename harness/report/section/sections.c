@@ -24,11 +24,14 @@ Document *report_document(const Report *report)
             section_client_plots(document, report, analysis);
         section_tables(document, report, analysis);
         section_stalls(document, analysis);
+        section_counts(document, analysis);
+        section_why(document, report, analysis);
         section_metrics(document, report, analysis);
         section_answers(document, report, analysis);
         section_ablation(document, report, analysis);
         section_waits(document, report, analysis);
-        section_profiles(document, analysis);
+        if (analysis->experiment->matrix->profile)
+            section_profiles(document, analysis, NULL);
         if (plots)
             section_trial_plots(document, report, analysis);
         if (!report->recommendation)

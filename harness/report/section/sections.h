@@ -16,10 +16,13 @@ void section_architectures(Document *document, const Report *report);
 void section_tables(Document *document, const Report *report, const Analysis *analysis);
 void section_answers(Document *document, const Report *report, const Analysis *analysis);
 void section_ablation(Document *document, const Report *report, const Analysis *analysis);
+void section_counts(Document *document, const Analysis *analysis);
 void section_stalls(Document *document, const Analysis *analysis);
 void section_metrics(Document *document, const Report *report, const Analysis *analysis);
 void section_waits(Document *document, const Report *report, const Analysis *analysis);
-void section_profiles(Document *document, const Analysis *analysis);
+void section_why(Document *document, const Report *report, const Analysis *analysis);
+void section_statement_waits(Document *document, const Analysis *analysis, const Comparison *row);
+void section_profiles(Document *document, const Analysis *analysis, const Comparison *only); /* or NULL for all rows */
 void section_recipe(Document *document, const Report *report, const Analysis *analysis);
 void section_repeat(Document *document, const Analysis *analysis);
 void section_troubles(Document *document, const Analysis *analysis);

@@ -56,6 +56,10 @@ static const Workload *common_workload(const Analysis *analysis, const GPtrArray
 
 static const char *subject_of(const Analysis *analysis, const Workload *workload, Metric metric)
 {
+    if (workload && metric == METRIC_INSTRUCTIONS)
+        return workload->kind->one_task
+                   ? "instructions per execution"
+                   : arena_printf(analysis->arena, "%s, instructions per transaction", workload->family);
     if (!workload || (workload->kind->one_task && metric != workload->kind->usual_metric))
         return metric_info[metric].title;
     if (!workload->kind->one_task)

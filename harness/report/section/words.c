@@ -12,6 +12,26 @@ Label words_value(double value)
     return format_fixed(value, value > 0 && isfinite(value) ? (int)CLAMP(3 - floor(log10(value)), 0, 9) : 0, "");
 }
 
+Label words_amount(double value)
+{
+    double size = fabs(value), scale = size >= 1e9 ? 1e9 : (size >= 1e6 ? 1e6 : 1);
+    int decimals = size > 0 && isfinite(size) ? (int)CLAMP(2 - floor(log10(size / scale)), 0, 6) : 0;
+
+    if (scale == 1)
+        return format_fixed(value, value == round(value) ? 0 : decimals, "");
+    return format_fixed(value / scale, decimals + 1, scale == 1e9 ? "G" : "M");
+}
+
+/* A count is good for one more digit than a time. */
+static Label count_change(double change)
+{
+    Label label = change_text(change, false);
+
+    if (fabs(change) < 0.1)
+        g_snprintf(label.text, sizeof label.text, "%+.2f%%", fabs(change) < 5e-5 ? 0 : 100 * change);
+    return label;
+}
+
 Label words_count(gint64 count)
 {
     return format_fixed((double)count, 0, "");
@@ -99,6 +119,8 @@ const char *words_size(Arena *arena, const Comparison *row)
     if (factor > 0)
         return arena_printf(arena, "%.*f times as %s", factor < 100, factor,
                             row->verdict == STATS_FASTER ? "fast" : "slow");
+    if (row->metric == METRIC_INSTRUCTIONS)
+        return arena_printf(arena, "%s %s instructions", count_change(change).text + 1, change < 0 ? "fewer" : "more");
     if (row->metric == METRIC_TIME)
         return arena_printf(arena, "%s %s time", percent.text + 1, change < 0 ? "less" : "more");
     return arena_printf(arena, "%s %s %.*s%s", percent.text + 1, change < 0 ? "lower" : "higher",
@@ -153,4 +175,10 @@ void words_figures(const Report *report, const Comparison *row, const char **tex
                                                                         : NAN)
                                              .text);
     texts[3] = row->exact ? "exact" : no_ratio ? "-" : words_interval(report, row->interval);
+    if (row->metric != METRIC_INSTRUCTIONS || report->ratio)
+        return;
+    texts[2] = arena_copy(report->arena, count_change(row->interval.change).text);
+    if (row->interval.high < 1)
+        texts[3] = arena_printf(report->arena, "%s .. %s", count_change(row->interval.low).text,
+                                count_change(row->interval.high).text);
 }

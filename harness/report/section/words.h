@@ -7,6 +7,9 @@
 
 /* A measured value, with the digits that matter; "-" for NAN. */
 Label words_value(double value);
+
+/* About three digits, with M or G for millions or billions; "-" for NAN. */
+Label words_amount(double value);
 Label words_count(gint64 count);
 
 /* A size with no sign, such as 5.8%. */

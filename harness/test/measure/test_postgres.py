@@ -22,6 +22,7 @@ class Postgres:
 
     def run(self, variants, command="run", flags=(), **keys):
         matrix = {"source": self.source, "build": {"cflags": "-O0"}, "clients": [4], "warmup": 0, "duration": 1,
+                  "explain": False,
                   "workloads": {"select": {"builtin": "select-only", "scale": 1, "protocol": "prepared"}},
                   "variants": {name: {"patches": [f"{PATCHES}/{patch}.patch" for patch in patches.split()]}
                                for name, patches in variants.items()}, **keys}
@@ -61,6 +62,15 @@ def test_an_incremental_build_equals_a_clean_one(postgres):
     assert warm["busy"]["binary_sha256"] != warm["master"]["binary_sha256"]
 
 
+def test_a_count_names_the_function_that_a_patch_adds(postgres):
+    report = postgres.run({"master": "", "busy": "busy-loop"}, metric="instructions", clients=[1], explain=True,
+                          workloads={"one": {"statement": "SELECT 1"}})
+    [row], cause = report["comparisons"], report["causes"][0]
+    assert (row["verdict"], row["n"]) == ("more work", 1) and row["spread_pct"] < 1
+    assert (cause["function"], cause["calls"], cause["changed_by_patch"]) == ("planted_busy_loop", 1, True)
+    assert 95 < cause["share_pct"] < 101
+
+
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "matrices").glob("*.yaml")))
 def test_every_matrix_fits_the_source(postgres, name):
     folder = shutil.copytree(ROOT / "matrices", postgres.program.folder / f"matrices-{name}")
@@ -87,6 +97,7 @@ def test_planted_effects_are_found_and_explained(postgres, quiet):
     assert next(row for row in report["wait_events"] if row["variant"] == "sleepy")["event"] == "LWLock/ProcArray"
     [profile] = [row for row in report["profiles"] if row["variant"] == "busy"]
     assert profile["functions"][0]["name"] == "planted_busy_loop"
+    assert 0.3 < profile["functions"][0]["variant_ms"] / profile["variant_ms"] < 1
     assert profile["shares"][0]["baseline_pct"] == 0 and profile["shares"][0]["variant_pct"] > 30
     difference = ElementTree.parse(flames / "local_select_4_busy.diff.svg").getroot()
     assert "planted_busy_loop" in "".join(difference.itertext())

@@ -1,4 +1,4 @@
-/* Why a result is what it is: the parts of a series, other metrics, wait events and profiles. */
+/* Beside the verdicts: the parts of a series, other metrics, wait events and profiles. */
 #include "harness/report/section/sections.h"
 
 #include <math.h>
@@ -67,15 +67,15 @@ void section_ablation(Document *document, const Report *report, const Analysis *
 }
 
 static Part *start_table(Document *document, const Analysis *analysis, const Cell *cell, const Variant *variant,
-                         const char *subject, const char *change)
+                         const char *subject, const char *last)
 {
     const Variant *baseline = experiment_baseline(analysis->experiment, variant);
     Part *table = document_table(
         document, arena_printf(document->arena, "%s in %s", variant->name, analysis_place(analysis, cell, true)),
-        change ? "lrrrr" : "lrrr");
+        last ? "lrrrr" : "lrrr");
 
     DOCUMENT_ROW(document, table, subject, words_column(baseline, "baseline"), words_column(variant, "variant"),
-                 change ? change : "change", "95% interval");
+                 "change", last);
     return table;
 }
 
@@ -153,7 +153,7 @@ void section_waits(Document *document, const Report *report, const Analysis *ana
             document_add(document, PART_HEADING, "Wait events%s, in mean sessions",
                          report->details ? "" : " that grew or shrank");
         if (!previous || previous->cell != row->cell || previous->variant != row->variant)
-            table = start_table(document, analysis, row->cell, row->variant, "event", "change");
+            table = start_table(document, analysis, row->cell, row->variant, "event", "95% interval");
         DOCUMENT_ROW(document, table, row->event, arena_printf(arena, "%.2f", row->baseline_mean),
                      arena_printf(arena, "%.2f", row->variant_mean), arena_printf(arena, "%+.2f", row->change.change),
                      isnan(row->change.low) ? "-"
@@ -162,34 +162,60 @@ void section_waits(Document *document, const Report *report, const Analysis *ana
     }
 }
 
+static bool has_times(const Profile *base, const Profile *other)
+{
+    return base->ms > 0 && other->ms > 0;
+}
+
+static const char *shares_text(Arena *arena, double baseline, double variant)
+{
+    return arena_printf(arena, "%s -> %s", words_percent(baseline).text, words_percent(variant).text);
+}
+
 static void add_share(Document *document, Part *table, const char *name, double baseline, double variant)
 {
     DOCUMENT_ROW(document, table, name, words_percent(baseline).text, words_percent(variant).text,
                  isnan(variant - baseline) ? "-" : arena_printf(document->arena, "%+.1f", 100 * (variant - baseline)));
 }
 
-static void add_profile(Document *document, const Analysis *analysis, const Profile *base, const Profile *other)
+static void add_functions(Document *document, const Analysis *analysis, const Profile *base, const Profile *other)
 {
-    Part *table = start_table(document, analysis, other->cell, other->variant, "function", NULL);
+    Arena *arena = document->arena;
+    bool timed = has_times(base, other);
+    Part *table = start_table(document, analysis, other->cell, other->variant, "function", timed ? "shares" : NULL);
+    const char *unit =
+        experiment_workload(analysis->experiment, other->cell)->kind->per_second ? "a transaction" : "an execution";
 
-    table->text =
-        arena_printf(document->arena, "%s; %.0f and %.0f samples", table->text, base->samples, other->samples);
-    EACH (FunctionShare, share, profile_changes(document->arena, base, other)) {
-        if (list_length(table->rows) <= FUNCTIONS_SHOWN)
-            add_share(document, table, arena_printf(document->arena, share->clear ? "%s" : "(%s)", share->function),
-                      share->baseline, share->variant);
+    table->text = arena_printf(arena, "%s; %.0f and %.0f samples%s%s%s", table->text, base->samples, other->samples,
+                               timed ? "; CPU ms " : "", timed ? unit : "",
+                               other->without_kernel ? "; the kernel's time is left out" : "");
+    EACH (FunctionShare, share, profile_changes(arena, base, other)) {
+        const char *name = arena_printf(arena, share->clear ? "%s" : "(%s)", share->function);
+
+        if (list_length(table->rows) > FUNCTIONS_SHOWN)
+            break;
+        if (timed)
+            DOCUMENT_ROW(document, table, name, words_amount(share->baseline * base->ms).text,
+                         words_amount(share->variant * other->ms).text,
+                         arena_printf(arena, "%s%s", share->change > 0 ? "+" : "", words_amount(share->change).text),
+                         shares_text(arena, share->baseline, share->variant));
+        else
+            add_share(document, table, name, share->baseline, share->variant);
     }
     EACH (char, share, analysis->experiment->matrix->shares) {
         double before = profile_share(base, share), after = profile_share(other, share);
 
-        add_share(document, table, share, before, after);
+        if (timed)
+            DOCUMENT_ROW(document, table, share, "", "", "", shares_text(arena, before, after));
+        else
+            add_share(document, table, share, before, after);
         if (isnan(before - after))
             document_add(document, PART_PARAGRAPH, "No sample was within %s. It may be inlined: mark it pg_noinline.",
                          strrchr(share, ' ') + 1);
     }
 }
 
-void section_profiles(Document *document, const Analysis *analysis)
+void section_profiles(Document *document, const Analysis *analysis, const Comparison *only)
 {
     bool first = true;
 
@@ -197,15 +223,17 @@ void section_profiles(Document *document, const Analysis *analysis)
         const Profile *base = profile_find(analysis->profiles, row->cell, row->baseline->index);
         const Profile *other = profile_find(analysis->profiles, row->cell, row->variant->index);
 
-        if (!base || !other)
+        if (only && row != only)
             continue;
-        if (first) {
+        if (base && other && first) {
             document_add(document, PART_HEADING, "Profiles");
             document_add(document, PART_PARAGRAPH,
-                         "Shares of the samples of one extra run each. A function is in parentheses if the error of "
-                         "sampling alone could explain its change.");
+                         "Each function's own share of the samples of one extra run a side. A function is in "
+                         "parentheses if the error of sampling alone could explain its change.");
+            first = false;
         }
-        first = false;
-        add_profile(document, analysis, base, other);
+        if (base && other)
+            add_functions(document, analysis, base, other);
+        section_statement_waits(document, analysis, row);
     }
 }
