@@ -38,13 +38,23 @@ static void find_pair(const Experiment *experiment, const Comparison *row, bool 
         pair[BASELINE] = pair[VARIANT] = NULL;
 }
 
+/* A failure is made up for by a later good run of that variant for the same purpose. */
 static const Trial *find_failure(const Experiment *experiment, const Comparison *row)
 {
+    const Trial *latest[N_PURPOSES][BOTH_SIDES] = {0};
+
     EACH (Trial, trial, experiment->trials) {
-        if (!trial_is_ok(trial) && trial_is_unasked(experiment, trial) &&
-            experiment_cell_of(experiment, trial) == row->cell &&
+        const Block *block = list_at(experiment->blocks, trial->block);
+
+        if (trial_is_unasked(experiment, trial) && block->cell == row->cell->index &&
             (trial->variant == row->variant->index || trial->variant == row->baseline->index))
-            return trial;
+            latest[block->purpose][trial->variant == row->variant->index] = trial;
+    }
+    for (int purpose = 0; purpose < N_PURPOSES; purpose++) {
+        for (int side = BASELINE; side < BOTH_SIDES; side++) {
+            if (latest[purpose][side] && !trial_is_ok(latest[purpose][side]))
+                return latest[purpose][side];
+        }
     }
     return NULL;
 }
@@ -94,6 +104,10 @@ static void add_costs(const Analysis *analysis, Explanation *explanation)
     explanation->work_change = costs->total[VARIANT] / costs->total[BASELINE] - 1;
     explanation->accounted =
         !is_about_time(explanation->row) || log1p(explanation->work_change) / loss_of(explanation->row) >= ACCOUNTS;
+    /* Functions that do more work are no cause of a gain. */
+    if (is_about_time(explanation->row) && explanation->row->verdict >= STATS_FASTER &&
+        explanation->work_change * loss_of(explanation->row) < 0)
+        return;
     if (fabs(explanation->work_change) >= (costs->counted ? LEAST_COUNTED_CHANGE : LEAST_PROFILED_CHANGE))
         explanation->causes = costs_causes(analysis->arena, costs);
 }

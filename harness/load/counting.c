@@ -22,11 +22,10 @@ Method counting_method(const MethodQuestion *question, double seconds)
 {
     const Matrix *matrix = question->experiment->matrix;
     double likely = COUNTING_SLOWDOWN * fmax(seconds, question->pilot->around / 10);
+    bool unasked = question->aim == AIM_COUNT && !question->experiment->explaining;
+    double limit = fmin(matrix->timeout + HANG_FACTOR * likely, unasked ? UNASKED_LIMIT : matrix->prepare_timeout);
 
-    return (Method){.kind = METHOD_SEQUENCE,
-                    .counted = true,
-                    .duration = seconds,
-                    .limit = (int)fmin(matrix->timeout + HANG_FACTOR * likely, matrix->prepare_timeout)};
+    return (Method){.kind = METHOD_SEQUENCE, .counted = true, .duration = seconds, .limit = (int)limit};
 }
 
 static bool any_variant_changes(const Experiment *experiment, const char *folder)

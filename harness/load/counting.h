@@ -4,7 +4,7 @@
 #include "harness/load/kind.h"
 
 /* To say why a row changed, an execution that takes more seconds than this is not warmed up before it is counted. */
-#define COUNTING_LONG_EXECUTION 0.1
+#define COUNTING_LONG_EXECUTION 0.025
 
 /* Why the workload's instructions cannot be counted, as a clause; or NULL. */
 const char *counting_why_not(const Workload *workload);

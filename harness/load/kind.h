@@ -119,6 +119,9 @@ Texts driver_command(Arena *arena, const Driver *driver, GPtrArray *arguments);
 #define COUNTING_SLOWDOWN 40
 #define COUNTING_START_SECONDS 5.0
 
+/* In seconds, for an execution that only says why, unasked. It can take far longer than was foreseen. */
+#define UNASKED_LIMIT 15
+
 /* Has the side count the processor's events, and these of the kernel, which may be NULL. */
 void side_add_counters(Arena *arena, const TrialOrder *order, const char *of_kernel, SideRequest *side);
 

@@ -33,7 +33,7 @@
 #define QUICK_WARMUPS 6
 
 /* An execution of so many seconds is traced without a warm-up. */
-#define LONG_TO_TRACE 1.0
+#define LONG_TO_TRACE 0.1
 
 /* The file of that name. */
 extern const char counters_sql[];
@@ -121,10 +121,11 @@ static Method choose_to_trace(const MethodQuestion *question, const Workload *wo
 {
     Method usual = experiment_method(question->experiment, question->cell);
     double each = question->pilot->latency;
+    bool asked = question->experiment->explaining || question->experiment->matrix->profile;
     Method method = {.kind = METHOD_SEQUENCE,
                      .warmup = each < LONG_TO_TRACE ? USUAL_WARMUP : 0,
                      .duration = fmax(USUAL_TRIAL, each),
-                     .limit = usual.limit};
+                     .limit = asked ? usual.limit : MIN(usual.limit, UNASKED_LIMIT)};
 
     /* Where the sides must do equal work, they do no more than they did when they were measured. */
     method.executions = workload->fresh ? 1 : MIN(usual.executions, (int)ceil(USUAL_TRIAL / fmax(each, 1e-6)));

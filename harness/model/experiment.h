@@ -136,6 +136,7 @@ typedef struct {
     GPtrArray *axes; /* Constant: what is tuned, each with its present value among its values, in the grid's order */
     GPtrArray *variants, *cells, *machines, *builds, *blocks, *trials, *decisions;
     GPtrArray *provenances, *reaches, *uncompiled; /* see provenance.h, reach.h and uncompiled.h */
+    bool explaining; /* "pgjoust explain" runs it, so a count may take its time. It is not stored. */
 } Experiment;
 
 Experiment *experiment_new(void);

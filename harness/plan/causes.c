@@ -23,11 +23,20 @@ typedef struct {
     int added;
 } Wish;
 
+static bool was_cut_short(const Experiment *experiment, const Block *block)
+{
+    EACH (Trial, trial, experiment->trials) {
+        if (trial->block == block->index && trial->status == TRIAL_HUNG)
+            return true;
+    }
+    return false;
+}
+
 static bool has_block(const Wish *wish, BlockPurpose purpose)
 {
     EACH (Block, block, wish->next->experiment->blocks) {
         if (block->cell == wish->cell->index && block->purpose == purpose && block_has(block, wish->variants[0]) &&
-            block_has(block, wish->variants[1]))
+            block_has(block, wish->variants[1]) && !was_cut_short(wish->next->experiment, block))
             return true;
     }
     return false;

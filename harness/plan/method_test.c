@@ -33,6 +33,17 @@ static Method choose_plainly(const char *yaml, Pilot pilot)
     return choose(yaml, pilot, "os", "Linux");
 }
 
+static void test_a_count_that_nobody_asked_for_is_cut_short(void)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO);
+    MethodQuestion question = {
+        .aim = AIM_COUNT, .experiment = experiment, .cell = list_at(experiment->cells, 0), .pilot = &quick};
+
+    g_assert_cmpint(method_choose(&question).limit, <, 25);
+    experiment->explaining = true;
+    g_assert_cmpint(method_choose(&question).limit, >, 60);
+}
+
 static void test_lengths_follow_the_pilot_unless_given(void)
 {
     Pilot slow = {.runs = 1,
@@ -129,5 +140,7 @@ int main(int argc, char **argv)
                     test_auto_takes_no_turns_where_they_are_unfair);
     g_test_add_func("/method/long_transactions_take_long_turns", test_long_transactions_take_long_turns);
     g_test_add_func("/method/all_servers_get_huge_pages_or_none", test_all_servers_get_huge_pages_or_none);
+    g_test_add_func("/method/a_count_that_nobody_asked_for_is_cut_short",
+                    test_a_count_that_nobody_asked_for_is_cut_short);
     return g_test_run();
 }

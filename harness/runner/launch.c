@@ -91,6 +91,8 @@ bool launch_explain(const Workspace *workspace, Experiment *experiment, const Ce
                     GError **error)
 {
     g_auto(Trees) trees = {0};
+
+    experiment->explaining = true;
     int first = list_length(experiment->blocks), added = planner_explain(experiment, cell, variant);
 
     if (!added)

@@ -59,11 +59,12 @@ const char *why_function_name(Arena *arena, const FunctionCost *function)
     return arena_printf(arena, "%s (%s)", function->name, arena_take(arena, text_join(notes, ", ")));
 }
 
-/* A function's figures include its callees if its share does. */
+/* A function's figures include its callees if its share does, or has those of them that it stands for. */
 static const char *function_line(Arena *arena, const Costs *costs, const FunctionCost *function)
 {
     const FunctionCost *body = function->host ? function->host : function;
-    const double *cost = costs_include_callees(function) ? body->whole : body->own, *calls = body->calls;
+    bool with_callees = costs_include_callees(function) || (function->stands_for && !function->host);
+    const double *cost = with_callees ? body->whole : body->own, *calls = body->calls;
     const double each[] = {cost[BASELINE] / calls[BASELINE], cost[VARIANT] / calls[VARIANT]};
     const char *figures = pair_text(arena, calls, " calls");
 
@@ -105,10 +106,12 @@ static const char *failure_line(const Analysis *analysis, const Trial *trial)
         [BLOCK_PROFILE] = "perf", [BLOCK_COUNT] = "valgrind", [BLOCK_TRACE] = "EXPLAIN ANALYZE"};
     const Experiment *experiment = analysis->experiment;
 
-    return arena_printf(analysis->arena, "a run of %s under %s ended as \"%s\"",
+    return arena_printf(analysis->arena, "a run of %s under %s %s",
                         ((Variant *)list_at(experiment->variants, trial->variant))->name,
                         tools[((Block *)list_at(experiment->blocks, trial->block))->purpose],
-                        trial_status_names[trial->status]);
+                        trial->status == TRIAL_HUNG
+                            ? "took too long, and was stopped"
+                            : arena_printf(analysis->arena, "ended as \"%s\"", trial_status_names[trial->status]));
 }
 
 /* The lines of one kind, and how many of them a mail takes at most. */
