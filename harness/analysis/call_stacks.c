@@ -1,6 +1,7 @@
 #include "harness/analysis/call_stacks.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "harness/protocol/call_graph.h"
 
@@ -15,6 +16,12 @@ typedef struct {
     double least;
 } Walk;
 
+/* callgrind gives this one name to two functions on the way to main(), so that all cost would count twice there. */
+static bool is_left_out(const GraphFunction *function)
+{
+    return strcmp(function->name, "(below main)") == 0;
+}
+
 static void walk_down(Walk *walk, const GraphFunction *function, double cost, int depth)
 {
     gsize length = walk->path->len;
@@ -25,7 +32,7 @@ static void walk_down(Walk *walk, const GraphFunction *function, double cost, in
     for (const GraphCall *call = function->calls; call && depth < DEEPEST; call = call->next) {
         double part = cost * (double)call->cost / walk->wholes[function->index];
 
-        if (!(part >= walk->least) || walk->on_path[call->callee->index])
+        if (!(part >= walk->least) || is_left_out(call->callee) || walk->on_path[call->callee->index])
             continue;
         walk_down(walk, call->callee, part, depth + 1);
         rest -= part;
@@ -51,6 +58,8 @@ static char *fold(const CallGraph *graph)
     for (const GraphFunction *function = graph->first; function; function = function->next) {
         wholes[function->index] += (double)function->own;
         for (const GraphCall *call = function->calls; call; call = call->next) {
+            if (is_left_out(function) || is_left_out(call->callee))
+                continue;
             wholes[function->index] += (double)call->cost;
             called[call->callee->index] += (double)call->cost;
         }
@@ -58,7 +67,7 @@ static char *fold(const CallGraph *graph)
     for (const GraphFunction *function = graph->first; function; function = function->next) {
         double uncalled = fmin(wholes[function->index] - called[function->index], (double)graph->total);
 
-        if (uncalled >= walk.least)
+        if (uncalled >= walk.least && !is_left_out(function))
             walk_down(&walk, function, uncalled, 0);
     }
     return g_string_free(walk.folded, FALSE);

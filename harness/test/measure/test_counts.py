@@ -50,6 +50,7 @@ def test_a_count_says_why_and_explain_writes_its_files(pgjoust):
     assert total == pytest.approx(3 * count["variant_mean"], rel=0.34)
     flame = ElementTree.parse(pgjoust.folder / "why/local_psql_1_patched.instructions.diff.svg").getroot()
     assert "md5_text" in "".join(flame.itertext())
+    assert "below main" not in (pgjoust.folder / "why/local_psql_1_patched.instructions.folded").read_text()
     assert 'has no row "7"' in pgjoust("explain", "matrix-1", 7, status=2).stderr
 
 
