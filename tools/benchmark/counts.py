@@ -35,8 +35,8 @@ def series(rows: int) -> dict[str, Any]:
     return {"count": {"statement": f"SELECT count(*) FROM (SELECT generate_series(1, {rows})) AS s"}}
 
 
-def count(work: Bench, workloads: object, *patches: Path) -> Any:
-    return work.timed(workloads, *patches, metric="instructions")
+def count(work: Bench, workloads: object, *patches: Path, explain: bool = False) -> Any:
+    return work.timed(workloads, *patches, metric="instructions", explain=explain)
 
 
 def rounds_for(work: Bench, workloads: object, share: float) -> int:
@@ -104,7 +104,8 @@ def blame(work: Bench) -> None:
     named: list[bool] = []
     for file, name, calls in found:
         rounds = max(2, round(0.1 * report["comparisons"][0]["baseline_mean"] / calls / INSTRUCTIONS_A_ROUND))
-        planted = count(work, {"mixed": MIXED}, work.patch_function("loss", file, name, busy_loop(rounds)))
+        planted = count(work, {"mixed": MIXED}, work.patch_function("loss", file, name, busy_loop(rounds)),
+                        explain=True)
         if planted["comparisons"][0]["verdict"] != "more work":
             continue
         first = planted["causes"][0] if planted["causes"] else {}
