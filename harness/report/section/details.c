@@ -162,11 +162,6 @@ void section_waits(Document *document, const Report *report, const Analysis *ana
     }
 }
 
-static bool has_times(const Profile *base, const Profile *other)
-{
-    return base->ms > 0 && other->ms > 0;
-}
-
 static const char *shares_text(Arena *arena, double baseline, double variant)
 {
     return arena_printf(arena, "%s -> %s", words_percent(baseline).text, words_percent(variant).text);
@@ -181,7 +176,7 @@ static void add_share(Document *document, Part *table, const char *name, double 
 static void add_functions(Document *document, const Analysis *analysis, const Profile *base, const Profile *other)
 {
     Arena *arena = document->arena;
-    bool timed = has_times(base, other);
+    bool timed = base->ms > 0 && other->ms > 0;
     Part *table = start_table(document, analysis, other->cell, other->variant, "function", timed ? "shares" : NULL);
     const char *unit =
         experiment_workload(analysis->experiment, other->cell)->kind->per_second ? "a transaction" : "an execution";

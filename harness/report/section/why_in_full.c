@@ -72,12 +72,15 @@ void why_add_costs(Document *document, const Analysis *analysis, const Explanati
     }
 }
 
-static void add_waits(Document *document, const Analysis *analysis, const Comparison *row, const char *caption)
+void section_statement_waits(Document *document, const Analysis *analysis, const Comparison *row)
 {
     const GPtrArray *waits = explanation_waits(analysis, row);
 
     if (!waits->len)
         return;
+    const char *caption =
+        arena_printf(document->arena, "%s in %s; the session's sampled wait events, in ms an execution",
+                     row->variant->name, analysis_place(analysis, row->cell, true));
     Part *table = document_table(document, caption, "lrrr");
 
     DOCUMENT_ROW(document, table, "event", words_column(row->baseline, "baseline"),
@@ -86,13 +89,6 @@ static void add_waits(Document *document, const Analysis *analysis, const Compar
         DOCUMENT_ROW(document, table, wait->what, words_amount(wait->values[BASELINE]).text,
                      words_amount(wait->values[VARIANT]).text,
                      signed_amount(document->arena, costs_change(wait->values)));
-}
-
-void section_statement_waits(Document *document, const Analysis *analysis, const Comparison *row)
-{
-    add_waits(document, analysis, row,
-              arena_printf(document->arena, "%s in %s; the session's sampled wait events, in ms an execution",
-                           row->variant->name, analysis_place(analysis, row->cell, true)));
 }
 
 static void add_plans(Document *document, const Explanation *explanation)
