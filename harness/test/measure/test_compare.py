@@ -68,7 +68,7 @@ def test_show_repeats_an_experiment_after_everything_has_moved(pgjoust, sim):
     again = pgjoust.write("again.yaml", pgjoust("show", first["id"][:6]).stdout)
     second = pgjoust.json("run", again)["experiments"][0]
     assert [variant["tree"] for variant in second["variants"]] == [variant["tree"] for variant in first["variants"]]
-    orders = pgjoust.query("SELECT group_concat(variants) FROM block GROUP BY experiment")
+    orders = pgjoust.query("SELECT group_concat(variants) FROM block WHERE purpose = 'measure' GROUP BY experiment")
     assert orders[0] == orders[1]
     assert [row["id"] for row in pgjoust.json("list")] == [second["id"], first["id"]]
     assert [row["faster"] for row in pgjoust.json("report", first["id"], second["id"])["summary"]] == [2, 2]
