@@ -256,9 +256,17 @@ static double own_share(const Costs *costs, const FunctionCost *function)
     return function->net / costs_change(costs->total);
 }
 
-bool costs_include_callees(const FunctionCost *function)
+/* So for a function that the patch changes, unless it is inlined: its host's callees may not be its own. */
+static bool costs_include_callees(const FunctionCost *function)
 {
     return function->changed && !function->host;
+}
+
+const double *costs_shown(const FunctionCost *function)
+{
+    if (function->host)
+        return function->host->own;
+    return function->changed || function->stands_for ? function->whole : function->own;
 }
 
 double costs_share(const Costs *costs, const FunctionCost *function)

@@ -6,10 +6,12 @@
 /* Fills in each function's fields from `changed` on. `patched` has PatchedFunctions, or is NULL. */
 void costs_attribute(Arena *arena, Costs *costs, const GPtrArray *patched);
 
-/* So for a function that the patch changes, unless it is inlined: its host's callees may not be its own. */
-bool costs_include_callees(const FunctionCost *function);
+/* The cost that a report gives for it, by side. It has the callees if the share has them, or those that it stands for.
+ */
+const double *costs_shown(const FunctionCost *function);
 
-/* A function's part of the change of the total, with or without its callees, as above. */
+/* A function's part of the change of the total. One that the patch changes has its callees in that, unless it is
+ * inlined. */
 double costs_share(const Costs *costs, const FunctionCost *function);
 
 /* The FunctionCosts that account for a notable part of that change, those that the patch changes first. */

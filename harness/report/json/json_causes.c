@@ -14,7 +14,7 @@ static json_t *side_object(const FunctionCost *body, int side)
 static json_t *cause_object(const Costs *costs, const FunctionCost *function)
 {
     const FunctionCost *body = function->host ? function->host : function;
-    const double *cost = costs_include_callees(function) ? body->whole : body->own;
+    const double *cost = costs_shown(function);
 
     return json_pack("{so so so so sb so ss so so}", "function", json_text(function->name), "calls",
                      json_figure(body->calls[VARIANT]), "change_pct",

@@ -59,12 +59,10 @@ const char *why_function_name(Arena *arena, const FunctionCost *function)
     return arena_printf(arena, "%s (%s)", function->name, arena_take(arena, text_join(notes, ", ")));
 }
 
-/* A function's figures include its callees if its share does, or has those of them that it stands for. */
 static const char *function_line(Arena *arena, const Costs *costs, const FunctionCost *function)
 {
     const FunctionCost *body = function->host ? function->host : function;
-    bool with_callees = costs_include_callees(function) || (function->stands_for && !function->host);
-    const double *cost = with_callees ? body->whole : body->own, *calls = body->calls;
+    const double *cost = costs_shown(function), *calls = body->calls;
     const double each[] = {cost[BASELINE] / calls[BASELINE], cost[VARIANT] / calls[VARIANT]};
     const char *figures = pair_text(arena, calls, " calls");
 
