@@ -23,9 +23,13 @@ Method counting_method(const MethodQuestion *question, double seconds)
     const Matrix *matrix = question->experiment->matrix;
     double likely = COUNTING_SLOWDOWN * fmax(seconds, question->pilot->around / 10);
     bool unasked = question->aim == AIM_COUNT && !question->experiment->explaining;
-    double limit = fmin(matrix->timeout + HANG_FACTOR * likely, unasked ? UNASKED_LIMIT : matrix->prepare_timeout);
+    double limit = fmin(matrix->timeout + HANG_FACTOR * likely, matrix->prepare_timeout);
 
-    return (Method){.kind = METHOD_SEQUENCE, .counted = true, .duration = seconds, .limit = (int)limit};
+    return (Method){.kind = METHOD_SEQUENCE,
+                    .counted = true,
+                    .duration = seconds,
+                    .limit = (int)limit,
+                    .total_limit = unasked ? UNASKED_LIMIT : 0};
 }
 
 static bool any_variant_changes(const Experiment *experiment, const char *folder)
@@ -53,6 +57,7 @@ void counting_add_request(Arena *arena, const TrialOrder *order, SideRequest *si
     side->common.known_settings = texts_of(settings);
     side->common.counted = true;
     side->common.limit = order->method.limit;
+    side->common.total_limit = order->method.total_limit;
     side->layout = LAYOUT_NONE;
     side->probed = false;
 }

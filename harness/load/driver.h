@@ -22,6 +22,7 @@ typedef struct {
     int number;       /* among the drivers that share a server's clients */
     int transactions; /* of a loop whose instructions are counted; otherwise 0 */
     bool traced;      /* statements run under EXPLAIN ANALYZE */
+    bool bare;        /* nothing is asked about the work, since each query takes long under callgrind */
 } Load;
 
 /* What a driver prints at its end. A figure that it does not give is NAN, and such a count is 0. */

@@ -50,7 +50,8 @@ Load order_load(const TrialOrder *order, const Workload *workload)
                   .seed = order->seed,
                   .for_agent = true,
                   .transactions = order->method.counted ? order->method.executions : 0,
-                  .traced = order->aim == AIM_TRACE};
+                  .traced = order->aim == AIM_TRACE,
+                  .bare = order->aim == AIM_COUNT};
 }
 
 void side_add_counters(Arena *arena, const TrialOrder *order, const char *of_kernel, SideRequest *side)

@@ -96,7 +96,7 @@ double method_guess_seconds(const Matrix *matrix, bool least);
 
 void pilot_add(Pilot *pilot, const Cell *cell, const TrialResult *result);
 
-/* The latency, the computing and the size of the data, as the slowest variant's measurements of the cell have them. */
+/* The latency and the computing, as the slowest variant's measurements of the cell have them. */
 Pilot pilot_from_trials(const Experiment *experiment, const Cell *cell);
 
 /* The run that the order asks for, as far as actions and their results need to know. */
@@ -119,8 +119,8 @@ Texts driver_command(Arena *arena, const Driver *driver, GPtrArray *arguments);
 #define COUNTING_SLOWDOWN 40
 #define COUNTING_START_SECONDS 5.0
 
-/* In seconds, for an execution that only says why, unasked. It can take far longer than was foreseen. */
-#define UNASKED_LIMIT 15
+/* In seconds, for a trial that only says why, unasked. It can take far longer than was foreseen. */
+#define UNASKED_LIMIT 20
 
 /* Has the side count the processor's events, and these of the kernel, which may be NULL. */
 void side_add_counters(Arena *arena, const TrialOrder *order, const char *of_kernel, SideRequest *side);

@@ -125,7 +125,8 @@ static Method choose_to_trace(const MethodQuestion *question, const Workload *wo
     Method method = {.kind = METHOD_SEQUENCE,
                      .warmup = each < LONG_TO_TRACE ? USUAL_WARMUP : 0,
                      .duration = fmax(USUAL_TRIAL, each),
-                     .limit = asked ? usual.limit : MIN(usual.limit, UNASKED_LIMIT)};
+                     .limit = usual.limit,
+                     .total_limit = asked ? 0 : UNASKED_LIMIT};
 
     /* Where the sides must do equal work, they do no more than they did when they were measured. */
     method.executions = workload->fresh ? 1 : MIN(usual.executions, (int)ceil(USUAL_TRIAL / fmax(each, 1e-6)));
@@ -192,8 +193,10 @@ static void add_execution(const Actions *actions, const Load *load)
     const Workload *workload = load->workload;
 
     /* The counters are first read in the opening, so that what their query itself needs is cached from then on. */
-    add_counters(actions, LIST_OPENING, VERB_SQL);
-    add_counters(actions, LIST_COUNTERS, VERB_ASK);
+    if (!load->bare) {
+        add_counters(actions, LIST_OPENING, VERB_SQL);
+        add_counters(actions, LIST_COUNTERS, VERB_ASK);
+    }
     EACH (SqlStatement, statement, actions_statements(actions->arena, workload, workload->reset))
         actions_add_statement(actions, LIST_BEFORE, VERB_RESET, "", workload->reset, statement);
     workload->driver->add_work(actions, load, LIST_TIMED);
@@ -205,6 +208,10 @@ static void add_actions(const Actions *actions, const Load *load)
     Arena *arena = actions->arena;
 
     actions_add(actions, LIST_OPENING, VERB_SQL, "SELECT setseed(0)");
+    if (load->bare) {
+        add_execution(actions, load);
+        return;
+    }
     EACH (char, name, workload->sizes)
         actions_add(actions, LIST_SIZES, VERB_ASK,
                     arena_printf(arena, "SELECT 'size=' || pg_table_size(%s)", sql_literal(arena, name)));
@@ -255,6 +262,7 @@ static void add_load(Arena *arena, const TrialOrder *order, const Workload *work
     }
     side->work = "executions";
     side->common.limit = order->method.limit;
+    side->common.total_limit = order->method.total_limit;
     side->protocol = (QueryProtocol)text_index((const char *const *)protocols, workload->protocol);
     side->executions = order->method.executions;
     side->warmup_executions = count_warmups(&order->method);

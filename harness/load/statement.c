@@ -68,7 +68,7 @@ static void add_work(const Actions *actions, const Load *load, ActionList list)
 {
     const Workload *workload = load->workload;
     const InputFile *file = workload->statement;
-    bool timed = list == LIST_TIMED;
+    bool timed = list == LIST_TIMED && !load->bare;
     const GPtrArray *shapes = actions_shapes(actions->arena, workload);
     int number = 0;
 

@@ -35,6 +35,8 @@ typedef struct Method {
     int executions; /* in each trial; 0 for as many as the duration holds */
     bool sliced;    /* a turn may end within an execution */
     int limit;      /* one that takes more seconds has hung */
+
+    int total_limit; /* if not 0, so has any after so many seconds of the trial. It is not stored. */
 } Method;
 
 /* Until one is chosen, and for a loop with "turns: off", it is METHOD_SELF_TIMED with the matrix's lengths. */

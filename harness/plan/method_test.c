@@ -39,9 +39,10 @@ static void test_a_count_that_nobody_asked_for_is_cut_short(void)
     MethodQuestion question = {
         .aim = AIM_COUNT, .experiment = experiment, .cell = list_at(experiment->cells, 0), .pilot = &quick};
 
-    g_assert_cmpint(method_choose(&question).limit, <, 25);
+    g_assert_cmpint(method_choose(&question).total_limit, >, 0);
+    g_assert_cmpint(method_choose(&question).total_limit, <, 25);
     experiment->explaining = true;
-    g_assert_cmpint(method_choose(&question).limit, >, 60);
+    g_assert_cmpint(method_choose(&question).total_limit, ==, 0);
 }
 
 static void test_lengths_follow_the_pilot_unless_given(void)

@@ -119,7 +119,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXTS, client_env, , "variables for clients, each as `NAME=value`") \
     F(S, TEXT, listen, , "an address on which the server takes TCP connections") \
     F(S, TEXT, counts_key, , "under which a coverage build's counts are cached") \
-    F(S, NUMBER, limit, , "the seconds after which an action has hung, or a driver that does not stop")
+    F(S, NUMBER, limit, , "the seconds after which an action has hung, or a driver that does not stop") \
+    F(S, NUMBER, total_limit, , "if not 0, any action has hung so many seconds after the server's first start")
 
 #define LOGS(F, S) \
     F(S, TEXT, step, , "the last one that was begun") \

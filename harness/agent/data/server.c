@@ -39,6 +39,15 @@ double server_limit(const Server *server)
     return server->request->limit > 0 ? (double)server->request->limit : DEFAULT_LIMIT;
 }
 
+double server_time_left(const Server *server, double spent)
+{
+    double left = server_limit(server) - spent, in_all = server->deadline - clock_now();
+
+    if (server->deadline > 0 && in_all < left)
+        left = in_all;
+    return left > 0 ? left : 0;
+}
+
 bool server_prepare(Server *server, Job *job, const ServerRequest *request, const char *name, Fault *fault)
 {
     *server = (Server){.job = job,
@@ -170,6 +179,8 @@ bool server_start(Server *server, const char *const *settings)
     Confinement sandbox = server_confinement(server, server->data.text);
     Path sockets = server_socket_folder(server);
 
+    if (server->request->total_limit > 0 && server->deadline <= 0)
+        server->deadline = clock_now() + (double)server->request->total_limit;
     sandbox_lend(&sandbox, sockets.text);
     words_add_texts(&argv, server->request->server_prefix, NULL);
     if (server->request->counted)

@@ -23,6 +23,7 @@ typedef struct Server {
     const Words *inputs;          /* files of the user's that its programs may read; may be NULL */
     int port;                     /* in its socket's name, and on the request's `listen` address */
     pid_t pid;                    /* the process to wait for; 0 when it is not running */
+    double deadline;              /* by clock_now(), for the request's `total_limit`; or 0 */
     pid_t postmaster;             /* the one to signal, which is the parent of the server's other processes */
 } Server;
 
@@ -31,6 +32,9 @@ bool server_prepare(Server *server, Job *job, const ServerRequest *request, cons
 
 /* The request's limit, in seconds. */
 double server_limit(const Server *server);
+
+/* The seconds until an action that has taken so many has hung, by either of the request's limits. */
+double server_time_left(const Server *server, double spent);
 
 /* A path among this server's writable folders. */
 Path server_writable(const Server *server, const char *name);

@@ -365,7 +365,7 @@ void action_finish(Actions *actions)
 bool action_play(Actions *actions, const ActionRequest *action)
 {
     action_prepare(actions, action);
-    ActionState state = action_wait(actions, server_limit(actions->server));
+    ActionState state = action_wait(actions, server_time_left(actions->server, 0));
 
     if (state == ACTION_BUSY)
         action_give_up(actions);
@@ -378,7 +378,7 @@ bool action_try(Actions *actions, const ActionRequest *action, Wire *wire, const
 {
     actions->action = action;
     compose(actions, wire, WIRE_SIMPLE, sql, reader);
-    WireState state = wire_wait(wire, server_limit(actions->server));
+    WireState state = wire_wait(wire, server_time_left(actions->server, 0));
 
     if (state == WIRE_READY)
         wire_deliver(wire, reader);

@@ -208,7 +208,7 @@ bool execution_step(Execution *execution, double since, double seconds)
         execution->waiting = true;
         since = clock_now();
     }
-    double limit = server_limit(actions->server), left = limit - execution->spent;
+    double left = server_time_left(actions->server, execution->spent);
     ActionState state = wait_for_action(execution, seconds < left ? seconds : left);
 
     execution->spent += clock_now() - since;
@@ -218,7 +218,7 @@ bool execution_step(Execution *execution, double since, double seconds)
         action_finish(actions);
         end_action(execution);
     }
-    if (state != ACTION_BUSY || execution->spent < limit)
+    if (state != ACTION_BUSY || server_time_left(actions->server, execution->spent) > 0)
         return state != ACTION_FAILED;
     action_give_up(actions);
     return false;

@@ -70,6 +70,15 @@ def test_a_wait_is_named_where_instructions_do_not_account_for_the_time(pgjoust)
     assert 0 < figures["cpu_per_txn"]["variant_mean"] < 40 and 100 < figures["bytes_sent"]["variant_mean"] < 200
 
 
+def test_a_run_that_says_why_is_stopped_when_it_takes_long(pgjoust):
+    """Each of its statements is well within the limit of one action."""
+    nap = "SELECT pg_sleep(CASE WHEN current_query() LIKE 'EXPLAIN (ANALYZE%' THEN :long ELSE :nap END);"
+    workloads = {"nap": {"statement": 9 * nap, "variables": {"nap": 0.001, "long": 0}}}
+    patched = {"variables": {"nap": 0.005, "long": 4}}
+    mail = pgjoust("run", pgjoust.installed(workloads, patched=patched, blocks=4, explain=True), timeout=200).stdout
+    assert "times as slow" in mail and "under EXPLAIN ANALYZE took too long, and was stopped" in why(mail)
+
+
 def test_the_kernel_s_counters_follow_a_session(pgjoust):
     """Hardware counters go the same way. malloc() maps so large a value anew each time, so each page of it faults."""
     workloads = {"w": {"statement": "SELECT length(repeat(repeat('a', 4096), :pages))", "variables": {"pages": 10000}}}
