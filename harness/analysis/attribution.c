@@ -22,6 +22,7 @@
 #define NOTABLE 0.1
 #define LARGE 0.25
 #define MOST 0.5
+#define NEARLY_ALL 0.8
 
 /* Numbers of calls that differ by less are equal. */
 #define SAME_CALLS 0.01
@@ -259,14 +260,14 @@ static double own_share(const Costs *costs, const FunctionCost *function)
 /* So for a function that the patch changes, unless it is inlined: its host's callees may not be its own. */
 static bool costs_include_callees(const FunctionCost *function)
 {
-    return function->changed && !function->host;
+    return function->leads || (function->changed && !function->host);
 }
 
 const double *costs_shown(const FunctionCost *function)
 {
     if (function->host)
         return function->host->own;
-    return function->changed || function->stands_for ? function->whole : function->own;
+    return function->leads || function->changed || function->stands_for ? function->whole : function->own;
 }
 
 double costs_share(const Costs *costs, const FunctionCost *function)
@@ -274,6 +275,8 @@ double costs_share(const Costs *costs, const FunctionCost *function)
     double callees = costs_change(function->whole) - costs_change(function->own);
     double with_callees = (function->net + callees) / costs_change(costs->total);
 
+    if (function->leads)
+        return fmin(costs_change(function->whole) / costs_change(costs->total), 1);
     /* Cost that has moved between a function and its callees is in `net` already. */
     if (is_on_both_sides(function) && function->stands_for)
         with_callees = costs_change(function->whole) / costs_change(costs->total);
@@ -304,15 +307,40 @@ static int by_priority(const void *a, const void *b, void *costs)
     return (excess < 0) - (excess > 0);
 }
 
-GPtrArray *costs_causes(Arena *arena, const Costs *costs)
+/* The innermost function that has nearly all of the change, with its callees, or NULL. */
+static FunctionCost *find_leader(const Costs *costs)
+{
+    FunctionCost *leader = NULL;
+
+    EACH (FunctionCost, function, costs->functions) {
+        double size = function->whole[BASELINE] + function->whole[VARIANT];
+
+        if (costs_change(function->whole) / costs_change(costs->total) >= NEARLY_ALL && !is_nameless(function) &&
+            (!leader || size < leader->whole[BASELINE] + leader->whole[VARIANT]))
+            leader = function;
+    }
+    return leader;
+}
+
+GPtrArray *costs_causes(Arena *arena, Costs *costs)
 {
     GPtrArray *causes = arena_list(arena);
+    double named = 0;
 
     EACH (FunctionCost, function, costs_change(costs->total) != 0 ? costs->functions : NULL) {
         if (costs_share(costs, function) >= NOTABLE && !is_nameless(function))
             g_ptr_array_add(causes, function);
     }
-    g_ptr_array_sort_with_data(causes, by_priority, (void *)costs);
+    g_ptr_array_sort_with_data(causes, by_priority, costs);
+    EACH (FunctionCost, function, causes)
+        named += costs_share(costs, function);
+    FunctionCost *leader = named < MOST && costs_change(costs->total) != 0 ? find_leader(costs) : NULL;
+
+    if (leader && !leader->changed) {
+        leader->leads = true;
+        g_ptr_array_remove(causes, leader);
+        g_ptr_array_insert(causes, 0, leader);
+    }
     return causes;
 }
 

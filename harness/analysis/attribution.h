@@ -14,8 +14,9 @@ const double *costs_shown(const FunctionCost *function);
  * inlined. */
 double costs_share(const Costs *costs, const FunctionCost *function);
 
-/* The FunctionCosts that account for a notable part of that change, those that the patch changes first. */
-GPtrArray *costs_causes(Arena *arena, const Costs *costs);
+/* The FunctionCosts that account for a notable part of that change, those that the patch changes first. If they
+ * have less than half of it, one that `leads` goes before them. */
+GPtrArray *costs_causes(Arena *arena, Costs *costs);
 
 /* Those that the patch changes and that ran, and then all others whose cost changed, each the largest change first. */
 GPtrArray *costs_ranked(Arena *arena, const Costs *costs);

@@ -66,6 +66,9 @@ static const struct {
     {"changed and not inlined", "m/f=100 m/f/g=10", "m/f=150 m/f/g=10", "*g<f f", "f+50", "f"},
     {"stripped", "m/f/0x10=100", "m/f/0x18=130", "", "f+30", "f"},
     {"a real gain beside a real loss", "m/f=100 m/g=100", "m/f=40 m/g=190", "", "f-60 g+90", "g"},
+    {"spread over many", "m/p=1 m/x=50",
+     "m/p=1 m/p/a=9 m/p/b=9 m/p/c=9 m/p/d=9 m/p/e=9 m/p/f=9 m/p/g=9 m/p/h=9 m/p/i=9 m/p/j=9 m/p/k=30 m/x=50", "",
+     "a+9 b+9 c+9 d+9 e+9 f+9 g+9 h+9 i+9 j+9 k+30", "p k"},
     {"a gain", "m/f=100 m/f/g=900", "m/f=110 m/f/g=200", "*f", "f+10 g-700", "f g"},
 };
 

@@ -15,6 +15,7 @@ typedef struct FunctionCost {
 
     /* The rest is filled in by costs_attribute(). */
     bool changed; /* by the patch */
+    bool leads;   /* the change is spread over its callees, so it is named for them */
     double net;   /* the change of its own cost and of those that it stands for. All add up to the total's change. */
     GPtrArray *stands_for;     /* char: functions whose gain or loss was only a move to or from this one */
     bool moved;                /* some of its own gain or loss stands under another function's name */

@@ -81,11 +81,14 @@ static Costs *find_costs(const Analysis *analysis, const Explanation *explanatio
     return base && other && base->ms > 0 && other->ms > 0 ? costs_of_profiles(analysis->arena, base, other) : NULL;
 }
 
-/* A function that did not run may be inlined into a caller that did. */
+/* A function that did not run may be inlined into a caller that did. One that has no cost ran while the count stood
+ * still. */
 static bool is_unseen(const Costs *costs, const GPtrArray *patched)
 {
     EACH (PatchedFunction, function, patched) {
-        if (g_hash_table_contains(costs->by_name, function->name) || g_str_has_suffix(function->path, ".h"))
+        const FunctionCost *cost = g_hash_table_lookup(costs->by_name, function->name);
+
+        if ((cost && cost->whole[BASELINE] + cost->whole[VARIANT] > 0) || g_str_has_suffix(function->path, ".h"))
             return false;
     }
     return patched && costs->counted;
@@ -156,7 +159,8 @@ GPtrArray *explanation_waits(const Analysis *analysis, const Comparison *row)
         for (guint i = 0; i < traces[side]->probes->len; i++) {
             const char *name = g_array_index(traces[side]->probes, Probe, i).name;
 
-            if (g_str_has_prefix(name, WAIT_PREFIX))
+            /* A session reads from its client only between executions. */
+            if (g_str_has_prefix(name, WAIT_PREFIX) && strcmp(name, WAIT_PREFIX "Client/ClientRead") != 0)
                 list_add_once(names, name);
         }
     }

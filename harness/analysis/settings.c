@@ -48,7 +48,10 @@ static const char *file_name(const char *value)
     return *value == '/' || g_str_has_prefix(value, "FILE:/") ? strrchr(value, '/') : NULL;
 }
 
+/* The server shows timing_clock_source as "auto (tsc)", with what it has chosen at this start. */
 bool settings_agree(const char *a, const char *b)
 {
+    if (g_str_has_prefix(a, "auto (") && g_str_has_prefix(b, "auto ("))
+        return true;
     return strcmp(a, b) == 0 || (file_name(a) && file_name(b) && strcmp(file_name(a), file_name(b)) == 0);
 }

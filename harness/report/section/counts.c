@@ -35,12 +35,12 @@ void section_counts(Document *document, const Analysis *analysis)
                               words_bound(widest->spread).text, *place ? ", for " : "", place);
     }
     document_add(document, PART_PARAGRAPH,
-                 "A count of instructions is not a time: it sees no cache, lock or disk, and leaves out the kernel "
-                 "and the background processes.%s",
+                 "A count of instructions is not a time: it sees no cache, lock or disk, and leaves out the kernel, "
+                 "other sessions, the background processes and the flush of statistics.%s",
                  spread);
     EACH (Overview, overview, analysis->overviews) {
         if (is_unseen(analysis, overview))
-            document_add(document, PART_PARAGRAPH, "No function that %s changes was seen to run.",
+            document_add(document, PART_PARAGRAPH, "No function that %s changes was among those counted.",
                          words_subject(overview->variant));
     }
 }

@@ -49,6 +49,8 @@ const char *why_function_name(Arena *arena, const FunctionCost *function)
 
     if (function->changed)
         g_ptr_array_add(notes, "changed");
+    if (function->leads)
+        g_ptr_array_add(notes, "with its callees");
     if (function->host)
         g_ptr_array_add(notes, arena_printf(arena, "inlined in %s", function->host->name));
     else if (function->stands_for && function->stands_for->len)
@@ -68,6 +70,9 @@ static const char *function_line(Arena *arena, const Costs *costs, const Functio
 
     if (!costs->counted)
         figures = pair_text(arena, cost, " ms");
+    else if (function->stands_for && !function->changed && !function->leads)
+        figures = arena_printf(arena, "%s %s, with what it stands for", words_amount(fabs(function->net)).text,
+                               function->net > 0 ? "more" : "less");
     else if (calls[BASELINE] <= 0 && calls[VARIANT] <= 0)
         figures = pair_text(arena, cost, "");
     else if (calls[BASELINE] > 0 && calls[VARIANT] > 0 &&
@@ -132,7 +137,7 @@ static void write_groups(const Analysis *analysis, const Explanation *explanatio
     EACH (NodeChange, node, explanation->nodes)
         g_ptr_array_add(groups[NODES].lines, (void *)node_line(arena, explanation->row, node));
     if (explanation->patch_unseen)
-        g_ptr_array_add(groups[REMARKS].lines, "no function that the patch changes was seen to run");
+        g_ptr_array_add(groups[REMARKS].lines, "no function that the patch changes was among those counted");
     if (explanation->failed)
         g_ptr_array_add(groups[REMARKS].lines, (void *)failure_line(analysis, explanation->failed));
 }
