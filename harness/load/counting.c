@@ -9,6 +9,29 @@
 /* An action has hung after the matrix's timeout, and so many times what it is likely to take. */
 #define HANG_FACTOR 100
 
+/* In seconds. Work that is quicker than the first gets the longest warm-up, and that above the second the shortest. */
+#define QUICK_EXECUTION 0.005
+#define LONG_EXECUTION 0.025
+
+/* A cached plan becomes generic after five executions. A timed run gets past those, unless each takes longer than this.
+ */
+#define PAST_CUSTOM_PLANS 6
+#define TIMED_WITH_CUSTOM_PLANS 0.1
+#define MAY_CACHE_PLANS "\\b(FUNCTION|PROCEDURE|REFERENCES|PREPARE|EXECUTE)\\b"
+
+int counting_warmups(const Workload *workload, double seconds, bool explains)
+{
+    bool caches = strcmp(workload->protocol, "prepared") == 0 || load_sql_matches(workload, MAY_CACHE_PLANS);
+
+    if (workload->fresh)
+        return 0;
+    if (seconds < QUICK_EXECUTION || (caches && seconds < TIMED_WITH_CUSTOM_PLANS))
+        return PAST_CUSTOM_PLANS;
+    if (seconds < LONG_EXECUTION)
+        return 2;
+    return explains ? 0 : 1;
+}
+
 const char *counting_why_not(const Workload *workload)
 {
     if (workload->replica || workload->recovery)
@@ -50,9 +73,9 @@ void counting_add_request(Arena *arena, const TrialOrder *order, SideRequest *si
 {
     GPtrArray *settings = arena_list_of(arena, "autovacuum=off");
 
-    if (!order->changes_jit)
+    if (!order->keeps_jit)
         g_ptr_array_add(settings, "jit=off");
-    if (!order->changes_aio)
+    if (!order->keeps_aio)
         g_ptr_array_add(settings, "io_method=sync");
     side->common.known_settings = texts_of(settings);
     side->common.counted = true;
@@ -62,10 +85,25 @@ void counting_add_request(Arena *arena, const TrialOrder *order, SideRequest *si
     side->probed = false;
 }
 
+static bool sets_jit(const Experiment *experiment, const Cell *cell)
+{
+    g_autoptr(Arena) arena = arena_new();
+
+    EACH (Variant, variant, experiment->variants) {
+        EACH (Pair, setting, experiment_settings(arena, experiment, cell, variant)) {
+            if (g_str_has_prefix(setting->name, "jit"))
+                return true;
+        }
+    }
+    return load_sql_matches(experiment_workload(experiment, cell), "\\bjit");
+}
+
+/* A count that says why a time changed needs the JIT that the timed runs had. */
 void counting_note_changes(const Experiment *experiment, TrialOrder *order)
 {
-    order->changes_jit = any_variant_changes(experiment, "/jit/");
-    order->changes_aio = any_variant_changes(experiment, "/aio/");
+    order->keeps_jit =
+        order->aim == AIM_COUNT || any_variant_changes(experiment, "/jit/") || sets_jit(experiment, order->cell);
+    order->keeps_aio = any_variant_changes(experiment, "/aio/");
 }
 
 bool counting_read(const SideResult *side, Trial *trial)

@@ -3,8 +3,9 @@
 
 #include "harness/load/kind.h"
 
-/* To say why a row changed, an execution that takes more seconds than this is not warmed up before it is counted. */
-#define COUNTING_LONG_EXECUTION 0.025
+/* The executions before those that are counted, if one takes so many seconds. A count that `explains` has the fewest.
+ */
+int counting_warmups(const Workload *workload, double seconds, bool explains);
 
 /* Why the workload's instructions cannot be counted, as a clause; or NULL. */
 const char *counting_why_not(const Workload *workload);
@@ -12,7 +13,7 @@ const char *counting_why_not(const Workload *workload);
 /* The method for work of which one execution or transaction takes so many seconds. The kind sets `executions`. */
 Method counting_method(const MethodQuestion *question, double seconds);
 
-/* Fills in the order's `changes_jit` and `changes_aio`. */
+/* Fills in the order's `keeps_jit` and `keeps_aio`. */
 void counting_note_changes(const Experiment *experiment, TrialOrder *order);
 
 /* Puts the side's server under callgrind. */

@@ -46,8 +46,8 @@ typedef struct {
     Method method;
     int host_threads;
     int seed;
-    bool changes_jit, changes_aio; /* for a count: some variant does, so that part of the server stays on */
-    int block;                     /* its number within the cell, from 1; or 0 */
+    bool keeps_jit, keeps_aio; /* for a count: that part of the server stays on */
+    int block;                 /* its number within the cell, from 1; or 0 */
 } TrialOrder;
 
 /* It lives in the arena, and borrows from the agent's result. */

@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/load/counting.h"
 #include "harness/load/execution_result.h"
+#include "harness/load/load.h"
 #include "harness/load/probes.h"
 #include "harness/load/replica.h"
 #include "harness/load/tables.h"
@@ -24,13 +25,8 @@
 /* From so many executions on, one more in the warm-up costs little. */
 #define MANY_EXECUTIONS 10
 
-/*
- * In seconds. Quick work is warmed up until a cached plan has become generic, which takes five executions. Long work is
- * counted twice, and other work three times.
- */
-#define QUICK_TO_COUNT 0.005
+/* In seconds. Long work is counted twice, and other work three times. */
 #define LONG_TO_COUNT 0.05
-#define QUICK_WARMUPS 6
 
 /* An execution of so many seconds is traced without a warm-up. */
 #define LONG_TO_TRACE 0.1
@@ -59,20 +55,7 @@ static int count_executions(const Pilot *pilot, double seconds, double turn)
 /* SQL that waits by the clock would wait on while its side is stopped. */
 static bool reads_clock(const Workload *workload)
 {
-    g_autoptr(Arena) arena = arena_new();
-    GPtrArray *texts = arena_list(arena);
-
-    if (workload->statement)
-        g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->statement)));
-    if (workload->setup)
-        g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->setup)));
-    EACH (char, word, workload->command)
-        g_ptr_array_add(texts, word);
-    EACH (char, text, texts) {
-        if (g_regex_match_simple("clock_timestamp|timeofday", text, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            return true;
-    }
-    return false;
+    return load_sql_matches(workload, "clock_timestamp|timeofday");
 }
 
 /*
@@ -176,7 +159,7 @@ static double guess_seconds(const Matrix *matrix, const Workload *workload, bool
 static const char *steps(const TrialOrder *order, const Workload *workload)
 {
     if (order->aim == AIM_PROFILE || workload->fresh || (order->aim == AIM_TRACE && order->method.warmup <= 0) ||
-        (order->aim == AIM_COUNT && order->method.duration > COUNTING_LONG_EXECUTION))
+        (order->aim == AIM_COUNT && !counting_warmups(workload, order->method.duration, true)))
         return "measure";
     return workload->planning && order->aim != AIM_TRACE && !order->method.counted ? "warmup measure explain"
                                                                                    : "warmup measure";
@@ -227,10 +210,12 @@ static void add_actions(const Actions *actions, const Load *load)
 }
 
 /* The total is made odd. After an even number, a write such as "SET a = -a" would have left no trace to compare. */
-static long long count_warmups(const Method *method)
+static long long count_warmups(const TrialOrder *order, const Workload *workload)
 {
+    const Method *method = &order->method;
+
     if (method->counted)
-        return method->duration < QUICK_TO_COUNT ? QUICK_WARMUPS : (method->duration < LONG_TO_COUNT ? 2 : 1);
+        return counting_warmups(workload, method->duration, order->aim == AIM_COUNT);
     if (!method->executions)
         return 0;
     long long count = method->warmup > 0 ? lround(method->executions * method->warmup / method->duration) : 0;
@@ -265,7 +250,7 @@ static void add_load(Arena *arena, const TrialOrder *order, const Workload *work
     side->common.total_limit = order->method.total_limit;
     side->protocol = (QueryProtocol)text_index((const char *const *)protocols, workload->protocol);
     side->executions = order->method.executions;
-    side->warmup_executions = count_warmups(&order->method);
+    side->warmup_executions = count_warmups(order, workload);
     side->scrutiny = scrutiny_of(order);
     side->sliced = order->method.sliced;
     side->pinned = order->method.colocated;

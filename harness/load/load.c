@@ -1,4 +1,5 @@
 #include "harness/load/load.h"
+#include "harness/base/text.h"
 #include "harness/model/look_plan.h"
 
 #include <math.h>
@@ -63,6 +64,24 @@ void load_add_cells(Experiment *experiment, const Machine *machine)
                            .first_looks = look_plan_new(experiment, false)};
         }
     }
+}
+
+bool load_sql_matches(const Workload *workload, const char *pattern)
+{
+    g_autoptr(Arena) arena = arena_new();
+    GPtrArray *texts = arena_list(arena);
+
+    if (workload->statement)
+        g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->statement)));
+    if (workload->setup)
+        g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->setup)));
+    EACH (char, word, workload->command)
+        g_ptr_array_add(texts, word);
+    EACH (char, text, texts) {
+        if (g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
 }
 
 bool load_latency_is_rounded(const Trial *trial)

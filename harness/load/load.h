@@ -27,5 +27,8 @@ const char *load_why_not_colocated(const Workload *workload);
 /* Whether one of the workload's scripts has a line that matches a regular expression. */
 bool load_scripts_match(const Workload *workload, const char *pattern);
 
+/* The same, in any case, for its set-up, its statement and its command. */
+bool load_sql_matches(const Workload *workload, const char *pattern);
+
 /* Whether a trial's mean latency has only the digits that pgbench prints. */
 bool load_latency_is_rounded(const Trial *trial);

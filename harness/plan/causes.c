@@ -57,7 +57,7 @@ static bool add_if_time(Wish *wish, BlockPurpose purpose, double seconds)
 
 static double counting_seconds(const Workload *workload, const Pilot *pace, const Machine *machine)
 {
-    double executions = workload->fresh || pace->latency > COUNTING_LONG_EXECUTION ? 1 : 3;
+    double executions = 1 + counting_warmups(workload, pace->latency, true);
     double work = executions * (COUNTING_SLOWDOWN * pace->computing + pace->latency);
 
     if (workload->kind->per_second)

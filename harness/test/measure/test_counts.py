@@ -79,6 +79,16 @@ def test_a_run_that_says_why_is_stopped_when_it_takes_long(pgjoust):
     assert "times as slow" in mail and "under EXPLAIN ANALYZE took too long, and was stopped" in why(mail)
 
 
+def test_a_count_has_the_generic_plan_that_a_timed_run_has(pgjoust):
+    """From its sixth execution on, the function's query is not planned again, unless that is forced."""
+    setup = f"""{TABLE}; CREATE FUNCTION f(n int) RETURNS int LANGUAGE plpgsql AS
+        'BEGIN RETURN (SELECT a FROM t WHERE a = n LIMIT 1); END'"""
+    workloads = {"generic": {"setup": setup, "statement": "SELECT f(1), pg_sleep(0.01)"}}
+    settings = {"plan_cache_mode": "force_custom_plan"}
+    matrix = pgjoust.installed(workloads, patched={"settings": settings}, metric="instructions", blocks=1)
+    assert [row["verdict"] for row in pgjoust.json("run", matrix)["comparisons"]] == ["more work"]
+
+
 def test_the_kernel_s_counters_follow_a_session(pgjoust):
     """Hardware counters go the same way. malloc() maps so large a value anew each time, so each page of it faults."""
     workloads = {"w": {"statement": "SELECT length(repeat(repeat('a', 4096), :pages))", "variables": {"pages": 10000}}}
