@@ -415,7 +415,7 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
 
 StatsVerdict verdict_of(Metric metric, StatsInterval interval, double margin)
 {
-    if (metric != METRIC_INSTRUCTIONS || fabs(interval.change) > margin)
+    if (metric != METRIC_INSTRUCTIONS || interval.low > margin || interval.high < -margin)
         return stats_verdict(interval, margin, metric_info[metric].lower_is_better);
     return interval.low > -margin && interval.high < margin ? STATS_SAME : STATS_UNCLEAR;
 }

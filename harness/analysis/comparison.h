@@ -63,7 +63,8 @@ bool cell_is_settled(const TrialIndex *index, const Cell *cell, const LookPlan *
 /* A guess at the blocks that the cell will have in the end, for estimates of time. */
 int cell_likely_blocks(const TrialIndex *index, const Cell *cell);
 
-/* As stats_verdict(). But two builds differ by a few instructions anyway, so a count must change beyond the margin. */
+/* As stats_verdict(). But two builds differ by a few instructions anyway, so a count's whole interval must be beyond
+ * the margin. */
 StatsVerdict verdict_of(Metric metric, StatsInterval interval, double margin);
 
 /* A verdict as people read it, in the metric's own words. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/addresses.h"
 #include "harness/analysis/settings.h"
 #include "harness/analysis/wear.h"
 #include "harness/base/text.h"
@@ -56,6 +57,10 @@ static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
          {.why = "the results differ", .no_faster = true, .no_same = true}},
         {wear_used_up(analysis->index, row),
          {.why = "the first execution used the work up", .no_faster = true, .no_same = true, .no_slower = true}},
+        {addresses_may_explain(analysis, row),
+         {.why = "only libc's string functions differ, as they do when strings move",
+          .no_faster = true,
+          .no_slower = true}},
         {extent == UNCOMPILED_LIBRARY, {.why = "some changed code is not compiled", .no_same = true}},
         {wear_slows_down(analysis->index, row), {.why = "the work slows down as it runs", .no_same = true}},
         {answers_differ(analysis->differences, row->variant),
