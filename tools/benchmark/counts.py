@@ -52,7 +52,8 @@ def library(work: Bench) -> None:
     variants = {"master": {}, "itself": {}, "dead": {"patches": [PATCHES / "dead-code.patch"]}}
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
         try:
-            results = work.run(**{**COUNTED, "workloads": names, "variants": variants})["comparisons"]
+            keys = {"workloads": names, "variants": variants, "blocks": {"max": 4}}
+            results = work.run(**{**COUNTED, **keys})["comparisons"]
         finally:
             hog.kill()
     for result in results:
