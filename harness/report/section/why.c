@@ -71,7 +71,7 @@ static const char *function_line(Arena *arena, const Costs *costs, const Functio
     if (!costs->counted)
         figures = pair_text(arena, cost, " ms");
     else if (function->stands_for && !function->changed && !function->leads)
-        figures = arena_printf(arena, "%s %s, with what it stands for", words_amount(fabs(function->net)).text,
+        figures = arena_printf(arena, "%s %s, net", words_amount(fabs(function->net)).text,
                                function->net > 0 ? "more" : "less");
     else if (calls[BASELINE] <= 0 && calls[VARIANT] <= 0)
         figures = pair_text(arena, cost, "");
