@@ -125,7 +125,7 @@ bool execution_result_read(Arena *arena, const Load *load, const SideResult *sid
     if (side->first) {
         trial_add_probe(trial, "first_ms", (double)side->first->ns / 1e6);
         trial_add_probe(trial, "first_wal", rise(arena, side->first, "wal"));
-        if (*or_empty(side->first->plan) && rise(arena, side->first, "xid") == 0)
+        if ((*or_empty(side->first->plan) || workload->command->len) && rise(arena, side->first, "xid") == 0)
             trial_add_probe(trial, "only_read", 1);
     }
     add_counts(arena, workload, side->counted, trial);
@@ -160,7 +160,7 @@ bool execution_result_left_nothing(const Trial *trial)
 {
     double wal = trial_probe(trial, "first_wal"), later_wal = metric_shown(METRIC_WAL, trial->values[METRIC_WAL]);
     bool far_quicker = trial_probe(trial, "first_ms") > TIME_FACTOR * trial->values[METRIC_TIME];
-    /* With checksums, a query leaves WAL when it first sets a page's hint bits. That is not its work. */
+    /* With checksums, a query or a dump leaves WAL when it first sets a page's hint bits. That is not its work. */
     bool writes_no_more = later_wal == 0 && isnan(trial_probe(trial, "only_read"));
 
     return (trial_probe(trial, "answer_rows") > 0 && trial_probe(trial, "later_rows") == 0) ||
