@@ -20,15 +20,15 @@ static const Trial *with_call_graph(const Experiment *experiment, const Cell *ce
     return NULL;
 }
 
-bool addresses_may_explain(const Analysis *analysis, const Comparison *row)
+bool addresses_may_explain(const Experiment *experiment, const Comparison *row)
 {
-    double margin = analysis->experiment->matrix->margin, size = fabs(row->interval.change);
+    double margin = experiment->matrix->margin, size = fabs(row->interval.change);
 
     if (row->metric != METRIC_INSTRUCTIONS || !(size > margin && size < MOST_IN_ALL))
         return false;
     g_autoptr(Arena) arena = arena_new();
-    const Trial *baseline = with_call_graph(analysis->experiment, row->cell, row->baseline);
-    const Trial *variant = with_call_graph(analysis->experiment, row->cell, row->variant);
+    const Trial *baseline = with_call_graph(experiment, row->cell, row->baseline);
+    const Trial *variant = with_call_graph(experiment, row->cell, row->variant);
     const Costs *costs = baseline && variant ? costs_of_counts(arena, baseline, variant) : NULL;
     double moved = 0;
 

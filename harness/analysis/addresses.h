@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "harness/analysis/analysis.h"
+#include "harness/analysis/comparison.h"
 
 /* Whether a row of instructions has changed by a little, and would be inside the margin without those functions. */
-bool addresses_may_explain(const Analysis *analysis, const Comparison *row);
+bool addresses_may_explain(const Experiment *experiment, const Comparison *row);

@@ -57,7 +57,7 @@ static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
          {.why = "the results differ", .no_faster = true, .no_same = true}},
         {wear_used_up(analysis->index, row),
          {.why = "the first execution used the work up", .no_faster = true, .no_same = true, .no_slower = true}},
-        {addresses_may_explain(analysis, row),
+        {addresses_may_explain(analysis->experiment, row),
          {.why = "only libc's string functions differ, as they do when strings move",
           .no_faster = true,
           .no_slower = true}},
