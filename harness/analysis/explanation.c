@@ -94,9 +94,24 @@ static bool is_unseen(const Costs *costs, const GPtrArray *patched)
     return patched && costs->counted;
 }
 
+/* Only a command's count has a client program in it. */
+static const GPtrArray *find_patched(const Analysis *analysis, const Comparison *row)
+{
+    GPtrArray *patched = patched_functions_read(analysis->arena, analysis->experiment, row->variant);
+    const Workload *workload = experiment_workload(analysis->experiment, row->cell);
+
+    for (int i = workload && !workload->command->len ? list_length(patched) : 0; i-- > 0;) {
+        const PatchedFunction *function = list_at(patched, i);
+
+        if (patched_function_is_clients(function->path, function->name))
+            g_ptr_array_remove_index(patched, (guint)i);
+    }
+    return patched;
+}
+
 static void add_costs(const Analysis *analysis, Explanation *explanation)
 {
-    const GPtrArray *patched = patched_functions_read(analysis->arena, analysis->experiment, explanation->row->variant);
+    const GPtrArray *patched = find_patched(analysis, explanation->row);
     Costs *costs = find_costs(analysis, explanation);
 
     if (!costs)

@@ -7,6 +7,13 @@
 
 enum { MARK, PATH, NAME, FIRST_CALLER };
 
+bool patched_function_is_clients(const char *path, const char *name)
+{
+    if (strcmp(name, "main") == 0)
+        return !g_str_has_prefix(path, "src/backend/main/");
+    return g_regex_match_simple("^src/(bin|fe_utils|interfaces/ecpg|tools)/", path, G_REGEX_RAW, 0);
+}
+
 const char *patched_functions_write(Arena *arena, const Variant *variant, const GPtrArray *functions)
 {
     GString *text = g_string_new(variant->name);

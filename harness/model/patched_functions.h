@@ -9,6 +9,9 @@ typedef struct {
     GPtrArray *callers; /* char: those in its own file */
 } PatchedFunction;
 
+/* Whether only client programs have this function. The server may well have another of its name, such as main. */
+bool patched_function_is_clients(const char *path, const char *name);
+
 /* The detail of a DECISION_FUNCTIONS, for a list of PatchedFunctions. */
 const char *patched_functions_write(Arena *arena, const Variant *variant, const GPtrArray *functions);
 

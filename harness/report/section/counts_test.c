@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/analysis/fixture.h"
+#include "harness/model/patched_functions.h"
 #include "harness/protocol/jobs.h"
 
 #define COUNTED                                                                                                        \
@@ -32,6 +33,11 @@ static const char *mail_with_graphs(const double *baseline, const double *varian
         trial->call_graph = graphs[trial->variant];
         trial->transactions = 1;
     }
+    PatchedFunction psql = {.path = "src/bin/psql/startup.c", .name = "main", .changed = true};
+
+    experiment_add_decision(
+        experiment, "", DECISION_FUNCTIONS,
+        patched_functions_write(arena, list_at(experiment->variants, 1), arena_list_of(arena, &psql)));
     Report report = {.arena = arena,
                      .analyses = arena_list_of(arena, analysis_new(arena, experiment, METRIC_INSTRUCTIONS))};
     char *mail = g_strdelimit(arena_take(arena, document_text(report_document(&report))), "\n", ' ');
@@ -65,6 +71,12 @@ static void test_a_string_that_has_moved_is_not_more_work(void)
     g_assert_nonnull(strstr(mail_of_loss_in("textcat", 1000), "does more work"));
 }
 
+static void test_a_client_s_main_is_not_the_server_s(void)
+{
+    g_assert_nonnull(strstr(mail_of_loss_in("textcat", 1000), "- textcat: 100%"));
+    g_assert_null(strstr(mail_of_loss_in("textcat", 1000), "main (changed)"));
+}
+
 static void test_steady_counts_need_one_block(void)
 {
     static const double base[] = {1e6, 1e6 + 1, 1e6};
@@ -95,5 +107,6 @@ int main(int argc, char **argv)
     g_test_add_func("/counts/steady", test_steady_counts_need_one_block);
     g_test_add_func("/counts/varying", test_counts_that_vary_need_more);
     g_test_add_func("/counts/addresses", test_a_string_that_has_moved_is_not_more_work);
+    g_test_add_func("/counts/clients", test_a_client_s_main_is_not_the_server_s);
     return g_test_run();
 }
