@@ -31,6 +31,5 @@ const JobSpec job_specs[] = {
     [JOB_BUILD] = {.name = "build", .request = &BuildRequest_spec, .result = &BuildResult_spec, .runs_variants = true},
     [JOB_DATA] = {.name = "data", .request = &DataRequest_spec, .result = &DataResult_spec, .runs_variants = true},
     [JOB_BLOCK] = {.name = "block", .request = &BlockRequest_spec, .result = &BlockResult_spec, .runs_variants = true},
-    [JOB_REACH] = {.name = "reach", .request = &ReachRequest_spec, .result = &ReachResult_spec, .runs_variants = true},
     [JOB_CLEAN] = {.name = "clean", .request = &CleanRequest_spec, .result = &CleanResult_spec},
 };

@@ -49,6 +49,12 @@ typedef enum { FORM_FIRST, FORM_LATER, FORM_WIDENED, FORM_ASCENDING, FORM_DESCEN
 typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
 #define QueryProtocol_NAMES "simple extended prepared"
 
+typedef enum { SESSION_CLEAN, SESSION_NEW, SESSION_SAME } SessionUse;
+#define SessionUse_NAMES "clean new same"
+
+typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
+#define Played_NAMES "skipped ok error fatal"
+
 #define JOB_OPTIONS(F, S) \
     F(S, FLAG, sandboxed, , "the variant's programs run in sandboxes") \
     F(S, NUMBER, memory_limit, , "of one sandbox, in bytes, in place of the default") \
@@ -76,7 +82,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXTS, extensions, , "the hash of each") \
     F(S, FLAG, check, , "the regression tests must pass") \
     F(S, CHOICE, layout, Layout, "how blocks may link the server anew") \
-    F(S, FLAG, coverage, , "the install keeps what gcov needs") \
+    F(S, FLAG, coverage, , "the install keeps the compiler's notes on lines") \
     F(S, FLAG, contents, , "the result is to have `macros` and `objects`, which are large") \
     F(S, TEXT, salt, , "is part of the key, so that the build does not come from the cache") \
     F(S, TEXT, base_blob, , "an archive of the base") \
@@ -118,7 +124,7 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXTS, driver_prefix, , "the same for clients") \
     F(S, TEXTS, client_env, , "variables for clients, each as `NAME=value`") \
     F(S, TEXT, listen, , "an address on which the server takes TCP connections") \
-    F(S, TEXT, counts_key, , "under which a coverage build's counts are cached") \
+    F(S, FLAG, covered, , "the server is a coverage build, and the runs of its lines are counted") \
     F(S, NUMBER, limit, , "the seconds after which an action has hung, or a driver that does not stop") \
     F(S, NUMBER, total_limit, , "if not 0, any action has hung so many seconds after the server's first start")
 
@@ -168,6 +174,25 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, NUMBER, answer, , "the number, from 1, under which its result is described; 0 if it is not") \
     F(S, FLAG, deducted, , "its instructions are taken off those of the timed actions that follow")
 
+#define CANDIDATE_REQUEST(F, S) \
+    F(S, CHOICE, session, SessionUse, "`clean` discards what the last one has left in the session, and `new` connects again") \
+    F(S, TEXT, opening, , "SQL that is played first") \
+    F(S, TEXTS, reset, , "SQL before each execution") \
+    F(S, TEXTS, statements, , "one execution") \
+    F(S, TEXT, input, , "the rows for a `COPY FROM STDIN`") \
+    F(S, FLAG, warmed, , "the second execution is counted, and not the first") \
+    F(S, FLAG, uncounted, , "it only prepares for those that follow") \
+    F(S, FLAG, asks, , "its rows are wanted") \
+    F(S, NUMBER, family, , "a line lists only the best of those that have one number")
+
+#define SURVEY_REQUEST(F, S) \
+    F(S, RECORDS, candidates, CandidateRequest, "for the work of that name") \
+    F(S, TEXTS, files, , "if `covered`: the sources whose lines are wanted; none means all") \
+    F(S, FLAG, with_code, , "lines that have code and did not run are listed too") \
+    F(S, NUMBER, per_line, , "how many candidates a line lists at most") \
+    F(S, TEXTS, changed_functions, , "if `counted`: those whose cost is a candidate's `inside`") \
+    F(S, TEXTS, calling_functions, , "those whose cost is added for `around`")
+
 #define SIDE_REQUEST(F, S) \
     F(S, NUMBER, label, , "comes back in the result") \
     F(S, INLINE, common, ServerRequest, "") \
@@ -177,7 +202,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, NUMBER, link_limit, , "the seconds after which a padded link is given up") \
     F(S, NUMBER, spare_wal_mb, , "of zeroed segments") \
     F(S, TEXTS, scripts, , "which drivers find as `script-1.sql` and so on") \
-    F(S, TEXT, work, , "`loop`, `self-timed`, `served` or `executions`") \
+    F(S, TEXT, work, , "`loop`, `self-timed`, `served`, `executions` or `candidates`") \
+    F(S, INLINE, survey, SurveyRequest, "") \
     F(S, RECORDS, drivers, DriverRequest, "") \
     F(S, FLAG, ends_on_alarm, , "a loop's driver ends on SIGALRM; otherwise when it finds the file `stop`") \
     F(S, RECORDS, actions, ActionRequest, "") \
@@ -297,6 +323,13 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, TEXT, name, , "under which it is stored with the trial") \
     F(S, NUMBER, value, , "")
 
+#define CANDIDATE_RESULT(F, S) \
+    F(S, CHOICE, outcome, Played, "`fatal` has crashed or hung the server, and `skipped` came after the time was over") \
+    F(S, NUMBER, total, , "its instructions, or the runs of all its lines") \
+    F(S, NUMBER, inside, , "the instructions of the changed functions, with their callees") \
+    F(S, NUMBER, around, , "the same for those and the calling functions") \
+    F(S, TEXT, text, , "its rows, if it `asks`, with tabs between the columns; or its error")
+
 #define SIDE_RESULT(F, S) \
     F(S, NUMBER, label, , "") \
     F(S, STATUS, status, RunStatus, "") \
@@ -330,6 +363,9 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, NUMBER, instructions, , "of all measured executions") \
     F(S, TEXT, call_graph, , "of those; see `protocol/call_graph.h`") \
     F(S, TEXT, count_error, , "why they could not be counted") \
+    F(S, RECORDS, candidates, CandidateResult, "") \
+    F(S, TEXT, lines, , "if `covered`: how often each ran; see `agent/lines/table.h`") \
+    F(S, NUMBER, lines_us, , "the time that those counts cover, unless they are of candidates") \
     F(S, TEXT, trace, , "what the timed actions of the quickest measured execution have asked for") \
     F(S, TEXT, profile, , "folded stacks") \
     F(S, TEXT, profile_error, , "why there are none") \
@@ -339,22 +375,6 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     F(S, NUMBER, elapsed_ms, , "") \
     F(S, TEXT, step_times, , "a line for each step") \
     F(S, RECORDS, sides, SideResult, "")
-
-#define REACH_REQUEST(F, S) \
-    F(S, TEXT, server, , "the key of a coverage build") \
-    F(S, TEXTS, counts_keys, , "") \
-    F(S, TEXT, file, , "a source file; without one, only the sizes are given") \
-    F(S, NUMBER, last_line, , "of that") \
-    F(S, TEXTS, ranges, , "of its lines, such as `120 160`")
-
-#define COUNTS_RESULT(F, S) \
-    F(S, FLAG, cached, , "the host has these counts") \
-    F(S, NUMBER, size_us, , "the time that they cover") \
-    F(S, TEXT, lines, , "the number and the count of each line in the ranges that has run")
-
-#define REACH_RESULT(F, S) \
-    F(S, RECORDS, counts, CountsResult, "for each key") \
-    F(S, TEXT, code_lines, , "the lines in the ranges that can run at all")
 
 #define CLEAN_REQUEST(F, S) \
     F(S, NUMBER, limit_mb, , "for the agent's folder")
@@ -376,6 +396,8 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     R(InstanceRequest, INSTANCE_REQUEST, "A server with its own copy of the data.") \
     R(DriverRequest, DRIVER_REQUEST, "A program that puts load on the primary.") \
     R(ActionRequest, ACTION_REQUEST, "One thing to do in or around an execution.") \
+    R(CandidateRequest, CANDIDATE_REQUEST, "A statement that is tried once, among many in one session.") \
+    R(SurveyRequest, SURVEY_REQUEST, "Part of a side that counts lines or candidates.") \
     R(SideRequest, SIDE_REQUEST, "One variant's trial in a block.") \
     R(BlockRequest, BLOCK_REQUEST, "The job `block`, which is the only one that measures.") \
     R(LoopResult, LOOP_RESULT, "") \
@@ -386,17 +408,15 @@ typedef enum { QUERY_SIMPLE, QUERY_EXTENDED, QUERY_PREPARED } QueryProtocol;
     R(ActionFailure, ACTION_FAILURE, "") \
     R(UsageResult, USAGE_RESULT, "") \
     R(ProbeResult, PROBE_RESULT, "") \
+    R(CandidateResult, CANDIDATE_RESULT, "") \
     R(SideResult, SIDE_RESULT, "") \
     R(BlockResult, BLOCK_RESULT, "") \
-    R(ReachRequest, REACH_REQUEST, "The job `reach` reads cached counts through gcov.") \
-    R(CountsResult, COUNTS_RESULT, "") \
-    R(ReachResult, REACH_RESULT, "") \
     R(CleanRequest, CLEAN_REQUEST, "The job `clean` trims the cache.") \
     R(CleanResult, CLEAN_RESULT, "")
 
 JOB_RECORDS(RECORD_DECLARE)
 
-typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_REACH, JOB_CLEAN, N_JOB_KINDS } JobKind;
+typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_CLEAN, N_JOB_KINDS } JobKind;
 // clang-format on
 
 /*
@@ -408,6 +428,10 @@ typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_REACH, JOB_CLEAN, N_JOB_KINDS
 /* The probes of a counted side have the instructions of its first executions: this prefix, and a number from 1. */
 #define PROTOCOL_COUNT "instructions:"
 #define PROTOCOL_MOST_COUNTS 8
+
+/* A line's list of candidates has at most so many. The sides of a block that counts lines share one message. */
+#define PROTOCOL_MOST_PER_LINE 8
+#define PROTOCOL_MOST_COVERED_SIDES 2
 
 /* The probes that have the sum of each of a side's `counters` start with this. */
 #define PROTOCOL_COUNTER "counter:"

@@ -12,6 +12,7 @@ c_package(
     deps = [
         "//harness/analysis",
         "//harness/base",
+        "//harness/load",
         "//harness/matrix",
         "//harness/model",
         "//harness/plan",

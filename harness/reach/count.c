@@ -2,121 +2,33 @@
 
 #include <string.h>
 
-#include "harness/matrix/edit.h"
-#include "harness/matrix/matrix.h"
-#include "harness/plan/fit.h"
-#include "harness/runner/survey.h"
+#include "harness/load/kind.h"
+#include "harness/reach/coverage.h"
+#include "harness/reach/lines.h"
 
-#define MAIN_FILE "src/backend/main/main.c"
-
-/* The file counting.c.in. */
-extern const char counting_c[];
-
-/* configure insists on lcov and genhtml, which only its own reports need. -O0 keeps each line apart. */
-static Node *coverage_build(Arena *arena, const BuildOptions *own, const char *origin)
+/* Adds one file's lines, of which the first has this place among the change's. Returns the place after its last. */
+static int add_file(const ChangeReach *change, const ChangedFile *file, int place, const SideResult *counts,
+                    WorkloadReach *found)
 {
-    Node *build =
-        node_parse(arena, "{cflags: -O0, options: [--enable-coverage, LCOV=true, GENHTML=true]}", origin, NULL);
+    g_autofree LineRuns *lines = lines_read(counts->lines, file->path, file->n_lines);
+    double seconds = MAX((double)counts->lines_us / 1e6, 1e-6);
 
-    EACH (char, option, build_uses_meson(own) ? NULL : own->options)
-        g_ptr_array_add(node_get(build, "options")->children, node_new(arena, NODE_SCALAR, origin, option));
-    return build;
-}
+    for (; place < list_length(change->lines); place++) {
+        const ChangedLine *line = list_at(change->lines, place);
 
-static Node *coverage_document(Arena *arena, const Matrix *matrix, const char *counted)
-{
-    static const char *const dropped[] = {"build", "blocks", "metric", "reach", "duration", "warmup", "turns"};
-    Node *document = node_copy(arena, matrix->document), *hosts = node_get(document, "hosts");
-    const VariantSpec *spec = named_find(matrix->variants, counted);
+        if (line->file != file)
+            break;
+        double runs = lines ? lines[line->number].best[0].runs : 0;
 
-    matrix_replace_variants(arena, document, &(VariantCopy){"coverage", .of = counted}, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
-        node_remove(document, dropped[i]);
-    matrix_put(arena, document, "variants.coverage.build", coverage_build(arena, &spec->build, document->origin));
-    matrix_put_text(arena, document, "layouts", document->origin, "false");
-    matrix_put_text(arena, document, "clients", document->origin,
-                    matrix->picks ? "2" : list_at(matrix->clients, list_length(matrix->clients) - 1));
-    if (hosts && hosts->kind != NODE_SCALAR && hosts->children->len > 1)
-        g_ptr_array_set_size(hosts->children, 1);
-    return document;
-}
-
-static Experiment *coverage_experiment(Arena *arena, const Matrix *matrix, const char *counted,
-                                       const Notifier *notifier, Trees *trees, GError **error)
-{
-    Design design = {KIND_SURVEY, .matrix = matrix_bind(arena, coverage_document(arena, matrix, counted), "/",
-                                                        matrix->files, error)};
-
-    if (!design.matrix)
-        return NULL;
-    design.matrix->picks = matrix->picks;
-    Experiment *experiment = resolve_new(arena, &design, notifier, trees, error);
-    Variant *variant = experiment ? list_at(experiment->variants, 0) : NULL;
-    g_autoptr(GString) text = variant ? source_read(trees->source, variant->tree, MAIN_FILE) : NULL;
-
-    if (variant && !text)
-        error_set(error, ERROR_INPUT, "the source has no " MAIN_FILE ", so its lines cannot be counted");
-    if (!text || !(variant->tree =
-                       source_write(trees->source, variant->tree, MAIN_FILE, g_string_append(text, counting_c), error)))
-        return NULL;
-    for (guint i = design.matrix->workloads->len; i-- > 0;) {
-        if (!fit_workload(list_at(design.matrix->workloads, (int)i), source_release(trees->source, variant->tree)))
-            g_ptr_array_remove_index(design.matrix->workloads, i);
-    }
-    return experiment;
-}
-
-static SurveyFile *file_of(const Survey *survey, const ChangedFile *changed)
-{
-    return g_hash_table_lookup(survey->files, changed->path);
-}
-
-static void ask_about(Survey *survey, const ChangedFile *changed)
-{
-    SurveyFile *file = file_of(survey, changed);
-
-    if (!file) {
-        file = ARENA_NEW(survey->arena, SurveyFile, 1);
-        g_hash_table_insert(survey->files, (void *)changed->path, file);
-        *file = (SurveyFile){.path = changed->path, .last_line = changed->n_lines};
-        file->spans =
-            arena_own(survey->arena, g_array_new(FALSE, FALSE, sizeof(LineSpan)), (GDestroyNotify)g_array_unref);
-    }
-    g_array_append_vals(file->spans, changed->spans->data, changed->spans->len);
-    EACH (CFunction, function, changed->functions)
-        g_array_append_vals(file->spans, &(LineSpan){function->first, function->last - function->first + 1}, 1);
-}
-
-static double runs_of(const Survey *survey, const ChangedFile *changed, int workload, int first, int last)
-{
-    GHashTable *counts = file_of(survey, changed)->runs[workload];
-    double sum = 0;
-
-    for (int line = first; counts && line <= last; line++) {
-        const double *count = g_hash_table_lookup(counts, GINT_TO_POINTER(line));
-
-        sum += count ? *count : 0;
-    }
-    return sum;
-}
-
-static void add_up(const Survey *survey, const ChangeReach *change, int workload, WorkloadReach *found)
-{
-    double seconds = MAX(survey->runs[workload].seconds, 1e-6);
-
-    found->runs = ARENA_NEW(survey->arena, double, change->lines->len + 1);
-    for (int i = 0; i < list_length(change->lines); i++) {
-        const ChangedLine *line = list_at(change->lines, i);
-        double runs = runs_of(survey, line->file, workload, line->number, line->number);
-
-        found->runs[i] = found->workload->kind->per_second ? runs / seconds : runs;
+        found->runs[place] = found->workload->kind->per_second ? runs / seconds : runs;
         found->reach.run_lines += runs > 0;
         found->rate += runs / seconds;
     }
-    EACH (ChangedFile, file, change->code->files) {
-        EACH (CFunction, function, file->functions)
-            found->function_rate += runs_of(survey, file, workload, function->first, function->last) / seconds;
+    EACH (CFunction, function, lines ? file->functions : NULL) {
+        for (int line = function->first; line <= function->last; line++)
+            found->function_rate += lines[line].best[0].runs / seconds;
     }
+    return place;
 }
 
 static int by_rate(const void *a, const void *b)
@@ -126,55 +38,80 @@ static int by_rate(const void *a, const void *b)
     return (second->rate > first->rate) - (second->rate < first->rate);
 }
 
-static void read_change(const Survey *survey, const Matrix *matrix, const GPtrArray *workloads, bool on_base,
-                        ChangeReach *change)
+GPtrArray *reach_changed_lines(Arena *arena, const ChangedCode *code, const char *table, bool *all_counted)
 {
-    Arena *arena = survey->arena;
+    GPtrArray *all = arena_list(arena);
 
-    change->lines = arena_list(arena);
-    change->workloads = arena_list(arena);
-    change->all_counted = !change->code->beyond;
-    EACH (ChangedFile, file, change->code->files) {
-        g_autoptr(GArray) numbers = changed_lines(file, file_of(survey, file)->code, &change->all_counted);
+    *all_counted = !code->beyond;
+    EACH (ChangedFile, file, code->files) {
+        g_autofree LineRuns *lines = lines_read(table, file->path, file->n_lines);
+        g_autofree bool *has_code = g_new0(bool, (gsize)file->n_lines + 1);
 
-        for (guint i = 0; i < numbers->len; i++)
-            g_ptr_array_add(change->lines,
-                            arena_take(arena, g_memdup2(&(ChangedLine){file, g_array_index(numbers, int, i)},
-                                                        sizeof(ChangedLine))));
+        for (int line = 1; lines && line <= file->n_lines; line++)
+            has_code[line] = lines[line].has_code;
+        g_autoptr(GArray) numbers = changed_lines(file, has_code, all_counted);
+
+        for (guint i = 0; i < numbers->len; i++) {
+            ChangedLine *line = ARENA_NEW(arena, ChangedLine, 1);
+
+            *line = (ChangedLine){.file = file, .number = g_array_index(numbers, int, i)};
+            g_ptr_array_add(all, line);
+        }
     }
-    for (int i = 0; i < list_length(workloads); i++) {
-        const Workload *workload = named_find(matrix->workloads, ((Workload *)list_at(workloads, i))->name);
-        WorkloadReach *found = ARENA_NEW(arena, WorkloadReach, 1);
+    return all;
+}
 
-        if (survey->runs[i].error)
+static void read_change(Arena *arena, const GPtrArray *tasks, const Matrix *matrix, bool on_base, ChangeReach *change)
+{
+    const SurveyTask *code = list_at(tasks, 0);
+
+    change->lines = reach_changed_lines(arena, change->code, code->results ? code->results->lines : NULL, &change->all_counted);
+    change->workloads = arena_list(arena);
+    EACH (SurveyTask, task, tasks) {
+        if (task == code || task->error)
             continue;
-        found->workload = workload;
-        found->reach =
-            (Reach){change->variant, workload->name, list_length(change->lines), .on_base = on_base, .why = ""};
-        add_up(survey, change, i, found);
+        WorkloadReach *found = ARENA_NEW(arena, WorkloadReach, 1);
+        int place = 0;
+
+        found->workload = named_find(matrix->workloads, task->workload);
+        found->reach = (Reach){.variant = change->variant, .workload = found->workload->name, .changed_lines = list_length(change->lines), .on_base = on_base, .why = ""};
+        found->runs = ARENA_NEW(arena, double, change->lines->len + 1);
+        EACH (ChangedFile, file, task->results ? change->code->files : NULL)
+            place = add_file(change, file, place, task->results, found);
         g_ptr_array_add(change->workloads, found);
     }
     g_ptr_array_sort(change->workloads, by_rate);
 }
 
+/* The base's counts serve every change, so they have all its files. */
 bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool on_base, const GPtrArray *changes,
                  const Notifier *notifier, GError **error)
 {
-    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
-    Survey survey = {.arena = arena, .files = files, .tolerant = matrix->picks};
+    g_autoptr(Arena) scratch = arena_new();
+    Survey survey = {.arena = scratch, .tasks = arena_list(scratch), .doing = "running the workloads on a coverage build", .tolerant = matrix->picks};
+    GPtrArray *paths = arena_list(scratch);
     g_auto(Trees) trees = {0};
-    Experiment *experiment = coverage_experiment(arena, matrix, counted, notifier, &trees, error);
+    Experiment *experiment = coverage_experiment(scratch, matrix, &(Covered){.variants = {counted}}, notifier, &trees, error);
 
     if (!experiment)
         return false;
     EACH (ChangeReach, change, changes) {
         EACH (ChangedFile, file, change->code->files)
-            ask_about(&survey, file);
+            g_ptr_array_add(paths, (void *)file->path);
     }
-    survey.runs = ARENA_NEW(arena, SurveyRun, experiment->matrix->workloads->len);
-    if (g_hash_table_size(files) && !survey_run(&survey, experiment, &trees, notifier, error))
+    Texts files = on_base ? (Texts){0} : texts_of(paths);
+
+    g_ptr_array_add(survey.tasks, coverage_code_task(scratch, files));
+    EACH (Workload, workload, experiment->matrix->workloads) {
+        SurveyTask *task = ARENA_NEW(scratch, SurveyTask, 1);
+
+        *task = (SurveyTask){.workload = workload->name, .request.files = files};
+        if (strcmp(workload->name, COVERAGE_IDLE) != 0)
+            g_ptr_array_add(survey.tasks, task);
+    }
+    if (paths->len && !(survey_run(&survey, experiment, &trees, notifier, error) && coverage_check(list_at(survey.tasks, 0), error)))
         return false;
     EACH (ChangeReach, change, changes)
-        read_change(&survey, matrix, experiment->matrix->workloads, on_base, change);
+        read_change(arena, survey.tasks, matrix, on_base, change);
     return true;
 }

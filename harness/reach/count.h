@@ -29,7 +29,10 @@ typedef struct {
 
 /*
  * Fills in each ChangeReach from a coverage build of one of the matrix's variants, whose lines the changes must be in.
- * `on_base` says that this is the variant without the changes. Hosts cache the build and each workload's counts.
+ * `on_base` says that this is the variant without the changes. The build and each workload's counts are cached.
  */
 bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool on_base, const GPtrArray *changes,
                  const Notifier *notifier, GError **error);
+
+/* The ChangedLines of the code, by a table of lines that says which have code. `all_counted` is as in a ChangeReach. */
+GPtrArray *reach_changed_lines(Arena *arena, const ChangedCode *code, const char *table, bool *all_counted);

@@ -107,6 +107,17 @@ void request_add_load(Arena *arena, SideRequest *side, const TrialOrder *order, 
         side->settings_sql = settings_query(arena, workload, side->common.settings, with_settings);
 }
 
+void request_add_survey(SideRequest *side, const TrialOrder *order, const SurveyRequest *survey)
+{
+    side->survey = *survey;
+    side->common.covered = order->aim == AIM_COVERAGE;
+    if (!survey->candidates.count)
+        return;
+    side->work = "candidates";
+    side->actions.count = 0;
+    side->probed = side->with_call_graph = false;
+}
+
 /* A driver that times itself counts in whole seconds. */
 static long long milliseconds(const Method *method, double seconds)
 {

@@ -14,3 +14,6 @@ void request_add_load(Arena *arena, SideRequest *side, const TrialOrder *order, 
 
 /* A block without sides. `phases` are the steps between "connect" and "stop", with spaces between them. */
 BlockRequest request_block(Arena *arena, const TrialOrder *order, const char *phases);
+
+/* After request_add_load(). Candidates take the place of the workload's own work. */
+void request_add_survey(SideRequest *side, const TrialOrder *order, const SurveyRequest *survey);

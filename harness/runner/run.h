@@ -128,7 +128,7 @@ typedef struct {
     const TrialOrder *order; /* if it is of another block than the job's; otherwise NULL */
     int block;               /* its place among the job's blocks, which comes back in the label */
     bool with_settings;      /* the result is to have pg_settings */
-    const char *counts_key;  /* for AIM_COVERAGE */
+    const SurveyRequest *survey; /* of a survey; otherwise NULL */
     const char *data;        /* is set to the key of its data set */
 } SideOrder;
 

@@ -95,10 +95,11 @@ bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder
             return false;
         request_add_load(arena, side, own, sides[i].variant, sides[i].with_settings);
         side->label += (long long)sides[i].block * worker->run->experiment->variants->len;
-        side->common.counts_key = sides[i].counts_key;
+        if (sides[i].survey)
+            request_add_survey(side, own, sides[i].survey);
         sides[i].data = side->common.data;
     }
-    request.at_once = order->method.counted ? worker_counts_at_once(worker, order->cell) : 0;
+    request.at_once = order->method.counted || (sides->survey && count > 1) ? worker_counts_at_once(worker, order->cell) : 0;
     job.id = id;
     bool remote = worker->driver && order->aim == AIM_MEASURE;
 

@@ -3,12 +3,26 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/base/units.h"
+#include "harness/load/counting.h"
 #include "harness/load/load.h"
 #include "harness/load/trial_result.h"
 #include "harness/matrix/node.h"
 #include "harness/runner/run.h"
+#include "harness/runner/survey_cache.h"
 
-#define FILES_PER_NOTICE 50
+/* A candidate has hung after so many seconds. Its workload's statement_timeout mostly ends it long before. */
+#define CANDIDATE_LIMIT 30
+
+#define SECONDS_PER_NOTICE 30
+
+/* The tasks that the cache lacks. It is under the run's lock. */
+typedef struct SurveyQueue {
+    GQueue open; /* SurveyTask */
+    GHashTable *keys;
+    int all, done;
+    double told_at;
+} SurveyQueue;
 
 static void add_text(GChecksum *sum, const char *text)
 {
@@ -37,167 +51,209 @@ const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workloa
     return arena_copy(arena, g_checksum_get_string(sum));
 }
 
-static const char *key_of(Arena *arena, const Worker *worker, const Workload *workload)
+static const Cell *cell_of(const Worker *worker, const SurveyTask *task)
 {
-    const Experiment *experiment = worker->run->experiment;
-    const Variant *variant = list_at(experiment->variants, 0);
-    g_autofree char *settings = pairs_format(variant->spec->settings, "\n"),
-                    *variables = pairs_format(variant->spec->variables, "\n");
-    g_autofree char *all = g_strjoin(
-        "\n", worker->builds[0]->key, workload->kind->has_clients ? list_at(experiment->matrix->clients, 0) : "",
-        survey_fingerprint(arena, experiment->matrix, workload), settings, variables, NULL);
+    WITH_LOCK(worker->run);
 
-    return arena_printf(arena, "%.20s", arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1)));
-}
-
-/* With a NULL file, it only asks which counts the host has. */
-static bool ask(Worker *worker, Arena *arena, const GPtrArray *keys, const SurveyFile *file, ReachResult *result,
-                GError **error)
-{
-    const char *doing = arena_printf(arena, "reading the counts of %s", file ? file->path : "the workloads");
-    GPtrArray *ranges = arena_list(arena);
-
-    for (guint i = 0; file && i < file->spans->len; i++) {
-        const LineSpan *span = &g_array_index(file->spans, LineSpan, i);
-
-        g_ptr_array_add(ranges, (void *)arena_printf(arena, "%d %d", span->first, span->first + span->count - 1));
+    EACH (Cell, cell, worker->run->experiment->cells) {
+        if (strcmp(cell->workload, task->workload) == 0)
+            return cell;
     }
-    ReachRequest request = {.server = worker->builds[0]->key,
-                            .counts_keys = texts_of(keys),
-                            .file = file ? file->path : NULL,
-                            .last_line = file ? file->last_line : 0,
-                            .ranges = texts_of(ranges)};
-
-    return worker_job(worker, arena, JOB_REACH, &request, doing, result, error) &&
-           (result->counts.count == keys->len || error_set(error, ERROR_FAILED, "the agent's result lacks a workload"));
+    g_assert_not_reached();
 }
 
-static bool count_workload(Worker *worker, const Cell *cell, const char *key, GError **error)
+static TrialOrder order_of(const Worker *worker, const SurveyTask *task)
 {
     const Experiment *experiment = worker->run->experiment;
-    SideOrder side = {.variant = list_at(experiment->variants, 0), .counts_key = key};
-    g_autoptr(Arena) arena = arena_new();
-    const Workload *workload = workload_for(arena, experiment_workload(experiment, cell), side.variant->spec);
-    TrialOrder order = {.aim = AIM_COVERAGE,
+    bool lines = experiment->kind == KIND_SURVEY;
+    TrialOrder order = {.aim = lines ? AIM_COVERAGE : AIM_COUNT,
                         .matrix = experiment->matrix,
-                        .cell = cell,
-                        .method = worker_method(worker, cell, AIM_COVERAGE),
+                        .cell = cell_of(worker, task),
+                        .method = {.kind = METHOD_SEQUENCE, .counted = !lines, .limit = CANDIDATE_LIMIT, .total_limit = task->seconds},
                         .host_threads = 1,
                         .seed = 1};
-    BlockResult result;
 
-    if (!block_submit(worker, arena, NULL, &order, &side, 1,
-                      arena_printf(arena, "counting the lines of %s", workload->name), &result, error))
-        return false;
-    Trial trial = trial_result_read(arena, workload, result.sides.items, &order).trial;
-
-    return trial_is_ok(&trial) ||
-           error_at(error, workload->origin, "workload \"%s\" ended as \"%s\" on the coverage build\n%s",
-                    workload->name, trial_status_names[trial.status], trial.error);
+    if (!task->request.candidates.count)
+        order.method = worker_method(worker, order.cell, AIM_COVERAGE);
+    if (!lines)
+        counting_note_changes(experiment, &order);
+    return order;
 }
 
-static bool count_missing(Worker *worker, Survey *survey, const GPtrArray *keys, GError **error)
+/* Candidates that crash the server leave a side with that status, and with all its results. */
+static bool check_side(Arena *arena, const Worker *worker, const SurveyTask *task, const SideOrder *order,
+                       const SideResult *side, GError **error)
+{
+    const Workload *workload = workload_for(arena, experiment_workload(worker->run->experiment, order->order->cell),
+                                            order->variant->spec);
+    size_t candidates = task->request.candidates.count;
+
+    if (candidates ? side->candidates.count != candidates : side->status != RUN_OK) {
+        Trial trial = trial_result_read(arena, workload, side, order->order).trial;
+
+        return error_at(error, workload->origin, "workload \"%s\" ended as \"%s\" while the %s of %s were counted\n%s",
+                        workload->name, trial_status_names[trial.status], order->order->method.counted ? "instructions" : "lines",
+                        order->variant->name, or_empty(trial.error));
+    }
+    return !side->count_error ||
+           error_set(error, ERROR_FAILED, "workload \"%s\" could not be counted: %s", workload->name,
+                     arena_take(arena, text_printable(side->count_error)));
+}
+
+/* Takes the error, if the survey goes on without the task. */
+static bool excuse(const Worker *worker, SurveyTask *task, GError **error)
 {
     const Run *run = worker->run;
-    g_autoptr(Arena) arena = arena_new();
-    ReachResult known;
-    int missing = 0;
+    WITH_LOCK(worker->run);
 
-    if (!ask(worker, arena, keys, NULL, &known, error))
+    if (!run->survey->tolerant || !error_is(*error, ERROR_INPUT))
         return false;
-    for (size_t i = 0; i < known.counts.count; i++)
-        missing += !known.counts.items[i].cached;
-    if (missing)
-        notify(run->notifier, NOTICE_EVENT, "%s: running %d workload%s on the coverage build", worker->options.label,
-               missing, plural(missing));
-    EACH (Cell, cell, run->experiment->cells) {
-        g_autoptr(GError) cause = NULL;
+    task->error = arena_copy(run->survey->arena, (*error)->message);
+    notify(run->notifier, NOTICE_WARNING, "left out: %s", task->error);
+    g_clear_error(error);
+    return true;
+}
 
-        if (known.counts.items[cell->index].cached || survey->runs[cell->index].error ||
-            count_workload(worker, cell, list_at(keys, cell->index), &cause))
-            continue;
-        if (!survey->tolerant || !error_is(cause, ERROR_INPUT)) {
-            g_propagate_error(error, g_steal_pointer(&cause));
+static bool do_tasks(Worker *worker, const GPtrArray *tasks, GError **error)
+{
+    const Survey *survey = worker->run->survey;
+    const GPtrArray *variants = worker->run->experiment->variants;
+    g_autoptr(Arena) arena = arena_new();
+    SideOrder *sides = ARENA_NEW(arena, SideOrder, tasks->len * variants->len);
+    BlockResult result;
+    int count = 0;
+
+    EACH (SurveyTask, task, tasks) {
+        TrialOrder *order = ARENA_NEW(arena, TrialOrder, 1);
+
+        *order = order_of(worker, task);
+        EACH (Variant, variant, variants)
+            sides[count++] = (SideOrder){.variant = variant, .order = order, .survey = &task->request};
+    }
+    if (!block_submit(worker, arena, NULL, sides->order, sides, count, survey->doing, &result, error)) {
+        if (!excuse(worker, list_at(tasks, 0), error))
             return false;
-        }
-        survey->runs[cell->index].error = arena_copy(survey->arena, cause->message);
-        notify(run->notifier, NOTICE_WARNING, "left out: %s", cause->message);
+        EACH (SurveyTask, task, tasks)
+            task->error = ((SurveyTask *)list_at(tasks, 0))->error;
+        return true;
+    }
+    for (int first = 0; first < count; first += list_length(variants)) {
+        SurveyTask *task = list_at(tasks, first / list_length(variants));
+        bool ok = true;
+
+        for (int i = first; ok && i < first + list_length(variants); i++)
+            ok = check_side(arena, worker, task, &sides[i], &result.sides.items[i], error);
+        if (ok)
+            ok = survey_cache_put(g_hash_table_lookup(survey->queue->keys, task), &result.sides.items[first], list_length(variants), error);
+        if (!ok && !excuse(worker, task, error))
+            return false;
     }
     return true;
 }
 
-/* The same line may come once for each object that has it. */
-static GHashTable *read_counts(Arena *arena, const char *text)
+/* Candidates need no quiet machine, so tasks that have them share it. */
+static GPtrArray *take_tasks(Arena *arena, Worker *worker)
 {
-    GHashTable *counts =
-        *text ? arena_own(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free), (GDestroyNotify)g_hash_table_unref)
-              : NULL;
+    SurveyQueue *queue = worker->run->survey->queue;
+    GPtrArray *tasks = arena_list(arena);
+    WITH_LOCK(worker->run);
+    int most = MIN(PROTOCOL_MOST_COVERED_SIDES, (int)facts_number(worker->machine->facts, "threads")) /
+               list_length(worker->run->experiment->variants);
 
-    for (char *rest = (char *)text; g_ascii_isdigit(*rest); rest += *rest == '\n') {
-        void *line = GINT_TO_POINTER((int)g_ascii_strtoll(rest, &rest, 10));
-
-        if (!g_hash_table_contains(counts, line))
-            g_hash_table_insert(counts, line, g_new0(double, 1));
-        *(double *)g_hash_table_lookup(counts, line) += g_ascii_strtod(rest, &rest);
+    for (SurveyTask *next; (next = g_queue_peek_head(&queue->open));) {
+        if (tasks->len && (list_length(tasks) >= most || !next->request.candidates.count))
+            break;
+        g_ptr_array_add(tasks, g_queue_pop_head(&queue->open));
+        if (!next->request.candidates.count)
+            break;
     }
-    return counts;
+    return tasks;
 }
 
-static void read_file(Survey *survey, SurveyFile *file, const ReachResult *result)
+/* Tasks that were not done go back, for this worker's next try or for another. */
+static void end_tasks(Worker *worker, const GPtrArray *tasks, bool done)
 {
-    file->code = ARENA_NEW(survey->arena, bool, file->last_line + 1);
-    file->runs = ARENA_NEW(survey->arena, GHashTable *, result->counts.count);
-    for (char *rest = (char *)or_empty(result->code_lines); g_ascii_isdigit(*rest); rest += *rest == '\n') {
-        gint64 line = g_ascii_strtoll(rest, &rest, 10);
+    const Survey *survey = worker->run->survey;
+    SurveyQueue *queue = survey->queue;
+    WITH_LOCK(worker->run);
 
-        if (line <= file->last_line)
-            file->code[line] = true;
+    if (!done) {
+        EACH (SurveyTask, task, tasks)
+            g_queue_push_head(&queue->open, task);
+        return;
     }
-    for (size_t i = 0; i < result->counts.count; i++)
-        file->runs[i] = read_counts(survey->arena, or_empty(result->counts.items[i].lines));
+    queue->done += list_length(tasks);
+    worker->healthy_at = clock_seconds();
+    if (queue->done < queue->all && clock_seconds() > queue->told_at + SECONDS_PER_NOTICE) {
+        notify(worker->run->notifier, NOTICE_EVENT, "%s: %s, %d of %d parts done", worker->options.label, survey->doing,
+               queue->done, queue->all);
+        queue->told_at = clock_seconds();
+    }
+}
+
+static bool is_finished(Worker *worker)
+{
+    const SurveyQueue *queue = worker->run->survey->queue;
+    WITH_LOCK(worker->run);
+
+    return queue->done == queue->all;
 }
 
 bool survey_serve(Worker *worker, GError **error)
 {
-    Survey *survey = worker->run->survey;
-    const Experiment *experiment = worker->run->experiment;
-    GPtrArray *keys = arena_list(survey->arena);
-    g_autoptr(Arena) arena = arena_new();
-    ReachResult result;
+    while (!is_finished(worker)) {
+        g_autoptr(Arena) arena = arena_new();
+        const GPtrArray *tasks = take_tasks(arena, worker);
+        bool ok = tasks->len ? do_tasks(worker, tasks, error) : interrupt_sleep(0.2, error);
 
-    EACH (Workload, workload, experiment->matrix->workloads)
-        g_ptr_array_add(keys, (void *)key_of(survey->arena, worker, workload));
-    if (!count_missing(worker, survey, keys, error) || !ask(worker, arena, keys, NULL, &result, error))
-        return false;
-    for (int i = 0; i < list_length(keys); i++) {
-        survey->runs[i].seconds = (double)result.counts.items[i].size_us / 1e6;
-        if (!result.counts.items[i].cached && !survey->runs[i].error)
-            return error_set(error, ERROR_FAILED,
-                             "the coverage build wrote no counts for workload \"%s\"\ndetail: That needs Linux, and "
-                             "gcc with its gcov.",
-                             ((Workload *)list_at(experiment->matrix->workloads, i))->name);
-    }
-    guint files = g_hash_table_size(survey->files), done = 0;
-    GHashTableIter each;
-
-    g_hash_table_iter_init(&each, survey->files);
-    for (void *file; g_hash_table_iter_next(&each, NULL, &file); done++) {
-        g_autoptr(Arena) scratch = arena_new();
-
-        if (done % FILES_PER_NOTICE == 0 && files > 1)
-            notify(worker->run->notifier, NOTICE_EVENT, "%s: reading the counts of changed files, %u of %u",
-                   worker->options.label, done + 1, files);
-        if (!ask(worker, scratch, keys, file, &result, error))
+        end_tasks(worker, tasks, ok);
+        if (!ok)
             return false;
-        read_file(survey, file, &result);
     }
     return true;
 }
 
-bool survey_run(Survey *survey, Experiment *experiment, const Trees *trees, const Notifier *notifier, GError **error)
+static bool run_on_hosts(Survey *survey, Experiment *experiment, const Trees *trees, const Notifier *notifier,
+                         GError **error)
 {
     g_autoptr(Store) store = store_open_scratch(error);
 
     return store && store_add_experiment(store, experiment, error) &&
            runner_survey(experiment, trees, store, notifier, survey, error);
+}
+
+/* Returns the first task that has neither an answer nor an error, or NULL. They all go into the queue. */
+static const SurveyTask *recall(Survey *survey, int variants)
+{
+    EACH (SurveyTask, task, survey->tasks) {
+        if (!task->results && !task->error)
+            task->results = survey_cache_get(survey->arena, g_hash_table_lookup(survey->queue->keys, task), variants);
+        if (!task->results && !task->error)
+            g_queue_push_tail(&survey->queue->open, task);
+    }
+    return g_queue_peek_head(&survey->queue->open);
+}
+
+bool survey_run(Survey *survey, Experiment *experiment, const Trees *trees, const Notifier *notifier, GError **error)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
+    SurveyQueue queue = {.keys = keys, .told_at = clock_seconds()};
+    bool ok = true;
+
+    if (survey->only_builds)
+        return run_on_hosts(survey, experiment, trees, notifier, error);
+    survey->queue = &queue;
+    EACH (SurveyTask, task, survey->tasks)
+        g_hash_table_insert(keys, task, (void *)survey_cache_key(survey->arena, experiment, task));
+    if (recall(survey, list_length(experiment->variants))) {
+        queue.all = (int)queue.open.length;
+        notify(notifier, NOTICE_EVENT, "%s", survey->doing);
+        survey_cache_trim();
+        ok = run_on_hosts(survey, experiment, trees, notifier, error) &&
+             (!recall(survey, list_length(experiment->variants)) ||
+              error_set(error, ERROR_FAILED, "counts were removed from the cache before they could be read"));
+    }
+    g_queue_clear(&queue.open);
+    survey->queue = NULL;
+    return ok;
 }

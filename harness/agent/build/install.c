@@ -135,24 +135,22 @@ static bool keep_layouts(Build *build, const char *root, Fault *fault)
     return !build->failed_step;
 }
 
-static bool keep_for_gcov(const Entry *entry, void *to, Fault *fault)
+static bool keep_notes(const Entry *entry, void *to, Fault *fault)
 {
     Path copy = path_format("%s/%s", (const char *)to, entry->name);
 
     if (!S_ISREG(entry->stat.st_mode) || text_starts_with(entry->name, "src/test/") ||
-        !(text_ends_with(entry->name, ".gcno") || text_ends_with(entry->name, ".c") ||
-          text_ends_with(entry->name, ".h")) ||
+        !text_ends_with(entry->name, ".gcno") ||
         file_equal(entry->path, copy.text))
         return true;
     return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, true, fault);
 }
 
-/* gcov needs the compiler's notes and the source. */
 static bool keep_coverage(const Build *build, const char *root, Fault *fault)
 {
     Path folder = path_format("%s/coverage", root);
 
-    return !build->request->coverage || folder_walk(build->tree.src.text, keep_for_gcov, folder.text, fault);
+    return !build->request->coverage || folder_walk(build->tree.src.text, keep_notes, folder.text, fault);
 }
 
 Path install_staging(const Job *job)

@@ -77,11 +77,6 @@ static const Server *primary_of(const Server *server)
     return server->primary ? server->primary : server;
 }
 
-static bool counts_lines(const Server *server)
-{
-    return server->request->counts_key;
-}
-
 /* To connect to a socket takes no right to write beside it. */
 Confinement server_confinement(const Server *server, const char *writable)
 {
@@ -106,7 +101,7 @@ Confinement server_confinement(const Server *server, const char *writable)
                       JOIN(server->job->scratch.text, server->request->client));
     sandbox_show(&sandbox, server->scratch.text);
     sandbox_show(&sandbox, primary_of(server)->scratch.text);
-    if (counts_lines(server) || server->request->counted)
+    if (server->request->covered || server->request->counted)
         sandbox_lend(&sandbox, server_counts_folder(server).text);
     if (writable)
         sandbox_lend(&sandbox, writable);
@@ -131,7 +126,7 @@ static Words environment(const Server *server, const char *install)
     words_add(&env, "PGDATABASE=postgres");
     words_add_texts(&env, server->request->client_env, NULL);
     /* Otherwise a coverage build would write its counts into its build tree. */
-    words_add_format(&env, "GCOV_PREFIX=%s", counts_lines(server) ? server_counts_folder(server).text : "/dev/null");
+    words_add_format(&env, "GCOV_PREFIX=%s", server->request->covered ? server_counts_folder(server).text : "/dev/null");
     words_add(&env, "GCOV_ERROR_FILE=/dev/null");
     return env;
 }

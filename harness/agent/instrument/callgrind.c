@@ -84,7 +84,7 @@ static bool is_done_in_session(const Side *side)
 {
     const ActionRequest *first = actions_next(&side->actions, LIST_TIMED, NULL);
 
-    return first->verb != VERB_PROGRAM && first->verb != VERB_CLIENT;
+    return side->candidate || (first->verb != VERB_PROGRAM && first->verb != VERB_CLIENT);
 }
 
 /* The session has written its file by the time that it answers. */
@@ -109,7 +109,10 @@ static void add_to_execution(Counting *counting, long long total_before)
         counting->sums[counting->execution] += counting->graph.total - total_before;
 }
 
-/* What lies between two marks that follow each other is the cost of a mark itself, and is taken off. */
+/*
+ * What lies between two marks that follow each other is the cost of a mark itself, and is taken off. A candidate does
+ * without that, since a mark takes longer than most candidates.
+ */
 static void start_work(Side *side, void *state, double seconds)
 {
     Counting *counting = state;
@@ -127,7 +130,7 @@ static void start_work(Side *side, void *state, double seconds)
             pids_add(&counting->ignored, own_id);
     }
     mark(side, counting, 0);
-    if (is_done_in_session(side))
+    if (is_done_in_session(side) && !side->candidate)
         mark(side, counting, -1);
     add_to_execution(counting, before);
 }
@@ -145,6 +148,45 @@ static void await_newcomers(const Side *side, const Counting *counting)
     pids_clear(&all);
 }
 
+/* gcc's clones of a function and callgrind's levels of recursion have its name, and then a dot or a quote. */
+static bool is_among(const GraphFunction *function, Texts names)
+{
+    size_t length = strcspn(function->name, ".'");
+
+    for (size_t i = 0; i < names.count; i++) {
+        if (strncmp(function->name, names.items[i], length) == 0 && !names.items[i][length])
+            return true;
+    }
+    return false;
+}
+
+/* With their callees. Where those call back, some cost counts twice, so the sum is cut to the total. */
+static long long cost_of(const CallGraph *graph, Texts names, Texts more_names)
+{
+    bool *chosen = checked_realloc(NULL, graph->count + 1);
+    long long cost = 0;
+
+    for (const GraphFunction *function = graph->first; function; function = function->next)
+        chosen[function->index] = is_among(function, names) || is_among(function, more_names);
+    for (const GraphFunction *function = graph->first; function && cost < graph->total; function = function->next) {
+        cost += chosen[function->index] ? function->own : 0;
+        for (const GraphCall *call = function->calls; call && chosen[function->index]; call = call->next)
+            cost += chosen[call->callee->index] || cost > graph->total ? 0 : call->cost;
+    }
+    free(chosen);
+    return cost < graph->total ? cost : graph->total;
+}
+
+static void describe_candidate(Side *side, CallGraph *graph)
+{
+    const SurveyRequest *survey = &side->request->survey;
+
+    side->candidate->total = graph->total;
+    side->candidate->inside = cost_of(graph, survey->changed_functions, (Texts){0});
+    side->candidate->around = cost_of(graph, survey->changed_functions, survey->calling_functions);
+    call_graph_clear(graph);
+}
+
 static void end_work(Side *side, void *state, double seconds)
 {
     Counting *counting = state;
@@ -152,8 +194,11 @@ static void end_work(Side *side, void *state, double seconds)
 
     (void)seconds;
     await_newcomers(side, counting);
-    mark(side, counting, side->actions.action->deducted ? -1 : 1);
-    add_to_execution(counting, before);
+    mark(side, counting, !side->candidate && side->actions.action->deducted ? -1 : 1);
+    if (side->candidate)
+        describe_candidate(side, &counting->graph);
+    else
+        add_to_execution(counting, before);
 }
 
 static void end_trial(Side *side, void *state, double seconds)

@@ -1,19 +1,33 @@
 /*
- * Counts how often each line of a coverage build runs in a lone side's turn. Such a server forgets its counts on one
- * signal, and writes them on another. They are cached under the request's `counts_key`.
+ * Counts how often each line of a coverage build runs: in each candidate, or else in a lone side's turn. A process of
+ * such a server forgets its counts on one signal, and writes them on another and at its end. See reach/counting.c.in.
  */
 #include "harness/agent/instrument/instrument.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "harness/agent/build/install.h"
-#include "harness/agent/session/cache.h"
+#include "harness/agent/lines/table.h"
+#include "harness/agent/os/beneath.h"
 #include "harness/agent/session/errand.h"
 
+/* In seconds. */
 #define HANDLER_SECONDS 60
-#define REST_SECONDS 0.05
+#define POLL 0.0001
+
+#define LARGEST_COUNTS ((size_t)64 << 20)
+#define LARGEST_TABLE (PROTOCOL_MAX_FRAME / PROTOCOL_MOST_COVERED_SIDES * 7 / 8)
+
+typedef enum { FORGET, WRITE } Order;
+
+typedef struct {
+    LineTable *table;
+} Coverage;
 
 #ifdef PLATFORM_LINUX
 /* A signal is pending until its handler starts, and blocked until that ends. */
@@ -31,105 +45,162 @@ static bool has_handled(pid_t pid, int signal)
     return true;
 }
 
-/* The handler allocates memory, which is safe only in a process that is not doing so itself. */
-static void await_rest(pid_t pid)
+static void signal_all(const Pids *pids, Order order)
 {
-    char status[4096];
+    double end = clock_now() + HANDLER_SECONDS;
+    int signal = SIGRTMIN + (int)order;
 
-    for (double end = clock_now() + REST_SECONDS; clock_now() < end; clock_sleep(0.002)) {
-        process_read(pid, "status", status, sizeof status);
-        if (!strstr(status, "\nState:\tR") && !strstr(status, "\nState:\tD"))
-            return;
+    for (size_t i = 0; i < pids->count; i++)
+        kill(pids->items[i], signal);
+    for (size_t i = 0; i < pids->count; i++) {
+        while (!has_handled(pids->items[i], signal) && clock_now() < end)
+            clock_sleep(POLL);
     }
 }
-
-static void signal_servers(const Side *side, int offset)
+#else
+static void signal_all(const Pids *pids, Order order)
 {
-    Pids pids = {0};
-    double end = clock_now() + HANDLER_SECONDS;
+    (void)pids, (void)order;
+}
+#endif
 
-    for (size_t i = 0; i < side->instance_count; i++) {
+/* A candidate is its session's work, and that of the processes which end within it. */
+static void give_order(const Side *side, Order order)
+{
+    pid_t backend = side->candidate ? server_process(side->primary, side->actions.session.backend) : 0;
+    pid_t parent = 0;
+    Pids pids = {0};
+
+    if (backend > 0 && process_state(backend, &parent) && parent == side->primary->postmaster)
+        pids_add(&pids, backend);
+    for (size_t i = 0; !side->candidate && i < side->instance_count; i++) {
         pid_t postmaster = side->instances[i].server.postmaster;
 
         if (postmaster > 0)
             pids_add(&pids, postmaster);
         pids_add_children(&pids, postmaster);
     }
-    for (size_t i = 0; i < pids.count; i++) {
-        await_rest(pids.items[i]);
-        kill(pids.items[i], SIGRTMIN + offset);
-    }
-    for (size_t i = 0; i < pids.count; i++) {
-        while (!has_handled(pids.items[i], SIGRTMIN + offset) && clock_now() < end)
-            clock_sleep(0.002);
-    }
+    signal_all(&pids, order);
     pids_clear(&pids);
 }
-#else
-static void signal_servers(const Side *side, int offset)
-{
-    (void)side, (void)offset;
-}
-#endif
 
 static bool is_wanted(const SideRequest *request)
 {
-    return protocol_is_id(request->common.counts_key);
+    return request->common.covered;
+}
+
+static void start_trial(Side *side, void *state, double seconds)
+{
+    const Server *server = side->primary;
+    BuildResult info = {.tree_name = ""};
+
+    (void)seconds;
+    install_read_info(server->job, server->install.text, &info);
+    ((Coverage *)state)->table = line_table_new(JOIN(server->install.text, "coverage"),
+                                                path_format("/%s/src/", info.tree_name).text, &side->request->survey);
 }
 
 /* A process that ends writes its counts by itself, so those from before are removed. */
-static void begin(Side *side, void *state, double seconds)
+static void forget(const Side *side)
 {
-    (void)state, (void)seconds;
-    signal_servers(side, 0);
+    give_order(side, FORGET);
     folder_clear(server_counts_folder(side->primary).text, &(Fault){0});
 }
 
+static void add_file(LineTable *table, const char *folder, const char *name)
+{
+    Buffer bytes = {0};
+
+    if (file_read_open(beneath_open(folder, name, O_RDONLY), LARGEST_COUNTS, &bytes))
+        line_table_add_counts(table, name, &bytes);
+    buffer_clear(&bytes);
+}
+
+static void start_candidate(Side *side, void *state, double seconds)
+{
+    (void)state, (void)seconds;
+    if (side->candidate)
+        forget(side);
+}
+
+static void end_candidate(Side *side, void *state, double seconds)
+{
+    LineTable *table = ((Coverage *)state)->table;
+    Path folder = server_counts_folder(side->primary);
+
+    (void)seconds;
+    if (!side->candidate)
+        return;
+    give_order(side, WRITE);
+    DIR *listing = opendir(folder.text);
+    long long number = side->candidate - side->result->candidates.items;
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        add_file(table, folder.text, entry->d_name);
+    if (listing)
+        closedir(listing);
+    side->candidate->total = line_table_end_candidate(table, side->candidate->outcome == PLAYED_OK ? number : -1,
+                                                      side->request->survey.candidates.items[number].family);
+}
+
+static void start_turn(Side *side, void *state, double seconds)
+{
+    (void)state, (void)seconds;
+    forget(side);
+}
+
 typedef struct {
-    Path tree, to;
-} Collection;
+    LineTable *table;
+    Path folder;
+} Fetched;
 
-/* A file of counts has the whole path of its object, below the folder for counts. */
-static bool collect(const Entry *entry, void *context, Fault *fault)
+/* Programs and libpq write gcc's own files. Each has the whole path of its object, below the folder for counts. */
+static bool add_fetched(const Entry *entry, void *context, Fault *fault)
 {
-    const Collection *collection = context;
-    const char *start = strstr(entry->name, collection->tree.text);
+    const Fetched *fetched = context;
 
-    if (!start || !S_ISREG(entry->stat.st_mode))
-        return true;
-    Path copy = path_format("%s/%s", collection->to.text, start + strlen(collection->tree.text));
-
-    return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, false, fault);
+    (void)fault;
+    add_file(fetched->table, fetched->folder.text, entry->name);
+    return true;
 }
 
-/* What stands before a source's own path. It ends with a slash, so the rest of a name keeps its parts whole. */
-static Path source_mark(const Server *server)
-{
-    BuildResult info = {.tree_name = ""};
-
-    install_read_info(server->job, server->install.text, &info);
-    return path_format("/%s/src/", info.tree_name);
-}
-
-/* If this fails, the client finds no counts under the key, and says so. */
-static void end(Side *side, void *state, double seconds)
+static void end_turn(Side *side, void *state, double seconds)
 {
     const Server *server = side->primary;
-    Collection collection = {source_mark(server), path_format("%s/tmp/coverage", server->job->work)};
-    Path entry = cache_use(server->job->work, "coverage", server->request->counts_key),
-         size = path_format("%lld", (long long)(seconds * 1e6));
-    Path counts = path_format("%s/tmp/counts", server->job->work);
+    Fetched fetched = {.table = ((Coverage *)state)->table, .folder = path_format("%s/counts", server->folder.text)};
     Fault fault;
 
-    (void)state;
-    signal_servers(side, 1);
-    if (folder_remove(counts.text, &fault) &&
-        errand_fetch(server->job, server_counts_folder(server).text, counts.text, &fault) == ERRAND_DONE &&
-        folder_make_empty(collection.to.text, &fault) && folder_walk(counts.text, collect, &collection, &fault) &&
-        file_write(JOIN(collection.to.text, "size"), size.text, strlen(size.text), &fault) &&
-        folder_remove(entry.text, &fault))
-        file_rename(collection.to.text, entry.text, &fault);
+    if (side->result->candidates.count)
+        return;
+    give_order(side, WRITE);
+    if (!folder_remove(fetched.folder.text, &fault) ||
+        errand_fetch(server->job, server_counts_folder(server).text, fetched.folder.text, &fault) != ERRAND_DONE ||
+        !folder_walk(fetched.folder.text, add_fetched, &fetched, &fault))
+        side->result->count_error = job_keep(side->job, fault.text);
+    line_table_end_candidate(fetched.table, 0, 0);
+    side->result->lines_us = (long long)(seconds * 1e6);
+}
+
+static void end_trial(Side *side, void *state, double seconds)
+{
+    LineTable *table = ((Coverage *)state)->table;
+    Buffer text = {0};
+
+    (void)seconds;
+    line_table_write(table, &text);
+    if (text.size <= LARGEST_TABLE)
+        side->result->lines = job_keep(side->job, text.data);
+    else
+        side->result->count_error = "the table of lines is too large";
+    buffer_clear(&text);
+    line_table_free(table);
 }
 
 const Instrument coverage_instrument = {.is_wanted = is_wanted,
-                                        .hooks = {[MOMENT_TURN_START] = begin, [MOMENT_TURN_END] = end}};
+                                        .state_size = sizeof(Coverage),
+                                        .hooks = {[MOMENT_TRIAL_START] = start_trial,
+                                                  [MOMENT_TURN_START] = start_turn,
+                                                  [MOMENT_WORK_START] = start_candidate,
+                                                  [MOMENT_WORK_END] = end_candidate,
+                                                  [MOMENT_TURN_END] = end_turn,
+                                                  [MOMENT_TRIAL_END] = end_trial}};

@@ -29,16 +29,23 @@ uint32_t wire_number(const char *bytes, int size)
     return number;
 }
 
-/* The message's body is these strings, each with its NUL, and then so many more zeros. */
-static void put(Wire *wire, char letter, const char *const *strings, size_t zeros)
+static void put_header(Wire *wire, char letter, size_t body_size)
 {
-    size_t length = 4 + zeros;
+    size_t length = 4 + body_size;
 
-    for (const char *const *string = strings; *string; string++)
-        length += strlen(*string) + 1;
     buffer_append(&wire->out,
                   (char[]){letter, (char)(length >> 24), (char)(length >> 16), (char)(length >> 8), (char)length},
                   HEADER);
+}
+
+/* The message's body is these strings, each with its NUL, and then so many more zeros. */
+static void put(Wire *wire, char letter, const char *const *strings, size_t zeros)
+{
+    size_t length = zeros;
+
+    for (const char *const *string = strings; *string; string++)
+        length += strlen(*string) + 1;
+    put_header(wire, letter, length);
     for (; *strings; strings++)
         buffer_append(&wire->out, *strings, strlen(*strings) + 1);
     buffer_append(&wire->out, (char[8]){0}, zeros);
@@ -48,7 +55,9 @@ void wire_compose(Wire *wire, WireMode mode, const char *name, const char *sql)
 {
     wire_deliver(wire, (WireReader){0});
     wire->reader = (WireReader){0};
+    wire->input = NULL;
     wire->overflowed = false;
+    wire->simple = mode == WIRE_SIMPLE;
     wire->rows = wire->bytes = 0;
     message_clear(&wire->error);
     if (mode == WIRE_SIMPLE) {
@@ -128,10 +137,15 @@ static void receive(Wire *wire, char letter, const char *body, size_t size)
         keep_error(wire, body, size);
     } else if (letter == 'K' && size >= 4) {
         wire->backend = (pid_t)wire_number(body, 4);
+    } else if (letter == 'G' && wire->input) {
+        put_header(wire, 'd', strlen(wire->input));
+        buffer_append(&wire->out, wire->input, strlen(wire->input));
+        put(wire, 'c', ARGV(NULL), 0);
     } else if (letter == 'G') {
-        /* A COPY that the extended protocol began ends only with a Sync. The error ends the session's work anyway. */
+        /* A COPY that the extended protocol began ends only with a Sync. */
         put(wire, 'f', ARGV("pgjoust sends no rows; copy from a file"), 0);
-        put(wire, 'S', ARGV(NULL), 0);
+        if (!wire->simple)
+            put(wire, 'S', ARGV(NULL), 0);
     } else if (letter == 'C') {
         keep_count(wire, body, size);
     }

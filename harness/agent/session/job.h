@@ -33,7 +33,6 @@ typedef struct {
 bool job_build(Job *job, Fault *fault);
 bool job_data(Job *job, Fault *fault);
 bool job_block(Job *job, Fault *fault);
-bool job_reach(Job *job, Fault *fault);
 bool job_clean(Job *job, Fault *fault);
 
 /* Gives a job its options, its request and an empty result. */

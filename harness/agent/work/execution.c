@@ -182,7 +182,7 @@ static bool play_plan(Execution *execution)
 {
     Actions *actions = &execution->side->actions;
 
-    if (!actions->repeated && !actions->request->common.counts_key) {
+    if (!actions->repeated && !actions->request->common.covered) {
         set_working(execution, false);
         if (!ask_for_plan(actions, execution->next))
             return false;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const Work loop_work, self_timed_work, served_work, executions_work;
+extern const Work loop_work, self_timed_work, served_work, executions_work, candidates_work;
 
-static const Work *const works[] = {&loop_work, &self_timed_work, &served_work, &executions_work};
+static const Work *const works[] = {&loop_work, &self_timed_work, &served_work, &executions_work, &candidates_work};
 
 const Work *work_find(const char *name)
 {

@@ -7,6 +7,7 @@
 #include "harness/cli/output.h"
 #include "harness/report/section/preview.h"
 #include "harness/runner/doctor.h"
+#include "harness/runner/survey.h"
 
 static Client *connect_to(const Call *call, const Host *host, const char *url, GError **error)
 {
@@ -53,8 +54,10 @@ bool command_clean(Call *call, GError **error)
             return false;
         total += freed;
     }
-    if (!call->arguments->len && !keep)
+    if (!call->arguments->len && !keep) {
         files_remove(arena_take(call->arena, files_cache_path("source")), &total);
+        files_remove(arena_take(call->arena, files_cache_path(SURVEY_CACHE)), &total);
+    }
     return output_text(call, arena_printf(call->arena, "Freed %s on %s.\n", format_size(total).text, host->name),
                        error);
 }

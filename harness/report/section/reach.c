@@ -138,7 +138,7 @@ static void add_change(Document *document, const ChangeReach *change, const char
                          arena_printf(document->arena, "%.0f", found->rate));
     }
     add_lines(document, change, reaching, details);
-    document_add(document, PART_PARAGRAPH, "Counted by gcov in a slow build, without set-up and start-up.");
+    document_add(document, PART_PARAGRAPH, "Counted in a slow build, without set-up and start-up.");
 }
 
 Document *reach_document(Arena *arena, const GPtrArray *changes, bool details)

@@ -1,0 +1,14 @@
+/* The answers to surveys' tasks, in a folder of the user's cache. The longest unused go when it grows too large. */
+#pragma once
+
+#include "harness/runner/survey.h"
+
+/* A hash of all that the answer depends on. */
+const char *survey_cache_key(Arena *arena, const Experiment *experiment, const SurveyTask *task);
+
+/* So many SideResults, or NULL if the cache does not have them whole. */
+SideResult *survey_cache_get(Arena *arena, const char *key, int count);
+
+bool survey_cache_put(const char *key, const SideResult *results, int count, GError **error);
+
+void survey_cache_trim(void);
