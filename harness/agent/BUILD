@@ -23,7 +23,10 @@ genrule(
             "**/*.c",
             "**/*.h",
         ],
-        exclude = ["**/*_test.c"],
+        exclude = [
+            "**/*_fuzz.c",
+            "**/*_test.c",
+        ],
     ) + ["//harness/protocol:sources"],
     outs = ["source.tar.gz"],
     cmd = "tar -ch --format=ustar --mtime=@1577836800 --owner=0 --group=0 --numeric-owner --mode=644 $(SRCS) | gzip -9n > $@",

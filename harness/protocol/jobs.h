@@ -429,9 +429,8 @@ typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_CLEAN, N_JOB_KINDS } JobKind;
 #define PROTOCOL_COUNT "instructions:"
 #define PROTOCOL_MOST_COUNTS 8
 
-/* A line's list of candidates has at most so many. The sides of a block that counts lines share one message. */
+/* A line's list of candidates has at most so many. */
 #define PROTOCOL_MOST_PER_LINE 8
-#define PROTOCOL_MOST_COVERED_SIDES 2
 
 /* The probes that have the sum of each of a side's `counters` start with this. */
 #define PROTOCOL_COUNTER "counter:"

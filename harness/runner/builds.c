@@ -129,7 +129,8 @@ bool prepare_ask(Worker *worker, const Variant *variant, BuildStatus *expected, 
 static bool run_build(Worker *worker, Arena *arena, const Variant *variant, bool check, BuildResult *result,
                       GError **error)
 {
-    const char *doing = arena_printf(arena, "%s %s", check ? "checking" : "building", variant->name);
+    const char *doing = arena_printf(arena, "%s %s%s", check ? "checking" : "building", variant->name,
+                                     worker->run->experiment->kind == KIND_SURVEY ? " for coverage" : "");
     BuildRequest request;
 
     if (!describe_build(worker, arena, variant, check, &request, error) ||

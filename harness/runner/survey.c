@@ -5,14 +5,15 @@
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/load/counting.h"
-#include "harness/load/load.h"
 #include "harness/load/trial_result.h"
-#include "harness/matrix/node.h"
 #include "harness/runner/run.h"
 #include "harness/runner/survey_cache.h"
 
 /* A candidate has hung after so many seconds. Its workload's statement_timeout mostly ends it long before. */
 #define CANDIDATE_LIMIT 30
+
+/* Of one job. Their tables of lines share its result, which has room for no more. */
+#define MOST_SIDES 2
 
 #define SECONDS_PER_NOTICE 30
 
@@ -23,33 +24,6 @@ typedef struct SurveyQueue {
     int all, done;
     double told_at;
 } SurveyQueue;
-
-static void add_text(GChecksum *sum, const char *text)
-{
-    g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
-const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workload *workload)
-{
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    Node *node = node_copy(arena, node_get(node_get(matrix->document, "workloads"), workload->family));
-    const InputFile *files[] = {workload->setup, workload->statement, workload->reset};
-
-    for (const char *const *key =
-             (const char *const[]){"about", "releases", "sweep", "variables", "setup", "statement", "reset", NULL};
-         *key; key++)
-        node_remove(node, *key);
-    add_text(sum, arena_take(arena, node_to_yaml(node)));
-    for (const GPtrArray *const *pairs =
-             (const GPtrArray *const[]){workload->own_values, workload->variables, matrix->settings, NULL};
-         *pairs; pairs++)
-        add_text(sum, arena_take(arena, pairs_format(*pairs, "\n")));
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        add_text(sum, files[i] ? files[i]->sha256 : workload->fresh ? "fresh" : "");
-    EACH (InputFile, script, load_scripts(arena, workload))
-        add_text(sum, script->sha256);
-    return arena_copy(arena, g_checksum_get_string(sum));
-}
 
 static const Cell *cell_of(const Worker *worker, const SurveyTask *task)
 {
@@ -66,12 +40,13 @@ static TrialOrder order_of(const Worker *worker, const SurveyTask *task)
 {
     const Experiment *experiment = worker->run->experiment;
     bool lines = experiment->kind == KIND_SURVEY;
-    TrialOrder order = {.aim = lines ? AIM_COVERAGE : AIM_COUNT,
-                        .matrix = experiment->matrix,
-                        .cell = cell_of(worker, task),
-                        .method = {.kind = METHOD_SEQUENCE, .counted = !lines, .limit = CANDIDATE_LIMIT, .total_limit = task->seconds},
-                        .host_threads = 1,
-                        .seed = 1};
+    TrialOrder order = {
+        .aim = lines ? AIM_COVERAGE : AIM_COUNT,
+        .matrix = experiment->matrix,
+        .cell = cell_of(worker, task),
+        .method = {.kind = METHOD_SEQUENCE, .counted = !lines, .limit = CANDIDATE_LIMIT, .total_limit = task->seconds},
+        .host_threads = 1,
+        .seed = 1};
 
     if (!task->request.candidates.count)
         order.method = worker_method(worker, order.cell, AIM_COVERAGE);
@@ -84,20 +59,20 @@ static TrialOrder order_of(const Worker *worker, const SurveyTask *task)
 static bool check_side(Arena *arena, const Worker *worker, const SurveyTask *task, const SideOrder *order,
                        const SideResult *side, GError **error)
 {
-    const Workload *workload = workload_for(arena, experiment_workload(worker->run->experiment, order->order->cell),
-                                            order->variant->spec);
+    const Workload *workload =
+        workload_for(arena, experiment_workload(worker->run->experiment, order->order->cell), order->variant->spec);
     size_t candidates = task->request.candidates.count;
 
     if (candidates ? side->candidates.count != candidates : side->status != RUN_OK) {
         Trial trial = trial_result_read(arena, workload, side, order->order).trial;
 
         return error_at(error, workload->origin, "workload \"%s\" ended as \"%s\" while the %s of %s were counted\n%s",
-                        workload->name, trial_status_names[trial.status], order->order->method.counted ? "instructions" : "lines",
-                        order->variant->name, or_empty(trial.error));
+                        workload->name, trial_status_names[trial.status],
+                        order->order->method.counted ? "instructions" : "lines", order->variant->name,
+                        or_empty(trial.error));
     }
-    return !side->count_error ||
-           error_set(error, ERROR_FAILED, "workload \"%s\" could not be counted: %s", workload->name,
-                     arena_take(arena, text_printable(side->count_error)));
+    return !side->count_error || error_set(error, ERROR_FAILED, "workload \"%s\" could not be counted: %s",
+                                           workload->name, arena_take(arena, text_printable(side->count_error)));
 }
 
 /* Takes the error, if the survey goes on without the task. */
@@ -144,27 +119,33 @@ static bool do_tasks(Worker *worker, const GPtrArray *tasks, GError **error)
         for (int i = first; ok && i < first + list_length(variants); i++)
             ok = check_side(arena, worker, task, &sides[i], &result.sides.items[i], error);
         if (ok)
-            ok = survey_cache_put(g_hash_table_lookup(survey->queue->keys, task), &result.sides.items[first], list_length(variants), error);
+            ok = survey_cache_put(g_hash_table_lookup(survey->queue->keys, task), &result.sides.items[first],
+                                  list_length(variants), error);
         if (!ok && !excuse(worker, task, error))
             return false;
     }
     return true;
 }
 
-/* Candidates need no quiet machine, so tasks that have them share it. */
+/* Candidates need no quiet machine. But a table of all lines that have code fills a result by itself. */
+static bool shares_machine(const SurveyTask *task)
+{
+    return task->request.candidates.count && !task->request.with_code;
+}
+
 static GPtrArray *take_tasks(Arena *arena, Worker *worker)
 {
     SurveyQueue *queue = worker->run->survey->queue;
     GPtrArray *tasks = arena_list(arena);
     WITH_LOCK(worker->run);
-    int most = MIN(PROTOCOL_MOST_COVERED_SIDES, (int)facts_number(worker->machine->facts, "threads")) /
+    int most = MIN(MOST_SIDES, (int)facts_number(worker->machine->facts, "threads")) /
                list_length(worker->run->experiment->variants);
 
     for (SurveyTask *next; (next = g_queue_peek_head(&queue->open));) {
-        if (tasks->len && (list_length(tasks) >= most || !next->request.candidates.count))
+        if (tasks->len && (list_length(tasks) >= most || !shares_machine(next)))
             break;
         g_ptr_array_add(tasks, g_queue_pop_head(&queue->open));
-        if (!next->request.candidates.count)
+        if (!shares_machine(next))
             break;
     }
     return tasks;

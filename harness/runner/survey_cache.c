@@ -1,9 +1,12 @@
 #include "harness/runner/survey_cache.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
 
 #include "harness/base/files.h"
 #include "harness/client/jobs.h"
+#include "harness/load/load.h"
+#include "harness/matrix/node.h"
 
 /* The answers for one base take about a tenth of this. */
 #define MOST_BYTES ((gint64)1 << 30)
@@ -13,6 +16,33 @@ static char *path_of(const char *key)
     g_autofree char *name = g_build_filename(SURVEY_CACHE, key, NULL);
 
     return files_cache_path(name);
+}
+
+static void add_text(GChecksum *sum, const char *text)
+{
+    g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workload *workload)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    Node *node = node_copy(arena, node_get(node_get(matrix->document, "workloads"), workload->family));
+    const InputFile *files[] = {workload->setup, workload->statement, workload->reset};
+
+    for (const char *const *key =
+             (const char *const[]){"about", "releases", "sweep", "variables", "setup", "statement", "reset", NULL};
+         *key; key++)
+        node_remove(node, *key);
+    add_text(sum, arena_take(arena, node_to_yaml(node)));
+    for (const GPtrArray *const *pairs =
+             (const GPtrArray *const[]){workload->own_values, workload->variables, matrix->settings, NULL};
+         *pairs; pairs++)
+        add_text(sum, arena_take(arena, pairs_format(*pairs, "\n")));
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        add_text(sum, files[i] ? files[i]->sha256 : workload->fresh ? "fresh" : "");
+    EACH (InputFile, script, load_scripts(arena, workload))
+        add_text(sum, script->sha256);
+    return arena_copy(arena, g_checksum_get_string(sum));
 }
 
 static void add_variant(Arena *arena, Message *all, const Matrix *matrix, const Workload *workload,
@@ -38,8 +68,11 @@ const char *survey_cache_key(Arena *arena, const Experiment *experiment, const S
     message_add_int(&all, "lines", experiment->kind == KIND_SURVEY);
     message_add(&all, "host", list_at(((Host *)list_at(matrix->hosts, 0))->urls, 0));
     message_add(&all, "clients", workload->kind->has_clients ? list_at(matrix->clients, 0) : "");
-    EACH (Variant, variant, experiment->variants)
+    EACH (Variant, variant, experiment->variants) {
         add_variant(arena, &all, matrix, workload, variant);
+        /* A prefix may have been built anew since. */
+        message_add(&all, "experiment", variant->spec->installed ? experiment->id : NULL);
+    }
     record_encode(&SurveyRequest_spec, &task->request, &all);
     message_encode(&all, &bytes);
     char *key = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes.data, bytes.size);

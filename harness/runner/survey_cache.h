@@ -1,7 +1,13 @@
 /* The answers to surveys' tasks, in a folder of the user's cache. The longest unused go when it grows too large. */
 #pragma once
 
-#include "harness/runner/survey.h"
+#include "harness/model/experiment.h"
+#include "harness/runner/survey_task.h"
+
+#define SURVEY_CACHE "surveys"
+
+/* What a workload runs, and on which data, as a hash. */
+const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workload *workload);
 
 /* A hash of all that the answer depends on. */
 const char *survey_cache_key(Arena *arena, const Experiment *experiment, const SurveyTask *task);

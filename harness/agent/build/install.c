@@ -140,8 +140,7 @@ static bool keep_notes(const Entry *entry, void *to, Fault *fault)
     Path copy = path_format("%s/%s", (const char *)to, entry->name);
 
     if (!S_ISREG(entry->stat.st_mode) || text_starts_with(entry->name, "src/test/") ||
-        !text_ends_with(entry->name, ".gcno") ||
-        file_equal(entry->path, copy.text))
+        !text_ends_with(entry->name, ".gcno") || file_equal(entry->path, copy.text))
         return true;
     return folder_make(path_parent(copy.text).text, fault) && file_copy(entry->path, copy.text, true, fault);
 }

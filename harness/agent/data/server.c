@@ -126,7 +126,8 @@ static Words environment(const Server *server, const char *install)
     words_add(&env, "PGDATABASE=postgres");
     words_add_texts(&env, server->request->client_env, NULL);
     /* Otherwise a coverage build would write its counts into its build tree. */
-    words_add_format(&env, "GCOV_PREFIX=%s", server->request->covered ? server_counts_folder(server).text : "/dev/null");
+    words_add_format(&env, "GCOV_PREFIX=%s",
+                     server->request->covered ? server_counts_folder(server).text : "/dev/null");
     words_add(&env, "GCOV_ERROR_FILE=/dev/null");
     return env;
 }

@@ -21,7 +21,9 @@
 #define POLL 0.0001
 
 #define LARGEST_COUNTS ((size_t)64 << 20)
-#define LARGEST_TABLE (PROTOCOL_MAX_FRAME / PROTOCOL_MOST_COVERED_SIDES * 7 / 8)
+
+/* For all sides of a block together, since their results share one message. */
+#define LARGEST_TABLES (PROTOCOL_MAX_FRAME * 7 / 8)
 
 typedef enum { FORGET, WRITE } Order;
 
@@ -188,7 +190,7 @@ static void end_trial(Side *side, void *state, double seconds)
 
     (void)seconds;
     line_table_write(table, &text);
-    if (text.size <= LARGEST_TABLE)
+    if (text.size <= LARGEST_TABLES / side->block->sides.count)
         side->result->lines = job_keep(side->job, text.data);
     else
         side->result->count_error = "the table of lines is too large";

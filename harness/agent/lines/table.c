@@ -23,10 +23,10 @@ typedef struct {
 } Best;
 
 typedef struct {
-    long long runs;                         /* in the present candidate */
-    unsigned long long visit;               /* to the function in which it was last seen, */
-    long long visit_runs;                   /* and what that has added */
-    Best *best;                             /* the largest share first; NULL until it has run */
+    long long runs;           /* in the present candidate */
+    unsigned long long visit; /* to the function in which it was last seen, */
+    long long visit_runs;     /* and what that has added */
+    Best *best;               /* the largest share first; NULL until it has run */
     bool wanted;
 } Line;
 
@@ -49,7 +49,7 @@ struct LineTable {
     Buffer lines;   /* Line; the first stands for all that are left out */
     Buffer touched; /* uint32_t: the lines that the present candidate has run */
     unsigned long long visits;
-    Path last_name; /* that the compiler gave a source, with its folder, */
+    Path last_name;    /* that the compiler gave a source, with its folder, */
     File *last_source; /* and that source */
 };
 
@@ -60,7 +60,8 @@ LineTable *line_table_new(const char *notes_folder, const char *mark, const Surv
     table->folder = path_format("%s", notes_folder);
     table->mark = path_format("%s", mark);
     table->request = request;
-    table->per_line = request->per_line > 0 && request->per_line <= PROTOCOL_MOST_PER_LINE ? (size_t)request->per_line : 1;
+    table->per_line =
+        request->per_line > 0 && request->per_line <= PROTOCOL_MOST_PER_LINE ? (size_t)request->per_line : 1;
     buffer_append(&table->lines, &(Line){0}, sizeof(Line));
     return table;
 }
@@ -171,7 +172,8 @@ static Notes *notes_at(LineTable *table, const char *path)
     Buffer bytes = {0};
 
     if (is_new && file_read(JOIN(table->folder.text, path), LARGEST_NOTES, &bytes))
-        notes_read(&object->notes, &bytes, &(LineNumbering){.find_source = find_source, .number = number_line, .context = table});
+        notes_read(&object->notes, &bytes,
+                   &(LineNumbering){.find_source = find_source, .number = number_line, .context = table});
     buffer_clear(&bytes);
     return &object->notes;
 }
@@ -256,7 +258,9 @@ long long line_table_end_candidate(LineTable *table, long long number, long long
         Line *line = line_at(table, touched[i]);
 
         if (number >= 0 && line->wanted)
-            offer(table, line, (Best){.candidate = number, .family = family, .runs = line->runs, .share = (double)line->runs / total});
+            offer(
+                table, line,
+                (Best){.candidate = number, .family = family, .runs = line->runs, .share = (double)line->runs / total});
         line->runs = 0;
     }
     table->touched.size = 0;

@@ -27,10 +27,10 @@ typedef struct {
 
     const struct Work *work;
     void *work_state;
-    void **instrument_states; /* NULL for an instrument that is not in use */
+    void **instrument_states;   /* NULL for an instrument that is not in use */
     CandidateResult *candidate; /* that the instruments are watching, or NULL */
-    double measured_seconds;  /* the length of its measured turns so far */
-    Pids held;                /* the processes that the scheduler has stopped */
+    double measured_seconds;    /* the length of its measured turns so far */
+    Pids held;                  /* the processes that the scheduler has stopped */
 } Side;
 
 /*

@@ -43,7 +43,7 @@ typedef struct {
     /* Of the last statement. */
     WireReader reader; /* set it after wire_compose() */
     const char *input; /* the same: the rows for a COPY FROM STDIN, or NULL */
-    bool simple; /* it was sent by the simple protocol */
+    bool simple;       /* it was sent by the simple protocol */
     bool overflowed;   /* not all its messages were kept */
     long long rows;    /* returned or changed, as its tag says */
     long long bytes;   /* of its answer */

@@ -157,9 +157,9 @@ static void add_if_found(Buffer *found, const char *program)
 
 static void add_tools(Message *message)
 {
-    static const char *const tools[] = {"cc",   "make",   "gmake", "bison",  "flex",    "perl",    "tar",
-                                        "gzip", "meson",  "ninja", "ccache", "numactl", "taskset", "perf",
-                                        "mold", "ld.lld", "bwrap", "gcov",   "valgrind"};
+    static const char *const tools[] = {"cc",      "make", "gmake", "bison",  "flex",   "perl",
+                                        "tar",     "gzip", "meson", "ninja",  "ccache", "numactl",
+                                        "taskset", "perf", "mold",  "ld.lld", "bwrap",  "valgrind"};
     Buffer found = {0};
 
     for (size_t i = 0; i < sizeof tools / sizeof *tools; i++)

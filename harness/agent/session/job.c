@@ -138,10 +138,8 @@ static void hold_back_blame(const Message *result)
 
 static _Noreturn void work(Job *job, JobKind kind, const Message *request)
 {
-    static bool (*const functions[])(Job *, Fault *) = {[JOB_BUILD] = job_build,
-                                                        [JOB_DATA] = job_data,
-                                                        [JOB_BLOCK] = job_block,
-                                                        [JOB_CLEAN] = job_clean};
+    static bool (*const functions[])(Job *, Fault *) = {
+        [JOB_BUILD] = job_build, [JOB_DATA] = job_data, [JOB_BLOCK] = job_block, [JOB_CLEAN] = job_clean};
     Message result = {0};
     Fault fault;
 

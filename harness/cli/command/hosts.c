@@ -7,7 +7,7 @@
 #include "harness/cli/output.h"
 #include "harness/report/section/preview.h"
 #include "harness/runner/doctor.h"
-#include "harness/runner/survey.h"
+#include "harness/runner/survey_cache.h"
 
 static Client *connect_to(const Call *call, const Host *host, const char *url, GError **error)
 {
