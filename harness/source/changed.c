@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* Reads a file's lines and finds all its functions. The changed spans are added later. */
-static ChangedFile *read_file(Arena *arena, Source *source, const char *tree, const char *path)
+ChangedFile *changed_file_read(Arena *arena, Source *source, const char *tree, const char *path)
 {
     g_autoptr(GString) text = source_read(source, tree, path);
     ChangedFile *file = ARENA_NEW(arena, ChangedFile, 1);
@@ -47,13 +46,28 @@ static void keep_touched_functions(Arena *arena, ChangedFile *file)
     }
 }
 
+/* Whether the line is in a function's declaration, or has the type before a definition. Neither makes any code. */
+static bool only_declares(const ChangedFile *file, int line)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    while (line > 1 && g_ascii_isspace(*file->lines[line - 1]) && !strpbrk(file->lines[line - 2], ";{}#"))
+        line--;
+    for (; line <= file->n_lines && !strpbrk(text->str, ";{"); line++)
+        g_string_append_printf(text, "%s ", file->lines[line - 1]);
+    return g_regex_match_simple("^\\s*(?!typedef)\\w[\\w\\s*]*[\\s*]\\w+\\([^=#]*\\)\\s*[;{]\\s*$", text->str,
+                                G_REGEX_RAW, 0) &&
+           !g_str_has_prefix(text->str, "\t");
+}
+
 /* A macro that is defined inside a function still acts on the rest of the file. */
 static bool acts_beyond_functions(const ChangedFile *file, LineSpan span)
 {
     for (int line = span.first; line < span.first + span.count && line <= file->n_lines; line++) {
         const char *text = file->lines[line - 1] + strspn(file->lines[line - 1], " \t\r");
 
-        if (*text == '#' || (*text && !changed_function_at(file, line)))
+        if ((*text == '#' && !g_str_has_prefix(text, "#include")) ||
+            (*text && *text != '#' && !changed_function_at(file, line) && !only_declares(file, line)))
             return true;
     }
     return false;
@@ -166,8 +180,8 @@ ChangedCode *changed_code(Arena *arena, Source *source, const char *from, const 
         }
         /* Only the version whose lines are counted outlives this step. */
         g_autoptr(Arena) scratch = arena_new();
-        Versions versions = {.old = read_file(before ? arena : scratch, source, from, first->path),
-                             .new = read_file(before ? scratch : arena, source, to, first->path)};
+        Versions versions = {.old = changed_file_read(before ? arena : scratch, source, from, first->path),
+                             .new = changed_file_read(before ? scratch : arena, source, to, first->path)};
 
         add_file(arena, code, &versions, edits, before);
     }

@@ -19,6 +19,9 @@ typedef struct {
     bool beyond;      /* it also edits what no function's counts stand for, such as a macro, a makefile or data */
 } ChangedCode;
 
+/* A file with all its functions, and no spans yet. */
+ChangedFile *changed_file_read(Arena *arena, Source *source, const char *tree, const char *path);
+
 /* With `before`, the lines are those of `from`. It lives in the arena. */
 ChangedCode *changed_code(Arena *arena, Source *source, const char *from, const char *to, bool before, GError **error);
 
