@@ -5,3 +5,11 @@ genrule(
     cmd = "cat $(SRCS) > $@",
     visibility = ["//harness/matrix:__pkg__"],
 )
+
+genrule(
+    name = "search",
+    srcs = glob(["search/*.yaml"]),
+    outs = ["search.txt"],
+    cmd = "cat $(SRCS) > $@",
+    visibility = ["//harness/search:__pkg__"],
+)
