@@ -179,6 +179,19 @@ static void follow_structure(Splitter *splitter, const char *token, const char *
         splitter->blocks = 1;
 }
 
+const char *sql_statement_end(const char *sql)
+{
+    SqlStatement statement = {.keyword = token_is(sql, sql_token_end(sql), "CREATE") ? "CREATE" : ""};
+    Splitter splitter = {.statement = &statement};
+
+    for (const char *end; *sql && *sql != '\\' && (*sql != ';' || splitter.parentheses > 0 || splitter.blocks > 0);
+         sql = end) {
+        end = sql_token_end(sql);
+        follow_structure(&splitter, sql, end);
+    }
+    return sql;
+}
+
 static void end_statement(Splitter *splitter)
 {
     if (splitter->statement) {

@@ -16,6 +16,9 @@ typedef struct {
  */
 GPtrArray *sql_split(Arena *arena, const char *origin, const char *sql, const GPtrArray *variables, GError **error);
 
+/* The semicolon, the backslash or the NUL that ends the statement at the start of the text, which is not empty. */
+const char *sql_statement_end(const char *sql);
+
 /* Whether the text has this variable, outside its strings and comments. With `bare`, only as :name. */
 bool sql_uses(const char *sql, const char *name, bool bare);
 

@@ -146,6 +146,19 @@ static bool add_combinations(const Binder *binder, Workload *workload, GPtrArray
     return true;
 }
 
+static bool expand_range(Arena *arena, VariedValues *varied, GError **error)
+{
+    if (!varied->from && !varied->to)
+        return true;
+    if (varied->values->len || varied->from >= varied->to)
+        return error_at(error, varied->origin, "a range needs \"from\" below \"to\", and no \"values\"");
+    g_autoptr(GArray) values = range_values(varied);
+
+    for (guint i = 0; i < values->len; i++)
+        g_ptr_array_add(varied->values, arena_printf(arena, "%d", g_array_index(values, int, i)));
+    return true;
+}
+
 bool expand_varied(const Binder *binder, Matrix *matrix, GError **error)
 {
     GPtrArray *expanded = arena_list(binder->arena);
@@ -153,6 +166,10 @@ bool expand_varied(const Binder *binder, Matrix *matrix, GError **error)
     EACH (Workload, workload, matrix->workloads) {
         const VariedValues *only = workload->varied->len == 1 ? list_at(workload->varied, 0) : NULL;
 
+        EACH (VariedValues, varied, workload->varied) {
+            if (!expand_range(binder->arena, varied, error))
+                return false;
+        }
         if (only && !only->over && !only->values->len)
             g_ptr_array_set_size(workload->varied, 0);
         if (!add_combinations(binder, workload, expanded, error))

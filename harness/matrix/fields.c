@@ -163,6 +163,10 @@ static const Section placement_section = {"placement", sizeof(Placement), placem
 static const FieldSpec varied_fields[] = {
     FIELD(VariedValues, over, TEXT, "A variable that the workload has or uses; otherwise scale, or a server setting."),
     FIELD(VariedValues, values, WORDS, "Each gives a workload of its own."),
+    FIELD(VariedValues, from, INTEGER,
+          "In place of values: the start of a range, in which the worst and the best value are searched for.",
+          .max = G_MAXINT),
+    FIELD(VariedValues, to, INTEGER, "Its end.", .min = 1, .max = G_MAXINT),
     {0},
 };
 static const Section varied_section = {"sweep", sizeof(VariedValues), varied_fields, NULL};
@@ -296,10 +300,11 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, extensions, FOLDERS, "Folders of extensions, which PGXS builds and installs into each variant.",
           FLAG("FOLDER", "An extension that PGXS builds for each variant.", .repeats = true, .name = "extension")),
     FIELD(Matrix, settings, PAIRS, "Server settings for all variants. max_connections is set to fit the clients."),
-    FIELD(Matrix, workloads, NAMED,
-          "What the clients run. Also a list of the library's names; library for all of them; or auto for those that "
-          "run the patch.",
-          .fallback = "{tpcb: tpcb-like}", .section = &workload_section, .scope = FLAG_OF_WORKLOADS),
+    FIELD(
+        Matrix, workloads, NAMED,
+        "What the clients run. Also a list of the library's names; library for all of them; or auto to search for the "
+        "worst and the best case.",
+        .fallback = "{tpcb: tpcb-like}", .section = &workload_section, .scope = FLAG_OF_WORKLOADS),
     FIELD(Matrix, clients, WORDS,
           "Client counts of a loop of transactions. 4x is four times the hardware threads that the server may use.",
           .fallback = "[1x, 4x]",
@@ -368,6 +373,10 @@ static const FieldSpec matrix_fields[] = {
     FIELD(Matrix, reach, BOOL,
           "First find out, on a coverage build, how much of each variant's changed code each workload runs.",
           FLAG(NULL, "First find out how much of the changed code each workload runs.")),
+    FIELD(Matrix, search, DURATION,
+          "For the workload auto: how long to count candidates for each variant, without builds and timing.",
+          .fallback = "2m", .min = 1, .max = DAY,
+          FLAG("TIME", "With --workload auto: how long to count candidates. Default: 2m.")),
     FIELD(Matrix, ablate, BOOL, "Also measure each patch of the last variant alone, and left out.",
           FLAG(NULL, "Also measure each patch of the series alone, and left out.")),
     FIELD(Matrix, layouts, BOOL,

@@ -51,8 +51,10 @@ static Matrix *bind_document(Binder *binder, Node *document, GError **error)
     matrix->document = document;
     matrix->files = binder->files;
     if ((binder->stored || library_expand(binder->arena, document, &matrix->picks, error)) &&
-        bind_section(binder, &matrix_section, document, matrix, error) && check_matrix(binder, matrix, error))
+        bind_section(binder, &matrix_section, document, matrix, error) && check_matrix(binder, matrix, error)) {
+        matrix->searches = matrix->picks;
         return matrix;
+    }
     /* The message may quote a value, and nightly stores it and sends it on. */
     if (error) {
         g_autofree char *message = (*error)->message;

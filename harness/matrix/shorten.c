@@ -37,7 +37,9 @@ static void shorten(Arena *arena, const Section *section, Node *map)
             shorten(arena, field->section, item);
         if (node && node->kind == NODE_LIST && node->children->len == 1 && strcmp(field->name, "scripts") != 0)
             become(node, list_at(node->children, 0));
-        if (node && field->fallback && nodes_equal(node, node_parse(arena, field->fallback, "", NULL)))
+        bool empty = node && field->type == FIELD_SECTION && node->kind == NODE_MAP && !node->children->len;
+
+        if (empty || (node && field->fallback && nodes_equal(node, node_parse(arena, field->fallback, "", NULL))))
             node_remove(map, field->name);
     }
     const Node *only = section->shorthand && map->children->len == 1 ? node_get(map, section->shorthand) : NULL;

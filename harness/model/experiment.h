@@ -117,7 +117,8 @@ typedef struct {
 typedef struct {
     ExperimentKind kind;
     Matrix *matrix;
-    const GPtrArray *reaches; /* Reach: what is known of it, to be stored with the experiment; may be NULL */
+    const GPtrArray *reaches;  /* Reach: what is known of it, to be stored with the experiment; may be NULL */
+    const GPtrArray *findings; /* SearchFinding: the same for what a search has found */
 } Design;
 
 typedef struct {

@@ -29,6 +29,12 @@ int matrix_baseline(const Matrix *matrix)
     return matrix->reference ? 1 : 0;
 }
 
+void matrix_keep_picks(Matrix *copy, const Matrix *original)
+{
+    copy->picks = original->picks;
+    copy->searches = original->searches;
+}
+
 bool matrix_counts(const Matrix *matrix)
 {
     return g_strcmp0(matrix->metric, metric_names[METRIC_INSTRUCTIONS]) == 0;
@@ -211,6 +217,21 @@ bool constant_equal(const char *a, const char *b)
 
     return strcmp(a, b) == 0 ||
            (same_kind && constant_number(a, &first) && constant_number(b, &second) && first == second);
+}
+
+GArray *range_values(const VariedValues *range)
+{
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(int));
+    double low = range->from + 1.0, ratio = (range->to + 1.0) / low;
+    int steps = (int)fmax(ceil(log(ratio) / log(4)), 4);
+
+    for (int step = 0; step <= steps; step++) {
+        int value = step == steps ? range->to : (int)(round(low * pow(ratio, (double)step / steps)) - 1);
+
+        if (!values->len || value > g_array_index(values, int, values->len - 1))
+            g_array_append_val(values, value);
+    }
+    return values;
 }
 
 bool matrix_is_url(const char *repo)

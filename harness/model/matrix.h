@@ -81,7 +81,8 @@ typedef struct {
 typedef struct {
     const char *origin;
     const char *over;
-    GPtrArray *values; /* char */
+    GPtrArray *values; /* char; a range is expanded into it */
+    int from, to;      /* `to` is 0 unless it is a range */
 } VariedValues;
 
 typedef struct {
@@ -196,7 +197,9 @@ typedef struct {
     bool sandbox; /* plan/trust.h settles "auto" */
     SandboxLimits sandbox_limits;
     bool reach;
+    double search;     /* the seconds of counting for the workload "auto" */
     const Node *picks; /* the `workloads` that said "auto", while the library's are still to be picked from; or NULL */
+    bool searches;     /* it is for a search of those, or a part of one, so that its hosts need valgrind */
     bool check, ablate, layouts, probes, profile, explain;
     GPtrArray *shares;         /* char: "F in G" */
     const VariantSpec *series; /* that is ablated, or NULL */
@@ -209,6 +212,9 @@ typedef struct {
 /* The place in `variants` of the baseline, which is the variant that the user listed first. A reference precedes it. */
 int matrix_baseline(const Matrix *matrix);
 
+/* For a matrix that is bound from a copy of one with the workload "auto". Its document no longer says that. */
+void matrix_keep_picks(Matrix *copy, const Matrix *original);
+
 /* Whether its metric is "instructions", so that its trials are counted, and not timed. */
 bool matrix_counts(const Matrix *matrix);
 
@@ -216,6 +222,9 @@ bool matrix_counts(const Matrix *matrix);
 int matrix_cells(const Matrix *matrix);
 
 #define COMMITFEST_REMOTE "https://github.com/postgres/postgres-cfbot.git"
+
+/* The usual values (int) of a range, rising, for the caller to free: its ends, and steps of at most four times. */
+GArray *range_values(const VariedValues *range);
 
 /* Whether a source is to be fetched, as scheme://host/path and git's user@host:path are. */
 bool matrix_is_url(const char *repo);

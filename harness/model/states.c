@@ -7,5 +7,5 @@ const char *const kind_names[] = {"compare",    "run",     "tune",   "nightly", 
 const char *const state_names[] = {"running", "finished", "interrupted", "cancelled", "failed", "unknown", NULL};
 const char *const build_status_names[] = {"clean", "incremental", "cached", "failed", "unknown", NULL};
 const char *const trial_status_names[] = {"ok", "aborted", "hung", "crashed", "not-started", "unknown", NULL};
-const char *const decision_names[] = {"warning",  "missing",   "imported",  "failed",  "budget",
-                                      "searched", "libraries", "functions", "unknown", NULL};
+const char *const decision_names[] = {"warning",   "missing",   "imported", "failed",  "budget", "searched",
+                                      "libraries", "functions", "found",    "unknown", NULL};

@@ -49,6 +49,7 @@ typedef enum {
     DECISION_SEARCHED,  /* a host's search is over */
     DECISION_LIBRARIES, /* those that a host's builds got by default, in words */
     DECISION_FUNCTIONS, /* see patched_functions.h */
+    DECISION_FOUND,     /* see finding.h */
     DECISION_UNKNOWN,
 } DecisionKind;
 

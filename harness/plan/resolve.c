@@ -7,6 +7,7 @@
 #include "harness/base/units.h"
 #include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
+#include "harness/model/finding.h"
 #include "harness/model/provenance.h"
 #include "harness/model/reach.h"
 #include "harness/plan/axes.h"
@@ -253,6 +254,8 @@ Experiment *resolve_new(Arena *arena, const Design *design, const Notifier *noti
     experiment->matrix = design->matrix;
     EACH (Reach, reach, design->reaches)
         reach_record(experiment, reach);
+    EACH (SearchFinding, finding, design->findings)
+        finding_record(experiment, finding);
     return resolve(experiment, notifier, trees, error) ? experiment : NULL;
 }
 

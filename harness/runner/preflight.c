@@ -109,7 +109,7 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
     g_autoptr(GPtrArray) tools = g_ptr_array_new(), missing = g_ptr_array_new();
 
     need(tools, "perf", matrix->profile);
-    need(tools, "valgrind", matrix_counts(matrix));
+    need(tools, "valgrind", matrix_counts(matrix) || matrix->searches);
     need(tools, "mold", matrix->layouts);
     need(tools, "bwrap", matrix->sandbox);
     EACH (VariantSpec, variant, matrix->variants) {

@@ -125,11 +125,11 @@ bool prepare_trial(Worker *worker, Arena *arena, const Cell *cell, const Variant
 /* One variant's part in a block that is to be submitted. */
 typedef struct {
     const Variant *variant;
-    const TrialOrder *order; /* if it is of another block than the job's; otherwise NULL */
-    int block;               /* its place among the job's blocks, which comes back in the label */
-    bool with_settings;      /* the result is to have pg_settings */
+    const TrialOrder *order;     /* if it is of another block than the job's; otherwise NULL */
+    int block;                   /* its place among the job's blocks, which comes back in the label */
+    bool with_settings;          /* the result is to have pg_settings */
     const SurveyRequest *survey; /* of a survey; otherwise NULL */
-    const char *data;        /* is set to the key of its data set */
+    const char *data;            /* is set to the key of its data set */
 } SideOrder;
 
 /*

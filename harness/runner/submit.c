@@ -99,7 +99,8 @@ bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder
             request_add_survey(side, own, sides[i].survey);
         sides[i].data = side->common.data;
     }
-    request.at_once = order->method.counted || (sides->survey && count > 1) ? worker_counts_at_once(worker, order->cell) : 0;
+    request.at_once =
+        order->method.counted || (sides->survey && count > 1) ? worker_counts_at_once(worker, order->cell) : 0;
     job.id = id;
     bool remote = worker->driver && order->aim == AIM_MEASURE;
 
