@@ -7,6 +7,7 @@ _LAYERS = [
     "harness/commitfest",
     "harness/report",
     "harness/history",
+    "harness/search",
     "harness/reach",
     "harness/runner",
     "harness/plan",

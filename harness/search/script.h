@@ -1,0 +1,43 @@
+/* A script for psql, such as a regression test, as a list of the steps that need nothing but a session. */
+#pragma once
+
+#include "harness/base/arena.h"
+
+typedef struct {
+    const char *text;    /* without its semicolon */
+    const char *keyword; /* its first word, in capitals */
+    int line;
+    const char *input; /* the rows of a COPY FROM STDIN, or NULL */
+    const char *shown; /* if those are from a file: the command with which people load them */
+    bool generates;    /* it ends with \gexec */
+    bool reconnects;   /* a new session starts before it */
+    bool failed;       /* when the script was run */
+} Step;
+
+typedef struct TestScript {
+    const char *path;
+    GPtrArray *steps;                 /* Step */
+    const struct TestScript *prelude; /* whose objects it may use; may be NULL */
+    const char *extension;            /* that it tests; may be NULL */
+} TestScript;
+
+/* Gives the text of a file in the source, or NULL. */
+typedef struct {
+    const char *(*read)(void *context, const char *path);
+    void *context;
+} DataReader;
+
+/*
+ * Backslash commands are passed over, and so is what reaches beyond one database: files, programs, other servers and
+ * the server's own configuration. With a reader, a COPY from one of the tests' data files gets that file's first rows.
+ */
+TestScript *script_read(Arena *arena, const char *path, const char *text, const DataReader *reader);
+
+/* With its end and its rows, and a newline. */
+const char *step_for_psql(Arena *arena, const Step *step);
+
+/* As far as its words tell. */
+bool step_only_reads(const Step *step);
+
+/* Whether it means something by itself. BEGIN, SET and FETCH do not. */
+bool step_stands_alone(const Step *step);

@@ -1,0 +1,12 @@
+/* Cuts one step out of a script, with only those earlier steps that it needs. It goes by the names that they mention.
+ */
+#pragma once
+
+#include "harness/search/script.h"
+#include "harness/search/shape.h"
+
+/* Each earlier step and each setting is optional. A step that may write is rolled back. */
+Shape *slice_step(Arena *arena, const TestScript *script, int place);
+
+/* The Steps of `from` whose work still stands at its end. With `on`, only indexes on the tables that this has made. */
+GPtrArray *slice_lasting(Arena *arena, const TestScript *from, const TestScript *on);

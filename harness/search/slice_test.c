@@ -1,0 +1,72 @@
+#include "harness/search/slice.h"
+
+#include <string.h>
+
+static const char *read_data(void *context, const char *path)
+{
+    (void)context;
+    return strcmp(path, "tests/data/few.data") == 0 ? "1\n2\n" : NULL;
+}
+
+/* A step that has the word "fails" has failed. The last one is cut out. */
+static const struct {
+    const char *title, *script, *shown;
+} cases[] = {
+    {"only what is named",
+     "CREATE TABLE a (x int); CREATE TABLE b (x int); INSERT INTO a VALUES (1); INSERT INTO b VALUES (2); TABLE a; "
+     "TABLE b;",
+     "CREATE TABLE b (x int);\nINSERT INTO b VALUES (2);\nVACUUM ANALYZE;\nTABLE b;"},
+    {"through a function's body",
+     "CREATE TEMP TABLE a (); CREATE FUNCTION f() RETURNS void AS $$ TABLE a; $$ LANGUAGE sql; SELECT f();",
+     "CREATE TABLE a ();\nCREATE FUNCTION f() RETURNS void AS $$ TABLE a; $$ LANGUAGE sql;\nVACUUM ANALYZE;\nSELECT "
+     "f();"},
+    {"dropped, failed or rolled back",
+     "CREATE TABLE a (old int); CREATE INDEX i ON a (old); DROP TABLE IF EXISTS z, a; CREATE TABLE a (x int);\n"
+     "INSERT INTO a VALUES (fails); BEGIN; DROP TABLE a; SET work_mem = 64; ROLLBACK; TABLE a;",
+     "CREATE TABLE a (x int);\nVACUUM ANALYZE;\nTABLE a;"},
+    {"indexes and partitions",
+     "CREATE TABLE p (x int) PARTITION BY LIST (x); CREATE TABLE q PARTITION OF p DEFAULT; CREATE INDEX ON ONLY q (x); "
+     "TABLE p;",
+     "CREATE TABLE p (x int) PARTITION BY LIST (x);\nCREATE TABLE q PARTITION OF p DEFAULT;\nCREATE INDEX ON ONLY q "
+     "(x);\n"
+     "VACUUM ANALYZE;\nTABLE p;"},
+    {"settings", "SET a = 1; SET b TO 'x y'; SET role = r; SET c = 3; RESET a; SET c = DEFAULT; SELECT 1;",
+     "SET b = 'x y';\nSELECT 1;"},
+    {"a new session", "SET a = 1;\n\\c -\n\\d t\nSELECT 1 \\gx\n", "SELECT 1;"},
+    {"a write", "CREATE TABLE a (x int); DELETE FROM a -- all\n;",
+     "CREATE TABLE a (x int);\nVACUUM ANALYZE;\nBEGIN;\nDELETE FROM a -- all\n;\nROLLBACK;"},
+    {"rows in the script",
+     "CREATE TABLE a (x int);\nCOPY a (fails) FROM stdin;\nCOPY a FROM stdin;\n1\n\\N\n\\.\nTABLE a;",
+     "CREATE TABLE a (x int);\nCOPY a FROM stdin;\n1\n\\N\n\\.\nVACUUM ANALYZE;\nTABLE a;"},
+    {"rows in a file",
+     "CREATE TABLE a (x int);\n\\set name :abs_srcdir '/data/few.data'\nCOPY a FROM :'name';\nTABLE a;",
+     "CREATE TABLE a (x int);\n\\copy a FROM PROGRAM 'head -n 2 tests/data/few.data'\nVACUUM ANALYZE;\nTABLE a;"},
+    {"nothing beyond the database",
+     "SELECT 1; \\! rm x\nCOPY a TO PROGRAM 'x'; COPY a TO '/tmp/x'; ALTER SYSTEM SET a = 1; SELECT dblink('host=x'); "
+     "SELECT lo_export(1, 'x');",
+     "SELECT 1;"},
+};
+
+static void test_case(const void *number)
+{
+    g_autoptr(Arena) arena = arena_new();
+    int i = GPOINTER_TO_INT(number);
+    const TestScript *script = script_read(arena, "tests/sql/a.sql", cases[i].script, &(DataReader){.read = read_data});
+
+    EACH (Step, step, script->steps)
+        step->failed = strstr(step->text, "fails");
+    const Shape *shape = slice_step(arena, script, list_length(script->steps) - 1);
+
+    g_assert_cmpstr(candidate_for_people(arena, candidate_usual(arena, shape)), ==, cases[i].shown);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    for (int i = 0; i < (int)G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = g_strdup_printf("/slice/%s", cases[i].title);
+
+        g_test_add_data_func(name, GINT_TO_POINTER(i), test_case);
+    }
+    return g_test_run();
+}
