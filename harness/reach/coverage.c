@@ -28,7 +28,8 @@ Node *coverage_narrow(Arena *arena, const Matrix *matrix, const Covered *covered
     static const char *const dropped[] = {"blocks", "metric", "margin", "reach", "duration", "warmup", "turns"};
     Node *document = node_copy(arena, matrix->document), *hosts = node_get(document, "hosts");
     const char *const *names = covered->variants;
-    VariantCopy copies[] = {{.name = names[0], .of = names[0], .commit = covered->commit}, {.name = names[1], .of = names[1]}};
+    VariantCopy copies[] = {{.name = names[0], .of = names[0], .commit = covered->commit},
+                            {.name = names[1], .of = names[1]}};
 
     matrix_replace_variants(arena, document, copies, names[1] ? 2 : 1);
     for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
@@ -37,8 +38,10 @@ Node *coverage_narrow(Arena *arena, const Matrix *matrix, const Covered *covered
                     matrix->picks ? "2" : list_at(matrix->clients, list_length(matrix->clients) - 1));
     if (hosts && hosts->kind != NODE_SCALAR && hosts->children->len > 1)
         g_ptr_array_set_size(hosts->children, 1);
-    if (covered->workloads)
+    if (covered->workloads) {
         node_put(arena, document, "workloads", covered->workloads);
+        node_remove(document, "clients");
+    }
     return document;
 }
 
@@ -70,12 +73,13 @@ static bool add_counting(Source *source, Variant *variant, GError **error)
 Experiment *coverage_experiment(Arena *arena, const Matrix *matrix, const Covered *covered, const Notifier *notifier,
                                 Trees *trees, GError **error)
 {
-    Design design = {.kind = KIND_SURVEY, .matrix = matrix_bind(arena, coverage_document(arena, matrix, covered), "/",
-                                                        matrix->files, error)};
+    Design design = {.kind = KIND_SURVEY,
+                     .matrix =
+                         matrix_bind(arena, coverage_document(arena, matrix, covered), "/", matrix->files, error)};
 
     if (!design.matrix)
         return NULL;
-    design.matrix->picks = matrix->picks;
+    matrix_keep_picks(design.matrix, matrix);
     Experiment *experiment = resolve_new(arena, &design, notifier, trees, error);
 
     if (!experiment)
@@ -100,7 +104,8 @@ SurveyTask *coverage_code_task(Arena *arena, Texts files)
     CandidateRequest *idle = ARENA_NEW(arena, CandidateRequest, 1);
 
     idle->statements = (Texts){.items = statements, .count = 1};
-    *task = (SurveyTask){.workload = COVERAGE_IDLE, .request = {.candidates = {.items = idle, .count = 1}, .files = files, .with_code = true}};
+    *task = (SurveyTask){.workload = COVERAGE_IDLE,
+                         .request = {.candidates = {.items = idle, .count = 1}, .files = files, .with_code = true}};
     return task;
 }
 
@@ -109,5 +114,6 @@ bool coverage_check(const SurveyTask *task, GError **error)
     if (!task->results)
         return error_set(error, ERROR_FAILED, "the coverage build does not run\n%s", task->error);
     return (task->results->candidates.count && task->results->candidates.items->total > 0) ||
-           error_set(error, ERROR_FAILED, "the coverage build counts no lines\ndetail: That needs Linux, and gcc 9 or later.");
+           error_set(error, ERROR_FAILED,
+                     "the coverage build counts no lines\ndetail: That needs Linux, and gcc 9 or later.");
 }

@@ -10,7 +10,7 @@
 typedef struct {
     const char *variants[2]; /* names of the matrix's; the second may be NULL */
     const char *commit;      /* on which the first is put; NULL leaves it where it is */
-    Node *workloads;         /* in place of the matrix's; may be NULL */
+    Node *workloads;         /* statements in place of the matrix's workloads; may be NULL */
 } Covered;
 
 /* A copy of the matrix's document with only these variants, its first host and one client count. */

@@ -1,0 +1,17 @@
+/* The bases that have an index in the cache. A near one serves in place of a new one, and saves many minutes. */
+#pragma once
+
+#include "harness/search/subject.h"
+
+/* The base whose index is to be used, and what the patch changes as lines of that base. */
+typedef struct {
+    const char *commit; /* NULL for the subject's own base */
+    const char *tree;
+    const ChangedCode *code;
+} IndexedBase;
+
+/* An earlier base serves if it is near, and has every function that the patch changes. */
+IndexedBase bases_choose(const SearchSubject *subject);
+
+/* Call once the index of the subject's own base is complete. */
+bool bases_remember(const SearchSubject *subject, GError **error);

@@ -1,0 +1,118 @@
+#include "harness/search/cases.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/matrix/edit.h"
+
+/* As logarithms of ratios. A smaller change of a statement would not show in its time. */
+#define WORTH_TIMING 0.015
+
+/* Below this, the instructions may well not show as time, so the next lead is timed too. */
+#define SURE_TO_SHOW 0.15
+
+/* Of the changed code alone. */
+#define WORTH_TELLING 0.05
+
+static const char *source_of(Arena *arena, const Shape *shape)
+{
+    static const char *const words[N_ORIGINS] = {[FROM_SHAPES] = "the shape",
+                                                 [FROM_CALLS] = "calls of",
+                                                 [FROM_LIBRARY] = "the library's",
+                                                 [FROM_TESTS] = "the test"};
+
+    return arena_printf(arena, "%s %s", words[shape->origin], shape->name);
+}
+
+/* Some steps of a test's set-up may fail without the others, as they did when the candidate was counted. */
+static Node *workload_of(Arena *arena, const Candidate *candidate)
+{
+    CandidateSql sql = candidate_sql(arena, candidate);
+    const char *origin = source_of(arena, candidate->shape);
+    Node *workload = node_new(arena, NODE_MAP, origin, NULL);
+
+    if (*sql.setup)
+        matrix_put_text(arena, workload, "setup", origin,
+                        arena_printf(arena, "%s%s\n",
+                                     candidate->shape->origin >= FROM_LIBRARY ? "\\set ON_ERROR_STOP off\n" : "",
+                                     sql.setup));
+    if (*sql.reset)
+        matrix_put_text(arena, workload, "reset", origin, arena_printf(arena, "%s;", sql.reset));
+    matrix_put_text(arena, workload, "statement", origin, arena_printf(arena, "%s;", sql.statement));
+    EACH (Pair, setting, sql.settings)
+        matrix_put_text(arena, workload, arena_printf(arena, "settings.%s", setting->name), origin, setting->value);
+    return workload;
+}
+
+static const char *series_of(Arena *arena, const Push *push, const Count *count)
+{
+    int place;
+    const GPtrArray *series = push_series(push, count, &place);
+    GPtrArray *points = arena_list(arena);
+
+    EACH (Count, point, series)
+        g_ptr_array_add(points, arena_printf(arena, "%s at %d", finding_change(arena, point->total),
+                                             point->candidate->values[place]));
+    if (!points->len)
+        return "";
+    return arena_printf(arena, "%s: %s", ((Variable *)list_at(count->candidate->shape->variables, place))->name,
+                        arena_take(arena, text_join(points, ", ")));
+}
+
+void case_add(Arena *arena, const Push *push, const Case *chosen, const char *prefix, SearchFinding *finding,
+              Node *workloads)
+{
+    const Count *count = chosen->count;
+    FoundCase *found = ARENA_NEW(arena, FoundCase, 1);
+
+    *found = (FoundCase){.kind = chosen->kind,
+                         .workload = chosen->row ? arena_printf(arena, "%s%s", prefix, chosen->row) : "",
+                         .source = source_of(arena, count->candidate->shape),
+                         .sql = candidate_for_people(arena, count->candidate),
+                         .series = count->counted ? series_of(arena, push, count) : ""};
+    memcpy(found->total, count->total, sizeof found->total);
+    memcpy(found->inside, count->inside, sizeof found->inside);
+    g_ptr_array_add(finding->cases, found);
+    if (chosen->row)
+        node_put(arena, workloads, found->workload, workload_of(arena, count->candidate));
+}
+
+static void choose(Arena *arena, GPtrArray *cases, Case chosen)
+{
+    g_ptr_array_add(cases, arena_own(arena, g_memdup2(&chosen, sizeof chosen), g_free));
+}
+
+/* Returns the one that is to be timed first, or NULL. */
+static const Count *choose_leads(Arena *arena, const Push *push, Direction direction, GPtrArray *cases)
+{
+    const GPtrArray *leads = push_leads(push, direction);
+    Count *first = leads->len ? list_at(leads, 0) : NULL, *second = leads->len > 1 ? list_at(leads, 1) : NULL;
+    Count *inside = push_inside_lead(push, direction);
+    CaseKind kind = direction == TOWARD_LOSS ? CASE_WORST : CASE_BEST;
+
+    if (!first || count_change(first, direction) < WORTH_TIMING) {
+        if (inside && count_inside_change(inside, direction) >= WORTH_TELLING)
+            choose(arena, cases, (Case){.kind = kind, .count = inside});
+        return NULL;
+    }
+    choose(arena, cases, (Case){.kind = kind, .row = case_names[kind], .count = first});
+    if (kind == CASE_WORST && second && count_change(first, direction) < SURE_TO_SHOW &&
+        count_change(second, direction) >= WORTH_TIMING)
+        choose(arena, cases, (Case){.kind = kind, .row = "second-worst", .count = second});
+    return first;
+}
+
+/* Equal counts do not rule out a loss to caches, the kernel or a sleep. So without a worst case, the busiest is timed.
+ */
+GPtrArray *cases_choose(Arena *arena, const Push *push)
+{
+    GPtrArray *cases = arena_list(arena);
+    const Count *worst = choose_leads(arena, push, TOWARD_LOSS, cases),
+                *best = choose_leads(arena, push, TOWARD_GAIN, cases);
+    Count *busiest = push_busiest(push);
+
+    if (!worst && busiest && !(best && best->candidate->shape == busiest->candidate->shape))
+        choose(arena, cases, (Case){.kind = CASE_BUSIEST, .row = case_names[CASE_BUSIEST], .count = busiest});
+    return cases;
+}

@@ -1,0 +1,18 @@
+/* From the counts of a search to the few cases that a report shows, and the workloads that time them. */
+#pragma once
+
+#include "harness/matrix/node.h"
+#include "harness/model/finding.h"
+#include "harness/search/push.h"
+
+typedef struct {
+    CaseKind kind;
+    const char *row; /* NULL if it is not to be timed */
+    Count *count;
+} Case;
+
+GPtrArray *cases_choose(Arena *arena, const Push *push);
+
+/* Adds to the finding's cases, and to a map of workloads. `prefix` goes before the name of the row. */
+void case_add(Arena *arena, const Push *push, const Case *chosen, const char *prefix, SearchFinding *finding,
+              Node *workloads);

@@ -1,0 +1,116 @@
+#include "harness/search/index.h"
+
+#include "harness/base/text.h"
+#include "harness/search/bases.h"
+#include "harness/search/calls.h"
+#include "harness/search/tests.h"
+#include "harness/search/vary.h"
+
+/* A batch is closed after a shape or a script with which it has passed one of these. */
+#define BATCH_SIZE 2500
+#define BATCH_SETUPS 150
+
+#define SEEDS_OF_LINES 48
+#define SEEDS_OF_FUNCTIONS 16
+
+static Batch *open_batch(Arena *arena, GPtrArray *batches, bool anew)
+{
+    Batch *last = batches->len ? list_at(batches, list_length(batches) - 1) : NULL;
+
+    if (anew || !last || batch_size(last) >= BATCH_SIZE || batch_setups(last) >= BATCH_SETUPS)
+        g_ptr_array_add(batches, batch_new(arena));
+    return list_at(batches, list_length(batches) - 1);
+}
+
+/* Each origin has batches of its own, so that a change to one leaves the others' answers in the cache. */
+static void add_shapes(Arena *arena, GPtrArray *batches, const GPtrArray *shapes)
+{
+    Origin last = N_ORIGINS;
+
+    EACH (Shape, shape, shapes) {
+        Batch *batch = open_batch(arena, batches, shape->origin != last);
+        g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+        Candidate *usual = candidate_usual(arena, shape);
+
+        g_ptr_array_add(candidates, usual);
+        vary_choices(arena, usual, candidates);
+        if (shape->origin == FROM_SHAPES)
+            vary_numbers(arena, usual, NULL, candidates);
+        EACH (Candidate, candidate, candidates)
+            batch_add(batch, candidate);
+        last = shape->origin;
+    }
+}
+
+static void add_scripts(Arena *arena, GPtrArray *batches, const GPtrArray *scripts)
+{
+    const TestScript *last = NULL;
+
+    EACH (TestScript, script, scripts) {
+        batch_add_script(open_batch(arena, batches, !last || last->prelude != script->prelude), script, NULL);
+        last = script;
+    }
+}
+
+/* Each function is stood for by its first lines, which run whenever it does. */
+static GPtrArray *first_lines(Arena *arena, const ChangedCode *code)
+{
+    GPtrArray *lines = arena_list(arena);
+
+    EACH (ChangedFile, file, code->files) {
+        EACH (CFunction, function, file->functions) {
+            ChangedLine *line = ARENA_NEW(arena, ChangedLine, 1);
+
+            *line = (ChangedLine){.file = file, .number = function->first};
+            g_ptr_array_add(lines, line);
+        }
+    }
+    return lines;
+}
+
+static void add_seeds(const GPtrArray *batches, const GPtrArray *lines, int most, GPtrArray *seeds)
+{
+    g_autoptr(Arena) scratch = arena_new();
+
+    EACH (Hit, hit, dense_choose(scratch, dense_hits(scratch, batches, BASE, lines), most)) {
+        const Candidate *candidate = batch_candidate(hit->batch, hit->place);
+
+        if (candidate && !g_ptr_array_find(seeds, candidate, NULL))
+            g_ptr_array_add(seeds, (void *)candidate);
+    }
+}
+
+bool index_look_up(const SearchSubject *subject, Indexed *indexed, GError **error)
+{
+    Arena *arena = subject->arena;
+    Batch *question = batch_new(arena);
+    IndexedBase base = bases_choose(subject);
+    BatchRun run = {.counting = COUNT_BASE_LINES, .commit = base.commit, .doing = "reading the base's catalog"};
+    const GPtrArray *scripts = tests_read(arena, subject->source, base.tree, NULL, error);
+    GPtrArray *batches = arena_list(arena);
+    bool all_counted;
+
+    batch_add_question(question, calls_catalog_shape(arena));
+    if (!scripts || !batches_run(subject, arena_list_of(arena, question), &run, error))
+        return false;
+    const CandidateResult *answer = batch_result(question, BASE, 0);
+
+    if (answer->outcome != PLAYED_OK)
+        return error_set(error, ERROR_FAILED, "the base's catalog could not be read\n%s",
+                         arena_take(arena, text_printable(or_empty(answer->text))));
+    *indexed = (Indexed){.seeds = arena_list(arena), .catalog = or_empty(answer->text)};
+    add_shapes(arena, batches, subject->written.shapes);
+    add_shapes(arena, batches, calls_shapes(arena, &subject->written, indexed->catalog, NULL));
+    add_scripts(arena, batches, scripts);
+    run.doing = "learning which candidates run which lines of the base, once for all patches on it";
+    if (!batches_run(subject, batches, &run, error) || (!base.commit && !bases_remember(subject, error)))
+        return false;
+    EACH (Batch, batch, batches) {
+        for (int i = 0; i < batch_size(batch); i++)
+            indexed->candidates +=
+                batch_result(batch, BASE, i)->outcome == PLAYED_OK && batch_result(batch, BASE, i)->total > 0;
+    }
+    add_seeds(batches, reach_changed_lines(arena, base.code, run.code, &all_counted), SEEDS_OF_LINES, indexed->seeds);
+    add_seeds(batches, first_lines(arena, base.code), SEEDS_OF_FUNCTIONS, indexed->seeds);
+    return true;
+}

@@ -1,0 +1,450 @@
+#include "harness/search/push.h"
+
+#include <math.h>
+#include <string.h>
+
+/* In instructions. The first stands for the kernel's and the client's part of a round trip. */
+#define FIXED_COST 100e3
+#define DEAR_COST 30e6 /* above this, only numbers are varied */
+#define MOST_COST 1.5e9
+#define WORKER_COST 300e6 /* callgrind translates the server's code anew in each parallel worker */
+
+/* Under callgrind, with a warm-up. */
+#define INSTRUCTIONS_A_SECOND 100e6
+#define SECONDS_A_COUNT 0.04
+
+/* A lead is followed if its promise, as the logarithm of a ratio, is this much. */
+#define LEAST_PROMISE 0.003
+#define LEADS_FOLLOWED 3
+
+/* After so many rounds, the search ends with the first in which no best score has grown by this factor. */
+#define SURE_ROUNDS 4
+#define FURTHER 1.04
+
+/* A shape's variables can make the changed code a larger part, so its change there is worth this much. */
+#define INSIDE_WORTH 0.1
+
+/* A candidate keeps this part of its score for each unusual choice, each optional part, and ten times the cost. */
+#define FOR_CHOICE 0.98
+#define FOR_OPTIONAL 0.995
+#define FOR_COST 0.97
+
+/* The same for its origin. What comes from a test or the library takes more lines to show. */
+static const double for_origin[N_ORIGINS] = {
+    [FROM_SHAPES] = 1, [FROM_CALLS] = 1, [FROM_LIBRARY] = 0.8, [FROM_TESTS] = 0.8};
+
+typedef struct {
+    int variable;
+    Count *count;
+} Move;
+
+struct Push {
+    Arena *arena;
+    GHashTable *by_key;
+    GPtrArray *all;     /* Count */
+    GPtrArray *offered; /* Count: for the next round */
+    int rounds;
+    double loss, gain; /* the best scores before the last round */
+};
+
+Push *push_new(Arena *arena)
+{
+    Push *push = ARENA_NEW(arena, Push, 1);
+
+    *push = (Push){.arena = arena,
+                   .by_key =
+                       arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref),
+                   .all = arena_list(arena),
+                   .offered = arena_list(arena)};
+    return push;
+}
+
+static Count *offer(Push *push, const Candidate *candidate, double expected)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    CandidateSql sql = candidate_sql(scratch, candidate);
+    const char *key = candidate_sql_key(push->arena, &sql);
+    Count *count = g_hash_table_lookup(push->by_key, key);
+
+    if (count)
+        return count;
+    count = ARENA_NEW(push->arena, Count, 1);
+    *count = (Count){.candidate = candidate, .expected = expected};
+    if (pairs_get(sql.settings, "parallel_setup_cost"))
+        count->expected = fmax(expected, WORKER_COST);
+    g_hash_table_insert(push->by_key, (void *)key, count);
+    g_ptr_array_add(push->all, count);
+    g_ptr_array_add(push->offered, count);
+    return count;
+}
+
+void push_offer(Push *push, const Candidate *candidate, double expected)
+{
+    if (expected <= MOST_COST)
+        offer(push, candidate, expected);
+}
+
+static double cost_of(const Count *count)
+{
+    return count->counted ? fmax(count->total[BASE], count->total[PATCHED]) : count->expected;
+}
+
+double count_change(const Count *count, Direction direction)
+{
+    return count->counted ? (int)direction * log((count->total[PATCHED] + FIXED_COST) / (count->total[BASE] + FIXED_COST))
+                          : 0;
+}
+
+/* Cost that has only moved into the changed code, or out of it, leaves the total as it was, and is no change. */
+double count_inside_change(const Count *count, Direction direction)
+{
+    if (!count->counted || count->inside[BASE] <= 0 || count->inside[PATCHED] <= 0)
+        return 0;
+    double difference = fmin((int)direction * (count->inside[PATCHED] - count->inside[BASE]),
+                             (int)direction * (count->total[PATCHED] - count->total[BASE]));
+
+    return difference > 0 ? log1p(difference / fmin(count->inside[BASE], count->inside[PATCHED])) : 0;
+}
+
+/* Of two that change about as much, the smaller and plainer one scores higher. */
+static double score_of(const Count *count, Direction direction)
+{
+    const Candidate *candidate = count->candidate;
+    double score = count_change(count, direction);
+
+    if (score <= 0)
+        return score;
+    for (int i = 0; i < list_length(candidate->shape->variables); i++) {
+        const Variable *variable = list_at(candidate->shape->variables, i);
+
+        if (variable->optional)
+            score *= candidate->values[i] ? 1 : FOR_OPTIONAL;
+        else if (variable->choices && candidate->values[i])
+            score *= FOR_CHOICE;
+    }
+    return score * for_origin[candidate->shape->origin] * pow(FOR_COST, log10(1 + cost_of(count) / 1e6));
+}
+
+static double promise_of(const Count *count, Direction direction)
+{
+    double inside = count->candidate->shape->origin <= FROM_CALLS ? fmin(count_inside_change(count, direction), 1) : 0;
+
+    return score_of(count, direction) + INSIDE_WORTH * inside;
+}
+
+typedef struct {
+    double (*measure)(const Count *count, Direction direction);
+    Direction direction;
+} Ranking;
+
+static int by_rank(const void *a, const void *b, void *context)
+{
+    const Ranking *ranking = context;
+    double first = ranking->measure(*(Count *const *)a, ranking->direction),
+           second = ranking->measure(*(Count *const *)b, ranking->direction);
+
+    return (second > first) - (second < first);
+}
+
+/* Shapes of one name count as one. An operator and a function with the same code have that. */
+static GPtrArray *best_of_each_shape(const Push *push, Ranking ranking)
+{
+    g_autoptr(GHashTable) shapes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    GPtrArray *best = arena_list(push->arena);
+
+    EACH (Count, count, push->all) {
+        if (ranking.measure(count, ranking.direction) > 0)
+            g_ptr_array_add(sorted, count);
+    }
+    g_ptr_array_sort_with_data(sorted, by_rank, &ranking);
+    EACH (Count, count, sorted) {
+        if (g_hash_table_add(shapes, (void *)count->candidate->shape->name))
+            g_ptr_array_add(best, count);
+    }
+    return best;
+}
+
+GPtrArray *push_leads(const Push *push, Direction direction)
+{
+    return best_of_each_shape(push, (Ranking){.measure = score_of, .direction = direction});
+}
+
+static Count *first_of(const GPtrArray *counts)
+{
+    return counts->len ? list_at(counts, 0) : NULL;
+}
+
+Count *push_inside_lead(const Push *push, Direction direction)
+{
+    return first_of(best_of_each_shape(push, (Ranking){.measure = count_inside_change, .direction = direction}));
+}
+
+/* Where no function is known to be changed, any count will do, and the first is the likeliest. */
+static double busyness_of(const Count *count, Direction direction)
+{
+    (void)direction;
+    if (!count->counted)
+        return 0;
+    return for_origin[count->candidate->shape->origin] *
+           (count->inside[PATCHED] / (count->total[PATCHED] + FIXED_COST) + 1e-9);
+}
+
+Count *push_busiest(const Push *push)
+{
+    return first_of(best_of_each_shape(push, (Ranking){.measure = busyness_of, .direction = TOWARD_LOSS}));
+}
+
+int push_counted(const Push *push)
+{
+    int counted = 0;
+
+    EACH (Count, count, push->all)
+        counted += count->counted;
+    return counted;
+}
+
+/* The one variable in which two differ, or -1. */
+static int only_difference(const Candidate *a, const Candidate *b)
+{
+    int found = -1;
+
+    for (int i = 0; a->shape == b->shape && i < list_length(a->shape->variables); i++) {
+        if (a->values[i] != b->values[i] && found >= 0)
+            return -1;
+        if (a->values[i] != b->values[i])
+            found = i;
+    }
+    return found;
+}
+
+/* The cost grows as a number to this power. It is taken to be 1 until a move has shown it. */
+static double power_of(const Push *push, const Shape *shape, int variable)
+{
+    double power = NAN;
+
+    EACH (Count, centre, push->all) {
+        EACH (Move, move, centre->candidate->shape == shape && centre->counted ? centre->moves : NULL) {
+            double from = centre->candidate->values[variable], to = move->count->candidate->values[variable];
+
+            if (move->variable == variable && move->count->counted && from > 0 && to > from)
+                power = fmax(power, log(cost_of(move->count) / cost_of(centre)) / log(to / from));
+        }
+    }
+    return isnan(power) ? 1 : fmax(power, 0);
+}
+
+static void add_move(Push *push, Count *centre, int variable, int value, double expected)
+{
+    if (value == centre->candidate->values[variable] || expected > MOST_COST)
+        return;
+    Move *move = ARENA_NEW(push->arena, Move, 1);
+
+    *move = (Move){.variable = variable,
+                   .count = offer(push, candidate_with(push->arena, centre->candidate, variable, value), expected)};
+    g_ptr_array_add(centre->moves, move);
+}
+
+static void add_number_moves(Push *push, Count *centre, int place)
+{
+    static const double factors[] = {0, 0.125, 4, 32};
+    const Variable *variable = list_at(centre->candidate->shape->variables, place);
+    double now = fmax(centre->candidate->values[place], 1), power = power_of(push, centre->candidate->shape, place);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
+        double value = CLAMP(fmax(round(now * factors[i]), 1), variable->least, variable->most);
+
+        add_move(push, centre, place, (int)value, cost_of(centre) * fmax(pow(value / now, power), 0.1));
+    }
+}
+
+static void explore(Push *push, Count *centre)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    const Candidate *candidate = centre->candidate;
+    const bool *used = candidate_sql(scratch, candidate).used;
+
+    centre->moves = arena_list(push->arena);
+    for (int i = 0; i < list_length(candidate->shape->variables); i++) {
+        const Variable *variable = list_at(candidate->shape->variables, i);
+
+        if (!used[i])
+            continue;
+        if (!variable->choices)
+            add_number_moves(push, centre, i);
+        for (int choice = variable->optional; choice < list_length(variable->choices); choice++) {
+            if (choice == variable->optional || cost_of(centre) < DEAR_COST)
+                add_move(push, centre, i, choice, cost_of(centre));
+        }
+    }
+}
+
+/* The centre's best move in each variable that gains by one, the best of them first. */
+static GPtrArray *gaining_moves(Arena *arena, const Count *centre, Direction direction)
+{
+    GPtrArray *gaining = arena_list(arena), *counts = arena_list(arena);
+    g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
+    Ranking ranking = {.measure = score_of, .direction = direction};
+
+    EACH (Move, move, centre->moves) {
+        if (move->count->counted && score_of(move->count, direction) > score_of(centre, direction))
+            g_ptr_array_add(counts, move->count);
+    }
+    g_ptr_array_sort_with_data(counts, by_rank, &ranking);
+    EACH (Count, count, counts) {
+        EACH (Move, move, centre->moves) {
+            if (move->count == count && g_hash_table_add(variables, GINT_TO_POINTER(move->variable)))
+                g_ptr_array_add(gaining, move);
+        }
+    }
+    return gaining;
+}
+
+/* Makes all moves that gain at once, as far as the cost allows. Their costs are taken to multiply. */
+static Count *combine(Push *push, const Count *centre, Direction direction)
+{
+    const Candidate *candidate = centre->candidate;
+    double cost = cost_of(centre);
+
+    EACH (Move, move, gaining_moves(push->arena, centre, direction)) {
+        double factor = cost_of(move->count) / cost_of(centre);
+
+        if (cost * factor > MOST_COST)
+            continue;
+        cost *= factor;
+        candidate =
+            candidate_with(push->arena, candidate, move->variable, move->count->candidate->values[move->variable]);
+    }
+    return offer(push, candidate, cost);
+}
+
+/* The counted centre of which this is a move, or NULL. */
+static const Count *origin_of(const Push *push, const Count *count)
+{
+    const Count *found = NULL;
+
+    EACH (Count, centre, push->all) {
+        EACH (Move, move, centre->counted ? centre->moves : NULL)
+            found = move->count == count ? centre : found;
+    }
+    return found;
+}
+
+/* A combination is explored before it is counted, which saves a round. If it proves bad, the lead itself is next. */
+static void follow(Push *push, Count *lead, Direction direction)
+{
+    const Count *origin = origin_of(push, lead);
+    Count *next = origin && !lead->moves ? combine(push, origin, direction) : lead;
+
+    if (!next->moves)
+        explore(push, next);
+    else if (!lead->moves)
+        explore(push, lead);
+}
+
+/* After the first round, the leads inside the changed code get their chance. Later only the whole statement counts. */
+static void follow_leads(Push *push, Direction direction)
+{
+    bool first = push->rounds == 1;
+    const GPtrArray *by_promise =
+        first ? best_of_each_shape(push, (Ranking){.measure = promise_of, .direction = direction}) : NULL;
+    const GPtrArray *by_score = push_leads(push, direction);
+    int most = first ? 1 : MAX(LEADS_FOLLOWED + 1 - push->rounds, 1), followed = 0;
+
+    EACH (Count, lead, by_promise) {
+        if (lead->candidate->shape->origin != FROM_TESTS && promise_of(lead, direction) >= LEAST_PROMISE &&
+            followed++ < LEADS_FOLLOWED)
+            follow(push, lead, direction);
+    }
+    for (int i = 0; i < most && i < list_length(by_score); i++) {
+        Count *lead = list_at(by_score, i);
+
+        if (score_of(lead, direction) >= fmax(LEAST_PROMISE, score_of(first_of(by_score), direction) / 4))
+            follow(push, lead, direction);
+    }
+}
+
+/* A loss may begin at a size that no candidate has had. So the busiest is varied once, though it shows no change. */
+static void explore_busiest(Push *push)
+{
+    Count *busiest = push->rounds == 1 ? push_busiest(push) : NULL;
+
+    if (busiest && !busiest->moves)
+        explore(push, busiest);
+}
+
+static bool has_gone_further(Push *push)
+{
+    const Count *worst = first_of(push_leads(push, TOWARD_LOSS)), *best = first_of(push_leads(push, TOWARD_GAIN));
+    double loss = worst ? score_of(worst, TOWARD_LOSS) : 0, gain = best ? score_of(best, TOWARD_GAIN) : 0;
+    bool further = push->rounds < SURE_ROUNDS || loss > FURTHER * push->loss || gain > FURTHER * push->gain;
+
+    push->loss = loss;
+    push->gain = gain;
+    return further;
+}
+
+/* A centre goes first, since its moves mean nothing without it. */
+static int by_need(const void *a, const void *b)
+{
+    const Count *first = *(Count *const *)a, *second = *(Count *const *)b;
+
+    if (!first->moves != !second->moves)
+        return first->moves ? -1 : 1;
+    return (first->expected > second->expected) - (first->expected < second->expected);
+}
+
+GPtrArray *push_round(Push *push, double seconds)
+{
+    GPtrArray *round = arena_list(push->arena);
+
+    if (push->rounds > 0 && has_gone_further(push)) {
+        follow_leads(push, TOWARD_LOSS);
+        follow_leads(push, TOWARD_GAIN);
+        explore_busiest(push);
+        g_ptr_array_sort(push->offered, by_need);
+    }
+    EACH (Count, count, push->offered) {
+        double needed = SECONDS_A_COUNT + count->expected / INSTRUCTIONS_A_SECOND;
+
+        if (needed > seconds && round->len)
+            continue;
+        seconds -= needed;
+        g_ptr_array_add(round, count);
+    }
+    push->offered = arena_list(push->arena);
+    push->rounds++;
+    return round;
+}
+
+static int by_value(const void *a, const void *b, void *variable)
+{
+    int place = *(int *)variable;
+
+    return (*(Count *const *)a)->candidate->values[place] - (*(Count *const *)b)->candidate->values[place];
+}
+
+GPtrArray *push_series(const Push *push, const Count *count, int *variable)
+{
+    GPtrArray *series = arena_list(push->arena);
+    double widest = 0;
+
+    *variable = -1;
+    EACH (Count, other, push->all) {
+        int place = other->counted ? only_difference(count->candidate, other->candidate) : -1;
+        double apart = fabs(count_change(other, TOWARD_LOSS) - count_change(count, TOWARD_LOSS));
+        const Variable *number = place >= 0 ? list_at(count->candidate->shape->variables, place) : NULL;
+
+        /* More calls only leave less to the rest of the statement. */
+        if (number && !number->choices && strcmp(number->name, "calls") != 0 && apart > widest) {
+            widest = apart;
+            *variable = place;
+        }
+    }
+    EACH (Count, other, *variable >= 0 ? push->all : NULL) {
+        if (other == count || (other->counted && only_difference(count->candidate, other->candidate) == *variable))
+            g_ptr_array_add(series, other);
+    }
+    g_ptr_array_sort_with_data(series, by_value, variable);
+    return series;
+}

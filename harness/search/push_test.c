@@ -1,0 +1,130 @@
+#include "harness/search/push.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/search/curve.h"
+
+#define ROUNDS 6
+#define ROUND_SECONDS 24
+
+enum { ROWS, COUNT, KIND, IDLE };
+
+/* The patch's part of the cost, for these values. */
+typedef double (*Effect)(const int *values);
+
+static Shape *model_shape(Arena *arena)
+{
+    static const Variable numbers[] = {{.name = "rows", .usual = 1000, .least = 1, .most = 200000},
+                                       {.name = "count", .usual = 8, .least = 1, .most = 4000}};
+    Shape *shape = shape_new(arena, "model", FROM_SHAPES);
+    Variable *kind = ARENA_NEW(arena, Variable, 1);
+
+    *kind = (Variable){.name = "kind", .choices = arena_list_of(arena, "plain")};
+    g_ptr_array_add(kind->choices, "nulls");
+    g_ptr_array_add(kind->choices, "broken");
+    g_ptr_array_add(shape->variables, (void *)&numbers[ROWS]);
+    g_ptr_array_add(shape->variables, (void *)&numbers[COUNT]);
+    g_ptr_array_add(shape->variables, kind);
+    shape->setup = shape_add_optional(arena, shape, "idle", true, NULL);
+    shape->statement = "@{rows} @{count} @{kind}";
+    return shape;
+}
+
+static Push *pushed(Arena *arena, Effect effect)
+{
+    Push *push = push_new(arena);
+
+    push_offer(push, candidate_usual(arena, model_shape(arena)), 1e6);
+    for (int round = 0; round < ROUNDS; round++) {
+        EACH (Count, count, push_round(push, ROUND_SECONDS)) {
+            const int *values = count->candidate->values;
+
+            count->counted = values[KIND] != 2;
+            count->inside[BASE] = 200.0 * values[COUNT];
+            count->inside[PATCHED] = count->inside[BASE] + effect(values);
+            for (int side = 0; side < N_SIDES; side++)
+                count->total[side] = 1e5 + 1000.0 * values[ROWS] + count->inside[side];
+            g_assert_cmpfloat(count->total[PATCHED], <, 1e10);
+        }
+    }
+    return push;
+}
+
+/* At the usual values this is 0.02% of the statement. */
+static double quadratic_for_nulls(const int *values)
+{
+    return (values[KIND] == 1 ? 12.0 : 3.0) * values[COUNT] * values[COUNT];
+}
+
+static double nothing(const int *values)
+{
+    (void)values;
+    return 0;
+}
+
+static void test_a_small_loss_inside_is_pushed_to_a_large_one(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Push *push = pushed(arena, quadratic_for_nulls);
+    const Count *worst = list_at(push_leads(push, TOWARD_LOSS), 0);
+    int variable;
+
+    g_assert_cmpfloat(worst->total[PATCHED] / worst->total[BASE], >, 50);
+    g_assert_cmpint(worst->candidate->values[KIND], ==, 1);
+    g_assert_cmpstr(candidate_sql(arena, worst->candidate).setup, ==, "");
+    g_assert_cmpuint(push_series(push, worst, &variable)->len, >, 1);
+    g_assert_cmpuint(push_leads(push, TOWARD_GAIN)->len, ==, 0);
+}
+
+static void test_equal_counts_end_the_search_soon(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Push *push = pushed(arena, nothing);
+
+    g_assert_cmpint(push_counted(push), <, 15);
+    g_assert_null(push_inside_lead(push, TOWARD_LOSS));
+    g_assert_nonnull(push_busiest(push));
+}
+
+static void test_cost_that_has_only_moved_is_no_change(void)
+{
+    Count moved = {.counted = true, .total = {1e6, 1e6}, .inside = {100, 5000}};
+
+    g_assert_cmpfloat(count_inside_change(&moved, TOWARD_LOSS), ==, 0);
+}
+
+/* A loss that peaks at 300, and turns into a gain above 1000. */
+static void test_a_curve_is_followed_to_its_peak_and_its_crossing(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GArray) values = range_values(&(VariedValues){.from = 1, .to = 100000});
+    Curve *curve = curve_new(arena);
+
+    for (int round = 0; round < 3; round++) {
+        for (guint i = 0; i < values->len; i++) {
+            int n = g_array_index(values, int, i);
+
+            curve_add(curve, n, n > 1000 ? -0.5 : 0.8 - 0.1 * fabs(log(n / 300.0)));
+        }
+        g_array_unref(values);
+        values = curve_next(curve);
+    }
+    g_autoptr(GArray) chosen = curve_choose(curve);
+
+    g_assert_cmpuint(chosen->len, ==, 3);
+    g_assert_cmpfloat_with_epsilon(g_array_index(chosen, int, 1), 300, 20);
+    g_assert_true(
+        g_regex_match_simple("the best is 100000 \\(-50.0%\\); the sides cross between 9\\d\\d and 10\\d\\d\\.$",
+                             curve_describe(arena, curve, "n"), 0, 0));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/push/loss", test_a_small_loss_inside_is_pushed_to_a_large_one);
+    g_test_add_func("/push/equal", test_equal_counts_end_the_search_soon);
+    g_test_add_func("/push/moved", test_cost_that_has_only_moved_is_no_change);
+    g_test_add_func("/push/curve", test_a_curve_is_followed_to_its_peak_and_its_crossing);
+    return g_test_run();
+}
