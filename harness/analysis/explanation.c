@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/analysis/attribution.h"
+#include "harness/model/finding.h"
 #include "harness/model/patched_functions.h"
 
 /* A figure accounts for a change in time if its own ratio, as a logarithm, is at least this part of the time's. */
@@ -297,15 +298,31 @@ static bool has_changed_more(const Comparison *row, const Comparison *than)
     return row->verdict >= STATS_FASTER && (!than || fabs(loss_of(row)) > fabs(loss_of(than)));
 }
 
-const Comparison *explanation_largest_change(const Analysis *analysis, const char *host)
+/* A search's report has a worst case and a best one. Any other has only the larger of the two. */
+static GPtrArray *largest_changes(const Analysis *analysis, const char *host,
+                                  bool (*wanted)(const Experiment *, const Comparison *))
 {
-    const Comparison *largest = NULL;
+    const Comparison *largest[2] = {NULL, NULL};
+    bool both = findings_read(analysis->arena, analysis->experiment)->len > 0;
+    GPtrArray *rows = arena_list(analysis->arena);
 
     EACH (Comparison, row, analysis->comparisons) {
-        if ((!host || strcmp(row->cell->host, host) == 0) && has_changed_more(row, largest))
-            largest = row;
+        const Comparison **kept = &largest[both && row->verdict == STATS_FASTER];
+
+        if ((!host || strcmp(row->cell->host, host) == 0) && has_changed_more(row, *kept) &&
+            (!wanted || wanted(analysis->experiment, row)))
+            *kept = row;
     }
-    return largest;
+    for (size_t i = 0; i < G_N_ELEMENTS(largest); i++) {
+        if (largest[i])
+            g_ptr_array_add(rows, (void *)largest[i]);
+    }
+    return rows;
+}
+
+GPtrArray *explanation_largest_changes(const Analysis *analysis, const char *host)
+{
+    return largest_changes(analysis, host, NULL);
 }
 
 /* The blocks of --profile are for all rows. */
@@ -319,17 +336,19 @@ bool explanation_is_planned(const Experiment *experiment, const Comparison *row)
     return false;
 }
 
-Explanation *explanation_for_report(const Analysis *analysis)
+static bool has_runs(const Experiment *experiment, const Comparison *row)
+{
+    return matrix_counts(experiment->matrix) || experiment->matrix->profile || explanation_is_planned(experiment, row);
+}
+
+GPtrArray *explanations_for_report(const Analysis *analysis)
 {
     const Experiment *experiment = analysis->experiment;
-    const Comparison *largest = NULL;
+    GPtrArray *explanations = arena_list(analysis->arena);
 
     if (experiment_is_external(experiment) || !experiment->matrix->explain)
-        return NULL;
-    EACH (Comparison, row, analysis->comparisons) {
-        if (has_changed_more(row, largest) && (matrix_counts(experiment->matrix) || experiment->matrix->profile ||
-                                               explanation_is_planned(experiment, row)))
-            largest = row;
-    }
-    return largest ? explanation_new(analysis, largest) : NULL;
+        return explanations;
+    EACH (Comparison, row, largest_changes(analysis, NULL, has_runs))
+        g_ptr_array_add(explanations, explanation_new(analysis, row));
+    return explanations;
 }

@@ -27,14 +27,17 @@ typedef struct {
 /* It lives in the analysis' arena. */
 Explanation *explanation_new(const Analysis *analysis, const Comparison *row);
 
-/* The row of this host, or with NULL of any, that is shown to have changed and did so most. NULL if there is none. */
-const Comparison *explanation_largest_change(const Analysis *analysis, const char *host);
+/*
+ * The row (Comparison) of this host, or with NULL of any, that is shown to have changed and did so most, if there is
+ * one. After a search, that is one for a loss and one for a gain.
+ */
+GPtrArray *explanation_largest_changes(const Analysis *analysis, const char *host);
 
 /* Whether there are blocks that say why the row changed, done or not. */
 bool explanation_is_planned(const Experiment *experiment, const Comparison *row);
 
-/* Of the changed rows that have runs to explain them, the one that changed most. NULL if there is none. */
-Explanation *explanation_for_report(const Analysis *analysis);
+/* An Explanation for each such row, of those that have runs to explain them. */
+GPtrArray *explanations_for_report(const Analysis *analysis);
 
 /* The mean milliseconds of an execution that a traced statement spent in each wait event (OtherCause). */
 GPtrArray *explanation_waits(const Analysis *analysis, const Comparison *row);

@@ -7,6 +7,7 @@
 #include "harness/analysis/settings.h"
 #include "harness/analysis/wear.h"
 #include "harness/base/text.h"
+#include "harness/model/finding.h"
 #include "harness/model/reach.h"
 #include "harness/model/uncompiled.h"
 
@@ -187,6 +188,45 @@ static void add_unmeasured_code(Analysis *analysis)
     }
 }
 
+static const Comparison *row_of(const Analysis *analysis, const Variant *variant, const char *workload,
+                                StatsVerdict verdict)
+{
+    EACH (Comparison, row, analysis->comparisons) {
+        if (row->variant == variant && strcmp(row->cell->workload, workload) == 0 && row->verdict == verdict)
+            return row;
+    }
+    return NULL;
+}
+
+/* Whether one workload, or the search's candidates together, have run half of the changed lines on both sides. */
+static bool has_compared_enough(const Experiment *experiment, const SearchFinding *finding)
+{
+    EACH (Reach, reach, experiment->reaches) {
+        if (strcmp(reach->variant, finding->variant) == 0 && reach->run_lines > 0 &&
+            2 * reach->run_lines >= reach->changed_lines)
+            return true;
+    }
+    return finding->compared_lines > 0 && 2 * finding->compared_lines >= finding->changed_lines;
+}
+
+/* A search rules a loss out only if the changed code has run, and has cost no more. */
+static void add_finding(Analysis *analysis, const SearchFinding *finding)
+{
+    const Variant *variant = named_find(analysis->experiment->variants, finding->variant);
+    bool counted = false, confirmed = false;
+
+    EACH (FoundCase, found, finding->cases) {
+        counted |= found->kind == CASE_WORST;
+        confirmed |= found->kind == CASE_WORST && row_of(analysis, variant, found->workload, STATS_SLOWER);
+    }
+    if (counted && !confirmed)
+        add(analysis, GAP_OTHER, variant, "%s does more work in its worst case, and the time has not confirmed that",
+            variant->name);
+    if (!has_compared_enough(analysis->experiment, finding))
+        add(analysis, GAP_UNMEASURED_CODE, variant,
+            "the search has compared less than half of the lines that %s changes", variant->name);
+}
+
 /* One is enough for each variant: the warning lists them. */
 static void add_overridden(Analysis *analysis, const Variant *variant)
 {
@@ -213,6 +253,8 @@ void gaps_find(Analysis *analysis)
     const char *missing = experiment_decision(analysis->experiment, "", DECISION_MISSING);
 
     add_unmeasured_code(analysis);
+    EACH (SearchFinding, finding, findings_read(analysis->arena, analysis->experiment))
+        add_finding(analysis, finding);
     add_failures(analysis);
     EACH (Variant, variant, analysis->experiment->variants)
         add_overridden(analysis, variant);

@@ -13,7 +13,7 @@
 #define MATRIX                                                                                                         \
     " repo base host workload clients scale protocol set turns colocate duration warmup metric margin seed name "      \
     "check layouts sandbox" WORK " extension * key"
-#define BLOCKS " reach blocks max-blocks precision budget ablate profile share"
+#define BLOCKS " reach search blocks max-blocks precision budget ablate profile share"
 
 const Command commands[] = {
 #define COMMAND(name, ...) {#name, command_##name, __VA_ARGS__},
@@ -30,8 +30,9 @@ static const Flag own_flags[] = {
     {"command", "COMMAND",
      .help = "A client program to time, such as 'pg_dump --schema-only'. Each variant runs its own.", .repeats = true},
     {"define", "NAME=VALUES",
-     .help = "A variable, for :NAME. Values with commas between them give a row each; \\, is a comma.", .repeats = true,
-     .letter = 'D'},
+     .help = "A variable, for :NAME. Values with commas between them give a row each; \\, is a comma. A range, as "
+             "in n=1..100000, is searched for its worst and its best value.",
+     .repeats = true, .letter = 'D'},
     {"locale", "NAME", .help = "initdb's locale. Default: C."},
     {"key", "KEY=YAML", .help = "Any key of a matrix or of its workloads, such as build.cflags=-O3 or vacuum=false.",
      .repeats = true},
@@ -42,7 +43,7 @@ static const Flag own_flags[] = {
      .repeats = true},
     {"workload", "W",
      .help = "tpcb-like, simple-update, select-only, a pgbench script, or a workload of the matrix or the library. "
-             "library is all of that, and auto the few of it that run the patch most.",
+             "library is all of that, and auto searches for the worst and the best case.",
      .choices = "auto library tpcb-like simple-update select-only", .repeats = true},
     {"set", "NAME=VALUE", .help = "A server setting, for every variant.", .repeats = true},
     {"small", NULL, .help = "Use the matrix's size for a small machine."},
@@ -93,7 +94,7 @@ GPtrArray *all_flags(Arena *arena)
         "define cold "
         "planning sizes replica replication recovery transactions locale pgbench-option key dry-run write-matrix host "
         "workload clients scale protocol set turns colocate duration warmup blocks max-blocks precision budget metric "
-        "margin seed name small check layouts sandbox reach ablate profile share flamegraphs strategy *");
+        "margin seed name small check layouts sandbox reach search ablate profile share flamegraphs strategy *");
 }
 
 static bool is_named_by_a_command(const Flag *flag)

@@ -84,7 +84,7 @@ static bool put_flags(const Form *form, GError **error)
 static bool can_pick(const Form *form)
 {
     return form->design->kind != KIND_TUNE &&
-           g_strv_contains((const char *const[]){"compare", "run", "plan", "reach", "doctor", "clean", NULL},
+           g_strv_contains((const char *const[]){"compare", "run", "plan", "reach", "nightly", "doctor", "clean", NULL},
                            form->call->command->name);
 }
 

@@ -143,14 +143,23 @@ static void define(const Form *form, Node *workload, const char *name, const Nod
     GPtrArray *entries = container_in(form, workload, "sweep", NODE_LIST)->children;
     Node *entry = new_workload(form, "define", "over", form_scalar(form, "define", name));
 
+    const char *first = ((Node *)list_at(values->children, 0))->text;
+    bool range = values->children->len == 1 && g_regex_match_simple("^\\d+\\.\\.\\d+$", first, G_REGEX_RAW, 0);
+    g_auto(GStrv) ends = g_strsplit(first, "..", 2);
+
     node_put(form->arena, container_in(form, workload, "variables", NODE_MAP), name,
-             node_copy(form->arena, list_at(values->children, 0)));
+             form_scalar(form, "define", range ? ends[0] : first));
     for (guint i = entries->len; i-- > 0;) {
         if (node_get(entries->pdata[i], "over") && g_strcmp0(node_get(entries->pdata[i], "over")->text, name) == 0)
             g_ptr_array_remove_index(entries, i);
     }
-    node_put(form->arena, entry, "values", node_copy(form->arena, values));
-    if (values->children->len > 1)
+    if (range) {
+        node_put(form->arena, entry, "from", form_scalar(form, "define", ends[0]));
+        node_put(form->arena, entry, "to", form_scalar(form, "define", ends[1]));
+    } else {
+        node_put(form->arena, entry, "values", node_copy(form->arena, values));
+    }
+    if (range || values->children->len > 1)
         g_ptr_array_add(entries, entry);
     if (!entries->len)
         node_remove(workload, "sweep");

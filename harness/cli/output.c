@@ -213,9 +213,9 @@ bool output_report(Call *call, const Report *report, GError **error)
     return true;
 }
 
-bool output_reach(const Call *call, const GPtrArray *changes, GError **error)
+bool output_reach(const Call *call, const GPtrArray *changes, const GPtrArray *findings, GError **error)
 {
     if (strcmp(format_name(call), "json") == 0)
-        return output_text(call, arena_take(call->arena, reach_json(changes)), error);
-    return output_document(call, reach_document(call->arena, changes, call_flag(call, "details")), error);
+        return output_text(call, arena_take(call->arena, reach_json(changes, findings)), error);
+    return output_document(call, reach_document(call->arena, changes, findings, call_flag(call, "details")), error);
 }

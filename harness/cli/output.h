@@ -33,7 +33,7 @@ bool output_report(Call *call, const Report *report, GError **error);
 Report *output_analyse(const Call *call, const GPtrArray *experiments, GError **error);
 
 /* Prints a list of ChangeReach. */
-bool output_reach(const Call *call, const GPtrArray *changes, GError **error);
+bool output_reach(const Call *call, const GPtrArray *changes, const GPtrArray *findings, GError **error);
 
 /* That of --flamegraphs, or else one in pgjoust's data folder. */
 const char *output_flames_folder(const Call *call, const Experiment *experiment);

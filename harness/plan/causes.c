@@ -101,12 +101,14 @@ static bool applies(const Experiment *experiment)
 static PlannerStep extend(Round *next)
 {
     const Analysis *analysis = analysis_new(next->arena, next->experiment, experiment_metric(next->experiment));
-    const Comparison *row = explanation_largest_change(analysis, next->host->name);
+    int added = 0;
 
     /* A row gets its runs all at once, so one that has some has had its share of time. */
-    if (!row || explanation_is_planned(next->experiment, row))
-        return PLANNER_DONE;
-    return round_add_explanation(next, row->cell, row->variant, UNASKED_SECONDS) ? PLANNER_ADDED : PLANNER_DONE;
+    EACH (Comparison, row, explanation_largest_changes(analysis, next->host->name)) {
+        if (!explanation_is_planned(next->experiment, row))
+            added += round_add_explanation(next, row->cell, row->variant, UNASKED_SECONDS);
+    }
+    return added ? PLANNER_ADDED : PLANNER_DONE;
 }
 
 const Planner causes_planner = {.purpose = BLOCK_TRACE, .applies = applies, .extend = extend};

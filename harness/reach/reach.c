@@ -3,9 +3,7 @@
 #include <string.h>
 
 #include "harness/analysis/comparison.h"
-#include "harness/matrix/matrix.h"
-#include "harness/reach/pick.h"
-#include "harness/runner/survey.h"
+#include "harness/runner/survey_cache.h"
 #include "harness/store/notes.h"
 
 /* All that decides which lines run. More clients may take a contended path, and other options compile other code. */
@@ -63,34 +61,6 @@ GPtrArray *reach_find(const Workspace *workspace, const Experiment *experiment, 
         g_ptr_array_add(changes, change);
     }
     return changes;
-}
-
-/* Resolving changes a matrix, so a copy is resolved. */
-GPtrArray *reach_choose(const Workspace *workspace, Design *design, GError **error)
-{
-    Arena *arena = workspace->arena;
-    const Matrix *matrix = design->matrix;
-    Design copy = {design->kind,
-                   .matrix = matrix_bind(arena, node_copy(arena, matrix->document), "/", matrix->files, error)};
-    GPtrArray *picked = arena_list(arena);
-    g_auto(Trees) trees = {0};
-
-    if (!copy.matrix)
-        return NULL;
-    copy.matrix->picks = matrix->picks;
-    const Experiment *experiment = resolve_new(arena, &copy, workspace->notifier, &trees, error);
-    GPtrArray *changes = experiment ? reach_find(workspace, experiment, trees.source, error) : NULL;
-
-    EACH (ChangeReach, change, changes)
-        g_ptr_array_extend(picked, reach_pick(arena, change), NULL, NULL);
-    EACH (Reach, reach, picked)
-        notify(workspace->notifier, NOTICE_EVENT, "picked %s for %s: it %s", reach->workload, reach->variant,
-               reach->why);
-    if (!picked->len)
-        return changes;
-    design->reaches = picked;
-    design->matrix = matrix_bind(arena, reach_narrow(arena, matrix, picked), "/", matrix->files, error);
-    return design->matrix ? changes : NULL;
 }
 
 bool reach_recall(const Workspace *workspace, Experiment *experiment, Source *source, GError **error)

@@ -11,12 +11,6 @@
 GPtrArray *reach_find(const Workspace *workspace, const Experiment *experiment, Source *source, GError **error);
 
 /*
- * For a matrix with the workload "auto": leaves only the workloads that are picked. If there are none, the design stays
- * as it is, with its `picks`. Returns what reach_find() does.
- */
-GPtrArray *reach_choose(const Workspace *workspace, Design *design, GError **error);
-
-/*
  * Records in a new experiment what the store knows of its reach. If the matrix says "reach", it first finds that out.
  */
 bool reach_recall(const Workspace *workspace, Experiment *experiment, Source *source, GError **error);

@@ -44,7 +44,8 @@ static const Comparison *refuse_row(const Analysis *analysis, const char *name, 
 /* Without a name, the row that changed most, whether or not that change is shown. */
 static const Comparison *choose_row(const Analysis *analysis, const char *name, GError **error)
 {
-    const Comparison *chosen = name ? NULL : explanation_largest_change(analysis, NULL);
+    const GPtrArray *largest = name ? NULL : explanation_largest_changes(analysis, NULL);
+    const Comparison *chosen = list_length(largest) ? list_at(largest, 0) : NULL;
     int number = 0, found = 0;
 
     EACH (Comparison, row, chosen ? NULL : analysis->comparisons) {

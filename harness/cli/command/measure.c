@@ -4,6 +4,8 @@
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
 #include "harness/reach/reach.h"
+#include "harness/search/choose.h"
+#include "harness/search/range.h"
 
 /* Whatever was measured is reported, however the run ended. */
 static bool conclude(Call *call, Experiment *experiment, LaunchOutcome outcome, GError *failure, GError **error)
@@ -25,19 +27,19 @@ static bool conclude(Call *call, Experiment *experiment, LaunchOutcome outcome, 
     return error_append(error, "\nhint: To go on: %s", stored_command(call, "resume", experiment));
 }
 
-/* If no workload runs the patch, this prints the reach report, and leaves the design's `picks` set. */
+/* If nothing can be timed, this prints the reach report, and leaves the design's `picks` set. */
 static bool pick_workloads(Call *call, Design *design, GError **error)
 {
     Workspace workspace = stored_workspace(call, true, error);
 
     if (!workspace.store)
         return false;
-    const GPtrArray *changes = reach_choose(&workspace, design, error);
+    const GPtrArray *changes = search_choose(&workspace, design, error);
 
     if (!changes || !design->matrix->picks)
         return changes;
     call->status = call_flag(call, "fail-on-regression") ? EXIT_REGRESSION : EXIT_DONE;
-    return output_reach(call, changes, error);
+    return output_reach(call, changes, design->findings, error);
 }
 
 static bool start(Call *call, Design *design, GError **error)
@@ -50,6 +52,8 @@ static bool start(Call *call, Design *design, GError **error)
         return false;
     if (design->matrix->picks)
         return true;
+    if (!range_choose(&(Workspace){.arena = call->arena, .notifier = call->notifier}, design, error))
+        return false;
     Experiment *experiment = resolve_new(call->arena, design, call->notifier, &trees, error);
 
     if (!experiment)

@@ -65,10 +65,7 @@ bool design_preview(Call *call, const Design *design, GError **error)
 
     if (matrix->picks)
         return output_text(
-            call,
-            "The variants are in order. Up to three workloads for each will be picked on a coverage build, "
-            "so there\nis no plan yet. \"pgjoust reach\" shows the candidates.\n",
-            error);
+            call, "The variants are in order. A search will choose the workloads, so there is no plan yet.\n", error);
     int cells = matrix_cells(matrix);
     Store *store = stored_open(call, false, error);
     const GPtrArray *noises = store ? known_noises(call->arena, store, matrix, error) : NULL;

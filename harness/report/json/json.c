@@ -245,24 +245,27 @@ static void add_troubles(json_t *root, const Analysis *analysis)
 
 char *report_json(const Report *report)
 {
-    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust", PGJOUST_VERSION,
-                             "comparisons", json_comparisons(report), "summary", "other_metrics", "ablation",
-                             "wait_events", "profiles", "causes", "plan_nodes", "other_causes", "differences", "reach",
-                             "failures", "warnings", "experiments");
+    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust",
+                             PGJOUST_VERSION, "comparisons", json_comparisons(report), "summary", "other_metrics",
+                             "ablation", "wait_events", "profiles", "causes", "plan_nodes", "other_causes",
+                             "differences", "reach", "searches", "failures", "warnings", "experiments");
 
     if (report->tuning)
         json_object_set_new(root, "tuning", json_tuning(report));
     EACH (Analysis, analysis, report->analyses) {
-        const Explanation *explanation =
-            report->explained ? explanation_new(analysis, report->explained) : explanation_for_report(analysis);
+        const GPtrArray *explanations = report->explained
+                                            ? arena_list_of(report->arena, explanation_new(analysis, report->explained))
+                                            : explanations_for_report(analysis);
 
         add_results(root, analysis);
-        if (explanation)
+        EACH (Explanation, explanation, explanations)
             json_add_explanation(root, analysis, explanation);
         add_profiles(root, analysis);
         add_troubles(root, analysis);
         EACH (Reach, reach, analysis->experiment->reaches)
             append(root, "reach", json_reach(reach));
+        EACH (SearchFinding, finding, findings_read(report->arena, analysis->experiment))
+            append(root, "searches", json_finding(finding));
         append(root, "experiments", experiment_object(analysis->experiment));
     }
     return json_finish(root);

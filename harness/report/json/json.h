@@ -3,6 +3,7 @@
 
 #include "harness/analysis/explanation.h"
 #include "harness/base/json.h"
+#include "harness/model/finding.h"
 #include "harness/model/reach.h"
 #include "harness/report/report.h"
 
@@ -22,6 +23,7 @@ json_t *json_tuning(const Report *report);
 json_t *json_method(const Experiment *experiment, const Cell *cell);
 
 json_t *json_reach(const Reach *reach);
+json_t *json_finding(const SearchFinding *finding);
 
 /* What every row starts with. Takes `rest`, which follows it. The cell may be NULL. */
 json_t *json_row(const Analysis *analysis, const Cell *cell, const Variant *variant, json_t *rest);

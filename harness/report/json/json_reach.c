@@ -27,10 +27,34 @@ static json_t *with_lines(const ChangeReach *change, const WorkloadReach *found)
     return object;
 }
 
-char *reach_json(const GPtrArray *changes)
+static json_t *case_object(const FoundCase *found)
 {
-    json_t *reaches = json_array(), *functions = json_array();
+    return json_pack("{ss so so so s[oo] s[oo]}", "kind", case_names[found->kind], "workload",
+                     json_text(*found->workload ? found->workload : NULL), "source", json_text(found->source), "sql",
+                     json_text(found->sql), "instructions", json_figure(found->total[0]), json_figure(found->total[1]),
+                     "in_changed_code", json_figure(found->inside[0]), json_figure(found->inside[1]));
+}
 
+json_t *json_finding(const SearchFinding *finding)
+{
+    json_t *cases = json_array(), *unrun = json_array();
+
+    EACH (FoundCase, found, finding->cases)
+        json_array_append_new(cases, case_object(found));
+    EACH (char, name, finding->unrun)
+        json_array_append_new(unrun, json_text(name));
+    return json_pack("{so si si si si sb so so}", "variant", json_text(finding->variant), "changed_lines",
+                     finding->changed_lines, "run_lines", finding->run_lines, "compared_lines", finding->compared_lines,
+                     "counted", finding->counted, "cut_short", finding->cut_short, "functions_not_run", unrun, "cases",
+                     cases);
+}
+
+char *reach_json(const GPtrArray *changes, const GPtrArray *findings)
+{
+    json_t *reaches = json_array(), *functions = json_array(), *searches = json_array();
+
+    EACH (SearchFinding, finding, findings)
+        json_array_append_new(searches, json_finding(finding));
     EACH (ChangeReach, change, changes) {
         EACH (WorkloadReach, found, change->workloads)
             json_array_append_new(reaches, with_lines(change, found));
@@ -41,6 +65,6 @@ char *reach_json(const GPtrArray *changes)
                                                 json_text(file->path), "function", json_text(function->name)));
         }
     }
-    return json_finish(json_pack("{ss s[] so so}", "pgjoust", PGJOUST_VERSION, "comparisons", "reach", reaches,
-                                 "functions", functions));
+    return json_finish(json_pack("{ss s[] so so so}", "pgjoust", PGJOUST_VERSION, "comparisons", "reach", reaches,
+                                 "functions", functions, "searches", searches));
 }

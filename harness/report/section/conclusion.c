@@ -347,6 +347,7 @@ void section_conclusion(Document *document, const Report *report)
     EACH (Analysis, analysis, report->analyses) {
         section_uncompiled(document, analysis);
         section_unreached(document, analysis);
+        section_searched(document, analysis);
         section_wrong_answers(document, analysis);
     }
     if (list_length(report->analyses) == 1 && list_length(first->overviews) == 1)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/report/section/found.h"
 #include "harness/report/section/sections.h"
 
 #define WORKLOADS_SHOWN 10
@@ -111,12 +112,16 @@ static void add_lines(Document *document, const ChangeReach *change, int reachin
                      list_length(change->lines) - shown);
 }
 
-static void add_change(Document *document, const ChangeReach *change, const char *subject, bool details)
+static void add_change(Document *document, const ChangeReach *change, const char *subject, bool searched, bool details)
 {
     int reaching = 0, shown = 0;
 
     EACH (WorkloadReach, found, change->workloads)
         reaching += found->reach.run_lines > 0;
+    if (!reaching && searched) {
+        document_add(document, PART_PARAGRAPH, "No workload of the library runs them.");
+        return;
+    }
     if (!reaching) {
         add_none(document, change, subject);
         return;
@@ -141,11 +146,21 @@ static void add_change(Document *document, const ChangeReach *change, const char
     document_add(document, PART_PARAGRAPH, "Counted in a slow build, without set-up and start-up.");
 }
 
-Document *reach_document(Arena *arena, const GPtrArray *changes, bool details)
+Document *reach_document(Arena *arena, const GPtrArray *changes, const GPtrArray *findings, bool details)
 {
     Document *document = document_new(arena);
 
-    EACH (ChangeReach, change, changes)
-        add_change(document, change, strcmp(change->variant, "patched") == 0 ? "the patch" : change->variant, details);
+    EACH (ChangeReach, change, changes) {
+        const char *subject = strcmp(change->variant, "patched") == 0 ? "the patch" : change->variant;
+        bool searched = false;
+
+        EACH (SearchFinding, finding, findings) {
+            if (strcmp(finding->variant, change->variant) == 0 && finding->run_lines) {
+                found_add_opening(document, finding, subject, "the base");
+                searched = finding->compared_lines > 0;
+            }
+        }
+        add_change(document, change, subject, searched, details);
+    }
     return document;
 }

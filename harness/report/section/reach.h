@@ -5,7 +5,7 @@
 #include "harness/report/document/document.h"
 
 /* With `details`, no table is cut short. */
-Document *reach_document(Arena *arena, const GPtrArray *changes, bool details);
+Document *reach_document(Arena *arena, const GPtrArray *changes, const GPtrArray *findings, bool details);
 
 /* For the caller to free. */
-char *reach_json(const GPtrArray *changes);
+char *reach_json(const GPtrArray *changes, const GPtrArray *findings);

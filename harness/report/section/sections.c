@@ -26,6 +26,7 @@ Document *report_document(const Report *report)
         section_stalls(document, analysis);
         section_counts(document, analysis);
         section_why(document, report, analysis);
+        section_cases(document, analysis);
         section_metrics(document, report, analysis);
         section_answers(document, report, analysis);
         section_ablation(document, report, analysis);

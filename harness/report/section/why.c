@@ -190,11 +190,9 @@ void why_add_summary(Document *document, const Analysis *analysis, const Explana
 
 void section_why(Document *document, const Report *report, const Analysis *analysis)
 {
-    const Explanation *explanation = explanation_for_report(analysis);
-
-    if (!explanation)
-        return;
-    why_add_summary(document, analysis, explanation, true);
-    if (report->details)
-        why_add_costs(document, analysis, explanation);
+    EACH (Explanation, explanation, explanations_for_report(analysis)) {
+        why_add_summary(document, analysis, explanation, true);
+        if (report->details)
+            why_add_costs(document, analysis, explanation);
+    }
 }
