@@ -12,6 +12,7 @@ c_package(
         "//harness/reach",
         "//harness/report",
         "//harness/runner",
+        "//harness/search",
         "//harness/source",
         "//harness/store",
         "@jansson",

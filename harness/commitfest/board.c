@@ -5,6 +5,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
+#include "harness/model/finding.h"
 #include "harness/model/reach.h"
 #include "harness/report/section/words.h"
 
@@ -53,6 +54,12 @@ static void read_figures(Arena *arena, BoardRow *row, const Experiment *experime
         row->changed_lines = reach->changed_lines;
         row->run_lines = MAX(row->run_lines, reach->run_lines);
     }
+    EACH (SearchFinding, finding, findings_read(scratch, experiment)) {
+        if (finding->compared_lines || !row->run_lines) {
+            row->changed_lines = finding->changed_lines;
+            row->run_lines = finding->compared_lines;
+        }
+    }
     if (row->outcome < OUTCOME_SLOWER || row->outcome > OUTCOME_SAME)
         return;
     const Analysis *analysis = analysis_new(scratch, experiment, experiment_metric(experiment));
@@ -73,6 +80,12 @@ static void read_figures(Arena *arena, BoardRow *row, const Experiment *experime
         row->gap = arena_copy(arena, ((Gap *)list_at(analysis->gaps, 0))->text);
     if (found && row->outcome <= OUTCOME_FASTER)
         row->finding = arena_printf(arena, "%s in %s", words_size(scratch, found), found->cell->workload);
+    const Comparison *best = overview->best[STATS_FASTER];
+
+    if (best && row->outcome <= OUTCOME_FASTER && !analysis_is_slight(analysis, best))
+        row->best = (BestRow){.workload = arena_copy(arena, best->cell->workload),
+                              .text = words_size(arena, best),
+                              .estimate = as_loss(best, best->interval.change)};
 }
 
 void board_put(Board *board, const StoredEntry *entry)
@@ -208,6 +221,8 @@ static void add_line(Document *document, const Board *board, const BoardRow *row
         g_string_append_printf(text, " (%s)", row->finding);
     if (row->worst.workload)
         g_string_append_printf(text, "; at worst %s, in %s", row->worst.text, row->worst.workload);
+    if (row->best.workload && row->outcome != OUTCOME_FASTER)
+        g_string_append_printf(text, "; at best %s, in %s", row->best.text, row->best.workload);
     if (board_row_is_blind(row))
         g_string_append(text, ", but no workload is known to run it");
     else if (row->gap)
@@ -261,18 +276,26 @@ static json_t *worst_json(const WorstRow *worst)
                      "estimate_pct", json_figure(100 * worst->estimate), "text", json_text(worst->text));
 }
 
+static json_t *best_json(const BestRow *best)
+{
+    if (!best->workload)
+        return json_null();
+    return json_pack("{so so so}", "workload", json_text(best->workload), "estimate_pct",
+                     json_figure(100 * best->estimate), "text", json_text(best->text));
+}
+
 static json_t *row_json(const BoardRow *row)
 {
     const StoredEntry *entry = &row->entry;
     g_autofree char *page = g_strdup_printf("%d.html", entry->number), *mail = g_strdup_printf("%d.txt", entry->number);
 
     return json_pack(
-        "{si so so so so so so so so so sf}", "entry", entry->number, "version", json_text(entry->version), "title",
+        "{si so so so so so so so so so so sf}", "entry", entry->number, "version", json_text(entry->version), "title",
         json_text(entry->title), "verdict", json_text(entry->outcome), "detail", json_text(entry->detail), "base",
         json_text(entry->base), "experiment", json_text(entry->experiment), "reach",
         row->changed_lines ? json_pack("{si si}", "changed_lines", row->changed_lines, "run_lines", row->run_lines)
                            : json_null(),
-        "worst", worst_json(&row->worst), "links",
+        "worst", worst_json(&row->worst), "best", best_json(&row->best), "links",
         json_pack("{ss so}", "report", page, "mail", json_text(entry->experiment ? mail : NULL)), "checked_at",
         entry->checked_at);
 }

@@ -14,12 +14,21 @@ typedef struct {
     double estimate;      /* the row's own estimate, in the same terms */
 } WorstRow;
 
+/* Of a slower or faster entry: the row with the largest gain. */
+typedef struct {
+    const char *workload; /* NULL if none is faster */
+    const char *text;     /* its change, in words */
+    double estimate;      /* the same, as a WorstRow has it */
+} BestRow;
+
 typedef struct {
     StoredEntry entry; /* its texts are fit to publish */
     Outcome outcome;
-    int changed_lines, run_lines; /* of the workload that runs the most of them; 0 if it was not measured */
-    const char *finding;          /* of a slower or faster entry, its largest such change in words; or NULL */
+    int changed_lines,
+        run_lines; /* that the search compared, or else of the workload that runs most; 0 if it was not measured */
+    const char *finding; /* of a slower or faster entry, its largest such change in words; or NULL */
     WorstRow worst;
+    BestRow best;
     const char *gap; /* the first thing that its report lacks, as a clause; or NULL */
 } BoardRow;
 

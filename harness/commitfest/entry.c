@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/analysis/analysis.h"
+#include "harness/analysis/gaps.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/commitfest/template.h"
@@ -19,11 +20,11 @@ typedef struct {
     const Workspace *workspace;
     const Matrix *template;
     const Entry *entry;
-    const GPtrArray *picked; /* Reach: the workloads to time */
-    bool reached;            /* they are known to run changed lines */
-    bool out_of_time;        /* the latest experiment was stopped at the limit for one entry */
-    bool moved;              /* the branch has changed or gone since the sweep read it */
-    Verdict verdict;         /* OUTCOME_WAITING until it is decided */
+    Searched chosen;  /* the workloads to time */
+    bool reached;     /* they are known to run changed lines */
+    bool out_of_time; /* the latest experiment was stopped at the limit for one entry */
+    bool moved;       /* the branch has changed or gone since the sweep read it */
+    Verdict verdict;  /* OUTCOME_WAITING until it is decided */
 } Subject;
 
 static bool is_decided(const Subject *subject)
@@ -112,10 +113,13 @@ static void end_time_limit(Subject *subject, const CancelToken *limit, const GEr
 /* The design for an entry; number 0 gives the base against itself. Its matrix is NULL after an error. */
 static Design design_of(const Subject *subject, ExperimentKind kind, int number, GError **error)
 {
-    return (Design){
-        .kind = kind,
-        .matrix = sweep_entry_matrix(subject->workspace->arena, subject->template, number, subject->picked, error),
-        .reaches = subject->reached ? subject->picked : NULL};
+    Arena *arena = subject->workspace->arena;
+    const Searched *chosen = &subject->chosen;
+
+    return (Design){.kind = kind,
+                    .matrix = sweep_entry_matrix(arena, subject->template, number, chosen, error),
+                    .reaches = subject->reached ? chosen->picks : NULL,
+                    .findings = chosen->finding && number ? arena_list_of(arena, chosen->finding) : NULL};
 }
 
 /* Sets the outcome if no host compiles the entry's lines, or if it installs the same files as the base. */
@@ -229,14 +233,22 @@ static Outcome agreed(const Analysis *first, const Analysis *second)
         return OUTCOME_SLOWER;
     if (both_find(first, second, STATS_FASTER))
         return OUTCOME_FASTER;
-    return overview->cells && overview->verdicts[STATS_SAME] == overview->cells ? OUTCOME_SAME : OUTCOME_UNCLEAR;
+    bool same = overview->cells && overview->verdicts[STATS_SAME] == overview->cells;
+
+    return same && !gaps_concern(second, overview->variant) ? OUTCOME_SAME : OUTCOME_UNCLEAR;
 }
 
 /* Says what the counts show of an entry that no workload is known to run. */
-static const char *describe_unreached(Arena *arena, const ChangeReach *change)
+static const char *describe_unreached(const Subject *subject)
 {
+    Arena *arena = subject->workspace->arena;
+    const ChangeReach *change = &subject->entry->change;
+    const SearchFinding *finding = subject->chosen.finding;
     GPtrArray *names = arena_list(arena);
 
+    if (finding && finding->run_lines)
+        return arena_printf(arena, "%d of its %d changed lines run, but only in SQL that the base cannot run.",
+                            finding->run_lines, finding->changed_lines);
     if (!change->lines->len)
         return "Its build differs from the base's, but no changed line can be counted. That is so for macros, data and "
                "generators, and for a comment that moves the lines below it.";
@@ -275,20 +287,53 @@ static bool measure_and_confirm(Subject *subject, GError **error)
     if (!subject->verdict.measured) {
         outcome = OUTCOME_UNCLEAR;
         detail = arena_printf(arena, "%s It was timed on general workloads, which may not run it. %s",
-                              describe_unreached(arena, &subject->entry->change), detail);
+                              describe_unreached(subject), detail);
     }
     decide(subject, outcome, detail);
     return true;
 }
 
-static bool try_entry(Subject *subject, GError **error)
+/* If the search finds nothing to time, the workloads stay as they were chosen before it. */
+static bool search(Subject *subject, GError **error)
+{
+    const Workspace *workspace = subject->workspace;
+    const Matrix *matrix = sweep_entry_matrix(workspace->arena, subject->template, subject->entry->number, NULL, error);
+    ChangeReach change = subject->entry->change;
+    CancelToken limit = time_limit(subject);
+    Searched searched;
+
+    change.variant = SWEEP_PATCHED;
+    limit.deadline += subject->template->search;
+    cancel_follow(&limit);
+    bool ok =
+        matrix && search_variant(workspace->arena, matrix, KIND_ENTRY, &change, workspace->notifier, &searched, error);
+
+    end_time_limit(subject, &limit, *error);
+    if (ok && list_length(searched.workloads->children)) {
+        subject->chosen = searched;
+        subject->reached = true;
+    }
+    subject->chosen.finding = ok ? searched.finding : NULL;
+    return ok;
+}
+
+/* Whether all that it changes is lines that can run, and none of them runs on both sides. */
+static bool is_unreached(const Subject *subject)
 {
     const ChangeReach *change = &subject->entry->change;
+    const SearchFinding *finding = subject->chosen.finding;
 
-    if (!build(subject, error))
+    if (subject->reached)
         return false;
-    if (!is_decided(subject) && !subject->reached && change->lines->len && change->all_counted)
-        decide(subject, OUTCOME_UNREACHED, describe_unreached(subject->workspace->arena, change));
+    return finding ? finding->changed_lines && finding->all_counted : change->lines->len && change->all_counted;
+}
+
+static bool try_entry(Subject *subject, GError **error)
+{
+    if (!build(subject, error) || (!is_decided(subject) && subject->template->picks && !search(subject, error)))
+        return false;
+    if (!is_decided(subject) && is_unreached(subject))
+        decide(subject, OUTCOME_UNREACHED, describe_unreached(subject));
     return is_decided(subject) || measure_and_confirm(subject, error);
 }
 
@@ -360,14 +405,14 @@ bool entry_judge(const Workspace *workspace, const Matrix *template, const Entry
     Subject subject = {.workspace = workspace,
                        .template = template,
                        .entry = entry,
-                       .picked = reach_pick(workspace->arena, &entry->change),
+                       .chosen.picks = reach_pick(workspace->arena, &entry->change),
                        .verdict.outcome = OUTCOME_WAITING};
     g_autoptr(GError) failure = NULL;
 
-    subject.reached = subject.picked->len > 0;
+    subject.reached = subject.chosen.picks->len > 0;
     if (!subject.reached)
-        subject.picked = reach_pick_general(workspace->arena, &entry->change);
-    if (!subject.picked->len)
+        subject.chosen.picks = reach_pick_general(workspace->arena, &entry->change);
+    if (!subject.chosen.picks->len)
         return error_set(error, ERROR_FAILED, "no workload runs on the base");
     if (!try_entry(&subject, &failure) && !find_culprit(&subject, &failure, error))
         return false;

@@ -3,11 +3,12 @@
 #include "harness/base/units.h"
 #include "harness/report/history/dashboard.h"
 
-typedef enum { BY_ENTRY, BY_TITLE, BY_VERSION, BY_REACH, BY_VERDICT, BY_WORST, BY_DATE, N_ORDERS } Order;
+typedef enum { BY_ENTRY, BY_TITLE, BY_VERSION, BY_REACH, BY_VERDICT, BY_WORST, BY_BEST, BY_DATE, N_ORDERS } Order;
 
-static const char *const headings[] = {"entry", "title", "version", "reach", "verdict", "at worst", "checked"};
+static const char *const headings[] = {"entry",   "title",    "version", "reach",
+                                       "verdict", "at worst", "at best", "checked"};
 static const char *const files[] = {"by-entry.html", "by-title.html", "by-version.html", "by-reach.html",
-                                    "index.html",    "by-worst.html", "by-date.html"};
+                                    "index.html",    "by-worst.html", "by-best.html",    "by-date.html"};
 
 /* The largest comes first. */
 static double key_of(const BoardRow *row, Order order)
@@ -21,6 +22,8 @@ static double key_of(const BoardRow *row, Order order)
         return row->changed_lines ? (double)row->run_lines / row->changed_lines : -1;
     case BY_WORST:
         return row->worst.loss;
+    case BY_BEST:
+        return -row->best.estimate;
     case BY_DATE:
         return row->outcome == OUTCOME_WAITING ? 0 : row->entry.checked_at;
     default:
@@ -48,6 +51,7 @@ static void add_row(Document *document, Part *table, const BoardRow *row)
                                    [BY_REACH] = "",
                                    [BY_VERDICT] = entry->outcome,
                                    [BY_WORST] = "",
+                                   [BY_BEST] = "",
                                    [BY_DATE] = ""};
 
     if (row->changed_lines)
@@ -58,6 +62,8 @@ static void add_row(Document *document, Part *table, const BoardRow *row)
         texts[BY_VERDICT] = arena_printf(arena, "%s: %s", entry->outcome, row->finding);
     if (row->worst.workload)
         texts[BY_WORST] = arena_printf(arena, "%s in %s", row->worst.text, row->worst.workload);
+    if (row->best.workload)
+        texts[BY_BEST] = arena_printf(arena, "%s in %s", row->best.text, row->best.workload);
     if (row->outcome != OUTCOME_WAITING)
         texts[BY_DATE] = arena_printf(arena, "%.10s on %.7s", format_time(entry->checked_at).text, entry->base);
     document_row(document, table, texts);
@@ -77,19 +83,22 @@ static bool write_order(const Board *board, const char *folder, const GPtrArray 
                  board->base_label);
     Part *table = document_table(
         document, arena_printf(arena, "Sorted by \"%s\". Choose a heading for another order.", headings[order]),
-        "rllllll");
+        "rlllllll");
 
     document_row(document, table, headings);
     for (int column = 0; column < N_ORDERS; column++)
         document_link(document, table, column, files[column]);
     EACH (BoardRow, row, rows)
         add_row(document, table, row);
-    document_add(document, PART_PARAGRAPH,
-                 "Each entry is timed against the base on the few workloads that run its changed lines most. \"Reach\" "
-                 "counts those lines. \"Slower\", \"faster\" and \"different result\" were found twice, on separate "
-                 "builds. \"At worst\" is the worst end of any interval in the entry's report. No verdict speaks for "
-                 "other workloads. A measured verdict is kept when the entry is only rebased: \"checked\" gives its "
-                 "date and base.");
+    document_add(
+        document, PART_PARAGRAPH,
+        "Each entry is timed against the base on the few workloads that were chosen for it, which its page shows. "
+        "\"Reach\" counts the changed lines that ran. \"Slower\", \"faster\" and \"different result\" were found "
+        "twice, on separate "
+        "builds. \"At worst\" is the worst end of any interval in the entry's report, and \"at best\" its largest "
+        "gain. No verdict speaks for "
+        "other workloads. A measured verdict is kept when the entry is only rebased: \"checked\" gives its "
+        "date and base.");
     document_add(document, PART_PARAGRAPH, "The same as JSON")->link = "index.json";
     return dashboard_put(folder, files[order], arena_take(arena, document_html(document)), error);
 }

@@ -2,7 +2,6 @@
 
 #include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
-#include "harness/reach/pick.h"
 
 /* Hundreds of entries share the machine, so each gets few blocks and short timeouts. */
 static const char defaults[] = "{workloads: auto, blocks: {max: 15, precision: 2%}, prepare_timeout: 20m}";
@@ -40,11 +39,13 @@ const char *sweep_fingerprint(Arena *arena, const Matrix *template)
     return arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1));
 }
 
-Matrix *sweep_entry_matrix(Arena *arena, const Matrix *template, int number, const GPtrArray *picked, GError **error)
+Matrix *sweep_entry_matrix(Arena *arena, const Matrix *template, int number, const Searched *chosen, GError **error)
 {
-    Node *document = reach_narrow(arena, template, picked);
+    Node *document = node_copy(arena, template->document);
 
-    matrix_replace_variants(arena, document, (VariantCopy[]){{.name = SWEEP_BASE}, {.name = "patched"}}, 2);
+    if (chosen)
+        search_narrow(arena, document, template, arena_list_of(arena, chosen));
+    matrix_replace_variants(arena, document, (VariantCopy[]){{.name = SWEEP_BASE}, {.name = SWEEP_PATCHED}}, 2);
     if (number)
         matrix_put_number(arena, document, "variants.patched.commitfest", number);
     else
@@ -52,5 +53,12 @@ Matrix *sweep_entry_matrix(Arena *arena, const Matrix *template, int number, con
     matrix_put_text(arena, document, "name", document->origin,
                     number ? arena_printf(arena, "cf-%d", number) : "cf-base");
     matrix_put_number(arena, document, "seed", g_random_int_range(1, 1000000));
-    return matrix_bind(arena, document, "/", template->files, error);
+    Matrix *matrix = matrix_bind(arena, document, "/", template->files, error);
+
+    if (!matrix)
+        return NULL;
+    matrix_keep_picks(matrix, template);
+    if (chosen)
+        matrix->picks = NULL;
+    return matrix;
 }

@@ -65,7 +65,8 @@ static void read_change(Arena *arena, const GPtrArray *tasks, const Matrix *matr
 {
     const SurveyTask *code = list_at(tasks, 0);
 
-    change->lines = reach_changed_lines(arena, change->code, code->results ? code->results->lines : NULL, &change->all_counted);
+    change->lines =
+        reach_changed_lines(arena, change->code, code->results ? code->results->lines : NULL, &change->all_counted);
     change->workloads = arena_list(arena);
     EACH (SurveyTask, task, tasks) {
         if (task == code || task->error)
@@ -74,7 +75,11 @@ static void read_change(Arena *arena, const GPtrArray *tasks, const Matrix *matr
         int place = 0;
 
         found->workload = named_find(matrix->workloads, task->workload);
-        found->reach = (Reach){.variant = change->variant, .workload = found->workload->name, .changed_lines = list_length(change->lines), .on_base = on_base, .why = ""};
+        found->reach = (Reach){.variant = change->variant,
+                               .workload = found->workload->name,
+                               .changed_lines = list_length(change->lines),
+                               .on_base = on_base,
+                               .why = ""};
         found->runs = ARENA_NEW(arena, double, change->lines->len + 1);
         EACH (ChangedFile, file, task->results ? change->code->files : NULL)
             place = add_file(change, file, place, task->results, found);
@@ -88,10 +93,14 @@ bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool o
                  const Notifier *notifier, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new();
-    Survey survey = {.arena = scratch, .tasks = arena_list(scratch), .doing = "running the workloads on a coverage build", .tolerant = matrix->picks};
+    Survey survey = {.arena = scratch,
+                     .tasks = arena_list(scratch),
+                     .doing = "running the workloads on a coverage build",
+                     .tolerant = matrix->picks};
     GPtrArray *paths = arena_list(scratch);
     g_auto(Trees) trees = {0};
-    Experiment *experiment = coverage_experiment(scratch, matrix, &(Covered){.variants = {counted}}, notifier, &trees, error);
+    Experiment *experiment =
+        coverage_experiment(scratch, matrix, &(Covered){.variants = {counted}}, notifier, &trees, error);
 
     if (!experiment)
         return false;
@@ -109,7 +118,8 @@ bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool o
         if (strcmp(workload->name, COVERAGE_IDLE) != 0)
             g_ptr_array_add(survey.tasks, task);
     }
-    if (paths->len && !(survey_run(&survey, experiment, &trees, notifier, error) && coverage_check(list_at(survey.tasks, 0), error)))
+    if (paths->len &&
+        !(survey_run(&survey, experiment, &trees, notifier, error) && coverage_check(list_at(survey.tasks, 0), error)))
         return false;
     EACH (ChangeReach, change, changes)
         read_change(arena, survey.tasks, matrix, on_base, change);

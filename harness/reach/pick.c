@@ -1,7 +1,5 @@
 #include "harness/reach/pick.h"
 
-#include "harness/matrix/edit.h"
-
 /* To be picked for the changed functions, a workload must run them at this fraction of the leader's rate. */
 #define LEAST_PART 0.02
 
@@ -32,6 +30,8 @@ GPtrArray *reach_pick(Arena *arena, const ChangeReach *change)
 {
     GPtrArray *picked = arena_list(arena);
 
+    EACH (WorkloadReach, candidate, change->workloads)
+        candidate->reach.why = "";
     for (Ground ground = 0; ground < N_GROUNDS; ground++) {
         WorkloadReach *best = NULL;
         double most = 0;
@@ -69,15 +69,4 @@ GPtrArray *reach_pick_general(Arena *arena, const ChangeReach *change)
     EACH (WorkloadReach, candidate, change->workloads)
         add_general(picked, candidate);
     return picked;
-}
-
-Node *reach_narrow(Arena *arena, const Matrix *matrix, const GPtrArray *picked)
-{
-    Node *document = node_copy(arena, matrix->document);
-    GPtrArray *names = arena_list(arena);
-
-    EACH (Reach, reach, picked)
-        list_add_once(names, ((Workload *)named_find(matrix->workloads, reach->workload))->family);
-    matrix_keep_workloads(arena, document, names);
-    return document;
 }

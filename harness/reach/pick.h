@@ -8,6 +8,3 @@ GPtrArray *reach_pick(Arena *arena, const ChangeReach *change);
 
 /* For a change that no workload is known to run: the Reach of a few that do common work. They have no `why`. */
 GPtrArray *reach_pick_general(Arena *arena, const ChangeReach *change);
-
-/* Leaves the workloads of these Reaches in a copy of the matrix's document. */
-Node *reach_narrow(Arena *arena, const Matrix *matrix, const GPtrArray *picked);
