@@ -11,6 +11,7 @@ c_package(
         "//harness/model",
         "//harness/plan",
         "//harness/runner",
+        "//harness/search",
         "//harness/source",
         "//harness/store",
         "//stats",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/units.h"
+#include "harness/history/commits.h"
 #include "harness/history/confirm.h"
 #include "harness/history/remeasure.h"
 
@@ -233,6 +234,21 @@ static int by_waiting(const void *a, const void *b)
     return (difference > 0) - (difference < 0);
 }
 
+static void start_night(const WatchRun *run)
+{
+    const Design *design = run->watch->design;
+    g_autoptr(GError) failure = NULL;
+
+    if (!design->matrix->picks) {
+        while (design && has_time(run))
+            design = try_design(run, design);
+    } else if (has_time(run) && commits_search(run->workspace, run->watch, &failure)) {
+        watch_clear(run->workspace, run->watch);
+    } else if (failure) {
+        fail(run, failure);
+    }
+}
+
 void nightly_run(const Workspace *workspace, const GPtrArray *watches, double seconds)
 {
     GPtrArray *runs = arena_list(workspace->arena), *ready = arena_list(workspace->arena);
@@ -260,9 +276,7 @@ void nightly_run(const Workspace *workspace, const GPtrArray *watches, double se
         if (finish_last(run))
             g_ptr_array_add(ready, run);
     }
-    EACH (WatchRun, run, ready) {
-        for (const Design *design = run->watch->design; design && has_time(run);)
-            design = try_design(run, design);
-    }
+    EACH (WatchRun, run, ready)
+        start_night(run);
     cancel_follow(limit.parent);
 }

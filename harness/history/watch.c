@@ -49,6 +49,11 @@ static bool check_design(const GPtrArray *watches, const char *path, const Desig
     }
     if (design->kind == KIND_TUNE)
         return true;
+    if (matrix->picks)
+        return (matrix->variants->len == 1 && !((VariantSpec *)list_at(matrix->variants, 0))->patches->len) ||
+               error_at(error, matrix->origin,
+                        "with the workload \"auto\", each commit is compared with its parent\nhint: Give one variant, "
+                        "without patches, and no reference.");
     if (matrix->variants->len < 2)
         return error_at(
             error, matrix->origin,
