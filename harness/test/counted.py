@@ -1,4 +1,4 @@
-"""A simulated server whose backends call a function while they are under load, so that gcov has something to count."""
+"""A simulated server whose backends call a function while they are under load, so that there are lines to count."""
 
 from typing import Any
 

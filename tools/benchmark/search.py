@@ -1,30 +1,78 @@
-"""Usage: python3 tools/benchmark/search.py CHECKOUT
+"""Usage: python3 tools/benchmark/search.py CHECKOUT PART...
 
-Tunes three constants of three values each, with default flags. Each step away from the best point costs 3%. Fails
-unless that point is recommended.
+What --workload auto finds. A PART is one of:
+  planted   a loss behind a condition on the input's size, and one in a function that the library never calls
+  harmless  20 patches that add dead code or rename a function, in seeded random files
 """
 
-import json
+import collections
+import difflib
+import random
+import re
 import sys
+import time
+from pathlib import Path
+from typing import Any, Iterator
 
-from bench import DEFAULTS, IN_PORTAL_RUN, PGJOUST, PQUERY, bench, busy_loop
+from bench import FUNCTION, Bench, bench, busy_loop, interval, row
 
-BEST = {"x": 2, "y": 3, "z": 1}
+HARMLESS = 20
+
+
+def search(work: Bench, patch: Path) -> tuple[Any, str]:
+    start = time.perf_counter()
+    report = work.timed("auto", patch)
+    return report, f"{time.perf_counter() - start:.0f} s"
+
+
+def planted(work: Bench) -> None:
+    large = "if (VARSIZE_ANY_EXHDR(PG_GETARG_TEXT_PP(0)) > 3000)\n"
+    folder = "src/backend/utils/adt"
+    for patch in (work.patch_function("size", f"{folder}/varlena.c", "text_reverse", large + busy_loop(9000)),
+                  work.patch_function("rare", f"{folder}/geo_ops.c", "circle_distance", busy_loop(20))):
+        report, seconds = search(work, patch)
+        for result in report["comparisons"]:
+            row(patch.stem, result["workload"], interval(result), result["verdict"], seconds)
+
+
+def harmless_patches(work: Bench) -> Iterator[Path]:
+    files = sorted(path for folder in ("executor", "utils/adt", "optimizer", "access", "parser", "commands")
+                   for path in work.repo.glob(f"src/backend/{folder}/**/*.c"))
+    random.Random(1).shuffle(files)
+    for number, path in enumerate(files):
+        name, text = path.relative_to(work.repo), path.read_text()
+        own = [found for found in FUNCTION.findall(text) if re.search(rf"(?m)^static .*\n{found}\(", text)]
+        if not own:
+            continue
+        if number % 2:
+            changed = re.sub(rf"\b{own[0]}\b(?=\()", f"{own[0]}_renamed", text)
+        else:
+            changed = f"{text}\nint dead_code(int a);\n\nint\ndead_code(int a)\n{{\n\treturn a * {number};\n}}\n"
+        # A function whose address is taken is named without a parenthesis.
+        if not number % 2 or not re.search(rf"[=,(]\s*&?{own[0]}\b", changed):
+            yield work.write(f"{'renamed' if number % 2 else 'dead'}-{path.stem}.patch", "".join(
+                difflib.unified_diff(text.splitlines(True), changed.splitlines(True), f"a/{name}", f"b/{name}")))
+
+
+def harmless(work: Bench) -> None:
+    outcomes: collections.Counter[str] = collections.Counter()
+    for _, patch in zip(range(HARMLESS), harmless_patches(work)):
+        report, seconds = search(work, patch)
+        verdicts = {result["verdict"] for result in report["comparisons"]}
+        counted = any(case["kind"] in ("worst", "best") for case in report["searches"][0]["cases"])
+        outcome = "/".join(sorted(verdicts)) + (", with a count" if counted else "") if verdicts else "not reached"
+        outcomes[outcome] += 1
+        row(patch.stem, outcome, seconds)
+    row(dict(outcomes))
 
 
 def main() -> None:
-    with bench(__doc__) as work:
-        steps = " + ".join(f"abs(PLANTED_{name} - {value})" for name, value in BEST.items())
-        defines = "".join(f"#define PLANTED_{name} 2\n" for name in BEST)
-        patch = work.patch("peak", (PQUERY, '#include "postgres.h"', defines),
-                           (PQUERY, IN_PORTAL_RUN, busy_loop(f"{work.rounds_for(0.03)} * ({steps})")))
-        constants = {name: {"file": PQUERY, "define": f"PLANTED_{name}", "values": [1, 2, 3]} for name in BEST}
-        matrix = work.matrix(**DEFAULTS, variants={"patched": {"patches": [patch]}}, constants=constants)
-        print(f"{work.seconds(PGJOUST, 'tune', matrix, '--db', work.db):.0f} s, builds included")
-        print(work.call(PGJOUST, "report", "--db", work.db))
-        report = json.loads(work.call(PGJOUST, "report", "--db", work.db, "--format", "json"))
-        if report["tuning"]["recommended"] != BEST:
-            sys.exit(f"Missed: the best point is {BEST}.")
+    parts = {part.__name__: part for part in (planted, harmless)}
+    if len(sys.argv) < 3 or not set(sys.argv[2:]) <= set(parts):
+        sys.exit(__doc__)
+    for name in sys.argv[2:]:
+        with bench(__doc__) as work:
+            parts[name](work)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Which changed lines a workload runs, by real gcov in the simulated server; and the library, on real PostgreSQL."""
+"""Which changed lines a workload runs, in the simulated server; and the library, on real PostgreSQL."""
 
 import json
 import re
@@ -55,12 +55,13 @@ def test_auto_picks_from_the_library_and_counts_the_base_once(pgjoust, sim):
     flags = ["--repo", sim, "--workload", "auto", "--turns", "off", "--blocks", 2, "--clients", 1]
     done = pgjoust("compare", sim.patch(touch(sim, "read"), SPEED_PERCENT=50), *flags, "--format", "json")
     report = json.loads(done.stdout)
-    assert "building coverage" in done.stderr and report["reach"][0]["why"] == "runs the changed lines most often"
+    assert "on a coverage build" in done.stderr and report["reach"][0]["why"] == "runs the changed lines most often"
     assert {row["workload"] for row in report["comparisons"]} == {row["workload"]
                                                                   for row in report["reach"]} <= set(NAMES)
     assert {row["verdict"] for row in report["comparisons"]} == {"slower"}
     done = pgjoust("compare", sim.patch(touch(sim, "never")), *flags, "--fail-on-regression", status=3)
-    assert "building" not in done.stderr and "no verdict" in done.stdout and "s_lock.c: never" in done.stdout
+    assert "building master" not in done.stderr and "learning" not in done.stderr
+    assert "no verdict" in done.stdout and "s_lock.c: never" in done.stdout
 
 
 @pytest.mark.parametrize("part", range(2))

@@ -1,4 +1,4 @@
-"""Sweeps over made-up entries in the simulated server, with real gcov and bubblewrap."""
+"""Sweeps over made-up entries in the simulated server, with real coverage builds and bubblewrap."""
 
 import json
 import re

@@ -1,0 +1,117 @@
+"""The search for a worst case, in a simulated server that goes by its queries' words; and a range, on real SQL."""
+
+import re
+
+import pytest
+from conftest import S_LOCK
+from counted import MAIN
+
+ANSWER = "        if (type == 'Q' || type == 'E')\n"
+CALLS = """        void run_query(const char *), DropPreparedStatement(void);
+        if (type == 'Q')
+            run_query(body);
+        if (type == 'C')
+            DropPreparedStatement();
+"""
+FUNCTIONS = """
+#include <stdlib.h>
+#include <string.h>
+volatile long done;
+
+void
+DropPreparedStatement(void)
+{
+    done++;
+}
+
+static void
+spin(long rounds)
+{
+    for (long i = 0; i < rounds; i++)
+        done = done * 3 + i;
+}
+
+static void
+keep_first_rows(long limit)
+{
+    spin(20000); /* limit */
+}
+
+static void
+look_up_trigrams(void)
+{
+    spin(300000); /* trigrams */
+}
+
+void
+never(void)
+{
+    spin(1); /* never */
+}
+
+void
+run_query(const char *sql)
+{
+    if (strstr(sql, "ORDER BY k LIMIT ") && !strstr(sql, "EXPLAIN"))
+        keep_first_rows(atol(strstr(sql, "LIMIT ") + 6));
+    if (strstr(sql, "'ab[c-f]1'"))
+        look_up_trigrams();
+}
+"""
+
+
+@pytest.fixture
+def server(sim):
+    sim.commit({MAIN: sim.read(MAIN).replace(ANSWER, CALLS + ANSWER), S_LOCK: sim.read() + FUNCTIONS})
+    return sim
+
+
+def edit(sim, **rounds):
+    text = sim.read()
+    for mark, new in rounds.items():
+        text, count = re.subn(rf"spin\(\d+\); /\* {mark} \*/", f"spin({new});", text)
+        assert count == 1
+    return {S_LOCK: text}
+
+
+@pytest.mark.sanitize_memory
+def test_a_loss_behind_a_size_and_a_gain_in_a_rare_choice_are_found(pgjoust, server):
+    patch = server.patch(edit(server, limit="limit > 700 ? 400000 : 20000", trigrams=30000, never=2))
+    flags = ["--repo", server, "--workload", "auto", "--blocks", 4, "--search", "30s", "--key", "explain=false"]
+    mail = pgjoust("compare", patch, *flags, "--fail-on-regression", status=3, timeout=600).stdout
+    assert " ".join(mail.split()).startswith("A search for the worst and the best SQL ran 2 of the 3 lines that the "
+                                             "patch changes. It ran none in never.")
+    assert pgjoust("reach", patch, "--repo", server).stdout.startswith(mail[:60])
+    report = pgjoust.json("report")
+    cases = {case["kind"]: case for case in report["searches"][0]["cases"]}
+    assert int(re.findall(r"LIMIT (\d+)", cases["worst"]["sql"])[0]) > 700 and "'ab[c-f]1'" in cases["best"]["sql"]
+    assert cases["worst"]["sql"] in mail and cases["worst"]["source"] == "the shape sort-limit"
+    assert {row["workload"]: row["verdict"] for row in report["comparisons"]} == {"worst": "slower", "best": "faster"}
+
+
+def test_a_night_searches_each_new_commit_with_the_first_one_s_index(pgjoust, server):
+    def night(status):
+        done = pgjoust("nightly", matrix, "--fail-on-regression", "--dashboard", "site", status=status, timeout=600)
+        return " ".join(done.stdout.split()), done.stderr
+
+    matrix = pgjoust.matrix(server, variants={"master": {}}, workloads="auto", blocks=4, search="20s")
+    server.commit(edit(server, never=2))
+    assert "learning which" in night(0)[1]
+    server.commit({"README": "Words."})
+    guilty = server.commit(edit(server, trigrams=1500000))
+    outcome, progress = night(3)
+    assert f"commit {guilty[:12]}" in outcome and "is slower than its parent" in outcome
+    assert "learning which" not in progress
+    assert "'ab[c-f]1'" in pgjoust.query("SELECT detail FROM finding WHERE kind = 'regression'")[0][0]
+    assert "unchanged" in night(0)[0] and len(pgjoust.query("SELECT * FROM finding")) == 3
+
+
+def test_a_range_is_searched_for_where_a_sort_spills(pgjoust):
+    statement = "SELECT g FROM generate_series(1, :n) AS g ORDER BY -g OFFSET :n"
+    workloads = {"sort": {"statement": statement, "sweep": {"over": "n", "from": 1, "to": 4000}}}
+    matrix = pgjoust.installed(workloads, patched={"settings": {"work_mem": "64kB"}}, blocks=2)
+    mail = " ".join(pgjoust("run", matrix, timeout=300).stdout.split())
+    assert re.search(r"counted for \d+ values of n from 1 to 4000; the worst is (\d{4}) \(\+", mail)
+    assert {"sort n=1", "sort n=4000"} <= {row["workload"] for row in pgjoust.json("report")["comparisons"]}
+    done = pgjoust("compare", "--installed", "/usr", "--sql", statement, "-D", "n=9..1", status=2)
+    assert '"from" below "to"' in done.stderr
