@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "harness/agent/data/valgrind.h"
-#include "harness/protocol/call_graph.h"
+#include "harness/agent/instrument/inclusive.h"
 
 #define LARGEST_FILE ((size_t)64 << 20)
 
@@ -148,42 +148,13 @@ static void await_newcomers(const Side *side, const Counting *counting)
     pids_clear(&all);
 }
 
-/* gcc's clones of a function and callgrind's levels of recursion have its name, and then a dot or a quote. */
-static bool is_among(const GraphFunction *function, Texts names)
-{
-    size_t length = strcspn(function->name, ".'");
-
-    for (size_t i = 0; i < names.count; i++) {
-        if (strncmp(function->name, names.items[i], length) == 0 && !names.items[i][length])
-            return true;
-    }
-    return false;
-}
-
-/* With their callees. Where those call back, some cost counts twice, so the sum is cut to the total. */
-static long long cost_of(const CallGraph *graph, Texts names, Texts more_names)
-{
-    bool *chosen = checked_realloc(NULL, graph->count + 1);
-    long long cost = 0;
-
-    for (const GraphFunction *function = graph->first; function; function = function->next)
-        chosen[function->index] = is_among(function, names) || is_among(function, more_names);
-    for (const GraphFunction *function = graph->first; function && cost < graph->total; function = function->next) {
-        cost += chosen[function->index] ? function->own : 0;
-        for (const GraphCall *call = function->calls; call && chosen[function->index]; call = call->next)
-            cost += chosen[call->callee->index] || cost > graph->total ? 0 : call->cost;
-    }
-    free(chosen);
-    return cost < graph->total ? cost : graph->total;
-}
-
 static void describe_candidate(Side *side, CallGraph *graph)
 {
     const SurveyRequest *survey = &side->request->survey;
 
     side->candidate->total = graph->total;
-    side->candidate->inside = cost_of(graph, survey->changed_functions, (Texts){0});
-    side->candidate->around = cost_of(graph, survey->changed_functions, survey->calling_functions);
+    side->candidate->inside = inclusive_cost(graph, survey->changed_functions, (Texts){0});
+    side->candidate->around = inclusive_cost(graph, survey->changed_functions, survey->calling_functions);
     call_graph_clear(graph);
 }
 
