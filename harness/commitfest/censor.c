@@ -26,7 +26,8 @@ static int longest_first(const void *a, const void *b)
     return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
 }
 
-/* Any path is found by its form. The known folders are also named, since they may have spaces in them. */
+/* Any path but /dev/null, which SQL needs, is found by its form. The known folders are also named, since they may have
+ * spaces in them. */
 Censor *censor_new(Arena *arena, const Matrix *matrix, const Experiment *experiment)
 {
     Censor *censor = ARENA_NEW(arena, Censor, 1);
@@ -46,7 +47,7 @@ Censor *censor_new(Arena *arena, const Matrix *matrix, const Experiment *experim
         add_folder(arena, folders, machine_fact(machine, "work"));
     g_ptr_array_sort(folders, longest_first);
     g_ptr_array_add(folders, "~(?=/)");
-    g_ptr_array_add(folders, "/" PATH_NAME "(?=/[^/])");
+    g_ptr_array_add(folders, "(?!/dev/null\\b)/" PATH_NAME "(?=/[^/])");
     const char *pattern = arena_printf(arena, "%s(?:%s)(?![\\w-])(/+%s)*", PATH_START,
                                        arena_take(arena, text_join(folders, "|")), PATH_NAME);
 

@@ -80,10 +80,11 @@ def test_at_worst_is_the_worst_end_of_any_interval(pgjoust, sim):
 
 
 def test_logs_and_titles_are_bounded_and_escaped_and_name_no_folder(pgjoust, sim):
-    script = "#!/bin/sh\nprintf 'error: <b>\\033[2J %s -I/srv/secret/include ~/private/x %05000d' $PWD/a.c 1\nexit 1\n"
+    script = "#!/bin/sh\n"
+    script += "printf 'error: <b>\\033[2J %s -I/srv/secret/include ~/private/x /dev/null %05000d' $PWD/a.c 1\nexit 1\n"
     sim.entry(1, "v1 - <i>" + "é" * 5000, {"configure": script})
     [row] = pgjoust.json(*sweep(pgjoust, sim))["entries"]
-    assert 100 < len(row["title"]) < 210 and ".../a.c -I.../include .../x" in row["detail"]
+    assert 100 < len(row["title"]) < 210 and ".../a.c -I.../include .../x /dev/null" in row["detail"]
     for page in (pgjoust.folder / "site").iterdir():
         text = page.read_text()
         assert len(text) < 12000 and not re.search(f"\x1b|secret|private|{pgjoust.folder.name}", text)
