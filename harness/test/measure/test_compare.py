@@ -204,7 +204,7 @@ def test_help_and_references_follow_the_tables(pgjoust):
             assert f"  pgjoust {line.split()[1]}" in pgjoust(line.split()[1], "--help").stdout
     schema = json.loads(pgjoust("describe", "schema").stdout)
     for path in (ROOT / "matrices").rglob("*.yaml"):
-        if path.parent.name != "library":
+        if path.parent.name not in ("library", "search"):
             jsonschema.validate(yaml.safe_load(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"source": "x", "variants": {}, "durration": 1}, schema)

@@ -142,7 +142,7 @@ def test_synchronous_commits_that_did_not_wait_are_refused(pgjoust):
 def test_hint_bits_are_no_work_that_a_query_uses_up(pgjoust):
     workload = {"setup": "CREATE TABLE t AS SELECT generate_series(1, 20000) AS a", "vacuum": False,
                 "statement": "SELECT count(md5(a::text)) FROM t", "settings": {"wal_log_hints": "on"}}
-    dump = {**workload, "command": ["pg_dump", "--data-only"]}
+    dump: dict = dict(workload, command=["pg_dump", "--data-only"])
     del dump["statement"]
     assert "needs a reset" not in pgjoust("run", pgjoust.installed({"w": workload, "dump": dump})).stdout
     assert pgjoust.query("SELECT min(value) > 500000 FROM measure WHERE name = 'first_wal'") == [(1,)]
