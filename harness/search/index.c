@@ -68,16 +68,42 @@ static GPtrArray *first_lines(Arena *arena, const ChangedCode *code)
     return lines;
 }
 
-static void add_seeds(const GPtrArray *batches, const GPtrArray *lines, int most, GPtrArray *seeds)
+static void add_seeds(const GPtrArray *hits_by_line, int most, GPtrArray *seeds)
 {
     g_autoptr(Arena) scratch = arena_new();
 
-    EACH (Hit, hit, dense_choose(scratch, dense_hits(scratch, batches, BASE, lines), most)) {
+    EACH (Hit, hit, dense_choose(scratch, hits_by_line, most)) {
         const Candidate *candidate = batch_candidate(hit->batch, hit->place);
 
         if (candidate && !g_ptr_array_find(seeds, candidate, NULL))
             g_ptr_array_add(seeds, (void *)candidate);
     }
+}
+
+static const char *line_key(Arena *arena, const ChangedLine *line)
+{
+    return arena_printf(arena, "%s:%d", line->file->path, line->number);
+}
+
+/* An earlier base has the subject's own ChangedFile where the file has stayed the same. */
+static void note_run_lines(const SearchSubject *subject, const GPtrArray *lines, const GPtrArray *hits_by_line,
+                           Indexed *indexed)
+{
+    indexed->run =
+        arena_own(subject->arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    for (int i = 0; i < list_length(lines); i++) {
+        const ChangedLine *line = list_at(lines, i);
+
+        if (list_length(list_at(hits_by_line, i)) && g_ptr_array_find(subject->code[BASE]->files, line->file, NULL))
+            g_hash_table_add(indexed->run, (void *)line_key(subject->arena, line));
+    }
+}
+
+bool index_runs(const Indexed *indexed, const ChangedLine *line)
+{
+    g_autoptr(Arena) arena = arena_new();
+
+    return g_hash_table_contains(indexed->run, line_key(arena, line));
 }
 
 bool index_look_up(const SearchSubject *subject, Indexed *indexed, GError **error)
@@ -110,7 +136,11 @@ bool index_look_up(const SearchSubject *subject, Indexed *indexed, GError **erro
             indexed->candidates +=
                 batch_result(batch, BASE, i)->outcome == PLAYED_OK && batch_result(batch, BASE, i)->total > 0;
     }
-    add_seeds(batches, reach_changed_lines(arena, base.code, run.code, &all_counted), SEEDS_OF_LINES, indexed->seeds);
-    add_seeds(batches, first_lines(arena, base.code), SEEDS_OF_FUNCTIONS, indexed->seeds);
+    const GPtrArray *lines = reach_changed_lines(arena, base.code, run.code, &all_counted);
+    const GPtrArray *hits = dense_hits(arena, batches, BASE, lines);
+
+    note_run_lines(subject, lines, hits, indexed);
+    add_seeds(hits, SEEDS_OF_LINES, indexed->seeds);
+    add_seeds(dense_hits(arena, batches, BASE, first_lines(arena, base.code)), SEEDS_OF_FUNCTIONS, indexed->seeds);
     return true;
 }

@@ -91,8 +91,9 @@ static double cost_of(const Count *count)
 
 double count_change(const Count *count, Direction direction)
 {
-    return count->counted ? (int)direction * log((count->total[PATCHED] + FIXED_COST) / (count->total[BASE] + FIXED_COST))
-                          : 0;
+    return count->counted
+               ? (int)direction * log((count->total[PATCHED] + FIXED_COST) / (count->total[BASE] + FIXED_COST))
+               : 0;
 }
 
 /* Cost that has only moved into the changed code, or out of it, leaves the total as it was, and is no change. */

@@ -128,11 +128,11 @@ static bool changes_shared_code(const ChangedCode *code)
     return false;
 }
 
-/* Whether it runs a changed line that no statement of the library runs. */
-static bool runs_more(const ChangeReach *change, const WorkloadReach *found)
+/* Whether it runs a changed line that no statement runs. */
+static bool runs_more(const Indexed *indexed, const ChangeReach *change, const WorkloadReach *found)
 {
     for (guint i = 0; i < change->lines->len; i++) {
-        bool by_statement = false;
+        bool by_statement = index_runs(indexed, list_at(change->lines, (int)i));
 
         EACH (WorkloadReach, other, change->workloads)
             by_statement |= other->runs[i] > 0 && workload_has_plans(other->workload);
@@ -143,7 +143,7 @@ static bool runs_more(const ChangeReach *change, const WorkloadReach *found)
 }
 
 /* Loops, commands and replicas are no candidates. The first that adds to what the cases show is timed whole. */
-static GPtrArray *pick_beside_cases(const SearchSubject *subject, const ChangeReach *change)
+static GPtrArray *pick_beside_cases(const SearchSubject *subject, const Indexed *indexed, const ChangeReach *change)
 {
     bool shared = changes_shared_code(subject->code[BASE]) || changes_shared_code(subject->code[PATCHED]);
 
@@ -151,7 +151,7 @@ static GPtrArray *pick_beside_cases(const SearchSubject *subject, const ChangeRe
         found->reach.why = "";
         if (!found->reach.run_lines || workload_has_plans(found->workload))
             continue;
-        if (runs_more(change, found))
+        if (runs_more(indexed, change, found))
             found->reach.why = "runs changed lines that no statement does";
         else if (shared && found->workload->kind->has_clients)
             found->reach.why = "has several clients, and the change is about locks or waits";
@@ -211,8 +211,8 @@ static bool search(SearchSubject *subject, const ChangeReach *change, const char
         case_add(arena, push, &fatal, prefix, searched->finding, searched->workloads);
     EACH (Case, chosen, cases)
         case_add(arena, push, chosen, prefix, searched->finding, searched->workloads);
-    searched->picks =
-        list_length(searched->workloads->children) ? pick_beside_cases(subject, change) : reach_pick(arena, change);
+    searched->picks = list_length(searched->workloads->children) ? pick_beside_cases(subject, &indexed, change)
+                                                                 : reach_pick(arena, change);
     return true;
 }
 
