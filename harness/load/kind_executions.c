@@ -59,8 +59,8 @@ static bool reads_clock(const Workload *workload)
 }
 
 /*
- * Whole executions can always alternate. A long one is also cut into turns, unless it waits for the disk or a replica
- * throughout, starts its own server, or reads the clock.
+ * Whole executions can always alternate. A long one is also cut into turns, unless it waits for the disk throughout,
+ * has a replica, starts its own server, or reads the clock.
  */
 static Method choose_to_measure(const MethodQuestion *question, const Workload *workload)
 {
@@ -86,7 +86,7 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     method.colocated = turns && workload->statement && !workload->replica && !workload->recovery &&
                        method_may_colocate(question, workload);
     method.sliced = turns && each >= 2 * turn && !workload->cold && matrix->prewarm != PREWARM_NONE &&
-                    !workload->recovery && !workload_streams(workload) && !reads_clock(workload);
+                    !workload->recovery && !workload->replica && !reads_clock(workload);
     return method;
 }
 

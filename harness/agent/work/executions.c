@@ -34,18 +34,10 @@ static double cpu_in_turn(const Executions *work, pid_t pid)
     return (double)used / 1e6;
 }
 
-static bool is_on_replica(const Side *side, pid_t pid)
+/* Background processes mostly sleep. */
+static bool would_go_on(pid_t pid, Doing doing)
 {
-    pid_t parent = 0;
-
-    return side->instance_count > 1 && process_state(pid, &parent) && parent == side->instances[1].server.postmaster;
-}
-
-/* Background processes mostly sleep, and so does the session that asks whether a replica has caught up. */
-static bool would_go_on(const Side *side, pid_t pid, Doing doing)
-{
-    return doing == DOING_DISK ||
-           ((doing == DOING_SLEEP || doing == DOING_UNKNOWN) && !rest_is_background(pid) && !is_on_replica(side, pid));
+    return doing == DOING_DISK || ((doing == DOING_SLEEP || doing == DOING_UNKNOWN) && !rest_is_background(pid));
 }
 
 /*
@@ -63,10 +55,20 @@ static bool is_computing(Side *side, double seconds)
         Doing doing = process_doing(pids.items[i]);
 
         computes |= doing == DOING_COMPUTE && cpu_in_turn(side->work_state, pids.items[i]) >= WORKING_SHARE * seconds;
-        waits = would_go_on(side, pids.items[i], doing);
+        waits = would_go_on(pids.items[i], doing);
     }
     pids_clear(&pids);
     return computes && !waits;
+}
+
+/* A replica works on between two actions, and its sleeps cannot be told from its idle waits. */
+static bool must_go_on(Side *side, double seconds)
+{
+    const Execution *execution = &((Executions *)side->work_state)->execution;
+
+    if (side->instance_count > 1)
+        return execution->next;
+    return execution->waiting && !is_computing(side, seconds);
 }
 
 /* `in_turn` is the time of a turn that has not ended yet. */
@@ -130,8 +132,7 @@ static bool run(Side *side, const Phase *phase, Span *span)
     double now = span->start, end = now + (phase->alone ? PROCESS_FOREVER : phase->turn);
     double interval = side->request->sample_sql ? phase->sample_every : PROCESS_FOREVER, sampled = now;
 
-    while (ok && !is_complete(side, phase, now - span->start) &&
-           (now < end || (work->execution.waiting && !is_computing(side, now - span->start)))) {
+    while (ok && !is_complete(side, phase, now - span->start) && (now < end || must_go_on(side, now - span->start))) {
         double left = now < end ? end - now : RECHECK;
 
         ok = execution_step(&work->execution, now, sliced ? left : interval);
