@@ -10,16 +10,6 @@
 #define MOST_A_CALL 40
 #define MOST_IN_ALL 0.05
 
-static const Trial *with_call_graph(const Experiment *experiment, const Cell *cell, const Variant *variant)
-{
-    EACH (Trial, trial, experiment->trials) {
-        if (trial->variant == variant->index && trial->call_graph && trial_is_ok(trial) &&
-            experiment_cell_of(experiment, trial) == cell)
-            return trial;
-    }
-    return NULL;
-}
-
 bool addresses_may_explain(const Experiment *experiment, const Comparison *row)
 {
     double margin = experiment->matrix->margin, size = fabs(row->interval.change);
@@ -27,8 +17,8 @@ bool addresses_may_explain(const Experiment *experiment, const Comparison *row)
     if (row->metric != METRIC_INSTRUCTIONS || !(size > margin && size < MOST_IN_ALL))
         return false;
     g_autoptr(Arena) arena = arena_new();
-    const Trial *baseline = with_call_graph(experiment, row->cell, row->baseline);
-    const Trial *variant = with_call_graph(experiment, row->cell, row->variant);
+    const Trial *baseline = experiment_explaining_trial(experiment, row->cell, row->baseline, false);
+    const Trial *variant = experiment_explaining_trial(experiment, row->cell, row->variant, false);
     const Costs *costs = baseline && variant ? costs_of_counts(arena, baseline, variant) : NULL;
     double moved = 0;
 

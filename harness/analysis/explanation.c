@@ -18,23 +18,10 @@
 #define NOTABLE_SHARE 0.25
 #define NOTABLE_CHANGE 0.1
 
-/* The variant's good trial of the cell that has a call graph, or a trace. NULL if there is none. */
-static const Trial *find_trial(const Experiment *experiment, const Cell *cell, const Variant *variant, bool traced)
-{
-    const Trial *found = NULL;
-
-    EACH (Trial, trial, experiment->trials) {
-        if (trial->variant == variant->index && (traced ? trial->trace : trial->call_graph) && trial_is_ok(trial) &&
-            experiment_cell_of(experiment, trial) == cell && !found)
-            found = trial;
-    }
-    return found;
-}
-
 static void find_pair(const Experiment *experiment, const Comparison *row, bool traced, const Trial **pair)
 {
-    pair[BASELINE] = find_trial(experiment, row->cell, row->baseline, traced);
-    pair[VARIANT] = find_trial(experiment, row->cell, row->variant, traced);
+    pair[BASELINE] = experiment_explaining_trial(experiment, row->cell, row->baseline, traced);
+    pair[VARIANT] = experiment_explaining_trial(experiment, row->cell, row->variant, traced);
     if (!pair[BASELINE] || !pair[VARIANT])
         pair[BASELINE] = pair[VARIANT] = NULL;
 }

@@ -11,19 +11,13 @@ static Message encode(const JobOrder *order)
     return message;
 }
 
-static void free_pool(void *pool)
-{
-    pool_clear(pool);
-    g_free(pool);
-}
-
 bool client_read_result(Arena *arena, JobKind kind, const Message *message, void *result, GError **error)
 {
     const RecordSpec *spec = job_specs[kind].result;
     Fault fault;
 
     memset(result, 0, spec->size);
-    return record_decode(spec, message, result, arena_own(arena, g_new0(Pool, 1), free_pool), &fault) ||
+    return record_decode(spec, message, result, arena_own(arena, g_new0(Pool, 1), pool_free), &fault) ||
            error_set(error, ERROR_FAILED, "the agent's result is malformed: %s", fault.text);
 }
 

@@ -17,12 +17,6 @@ const char *answer_text_write(Arena *arena, const AnswersResult *answers)
     return arena_take(arena, g_string_free(text, FALSE));
 }
 
-static void free_pool(void *pool)
-{
-    pool_clear(pool);
-    g_free(pool);
-}
-
 const AnswersResult *answer_text_read(Arena *arena, const char *text)
 {
     if (!text)
@@ -41,7 +35,7 @@ const AnswersResult *answer_text_read(Arena *arena, const char *text)
         *equals = '\0';
         message_add(&message, *line, value);
     }
-    bool ok = record_decode(&AnswersResult_spec, &message, answers, arena_own(arena, g_new0(Pool, 1), free_pool),
+    bool ok = record_decode(&AnswersResult_spec, &message, answers, arena_own(arena, g_new0(Pool, 1), pool_free),
                             &(Fault){0});
 
     message_clear(&message);

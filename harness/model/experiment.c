@@ -159,6 +159,17 @@ const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial)
     return list_at(experiment->cells, block->cell);
 }
 
+const Trial *experiment_explaining_trial(const Experiment *experiment, const Cell *cell, const Variant *variant,
+                                         bool traced)
+{
+    EACH (Trial, trial, experiment->trials) {
+        if (trial->variant == variant->index && (traced ? trial->trace : trial->call_graph) && trial_is_ok(trial) &&
+            experiment_cell_of(experiment, trial) == cell)
+            return trial;
+    }
+    return NULL;
+}
+
 const Machine *experiment_machine(const Experiment *experiment, const char *host)
 {
     const Machine *latest = NULL;

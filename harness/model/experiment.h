@@ -159,6 +159,10 @@ Trial trial_empty(void);
 /* Copies the trial's strings, and takes a reference to its probes. */
 Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
 
+/* The variant's first good trial of the cell that has a trace, or else a call graph. NULL if there is none. */
+const Trial *experiment_explaining_trial(const Experiment *experiment, const Cell *cell, const Variant *variant,
+                                         bool traced);
+
 /* What a variant is compared with: the matrix's baseline. That itself is compared with the reference, if any. */
 const Variant *experiment_baseline(const Experiment *experiment, const Variant *variant);
 

@@ -22,8 +22,6 @@ typedef struct {
 static const Key numbers[] = {KEY(SearchFinding, changed_lines),
                               KEY(SearchFinding, run_lines),
                               KEY(SearchFinding, compared_lines),
-                              KEY(SearchFinding, indexed),
-                              KEY(SearchFinding, tried),
                               KEY(SearchFinding, counted),
                               {0}};
 static const Key flags[] = {KEY(SearchFinding, all_counted), KEY(SearchFinding, cut_short), {0}};

@@ -29,7 +29,7 @@ typedef struct {
     int changed_lines, run_lines; /* of the variant's own that have code */
     int compared_lines;           /* those run by a candidate that the baseline can run too */
     bool all_counted;             /* it changes nothing else, such as a macro or data */
-    int indexed, tried, counted;  /* candidates: that ran on the base, that ran on the variant, and under callgrind */
+    int counted;                  /* candidates, under callgrind */
     bool cut_short;               /* the budget ended before the leads did */
     GPtrArray *unrun;             /* char: the changed functions in which no changed line ran */
     GPtrArray *cases;             /* FoundCase */

@@ -69,6 +69,12 @@ void pool_clear(Pool *pool)
     buffer_clear(&pool->pointers);
 }
 
+void pool_free(void *pool)
+{
+    pool_clear(pool);
+    free(pool);
+}
+
 bool fault_set(Fault *fault, const char *format, ...)
 {
     va_list args;

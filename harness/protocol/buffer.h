@@ -39,6 +39,9 @@ char *pool_text(Pool *pool, const char *text);
 
 void pool_clear(Pool *pool);
 
+/* Clears a pool that malloc() has made, and frees it. */
+void pool_free(void *pool);
+
 /* A reply gives it as a number. */
 typedef enum {
     FAULT_HOST,             /* the host is in trouble, and may recover */

@@ -45,6 +45,15 @@ Node *coverage_narrow(Arena *arena, const Matrix *matrix, const Covered *covered
     return document;
 }
 
+Experiment *coverage_counting(Arena *arena, const Matrix *matrix, Node *document, ExperimentKind kind, Trees *trees,
+                              GError **error)
+{
+    matrix_put_text(arena, document, "metric", document->origin, metric_names[METRIC_INSTRUCTIONS]);
+    Design design = {.kind = kind, .matrix = matrix_bind(arena, document, "/", matrix->files, error)};
+
+    return design.matrix ? resolve_new(arena, &design, NULL, trees, error) : NULL;
+}
+
 static Node *coverage_document(Arena *arena, const Matrix *matrix, const Covered *covered)
 {
     Node *document = coverage_narrow(arena, matrix, covered);

@@ -16,6 +16,10 @@ typedef struct {
 /* A copy of the matrix's document with only these variants, its first host and one client count. */
 Node *coverage_narrow(Arena *arena, const Matrix *matrix, const Covered *covered);
 
+/* Such a copy as an experiment that counts instructions. It has the ordinary builds, as one of this kind would. */
+Experiment *coverage_counting(Arena *arena, const Matrix *matrix, Node *document, ExperimentKind kind, Trees *trees,
+                              GError **error);
+
 /* Workloads that do not fit the source's release are left out. */
 Experiment *coverage_experiment(Arena *arena, const Matrix *matrix, const Covered *covered, const Notifier *notifier,
                                 Trees *trees, GError **error);

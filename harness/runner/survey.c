@@ -203,12 +203,24 @@ static bool run_on_hosts(Survey *survey, Experiment *experiment, const Trees *tr
            runner_survey(experiment, trees, store, notifier, survey, error);
 }
 
+/* NULL also if the answer is not one for this task, as in a damaged cache. */
+static SideResult *cached_answer(const Survey *survey, const SurveyTask *task, int variants)
+{
+    SideResult *results = survey_cache_get(survey->arena, g_hash_table_lookup(survey->queue->keys, task), variants);
+
+    for (int i = 0; results && i < variants; i++) {
+        if (results[i].candidates.count != task->request.candidates.count)
+            return NULL;
+    }
+    return results;
+}
+
 /* Returns the first task that has neither an answer nor an error, or NULL. They all go into the queue. */
 static const SurveyTask *recall(Survey *survey, int variants)
 {
     EACH (SurveyTask, task, survey->tasks) {
         if (!task->results && !task->error)
-            task->results = survey_cache_get(survey->arena, g_hash_table_lookup(survey->queue->keys, task), variants);
+            task->results = cached_answer(survey, task, variants);
         if (!task->results && !task->error)
             g_queue_push_tail(&survey->queue->open, task);
     }

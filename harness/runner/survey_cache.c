@@ -81,12 +81,6 @@ const char *survey_cache_key(Arena *arena, const Experiment *experiment, const S
     return arena_take(arena, key);
 }
 
-static void free_pool(void *pool)
-{
-    pool_clear(pool);
-    g_free(pool);
-}
-
 SideResult *survey_cache_get(Arena *arena, const char *key, int count)
 {
     g_autofree char *path = path_of(key), *data = NULL;
@@ -94,7 +88,7 @@ SideResult *survey_cache_get(Arena *arena, const char *key, int count)
 
     if (!g_file_get_contents(path, &data, &size, NULL))
         return NULL;
-    Pool *pool = arena_own(arena, g_new0(Pool, 1), free_pool);
+    Pool *pool = arena_own(arena, g_new0(Pool, 1), pool_free);
     SideResult *results = ARENA_NEW(arena, SideResult, count);
     Buffer bytes = {0};
     Fault fault;

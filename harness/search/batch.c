@@ -150,8 +150,7 @@ static bool add_candidate(Batch *batch, const Candidate *candidate, const char *
     if (*sql.setup)
         g_string_append_printf(opening, "; SET search_path = %s", path_of(batch, sql.setup));
     EACH (Pair, setting, sql.settings)
-        g_string_append_printf(opening, "; SELECT set_config(%s, %s, false)", sql_literal(arena, setting->name),
-                               sql_literal(arena, setting->value));
+        g_string_append_printf(opening, "; %s", candidate_setting_sql(arena, setting));
     add(batch, (Member){.candidate = candidate},
         (CandidateRequest){.opening = arena_take(arena, g_string_free(opening, FALSE)),
                            .reset = statements_of(arena, sql.reset),
@@ -297,12 +296,7 @@ static Experiment *experiment_for(Arena *arena, const SearchSubject *subject, co
         covered.variants[PATCHED] = subject->variants[PATCHED]->spec->name;
     if (run->counting != COUNT_INSTRUCTIONS)
         return coverage_experiment(arena, matrix, &covered, NULL, trees, error);
-    Node *document = coverage_narrow(arena, matrix, &covered);
-
-    matrix_put_text(arena, document, "metric", document->origin, metric_names[METRIC_INSTRUCTIONS]);
-    Design design = {.kind = subject->kind, .matrix = matrix_bind(arena, document, "/", matrix->files, error)};
-
-    return design.matrix ? resolve_new(arena, &design, NULL, trees, error) : NULL;
+    return coverage_counting(arena, matrix, coverage_narrow(arena, matrix, &covered), subject->kind, trees, error);
 }
 
 /* A step that has failed on the last side is no part of a later step's set-up. */

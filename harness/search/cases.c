@@ -6,10 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/matrix/edit.h"
 
-/* As logarithms of ratios. A smaller change of a statement would not show in its time. */
-#define WORTH_TIMING 0.015
-
-/* Below this, the instructions may well not show as time, so the next lead is timed too. */
+/* As logarithms of ratios. Below this, the instructions may well not show as time, so the next lead is timed too. */
 #define SURE_TO_SHOW 0.15
 
 /* Of the changed code alone. */

@@ -131,11 +131,6 @@ bool index_look_up(const SearchSubject *subject, Indexed *indexed, GError **erro
     run.doing = "learning which candidates run which lines of the base, once for all patches on it";
     if (!batches_run(subject, batches, &run, error) || (!base.commit && !bases_remember(subject, error)))
         return false;
-    EACH (Batch, batch, batches) {
-        for (int i = 0; i < batch_size(batch); i++)
-            indexed->candidates +=
-                batch_result(batch, BASE, i)->outcome == PLAYED_OK && batch_result(batch, BASE, i)->total > 0;
-    }
     const GPtrArray *lines = reach_changed_lines(arena, base.code, run.code, &all_counted);
     const GPtrArray *hits = dense_hits(arena, batches, BASE, lines);
 

@@ -7,7 +7,6 @@ typedef struct {
     GPtrArray *seeds;    /* Candidate: those that run the changed code most, or else the changed functions */
     const char *catalog; /* as calls.h has it */
     GHashTable *run;     /* "PATH:LINE" for each changed line of the subject's base that a candidate is known to run */
-    int candidates;      /* in the whole index */
 } Indexed;
 
 bool index_look_up(const SearchSubject *subject, Indexed *indexed, GError **error);

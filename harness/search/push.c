@@ -7,6 +7,7 @@
 #define FIXED_COST 100e3
 #define DEAR_COST 30e6 /* above this, only numbers are varied */
 #define MOST_COST 1.5e9
+#define LARGER_COST 8     /* a shape's larger form is taken to cost so many times as much */
 #define WORKER_COST 300e6 /* callgrind translates the server's code anew in each parallel worker */
 
 /* Under callgrind, with a warm-up. */
@@ -128,9 +129,8 @@ static double score_of(const Count *count, Direction direction)
 
 static double promise_of(const Count *count, Direction direction)
 {
-    double inside = count->candidate->shape->origin <= FROM_CALLS ? fmin(count_inside_change(count, direction), 1) : 0;
-
-    return score_of(count, direction) + INSIDE_WORTH * inside;
+    return score_of(count, direction) +
+           INSIDE_WORTH * for_origin[count->candidate->shape->origin] * fmin(count_inside_change(count, direction), 1);
 }
 
 typedef struct {
@@ -259,6 +259,7 @@ static void add_number_moves(Push *push, Count *centre, int place)
     }
 }
 
+/* Parts of a set-up are left out only where there is a change to keep. */
 static void explore(Push *push, Count *centre)
 {
     g_autoptr(Arena) scratch = arena_new();
@@ -266,10 +267,13 @@ static void explore(Push *push, Count *centre)
     const bool *used = candidate_sql(scratch, candidate).used;
 
     centre->moves = arena_list(push->arena);
+    EACH (Shape, larger, candidate->shape->larger)
+        push_offer(push, candidate_usual(push->arena, larger), LARGER_COST * cost_of(centre));
     for (int i = 0; i < list_length(candidate->shape->variables); i++) {
         const Variable *variable = list_at(candidate->shape->variables, i);
 
-        if (!used[i])
+        if (!used[i] ||
+            (variable->optional && centre->counted && fabs(count_change(centre, TOWARD_LOSS)) < WORTH_TIMING))
             continue;
         if (!variable->choices)
             add_number_moves(push, centre, i);
@@ -353,8 +357,7 @@ static void follow_leads(Push *push, Direction direction)
     int most = first ? 1 : MAX(LEADS_FOLLOWED + 1 - push->rounds, 1), followed = 0;
 
     EACH (Count, lead, by_promise) {
-        if (lead->candidate->shape->origin != FROM_TESTS && promise_of(lead, direction) >= LEAST_PROMISE &&
-            followed++ < LEADS_FOLLOWED)
+        if (promise_of(lead, direction) >= LEAST_PROMISE && followed++ < LEADS_FOLLOWED)
             follow(push, lead, direction);
     }
     for (int i = 0; i < most && i < list_length(by_score); i++) {

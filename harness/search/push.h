@@ -6,6 +6,9 @@
 
 #include "harness/search/subject.h"
 
+/* As the logarithm of a ratio. A smaller change of a statement would not show in its time. */
+#define WORTH_TIMING 0.015
+
 typedef enum { TOWARD_LOSS = 1, TOWARD_GAIN = -1 } Direction;
 
 /* The caller sets `counted` and the figures, in instructions. */

@@ -26,7 +26,7 @@ static Shape *model_shape(Arena *arena)
     g_ptr_array_add(shape->variables, (void *)&numbers[ROWS]);
     g_ptr_array_add(shape->variables, (void *)&numbers[COUNT]);
     g_ptr_array_add(shape->variables, kind);
-    shape->setup = shape_add_optional(arena, shape, "idle", true, NULL);
+    shape->setup = shape_add_optional(arena, shape, "idle", NULL);
     shape->statement = "@{rows} @{count} @{kind}";
     return shape;
 }

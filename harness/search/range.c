@@ -60,10 +60,7 @@ static Experiment *experiment_for(Arena *arena, const Ranging *ranging, const GA
     node_remove(document, "clients");
     matrix_keep_workloads(arena, document, arena_list_of(arena, ranging->workload->family));
     put_values(arena, list_at(node_get(document, "workloads")->children, 0), values);
-    matrix_put_text(arena, document, "metric", document->origin, metric_names[METRIC_INSTRUCTIONS]);
-    Design design = {.kind = ranging->design->kind, .matrix = matrix_bind(arena, document, "/", matrix->files, error)};
-
-    return design.matrix ? resolve_new(arena, &design, NULL, trees, error) : NULL;
+    return coverage_counting(arena, matrix, document, ranging->design->kind, trees, error);
 }
 
 static Texts statements_in(Arena *arena, const Workload *workload, const InputFile *file)

@@ -12,7 +12,7 @@
 
 #define OUT_OF_BOUNDS                                                                                                  \
     "^(ALTER\\s+SYSTEM|(CREATE|ALTER|DROP)\\s+(DATABASE|TABLESPACE|SUBSCRIPTION)|ALTER\\s+(ROLE|USER)\\b.*\\bSET|"     \
-    "LOAD|"                                                                                                            \
+    "LOAD(?!\\s+'\\w+'$)|"                                                                                             \
     "COPY\\b(?!.*\\bSTD(IN|OUT)\\b))|\\bPROGRAM\\s*'|\\bhost(addr)?\\s*[=']|\\bfile_fdw\\b|\\blo_(im|ex)port\\b|"      \
     "\\bpg_(sleep|terminate_|cancel_|reload_|rotate_|file_|create_\\w*_slot|backup_)"
 
@@ -107,6 +107,22 @@ static const char *take_rows(Reading *reading)
     return arena_take(reading->arena, g_strndup(start, (gsize)(at - start)));
 }
 
+/* Where such a variable is a port or a database, as in the tests of postgres_fdw, an empty one means the server's own.
+ */
+static const char *without_variables(Arena *arena, const char *text)
+{
+    GString *plain = g_string_new(NULL);
+
+    for (const char *end; *text; text = end) {
+        end = sql_token_end(text);
+        if (g_str_has_prefix(text, ":'"))
+            g_string_append(plain, "''");
+        else
+            g_string_append_len(plain, text, end - text);
+    }
+    return arena_take(arena, g_string_free(plain, FALSE));
+}
+
 static void add_step(Reading *reading, const char *text, int line, bool generates)
 {
     Arena *arena = reading->arena;
@@ -127,6 +143,8 @@ static void add_step(Reading *reading, const char *text, int line, bool generate
         (step->input && !g_utf8_validate(step->input, -1, NULL)) ||
         (reading->reader && g_regex_match(reading->out_of_bounds, step->text, 0, NULL)))
         return;
+    if (reading->reader)
+        step->text = without_variables(arena, step->text);
     g_ptr_array_add(reading->script->steps, step);
     reading->reconnects = false;
 }
@@ -195,9 +213,9 @@ const char *step_for_psql(Arena *arena, const Step *step)
     return arena_printf(arena, "%s%s%s\n", step->text, gap, step->generates ? " \\gexec" : ";");
 }
 
-bool step_only_reads(const Step *step)
+bool script_only_reads(const char *statement)
 {
-    Token token = token_first(step->text);
+    Token token = token_first(statement);
 
     if (!TOKEN_IS(token, "SELECT", "WITH", "VALUES", "TABLE", "EXPLAIN", "SHOW", "("))
         return false;
@@ -206,9 +224,21 @@ bool step_only_reads(const Step *step)
     return !*token.start;
 }
 
+const char *script_repeatable(Arena *arena, const char *statement)
+{
+    Token first = token_first(statement);
+    const char *text = arena_printf(arena, "%s%s", statement, strstr(statement, "--") ? "\n" : "");
+
+    if (script_only_reads(statement) || TOKEN_IS(first, "VACUUM", "CHECKPOINT") ||
+        *TOKEN_FIND(first, "CONCURRENTLY").start)
+        return text;
+    return arena_printf(arena, "BEGIN;\n%s;\nROLLBACK", text);
+}
+
 bool step_stands_alone(const Step *step)
 {
     return !step->input && !step->generates &&
            !TOKEN_IS(token_first(step->text), "SET", "RESET", "DISCARD", "BEGIN", "START", "COMMIT", "END", "ROLLBACK",
-                     "ABORT", "SAVEPOINT", "RELEASE", "PREPARE", "EXECUTE", "DEALLOCATE", "FETCH", "MOVE", "CLOSE");
+                     "ABORT", "SAVEPOINT", "RELEASE", "PREPARE", "EXECUTE", "DEALLOCATE", "FETCH", "MOVE", "CLOSE",
+                     "LOAD");
 }

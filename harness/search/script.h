@@ -29,15 +29,19 @@ typedef struct {
 
 /*
  * Backslash commands are passed over, and so is what reaches beyond one database: files, programs, other servers and
- * the server's own configuration. With a reader, a COPY from one of the tests' data files gets that file's first rows.
+ * the server's own configuration. With a reader, a COPY from one of the tests' data files gets that file's first rows,
+ * and a variable in quotes is an empty string.
  */
 TestScript *script_read(Arena *arena, const char *path, const char *text, const DataReader *reader);
 
 /* With its end and its rows, and a newline. */
 const char *step_for_psql(Arena *arena, const Step *step);
 
-/* As far as its words tell. */
-bool step_only_reads(const Step *step);
+/* As far as a statement's words tell. */
+bool script_only_reads(const char *statement);
+
+/* The statement in a form that leaves the data as it was. */
+const char *script_repeatable(Arena *arena, const char *statement);
 
 /* Whether it means something by itself. BEGIN, SET and FETCH do not. */
 bool step_stands_alone(const Step *step);

@@ -161,7 +161,7 @@ static GPtrArray *pick_beside_cases(const SearchSubject *subject, const Indexed 
     return arena_list(subject->arena);
 }
 
-static SearchFinding *finding_of(const SearchSubject *subject, const Indexed *indexed, const Widened *widened)
+static SearchFinding *finding_of(const SearchSubject *subject, const Widened *widened)
 {
     SearchFinding *finding = ARENA_NEW(subject->arena, SearchFinding, 1);
 
@@ -170,8 +170,6 @@ static SearchFinding *finding_of(const SearchSubject *subject, const Indexed *in
                                .run_lines = widened->run_lines,
                                .compared_lines = widened->compared_lines,
                                .all_counted = widened->all_counted,
-                               .indexed = indexed->candidates,
-                               .tried = widened->tried,
                                .unrun = widened->unrun,
                                .cases = arena_list(subject->arena)};
     return finding;
@@ -195,7 +193,7 @@ static bool search(SearchSubject *subject, const ChangeReach *change, const char
     }
     if (!index_look_up(subject, &indexed, error) || !widen(subject, &indexed, &widened, error))
         return false;
-    *searched = (Searched){.finding = finding_of(subject, &indexed, &widened),
+    *searched = (Searched){.finding = finding_of(subject, &widened),
                            .workloads = node_new(arena, NODE_MAP, "the search", NULL)};
     if (!subject->matrix->searches)
         return true;

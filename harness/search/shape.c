@@ -9,6 +9,8 @@
 
 #define WIDTH 72
 
+#define AT_SIGN "@{}"
+
 Shape *shape_new(Arena *arena, const char *name, Origin origin)
 {
     Shape *shape = ARENA_NEW(arena, Shape, 1);
@@ -23,14 +25,22 @@ Shape *shape_new(Arena *arena, const char *name, Origin origin)
     return shape;
 }
 
-const char *shape_add_optional(Arena *arena, Shape *shape, const char *text, bool literal, const char *shown)
+const char *shape_quote(Arena *arena, const char *text)
+{
+    GString *quoted = g_string_new(text);
+
+    g_string_replace(quoted, "@{", AT_SIGN "{", 0);
+    g_string_replace(quoted, "@(", AT_SIGN "(", 0);
+    return arena_take(arena, g_string_free(quoted, FALSE));
+}
+
+const char *shape_add_optional(Arena *arena, Shape *shape, const char *text, const char *shown)
 {
     Variable *variable = ARENA_NEW(arena, Variable, 1);
 
     *variable = (Variable){.name = arena_printf(arena, "optional%u", shape->variables->len),
                            .choices = arena_list_of(arena, text),
                            .optional = true,
-                           .literal = literal,
                            .shown = shown};
     g_ptr_array_add(variable->choices, "");
     g_ptr_array_add(shape->variables, variable);
@@ -72,7 +82,7 @@ void shape_complete(Shape *shape, const GPtrArray *common)
     EACH (Pair, setting, shape->settings)
         add_needed(shape, common, setting->value);
     EACH (Variable, variable, shape->variables) {
-        EACH (char, choice, variable->literal ? NULL : variable->choices)
+        EACH (char, choice, variable->choices)
             add_needed(shape, common, choice);
     }
 }
@@ -154,8 +164,6 @@ static void append_value(Expansion *expansion, const Variable *variable, int val
         g_string_append_printf(out, "%d", value);
     else if (expansion->queries && variable->shown && value == 0)
         g_string_append(out, variable->shown);
-    else if (variable->literal)
-        g_string_append(out, list_at(variable->choices, value));
     else
         expand(expansion, list_at(variable->choices, value), out);
 }
@@ -170,6 +178,9 @@ static void expand(Expansion *expansion, const char *text, GString *out)
         if (expansion->counter && g_str_has_prefix(text, "@{i}")) {
             g_string_append(out, expansion->counter);
             text += strlen("@{i}");
+        } else if (g_str_has_prefix(text, AT_SIGN)) {
+            g_string_append_c(out, '@');
+            text += strlen(AT_SIGN);
         } else if (place < 0) {
             g_string_append_c(out, *text++);
         } else {
@@ -225,6 +236,14 @@ const char *candidate_sql_key(Arena *arena, const CandidateSql *sql)
     return arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1));
 }
 
+const char *candidate_setting_sql(Arena *arena, const Pair *setting)
+{
+    const char *value = sql_literal(arena, setting->value);
+
+    return strcmp(setting->name, LOADED_LIBRARIES) == 0 ? arena_printf(arena, "LOAD %s", value)
+                                                        : arena_printf(arena, "SET %s = %s", setting->name, value);
+}
+
 /* A line is broken only at a space between tokens, and never if it starts with a backslash. */
 static void append_folded(GString *out, const char *text)
 {
@@ -253,7 +272,7 @@ const char *candidate_for_people(Arena *arena, const Candidate *candidate)
     if (*sql.setup)
         g_string_append_printf(script, "%s\nVACUUM ANALYZE;\n", sql.setup);
     EACH (Pair, setting, sql.settings)
-        g_string_append_printf(script, "SET %s = %s;\n", setting->name, sql_literal(arena, setting->value));
+        g_string_append_printf(script, "%s;\n", candidate_setting_sql(arena, setting));
     if (*sql.reset)
         g_string_append_printf(script, "%s; -- before each execution\n", sql.reset);
     g_string_append_printf(script, "%s;", sql.statement);

@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/load/sql_token.h"
+#include "harness/search/enlarge.h"
 
 /* Settings that belong to the search, or that a server cannot start with. */
 #define OWN_SETTINGS                                                                                                   \
@@ -65,6 +66,8 @@ static Effect effect_of_create(Arena *arena, Token first)
 
     if (TOKEN_IS(kind, "EVENT", "PUBLICATION"))
         return effect;
+    if (TOKEN_IS(rest, "MAPPING"))
+        return (Effect){.parent = name_after(arena, TOKEN_FIND(rest, "SERVER"))};
     if (!TOKEN_IS(rest, "ON"))
         effect.name = take_name(arena, &rest);
     if (TOKEN_IS(kind, "INDEX", "TRIGGER", "POLICY"))
@@ -131,6 +134,8 @@ static void play_set(State *state, Token first)
 
     if (TOKEN_IS(name, "LOCAL", "SESSION"))
         name = token_after(name);
+    while (TOKEN_IS(token_after(name), "."))
+        name.end = token_after(token_after(name)).end;
     Token sign = token_after(name), value = token_after(sign);
     const char *word = arena_take(state->arena, g_ascii_strdown(name.start, name.end - name.start));
     bool single = !*token_after(value).start && *value.start == '\'' && value.end - value.start >= 2;
@@ -142,6 +147,7 @@ static void play_set(State *state, Token first)
     else if (TOKEN_IS(first, "RESET") || TOKEN_IS(value, "DEFAULT"))
         pairs_set(state->arena, state->settings, word, "");
     else if (TOKEN_IS(sign, "=", "TO") && !strpbrk(text, "'\"\n") &&
+             g_regex_match_simple("^[\\w.]+$", word, G_REGEX_RAW, 0) &&
              !g_regex_match_simple(OWN_SETTINGS, word, G_REGEX_RAW, 0))
         pairs_set(state->arena, state->settings, word, text);
 }
@@ -187,6 +193,9 @@ static void play(State *state, const Step *step)
         play_drop(state, first);
     else if (TOKEN_IS(first, "SET", "RESET"))
         play_set(state, first);
+    else if (TOKEN_IS(first, "LOAD"))
+        pairs_set(state->arena, state->settings, LOADED_LIBRARIES,
+                  g_strstrip(g_strdelimit(arena_copy(state->arena, first.end), "'", ' ')));
     else if (effect.name || effect.parent)
         g_ptr_array_add(state->effects, arena_own(state->arena, g_memdup2(&effect, sizeof effect), g_free));
 }
@@ -202,9 +211,11 @@ static State state_before(Arena *arena, const TestScript *script, int place)
     return state;
 }
 
-/* Words within strings count, since a function's body is one. */
+/* Words within strings count, since a function's body is one. So does all that may be a name in quotes. */
 static void add_words(GHashTable *words, const char *text)
 {
+    for (const char *quote = text; (quote = strpbrk(quote, "\"'")); quote++)
+        g_hash_table_add(words, g_ascii_strdown(quote + 1, (gssize)strcspn(quote + 1, "\"'")));
     while (*text) {
         gsize length = 0;
 
@@ -252,16 +263,6 @@ static Step lasting_form(Arena *arena, const Step *step)
     return copy;
 }
 
-static const char *statement_of(Arena *arena, const Step *step)
-{
-    Token first = token_first(step->text);
-    const char *text = arena_printf(arena, "%s%s", step->text, strstr(step->text, "--") ? "\n" : "");
-
-    if (step_only_reads(step) || TOKEN_IS(first, "VACUUM", "CHECKPOINT") || *TOKEN_FIND(first, "CONCURRENTLY").start)
-        return text;
-    return arena_printf(arena, "BEGIN;\n%s;\nROLLBACK", text);
-}
-
 Shape *slice_step(Arena *arena, const TestScript *script, int place)
 {
     g_autoptr(Arena) scratch = arena_new();
@@ -269,6 +270,7 @@ Shape *slice_step(Arena *arena, const TestScript *script, int place)
     State state = state_before(scratch, script, place);
     g_autofree char *file = g_path_get_basename(script->path);
     Shape *shape = shape_new(arena, arena_printf(arena, "%s:%d", file, target->line), FROM_TESTS);
+    GPtrArray *made = arena_list(scratch);
     GString *setup = g_string_new(NULL);
 
     mark_needed(state.effects, target->text);
@@ -277,20 +279,24 @@ Shape *slice_step(Arena *arena, const TestScript *script, int place)
                         shape_add_optional(
                             arena, shape,
                             arena_printf(arena, "CREATE EXTENSION IF NOT EXISTS \"%s\" CASCADE;\n", script->extension),
-                            true, NULL));
+                            NULL));
     EACH (Effect, effect, state.effects) {
+        if (!effect->always)
+            continue;
         Step step = lasting_form(scratch, effect->step);
 
-        if (effect->always)
-            g_string_append(setup, shape_add_optional(arena, shape, step_for_psql(arena, &step), true, step.shown));
+        g_ptr_array_add(made, (void *)step.text);
+        g_string_append(
+            setup, shape_add_optional(arena, shape, shape_quote(arena, step_for_psql(scratch, &step)), step.shown));
     }
     EACH (Pair, setting, target->reconnects ? NULL : state.settings) {
         if (*setting->value)
             pairs_set(arena, shape->settings, arena_copy(arena, setting->name),
-                      shape_add_optional(arena, shape, arena_copy(arena, setting->value), true, NULL));
+                      shape_add_optional(arena, shape, shape_quote(arena, setting->value), NULL));
     }
     shape->setup = arena_take(arena, g_string_free(setup, FALSE));
-    shape->statement = statement_of(arena, target);
+    shape->statement = shape_quote(arena, script_repeatable(scratch, target->text));
+    enlarge(arena, shape, target->text, made);
     return shape;
 }
 

@@ -32,6 +32,15 @@ static const struct {
      "VACUUM ANALYZE;\nTABLE p;"},
     {"settings", "SET a = 1; SET b TO 'x y'; SET role = r; SET c = 3; RESET a; SET c = DEFAULT; SELECT 1;",
      "SET b = 'x y';\nSELECT 1;"},
+    {"a module and its settings", "LOAD 'm'; LOAD '/tmp/m'; SET m.level = 2; SELECT 1;",
+     "LOAD 'm';\nSET m.level = '2';\nSELECT 1;"},
+    {"a server of psql's variables",
+     "CREATE SERVER s OPTIONS (port :'port'); CREATE USER MAPPING FOR a SERVER s; CREATE TABLE \"T 1\" ();\n"
+     "CREATE FOREIGN TABLE f () SERVER s OPTIONS (table_name 'T 1'); TABLE f;",
+     "CREATE SERVER s OPTIONS (port '');\nCREATE USER MAPPING FOR a SERVER s;\nCREATE TABLE \"T 1\" ();\n"
+     "CREATE FOREIGN TABLE f () SERVER s OPTIONS (table_name 'T 1');\nVACUUM ANALYZE;\nTABLE f;"},
+    {"what looks like a variable", "CREATE TABLE a AS SELECT '@{optional0}'; SELECT '@(optional0|' FROM a;",
+     "CREATE TABLE a AS SELECT '@{optional0}';\nVACUUM ANALYZE;\nSELECT '@(optional0|' FROM a;"},
     {"a new session", "SET a = 1;\n\\c -\n\\d t\nSELECT 1 \\gx\n", "SELECT 1;"},
     {"a write", "CREATE TABLE a (x int); DELETE FROM a -- all\n;",
      "CREATE TABLE a (x int);\nVACUUM ANALYZE;\nBEGIN;\nDELETE FROM a -- all\n;\nROLLBACK;"},

@@ -94,6 +94,9 @@ static Batch *batch_around(const SearchSubject *subject, const GPtrArray *seeds)
         GPtrArray *one_step = arena_list(arena), *two_steps = arena_list(arena);
 
         batch_add(batch, seed);
+        g_ptr_array_add(near, one_step);
+        EACH (Shape, larger, seed->shape->larger)
+            g_ptr_array_add(one_step, candidate_usual(arena, larger));
         if (seed->shape->origin > FROM_CALLS || !g_hash_table_add(shapes, (void *)seed->shape))
             continue;
         vary_choices(arena, seed, one_step);
@@ -104,7 +107,6 @@ static Batch *batch_around(const SearchSubject *subject, const GPtrArray *seeds)
         vary_numbers(arena, seed, constants, one_step);
         shuffle(one_step, random);
         shuffle(two_steps, random);
-        g_ptr_array_add(near, one_step);
         g_ptr_array_add(far, two_steps);
     }
     add_in_turn(batch, near);
@@ -263,13 +265,11 @@ static void add_prospects(Arena *arena, const GPtrArray *const *lists, int count
     }
 }
 
-static void note_outcomes(Batch *batch, Widened *widened)
+static void note_fatal(Batch *batch, Widened *widened)
 {
     for (int i = 0; i < batch_size(batch); i++) {
-        const CandidateResult *patched = batch_result(batch, PATCHED, i);
-
-        widened->tried += patched->outcome == PLAYED_OK && patched->total > 0;
-        if (!widened->fatal && patched->outcome == PLAYED_FATAL && batch_result(batch, BASE, i)->outcome == PLAYED_OK)
+        if (!widened->fatal && batch_result(batch, PATCHED, i)->outcome == PLAYED_FATAL &&
+            batch_result(batch, BASE, i)->outcome == PLAYED_OK)
             widened->fatal = batch_candidate(batch, i);
     }
 }
@@ -295,7 +295,7 @@ bool widen(const SearchSubject *subject, const Indexed *indexed, Widened *widene
 
     judge_lines(arena, lines, hits, widened);
     EACH (Batch, batch, batches)
-        note_outcomes(batch, widened);
+        note_fatal(batch, widened);
     add_prospects(arena,
                   (const GPtrArray *const[]){most_changed(arena, batches, 1), most_changed(arena, batches, -1),
                                              dense_choose(arena, hits, PROSPECTS_BY_SHARE)},

@@ -12,9 +12,8 @@ typedef struct {
 } Prospect;
 
 typedef struct {
-    GPtrArray *prospects;   /* Prospect, the likeliest first */
-    const Candidate *fatal; /* one that crashes or hangs the patched server alone; or NULL */
-    int tried;
+    GPtrArray *prospects;                         /* Prospect, the likeliest first */
+    const Candidate *fatal;                       /* one that crashes or hangs the patched server alone; or NULL */
     int changed_lines, run_lines, compared_lines; /* the last are run by a candidate that the base can run too */
     bool all_counted;                             /* as in a ChangeReach */
     GPtrArray *unrun;                             /* char: the functions that have changed lines, none of which ran */

@@ -101,7 +101,7 @@ static Shape *library_shape(Arena *arena, const Node *workload, const char *name
 
     g_ptr_array_add(shape->variables, (void *)&library_rows);
     EACH (Step, step, script_read(arena, NULL, with_rows(arena, text_of(workload, "setup")), NULL)->steps)
-        g_string_append(setup, shape_add_optional(arena, shape, step_for_psql(arena, step), false, NULL));
+        g_string_append(setup, shape_add_optional(arena, shape, step_for_psql(arena, step), NULL));
     shape->setup = arena_take(arena, g_string_free(setup, FALSE));
     shape->reset = with_rows(arena, text_of(workload, "reset"));
     shape->statement = statement;
@@ -119,7 +119,7 @@ static void add_library_workload(Arena *arena, const Node *workload, GPtrArray *
     int number = 0;
 
     EACH (Step, step, steps)
-        apart &= step_only_reads(step);
+        apart &= script_only_reads(step->text);
     EACH (Step, step, apart ? steps : NULL)
         g_ptr_array_add(
             shapes, library_shape(arena, workload, arena_printf(arena, "%s:%d", workload->name, ++number), step->text));

@@ -108,3 +108,9 @@ x-foreign: &foreign
       IF NOT (SELECT 'host=' || socket = ANY (srvoptions) FROM pg_foreign_server) THEN
         EXECUTE format('ALTER SERVER self OPTIONS (SET host %L, SET port %L)', socket, current_setting('port'));
       END IF; END $$
+
+x-blobs: &blobs
+  variables: {rows: 20000}
+  setup: |
+    CREATE TABLE picture AS SELECT lo_from_bytea((100000 + g)::oid, repeat(md5(g::text), 100)::bytea) AS data
+      FROM generate_series(1, :rows / 100) AS g;

@@ -77,6 +77,13 @@ stat-statements:
     CALL repeat_sql(:rows / 40, 'SELECT total FROM parent WHERE id IN (1, 2, 3)');
     SELECT count(*) > 0 FROM pg_stat_statements
 
+auto-explain:
+  <<: *code
+  about: auto_explain as it times each plan, and logs none.
+  settings: {session_preload_libraries: auto_explain, auto_explain.log_min_duration: 1h, auto_explain.log_analyze: on,
+             auto_explain.log_nested_statements: on}
+  statement: CALL repeat_sql(:rows / 40, 'SELECT total FROM parent WHERE id IN (1, 2, 3)')
+
 logging:
   <<: *code
   about: Writing messages to the server's log.

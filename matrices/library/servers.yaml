@@ -22,8 +22,11 @@ decoding:
   reset: |
     SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots; TRUNCATE scratch;
     SELECT pg_create_logical_replication_slot('s', 'test_decoding');
-    INSERT INTO scratch SELECT * FROM sale WHERE id % 4 = 0; UPDATE scratch SET amount = 1; DELETE FROM scratch
-  statement: SELECT count(*) > 0 FROM pg_logical_slot_get_changes('s', NULL, NULL)
+    INSERT INTO scratch SELECT * FROM sale WHERE id % 4 = 0; UPDATE scratch SET amount = 1; DELETE FROM scratch;
+    SELECT count(pg_logical_emit_message(true, 'p', note)) FROM sale WHERE id % 100 = 0
+  statement: |
+    SELECT count(*) > 0 FROM pg_logical_slot_get_changes('s', NULL, NULL);
+    SELECT count(*) FROM pg_replication_slots
 
 replay:
   <<: *shop
@@ -71,23 +74,3 @@ fdw-write:
     INSERT INTO far_sink SELECT * FROM near WHERE id % 10 = 0;
     UPDATE far_sink SET note = random() WHERE id < 200;
     DELETE FROM far_sink
-
-pg-dump-data:
-  <<: *shop
-  about: pg_dump of a few large tables.
-  command: pg_dump --format=custom --compress=0
-
-pg-dump-schema:
-  <<: *parts
-  about: pg_dump of many tables' definitions.
-  command: pg_dump --schema-only
-
-base-backup:
-  <<: *shop
-  about: pg_basebackup, with its manifest.
-  command: pg_basebackup --target=blackhole --wal-method=none --checkpoint=fast
-
-psql:
-  <<: *shop
-  about: psql as it lays out a large result, and describes a table.
-  command: [psql, --no-psqlrc, --command=TABLE sale, --command=\d+ sale]

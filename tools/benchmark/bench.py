@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 HERE = Path(__file__).resolve().parent
 LOOP = HERE / "loop.sh"
@@ -158,6 +158,16 @@ def bench(usage: str) -> Iterator[Bench]:
         sys.exit("PostgreSQL does not run as root.")
     with tempfile.TemporaryDirectory(prefix="pgjoust-bench-") as folder:
         yield Bench(Path(sys.argv[1]).resolve(), Path(folder))
+
+
+def run_parts(usage: str, *parts: Callable[[Bench], None]) -> None:
+    """Runs those that the arguments after the checkout name."""
+    by_name = {part.__name__: part for part in parts}
+    if len(sys.argv) < 3 or not set(sys.argv[2:]) <= set(by_name):
+        sys.exit(usage)
+    for name in sys.argv[2:]:
+        with bench(usage) as work:
+            by_name[name](work)
 
 
 def row(*cells: object) -> None:

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, Iterator
 
 import yaml
-from bench import DEFAULTS, FUNCTION, PATCHES, PGJOUST, Bench, bench, busy_loop, row
+from bench import DEFAULTS, FUNCTION, PATCHES, PGJOUST, Bench, busy_loop, row, run_parts
 
 COUNTED: dict[str, Any] = {**DEFAULTS, "clients": None, "metric": "instructions"}
 TABLE = "CREATE TABLE t AS SELECT g AS a, g % 100 AS k, md5(g::text) AS b FROM generate_series(1, 3000) AS g"
@@ -153,14 +153,5 @@ def bisect(work: Bench) -> None:
     row("named" if named == [commits[guilty]] else "missed", len(steps), f"{time.perf_counter() - start:.0f} s")
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (library, small, blame, price, bisect)}
-    if len(sys.argv) < 3 or not set(sys.argv[2:]) <= set(parts):
-        sys.exit(__doc__)
-    for name in sys.argv[2:]:
-        with bench(__doc__) as work:
-            parts[name](work)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, library, small, blame, price, bisect)

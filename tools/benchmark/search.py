@@ -9,12 +9,11 @@ import collections
 import difflib
 import random
 import re
-import sys
 import time
 from pathlib import Path
 from typing import Any, Iterator
 
-from bench import FUNCTION, Bench, bench, busy_loop, interval, row
+from bench import FUNCTION, Bench, busy_loop, interval, row, run_parts
 
 HARMLESS = 20
 
@@ -66,14 +65,5 @@ def harmless(work: Bench) -> None:
     row(dict(outcomes))
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (planted, harmless)}
-    if len(sys.argv) < 3 or not set(sys.argv[2:]) <= set(parts):
-        sys.exit(__doc__)
-    for name in sys.argv[2:]:
-        with bench(__doc__) as work:
-            parts[name](work)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, planted, harmless)

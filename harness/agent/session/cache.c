@@ -16,8 +16,7 @@
 #define SESSION_MARK "session-2"
 #define UNSAFE_SESSION_MARK "session"
 
-static const char *const kinds[] = {"blobs", "bases", "trees",  "installs", "data",
-                                    "jobs",  "logs",  "ccache", "coverage"};
+static const char *const kinds[] = {"blobs", "bases", "trees", "installs", "data", "jobs", "logs", "ccache"};
 #define N_KINDS (sizeof kinds / sizeof *kinds)
 
 bool cache_open(const char *work, Fault *fault)

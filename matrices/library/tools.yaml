@@ -1,0 +1,49 @@
+pg-dump-data:
+  <<: *shop
+  about: pg_dump of a few large tables.
+  command: pg_dump --format=custom --compress=0
+
+pg-dump-schema:
+  <<: *parts
+  about: pg_dump of many tables' definitions.
+  command: pg_dump --schema-only
+
+base-backup:
+  <<: *shop
+  about: pg_basebackup, with its manifest.
+  command: pg_basebackup --target=blackhole --wal-method=none --checkpoint=fast
+
+psql:
+  <<: *shop
+  about: psql as it lays out a large result, and describes a table.
+  command: [psql, --no-psqlrc, --command=TABLE sale, --command=\d+ sale]
+
+psql-lists:
+  <<: *parts
+  about: psql's lists of objects.
+  command: [psql, --no-psqlrc, -c\d, -c\di, -c\dP, -c\df a*, -c\do +, -c\dT, -c\dn, -c\db, -c\du, -c\dp, -c\dx, -c\dRp, -c\l]
+
+pg-dump-large-objects:
+  <<: *blobs
+  about: pg_dump of many large objects, through libpq's calls for them.
+  command: pg_dump --format=custom --compress=0
+
+vacuumlo:
+  <<: *blobs
+  about: Finding the large objects that no table refers to.
+  command: vacuumlo --dry-run postgres
+
+vacuumdb:
+  <<: *parts
+  about: vacuumdb of many tables, over two connections.
+  command: vacuumdb --quiet --jobs=2 postgres
+
+pgbench-init:
+  <<: *none
+  about: Making pgbench's tables.
+  command: pgbench --initialize --quiet
+
+initdb:
+  <<: *none
+  about: Making a cluster, with its catalogs.
+  command: initdb --no-sync --no-instructions --auth=trust data
