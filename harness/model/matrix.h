@@ -9,6 +9,8 @@
 #include "harness/base/arena.h"
 #include "harness/model/work.h"
 
+typedef enum { CANDIDATES_ALL, CANDIDATES_SHAPES, CANDIDATES_CALLS, CANDIDATES_TESTS } CandidateKinds;
+
 /* These are in the order of their fields' choices. A stored matrix may have another word: that is one past the last. */
 typedef enum { PREWARM_OS, PREWARM_BUFFERS, PREWARM_NONE } Prewarm;
 typedef enum { CLIENT_OF_BASELINE, CLIENT_OF_VARIANT } ClientSource;
@@ -197,7 +199,8 @@ typedef struct {
     bool sandbox; /* plan/trust.h settles "auto" */
     SandboxLimits sandbox_limits;
     bool reach;
-    double search;     /* the seconds of counting for the workload "auto" */
+    double search; /* the seconds of counting for the workload "auto" */
+    CandidateKinds candidates;
     const Node *picks; /* the `workloads` that said "auto", while the library's are still to be picked from; or NULL */
     bool searches;     /* it is for a search of those, or a part of one, so that its hosts need valgrind */
     bool check, ablate, layouts, probes, profile, explain;

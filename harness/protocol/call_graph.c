@@ -62,7 +62,8 @@ static GraphFunction *read_name(Reader *reader, const char *text)
         reader->ids = ids;
     }
     if (rest[1] == ' ') {
-        size_t length = strcspn(rest + 2, "\n");
+        /* A function of C++ has its parameters after its name. */
+        size_t length = strcspn(rest + 2, rest[2] == '(' ? "\n" : "(\n");
 
         reader->by_id[id] = find_function(reader->graph, rest + 2, length < LONGEST_NAME ? length : LONGEST_NAME);
     }

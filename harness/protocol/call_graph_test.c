@@ -8,7 +8,7 @@ static const char first[] =
     "# callgrind format\nevents: Ir\nsummary: 999\n\nob=(1) /bin/postgres\nfl=(1) ???\n"
     "fn=(7) outer\n0 10\ncob=(2) libc\ncfi=(2) copy.S\ncfn=(9) copy\ncalls=3 264 \n* 32\n0 5\n\n"
     "fl=(2)\nfn=(9)\n264 20\nfi=(3) other.h\n+1 9\n-3 3\nfe=(2)\n+2\n\ntotals: 47\n";
-static const char second[] = "fn=(1) copy\n0 8\nfn=(2) outer\n0 1\ncfn=(1)\ncalls=1 0\n0 8\ntotals: 9\n";
+static const char second[] = "fn=(1) copy(char*, int)\n0 8\nfn=(2) outer\n0 1\ncfn=(1)\ncalls=1 0\n0 8\ntotals: 9\n";
 
 static char *written(const CallGraph *graph, size_t limit)
 {

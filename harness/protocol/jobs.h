@@ -377,7 +377,8 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     F(S, RECORDS, sides, SideResult, "")
 
 #define CLEAN_REQUEST(F, S) \
-    F(S, NUMBER, limit_mb, , "for the agent's folder")
+    F(S, NUMBER, limit_mb, , "for the agent's folder") \
+    F(S, TEXTS, spent_data, , "data sets that will not be asked for again, and go whatever the limit")
 
 #define CLEAN_RESULT(F, S) \
     F(S, NUMBER, before_bytes, , "") \

@@ -6,6 +6,8 @@
 #include "harness/reach/coverage.h"
 #include "harness/reach/lines.h"
 
+const char *const reach_general[] = {"pgbench-read", "pgbench-write", "hash-join", NULL};
+
 /* Adds one file's lines, of which the first has this place among the change's. Returns the place after its last. */
 static int add_file(const ChangeReach *change, const ChangedFile *file, int place, const SideResult *counts,
                     WorkloadReach *found)
@@ -88,6 +90,14 @@ static void read_change(Arena *arena, const GPtrArray *tasks, const Matrix *matr
     g_ptr_array_sort(change->workloads, by_rate);
 }
 
+/* A search of one kind of candidates does without the library, but for what is timed when nothing is reached. */
+static bool is_counted(const Matrix *matrix, const Workload *workload)
+{
+    if (matrix->picks && matrix->candidates != CANDIDATES_ALL)
+        return g_strv_contains(reach_general, workload->name);
+    return strcmp(workload->name, COVERAGE_IDLE) != 0;
+}
+
 /* The base's counts serve every change, so they have all its files. */
 bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool on_base, const GPtrArray *changes,
                  const Notifier *notifier, GError **error)
@@ -115,7 +125,7 @@ bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool o
         SurveyTask *task = ARENA_NEW(scratch, SurveyTask, 1);
 
         *task = (SurveyTask){.workload = workload->name, .request.files = files};
-        if (strcmp(workload->name, COVERAGE_IDLE) != 0)
+        if (is_counted(matrix, workload))
             g_ptr_array_add(survey.tasks, task);
     }
     if (paths->len &&

@@ -27,6 +27,9 @@ typedef struct {
     bool all_counted;     /* those lines stand for all that it changes, apart from comments, documents and tests */
 } ChangeReach;
 
+/* The names of the library's workloads that do common work, until a NULL. */
+extern const char *const reach_general[];
+
 /*
  * Fills in each ChangeReach from a coverage build of one of the matrix's variants, whose lines the changes must be in.
  * `on_base` says that this is the variant without the changes. The build and each workload's counts are cached.

@@ -59,11 +59,10 @@ static void add_general(GPtrArray *picked, WorkloadReach *candidate)
 /* These workloads of the library come first. Where the matrix lacks them, its own first ones fill the list. */
 GPtrArray *reach_pick_general(Arena *arena, const ChangeReach *change)
 {
-    static const char *const general[] = {"pgbench-read", "pgbench-write", "hash-join", NULL};
     GPtrArray *picked = arena_list(arena);
 
     EACH (WorkloadReach, candidate, change->workloads) {
-        if (g_strv_contains(general, candidate->workload->name))
+        if (g_strv_contains(reach_general, candidate->workload->name))
             add_general(picked, candidate);
     }
     EACH (WorkloadReach, candidate, change->workloads)

@@ -14,6 +14,7 @@ typedef struct Survey {
     GPtrArray *tasks;  /* SurveyTask */
     const char *doing; /* for people, such as "running the library" */
     bool tolerant;     /* a task whose workload fails gets an error of its own, and the others go on */
+    bool spends_data;  /* nothing else has its workloads, so the hosts keep none of their data */
     struct SurveyQueue *queue;
 } Survey;
 

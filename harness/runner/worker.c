@@ -187,7 +187,12 @@ static void trim_cache(Worker *worker)
 {
     g_autoptr(Arena) arena = arena_new();
     CleanRequest request = {.limit_mb = (long long)(worker->queue->host->cache_limit / (1 << 20))};
+    guint count = 0;
 
+    if (worker->run->survey && worker->run->survey->spends_data) {
+        request.spent_data.items = arena_own(arena, g_hash_table_get_keys_as_array(worker->data_sets, &count), g_free);
+        request.spent_data.count = count;
+    }
     worker_job(worker, arena, JOB_CLEAN, &request, "trimming the cache", &(CleanResult){0}, NULL);
     notify(worker->run->notifier, NOTICE_EVENT, "%s: done; sent %s", worker->options.label,
            format_size((double)client_bytes_sent(worker->client)).text);

@@ -315,7 +315,7 @@ bool batches_run(const SearchSubject *subject, const GPtrArray *batches, BatchRu
 {
     g_autoptr(Arena) arena = arena_new();
     g_auto(Trees) trees = {0};
-    Survey survey = {.arena = subject->arena, .tasks = arena_list(arena), .doing = run->doing};
+    Survey survey = {.arena = subject->arena, .tasks = arena_list(arena), .doing = run->doing, .spends_data = true};
     Experiment *experiment = experiment_for(arena, subject, batches, run, &trees, error);
     int last = run->counting == COUNT_BASE_LINES ? BASE : PATCHED;
     SurveyRequest request = {0};

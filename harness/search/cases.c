@@ -12,6 +12,10 @@
 /* Of the changed code alone. */
 #define WORTH_TELLING 0.05
 
+/* The largest case is timed if its counts differ by this much, and it is so many times as large as any other case. */
+#define OTHER_WORK 0.0005
+#define LARGER 8
+
 static const char *source_of(Arena *arena, const Shape *shape)
 {
     static const char *const words[N_ORIGINS] = {[FROM_SHAPES] = "the shape",
@@ -100,6 +104,19 @@ static const Count *choose_leads(Arena *arena, const Push *push, Direction direc
     return first;
 }
 
+/* What a change does to the use of memory shows only with much data. Code that does the very same work has no such
+ * change. */
+static bool needs_largest(const Count *largest, const GPtrArray *cases)
+{
+    if (!largest || fabs(count_change(largest, TOWARD_LOSS)) < OTHER_WORK)
+        return false;
+    EACH (Case, chosen, cases) {
+        if (chosen->row && LARGER * chosen->count->inside[PATCHED] > largest->inside[PATCHED])
+            return false;
+    }
+    return true;
+}
+
 /* Equal counts do not rule out a loss to caches, the kernel or a sleep. So without a worst case, the busiest is timed.
  */
 GPtrArray *cases_choose(Arena *arena, const Push *push)
@@ -107,9 +124,11 @@ GPtrArray *cases_choose(Arena *arena, const Push *push)
     GPtrArray *cases = arena_list(arena);
     const Count *worst = choose_leads(arena, push, TOWARD_LOSS, cases),
                 *best = choose_leads(arena, push, TOWARD_GAIN, cases);
-    Count *busiest = push_busiest(push);
+    Count *busiest = push_busiest(push), *largest = push_largest(push);
 
     if (!worst && busiest && !(best && best->candidate->shape == busiest->candidate->shape))
         choose(arena, cases, (Case){.kind = CASE_BUSIEST, .row = case_names[CASE_BUSIEST], .count = busiest});
+    if ((!worst || count_change(worst, TOWARD_LOSS) < SURE_TO_SHOW) && needs_largest(largest, cases))
+        choose(arena, cases, (Case){.kind = CASE_BUSIEST, .row = "largest", .count = largest});
     return cases;
 }

@@ -181,8 +181,9 @@ static void add_repeated(Arena *arena, Shape *shape, const char *statement, cons
     add_form(arena, shape, "",
              arena_printf(arena,
                           "SELECT s.* FROM generate_series(1, @{calls}) AS calls (n), LATERAL (%s"
-                          "CASE WHEN calls.n > 0 THEN %s END%s%s\n) AS s OFFSET 1e9",
-                          between(arena, statement, literal->start), value, cast, shape_quote(arena, literal->end)));
+                          "CASE WHEN calls.n > 0 THEN %s END%s%s%s) AS s OFFSET 1e9",
+                          between(arena, statement, literal->start), value, cast, shape_quote(arena, literal->end),
+                          strstr(statement, "--") ? "\n" : ""));
 }
 
 static void add_calls(Arena *arena, Shape *shape, const char *statement)
@@ -203,8 +204,8 @@ static void add_calls(Arena *arena, Shape *shape, const char *statement)
             add_repeated(arena, shape, statement, &literal, arena_printf(arena, "%s%s", literal.value, literal.cast),
                          "");
         else if (*token.start == '\'')
-            add_repeated(arena, shape, statement, &literal,
-                         arena_printf(arena, "repeat(%s, @{copies})", literal.value), "");
+            add_repeated(arena, shape, statement, &literal, arena_printf(arena, "repeat(%s, @{copies})", literal.value),
+                         "");
     }
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define CALLS "SELECT s.* FROM generate_series(1, 100) AS calls (n), LATERAL (SELECT "
-#define END "\n) AS s OFFSET 1e9"
+#define END ") AS s OFFSET 1e9"
 
 /* The last step is enlarged. A form is what it adds to the set-up, and its statement. */
 static const struct {

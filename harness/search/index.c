@@ -106,6 +106,11 @@ bool index_runs(const Indexed *indexed, const ChangedLine *line)
     return g_hash_table_contains(indexed->run, line_key(arena, line));
 }
 
+static bool is_searched(const SearchSubject *subject, CandidateKinds kind)
+{
+    return subject->matrix->candidates == CANDIDATES_ALL || subject->matrix->candidates == kind;
+}
+
 bool index_look_up(const SearchSubject *subject, Indexed *indexed, GError **error)
 {
     Arena *arena = subject->arena;
@@ -125,9 +130,12 @@ bool index_look_up(const SearchSubject *subject, Indexed *indexed, GError **erro
         return error_set(error, ERROR_FAILED, "the base's catalog could not be read\n%s",
                          arena_take(arena, text_printable(or_empty(answer->text))));
     *indexed = (Indexed){.seeds = arena_list(arena), .catalog = or_empty(answer->text)};
-    add_shapes(arena, batches, subject->written.shapes);
-    add_shapes(arena, batches, calls_shapes(arena, &subject->written, indexed->catalog, NULL));
-    add_scripts(arena, batches, scripts);
+    if (is_searched(subject, CANDIDATES_SHAPES))
+        add_shapes(arena, batches, subject->written.shapes);
+    if (is_searched(subject, CANDIDATES_CALLS))
+        add_shapes(arena, batches, calls_shapes(arena, &subject->written, indexed->catalog, NULL));
+    if (is_searched(subject, CANDIDATES_TESTS))
+        add_scripts(arena, batches, scripts);
     run.doing = "learning which candidates run which lines of the base, once for all patches on it";
     if (!batches_run(subject, batches, &run, error) || (!base.commit && !bases_remember(subject, error)))
         return false;

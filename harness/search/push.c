@@ -6,6 +6,7 @@
 /* In instructions. The first stands for the kernel's and the client's part of a round trip. */
 #define FIXED_COST 100e3
 #define DEAR_COST 30e6 /* above this, only numbers are varied */
+#define LARGE_COST 400e6
 #define MOST_COST 1.5e9
 #define LARGER_COST 8     /* a shape's larger form is taken to cost so many times as much */
 #define WORKER_COST 300e6 /* callgrind translates the server's code anew in each parallel worker */
@@ -196,6 +197,17 @@ Count *push_busiest(const Push *push)
     return first_of(best_of_each_shape(push, (Ranking){.measure = busyness_of, .direction = TOWARD_LOSS}));
 }
 
+static double bulk_of(const Count *count, Direction direction)
+{
+    (void)direction;
+    return count->counted && count->candidate->shape->origin != FROM_CALLS ? count->inside[PATCHED] : 0;
+}
+
+Count *push_largest(const Push *push)
+{
+    return first_of(best_of_each_shape(push, (Ranking){.measure = bulk_of, .direction = TOWARD_LOSS}));
+}
+
 int push_counted(const Push *push)
 {
     int counted = 0;
@@ -368,12 +380,36 @@ static void follow_leads(Push *push, Direction direction)
     }
 }
 
-/* A loss may begin at a size that no candidate has had. So the busiest is varied once, though it shows no change. */
+static void offer_most_rows(Push *push, const Count *count)
+{
+    const Shape *shape = count->candidate->shape;
+
+    for (int i = 0; i < list_length(shape->variables); i++) {
+        const Variable *variable = list_at(shape->variables, i);
+
+        if (strcmp(variable->name, "rows") != 0)
+            continue;
+        double now = count->candidate->values[i], power = fmax(power_of(push, shape, i), 1);
+        double rows = fmin(variable->most, now * pow(LARGE_COST / cost_of(count), 1 / power));
+        double unit = pow(10, floor(log10(fmax(rows, 1))));
+
+        if (rows >= 2 * now)
+            offer(push, candidate_with(push->arena, count->candidate, i, (int)(floor(rows / unit) * unit)),
+                  cost_of(count) * pow(rows / now, power));
+    }
+}
+
+/*
+ * A loss may begin at a size that no candidate has had. So the busiest is varied once, though it shows no change, and
+ * then gets as many rows as can be counted.
+ */
 static void explore_busiest(Push *push)
 {
-    Count *busiest = push->rounds == 1 ? push_busiest(push) : NULL;
+    Count *busiest = push->rounds <= 2 ? push_busiest(push) : NULL;
 
-    if (busiest && !busiest->moves)
+    if (busiest && push->rounds == 2)
+        offer_most_rows(push, busiest);
+    else if (busiest && !busiest->moves)
         explore(push, busiest);
 }
 

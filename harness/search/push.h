@@ -41,6 +41,9 @@ Count *push_inside_lead(const Push *push, Direction direction);
 /* The Count of whose work the changed code is the largest part, or NULL. */
 Count *push_busiest(const Push *push);
 
+/* Of the Counts that have data, the one with most instructions in the changed code, or NULL. */
+Count *push_largest(const Push *push);
+
 /* The Counts that differ from this one only in one number, in its order. It is the number that matters most. */
 GPtrArray *push_series(const Push *push, const Count *count, int *variable);
 

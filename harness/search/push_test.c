@@ -82,9 +82,21 @@ static void test_equal_counts_end_the_search_soon(void)
     g_autoptr(Arena) arena = arena_new();
     const Push *push = pushed(arena, nothing);
 
-    g_assert_cmpint(push_counted(push), <, 15);
+    g_assert_cmpint(push_counted(push), <, 16);
     g_assert_null(push_inside_lead(push, TOWARD_LOSS));
     g_assert_nonnull(push_busiest(push));
+}
+
+static double beyond_a_size(const int *values)
+{
+    return values[ROWS] > 100000 ? 200.0 * values[ROWS] : 0;
+}
+
+static void test_a_loss_at_many_rows_is_found_without_a_lead(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+
+    g_assert_cmpuint(push_leads(pushed(arena, beyond_a_size), TOWARD_LOSS)->len, ==, 1);
 }
 
 static void test_cost_that_has_only_moved_is_no_change(void)
@@ -124,6 +136,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/push/loss", test_a_small_loss_inside_is_pushed_to_a_large_one);
     g_test_add_func("/push/equal", test_equal_counts_end_the_search_soon);
+    g_test_add_func("/push/rows", test_a_loss_at_many_rows_is_found_without_a_lead);
     g_test_add_func("/push/moved", test_cost_that_has_only_moved_is_no_change);
     g_test_add_func("/push/curve", test_a_curve_is_followed_to_its_peak_and_its_crossing);
     return g_test_run();

@@ -18,6 +18,7 @@
 /* The budget is for about so many rounds. In one, a server needs some seconds to start under callgrind. */
 #define USUAL_ROUNDS 5
 #define START_SECONDS 5
+#define NEVER 1e9
 
 /* A candidate with more instructions is not warmed up, since filling the caches is next to nothing beside it. */
 #define LARGE_COUNT 40e6
@@ -62,29 +63,34 @@ static bool count_round(const SearchSubject *subject, const GPtrArray *round, co
 
 /*
  * A round's size does not depend on the time that is left. So a search that is run again plans the same rounds, finds
- * them in the cache, and goes on from there. The first round also builds, which is no part of the budget.
+ * them in the cache, and goes on from there. The first round also builds, which is no part of the budget. Nor is a wait
+ * for a host, which moves the deadline of a token.
  */
 static bool push_within_budget(const SearchSubject *subject, Push *push, Widened *widened, SearchFinding *finding,
                                GError **error)
 {
     double budget = subject->matrix->search, seconds = budget / USUAL_ROUNDS, end = 0;
+    CancelToken waits = {.parent = cancel_current(), .deadline = clock_seconds() + NEVER};
+    bool ok = true;
 
     EACH (Prospect, prospect, widened->prospects)
         push_offer(push, prospect->candidate, INSTRUCTIONS_A_LINE * prospect->lines);
-    for (int number = 1;; number++) {
+    cancel_follow(&waits);
+    for (int number = 1; ok; number++) {
         const GPtrArray *round = push_round(push, seconds);
 
-        finding->cut_short = round->len && number > 1 && clock_seconds() >= end;
+        finding->cut_short = round->len && number > 1 && clock_seconds() - waits.deadline >= end;
         if (!round->len || finding->cut_short)
-            return true;
-        if (!count_round(subject, round,
+            break;
+        ok = count_round(subject, round,
                          arena_printf(subject->arena, "round %d: counting the instructions of %u candidate%s", number,
                                       round->len, plural(round->len)),
-                         seconds, widened, error))
-            return false;
+                         seconds, widened, error);
         if (number == 1)
-            end = clock_seconds() + budget - seconds - START_SECONDS;
+            end = clock_seconds() - waits.deadline + budget - seconds - START_SECONDS;
     }
+    cancel_follow(waits.parent);
+    return ok;
 }
 
 /*
@@ -201,7 +207,7 @@ static bool search(SearchSubject *subject, const ChangeReach *change, const char
         return false;
     searched->finding->counted = push_counted(push);
     GPtrArray *cases = choose_cases(subject, push, &widened, error);
-    Case fatal = {.kind = CASE_FATAL, .row = case_names[CASE_FATAL], .count = &(Count){.candidate = widened.fatal}};
+    Case fatal = {.kind = CASE_FATAL, .row = "extreme", .count = &(Count){.candidate = widened.fatal}};
 
     if (!cases)
         return false;
@@ -265,6 +271,7 @@ bool search_narrow(Arena *arena, Node *document, const Matrix *matrix, const GPt
     }
     node_put(arena, document, "workloads", workloads);
     node_remove(document, "search");
+    node_remove(document, "candidates");
     if (!has_clients)
         node_remove(document, "clients");
     return list_length(workloads->children) > 0;

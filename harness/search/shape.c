@@ -120,8 +120,9 @@ typedef struct {
 
 static void expand(Expansion *expansion, const char *text, GString *out);
 
-/* format() gets the text with its own percent signs doubled. */
-static void append_list(Expansion *expansion, int count, const char *between, const char *item, GString *out)
+/* format() gets the text with its own percent signs doubled. `gap` keeps the name apart from a word that follows. */
+static void append_list(Expansion *expansion, int count, const char *between, const char *item, const char *gap,
+                        GString *out)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) pattern = g_string_new(NULL);
@@ -133,7 +134,7 @@ static void append_list(Expansion *expansion, int count, const char *between, co
     g_string_append_printf(expansion->queries,
                            "SELECT string_agg(format(%s, i), %s) AS list%d FROM generate_series(1, %d) AS i \\gset\n",
                            sql_literal(arena, pattern->str), sql_literal(arena, between), ++expansion->lists, count);
-    g_string_append_printf(out, ":list%d", expansion->lists);
+    g_string_append_printf(out, ":list%d%s", expansion->lists, gap);
 }
 
 /* `rest` is what follows the variable's name and its bar. Returns what follows the repeat. */
@@ -153,7 +154,8 @@ static const char *append_repeat(Expansion *expansion, int count, const char *re
         expand(expansion, item, out);
     }
     if (expansion->queries && out->len - start > LONGEST_REPEAT)
-        append_list(expansion, count, between, item, g_string_truncate(out, start));
+        append_list(expansion, count, between, item, strchr(" ,;)]", end[strlen("@)")]) ? "" : " ",
+                    g_string_truncate(out, start));
     expansion->counter = NULL;
     return end + strlen("@)");
 }

@@ -37,6 +37,8 @@ static void test_a_long_repeat_is_shown_as_the_query_that_makes_it(void)
                     "SELECT string_agg(format('''a'' || %1$s %% 10', i), ', ') AS list1 FROM\n"
                     "  generate_series(1, 500) AS i \\gset\n"
                     "SELECT '@{none}', :list1;");
+    g_assert_true(g_str_has_suffix(
+        candidate_for_people(arena, with_statement(arena, "@(count||abs(@)a@(count||)@)", 500)), "\n:list1 a:list2;"));
 }
 
 static void check_candidate(const Candidate *candidate)

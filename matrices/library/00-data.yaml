@@ -114,3 +114,14 @@ x-blobs: &blobs
   setup: |
     CREATE TABLE picture AS SELECT lo_from_bytea((100000 + g)::oid, repeat(md5(g::text), 100)::bytea) AS data
       FROM generate_series(1, :rows / 100) AS g;
+
+x-objects: &objects
+  variables: {rows: 20000}
+  setup: |
+    CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+    SELECT format(command, g) FROM generate_series(1, :rows / 50) AS g, unnest(ARRAY[
+        'CREATE TABLE t%s (id serial PRIMARY KEY, n int CHECK (n > 0))', 'CREATE SEQUENCE s%s', 'CREATE VIEW v%1$s AS TABLE t%1$s',
+        'CREATE FUNCTION f%s() RETURNS int RETURN 1', 'CREATE TYPE e%s AS ENUM ()', 'CREATE DOMAIN d%s AS int',
+        'CREATE TRIGGER a AFTER INSERT ON t%s EXECUTE FUNCTION pass()', 'CREATE POLICY p ON t%s USING (n > 1)',
+        'COMMENT ON TABLE t%s IS $$a table$$', 'GRANT SELECT ON t%s TO PUBLIC'])
+      WITH ORDINALITY AS c (command, place) ORDER BY g, place \gexec

@@ -8,6 +8,11 @@ pg-dump-schema:
   about: pg_dump of many tables' definitions.
   command: pg_dump --schema-only
 
+pg-dump-objects:
+  <<: *objects
+  about: pg_dump of many objects of each kind.
+  command: pg_dump
+
 base-backup:
   <<: *shop
   about: pg_basebackup, with its manifest.

@@ -26,6 +26,14 @@
         - (k, v) > (1, 1)
         - k IS NOT NULL AND v IS NULL
     statement: SELECT count(*) FROM t WHERE @{filter}
+  btree-wide:
+    setup: "@{wide}\nCREATE INDEX i ON t (@(count|, |c@{i}@));"
+    settings: {enable_seqscan: "off", enable_sort: "off", enable_bitmapscan: "off"}
+    variables:
+      rows: 500 in 1..50000
+      count: 8 in 1..32
+      use: ["SELECT * FROM t ORDER BY c1 OFFSET @{rows}", "SELECT count(*) FROM t WHERE c@{count} IS NULL", REINDEX INDEX i]
+    statement: "@{use}"
   bitmap-scan:
     setup: "@{ints}\nCREATE INDEX ON t USING @{method} (k);\nCREATE INDEX ON t (v);"
     settings: {enable_seqscan: "off", enable_indexscan: "off", enable_indexonlyscan: "off", work_mem: "@{memory}"}
@@ -38,6 +46,11 @@
     settings: {maintenance_work_mem: "@{memory}"}
     variables: {memory: ["", 1MB], definition: ["(k)", "(v, k)", "(k) INCLUDE (id)", "USING hash (k)", "USING brin (k)", "((k IS NULL)) WHERE v > 0"]}
     statement: BEGIN; CREATE INDEX ON t @{definition}; ROLLBACK
+  index-build-concurrently:
+    setup: "@{index}"
+    variables: {command: [CREATE INDEX CONCURRENTLY i ON t (k), REINDEX TABLE CONCURRENTLY t]}
+    reset: DROP INDEX IF EXISTS i
+    statement: "@{command}"
   index-insert:
     setup: "@{empty}\nCREATE INDEX ON s @{definition};"
     variables: {definition: ["(k)", "(v, k)", "USING hash (k)", "USING brin (k)"]}
@@ -111,5 +124,5 @@
     variables:
       rows: 300 in 1..30000
       method: [gin (k gin_trgm_ops), gist (k gist_trgm_ops)]
-      use: [REINDEX INDEX i, "SELECT count(*) FROM t WHERE k LIKE '%abc%'", "SELECT count(*) FROM t WHERE k % 'abc123'", "SELECT count(*) FROM t WHERE k ~ 'ab[c-f]1'"]
+      use: [REINDEX INDEX i, "SELECT count(*) FROM t WHERE k LIKE '%abc%'", "SELECT count(*) FROM t WHERE k % 'abc123'", "SELECT count(*) FROM t WHERE k % (SELECT min(k) FROM t)", "SELECT count(*) FROM t WHERE k ~ 'ab[c-f]1'"]
     statement: "@{use}"

@@ -111,6 +111,14 @@
     variables: {dead: ["false", "true"]}
     reset: TRUNCATE s; INSERT INTO s TABLE t; UPDATE s SET v = 0 WHERE @{dead}
     statement: SELECT count(*) FROM s
+  evicted:
+    setup: "CREATE EXTENSION pg_buffercache;\n@{ints}\nCREATE INDEX i ON t (k);"
+    settings: {enable_seqscan: "off"}
+    variables:
+      rows: 10000 in 1..200000
+      use: [SELECT sum(v) FROM t, SELECT sum(v) FROM t WHERE k >= 0, SELECT * FROM t ORDER BY k OFFSET 1e9, ANALYZE t, VACUUM (DISABLE_PAGE_SKIPPING) t]
+    reset: SELECT pg_buffercache_evict_relation('t'), pg_buffercache_evict_relation('i')
+    statement: "@{use}"
   analyze:
     setup: "@{table}\n@{more}"
     variables: {more: ["", "CREATE STATISTICS ON k, v FROM t;", "ALTER TABLE t ALTER k SET STATISTICS 10000;"]}

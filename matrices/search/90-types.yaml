@@ -12,6 +12,8 @@ types:
     - "rpad('', @{size}, E'a\"\\\\\\n''<&')"
     - "rpad('', @{size}, '1234567890')"
     - "repeat(' ', @{size})"
+    - "rpad('', @{size}, 'Größe fox ') COLLATE \"en-x-icu\""
+    - "rpad('', @{size}, 'Größe fox ') COLLATE pg_c_utf8"
   # A text after the first argument is mostly a pattern or a word.
   word:
     - "'%' || rpad('', @{size}, 'brown dog ') || '%'"

@@ -232,6 +232,16 @@ bool job_clean(Job *job, Fault *fault)
     const CleanRequest *request = job->request;
     CacheSize size;
 
+    for (size_t i = 0; i < request->spent_data.count; i++) {
+        const char *key = request->spent_data.items[i];
+
+        if (!job_check_id(key, "spent_data", fault))
+            return false;
+        Path data_set = path_format("%s/data/%s", job->work, key);
+
+        if (file_exists(data_set.text) && !evict(job->work, data_set.text, fault))
+            return false;
+    }
     if (!folder_clear(job_writable(job, "").text, fault) || !cache_trim(job->work, request->limit_mb, &size, fault))
         return false;
     *(CleanResult *)job->result = (CleanResult){.before_bytes = size.before, .after_bytes = size.after};

@@ -5,7 +5,7 @@
  *     blobs     uploads                        trees     a warm build tree for each set of build options
  *     bases     unpacked source                installs  what a build installed
  *     data      a data set and its live copy   jobs      results that have not been fetched
- *     logs      of builds                      coverage  the counts of one workload on a coverage build
+ *     logs      of builds                      ccache    the compiler's cache
  *
  * The key of whatever a sandboxed job makes includes its realm. So it serves no job of another realm, and none
  * without a sandbox.

@@ -78,15 +78,33 @@ def edit(sim, **rounds):
 def test_a_loss_behind_a_size_and_a_gain_in_a_rare_choice_are_found(pgjoust, server):
     patch = server.patch(edit(server, limit="limit > 700 ? 400000 : 20000", trigrams=30000, never=2))
     flags = ["--repo", server, "--workload", "auto", "--blocks", 4, "--search", "30s", "--key", "explain=false"]
-    mail = pgjoust("compare", patch, *flags, "--fail-on-regression", status=3, timeout=600).stdout
+    done = pgjoust("compare", patch, *flags, "--fail-on-regression", status=3, timeout=600)
+    mail = done.stdout
     assert " ".join(mail.split()).startswith("A search for the worst and the best SQL ran 2 of the 3 lines that the "
                                              "patch changes. It ran none in never.")
     assert pgjoust("reach", patch, "--repo", server).stdout.startswith(mail[:60])
+    assert "made the data of candidates" in done.stderr
+    assert len(list(pgjoust.work.glob("data/*"))) <= done.stderr.count("made the data") - done.stderr.count("of candidates")
     report = pgjoust.json("report")
     cases = {case["kind"]: case for case in report["searches"][0]["cases"]}
     assert int(re.findall(r"LIMIT (\d+)", cases["worst"]["sql"])[0]) > 700 and "'ab[c-f]1'" in cases["best"]["sql"]
     assert cases["worst"]["sql"] in mail and cases["worst"]["source"] == "the shape sort-limit"
     assert {row["workload"]: row["verdict"] for row in report["comparisons"]} == {"worst": "slower", "best": "faster"}
+
+
+def test_a_changed_macro_or_table_is_stood_for_by_its_uses(pgjoust, server):
+    defined = "#define ROUNDS \\\n    20000\nstatic const int rounds[] = {\n    1,\n};\nvolatile long done;"
+    text = server.read().replace("volatile long done;", defined)
+    server.commit({S_LOCK: text.replace("spin(20000)", "spin(ROUNDS)").replace("spin(1)", "spin(rounds[0])")})
+
+    def opening(old, new):
+        patch = server.patch({S_LOCK: server.read().replace(old, new)})
+        return " ".join(pgjoust("reach", patch, "--repo", server, "--key", "candidates=shapes").stdout.split())
+
+    assert "ran 1 of the 1 line that the patch changes. It may miss what changes outside" in opening(" 20000", " 9")
+    assert "ran 0 of the 1 line " in opening("    1,\n}", "    2,\n}")
+    declared = opening("volatile long done;", "volatile long done;\nextern int\nunused(int a);")
+    assert "found no line" in declared and "It may miss" not in declared
 
 
 def test_a_night_searches_each_new_commit_with_the_first_one_s_index(pgjoust, server):
