@@ -9,6 +9,9 @@
 /* As logarithms of ratios. Below this, the instructions may well not show as time, so the next lead is timed too. */
 #define SURE_TO_SHOW 0.15
 
+/* A smaller gain takes minutes to time, and changes nothing beside such a loss. */
+#define GAIN_BESIDE_LOSS 0.05
+
 /* Of the changed code alone. */
 #define WORTH_TELLING 0.05
 
@@ -85,14 +88,14 @@ static void choose(Arena *arena, GPtrArray *cases, Case chosen)
 }
 
 /* Returns the one that is to be timed first, or NULL. */
-static const Count *choose_leads(Arena *arena, const Push *push, Direction direction, GPtrArray *cases)
+static const Count *choose_leads(Arena *arena, const Push *push, Direction direction, double least, GPtrArray *cases)
 {
     const GPtrArray *leads = push_leads(push, direction);
     Count *first = leads->len ? list_at(leads, 0) : NULL, *second = leads->len > 1 ? list_at(leads, 1) : NULL;
     Count *inside = push_inside_lead(push, direction);
     CaseKind kind = direction == TOWARD_LOSS ? CASE_WORST : CASE_BEST;
 
-    if (!first || count_change(first, direction) < WORTH_TIMING) {
+    if (!first || count_change(first, direction) < least) {
         if (inside && count_inside_change(inside, direction) >= WORTH_TELLING)
             choose(arena, cases, (Case){.kind = kind, .count = inside});
         return NULL;
@@ -122,13 +125,14 @@ static bool needs_largest(const Count *largest, const GPtrArray *cases)
 GPtrArray *cases_choose(Arena *arena, const Push *push)
 {
     GPtrArray *cases = arena_list(arena);
-    const Count *worst = choose_leads(arena, push, TOWARD_LOSS, cases),
-                *best = choose_leads(arena, push, TOWARD_GAIN, cases);
+    const Count *worst = choose_leads(arena, push, TOWARD_LOSS, WORTH_TIMING, cases);
+    bool clear_loss = worst && count_change(worst, TOWARD_LOSS) >= SURE_TO_SHOW;
+    const Count *best = choose_leads(arena, push, TOWARD_GAIN, clear_loss ? GAIN_BESIDE_LOSS : WORTH_TIMING, cases);
     Count *busiest = push_busiest(push), *largest = push_largest(push);
 
     if (!worst && busiest && !(best && best->candidate->shape == busiest->candidate->shape))
         choose(arena, cases, (Case){.kind = CASE_BUSIEST, .row = case_names[CASE_BUSIEST], .count = busiest});
-    if ((!worst || count_change(worst, TOWARD_LOSS) < SURE_TO_SHOW) && needs_largest(largest, cases))
+    if (!clear_loss && needs_largest(largest, cases))
         choose(arena, cases, (Case){.kind = CASE_BUSIEST, .row = "largest", .count = largest});
     return cases;
 }
