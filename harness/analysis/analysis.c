@@ -6,6 +6,7 @@
 #include "harness/analysis/gaps.h"
 #include "harness/analysis/validity.h"
 #include "harness/base/text.h"
+#include "harness/model/finding.h"
 
 bool cells_share_table(const Cell *a, const Cell *b)
 {
@@ -175,6 +176,7 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
                            .waits = arena_list(arena),
                            .differences = arena_list(arena),
                            .failures = arena_list(arena),
+                           .searches = findings_read(arena, experiment),
                            .gaps = arena_list(arena),
                            .warnings = arena_list(arena)};
     analysis->profiles = profiles_read(arena, analysis->index);

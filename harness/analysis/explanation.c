@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "harness/analysis/attribution.h"
-#include "harness/model/finding.h"
 #include "harness/model/patched_functions.h"
 
 /* A figure accounts for a change in time if its own ratio, as a logarithm, is at least this part of the time's. */
@@ -290,7 +289,7 @@ static GPtrArray *largest_changes(const Analysis *analysis, const char *host,
                                   bool (*wanted)(const Experiment *, const Comparison *))
 {
     const Comparison *largest[2] = {NULL, NULL};
-    bool both = findings_read(analysis->arena, analysis->experiment)->len > 0;
+    bool both = analysis->searches->len > 0;
     GPtrArray *rows = arena_list(analysis->arena);
 
     EACH (Comparison, row, analysis->comparisons) {

@@ -43,11 +43,51 @@ static bool has_difference(const Analysis *analysis, const Comparison *row, bool
     return false;
 }
 
+/* Whether one workload, or the search's candidates together, have run half of the changed lines on both sides. */
+static bool has_compared_enough(const Experiment *experiment, const SearchFinding *finding)
+{
+    EACH (Reach, reach, experiment->reaches) {
+        if (strcmp(reach->variant, finding->variant) == 0 && reach->run_lines > 0 &&
+            2 * reach->run_lines >= reach->changed_lines)
+            return true;
+    }
+    return finding->compared_lines > 0 && 2 * finding->compared_lines >= finding->changed_lines;
+}
+
+static bool has_unconfirmed_loss(const Analysis *analysis, const SearchFinding *finding)
+{
+    bool counted = false;
+
+    EACH (Comparison, row, analysis->comparisons) {
+        if (row->verdict == STATS_SLOWER && strcmp(row->variant->name, finding->variant) == 0)
+            return false;
+    }
+    EACH (FoundCase, found, finding->cases)
+        counted |= found->kind == CASE_WORST;
+    return counted;
+}
+
+/* A search rules a loss out only if the changed code has run, and has cost no more. Returns why not, or NULL. */
+static const char *left_open_by_search(const Analysis *analysis, const Comparison *row)
+{
+    EACH (SearchFinding, finding,
+          row->verdict == STATS_SAME || row->verdict == STATS_UNCLEAR ? analysis->searches : NULL) {
+        if (strcmp(finding->variant, row->variant->name) != 0)
+            continue;
+        if (!has_compared_enough(analysis->experiment, finding))
+            return "most of the changed code has not run";
+        if (has_unconfirmed_loss(analysis, finding))
+            return "the changed code does more work in its worst case";
+    }
+    return NULL;
+}
+
 /* All of the row's doubts together, in the words of the gravest. A loss stands if any changed code has done the work.
  */
 static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
 {
     UncompiledExtent extent = uncompiled_extent(analysis, row);
+    const char *left_open = left_open_by_search(analysis, row);
     const struct {
         bool holds;
         Doubt doubt;
@@ -64,6 +104,7 @@ static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
           .no_slower = true}},
         {extent == UNCOMPILED_LIBRARY, {.why = "some changed code is not compiled", .no_same = true}},
         {wear_slows_down(analysis->index, row), {.why = "the work slows down as it runs", .no_same = true}},
+        {left_open != NULL, {.why = left_open, .no_same = true}},
         {answers_differ(analysis->differences, row->variant),
          {.why = "the results differ in another row", .no_faster = true}},
         {has_difference(analysis, row, was_seen_to_differ),
@@ -188,38 +229,11 @@ static void add_unmeasured_code(Analysis *analysis)
     }
 }
 
-static const Comparison *row_of(const Analysis *analysis, const Variant *variant, const char *workload,
-                                StatsVerdict verdict)
-{
-    EACH (Comparison, row, analysis->comparisons) {
-        if (row->variant == variant && strcmp(row->cell->workload, workload) == 0 && row->verdict == verdict)
-            return row;
-    }
-    return NULL;
-}
-
-/* Whether one workload, or the search's candidates together, have run half of the changed lines on both sides. */
-static bool has_compared_enough(const Experiment *experiment, const SearchFinding *finding)
-{
-    EACH (Reach, reach, experiment->reaches) {
-        if (strcmp(reach->variant, finding->variant) == 0 && reach->run_lines > 0 &&
-            2 * reach->run_lines >= reach->changed_lines)
-            return true;
-    }
-    return finding->compared_lines > 0 && 2 * finding->compared_lines >= finding->changed_lines;
-}
-
-/* A search rules a loss out only if the changed code has run, and has cost no more. */
 static void add_finding(Analysis *analysis, const SearchFinding *finding)
 {
     const Variant *variant = named_find(analysis->experiment->variants, finding->variant);
-    bool counted = false, confirmed = false;
 
-    EACH (FoundCase, found, finding->cases) {
-        counted |= found->kind == CASE_WORST;
-        confirmed |= found->kind == CASE_WORST && row_of(analysis, variant, found->workload, STATS_SLOWER);
-    }
-    if (counted && !confirmed)
+    if (has_unconfirmed_loss(analysis, finding))
         add(analysis, GAP_OTHER, variant, "%s does more work in its worst case, and the time has not confirmed that",
             variant->name);
     if (!has_compared_enough(analysis->experiment, finding))
@@ -253,7 +267,7 @@ void gaps_find(Analysis *analysis)
     const char *missing = experiment_decision(analysis->experiment, "", DECISION_MISSING);
 
     add_unmeasured_code(analysis);
-    EACH (SearchFinding, finding, findings_read(analysis->arena, analysis->experiment))
+    EACH (SearchFinding, finding, analysis->searches)
         add_finding(analysis, finding);
     add_failures(analysis);
     EACH (Variant, variant, analysis->experiment->variants)

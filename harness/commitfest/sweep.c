@@ -84,7 +84,8 @@ static bool judge_all(const Sweeping *sweep, GError **error)
 
     if (!sweep->pending->len)
         return true;
-    if (!reach_count(workspace->arena, sweep->template, SWEEP_BASE, true, sweep->pending, workspace->notifier, error))
+    if (!reach_count(workspace->arena, sweep->template, &(Covered){.variants = {SWEEP_BASE}}, true, sweep->pending,
+                     workspace->notifier, error))
         return false;
     g_ptr_array_sort(sweep->pending, by_turn);
     EACH (Pending, pending, sweep->pending) {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "harness/load/kind.h"
-#include "harness/reach/coverage.h"
 #include "harness/reach/lines.h"
 
 const char *const reach_general[] = {"pgbench-read", "pgbench-write", "hash-join", NULL};
@@ -99,7 +98,7 @@ static bool is_counted(const Matrix *matrix, const Workload *workload)
 }
 
 /* The base's counts serve every change, so they have all its files. */
-bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool on_base, const GPtrArray *changes,
+bool reach_count(Arena *arena, const Matrix *matrix, const Covered *counted, bool on_base, const GPtrArray *changes,
                  const Notifier *notifier, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new();
@@ -109,8 +108,7 @@ bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool o
                      .tolerant = matrix->picks};
     GPtrArray *paths = arena_list(scratch);
     g_auto(Trees) trees = {0};
-    Experiment *experiment =
-        coverage_experiment(scratch, matrix, &(Covered){.variants = {counted}}, notifier, &trees, error);
+    Experiment *experiment = coverage_experiment(scratch, matrix, counted, notifier, &trees, error);
 
     if (!experiment)
         return false;

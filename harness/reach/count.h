@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/model/reach.h"
+#include "harness/reach/coverage.h"
 #include "harness/source/changed.h"
 
 typedef struct {
@@ -34,7 +35,7 @@ extern const char *const reach_general[];
  * Fills in each ChangeReach from a coverage build of one of the matrix's variants, whose lines the changes must be in.
  * `on_base` says that this is the variant without the changes. The build and each workload's counts are cached.
  */
-bool reach_count(Arena *arena, const Matrix *matrix, const char *counted, bool on_base, const GPtrArray *changes,
+bool reach_count(Arena *arena, const Matrix *matrix, const Covered *counted, bool on_base, const GPtrArray *changes,
                  const Notifier *notifier, GError **error);
 
 /* The ChangedLines of the code, by a table of lines that says which have code. `all_counted` is as in a ChangeReach. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/analysis/comparison.h"
+#include "harness/reach/known.h"
 #include "harness/runner/survey_cache.h"
 #include "harness/store/notes.h"
 
@@ -36,8 +37,13 @@ static ChangeReach *find_one(const Workspace *workspace, const Experiment *exper
     }
     *change = (ChangeReach){variant->name,
                             .code = changed_code(arena, source, baseline->tree, variant->tree, matrix->picks, error)};
-    if (!change->code || !reach_count(arena, matrix, matrix->picks ? baseline->name : variant->name, matrix->picks,
-                                      arena_list_of(arena, change), workspace->notifier, error))
+    if (!change->code)
+        return NULL;
+    Covered counted = {.variants = {matrix->picks ? baseline->name : variant->name},
+                       .commit =
+                           matrix->picks ? known_with_files(arena, matrix, source, baseline, change->code) : NULL};
+
+    if (!reach_count(arena, matrix, &counted, matrix->picks, arena_list_of(arena, change), workspace->notifier, error))
         return NULL;
     EACH (WorkloadReach, found, matrix->picks ? NULL : change->workloads) {
         if (!store_put_reach(workspace->store, subject_of(arena, experiment, variant, found->workload), &found->reach,

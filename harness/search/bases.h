@@ -1,4 +1,4 @@
-/* The bases that have an index in the cache. A near one serves in place of a new one, and saves many minutes. */
+/* Which base's index a search uses. */
 #pragma once
 
 #include "harness/search/subject.h"
@@ -12,6 +12,3 @@ typedef struct {
 
 /* An earlier base serves if it is near, and has every function that the patch changes. */
 IndexedBase bases_choose(const SearchSubject *subject);
-
-/* Call once the index of the subject's own base is complete. */
-bool bases_remember(const SearchSubject *subject, GError **error);

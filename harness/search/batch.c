@@ -12,8 +12,8 @@
 #include "harness/reach/coverage.h"
 #include "harness/search/slice.h"
 
-/* A statement of a set-up may fail, and then costs only the candidates that need it. */
-#define SETUP_START "\\set ON_ERROR_STOP off\nSET statement_timeout = '60s';\n"
+/* A statement of a set-up may fail or take too long, and then costs only the candidates that need it. */
+#define SETUP_START "\\set ON_ERROR_STOP off\nSET statement_timeout = '5s';\n"
 #define SETUP_END "RESET ALL;\n"
 
 #define STATEMENT_LIMIT "SET statement_timeout = '6s'"
@@ -336,7 +336,8 @@ bool batches_run(const SearchSubject *subject, const GPtrArray *batches, BatchRu
     }
     if (!survey_run(&survey, experiment, &trees, subject->notifier, error) || (code && !coverage_check(code, error)))
         return false;
-    run->code = code ? code->results[last].lines : NULL;
+    for (int side = 0; code && side <= last; side++)
+        run->code[side] = code->results[side].lines;
     EACH (Batch, batch, batches)
         note_failures(batch, last);
     return true;

@@ -39,10 +39,10 @@ typedef enum {
 
 typedef struct {
     Counting counting;
-    const char *doing;  /* for people */
-    const char *commit; /* on which the baseline is put; may be NULL */
-    int seconds;        /* for a batch; 0 for no limit */
-    const char *code;   /* is set, if lines are counted: the table of those that have code, on the last side */
+    const char *doing;         /* for people */
+    const char *commit;        /* on which the baseline is put; may be NULL */
+    int seconds;               /* for a batch; 0 for no limit */
+    const char *code[N_SIDES]; /* is set, if lines are counted: the table of those that have code */
 } BatchRun;
 
 /* Runs each Batch, unless the cache has its answer. */

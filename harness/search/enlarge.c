@@ -130,12 +130,12 @@ static void add_more_rows(Arena *arena, Shape *shape, const GPtrArray *tables, c
         append_fill(arena, fill, list_at(tables, i));
     if (fill->len)
         add_form(arena, shape, fill->str, statement);
-    add_form(
-        arena, shape,
-        arena_printf(arena,
-                     "INSERT INTO %s SELECT r.* FROM %s AS r, generate_series(1, @{copies}) ON CONFLICT DO NOTHING;\n",
-                     first, first),
-        statement);
+    add_form(arena, shape,
+             arena_printf(arena,
+                          "INSERT INTO %s SELECT r.* FROM generate_series(1, @{rows}), %s AS r LIMIT @{rows} "
+                          "ON CONFLICT DO NOTHING;\n",
+                          first, first),
+             statement);
 }
 
 /* A constant with its type, as in date '2020-01-01' or '1'::numeric(5, 2). */

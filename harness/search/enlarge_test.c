@@ -16,11 +16,12 @@ static const struct {
       "INSERT INTO s.b (x) SELECT g FROM generate_series(1, 200) AS g ON CONFLICT DO NOTHING;\n"
       "INSERT INTO a (x, y, w) SELECT g, g, g % 10 FROM generate_series(1, 200) AS g ON CONFLICT DO NOTHING;"
       "SELECT FROM s.b, a",
-      "INSERT INTO s.b SELECT r.* FROM s.b AS r, generate_series(1, 16) ON CONFLICT DO NOTHING;SELECT FROM s.b, a"}},
+      "INSERT INTO s.b SELECT r.* FROM generate_series(1, 200), s.b AS r LIMIT 200 ON CONFLICT DO NOTHING;SELECT FROM "
+      "s.b, a"}},
     {"a write through a view",
      "CREATE TABLE a AS SELECT 1; CREATE VIEW v AS TABLE a; EXPLAIN ANALYZE DELETE FROM v;",
      {"BEGIN;\nDELETE FROM v;\nROLLBACK",
-      "INSERT INTO a SELECT r.* FROM a AS r, generate_series(1, 16) ON CONFLICT DO NOTHING;"
+      "INSERT INTO a SELECT r.* FROM generate_series(1, 200), a AS r LIMIT 200 ON CONFLICT DO NOTHING;"
       "BEGIN;\nDELETE FROM v;\nROLLBACK"}},
     {"a text and a number",
      "SELECT f('@{calls}', 1.5, 3);",

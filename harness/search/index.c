@@ -1,6 +1,7 @@
 #include "harness/search/index.h"
 
 #include "harness/base/text.h"
+#include "harness/reach/known.h"
 #include "harness/search/bases.h"
 #include "harness/search/calls.h"
 #include "harness/search/tests.h"
@@ -137,9 +138,10 @@ bool index_look_up(const SearchSubject *subject, Indexed *indexed, GError **erro
     if (is_searched(subject, CANDIDATES_TESTS))
         add_scripts(arena, batches, scripts);
     run.doing = "learning which candidates run which lines of the base, once for all patches on it";
-    if (!batches_run(subject, batches, &run, error) || (!base.commit && !bases_remember(subject, error)))
+    if (!batches_run(subject, batches, &run, error) ||
+        (!base.commit && !known_add(arena, subject->matrix, subject->variants[BASE], error)))
         return false;
-    const GPtrArray *lines = reach_changed_lines(arena, base.code, run.code, &all_counted);
+    const GPtrArray *lines = reach_changed_lines(arena, base.code, run.code[BASE], &all_counted);
     const GPtrArray *hits = dense_hits(arena, batches, BASE, lines);
 
     note_run_lines(subject, lines, hits, indexed);

@@ -109,6 +109,12 @@ double count_inside_change(const Count *count, Direction direction)
     return difference > 0 ? log1p(difference / fmin(count->inside[BASE], count->inside[PATCHED])) : 0;
 }
 
+bool count_is_indirect(const Count *count)
+{
+    return fabs(count_change(count, TOWARD_LOSS)) >= WORTH_TIMING &&
+           fabs(count->total[PATCHED] - count->total[BASE]) > 2 * fabs(count->inside[PATCHED] - count->inside[BASE]);
+}
+
 /* Of two that change about as much, the smaller and plainer one scores higher. */
 static double score_of(const Count *count, Direction direction)
 {
@@ -375,6 +381,12 @@ static void follow_leads(Push *push, Direction direction)
     for (int i = 0; i < most && i < list_length(by_score); i++) {
         Count *lead = list_at(by_score, i);
 
+        if (count_is_indirect(lead) && !lead->doubted) {
+            lead->doubted = true;
+            lead->expected = cost_of(lead);
+            g_ptr_array_add(push->offered, lead);
+            most++;
+        }
         if (score_of(lead, direction) >= fmax(LEAST_PROMISE, score_of(first_of(by_score), direction) / 4))
             follow(push, lead, direction);
     }

@@ -19,6 +19,7 @@ typedef struct {
     double total[N_SIDES];
     double inside[N_SIDES]; /* the changed code, with what it calls; 0 if that is not known */
 
+    bool doubted;     /* it has been offered for a second count */
     GPtrArray *moves; /* the counts that differ from it in one variable; NULL until those are chosen */
 } Count;
 
@@ -49,6 +50,9 @@ GPtrArray *push_series(const Push *push, const Count *count, int *variable);
 
 /* How many were counted on both sides. */
 int push_counted(const Push *push);
+
+/* Whether most of its change is outside the changed code. That may be another plan, or chance. */
+bool count_is_indirect(const Count *count);
 
 /* As the logarithm of a ratio, and positive in this direction: of a round trip, and of the changed code alone. */
 double count_change(const Count *count, Direction direction);

@@ -9,6 +9,7 @@
 #include "harness/matrix/matrix.h"
 #include "harness/reach/pick.h"
 #include "harness/search/cases.h"
+#include "harness/search/vary.h"
 #include "harness/search/widen.h"
 #include "harness/source/uses.h"
 
@@ -73,6 +74,8 @@ static bool push_within_budget(const SearchSubject *subject, Push *push, Widened
     CancelToken waits = {.parent = cancel_current(), .deadline = clock_seconds() + NEVER};
     bool ok = true;
 
+    if (widened->fatal)
+        push_offer(push, vary_smaller(subject->arena, widened->fatal), LARGE_COUNT);
     EACH (Prospect, prospect, widened->prospects)
         push_offer(push, prospect->candidate, INSTRUCTIONS_A_LINE * prospect->lines);
     cancel_follow(&waits);
@@ -94,8 +97,8 @@ static bool push_within_budget(const SearchSubject *subject, Push *push, Widened
 }
 
 /*
- * A test's statement may have run only thanks to another candidate's set-up, such as a role. So each that is chosen is
- * counted again by itself, and may then give way to the next.
+ * A test's statement may have run only thanks to another candidate's set-up, such as a role, and an indirect change may
+ * come from what ran before. So such a case is counted again by itself, and may then give way to the next.
  */
 static GPtrArray *choose_cases(const SearchSubject *subject, const Push *push, Widened *widened, GError **error)
 {
@@ -105,7 +108,7 @@ static GPtrArray *choose_cases(const SearchSubject *subject, const Push *push, W
         before = checked->len;
         cases = cases_choose(subject->arena, push);
         EACH (Case, chosen, cases) {
-            if (chosen->count->candidate->shape->origin < FROM_LIBRARY ||
+            if ((chosen->count->candidate->shape->origin < FROM_LIBRARY && !count_is_indirect(chosen->count)) ||
                 g_ptr_array_find(checked, chosen->count, NULL))
                 continue;
             g_ptr_array_add(checked, chosen->count);

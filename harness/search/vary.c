@@ -35,15 +35,29 @@ void vary_numbers(Arena *arena, const Candidate *candidate, const GArray *values
 
     for (int i = 0; i < list_length(candidate->shape->variables); i++) {
         const Variable *variable = list_at(candidate->shape->variables, i);
-        int large = MIN(LARGE_FACTOR * variable->usual, variable->most);
+        int large = MIN(LARGE_FACTOR * MAX(variable->usual, 4), variable->most);
 
         if (!used[i] || variable->choices)
             continue;
-        add_number(arena, candidate, i, MAX(variable->least, 1), out);
+        if (variable->usual > 0)
+            add_number(arena, candidate, i, MAX(variable->least, 1), out);
         add_number(arena, candidate, i, large, out);
         for (guint j = 0; values && j < values->len; j++) {
             if (g_array_index(values, int, j) <= MAX(large, LARGEST_VALUE))
                 add_number(arena, candidate, i, g_array_index(values, int, j), out);
         }
     }
+}
+
+Candidate *vary_smaller(Arena *arena, const Candidate *candidate)
+{
+    Candidate *smaller = candidate_usual(arena, candidate->shape);
+
+    for (int i = 0; i < list_length(candidate->shape->variables); i++) {
+        const Variable *variable = list_at(candidate->shape->variables, i);
+
+        smaller->values[i] =
+            variable->choices ? candidate->values[i] : MAX((candidate->values[i] + 3) / 4, variable->least);
+    }
+    return smaller;
 }

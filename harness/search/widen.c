@@ -18,6 +18,7 @@
 #define MOST_CONSTANTS 4
 
 #define PROSPECTS_BY_SHARE 100
+#define PROSPECTS_OF_OLD_LINES 40
 #define PROSPECTS_BY_RATIO 20 /* in each direction */
 #define PROSPECTS_OF_A_SHAPE 3
 #define LEAST_RATIO 0.01
@@ -265,6 +266,16 @@ static void add_prospects(Arena *arena, const GPtrArray *const *lists, int count
     }
 }
 
+/* Where a patch removes code, the lines that stand for it on its own side may run in any statement. */
+static GPtrArray *on_old_lines(const SearchSubject *subject, const GPtrArray *batches, const char *code)
+{
+    Arena *arena = subject->arena;
+    bool all_counted;
+    const GPtrArray *lines = reach_changed_lines(arena, subject->code[BASE], code, &all_counted);
+
+    return dense_choose(arena, dense_hits(arena, batches, BASE, lines), PROSPECTS_OF_OLD_LINES);
+}
+
 static void note_fatal(Batch *batch, Widened *widened)
 {
     for (int i = 0; i < batch_size(batch); i++) {
@@ -290,7 +301,8 @@ bool widen(const SearchSubject *subject, const Indexed *indexed, Widened *widene
     g_ptr_array_add(batches, batch_around(subject, seeds));
     if (!batches_run(subject, batches, &run, error))
         return false;
-    const GPtrArray *lines = reach_changed_lines(arena, subject->code[PATCHED], run.code, &widened->all_counted);
+    const GPtrArray *lines =
+        reach_changed_lines(arena, subject->code[PATCHED], run.code[PATCHED], &widened->all_counted);
     const GPtrArray *hits = dense_hits(arena, batches, PATCHED, lines);
 
     judge_lines(arena, lines, hits, widened);
@@ -298,7 +310,8 @@ bool widen(const SearchSubject *subject, const Indexed *indexed, Widened *widene
         note_fatal(batch, widened);
     add_prospects(arena,
                   (const GPtrArray *const[]){most_changed(arena, batches, 1), most_changed(arena, batches, -1),
-                                             dense_choose(arena, hits, PROSPECTS_BY_SHARE)},
-                  3, widened);
+                                             dense_choose(arena, hits, PROSPECTS_BY_SHARE),
+                                             on_old_lines(subject, batches, run.code[BASE])},
+                  4, widened);
     return true;
 }

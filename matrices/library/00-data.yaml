@@ -121,7 +121,8 @@ x-objects: &objects
     CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
     SELECT format(command, g) FROM generate_series(1, :rows / 50) AS g, unnest(ARRAY[
         'CREATE TABLE t%s (id serial PRIMARY KEY, n int CHECK (n > 0))', 'CREATE SEQUENCE s%s', 'CREATE VIEW v%1$s AS TABLE t%1$s',
-        'CREATE FUNCTION f%s() RETURNS int RETURN 1', 'CREATE TYPE e%s AS ENUM ()', 'CREATE DOMAIN d%s AS int',
+        'CREATE FUNCTION f%s(a int, b text) RETURNS int RETURN 1', 'CREATE TYPE e%s AS ENUM ()', 'CREATE DOMAIN d%s AS int',
+        'CREATE AGGREGATE a%s (int) (SFUNC = int4pl, STYPE = int)', 'CREATE INDEX ON t%s (n)',
         'CREATE TRIGGER a AFTER INSERT ON t%s EXECUTE FUNCTION pass()', 'CREATE POLICY p ON t%s USING (n > 1)',
         'COMMENT ON TABLE t%s IS $$a table$$', 'GRANT SELECT ON t%s TO PUBLIC'])
       WITH ORDINALITY AS c (command, place) ORDER BY g, place \gexec

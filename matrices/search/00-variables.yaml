@@ -9,6 +9,7 @@ variables:
   calls: 100 in 1..500000
   size: 64 in 0..200000
   second_size: 8 in 0..200000
+  more_columns: 0 in 0..1500
 
   # The key of row g, from its place in the order to its type and its NULLs.
   number: ["g * 7919 % @{rows}", g, "@{rows} - g", "g % @{groups}", "g / @{groups}", "0"]
@@ -28,22 +29,22 @@ variables:
     - "jsonb_build_object('a', @{number})"
     - 'md5((@{number})::text) COLLATE "en-x-icu"'
   key: ["@{typed}", "CASE WHEN g % 2 = 0 THEN @{typed} END", "CASE WHEN g < 0 THEN @{typed} END"]
-  table: ["CREATE TABLE t AS SELECT g AS id, @{key} AS k, g % 10 AS v FROM generate_series(1, @{rows}) AS g;"]
+  table: ["CREATE TABLE t AS SELECT g AS id, @{key} AS k, g % 10 AS v@(more_columns||, g AS x@{i}@) FROM generate_series(1, @{rows}) AS g;"]
   index: ["@{table}\nCREATE INDEX ON t (k);"]
-  ints: ["CREATE TABLE t AS SELECT g AS id, @{number} AS k, g % 10 AS v FROM generate_series(1, @{rows}) AS g;"]
+  ints: ["CREATE TABLE t AS SELECT g AS id, @{number} AS k, g % 10 AS v@(more_columns||, g AS x@{i}@) FROM generate_series(1, @{rows}) AS g;"]
   column: [g, g::text, "nullif(g % 2, 0)", g::bigint, "g / 7.0"]
   wide: ["CREATE TABLE t AS SELECT @(count|, |@{column} AS c@{i}@) FROM generate_series(1, @{rows}) AS g;"]
   empty: ["@{table}\nCREATE TABLE s (LIKE t);"]
 
   parts:
     - |-
-      CREATE TABLE p (a int, b int, c text) PARTITION BY RANGE (a);
+      CREATE TABLE p (a int, b int, c text@(more_columns||, x@{i} int@)) PARTITION BY RANGE (a);
       SELECT format('CREATE TABLE p%s PARTITION OF p FOR VALUES FROM (%1$s) TO (%s)', i, i + 1) FROM generate_series(0, @{partitions} - 1) AS i \gexec
     - |-
-      CREATE TABLE p (a int, b int, c text) PARTITION BY LIST (a);
+      CREATE TABLE p (a int, b int, c text@(more_columns||, x@{i} int@)) PARTITION BY LIST (a);
       SELECT format('CREATE TABLE p%s PARTITION OF p FOR VALUES IN (%1$s)', i) FROM generate_series(0, @{partitions} - 1) AS i \gexec
     - |-
-      CREATE TABLE p (a int, b int, c text) PARTITION BY HASH (a);
+      CREATE TABLE p (a int, b int, c text@(more_columns||, x@{i} int@)) PARTITION BY HASH (a);
       SELECT format('CREATE TABLE p%s PARTITION OF p FOR VALUES WITH (MODULUS @{partitions}, REMAINDER %1$s)', i) FROM generate_series(0, @{partitions} - 1) AS i \gexec
   partitions: 8 in 1..512
   filled: ["@{parts}\nINSERT INTO p SELECT g % @{partitions}, @{number}, g FROM generate_series(1, @{rows}) AS g;"]

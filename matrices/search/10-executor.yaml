@@ -201,10 +201,11 @@
     setup: |
       CREATE TABLE t (k text);
       ALTER TABLE t ALTER k SET @{storage};
-      INSERT INTO t SELECT repeat(md5(g::text), @{length}) FROM generate_series(1, @{rows}) AS g;
+      INSERT INTO t SELECT @{text} FROM generate_series(1, @{rows}) AS g;
     variables:
       rows: 20 in 1..2000
       length: 300 in 1..30000
+      text: ["repeat(md5(g::text), @{length})", "(SELECT string_agg(repeat(md5(i::text), 3), '') FROM generate_series(1, @{length}) AS i)"]
       storage: [STORAGE EXTENDED, STORAGE EXTERNAL, COMPRESSION lz4]
       use: ["k || ''", "substr(k, 5, 5)", "k = 'a'", "k LIKE 'a%'"]
     statement: SELECT count(@{use}) FROM t

@@ -35,7 +35,7 @@
     setup: "@{table}\nCREATE TABLE s (LIKE t, PRIMARY KEY (id)) WITH (fillfactor = 40);@{more}"
     variables:
       rows: 500 in 1..100000
-      more: ["", "\nCREATE INDEX ON s (k);", "\nALTER TABLE s REPLICA IDENTITY FULL;"]
+      more: ["", "\nCREATE INDEX ON s (k);", "\nALTER TABLE s REPLICA IDENTITY FULL;", "\nALTER TABLE s ADD n text GENERATED ALWAYS AS (md5(id::text)) STORED;"]
       change:
         - UPDATE s SET v = v + 1
         - UPDATE s SET id = -id

@@ -20,8 +20,9 @@
       CREATE EXTENSION amcheck;
       CREATE EXTENSION pg_visibility;
       @{ints}
-      CREATE INDEX i ON t (k);
+      CREATE @{unique}INDEX i ON t (k);
     variables:
+      unique: ["", "UNIQUE "]
       rows: 5000 in 1..200000
-      use: ["pgstattuple('t')", "pgstattuple_approx('t')", "pgstatindex('i')", "bt_index_check('i', true)", "verify_heapam('t')", "pg_visibility('t')", "pg_check_visible('t')"]
+      use: ["pgstattuple('t')", "pgstattuple_approx('t')", "pgstatindex('i')", "bt_index_check('i', true)", "bt_index_check('i', false, true)", "bt_index_parent_check('i')", "verify_heapam('t')", "pg_visibility('t')", "pg_check_visible('t')"]
     statement: SELECT count(*) FROM @{use}

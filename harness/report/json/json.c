@@ -264,7 +264,7 @@ char *report_json(const Report *report)
         add_troubles(root, analysis);
         EACH (Reach, reach, analysis->experiment->reaches)
             append(root, "reach", json_reach(reach));
-        EACH (SearchFinding, finding, findings_read(report->arena, analysis->experiment))
+        EACH (SearchFinding, finding, analysis->searches)
             append(root, "searches", json_finding(finding));
         append(root, "experiments", experiment_object(analysis->experiment));
     }

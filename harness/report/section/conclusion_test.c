@@ -6,6 +6,7 @@
 #include "harness/analysis/fixture.h"
 #include "harness/base/text.h"
 #include "harness/load/answer_text.h"
+#include "harness/model/finding.h"
 #include "harness/model/reach.h"
 #include "harness/model/uncompiled.h"
 
@@ -190,6 +191,29 @@ static void test_code_that_is_not_run(void)
     g_assert_true(g_str_has_suffix(opening(experiment), "FAILS"));
 }
 
+static bool is_as_fast_after_search(int compared_lines, bool with_loss)
+{
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO "clients: [1]\nblocks: 4");
+    g_autoptr(Arena) scratch = arena_new();
+    FoundCase loss = {.kind = CASE_WORST, .workload = "", .source = "a test", .sql = "", .series = ""};
+
+    fixture_measure(experiment, 4, (double[]){100, 100}, 1e-3, 1);
+    finding_record(experiment, &(SearchFinding){.variant = "patched",
+                                                .changed_lines = 5,
+                                                .run_lines = compared_lines,
+                                                .compared_lines = compared_lines,
+                                                .unrun = arena_list(scratch),
+                                                .cases = with_loss ? arena_list_of(scratch, &loss) : NULL});
+    return strstr(opening(experiment), "as fast");
+}
+
+static void test_a_search_that_leaves_a_loss_open_gives_no_same(void)
+{
+    g_assert_true(is_as_fast_after_search(3, false));
+    g_assert_false(is_as_fast_after_search(2, false));
+    g_assert_false(is_as_fast_after_search(5, true));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -197,6 +221,7 @@ int main(int argc, char **argv)
     g_test_add_func("/conclusion/noise", test_noise_passes_only_if_a_large_loss_is_ruled_out);
     g_test_add_func("/conclusion/margin", test_changes_inside_the_margin_are_counted_apart);
     g_test_add_func("/conclusion/not-compiled", test_code_that_is_not_compiled);
+    g_test_add_func("/conclusion/search", test_a_search_that_leaves_a_loss_open_gives_no_same);
     g_test_add_func("/conclusion/slows-down", test_work_that_slows_down_is_never_the_same);
     g_test_add_func("/conclusion/doubts", test_doubts_add_up);
     g_test_add_func("/conclusion/not-run", test_code_that_is_not_run);

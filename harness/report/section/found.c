@@ -1,6 +1,9 @@
 #include "harness/report/section/found.h"
 
+#include <string.h>
+
 #include "harness/base/text.h"
+#include "harness/model/reach.h"
 #include "harness/report/section/sections.h"
 
 #define FUNCTIONS_SHOWN 4
@@ -37,13 +40,28 @@ void found_add_opening(Document *document, const SearchFinding *finding, const c
                  finding->all_counted ? "" : " It may miss what changes outside functions.");
 }
 
+/* A client program's lines, or a replica's, are run by no statement. */
+static void add_further_reach(Document *document, const Experiment *experiment, const SearchFinding *finding)
+{
+    const Reach *most = NULL;
+
+    EACH (Reach, reach, experiment->reaches) {
+        if (strcmp(reach->variant, finding->variant) == 0 && (!most || reach->run_lines > most->run_lines))
+            most = reach;
+    }
+    if (most && most->run_lines * finding->changed_lines > finding->run_lines * most->changed_lines)
+        document_add(document, PART_PARAGRAPH, "The workload %s runs %d of the %d line%s of the base at those places.",
+                     most->workload, most->run_lines, most->changed_lines, plural(most->changed_lines));
+}
+
 void section_searched(Document *document, const Analysis *analysis)
 {
-    EACH (SearchFinding, finding, findings_read(document->arena, analysis->experiment)) {
+    EACH (SearchFinding, finding, analysis->searches) {
         const Variant *variant = named_find(analysis->experiment->variants, finding->variant);
 
         found_add_opening(document, finding, words_subject(variant),
                           experiment_baseline(analysis->experiment, variant)->name);
+        add_further_reach(document, analysis->experiment, finding);
     }
 }
 
@@ -78,7 +96,7 @@ static void add_case(Document *document, const FoundCase *found)
 
 void section_cases(Document *document, const Analysis *analysis)
 {
-    EACH (SearchFinding, finding, findings_read(document->arena, analysis->experiment)) {
+    EACH (SearchFinding, finding, analysis->searches) {
         EACH (FoundCase, found, finding->cases)
             add_case(document, found);
         if (finding->counted)

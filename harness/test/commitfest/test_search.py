@@ -113,13 +113,13 @@ def test_a_night_searches_each_new_commit_with_the_first_one_s_index(pgjoust, se
         return " ".join(done.stdout.split()), done.stderr
 
     matrix = pgjoust.matrix(server, variants={"master": {}}, workloads="auto", blocks=4, search="20s")
-    server.commit(edit(server, never=2))
+    server.commit({MAIN: server.read(MAIN).replace("run_query(body);", "run_query(body + 0);")})
     assert "learning which" in night(0)[1]
     server.commit({"README": "Words."})
     guilty = server.commit(edit(server, trigrams=1500000))
     outcome, progress = night(3)
     assert f"commit {guilty[:12]}" in outcome and "is slower than its parent" in outcome
-    assert "learning which" not in progress
+    assert "learning which" not in progress and "running the workloads" not in progress
     assert "'ab[c-f]1'" in pgjoust.query("SELECT detail FROM finding WHERE kind = 'regression'")[0][0]
     assert "unchanged" in night(0)[0] and len(pgjoust.query("SELECT * FROM finding")) == 3
 
