@@ -16,6 +16,9 @@
 #define LEAST_RUNS 4
 #define MOST_OPEN_LOSS 0.1
 
+/* Of the changed lines. A loss may sit in any that have not run, but some only ever report an error. */
+#define LEAST_COMPARED 0.9
+
 static UncompiledExtent uncompiled_extent(const Analysis *analysis, const Comparison *row)
 {
     const Uncompiled *uncompiled = uncompiled_find(analysis->experiment, row->cell->host, row->variant->index);
@@ -43,15 +46,15 @@ static bool has_difference(const Analysis *analysis, const Comparison *row, bool
     return false;
 }
 
-/* Whether one workload, or the search's candidates together, have run half of the changed lines on both sides. */
+/* Whether one workload, or the search's candidates together, have run nearly all changed lines on both sides. */
 static bool has_compared_enough(const Experiment *experiment, const SearchFinding *finding)
 {
     EACH (Reach, reach, experiment->reaches) {
         if (strcmp(reach->variant, finding->variant) == 0 && reach->run_lines > 0 &&
-            2 * reach->run_lines >= reach->changed_lines)
+            reach->run_lines >= LEAST_COMPARED * reach->changed_lines)
             return true;
     }
-    return finding->compared_lines > 0 && 2 * finding->compared_lines >= finding->changed_lines;
+    return finding->compared_lines > 0 && finding->compared_lines >= LEAST_COMPARED * finding->changed_lines;
 }
 
 static bool has_unconfirmed_loss(const Analysis *analysis, const SearchFinding *finding)
@@ -75,7 +78,7 @@ static const char *left_open_by_search(const Analysis *analysis, const Compariso
         if (strcmp(finding->variant, row->variant->name) != 0)
             continue;
         if (!has_compared_enough(analysis->experiment, finding))
-            return "most of the changed code has not run";
+            return "too little of the changed code has run";
         if (has_unconfirmed_loss(analysis, finding))
             return "the changed code does more work in its worst case";
     }
@@ -237,8 +240,8 @@ static void add_finding(Analysis *analysis, const SearchFinding *finding)
         add(analysis, GAP_OTHER, variant, "%s does more work in its worst case, and the time has not confirmed that",
             variant->name);
     if (!has_compared_enough(analysis->experiment, finding))
-        add(analysis, GAP_UNMEASURED_CODE, variant,
-            "the search has compared less than half of the lines that %s changes", variant->name);
+        add(analysis, GAP_UNMEASURED_CODE, variant, "the search has compared too few of the lines that %s changes",
+            variant->name);
 }
 
 /* One is enough for each variant: the warning lists them. */

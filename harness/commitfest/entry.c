@@ -251,7 +251,7 @@ static const char *describe_unreached(const Subject *subject)
                             finding->run_lines, finding->changed_lines);
     if (!change->lines->len)
         return "Its build differs from the base's, but no changed line can be counted. That is so for macros, data and "
-               "generators, and for a comment that moves the lines below it.";
+               "generators, a new name, and a comment that moves the lines below it.";
     EACH (ChangedFile, file, change->code->files) {
         EACH (CFunction, function, file->functions)
             g_ptr_array_add(names, (void *)function->name);

@@ -209,8 +209,8 @@ static bool is_as_fast_after_search(int compared_lines, bool with_loss)
 
 static void test_a_search_that_leaves_a_loss_open_gives_no_same(void)
 {
-    g_assert_true(is_as_fast_after_search(3, false));
-    g_assert_false(is_as_fast_after_search(2, false));
+    g_assert_true(is_as_fast_after_search(5, false));
+    g_assert_false(is_as_fast_after_search(4, false));
     g_assert_false(is_as_fast_after_search(5, true));
 }
 

@@ -63,9 +63,10 @@ static void add_none(Document *document, const ChangeReach *change, const char *
     EACH (WorkloadReach, found, change->workloads)
         nearest = found->function_rate > (nearest ? nearest->function_rate : 0) ? found : nearest;
     if (!change->code->files->len && !change->code->beyond)
-        document_add(document, PART_PARAGRAPH,
-                     "There is no verdict: %s edits only comments, documents or tests, which have no line to count.",
-                     subject);
+        document_add(
+            document, PART_PARAGRAPH,
+            "There is no verdict: %s edits only comments, names, documents or tests, which have no line to count.",
+            subject);
     else if (!change->lines->len)
         document_add(document, PART_PARAGRAPH,
                      "There is no verdict: %s changes no line that can be counted. Macros, types, data and code that "

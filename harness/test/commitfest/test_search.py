@@ -1,5 +1,6 @@
 """The search for a worst case, in a simulated server that goes by its queries' words; and a range, on real SQL."""
 
+import os
 import re
 
 import pytest
@@ -93,18 +94,19 @@ def test_a_loss_behind_a_size_and_a_gain_in_a_rare_choice_are_found(pgjoust, ser
 
 
 def test_a_changed_macro_or_table_is_stood_for_by_its_uses(pgjoust, server):
-    defined = "#define ROUNDS \\\n    20000\nstatic const int rounds[] = {\n    1,\n};\nvolatile long done;"
+    defined = "#define ROUNDS \\\n    20000\nstatic const int steps[] = {\n    1,\n};\nvolatile long done;"
     text = server.read().replace("volatile long done;", defined)
-    server.commit({S_LOCK: text.replace("spin(20000)", "spin(ROUNDS)").replace("spin(1)", "spin(rounds[0])")})
+    server.commit({S_LOCK: text.replace("spin(20000)", "spin(ROUNDS)").replace("spin(300000)", "spin(steps[0])")})
 
     def opening(old, new):
         patch = server.patch({S_LOCK: server.read().replace(old, new)})
         return " ".join(pgjoust("reach", patch, "--repo", server, "--key", "candidates=shapes").stdout.split())
 
     assert "ran 1 of the 1 line that the patch changes. It may miss what changes outside" in opening(" 20000", " 9")
-    assert "ran 0 of the 1 line " in opening("    1,\n}", "    2,\n}")
+    assert "ran 1 of the 1 line " in opening("    1,\n}", "    2,\n}")
     declared = opening("volatile long done;", "volatile long done;\nextern int\nunused(int a);")
-    assert "found no line" in declared and "It may miss" not in declared
+    assert declared.startswith("There is no verdict: the patch changes no line that can be counted.")
+    assert "edits only comments, names" in opening("keep_first_rows", "keep_rows")
 
 
 def test_a_night_searches_each_new_commit_with_the_first_one_s_index(pgjoust, server):
@@ -115,11 +117,14 @@ def test_a_night_searches_each_new_commit_with_the_first_one_s_index(pgjoust, se
     matrix = pgjoust.matrix(server, variants={"master": {}}, workloads="auto", blocks=4, search="20s")
     server.commit({MAIN: server.read(MAIN).replace("run_query(body);", "run_query(body + 0);")})
     assert "learning which" in night(0)[1]
+    surveys = pgjoust.folder / "cache/pgjoust/surveys"
+    first = len(os.listdir(surveys))
     server.commit({"README": "Words."})
     guilty = server.commit(edit(server, trigrams=1500000))
     outcome, progress = night(3)
     assert f"commit {guilty[:12]}" in outcome and "is slower than its parent" in outcome
-    assert "learning which" not in progress and "running the workloads" not in progress
+    assert "learning which" not in progress
+    assert len(os.listdir(surveys)) - first < 25 < first - 50
     assert "'ab[c-f]1'" in pgjoust.query("SELECT detail FROM finding WHERE kind = 'regression'")[0][0]
     assert "unchanged" in night(0)[0] and len(pgjoust.query("SELECT * FROM finding")) == 3
 
