@@ -84,8 +84,8 @@ def test_a_loss_behind_a_size_and_a_gain_in_a_rare_choice_are_found(pgjoust, ser
     assert " ".join(mail.split()).startswith("A search for the worst and the best SQL ran 2 of the 3 lines that the "
                                              "patch changes. It ran none in never.")
     assert pgjoust("reach", patch, "--repo", server).stdout.startswith(mail[:60])
-    assert "made the data of candidates" in done.stderr
-    assert len(list(pgjoust.work.glob("data/*"))) <= done.stderr.count("made the data") - done.stderr.count("of candidates")
+    spent = done.stderr.count("made the data of candidates")
+    assert spent and len(list(pgjoust.work.glob("data/*"))) <= done.stderr.count("made the data") - spent
     report = pgjoust.json("report")
     cases = {case["kind"]: case for case in report["searches"][0]["cases"]}
     assert int(re.findall(r"LIMIT (\d+)", cases["worst"]["sql"])[0]) > 700 and "'ab[c-f]1'" in cases["best"]["sql"]

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import subprocess
-import tarfile
 from xml.etree import ElementTree
 
 import pytest
@@ -76,8 +75,8 @@ def test_a_count_names_the_function_that_a_patch_adds(postgres):
 
 def plant(postgres, path, function, code):
     """Writes a patch that puts the code at the start of a function."""
-    with tarfile.open(postgres.source, "r|*") as archive:
-        text = next(archive.extractfile(member).read().decode() for member in archive if member.name.endswith(path))
+    text = subprocess.check_output(["tar", "-xOf", postgres.source, "--occurrence", "--wildcards", f"*/{path}"],
+                                   text=True)
     head = f"\n{function}(PG_FUNCTION_ARGS)\n{{\n"
     lines = difflib.unified_diff(text.splitlines(True), text.replace(head, head + code).splitlines(True),
                                  f"a/{path}", f"b/{path}")
