@@ -107,8 +107,7 @@ static const Count *choose_leads(Arena *arena, const Push *push, Direction direc
     return first;
 }
 
-/* What a change does to the use of memory shows only with much data. Code that does the very same work has no such
- * change. */
+/* A change in the use of memory shows only with much data. Code that does the very same work has none. */
 static bool needs_largest(const Count *largest, const GPtrArray *cases)
 {
     if (!largest || fabs(count_change(largest, TOWARD_LOSS)) < OTHER_WORK)

@@ -5,8 +5,8 @@
 
 /* In instructions. The first stands for the kernel's and the client's part of a round trip. */
 #define FIXED_COST 100e3
-#define DEAR_COST 30e6 /* above this, only numbers are varied */
-#define LARGE_COST 400e6
+#define DEAR_COST 30e6   /* above this, only numbers are varied */
+#define LARGE_COST 400e6 /* of the busiest, with its most rows */
 #define MOST_COST 1.5e9
 #define LARGER_COST 8     /* a shape's larger form is taken to cost so many times as much */
 #define WORKER_COST 300e6 /* callgrind translates the server's code anew in each parallel worker */
@@ -385,7 +385,6 @@ static void follow_leads(Push *push, Direction direction)
             lead->doubted = true;
             lead->expected = cost_of(lead);
             g_ptr_array_add(push->offered, lead);
-            most++;
         }
         if (score_of(lead, direction) >= fmax(LEAST_PROMISE, score_of(first_of(by_score), direction) / 4))
             follow(push, lead, direction);

@@ -19,6 +19,8 @@
 /* The budget is for about so many rounds. In one, a server needs some seconds to start under callgrind. */
 #define USUAL_ROUNDS 5
 #define START_SECONDS 5
+
+/* In seconds from now. */
 #define NEVER 1e9
 
 /* A candidate with more instructions is not warmed up, since filling the caches is next to nothing beside it. */

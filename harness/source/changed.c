@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/source/renames.h"
+
 ChangedFile *changed_file_read(Arena *arena, Source *source, const char *tree, const char *path)
 {
     g_autoptr(GString) text = source_read(source, tree, path);
@@ -107,58 +109,12 @@ static void add_commented(const Versions *versions, int old_line, int new_line, 
     }
 }
 
-static GRegex *word_regex(const char *word)
-{
-    g_autofree char *escaped = g_regex_escape_string(word, -1), *pattern = g_strdup_printf("\\b%s\\b", escaped);
-
-    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-}
-
-static bool mentions(const ChangedFile *file, const char *word)
-{
-    g_autoptr(GRegex) regex = word_regex(word);
-
-    for (int i = 0; i < file->n_lines; i++) {
-        if (g_regex_match(regex, file->lines[i], 0, NULL))
-            return true;
-    }
-    return false;
-}
-
-static bool is_static(const ChangedFile *file, const CFunction *function)
-{
-    return g_str_has_prefix(file->lines[function->first - 1], "static ") ||
-           (function->first > 1 && g_str_has_prefix(file->lines[function->first - 2], "static ") &&
-            !strchr(file->lines[function->first - 2], ';'));
-}
-
-/* Gives each static function that has only got another name its old one back, in the newer version's lines. */
-static void undo_renames(const Versions *versions)
-{
-    const ChangedFile *old = versions->old, *new = versions->new;
-
-    for (int i = 0; old->functions->len == new->functions->len &&i < list_length(old->functions); i++) {
-        const CFunction *before = list_at(old->functions, i), *after = list_at(new->functions, i);
-
-        if (strcmp(before->name, after->name) == 0 || !is_static(old, before) || mentions(old, after->name) ||
-            mentions(new, before->name))
-            continue;
-        g_autoptr(GRegex) name = word_regex(after->name);
-
-        for (char **line = new->lines; *line; line++) {
-            g_autofree char *text = *line;
-
-            *line = g_regex_replace_literal(name, text, -1, 0, before->name, 0, NULL);
-        }
-    }
-}
-
 /* `edits` are those of the one file. Spans that differ only in comments, layout and such names are left out. */
 static void find_spans(const Versions *versions, const GPtrArray *edits)
 {
     int old_line = 1, new_line = 1;
 
-    undo_renames(versions);
+    renames_undo(versions->old, versions->new);
     EACH (Edit, edit, edits) {
         add_commented(versions, old_line, new_line, edit->before.first);
         add_spans(versions, edit->before, edit->after);
