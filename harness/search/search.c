@@ -20,6 +20,9 @@
 #define USUAL_ROUNDS 5
 #define START_SECONDS 5
 
+/* A round is cut off no sooner, since on a busy host the server's start alone may take a short round's time. */
+#define LEAST_LIMIT 30
+
 /* In seconds from now. */
 #define NEVER 1e9
 
@@ -48,8 +51,9 @@ static bool count_round(const SearchSubject *subject, const GPtrArray *round, co
 {
     Arena *arena = subject->arena;
     Batch *batch = batch_new(arena);
-    BatchRun run = {
-        .counting = COUNT_INSTRUCTIONS, .doing = doing, .seconds = (int)ceil(START_SECONDS + 1.5 * seconds)};
+    BatchRun run = {.counting = COUNT_INSTRUCTIONS,
+                    .doing = doing,
+                    .seconds = (int)ceil(fmax(START_SECONDS + 1.5 * seconds, LEAST_LIMIT))};
 
     EACH (Count, count, round)
         batch_add_to_count(batch, count->candidate, count->expected < LARGE_COUNT);

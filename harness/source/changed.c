@@ -114,7 +114,7 @@ static void find_spans(const Versions *versions, const GPtrArray *edits)
 {
     int old_line = 1, new_line = 1;
 
-    renames_undo(versions->old, versions->new);
+    renames_undo(versions->old->lines, versions->new->lines);
     EACH (Edit, edit, edits) {
         add_commented(versions, old_line, new_line, edit->before.first);
         add_spans(versions, edit->before, edit->after);

@@ -9,35 +9,37 @@ static GRegex *word_regex(const char *word)
     return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 }
 
-static bool mentions(const ChangedFile *file, const char *word)
+static bool mentions(char *const *lines, const char *word)
 {
     g_autoptr(GRegex) regex = word_regex(word);
 
-    for (int i = 0; i < file->n_lines; i++) {
-        if (g_regex_match(regex, file->lines[i], 0, NULL))
-            return true;
-    }
-    return false;
+    while (*lines && !g_regex_match(regex, *lines, 0, NULL))
+        lines++;
+    return *lines;
 }
 
-static bool is_static(const ChangedFile *file, const CFunction *function)
+static bool is_static(char *const *lines, const CFunction *function)
 {
-    return g_str_has_prefix(file->lines[function->first - 1], "static ") ||
-           (function->first > 1 && g_str_has_prefix(file->lines[function->first - 2], "static ") &&
-            !strchr(file->lines[function->first - 2], ';'));
+    const char *above = function->first > 1 ? lines[function->first - 2] : "";
+
+    return g_str_has_prefix(lines[function->first - 1], "static ") ||
+           (g_str_has_prefix(above, "static ") && !strchr(above, ';'));
 }
 
-void renames_undo(const ChangedFile *older, ChangedFile *newer)
+void renames_undo(char *const *old_lines, char **lines)
 {
-    for (int i = 0; older->functions->len == newer->functions->len && i < list_length(older->functions); i++) {
-        const CFunction *before = list_at(older->functions, i), *after = list_at(newer->functions, i);
+    g_autoptr(Arena) arena = arena_new();
+    const GPtrArray *older = c_text_functions(arena, old_lines), *newer = c_text_functions(arena, lines);
 
-        if (strcmp(before->name, after->name) == 0 || !is_static(older, before) || mentions(older, after->name) ||
-            mentions(newer, before->name))
+    for (int i = 0; older->len == newer->len && i < list_length(older); i++) {
+        const CFunction *before = list_at(older, i), *after = list_at(newer, i);
+
+        if (strcmp(before->name, after->name) == 0 || !is_static(old_lines, before) ||
+            mentions(old_lines, after->name) || mentions(lines, before->name))
             continue;
         g_autoptr(GRegex) name = word_regex(after->name);
 
-        for (char **line = newer->lines; *line; line++) {
+        for (char **line = lines; *line; line++) {
             g_autofree char *text = *line;
 
             *line = g_regex_replace_literal(name, text, -1, 0, before->name, 0, NULL);

@@ -1,8 +1,7 @@
 /* A static function that gets a name which its file did not use is compiled as before. */
 #pragma once
 
-#include "harness/source/changed.h"
+#include "harness/source/c_text.h"
 
-/* Gives each such function its old name back, in the newer version's lines. Both must still have all their functions.
- */
-void renames_undo(const ChangedFile *older, ChangedFile *newer);
+/* Gives each such function its old name back in `lines`, which GLib owns. Neither version has comments. */
+void renames_undo(char *const *old_lines, char **lines);

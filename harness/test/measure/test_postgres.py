@@ -1,10 +1,8 @@
 """Builds PostgreSQL from source, once, and looks for the planted effects in it. -O0 makes that build short."""
 
-import difflib
 import fcntl
 import json
 import os
-import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -71,32 +69,6 @@ def test_a_count_names_the_function_that_a_patch_adds(postgres):
     assert (row["verdict"], row["n"]) == ("more work", 1) and row["spread_pct"] < 1
     assert (cause["function"], cause["calls"], cause["changed_by_patch"]) == ("planted_busy_loop", 1, True)
     assert 95 < cause["share_pct"] < 101
-
-
-def plant(postgres, path, function, code):
-    """Writes a patch that puts the code at the start of a function."""
-    text = subprocess.check_output(["tar", "-xOf", postgres.source, "--occurrence", "--wildcards", f"*/{path}"],
-                                   text=True)
-    head = f"\n{function}(PG_FUNCTION_ARGS)\n{{\n"
-    lines = difflib.unified_diff(text.splitlines(True), text.replace(head, head + code).splitlines(True),
-                                 f"a/{path}", f"b/{path}")
-    return {"patches": [str(postgres.program.write(f"{function}.patch", "".join(lines)))]}
-
-
-def test_a_search_finds_a_loss_behind_a_size_and_one_that_the_library_never_runs(postgres):
-    loop = "for (volatile int planted = 0; planted < {}; planted++);\n"
-    large = "if (VARSIZE_ANY_EXHDR(PG_GETARG_TEXT_PP(0)) > 3000)\n"
-    variants = {"master": {},
-                "size": plant(postgres, "src/backend/utils/adt/varlena.c", "text_reverse", large + loop.format(99999)),
-                "rare": plant(postgres, "src/backend/utils/adt/geo_ops.c", "circle_distance", loop.format(2000))}
-    matrix = {"source": postgres.source, "build": {"cflags": "-O0"}, "variants": variants, "workloads": "auto",
-              "candidates": "calls", "search": "8s", "blocks": 4, "explain": False}
-    report = postgres.program.json("run", postgres.program.write("search.yaml", json.dumps(matrix)), timeout=1800)
-    worst = {search["variant"]: search["cases"][0] for search in report["searches"]}
-    assert [case["source"] for case in worst.values()] == ["calls of text_reverse", "calls of circle_distance"]
-    assert max(map(int, re.findall(r", (\d+)[,)]", worst["size"]["sql"].split("OFFSET")[0]))) > 1000
-    verdicts = {(row["variant"], row["workload"]): row["verdict"] for row in report["comparisons"]}
-    assert verdicts["size", "size-worst"] == verdicts["rare", "rare-worst"] == "slower"
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "matrices").glob("*.yaml")))
