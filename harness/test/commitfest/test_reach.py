@@ -69,8 +69,7 @@ def test_the_library_runs_and_agrees_with_itself_on_real_postgres(pgjoust, part)
     assert all(re.fullmatch(r".{15,}\.", LIBRARY[name]["about"]) for name in NAMES)
     # Neighbours mostly share their data, which each part has to make.
     names = NAMES[part * len(NAMES) // 2:(part + 1) * len(NAMES) // 2]
-    workloads = {name: {"library": name, "variables": {"rows": 4000} if "variables" in LIBRARY[name] else {}}
-                 for name in names if "releases" not in LIBRARY[name]}
+    workloads = {name: {"library": name} for name in names if "releases" not in LIBRARY[name]}
     report = pgjoust.json("run", pgjoust.installed(workloads, clients=[1], blocks=1, duration="0.1s"), timeout=900)
     assert not report["failures"] and not report["differences"]
     assert {row["workload"] for row in report["comparisons"]} == set(workloads)
