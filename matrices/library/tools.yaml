@@ -40,8 +40,8 @@ vacuumlo:
 
 vacuumdb:
   <<: *parts
-  about: vacuumdb of many tables, over two connections.
-  command: vacuumdb --quiet --jobs=2 postgres
+  about: vacuumdb as it analyzes many tables, over two connections.
+  command: vacuumdb --quiet --analyze-only --jobs=2 postgres
 
 pgbench-init:
   <<: *none
