@@ -183,7 +183,7 @@ static void add_repeated(Arena *arena, Shape *shape, const char *statement, cons
                           "SELECT s.* FROM generate_series(1, @{calls}) AS calls (n), LATERAL (%s"
                           "CASE WHEN calls.n > 0 THEN %s END%s%s%s) AS s OFFSET 1e9",
                           between(arena, statement, literal->start), value, cast, shape_quote(arena, literal->end),
-                          strstr(statement, "--") ? "\n" : ""));
+                          script_gap(statement)));
 }
 
 static void add_calls(Arena *arena, Shape *shape, const char *statement)
@@ -214,12 +214,13 @@ void enlarge(Arena *arena, Shape *shape, const char *statement, const GPtrArray 
     const char *plain = without_explain(statement);
     const char *repeatable = shape_quote(arena, script_repeatable(arena, plain));
     const GPtrArray *tables = tables_of(arena, plain, made);
+    Token first = token_first(plain);
 
     shape->larger = arena_list(arena);
     if (plain != statement)
         add_form(arena, shape, "", repeatable);
     if (tables->len)
         add_more_rows(arena, shape, tables, repeatable);
-    else if (!made->len || !TOKEN_IS(TOKEN_FIND(token_first(plain), "FROM"), "FROM"))
-        add_calls(arena, shape, TOKEN_IS(token_first(plain), "SELECT") ? plain : "");
+    else if (TOKEN_IS(first, "SELECT") && (!made->len || !TOKEN_IS(TOKEN_FIND(first, "FROM"), "FROM")))
+        add_calls(arena, shape, plain);
 }

@@ -203,10 +203,14 @@ TestScript *script_read(Arena *arena, const char *path, const char *text, const 
     return reading.script;
 }
 
-/* The last line of a step may be a comment. */
+const char *script_gap(const char *statement)
+{
+    return strstr(statement, "--") ? "\n" : "";
+}
+
 const char *step_for_psql(Arena *arena, const Step *step)
 {
-    const char *gap = strstr(step->text, "--") ? "\n" : "";
+    const char *gap = script_gap(step->text);
 
     if (step->input)
         return arena_printf(arena, "%s%s;\n%s\\.\n", step->text, gap, step->input);
@@ -227,7 +231,7 @@ bool script_only_reads(const char *statement)
 const char *script_repeatable(Arena *arena, const char *statement)
 {
     Token first = token_first(statement);
-    const char *text = arena_printf(arena, "%s%s", statement, strstr(statement, "--") ? "\n" : "");
+    const char *text = arena_printf(arena, "%s%s", statement, script_gap(statement));
 
     if (script_only_reads(statement) || TOKEN_IS(first, "VACUUM", "CHECKPOINT") ||
         *TOKEN_FIND(first, "CONCURRENTLY").start)

@@ -34,6 +34,9 @@ typedef struct {
  */
 TestScript *script_read(Arena *arena, const char *path, const char *text, const DataReader *reader);
 
+/* What must follow a statement before any more SQL: a newline, if its last line may be a comment. */
+const char *script_gap(const char *statement);
+
 /* With its end and its rows, and a newline. */
 const char *step_for_psql(Arena *arena, const Step *step);
 

@@ -114,7 +114,7 @@ static void find_spans(const Versions *versions, const GPtrArray *edits)
 {
     int old_line = 1, new_line = 1;
 
-    renames_undo(versions->old->lines, versions->new->lines);
+    renames_undo(versions->old->lines, versions->old->functions, versions->new->lines, versions->new->functions);
     EACH (Edit, edit, edits) {
         add_commented(versions, old_line, new_line, edit->before.first);
         add_spans(versions, edit->before, edit->after);

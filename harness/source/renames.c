@@ -26,11 +26,8 @@ static bool is_static(char *const *lines, const CFunction *function)
            (g_str_has_prefix(above, "static ") && !strchr(above, ';'));
 }
 
-void renames_undo(char *const *old_lines, char **lines)
+void renames_undo(char *const *old_lines, const GPtrArray *older, char **lines, const GPtrArray *newer)
 {
-    g_autoptr(Arena) arena = arena_new();
-    const GPtrArray *older = c_text_functions(arena, old_lines), *newer = c_text_functions(arena, lines);
-
     for (int i = 0; older->len == newer->len && i < list_length(older); i++) {
         const CFunction *before = list_at(older, i), *after = list_at(newer, i);
 

@@ -3,5 +3,8 @@
 
 #include "harness/source/c_text.h"
 
-/* Gives each such function its old name back in `lines`, which GLib owns. Neither version has comments. */
-void renames_undo(char *const *old_lines, char **lines);
+/*
+ * Gives each such function its old name back in `lines`, which GLib owns. Neither version has comments. `older` and
+ * `newer` are all their CFunctions.
+ */
+void renames_undo(char *const *old_lines, const GPtrArray *older, char **lines, const GPtrArray *newer);
