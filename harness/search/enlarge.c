@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/text.h"
+#include "harness/load/sql_shape.h"
 #include "harness/load/sql_token.h"
 #include "harness/search/script.h"
 
@@ -33,21 +34,6 @@ static void add_form(Arena *arena, Shape *shape, const char *more_setup, const c
         g_ptr_array_add(common, (void *)&numbers[i]);
     shape_complete(form, common);
     g_ptr_array_add(shape->larger, form);
-}
-
-/* The tests of the planner mostly show a plan, and never run it. */
-static const char *without_explain(const char *statement)
-{
-    Token token = token_first(statement);
-
-    if (!TOKEN_IS(token, "EXPLAIN"))
-        return statement;
-    token = token_after(token);
-    if (TOKEN_IS(token, "(") && !TOKEN_IS(token_after(token), "SELECT", "("))
-        token = token_beside(token);
-    while (TOKEN_IS(token, "ANALYZE", "VERBOSE"))
-        token = token_after(token);
-    return token.start;
 }
 
 typedef struct {
@@ -209,15 +195,16 @@ static void add_calls(Arena *arena, Shape *shape, const char *statement)
     }
 }
 
+/* The tests of the planner mostly show a plan, and never run it. So the forms have no EXPLAIN. */
 void enlarge(Arena *arena, Shape *shape, const char *statement, const GPtrArray *made)
 {
-    const char *plain = without_explain(statement);
+    const char *explained = sql_shape(arena, statement).plain, *plain = explained ? explained : statement;
     const char *repeatable = shape_quote(arena, script_repeatable(arena, plain));
     const GPtrArray *tables = tables_of(arena, plain, made);
     Token first = token_first(plain);
 
     shape->larger = arena_list(arena);
-    if (plain != statement)
+    if (explained)
         add_form(arena, shape, "", repeatable);
     if (tables->len)
         add_more_rows(arena, shape, tables, repeatable);
