@@ -6,65 +6,26 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "harness/agent/build/install.h"
 #include "harness/agent/lines/table.h"
 #include "harness/agent/os/beneath.h"
+#include "harness/agent/os/signals.h"
 #include "harness/agent/session/errand.h"
 
-/* In seconds. */
 #define HANDLER_SECONDS 60
-#define POLL 0.0001
 
 #define LARGEST_COUNTS ((size_t)64 << 20)
 
 /* For all sides of a block together, since their results share one message. */
 #define LARGEST_TABLES (PROTOCOL_MAX_FRAME * 7 / 8)
 
+/* The numbers of the real-time signals. */
 typedef enum { FORGET, WRITE } Order;
 
 typedef struct {
     LineTable *table;
 } Coverage;
-
-#ifdef PLATFORM_LINUX
-/* A signal is pending until its handler starts, and blocked until that ends. */
-static bool has_handled(pid_t pid, int signal)
-{
-    char status[4096];
-
-    process_read(pid, "status", status, sizeof status);
-    for (const char *const *name = ARGV("\nShdPnd:", "\nSigBlk:"); *name; name++) {
-        const char *mask = strstr(status, *name);
-
-        if (mask && !strstr(status, "\nState:\tZ") && strtoull(mask + strlen(*name), NULL, 16) >> (signal - 1) & 1)
-            return false;
-    }
-    return true;
-}
-
-static void signal_all(const Pids *pids, Order order)
-{
-    double end = clock_now() + HANDLER_SECONDS;
-    int signal = SIGRTMIN + (int)order;
-
-    for (size_t i = 0; i < pids->count; i++)
-        kill(pids->items[i], signal);
-    for (size_t i = 0; i < pids->count; i++) {
-        while (!has_handled(pids->items[i], signal) && clock_now() < end)
-            clock_sleep(POLL);
-    }
-}
-#else
-static void signal_all(const Pids *pids, Order order)
-{
-    (void)pids, (void)order;
-}
-#endif
 
 /* A candidate is its session's work, and that of the processes which end within it. */
 static void give_order(const Side *side, Order order)
@@ -82,7 +43,7 @@ static void give_order(const Side *side, Order order)
             pids_add(&pids, postmaster);
         pids_add_children(&pids, postmaster);
     }
-    signal_all(&pids, order);
+    signals_ask(&pids, order, HANDLER_SECONDS);
     pids_clear(&pids);
 }
 
