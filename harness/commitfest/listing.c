@@ -124,7 +124,7 @@ static bool look_at_changes(const Pass *pass, const Changes *changes, StoredEntr
     return add_pending(pass, &pending, known, error);
 }
 
-/* An unreadable branch is an error only if the user named its entry. A committed entry's branch has no patches. */
+/* An unreadable branch is an error only if the user named its entry. An empty one is none: the entry was committed. */
 static bool look_at(const Pass *pass, int number, bool named, GError **error)
 {
     const StoredEntry *known = g_hash_table_lookup(pass->unseen, GINT_TO_POINTER(number));
@@ -145,7 +145,7 @@ static bool look_at(const Pass *pass, int number, bool named, GError **error)
         stored.title = changes.title;
         return look_at_changes(pass, &changes, &stored, known, error);
     }
-    if (named) {
+    if (named && !changes.empty) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }

@@ -75,6 +75,7 @@ def test_only_what_has_changed_is_measured_again(pgjoust, sim):
     done = pgjoust(*command, "--format", "json")
     assert "entry 1" not in done.stderr and list(verdicts(json.loads(done.stdout))) == [2, 1, 4]
     assert pgjoust(*command).stdout.endswith("\nno code: 4\n")
+    assert pgjoust(*command, 1, 4).stdout.endswith("\nno code: 4\n")
     assert not list(pgjoust.folder.glob("site/3.*"))
 
 
