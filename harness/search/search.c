@@ -143,30 +143,36 @@ static bool changes_shared_code(const ChangedCode *code)
     return false;
 }
 
-/* Whether it runs a changed line that no statement runs. */
-static bool runs_more(const Indexed *indexed, const ChangeReach *change, const WorkloadReach *found)
+static bool is_candidate(const SearchSubject *subject, const WorkloadReach *found)
+{
+    return list_contains(subject->written.from_library, found->workload->name);
+}
+
+/* Whether it runs a changed line that no candidate runs. */
+static bool runs_more(const SearchSubject *subject, const Indexed *indexed, const ChangeReach *change,
+                      const WorkloadReach *found)
 {
     for (guint i = 0; i < change->lines->len; i++) {
         bool by_statement = index_runs(indexed, list_at(change->lines, (int)i));
 
         EACH (WorkloadReach, other, change->workloads)
-            by_statement |= other->runs[i] > 0 && workload_has_plans(other->workload);
+            by_statement |= other->runs[i] > 0 && is_candidate(subject, other);
         if (found->runs[i] > 0 && !by_statement)
             return true;
     }
     return false;
 }
 
-/* Loops, commands and replicas are no candidates. The first that adds to what the cases show is timed whole. */
+/* Of the workloads that are no candidates, the first that adds to what the cases show is timed whole. */
 static GPtrArray *pick_beside_cases(const SearchSubject *subject, const Indexed *indexed, const ChangeReach *change)
 {
     bool shared = changes_shared_code(subject->code[BASE]) || changes_shared_code(subject->code[PATCHED]);
 
     EACH (WorkloadReach, found, change->workloads) {
         found->reach.why = "";
-        if (!found->reach.run_lines || workload_has_plans(found->workload))
+        if (!found->reach.run_lines || is_candidate(subject, found))
             continue;
-        if (runs_more(indexed, change, found))
+        if (runs_more(subject, indexed, change, found))
             found->reach.why = "runs changed lines that no statement does";
         else if (shared && found->workload->kind->has_clients)
             found->reach.why = "has several clients, and the change is about locks or waits";

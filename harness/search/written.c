@@ -7,6 +7,9 @@
 #include "harness/matrix/library.h"
 #include "harness/search/script.h"
 
+/* Those of the library that a session cannot set. */
+#define SERVER_SETTINGS "^(wal_level|shared_|max_prepared_transactions|log_line_prefix)"
+
 /* The files of matrices/search, one after another. */
 extern const char search_yaml[];
 
@@ -73,7 +76,7 @@ static Shape *read_shape(Arena *arena, const Node *node)
     return shape;
 }
 
-/* Whether one session can run it beside others. */
+/* Whether one session can run it beside others, on a server that was not started for it, and does its work itself. */
 static bool is_plain_statement(const Node *workload)
 {
     static const char *const keys[] = {"about",     "releases", "variables", "setup", "reset",
@@ -83,7 +86,12 @@ static bool is_plain_statement(const Node *workload)
         if (!g_strv_contains(keys, key->name))
             return false;
     }
-    return *text_of(workload, "statement") && strcmp(text_of(workload, "reset"), RESET_DATA) != 0;
+    EACH (Node, setting, children_of(workload, "settings")) {
+        if (g_regex_match_simple(SERVER_SETTINGS, setting->name, 0, 0))
+            return false;
+    }
+    return *text_of(workload, "statement") && !strstr(text_of(workload, "statement"), "pg_sleep") &&
+           strcmp(text_of(workload, "reset"), RESET_DATA) != 0;
 }
 
 static const char *with_rows(Arena *arena, const char *sql)
@@ -130,7 +138,10 @@ static void add_library_workload(Arena *arena, const Node *workload, GPtrArray *
 Written written_read(Arena *arena)
 {
     const Node *document = node_parse(arena, search_yaml, "matrices/search", NULL);
-    Written written = {.shapes = arena_list(arena), .common = arena_list(arena), .types = arena_list(arena)};
+    Written written = {.shapes = arena_list(arena),
+                       .common = arena_list(arena),
+                       .types = arena_list(arena),
+                       .from_library = arena_list(arena)};
 
     g_assert(document);
     EACH (Node, node, children_of(document, "variables"))
@@ -145,8 +156,10 @@ Written written_read(Arena *arena)
         g_ptr_array_add(written.shapes, shape);
     }
     EACH (Node, workload, library_read(arena)->children) {
-        if (is_plain_statement(workload))
-            add_library_workload(arena, workload, written.shapes);
+        if (!is_plain_statement(workload))
+            continue;
+        add_library_workload(arena, workload, written.shapes);
+        g_ptr_array_add(written.from_library, (void *)workload->name);
     }
     return written;
 }
