@@ -52,10 +52,10 @@ static int count_executions(const Pilot *pilot, double seconds, double turn)
     return (int)fmax(1, round(2 * count / (1 + sqrt(1 + 2 * pilot->write_growth * count))));
 }
 
-/* SQL that waits by the clock would wait on while its side is stopped. */
-static bool reads_clock(const Workload *workload)
+/* SQL that waits by the clock would wait on while its side is stopped, and a program's own servers would work on. */
+static bool goes_on_when_stopped(const Workload *workload)
 {
-    return load_sql_matches(workload, "clock_timestamp|timeofday");
+    return load_sql_matches(workload, "clock_timestamp|timeofday|^pg_(upgrade|createsubscriber|ctl)$");
 }
 
 /*
@@ -86,7 +86,7 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     method.colocated = turns && workload->statement && !workload->replica && !workload->recovery &&
                        method_may_colocate(question, workload);
     method.sliced = turns && each >= 2 * turn && !workload->cold && matrix->prewarm != PREWARM_NONE &&
-                    !workload->recovery && !workload->replica && !reads_clock(workload);
+                    !workload->recovery && !workload->replica && !goes_on_when_stopped(workload);
     return method;
 }
 

@@ -182,6 +182,8 @@ static const FieldSpec workload_fields[] = {
     RENAMED("sysbench", Workload, test, TEXT, "One of sysbench's tests, such as oltp_read_only, in place of pgbench."),
     FIELD(Workload, statement, SQL, "SQL to time in one session, in place of pgbench."),
     FIELD(Workload, command, WORDS, "One of the variant's own programs to time, such as pg_dump, with its arguments."),
+    FIELD(Workload, before, WORDS,
+          "Commands that come before each execution of the command, untimed and in its folder, as to make its input."),
     FIELD(Workload, setup, SQL, "SQL that psql runs once, when the data is made.",
           FLAG("SQL", "SQL or a file, which psql runs once to make the data.")),
     FIELD(Workload, reset, SQL,

@@ -32,6 +32,10 @@ bool variables_in_work(const Workload *workload, const char *name)
         if (g_regex_match_simple(pattern, word, G_REGEX_RAW, 0))
             return true;
     }
+    EACH (char, command, workload->before) {
+        if (g_regex_match_simple(pattern, command, G_REGEX_RAW, 0))
+            return true;
+    }
     return file_uses(workload->statement, name, false) || file_uses(workload->reset, name, false) ||
            load_scripts_match(workload, pattern);
 }

@@ -52,6 +52,7 @@ static bool check_keys(const Matrix *matrix, const Workload *workload, const Nod
         const char *keys, *purpose;
     } rules[] = {
         {!workload->kind->one_task || replayed, "reset", "a statement or a command that is timed itself"},
+        {!workload->command->len || !workload->kind->one_task || replayed, "before", "a command that is timed itself"},
         {!workload->kind->one_task, "cold sizes", "a statement, a command, a replica that catches up, or a recovery"},
         {!workload->statement || replayed || workload->fresh, "planning", "a statement that is repeated on one server"},
         {!workload->kind->has_clients, "threads rate connect background exceeds_buffers", "a loop of transactions"},
@@ -90,26 +91,44 @@ static bool check_load(const Matrix *matrix, const Workload *workload, const Nod
            (!workload->driver->check || workload->driver->check(workload, error));
 }
 
-/* A command may be one text, as it is typed. */
-static bool split_command(Arena *arena, Workload *workload, GError **error)
+/* Returns NULL after an error. */
+static GPtrArray *split_command(Arena *arena, const Workload *workload, const char *text, GError **error)
 {
     g_auto(GStrv) words = NULL;
+    GPtrArray *all = arena_list(arena);
 
-    if (workload->command->len != 1)
-        return true;
-    if (!g_shell_parse_argv(list_at(workload->command, 0), NULL, &words, NULL))
-        return error_at(error, workload->origin, "the command of workload \"%s\" is empty, or lacks a closing quote",
-                        workload->name);
-    workload->command = arena_list(arena);
+    if (!g_shell_parse_argv(text, NULL, &words, NULL)) {
+        error_at(error, workload->origin, "the command of workload \"%s\" is empty, or lacks a closing quote",
+                 workload->name);
+        return NULL;
+    }
     for (char **word = words; *word; word++) {
-        if (g_regex_match_simple("^(\\||&&|;|[12]?[<>].*)$", *word, G_REGEX_RAW, 0))
-            return error_at(
+        if (g_regex_match_simple("^(\\||&&|;|[12]?[<>].*)$", *word, G_REGEX_RAW, 0)) {
+            error_at(
                 error, workload->origin,
                 "a command is run without a shell, so it cannot have \"%s\"\nhint: Its output is discarded anyway.",
                 *word);
-        g_ptr_array_add(workload->command, arena_copy(arena, *word));
+            return NULL;
+        }
+        g_ptr_array_add(all, arena_copy(arena, *word));
     }
-    return true;
+    return all;
+}
+
+/* The timed command may be one text, as it is typed. Those before it always are. */
+static bool split_commands(Arena *arena, Workload *workload, GError **error)
+{
+    workload->earlier = arena_list(arena);
+    EACH (char, text, workload->before) {
+        GPtrArray *words = split_command(arena, workload, text, error);
+
+        if (!words)
+            return false;
+        g_ptr_array_add(workload->earlier, words);
+    }
+    if (workload->command->len == 1)
+        workload->command = split_command(arena, workload, list_at(workload->command, 0), error);
+    return workload->command;
 }
 
 static bool times_vacuum(Arena *arena, const Workload *workload)
@@ -155,7 +174,7 @@ static bool check_workload(const Binder *binder, const Matrix *matrix, Workload 
     const Background *background = &workload->background;
     const Node *node = node_get(node_get(matrix->document, "workloads"), workload->name);
 
-    if (!split_command(binder->arena, workload, error))
+    if (!split_commands(binder->arena, workload, error))
         return false;
     derive(binder->arena, matrix, workload, node);
     if (!binder->stored && !check_load(matrix, workload, node, error))

@@ -98,6 +98,8 @@ typedef struct {
     GPtrArray *scripts; /* Script; the two above end up here too */
     InputFile *setup, *statement, *reset;
     GPtrArray *command, *arguments, *sizes; /* char */
+    GPtrArray *before;                      /* char: whole commands */
+    GPtrArray *earlier;                     /* the same, each as a list of its words */
     bool cold, planning, recovery;
     Replica replica;
     Replication replication;

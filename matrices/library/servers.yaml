@@ -54,6 +54,39 @@ logical-apply:
     UPDATE customer SET region = 1;
     DELETE FROM sale WHERE id % 10 = 0
 
+table-sync:
+  about: A new subscription's first copy of a table, from another database.
+  variables: {rows: 20000}
+  settings: {wal_level: logical, wal_retrieve_retry_interval: 1ms}
+  setup: |
+    CREATE EXTENSION dblink;
+    CREATE TABLE item (id int, note text);
+    CREATE DATABASE source;
+    SELECT format('dbname=source host=%s port=%s', current_setting('unix_socket_directories'), current_setting('port')) AS source \gset
+    SELECT dblink_exec(:'source', 'CREATE TABLE item AS SELECT g AS id, md5(g::text) AS note FROM generate_series(1, ' || :rows || ') AS g;
+      CREATE PUBLICATION p FOR TABLE item');
+  reset: |
+    DROP SUBSCRIPTION IF EXISTS s; TRUNCATE item;
+    SELECT set_config('my.source', format('dbname=source host=%s port=%s', current_setting('unix_socket_directories'), current_setting('port')), false);
+    SELECT count(*) FROM dblink(current_setting('my.source'), $$SELECT pg_create_logical_replication_slot('s', 'pgoutput')$$) AS t (slot text);
+    DO $$ BEGIN EXECUTE format('CREATE SUBSCRIPTION s CONNECTION %L PUBLICATION p WITH (create_slot = off, enabled = off)',
+      current_setting('my.source')); END $$
+  statement: |
+    ALTER SUBSCRIPTION s ENABLE;
+    DO $$ BEGIN WHILE EXISTS (SELECT FROM pg_subscription_rel WHERE srsubstate IN ('i', 'd')) LOOP
+      PERFORM pg_sleep(0.001); COMMIT; END LOOP; END $$
+
+checksums-on:
+  <<: *shop
+  about: Turning data checksums on in a running server.
+  releases: 19+
+  reset: |
+    SELECT pg_disable_data_checksums();
+    DO $$ BEGIN WHILE current_setting('data_checksums') <> 'off' LOOP PERFORM pg_sleep(0.001); COMMIT; END LOOP; END $$
+  statement: |
+    SELECT pg_enable_data_checksums();
+    DO $$ BEGIN WHILE current_setting('data_checksums') <> 'on' LOOP PERFORM pg_sleep(0.001); COMMIT; END LOOP; END $$
+
 crash-recovery:
   <<: *docs
   about: Starting after a crash, with changes to each kind of index.

@@ -18,6 +18,27 @@ base-backup:
   about: pg_basebackup, with its manifest.
   command: pg_basebackup --target=blackhole --wal-method=none --checkpoint=fast
 
+verify-backup:
+  <<: *shop
+  about: pg_verifybackup, as it reads a manifest, the files and the WAL.
+  before: [pg_basebackup --pgdata=backup --checkpoint=fast --no-sync]
+  command: pg_verifybackup --quiet backup
+
+pg-restore:
+  <<: *objects
+  about: pg_restore of many objects of each kind.
+  before: [pg_dump --format=custom --file=dump, dropdb --if-exists copy, createdb --template=template0 copy]
+  command: pg_restore --dbname=copy --single-transaction dump
+
+pg-upgrade:
+  <<: *shop
+  about: pg_upgrade of a copy of the cluster to the same release.
+  before:
+    - pg_basebackup --pgdata=old --checkpoint=fast --no-sync
+    - postgres --single -D old postgres
+    - initdb --no-sync --username=postgres --encoding=UTF8 --locale=C new
+  command: pg_upgrade --old-datadir=old --new-datadir=new --no-sync
+
 psql:
   <<: *shop
   about: psql as it lays out a large result, and describes a table.

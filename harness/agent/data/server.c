@@ -124,6 +124,9 @@ static Words environment(const Server *server, const char *install)
     words_add_format(&env, "PGPORT=%d", server->port);
     words_add(&env, "PGUSER=postgres");
     words_add(&env, "PGDATABASE=postgres");
+    /* For pg_upgrade. Its own folder's path may be too long for a socket. */
+    words_add_format(&env, "PGBINOLD=%s/bin", install);
+    words_add(&env, "PGSOCKETDIR=/tmp");
     words_add_texts(&env, server->request->client_env, NULL);
     /* Otherwise a coverage build would write its counts into its build tree. */
     words_add_format(&env, "GCOV_PREFIX=%s",

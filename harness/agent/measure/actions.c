@@ -79,6 +79,14 @@ static void start_program(Actions *actions, int gate)
     words_clear(&argv);
 }
 
+/* An execution's programs share a folder, which is empty for the first. */
+static bool follows_a_program(const Actions *actions)
+{
+    const ActionRequest *action = actions->action;
+
+    return number_of(actions, action) > 0 && action[-1].verb == VERB_PROGRAM && action[-1].list == LIST_BEFORE;
+}
+
 /*
  * To make a sandbox takes milliseconds, which must not count as the program's. It is ready once it reads from the gate.
  */
@@ -87,7 +95,8 @@ static void prepare_program(Actions *actions)
     char waiting_in[64] = "";
     int gate[2];
 
-    folder_make_empty(server_program_folder(actions->server).text, &(Fault){0});
+    if (!follows_a_program(actions))
+        folder_make_empty(server_program_folder(actions->server).text, &(Fault){0});
     if (!actions->server->job->options.sandboxed || !process_pipe(gate))
         return;
     start_program(actions, gate[0]);

@@ -122,6 +122,18 @@ def test_a_command_runs_in_an_empty_folder_with_its_variables(pgjoust):
                                             status=2).stderr
 
 
+def test_the_commands_before_a_command_make_its_input_and_are_not_timed(pgjoust):
+    before = ["psql -c 'SELECT pg_sleep(:nap)'", "pg_dump --format=directory --file=dump"]
+    workload = {"setup": TABLE, "before": before, "command": "pg_restore --file=- dump", "variables": {"nap": 0.5}}
+    report = pgjoust.json("run", pgjoust.installed({"restore": workload}, blocks=1))
+    assert not report["failures"] and figures(report, "restore")["time"]["variant_mean"] < 500
+    for keys, message in [({"before": ["pg_dump --what"]}, "unrecognized option"),
+                          ({"before": ["/bin/sh"]}, "not the name of one of PostgreSQL's programs"),
+                          ({"command": None, "statement": "SELECT :nap"}, '"before" is only for a command')]:
+        bad = {key: value for key, value in {**workload, "variables": None, **keys}.items() if value}
+        assert message in pgjoust("run", pgjoust.installed({"bad": bad}), status=2).stderr
+
+
 @pytest.mark.parametrize("flags, message", [
     (["--sql", "query.sql"],
      r'query\.sql:4: .*\n +ERROR:  column "é" does not exist\n +LINE 4:   é FROM pg_class\n {14}\^'),
