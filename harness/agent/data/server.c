@@ -132,6 +132,8 @@ static Words environment(const Server *server, const char *install)
     words_add_format(&env, "GCOV_PREFIX=%s",
                      server->request->covered ? server_counts_folder(server).text : "/dev/null");
     words_add(&env, "GCOV_ERROR_FILE=/dev/null");
+    if (server->request->counted)
+        words_add(&env, VALGRIND_ENVIRONMENT);
     return env;
 }
 

@@ -32,6 +32,12 @@ def test_only_the_timed_part_is_counted_with_its_workers_and_programs(pgjoust):
     assert 70 < rows["workers"]["change_pct"] < 100 and 85 < rows["loop"]["change_pct"] < 101
 
 
+def test_a_large_copy_does_not_count_once_for_each_byte(pgjoust):
+    sql = "SELECT octet_length(repeat(repeat(repeat('a', 64), 128), 200))"
+    [row] = pgjoust.json("run", pgjoust.installed({"copy": {"statement": sql}}, metric="instructions", blocks=1))["comparisons"]
+    assert row["baseline_mean"] < 64 * 128 * 200 / 2
+
+
 def test_a_count_says_why_and_explain_writes_its_files(pgjoust):
     query = "SELECT max(g::text) FROM generate_series(1, 20000) AS g"
     workloads = {"psql": {"command": ["psql", "-c", ":query"], "variables": {"query": query}}}
