@@ -1,5 +1,6 @@
 #include "harness/report/section/found.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/text.h"
@@ -7,6 +8,7 @@
 #include "harness/report/section/sections.h"
 
 #define FUNCTIONS_SHOWN 4
+#define MOST_MOVED 0.05
 
 static const char *unrun_sentence(Arena *arena, const SearchFinding *finding)
 {
@@ -71,6 +73,15 @@ static const char *counts_phrase(Arena *arena, const double *both)
                         finding_change(arena, both));
 }
 
+/* Work that has only moved into the changed functions, or out of them, would look like a change of their cost. */
+static bool is_inside_telling(const FoundCase *found)
+{
+    double moved = fabs(found->inside[1] - found->inside[0]) - 2 * fabs(found->total[1] - found->total[0]);
+
+    return found->total[0] > 0 && found->inside[0] > 0 && found->inside[1] > 0 &&
+           moved <= MOST_MOVED * found->inside[0];
+}
+
 static void add_case(Document *document, const FoundCase *found)
 {
     static const char *const titles[] = {[CASE_FATAL] = "SQL that crashed or hung the server",
@@ -85,7 +96,7 @@ static void add_case(Document *document, const FoundCase *found)
                            found->source);
     if (found->total[0] > 0)
         g_string_append_printf(text, " Its instructions go %s", counts_phrase(arena, found->total));
-    if (found->total[0] > 0 && found->inside[0] > 0 && found->inside[1] > 0)
+    if (is_inside_telling(found))
         g_string_append_printf(text, ", and in the changed code %s", counts_phrase(arena, found->inside));
     g_string_append(text, found->total[0] > 0 ? "." : "");
     if (*found->series)

@@ -12,6 +12,7 @@
 #include "harness/matrix/flags.h"
 #include "harness/matrix/secrets.h"
 #include "harness/matrix/shorten.h"
+#include "harness/model/finding.h"
 #include "harness/model/provenance.h"
 #include "harness/report/section/command_line.h"
 #include "harness/report/section/local_paths.h"
@@ -19,6 +20,9 @@
 
 /* A longer file of SQL is named, and must be attached. */
 #define MOST_SQL_LINES 30
+
+/* In bytes. SQL that a search has made can have lists of thousands of elements. */
+#define MOST_FOUND_SQL 2000
 
 /* libyaml folds a line at the first space after this column. */
 #define YAML_WIDTH 54
@@ -320,6 +324,23 @@ static bool has_all_sql(Arena *arena, const Matrix *matrix)
     return has_some;
 }
 
+/* The mail has such SQL in a short form for psql, and the command searches again. Returns whether that is so. */
+static bool replace_long_cases(Arena *arena, const Analysis *analysis, Node *document)
+{
+    size_t size = 0;
+
+    EACH (SearchFinding, finding, analysis->searches) {
+        EACH (FoundCase, found, finding->cases) {
+            const Node *workload = node_get(node_get(document, "workloads"), found->workload);
+
+            size += workload ? strlen(arena_take(arena, node_to_yaml(workload))) : 0;
+        }
+    }
+    if (size > MOST_FOUND_SQL)
+        node_put(arena, document, "workloads", node_parse(arena, "[auto]", "", NULL));
+    return size > MOST_FOUND_SQL;
+}
+
 void section_repeat(Document *document, const Analysis *analysis)
 {
     const Experiment *experiment = analysis->experiment;
@@ -332,6 +353,7 @@ void section_repeat(Document *document, const Analysis *analysis)
     bool has_sql = !paths->len && has_all_sql(arena, experiment->matrix);
 
     matrix_shorten(arena, experiment->matrix, matrix);
+    has_sql &= !replace_long_cases(arena, analysis, matrix);
     const char *flags = as_flags(arena, experiment, node_copy(arena, matrix));
 
     if (paths->len)

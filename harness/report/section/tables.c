@@ -190,16 +190,23 @@ static void add_table(Document *document, const Report *report, const Analysis *
     if (all_are_lost(rows))
         return;
     Part *table = start_table(document, report, analysis, rows);
-    GPtrArray *notes = arena_list(report->arena);
+    GPtrArray *notes = arena_list(report->arena), *places = arena_list(report->arena),
+              *whys = arena_list(report->arena);
 
     EACH (Comparison, row, rows) {
         const char *why = why_unclear(report, analysis, row),
                    *place = why && rows->len > 1 ? words_row(analysis, row->cell) : "";
 
         add_row(document, report, table, keys_of(analysis, rows, row), row);
-        if (why)
-            g_ptr_array_add(notes, *place ? arena_printf(report->arena, "for %s, %s", place, why) : (void *)why);
+        if (!why)
+            continue;
+        g_ptr_array_add(notes, *place ? arena_printf(report->arena, "for %s, %s", place, why) : (void *)why);
+        g_ptr_array_add(places, (void *)place);
+        list_add_once(whys, why);
     }
+    if (whys->len == 1 && notes->len > 1 && notes->len <= NOTES_SHOWN + 1)
+        notes = arena_list_of(report->arena, arena_printf(report->arena, "for %s, %s",
+                                                          words_list(report->arena, places), (char *)list_at(whys, 0)));
     int more = report->details ? 0 : list_length(notes) - NOTES_SHOWN;
 
     if (more > 1) {

@@ -93,6 +93,17 @@ def test_a_loss_behind_a_size_and_a_gain_in_a_rare_choice_are_found(pgjoust, ser
     assert {row["workload"]: row["verdict"] for row in report["comparisons"]} == {"worst": "slower", "best": "faster"}
 
 
+def test_a_long_list_stays_short_in_the_mail(pgjoust, server):
+    head = "run_query(const char *sql)\n{\n"
+    listed = '    if (strstr(sql, " IN ("))\n        spin(1); /* list */\n'
+    server.commit({S_LOCK: server.read().replace(head, head + listed)})
+    patch = server.patch(edit(server, list="strlen(sql) * 100"))
+    mail = pgjoust("compare", patch, "--repo", server, "--workload", "auto", "--blocks", 2, "--search", "20s",
+                   "--key", "candidates=shapes", "--key", "explain=false", timeout=600).stdout
+    assert "\\gset" in mail and len(mail.splitlines()) < 90
+    assert "--workload auto" in mail.split("To repeat it:")[1]
+
+
 def test_a_changed_macro_or_table_is_stood_for_by_its_uses(pgjoust, server):
     defined = "#define ROUNDS \\\n    20000\nstatic const int steps[] = {\n    1,\n};\nvolatile long done;"
     text = server.read().replace("volatile long done;", defined)
