@@ -11,7 +11,10 @@ enum { HOW, CODE, WORD, TYPES, EXTENSION, N_COLUMNS };
 
 /* The first argument comes from a column, so that the call is not folded. The others are constants, as they mostly are.
  */
-#define FROM_ROWS "FROM (SELECT @{a1} AS a OFFSET 0) AS v, generate_series(1, @{calls})"
+#define FROM_ROWS "FROM (SELECT @{a1} AS a OFFSET 0) AS v, generate_series(0, @{calls})"
+
+/* The skipped rows are computed too. The last is sent, so that its value is compared between the sides. */
+#define LAST_ROW " OFFSET @{calls}"
 
 static const Variable few_calls = {.name = "calls", .usual = 10, .least = 1, .most = 50000};
 
@@ -102,11 +105,13 @@ static const char *call_of(Arena *arena, char *const *columns, GPtrArray *argume
 static const char *aggregate_statement(Arena *arena, Shape *shape, const char *call, const char *from)
 {
     Variable *way = ARENA_NEW(arena, Variable, 1);
+    /* To print all that an aggregate has collected would cost more than to collect it. */
+    const char *plain = arena_printf(arena, "%s%s", from, strstr(call, "agg") ? " OFFSET 1" : "");
 
-    *way = (Variable){.name = "frame", .choices = arena_list_of(arena, "")};
-    g_ptr_array_add(way->choices, " OVER (ROWS 5 PRECEDING)");
+    *way = (Variable){.name = "frame", .choices = arena_list_of(arena, plain)};
+    g_ptr_array_add(way->choices, arena_printf(arena, "OVER (ROWS 5 PRECEDING) %s" LAST_ROW, from));
     g_ptr_array_add(shape->variables, way);
-    return arena_printf(arena, "SELECT %s@{frame} %s OFFSET @{calls}", call, from);
+    return arena_printf(arena, "SELECT %s @{frame}", call);
 }
 
 static Shape *shape_of(Arena *arena, const Written *written, char *const *columns)
@@ -116,7 +121,7 @@ static Shape *shape_of(Arena *arena, const Written *written, char *const *column
 
     if (!arguments)
         return NULL;
-    const char *from = arguments->len ? FROM_ROWS : "FROM generate_series(1, @{calls})";
+    const char *from = arguments->len ? FROM_ROWS : "FROM generate_series(0, @{calls})";
     const char *call = call_of(arena, columns, arguments);
 
     if (strcmp(columns[HOW], "aggregate") == 0) {
@@ -126,7 +131,7 @@ static Shape *shape_of(Arena *arena, const Written *written, char *const *column
         shape->statement =
             arena_printf(arena, "SELECT count(*) FROM (SELECT %s %s LIMIT 2000 * @{calls}) AS s", call, from);
     } else {
-        shape->statement = arena_printf(arena, "SELECT count(%s) %s", call, from);
+        shape->statement = arena_printf(arena, "SELECT %s %s" LAST_ROW, call, from);
     }
     if (*columns[EXTENSION] && strcmp(columns[EXTENSION], "plpgsql") != 0)
         shape->setup = arena_printf(arena, "CREATE EXTENSION \"%s\" CASCADE;", columns[EXTENSION]);

@@ -82,9 +82,9 @@ static void test_calls_come_from_the_catalog(void)
 
     g_assert_cmpuint(shapes->len, ==, 3);
     g_assert_cmpstr(candidate_sql(arena, candidate_usual(arena, list_at(shapes, 0))).statement, ==,
-                    "SELECT count(a + (8)) FROM (SELECT 64 AS a OFFSET 0) AS v, generate_series(1, 100)");
+                    "SELECT a + (8) FROM (SELECT 64 AS a OFFSET 0) AS v, generate_series(0, 100) OFFSET 100");
     g_assert_true(g_str_has_prefix(candidate_sql(arena, candidate_usual(arena, list_at(shapes, 1))).statement,
-                                   "SELECT count(a::uuid) FROM (SELECT (md5"));
+                                   "SELECT a::uuid FROM (SELECT (md5"));
     g_assert_cmpstr(((Shape *)list_at(shapes, 2))->setup, ==, "CREATE EXTENSION \"fuzzystrmatch\" CASCADE;");
 }
 
