@@ -7,6 +7,11 @@
 /* A smaller change has no sign, and a value within this of an end's is no better than that end. */
 #define LEAST_CHANGE 0.005
 
+#define CLEAR_LOSS 0.15
+
+/* The factor from one timed value to the next. */
+#define LEAST_STEP 3
+
 /* A gap is cut into so many parts in a round. */
 #define PARTS 4
 
@@ -69,7 +74,7 @@ static bool find_crossing(const Curve *curve, int *before, int *after)
     for (*after = 0; *after <= last_place(curve); ++*after) {
         double change = point_at(curve, *after)->change;
 
-        if (!(fabs(change) > LEAST_CHANGE))
+        if (!isfinite(change) || fabs(change) <= LEAST_CHANGE)
             continue;
         if (*before >= 0 && change * point_at(curve, *before)->change < 0)
             return true;
@@ -130,6 +135,15 @@ GArray *curve_choose(const Curve *curve)
         if (places[i] >= 0)
             add_once(values, point_at(curve, places[i])->value);
     }
+    if (places[2] >= 0 && point_at(curve, places[2])->change >= CLEAR_LOSS)
+        return values;
+    for (int i = 1, last = 0; i < last_place(curve); i++) {
+        if (isfinite(point_at(curve, i)->change) &&
+            point_at(curve, i)->value / LEAST_STEP >= point_at(curve, last)->value) {
+            add_once(values, point_at(curve, i)->value);
+            last = i;
+        }
+    }
     return values;
 }
 
@@ -139,7 +153,7 @@ const char *curve_describe(Arena *arena, const Curve *curve, const char *name)
     int counted = 0, before, after;
 
     for (int i = 0; i <= last_place(curve); i++)
-        counted += !isnan(point_at(curve, i)->change);
+        counted += !!isfinite(point_at(curve, i)->change);
     g_string_printf(text, "Instructions were counted for %d values of %s from %d to %d", counted, name,
                     point_at(curve, 0)->value, point_at(curve, last_place(curve))->value);
     if (counted <= last_place(curve))
@@ -147,7 +161,9 @@ const char *curve_describe(Arena *arena, const Curve *curve, const char *name)
     for (int sign = 1; sign >= -1 && counted; sign -= 2) {
         int place = extreme(curve, sign);
 
-        if (place >= 0)
+        if (place >= 0 && isinf(point_at(curve, place)->change))
+            g_string_append_printf(text, "; only the baseline runs at %d", point_at(curve, place)->value);
+        else if (place >= 0)
             g_string_append_printf(text, "; the %s is %d (%s)", sign > 0 ? "worst" : "best",
                                    point_at(curve, place)->value,
                                    change_text(point_at(curve, place)->change, false).text);

@@ -7,13 +7,15 @@ typedef struct Curve Curve;
 
 Curve *curve_new(Arena *arena);
 
-/* The change is a part, such as 0.2 for a fifth more; NAN if the value could not be counted. */
+/* The change is a part, such as 0.2 for a fifth more; INFINITY if only the variant has failed, and NAN if the baseline
+ * has. */
 void curve_add(Curve *curve, int value, double change);
 
 /* Values that are still worth counting: beside the worst and the best, and where the sign first changes. */
 GArray *curve_next(const Curve *curve);
 
-/* Those worth timing: both ends, the worst, and the best. */
+/* Those worth timing: both ends, the worst, and the best. Without a clear loss also steps between, which a count may
+ * miss. */
 GArray *curve_choose(const Curve *curve);
 
 /* A sentence for a report. */

@@ -114,10 +114,12 @@ static bool count_values(const Ranging *ranging, const GArray *values, GError **
         for (size_t i = 0; i < task->request.candidates.count; i++) {
             const CandidateResult *base = &task->results[0].candidates.items[i],
                                   *other = &task->results[1].candidates.items[i];
-            bool counted = base->outcome == PLAYED_OK && other->outcome == PLAYED_OK && base->total > 0;
+            bool failed = other->outcome == PLAYED_ERROR || other->outcome == PLAYED_FATAL;
+            double change = other->outcome == PLAYED_OK ? (double)other->total / (double)base->total - 1 : NAN;
 
+            change = failed ? INFINITY : change;
             curve_add(ranging->curve, g_array_index(values, int, place++),
-                      counted ? (double)other->total / (double)base->total - 1 : NAN);
+                      base->outcome == PLAYED_OK && base->total > 0 ? change : NAN);
         }
     }
     return true;
