@@ -204,24 +204,6 @@ static const Analysis *measure(Subject *subject, ExperimentKind kind, const char
     return analysis;
 }
 
-static bool is_finding(const Analysis *analysis, const Comparison *row, StatsVerdict verdict)
-{
-    return row->verdict == verdict && !analysis_is_slight(analysis, row);
-}
-
-/* Whether one cell has this verdict as a finding in both analyses, which may be the same analysis. */
-static bool both_find(const Analysis *first, const Analysis *second, StatsVerdict verdict)
-{
-    EACH (Comparison, one, first->comparisons) {
-        EACH (Comparison, other, second->comparisons) {
-            if (other->cell == experiment_find_cell(second->experiment, one->cell) && is_finding(first, one, verdict) &&
-                is_finding(second, other, verdict))
-                return true;
-        }
-    }
-    return false;
-}
-
 static Outcome agreed(const Analysis *first, const Analysis *second)
 {
     const Overview *overview = list_at(second->overviews, 0);
@@ -229,9 +211,9 @@ static Outcome agreed(const Analysis *first, const Analysis *second)
     if (answers_differ(first->differences, list_at(first->experiment->variants, 1)) &&
         answers_differ(second->differences, overview->variant))
         return OUTCOME_WRONG;
-    if (both_find(first, second, STATS_SLOWER))
+    if (automatic_confirmed(first, second, STATS_SLOWER))
         return OUTCOME_SLOWER;
-    if (both_find(first, second, STATS_FASTER))
+    if (automatic_confirmed(first, second, STATS_FASTER))
         return OUTCOME_FASTER;
     bool same = overview->cells && overview->verdicts[STATS_SAME] == overview->cells;
 
@@ -249,6 +231,8 @@ static const char *describe_unreached(const Subject *subject)
     if (finding && finding->run_lines)
         return arena_printf(arena, "%d of its %d changed lines run, but only in SQL that the base cannot run.",
                             finding->run_lines, finding->changed_lines);
+    if (finding && !finding->changed_lines && finding->all_counted)
+        return "It edits only comments, names, declarations or tests, so it changes no line that can run.";
     if (!change->lines->len)
         return "Its build differs from the base's, but no changed line can be counted. That is so for macros, data and "
                "generators, a new name, and a comment that moves the lines below it.";
@@ -317,7 +301,7 @@ static bool search(Subject *subject, GError **error)
     return ok;
 }
 
-/* Whether all that it changes is lines that can run, and none of them runs on both sides. */
+/* Whether all the code that it changes is in lines that can run, and none of them runs on both sides. */
 static bool is_unreached(const Subject *subject)
 {
     const ChangeReach *change = &subject->entry->change;
@@ -325,7 +309,7 @@ static bool is_unreached(const Subject *subject)
 
     if (subject->reached)
         return false;
-    return finding ? finding->changed_lines && finding->all_counted : change->lines->len && change->all_counted;
+    return finding ? finding->all_counted : change->lines->len && change->all_counted;
 }
 
 static bool try_entry(Subject *subject, GError **error)

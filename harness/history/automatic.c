@@ -1,5 +1,6 @@
 #include "harness/history/automatic.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/text.h"
@@ -93,6 +94,26 @@ bool automatic_measure(const Workspace *workspace, const Design *design, Experim
                                 (*experiment)->matrix->source.repo, base, experiment, error);
     launch_use_base(&trees, base);
     return stored && launch_new(workspace, *experiment, &trees, &record, error) == LAUNCH_FINISHED;
+}
+
+static bool is_finding(const Analysis *analysis, const Comparison *row, StatsVerdict verdict)
+{
+    return row->verdict == verdict && !analysis_is_slight(analysis, row);
+}
+
+const Comparison *automatic_confirmed(const Analysis *first, const Analysis *second, StatsVerdict verdict)
+{
+    const Comparison *largest = NULL;
+
+    EACH (Comparison, one, first->comparisons) {
+        EACH (Comparison, other, second->comparisons) {
+            if (other->cell == experiment_find_cell(second->experiment, one->cell) && is_finding(first, one, verdict) &&
+                is_finding(second, other, verdict) &&
+                (!largest || fabs(other->interval.change) > fabs(largest->interval.change)))
+                largest = other;
+        }
+    }
+    return largest;
 }
 
 const Variant *automatic_unbuilt(const Experiment *experiment)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "harness/analysis/analysis.h"
 #include "harness/runner/launch.h"
 
 /* The fingerprints of a resolved experiment. Two experiments with different `salt` are never taken for the same. */
@@ -23,6 +24,9 @@ bool automatic_resume(const Workspace *workspace, const char *id, const char *re
  */
 bool automatic_measure(const Workspace *workspace, const Design *design, Experiment **experiment,
                        const VariantSpec **refused, const char *salt, const char *base, GError **error);
+
+/* Of the rows that have this verdict beyond the margin in both analyses, the second's largest; or NULL. */
+const Comparison *automatic_confirmed(const Analysis *first, const Analysis *second, StatsVerdict verdict);
 
 /* The first variant that failed to build or to make its data, or NULL. */
 const Variant *automatic_unbuilt(const Experiment *experiment);

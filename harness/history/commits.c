@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/analysis/analysis.h"
+#include "harness/analysis/gaps.h"
 #include "harness/base/text.h"
 #include "harness/base/units.h"
 #include "harness/matrix/edit.h"
@@ -42,20 +43,23 @@ static Matrix *matrix_for(const Step *step, GError **error)
     return own;
 }
 
-/* Sets `row` to the largest loss beyond the margin, or to NULL. */
-static bool measure(const Step *step, const Design *design, const char *salt, const Comparison **row, GError **error)
+/* Returns NULL after an error. Runs that fail, and results that differ, are one. */
+static const Analysis *measure(const Step *step, const Design *design, const char *salt, GError **error)
 {
     Experiment *experiment = NULL;
     const VariantSpec *refused = NULL;
 
     if (!automatic_measure(step->workspace, design, &experiment, &refused, salt, NULL, error))
-        return false;
-    const Overview *overview =
-        list_at(analysis_new(step->workspace->arena, experiment, experiment_metric(experiment))->overviews, 0);
+        return NULL;
+    const Analysis *analysis = analysis_new(step->workspace->arena, experiment, experiment_metric(experiment));
+    bool differs = answers_differ(analysis->differences, list_at(experiment->variants, 1));
 
     step->finding->experiment = arena_copy(step->lasting, experiment->id);
-    *row = overview->regresses ? overview->best[STATS_SLOWER] : NULL;
-    return true;
+    if (!differs && !list_length(analysis->failures))
+        return analysis;
+    error_set(error, ERROR_FAILED, "in experiment %s, %s", experiment->id,
+              differs ? "its results differ from its parent's" : "some runs have failed");
+    return NULL;
 }
 
 static void describe_loss(const Step *step, const Design *design, const Comparison *row)
@@ -78,21 +82,49 @@ static void describe_loss(const Step *step, const Design *design, const Comparis
 static bool search_commit(const Step *step, GError **error)
 {
     Design design = {.kind = KIND_ENTRY, .matrix = matrix_for(step, error)};
-    const Comparison *first = NULL, *second = NULL;
 
     if (!design.matrix || !search_choose(step->workspace, &design, error))
         return false;
-    if (!design.matrix->picks && !measure(step, &design, "", &first, error))
-        return false;
+    step->finding->detail = "Nothing runs what it changes";
+    if (design.matrix->picks)
+        return true;
+    const Analysis *first = measure(step, &design, "", error), *second = first;
+
     design.kind = KIND_RECHECK;
-    if (first && !measure(step, &design, step->finding->experiment, &second, error))
+    if (first && automatic_confirmed(first, first, STATS_SLOWER))
+        second = measure(step, &design, step->finding->experiment, error);
+    if (!second)
         return false;
-    if (second && strcmp(first->cell->workload, second->cell->workload) == 0)
-        describe_loss(step, &design, second);
+    const Comparison *loss = automatic_confirmed(first, second, STATS_SLOWER);
+    const Gap *gap = list_length(second->gaps) ? list_at(second->gaps, 0) : NULL;
+
+    if (loss)
+        describe_loss(step, &design, loss);
     else
-        step->finding->detail =
-            design.matrix->picks ? "Nothing runs what it changes" : "The search found no loss that the time confirms";
+        step->finding->detail = arena_printf(step->lasting, "The search found no loss that the time confirms%s%s",
+                                             gap ? ", but " : "", gap ? gap->text : "");
     return true;
+}
+
+/* From the last commit that was searched to the tip. If the branch no longer has that one, from the tip's parent. */
+static const GPtrArray *commits_since(const Workspace *workspace, Source *source, const char *last, const char *tip,
+                                      GError **error)
+{
+    Revision start;
+
+    if (g_strcmp0(last, tip) == 0)
+        return arena_list(workspace->arena);
+    const GPtrArray *commits =
+        last && source_resolve(source, last, &start, NULL) ? source_commits(source, start.commit, tip, NULL) : NULL;
+
+    if (commits)
+        return commits;
+    if (last)
+        notify(workspace->notifier, NOTICE_WARNING,
+               "the branch no longer has commit %.12s, so only its newest commit is searched", last);
+    return source_resolve(source, arena_printf(workspace->arena, "%s^", tip), &start, error)
+               ? source_commits(source, start.commit, tip, error)
+               : NULL;
 }
 
 static bool changes_code(Source *source, const Step *step)
@@ -150,7 +182,7 @@ bool commits_search(const Workspace *workspace, Watch *watch, GError **error)
     const GPtrArray *findings = store_findings(workspace->store, workspace->arena, watch->name, NULL, error);
     g_autoptr(Source) source = findings ? resolve_source(matrix, workspace->notifier, error) : NULL;
     const char *last = NULL;
-    Revision tip, start;
+    Revision tip;
 
     if (!source || !source_resolve(source, matrix->source.base, &tip, error))
         return false;
@@ -158,17 +190,13 @@ bool commits_search(const Workspace *workspace, Watch *watch, GError **error)
         return error_at(error, matrix->source.origin, "to search each commit, the source must be a git repository");
     EACH (Finding, finding, findings)
         last = strcmp(finding->place, COMMIT_PLACE) == 0 ? finding->subject : last;
-    if (!source_resolve(source, last ? last : arena_printf(workspace->arena, "%s^", tip.commit), &start, error))
-        return false;
-    bool unchanged = strcmp(start.commit, tip.commit) == 0;
-    const GPtrArray *commits =
-        unchanged ? arena_list(workspace->arena) : source_commits(source, start.commit, tip.commit, error);
+    const GPtrArray *commits = commits_since(workspace, source, last, tip.commit, error);
 
     for (int i = 1; i < list_length(commits); i++) {
         if (!take_commit(workspace, watch, source, list_at(commits, i - 1), list_at(commits, i), error))
             return false;
     }
-    watch->outcome = unchanged ? "unchanged" : "measured";
+    watch->outcome = commits && !commits->len ? "unchanged" : "measured";
     if (watch->failed)
         watch->outcome = "failed";
     watch->complete = commits != NULL;

@@ -52,7 +52,9 @@ static void add_summary(Document *document, const History *history)
         failures = findings_count_failures(history->findings);
 
     if (!last) {
-        document_add(document, PART_PARAGRAPH, "%s has not been measured yet.", history->watch);
+        document_add(document, PART_PARAGRAPH,
+                     list_length(history->findings) ? "%s has no night with figures." : "%s has not been measured yet.",
+                     history->watch);
         return;
     }
     document_add(
