@@ -16,9 +16,6 @@
 #define LEAST_RUNS 4
 #define MOST_OPEN_LOSS 0.1
 
-/* Of the changed lines. A loss may sit in any that have not run, but some only ever report an error. */
-#define LEAST_COMPARED 0.9
-
 static UncompiledExtent uncompiled_extent(const Analysis *analysis, const Comparison *row)
 {
     const Uncompiled *uncompiled = uncompiled_find(analysis->experiment, row->cell->host, row->variant->index);
@@ -57,17 +54,22 @@ static bool has_compared_enough(const Experiment *experiment, const SearchFindin
     return finding->compared_lines > 0 && finding->compared_lines >= LEAST_COMPARED * finding->changed_lines;
 }
 
+static bool has_case(const SearchFinding *finding, CaseKind kind)
+{
+    EACH (FoundCase, found, finding->cases) {
+        if (found->kind == kind)
+            return true;
+    }
+    return false;
+}
+
 static bool has_unconfirmed_loss(const Analysis *analysis, const SearchFinding *finding)
 {
-    bool counted = false;
-
     EACH (Comparison, row, analysis->comparisons) {
         if (row->verdict == STATS_SLOWER && strcmp(row->variant->name, finding->variant) == 0)
             return false;
     }
-    EACH (FoundCase, found, finding->cases)
-        counted |= found->kind == CASE_WORST;
-    return counted;
+    return has_case(finding, CASE_WORST);
 }
 
 /* A search rules a loss out only if the changed code has run, and has cost no more. Returns why not, or NULL. */
@@ -77,10 +79,14 @@ static const char *left_open_by_search(const Analysis *analysis, const Compariso
           row->verdict == STATS_SAME || row->verdict == STATS_UNCLEAR ? analysis->searches : NULL) {
         if (strcmp(finding->variant, row->variant->name) != 0)
             continue;
+        if (has_case(finding, CASE_REFUSED))
+            return "other SQL now fails";
         if (!has_compared_enough(analysis->experiment, finding))
             return "too little of the changed code has run";
         if (has_unconfirmed_loss(analysis, finding))
             return "the changed code does more work in its worst case";
+        if (finding->untimed)
+            return "some of the changed code runs in no timed row";
     }
     return NULL;
 }
@@ -236,6 +242,11 @@ static void add_finding(Analysis *analysis, const SearchFinding *finding)
 {
     const Variant *variant = named_find(analysis->experiment->variants, finding->variant);
 
+    if (has_case(finding, CASE_REFUSED))
+        add(analysis, GAP_OTHER, variant, "%s gives an error for SQL that %s runs", variant->name,
+            experiment_baseline(analysis->experiment, variant)->name);
+    if (finding->untimed)
+        add(analysis, GAP_UNMEASURED_CODE, variant, "some code that %s changes runs in no timed row", variant->name);
     if (has_unconfirmed_loss(analysis, finding))
         add(analysis, GAP_OTHER, variant, "%s does more work in its worst case, and the time has not confirmed that",
             variant->name);

@@ -7,7 +7,7 @@
 
 #define HEAD "search"
 
-const char *const case_names[] = {"fatal", "worst", "best", "busiest", NULL};
+const char *const case_names[] = {"fatal", "worst", "best", "busiest", "refused", NULL};
 
 typedef struct {
     const char *key;
@@ -19,14 +19,12 @@ typedef struct {
 #member, offsetof(Struct, member)                                                                              \
     }
 
-static const Key numbers[] = {KEY(SearchFinding, changed_lines),
-                              KEY(SearchFinding, run_lines),
-                              KEY(SearchFinding, compared_lines),
-                              KEY(SearchFinding, counted),
-                              {0}};
+static const Key numbers[] = {KEY(SearchFinding, changed_lines),  KEY(SearchFinding, run_lines),
+                              KEY(SearchFinding, compared_lines), KEY(SearchFinding, untimed),
+                              KEY(SearchFinding, counted),        {0}};
 static const Key flags[] = {KEY(SearchFinding, all_counted), KEY(SearchFinding, cut_short), {0}};
-static const Key texts[] = {
-    KEY(FoundCase, workload), KEY(FoundCase, source), KEY(FoundCase, sql), KEY(FoundCase, series), {0}};
+static const Key texts[] = {KEY(FoundCase, workload), KEY(FoundCase, source), KEY(FoundCase, sql),
+                            KEY(FoundCase, series),   KEY(FoundCase, error),  {0}};
 static const Key pairs[] = {KEY(FoundCase, total), KEY(FoundCase, inside), {0}};
 
 static void *member(const void *record, const Key *key)
@@ -60,7 +58,7 @@ void finding_record(Experiment *experiment, const SearchFinding *finding)
 
         g_key_file_set_string(file, group, "kind", case_names[found->kind]);
         for (const Key *key = texts; key->key; key++)
-            g_key_file_set_string(file, group, key->key, *(const char **)member(found, key));
+            g_key_file_set_string(file, group, key->key, or_empty(*(const char **)member(found, key)));
         for (const Key *key = pairs; key->key; key++)
             g_key_file_set_double_list(file, group, key->key, member(found, key), 2);
     }

@@ -8,7 +8,11 @@ typedef enum {
     CASE_WORST,
     CASE_BEST,
     CASE_BUSIEST, /* the changed code is the largest part of its work */
+    CASE_REFUSED, /* it gets an error from the variant alone */
 } CaseKind;
+
+/* Of the changed lines, for "same". A loss may sit in any that have not run, but some only ever report an error. */
+#define LEAST_COMPARED 0.9
 
 /* For text_index(). */
 extern const char *const case_names[];
@@ -20,6 +24,7 @@ typedef struct {
     const char *source;   /* such as "the test strings.sql:120" */
     const char *sql;      /* for psql */
     const char *series;   /* how the change goes with one number, in words; may be empty */
+    const char *error;    /* the start of the variant's message, for CASE_REFUSED; otherwise empty or NULL */
     double total[2];
     double inside[2]; /* of the changed code, with what it calls; 0 if that is not known */
 } FoundCase;
@@ -28,6 +33,7 @@ typedef struct {
     const char *variant;
     int changed_lines, run_lines; /* of the variant's own that have code */
     int compared_lines;           /* those run by a candidate that the baseline can run too */
+    int untimed;                  /* changed functions, and lines that wait, which ran but are in no timed row */
     bool all_counted;             /* it changes nothing else, such as a macro or data */
     int counted;                  /* candidates, under callgrind */
     bool cut_short;               /* the budget ended before the leads did */

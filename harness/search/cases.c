@@ -44,8 +44,12 @@ static Node *workload_of(Arena *arena, const Candidate *candidate)
     if (*sql.reset)
         matrix_put_text(arena, workload, "reset", origin, arena_printf(arena, "%s;", sql.reset));
     matrix_put_text(arena, workload, "statement", origin, arena_printf(arena, "%s;", sql.statement));
+    Node *settings =
+        sql.settings->len ? node_put(arena, workload, "settings", node_new(arena, NODE_MAP, origin, NULL)) : NULL;
+
+    /* A setting's name may have a dot, so it is no path of keys. */
     EACH (Pair, setting, sql.settings)
-        matrix_put_text(arena, workload, arena_printf(arena, "settings.%s", setting->name), origin, setting->value);
+        node_put(arena, settings, setting->name, node_new(arena, NODE_SCALAR, origin, setting->value));
     return workload;
 }
 
@@ -74,7 +78,8 @@ void case_add(Arena *arena, const Push *push, const Case *chosen, const char *pr
                          .workload = chosen->row ? arena_printf(arena, "%s%s", prefix, chosen->row) : "",
                          .source = source_of(arena, count->candidate->shape),
                          .sql = candidate_for_people(arena, count->candidate),
-                         .series = count->counted ? series_of(arena, push, count) : ""};
+                         .series = count->counted ? series_of(arena, push, count) : "",
+                         .error = or_empty(chosen->error)};
     memcpy(found->total, count->total, sizeof found->total);
     memcpy(found->inside, count->inside, sizeof found->inside);
     g_ptr_array_add(finding->cases, found);

@@ -9,6 +9,7 @@ typedef struct {
     CaseKind kind;
     const char *row; /* NULL if it is not to be timed */
     Count *count;
+    const char *error; /* of a CASE_REFUSED */
 } Case;
 
 GPtrArray *cases_choose(Arena *arena, const Push *push);

@@ -11,6 +11,9 @@
 #define LARGER_COST 8     /* a shape's larger form is taken to cost so many times as much */
 #define WORKER_COST 300e6 /* callgrind translates the server's code anew in each parallel worker */
 
+/* As the logarithm of a ratio: by how much two counts of one parallel query can differ. */
+#define WORKER_NOISE 0.3
+
 /* Under callgrind, with a warm-up. */
 #define INSTRUCTIONS_A_SECOND 100e6
 #define SECONDS_A_COUNT 0.04
@@ -72,7 +75,8 @@ static Count *offer(Push *push, const Candidate *candidate, double expected)
         return count;
     count = ARENA_NEW(push->arena, Count, 1);
     *count = (Count){.candidate = candidate, .expected = expected};
-    if (pairs_get(sql.settings, "parallel_setup_cost"))
+    count->parallel = pairs_get(sql.settings, "parallel_setup_cost") || pairs_get(sql.settings, "debug_parallel_query");
+    if (count->parallel)
         count->expected = fmax(expected, WORKER_COST);
     g_hash_table_insert(push->by_key, (void *)key, count);
     g_ptr_array_add(push->all, count);
@@ -91,17 +95,22 @@ static double cost_of(const Count *count)
     return count->counted ? fmax(count->total[BASE], count->total[PATCHED]) : count->expected;
 }
 
+/* Of a change that parallel workers make by chance, only the part in the changed code is believed. */
 double count_change(const Count *count, Direction direction)
 {
-    return count->counted
-               ? (int)direction * log((count->total[PATCHED] + FIXED_COST) / (count->total[BASE] + FIXED_COST))
-               : 0;
+    double base = count->total[BASE], patched = count->total[PATCHED];
+
+    if (!count->counted)
+        return 0;
+    if (count->parallel && fabs(log(patched / base)) < WORKER_NOISE)
+        patched = CLAMP(base + count->inside[PATCHED] - count->inside[BASE], fmin(base, patched), fmax(base, patched));
+    return (int)direction * log((patched + FIXED_COST) / (base + FIXED_COST));
 }
 
 /* Cost that has only moved into the changed code, or out of it, leaves the total as it was, and is no change. */
 double count_inside_change(const Count *count, Direction direction)
 {
-    if (!count->counted || count->inside[BASE] <= 0 || count->inside[PATCHED] <= 0)
+    if (!count->counted || count->parallel || count->inside[BASE] <= 0 || count->inside[PATCHED] <= 0)
         return 0;
     double difference = fmin((int)direction * (count->inside[PATCHED] - count->inside[BASE]),
                              (int)direction * (count->total[PATCHED] - count->total[BASE]));

@@ -19,6 +19,7 @@ typedef struct {
     double total[N_SIDES];
     double inside[N_SIDES]; /* the changed code, with what it calls; 0 if that is not known */
 
+    bool parallel;    /* its count depends on how many workers have started in time */
     bool doubted;     /* it has been offered for a second count */
     GPtrArray *moves; /* the counts that differ from it in one variable; NULL until those are chosen */
 } Count;

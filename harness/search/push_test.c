@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/search/cases.h"
 #include "harness/search/curve.h"
 
 #define ROUNDS 6
@@ -131,6 +132,47 @@ static void test_a_curve_is_followed_to_its_peak_and_its_crossing(void)
                              curve_describe(arena, curve, "n"), 0, 0));
 }
 
+static void test_a_curve_without_a_loss_is_timed_all_over_and_a_failure_is_timed(void)
+{
+    for (int fails = 0; fails <= 1; fails++) {
+        g_autoptr(Arena) arena = arena_new();
+        Curve *curve = curve_new(arena);
+
+        for (int n = 1; n <= 1024; n *= 4)
+            curve_add(curve, n, fails && n == 64 ? INFINITY : 0);
+        g_autoptr(GArray) chosen = curve_choose(curve);
+
+        g_assert_cmpuint(chosen->len, ==, fails ? 3 : 6);
+        g_assert_cmpint(g_array_index(chosen, int, 1), ==, fails ? 64 : 4);
+        g_assert_cmpint(strstr(curve_describe(arena, curve, "n"), "only the baseline runs at 64") != NULL, ==, fails);
+    }
+}
+
+static void test_a_case_keeps_a_setting_whose_name_has_a_dot(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Shape *shape = shape_new(arena, "one", FROM_TESTS);
+    Node *workloads = node_new(arena, NODE_MAP, "", NULL);
+
+    shape->statement = "SELECT 1";
+    pairs_set(arena, shape->settings, "auto_explain.log_analyze", "on");
+    case_add(arena, push_new(arena),
+             &(Case){.row = "worst", .count = &(Count){.candidate = candidate_usual(arena, shape)}}, "",
+             &(SearchFinding){.cases = arena_list(arena)}, workloads);
+    g_assert_cmpstr(node_get(node_get(node_get(workloads, "worst"), "settings"), "auto_explain.log_analyze")->text, ==,
+                    "on");
+}
+
+static void test_the_chance_in_a_parallel_count_is_no_change(void)
+{
+    Count count = {.counted = true, .parallel = true, .total = {208e6, 225e6}, .inside = {769, 800}};
+
+    g_assert_cmpfloat(count_change(&count, TOWARD_LOSS), <, WORTH_TIMING);
+    g_assert_cmpfloat(count_inside_change(&count, TOWARD_LOSS), ==, 0);
+    count.inside[PATCHED] = 20e6;
+    g_assert_cmpfloat(count_change(&count, TOWARD_LOSS), >, WORTH_TIMING);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -139,5 +181,8 @@ int main(int argc, char **argv)
     g_test_add_func("/push/rows", test_a_loss_at_many_rows_is_found_without_a_lead);
     g_test_add_func("/push/moved", test_cost_that_has_only_moved_is_no_change);
     g_test_add_func("/push/curve", test_a_curve_is_followed_to_its_peak_and_its_crossing);
+    g_test_add_func("/push/flat-curve", test_a_curve_without_a_loss_is_timed_all_over_and_a_failure_is_timed);
+    g_test_add_func("/push/parallel", test_the_chance_in_a_parallel_count_is_no_change);
+    g_test_add_func("/push/setting", test_a_case_keeps_a_setting_whose_name_has_a_dot);
     return g_test_run();
 }

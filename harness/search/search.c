@@ -9,6 +9,7 @@
 #include "harness/matrix/matrix.h"
 #include "harness/reach/pick.h"
 #include "harness/search/cases.h"
+#include "harness/search/cover.h"
 #include "harness/search/vary.h"
 #include "harness/search/widen.h"
 #include "harness/source/uses.h"
@@ -59,12 +60,9 @@ static bool count_round(const SearchSubject *subject, const GPtrArray *round, co
         batch_add_to_count(batch, count->candidate, count->expected < LARGE_COUNT);
     if (!batches_run(subject, arena_list_of(arena, batch), &run, error))
         return false;
-    for (int i = 0; i < list_length(round); i++) {
+    for (int i = 0; i < list_length(round); i++)
         read_count(batch, i, list_at(round, i));
-        if (!widened->fatal && batch_result(batch, PATCHED, i)->outcome == PLAYED_FATAL &&
-            batch_result(batch, BASE, i)->outcome == PLAYED_OK)
-            widened->fatal = batch_candidate(batch, i);
-    }
+    widen_note_failures(batch, widened);
     return true;
 }
 
@@ -124,6 +122,75 @@ static GPtrArray *choose_cases(const SearchSubject *subject, const Push *push, W
         }
     }
     return cases;
+}
+
+static void add_case(Arena *arena, GPtrArray *cases, Case chosen)
+{
+    g_ptr_array_add(cases, arena_own(arena, g_memdup2(&chosen, sizeof chosen), g_free));
+}
+
+static Count *count_of(Arena *arena, const Candidate *candidate)
+{
+    Count *count = ARENA_NEW(arena, Count, 1);
+
+    count->candidate = candidate;
+    return count;
+}
+
+/* The further candidates are counted, which shows that they run by themselves. */
+static bool add_cover(const SearchSubject *subject, Widened *widened, GPtrArray *cases, SearchFinding *finding,
+                      GError **error)
+{
+    Arena *arena = subject->arena;
+    GPtrArray *timed = arena_list(arena), *counts = arena_list(arena);
+    bool may_be_same = widened->compared_lines >= LEAST_COMPARED * widened->changed_lines;
+    int number = 0;
+    Cover cover;
+
+    EACH (Case, chosen, cases) {
+        may_be_same &= chosen->kind != CASE_WORST;
+        if (chosen->row)
+            g_ptr_array_add(timed, (void *)chosen->count->candidate);
+    }
+    if (!cover_choose(subject, widened, timed, may_be_same, &cover, error))
+        return false;
+    EACH (Candidate, candidate, cover.more)
+        g_ptr_array_add(counts, count_of(arena, candidate));
+    if (counts->len && !count_round(subject, counts, "counting SQL for the other changed code", subject->matrix->search,
+                                    widened, error))
+        return false;
+    EACH (Count, count, counts) {
+        if (count->counted)
+            add_case(arena, cases,
+                     (Case){.kind = CASE_BUSIEST, .row = arena_printf(arena, "other-%d", ++number), .count = count});
+    }
+    finding->untimed = cover.left + list_length(counts) - number;
+    return true;
+}
+
+/* An error may have come from what ran before in the same session, so these are run again without that. */
+static bool add_refused(const SearchSubject *subject, const Widened *widened, GPtrArray *cases, GError **error)
+{
+    Arena *arena = subject->arena;
+    Batch *batch = batch_new(arena);
+    BatchRun run = {.counting = COUNT_LINES, .doing = "running again what has failed on the patched server"};
+
+    EACH (Candidate, candidate, widened->refused)
+        batch_add(batch, candidate);
+    if (batch_size(batch) && !batches_run(subject, arena_list_of(arena, batch), &run, error))
+        return false;
+    for (int i = 0; i < batch_size(batch); i++) {
+        const CandidateResult *result = batch_result(batch, PATCHED, i);
+
+        if (result->outcome != PLAYED_ERROR || batch_result(batch, BASE, i)->outcome != PLAYED_OK)
+            continue;
+        add_case(arena, cases,
+                 (Case){.kind = CASE_REFUSED,
+                        .count = count_of(arena, batch_candidate(batch, i)),
+                        .error = arena_take(arena, text_printable(or_empty(result->text)))});
+        break;
+    }
+    return true;
 }
 
 static bool changes_shared_code(const ChangedCode *code)
@@ -222,12 +289,13 @@ static bool search(SearchSubject *subject, const ChangeReach *change, const char
         return false;
     searched->finding->counted = push_counted(push);
     GPtrArray *cases = choose_cases(subject, push, &widened, error);
-    Case fatal = {.kind = CASE_FATAL, .row = "extreme", .count = &(Count){.candidate = widened.fatal}};
 
-    if (!cases)
+    if (!cases || !add_cover(subject, &widened, cases, searched->finding, error) ||
+        !add_refused(subject, &widened, cases, error))
         return false;
     if (widened.fatal)
-        case_add(arena, push, &fatal, prefix, searched->finding, searched->workloads);
+        case_add(arena, push, &(Case){.kind = CASE_FATAL, .row = "extreme", .count = count_of(arena, widened.fatal)},
+                 prefix, searched->finding, searched->workloads);
     EACH (Case, chosen, cases)
         case_add(arena, push, chosen, prefix, searched->finding, searched->workloads);
     searched->picks = list_length(searched->workloads->children) ? pick_beside_cases(subject, &indexed, change)

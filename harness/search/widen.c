@@ -16,6 +16,7 @@
 #define MOST_OWN_TESTS 8
 #define MOST_NEW_CALLS 40
 #define MOST_CONSTANTS 4
+#define MOST_REFUSED 12
 
 #define PROSPECTS_BY_SHARE 100
 #define PROSPECTS_OF_OLD_LINES 40
@@ -276,12 +277,20 @@ static GPtrArray *on_old_lines(const SearchSubject *subject, const GPtrArray *ba
     return dense_choose(arena, dense_hits(arena, batches, BASE, lines), PROSPECTS_OF_OLD_LINES);
 }
 
-static void note_fatal(Batch *batch, Widened *widened)
+void widen_note_failures(Batch *batch, Widened *widened)
 {
     for (int i = 0; i < batch_size(batch); i++) {
-        if (!widened->fatal && batch_result(batch, PATCHED, i)->outcome == PLAYED_FATAL &&
-            batch_result(batch, BASE, i)->outcome == PLAYED_OK)
-            widened->fatal = batch_candidate(batch, i);
+        const CandidateResult *result = batch_result(batch, PATCHED, i);
+        bool fatal = result->outcome == PLAYED_FATAL ||
+                     (result->outcome == PLAYED_ERROR && strstr(or_empty(result->text), "statement timeout"));
+        bool wanted = fatal ? !widened->fatal : result->outcome == PLAYED_ERROR && widened->refused->len < MOST_REFUSED;
+        const Candidate *candidate =
+            wanted && batch_result(batch, BASE, i)->outcome == PLAYED_OK ? batch_candidate(batch, i) : NULL;
+
+        if (candidate && fatal)
+            widened->fatal = candidate;
+        else if (candidate)
+            g_ptr_array_add(widened->refused, (void *)candidate);
     }
 }
 
@@ -293,7 +302,7 @@ bool widen(const SearchSubject *subject, const Indexed *indexed, Widened *widene
     BatchRun run = {
         .counting = COUNT_LINES, .doing = "finding which candidates run the changed lines", .seconds = MOST_SECONDS};
 
-    *widened = (Widened){.prospects = arena_list(arena), .unrun = arena_list(arena)};
+    *widened = (Widened){.prospects = arena_list(arena), .refused = arena_list(arena), .unrun = arena_list(arena)};
     g_ptr_array_extend(seeds, indexed->seeds, NULL, NULL);
     if (!edited || !add_new_calls(subject, edited, indexed, seeds, error) ||
         !add_own_tests(subject, edited, batches, error))
@@ -306,8 +315,10 @@ bool widen(const SearchSubject *subject, const Indexed *indexed, Widened *widene
     const GPtrArray *hits = dense_hits(arena, batches, PATCHED, lines);
 
     judge_lines(arena, lines, hits, widened);
+    widened->lines = lines;
+    widened->hits = hits;
     EACH (Batch, batch, batches)
-        note_fatal(batch, widened);
+        widen_note_failures(batch, widened);
     add_prospects(arena,
                   (const GPtrArray *const[]){most_changed(arena, batches, 1), most_changed(arena, batches, -1),
                                              dense_choose(arena, hits, PROSPECTS_BY_SHARE),

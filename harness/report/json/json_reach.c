@@ -1,6 +1,7 @@
 #include "harness/report/json/json.h"
 #include "harness/report/section/reach.h"
 
+#include "harness/base/text.h"
 json_t *json_reach(const Reach *reach)
 {
     return json_pack("{so so si si sb so}", "variant", json_text(reach->variant), "workload",
@@ -29,10 +30,11 @@ static json_t *with_lines(const ChangeReach *change, const WorkloadReach *found)
 
 static json_t *case_object(const FoundCase *found)
 {
-    return json_pack("{ss so so so s[oo] s[oo]}", "kind", case_names[found->kind], "workload",
+    return json_pack("{ss so so so so s[oo] s[oo]}", "kind", case_names[found->kind], "workload",
                      json_text(*found->workload ? found->workload : NULL), "source", json_text(found->source), "sql",
-                     json_text(found->sql), "instructions", json_figure(found->total[0]), json_figure(found->total[1]),
-                     "in_changed_code", json_figure(found->inside[0]), json_figure(found->inside[1]));
+                     json_text(found->sql), "error", json_text(*or_empty(found->error) ? found->error : NULL),
+                     "instructions", json_figure(found->total[0]), json_figure(found->total[1]), "in_changed_code",
+                     json_figure(found->inside[0]), json_figure(found->inside[1]));
 }
 
 json_t *json_finding(const SearchFinding *finding)
@@ -43,10 +45,10 @@ json_t *json_finding(const SearchFinding *finding)
         json_array_append_new(cases, case_object(found));
     EACH (char, name, finding->unrun)
         json_array_append_new(unrun, json_text(name));
-    return json_pack("{so si si si si sb so so}", "variant", json_text(finding->variant), "changed_lines",
+    return json_pack("{so si si si si si sb so so}", "variant", json_text(finding->variant), "changed_lines",
                      finding->changed_lines, "run_lines", finding->run_lines, "compared_lines", finding->compared_lines,
-                     "counted", finding->counted, "cut_short", finding->cut_short, "functions_not_run", unrun, "cases",
-                     cases);
+                     "untimed", finding->untimed, "counted", finding->counted, "cut_short", finding->cut_short,
+                     "functions_not_run", unrun, "cases", cases);
 }
 
 char *reach_json(const GPtrArray *changes, const GPtrArray *findings)

@@ -87,13 +87,17 @@ static void add_case(Document *document, const FoundCase *found)
     static const char *const titles[] = {[CASE_FATAL] = "SQL that crashed or hung the server",
                                          [CASE_WORST] = "The worst case",
                                          [CASE_BEST] = "The best case",
-                                         [CASE_BUSIEST] = "SQL that is busiest in the changed code"};
+                                         [CASE_BUSIEST] = "SQL that is busiest in the changed code",
+                                         [CASE_REFUSED] = "SQL that fails only with the change is"};
     Arena *arena = document->arena;
     GString *text =
         g_string_new(*found->workload ? arena_printf(arena, "Row \"%s\" is", found->workload) : titles[found->kind]);
+    bool too_small = !*found->workload && found->kind != CASE_REFUSED;
 
-    g_string_append_printf(text, "%s from %s.", *found->workload ? "" : " is too small a change to time. It is",
+    g_string_append_printf(text, "%s from %s.", too_small ? " is too small a change to time. It is" : "",
                            found->source);
+    if (*found->error)
+        g_string_append_printf(text, " The error is \"%s\".", found->error);
     if (found->total[0] > 0)
         g_string_append_printf(text, " Its instructions go %s", counts_phrase(arena, found->total));
     if (is_inside_telling(found))

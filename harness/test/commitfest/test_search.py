@@ -93,6 +93,34 @@ def test_a_loss_behind_a_size_and_a_gain_in_a_rare_choice_are_found(pgjoust, ser
     assert {row["workload"]: row["verdict"] for row in report["comparisons"]} == {"worst": "slower", "best": "faster"}
 
 
+def search_quickly(pgjoust, server, edits, status):
+    """Returns the mail on one line, and the verdicts. Any loss that matters here is far above the margin."""
+    flags = ["--blocks", 4, "--search", "10s", "--margin", "50%", "--key", "candidates=shapes",
+             "--key", "explain=false"]
+    mail = pgjoust("compare", server.patch(edits), "--repo", server, "--workload", "auto", *flags,
+                   "--fail-on-regression", status=status, timeout=600).stdout
+    return " ".join(mail.split()), {row["workload"]: row["verdict"] for row in pgjoust.json("report")["comparisons"]}
+
+
+def test_no_same_beside_an_error_or_a_wait_that_counts_do_not_show(pgjoust, server):
+    refusal = """        extern int refused;
+        if (type == 'Q' && refused)
+            send(connection, "E\\0\\0\\0\\22SERROR\\0Mnope\\0", 19, MSG_NOSIGNAL);
+        refused = 0;
+"""
+    server.commit({MAIN: server.read(MAIN).replace(CALLS, CALLS + refusal),
+                   S_LOCK: server.read().replace("volatile long", "int refused, usleep(unsigned);\nvolatile long")})
+
+    def with_limit(code):
+        text = edit(server, trigrams="299999 + 1")[S_LOCK]
+        return {S_LOCK: text.replace("spin(20000); /* limit */", f"spin(20000), {code};")}
+
+    assert search_quickly(pgjoust, server, with_limit("usleep(9000)"), 3)[1]["other-1"] == "slower"
+    mail, rows = search_quickly(pgjoust, server, with_limit("refused = limit > 700"), 3)
+    assert "patched gives an error for SQL that master runs" in mail and 'The error is "nope".' in mail
+    assert rows and "same" not in rows.values()
+
+
 def test_a_long_list_stays_short_in_the_mail(pgjoust, server):
     head = "run_query(const char *sql)\n{\n"
     listed = '    if (strstr(sql, " IN ("))\n        spin(1); /* list */\n'
@@ -120,6 +148,17 @@ def test_a_changed_macro_or_table_is_stood_for_by_its_uses(pgjoust, server):
     assert "edits only comments, names" in opening("keep_first_rows", "keep_rows")
 
 
+def test_a_sweep_searches_each_entry_and_times_no_new_name(pgjoust, server):
+    server.commit({S_LOCK: server.read() + "int line = __LINE__;\n"})
+    server.entry(1, "v1 - A new name", {S_LOCK: "\n" + server.read().replace("keep_first_rows", "keep_rows")})
+    server.entry(2, "v1 - Slow trigrams", edit(server, trigrams=3000000))
+    matrix = pgjoust.matrix(server, variants=None, workloads="auto", candidates="shapes", search="10s", blocks=4,
+                            explain=False)
+    slower, renamed = pgjoust.json("commitfest", "--matrix", matrix, timeout=600)["entries"]
+    assert (slower["verdict"], slower["worst"]["workload"]) == ("slower", "worst")
+    assert (renamed["verdict"], renamed["experiment"]) == ("not reached", None) and "names" in renamed["detail"]
+
+
 def test_a_night_searches_each_new_commit_with_the_first_one_s_index(pgjoust, server):
     def night(status):
         done = pgjoust("nightly", matrix, "--fail-on-regression", "--dashboard", "site", status=status, timeout=600)
@@ -138,6 +177,8 @@ def test_a_night_searches_each_new_commit_with_the_first_one_s_index(pgjoust, se
     assert len(os.listdir(surveys)) - first < 25 < first - 50
     assert "'ab[c-f]1'" in pgjoust.query("SELECT detail FROM finding WHERE kind = 'regression'")[0][0]
     assert "unchanged" in night(0)[0] and len(pgjoust.query("SELECT * FROM finding")) == 3
+    server.git("reset", "--hard", "HEAD~")
+    assert f"no longer has commit {guilty[:12]}" in night(0)[1]
 
 
 def test_a_range_is_searched_for_where_a_sort_spills(pgjoust):
@@ -149,3 +190,6 @@ def test_a_range_is_searched_for_where_a_sort_spills(pgjoust):
     assert {"sort n=1", "sort n=4000"} <= {row["workload"] for row in pgjoust.json("report")["comparisons"]}
     done = pgjoust("compare", "--installed", "/usr", "--sql", statement, "-D", "n=9..1", status=2)
     assert '"from" below "to"' in done.stderr
+    for bad in ("-5..5", "1..1e5", "1.5..3", "1.."):
+        done = pgjoust("compare", "--installed", "/usr", "--sql", statement, "-D", f"n={bad}", status=2)
+        assert "no range" in done.stderr

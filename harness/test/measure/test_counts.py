@@ -34,7 +34,8 @@ def test_only_the_timed_part_is_counted_with_its_workers_and_programs(pgjoust):
 
 def test_a_large_copy_does_not_count_once_for_each_byte(pgjoust):
     sql = "SELECT octet_length(repeat(repeat(repeat('a', 64), 128), 200))"
-    [row] = pgjoust.json("run", pgjoust.installed({"copy": {"statement": sql}}, metric="instructions", blocks=1))["comparisons"]
+    matrix = pgjoust.installed({"copy": {"statement": sql}}, metric="instructions", blocks=1)
+    [row] = pgjoust.json("run", matrix)["comparisons"]
     assert row["baseline_mean"] < 64 * 128 * 200 / 2
 
 
