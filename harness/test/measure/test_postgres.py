@@ -1,8 +1,10 @@
 """Builds PostgreSQL from source, once, and looks for the planted effects in it. -O0 makes that build short."""
 
+import difflib
 import fcntl
 import json
 import os
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -29,12 +31,27 @@ class Postgres:
         return self.program.json(command, self.program.write("matrix.yaml", json.dumps(matrix)), *flags, timeout=1800)
 
 
+def lean_source(folder):
+    """Debian's source, whose makefiles leave out the programs and extensions that no test here needs."""
+    tarball = subprocess.check_output([ROOT / "tools/fetch-source", "18"], text=True).strip()
+    tree = folder / "source"
+    tree.mkdir()
+    subprocess.run(["tar", "-xf", tarball, "-C", tree, "--strip-components=1", "--exclude=doc/src/sgml/*.sgml",
+                    "--exclude=*.out", "--exclude=*.po"], check=True)
+    for path, kept in {"contrib": "pg_prewarm", "src/bin": "initdb pg_config pgbench psql",
+                       "src/interfaces": "libpq"}.items():
+        makefile = tree / path / "Makefile"
+        makefile.write_text(makefile.read_text().replace("$(recurse)\n", f"SUBDIRS = {kept}\n$(recurse)\n"))
+    subprocess.run(["tar", "-cf", "source.tar", "source"], cwd=folder, check=True)
+    shutil.rmtree(tree)
+    return str(folder / "source.tar")
+
+
 @pytest.fixture(scope="module")
 def postgres():
-    source = subprocess.check_output([ROOT / "tools/fetch-source", "18"], text=True).strip()
     with open_folder() as folder:
         program = Pgjoust(folder)
-        yield Postgres(program, source)
+        yield Postgres(program, lean_source(folder))
         assert not program.strays()
 
 
@@ -69,6 +86,33 @@ def test_a_count_names_the_function_that_a_patch_adds(postgres):
     assert (row["verdict"], row["n"]) == ("more work", 1) and row["spread_pct"] < 1
     assert (cause["function"], cause["calls"], cause["changed_by_patch"]) == ("planted_busy_loop", 1, True)
     assert 95 < cause["share_pct"] < 101
+
+
+def plant(postgres, path, function, code):
+    """Writes a patch that puts the code at the start of a function."""
+    text = subprocess.check_output(["tar", "-xOf", postgres.source, "--occurrence", "--wildcards", f"*/{path}"],
+                                   text=True)
+    head = f"\n{function}(PG_FUNCTION_ARGS)\n{{\n"
+    lines = difflib.unified_diff(text.splitlines(True), text.replace(head, head + code).splitlines(True),
+                                 f"a/{path}", f"b/{path}")
+    return {"patches": [str(postgres.program.write(f"{function}.patch", "".join(lines)))]}
+
+
+def test_a_search_finds_a_loss_behind_a_size_and_one_that_the_library_never_runs(postgres):
+    assert "cash_words" not in postgres.program("describe", "library").stdout
+    loop = "for (volatile int planted = 0; planted < {}; planted++);\n"
+    large = "if (VARSIZE_ANY_EXHDR(PG_GETARG_TEXT_PP(0)) > 3000)\n"
+    variants = {"master": {},
+                "size": plant(postgres, "src/backend/utils/adt/varlena.c", "text_reverse", large + loop.format(99999)),
+                "rare": plant(postgres, "src/backend/utils/adt/cash.c", "cash_words", loop.format(9999))}
+    matrix = {"source": postgres.source, "build": {"cflags": "-O0"}, "variants": variants, "workloads": "auto",
+              "candidates": "calls", "search": "8s", "blocks": 4, "explain": False}
+    report = postgres.program.json("run", postgres.program.write("search.yaml", json.dumps(matrix)), timeout=1800)
+    worst = {search["variant"]: search["cases"][0] for search in report["searches"]}
+    assert [case["source"] for case in worst.values()] == ["calls of text_reverse", "calls of cash_words"]
+    assert max(map(int, re.findall(r", (\d+)[,)]", worst["size"]["sql"].split("OFFSET")[0]))) > 1000
+    verdicts = {(row["variant"], row["workload"]): row["verdict"] for row in report["comparisons"]}
+    assert verdicts["size", "size-worst"] == verdicts["rare", "rare-worst"] == "slower"
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "matrices").glob("*.yaml")))
