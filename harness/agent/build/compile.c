@@ -192,7 +192,8 @@ static bool make_and_install(Build *build, Fault *fault)
 /* The first line that names an error, with the two after it; failing that, or after a hang, the last line. */
 static void add_first_error(const Build *build)
 {
-    static const char *const signs[] = {"error:", "ERROR:", "undefined reference", "***", "not ok ", "... FAILED"};
+    static const char *const signs[] = {"error:",    "ERROR:",  "undefined reference", "]: ***",
+                                        "make: ***", "not ok ", "... FAILED"};
     Buffer log = {0};
     const char *start = NULL, *end;
 

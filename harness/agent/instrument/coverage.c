@@ -43,7 +43,7 @@ static void give_order(const Side *side, Order order)
             pids_add(&pids, postmaster);
         pids_add_children(&pids, postmaster);
     }
-    signals_ask(&pids, order, HANDLER_SECONDS);
+    signals_ask(&pids, (int)order, HANDLER_SECONDS);
     pids_clear(&pids);
 }
 

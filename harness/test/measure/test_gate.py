@@ -49,7 +49,7 @@ def test_analyze_fails_the_gate_for_a_run_that_was_aborted_or_is_missing(pgjoust
 
 def test_wrong_code_is_not_called_faster(pgjoust):
     workloads = {"w": {"statement": "SELECT :naps, pg_sleep(0.1 * :naps)", "variables": {"naps": 1}}}
-    mail = pgjoust("run", pgjoust.installed(workloads, patched={"variables": {"naps": 0}}, blocks=3), GATE, status=3)
+    mail = pgjoust("run", pgjoust.installed(workloads, patched={"variables": {"naps": 0}}, blocks=6), GATE, status=3)
     [row] = pgjoust.json("report")["comparisons"]
     assert row["high_pct"] < 0 and row["verdict"] == "unclear"
     assert "There is no verdict" in mail.stdout and "fast" not in mail.stdout

@@ -36,8 +36,8 @@ def lean_source(folder):
     tarball = subprocess.check_output([ROOT / "tools/fetch-source", "18"], text=True).strip()
     tree = folder / "source"
     tree.mkdir()
-    subprocess.run(["tar", "-xf", tarball, "-C", tree, "--strip-components=1", "--exclude=doc/src/sgml/*.sgml",
-                    "--exclude=*.out", "--exclude=*.po"], check=True)
+    subprocess.run(["tar", "-xf", tarball, "-C", tree, "--strip-components=1", "--exclude=*.out", "--exclude=*.po"],
+                   check=True)
     for path, kept in {"contrib": "pg_prewarm", "src/bin": "initdb pg_config pgbench psql",
                        "src/interfaces": "libpq"}.items():
         makefile = tree / path / "Makefile"

@@ -127,10 +127,10 @@ def test_the_commands_before_a_command_make_its_input_and_are_not_timed(pgjoust)
     workload = {"setup": TABLE, "before": before, "command": "pg_restore --file=- dump", "variables": {"nap": 0.5}}
     report = pgjoust.json("run", pgjoust.installed({"restore": workload}, blocks=1))
     assert not report["failures"] and figures(report, "restore")["time"]["variant_mean"] < 500
-    for keys, message in [({"before": ["pg_dump --what"]}, "unrecognized option"),
-                          ({"before": ["/bin/sh"]}, "not the name of one of PostgreSQL's programs"),
-                          ({"command": None, "statement": "SELECT :nap"}, '"before" is only for a command')]:
-        bad = {key: value for key, value in {**workload, "variables": None, **keys}.items() if value}
+    for first, kind, message in [("pg_dump --what", "command", "unrecognized option"),
+                                 ("/bin/sh", "command", "not the name of one of PostgreSQL's programs"),
+                                 ("pg_dump", "statement", '"before" is only for a command')]:
+        bad = {"before": [first], kind: "pg_config" if kind == "command" else "SELECT 1"}
         assert message in pgjoust("run", pgjoust.installed({"bad": bad}), status=2).stderr
 
 
