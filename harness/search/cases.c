@@ -87,7 +87,7 @@ void case_add(Arena *arena, const Push *push, const Case *chosen, const char *pr
         node_put(arena, workloads, found->workload, workload_of(arena, count->candidate));
 }
 
-static void choose(Arena *arena, GPtrArray *cases, Case chosen)
+void cases_append(Arena *arena, GPtrArray *cases, Case chosen)
 {
     g_ptr_array_add(cases, arena_own(arena, g_memdup2(&chosen, sizeof chosen), g_free));
 }
@@ -102,13 +102,13 @@ static const Count *choose_leads(Arena *arena, const Push *push, Direction direc
 
     if (!first || count_change(first, direction) < least) {
         if (inside && count_inside_change(inside, direction) >= WORTH_TELLING)
-            choose(arena, cases, (Case){.kind = kind, .count = inside});
+            cases_append(arena, cases, (Case){.kind = kind, .count = inside});
         return NULL;
     }
-    choose(arena, cases, (Case){.kind = kind, .row = case_names[kind], .count = first});
+    cases_append(arena, cases, (Case){.kind = kind, .row = case_names[kind], .count = first});
     if (kind == CASE_WORST && second && count_change(first, direction) < SURE_TO_SHOW &&
         count_change(second, direction) >= WORTH_TIMING)
-        choose(arena, cases, (Case){.kind = kind, .row = "second-worst", .count = second});
+        cases_append(arena, cases, (Case){.kind = kind, .row = "second-worst", .count = second});
     return first;
 }
 
@@ -135,8 +135,8 @@ GPtrArray *cases_choose(Arena *arena, const Push *push)
     Count *busiest = push_busiest(push), *largest = push_largest(push);
 
     if (!worst && busiest && !(best && best->candidate->shape == busiest->candidate->shape))
-        choose(arena, cases, (Case){.kind = CASE_BUSIEST, .row = case_names[CASE_BUSIEST], .count = busiest});
+        cases_append(arena, cases, (Case){.kind = CASE_BUSIEST, .row = case_names[CASE_BUSIEST], .count = busiest});
     if (!clear_loss && needs_largest(largest, cases))
-        choose(arena, cases, (Case){.kind = CASE_BUSIEST, .row = "largest", .count = largest});
+        cases_append(arena, cases, (Case){.kind = CASE_BUSIEST, .row = "largest", .count = largest});
     return cases;
 }

@@ -14,6 +14,9 @@ typedef struct {
 
 GPtrArray *cases_choose(Arena *arena, const Push *push);
 
+/* Adds a copy to a list of Cases. */
+void cases_append(Arena *arena, GPtrArray *cases, Case chosen);
+
 /* Adds to the finding's cases, and to a map of workloads. `prefix` goes before the name of the row. */
 void case_add(Arena *arena, const Push *push, const Case *chosen, const char *prefix, SearchFinding *finding,
               Node *workloads);

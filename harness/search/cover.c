@@ -26,15 +26,6 @@ static GPtrArray *targets_of(Arena *arena, const Widened *widened, bool every_fu
     return targets;
 }
 
-static bool has_hit(const GPtrArray *hits, const Hit *hit)
-{
-    EACH (Hit, other, hits) {
-        if (other->batch == hit->batch && other->place == hit->place)
-            return true;
-    }
-    return false;
-}
-
 /* Which lines a candidate runs is known only where it is among the best for them, so these are run by themselves. */
 static bool remove_timed(const SearchSubject *subject, const Widened *widened, const GPtrArray *timed,
                          const GPtrArray *targets, GHashTable *open, GError **error)
@@ -66,7 +57,7 @@ static void add_for_line(const Widened *widened, const GPtrArray *targets, int p
             continue;
         g_ptr_array_add(cover->more, (void *)candidate);
         for (int i = 0; i < list_length(targets); i++) {
-            if (has_hit(list_at(widened->hits, i), hit))
+            if (dense_has(list_at(widened->hits, i), hit))
                 g_hash_table_remove(open, list_at(targets, i));
         }
         return;

@@ -65,7 +65,7 @@ static Hit *nth_of_origin(const GPtrArray *hits, Origin origin, int n)
     return NULL;
 }
 
-static bool is_among(const GPtrArray *hits, const Hit *hit)
+bool dense_has(const GPtrArray *hits, const Hit *hit)
 {
     EACH (Hit, other, hits) {
         if (other->batch == hit->batch && other->place == hit->place)
@@ -95,7 +95,7 @@ GPtrArray *dense_choose(Arena *arena, const GPtrArray *hits_by_line, int most)
         EACH (Hit, hit, offers) {
             int *count = &taken[batch_origin(hit->batch, hit->place)];
 
-            if (list_length(chosen) < most && *count < most / 2 && !is_among(chosen, hit)) {
+            if (list_length(chosen) < most && *count < most / 2 && !dense_has(chosen, hit)) {
                 g_ptr_array_add(chosen, hit);
                 ++*count;
             }

@@ -14,6 +14,9 @@ typedef struct {
 /* The largest share first. */
 void dense_sort(GPtrArray *hits);
 
+/* Whether one of the Hits is of the same candidate. */
+bool dense_has(const GPtrArray *hits, const Hit *hit);
+
 /* For each ChangedLine, the list of the Hits that run it on this side, the largest share first. */
 GPtrArray *dense_hits(Arena *arena, const GPtrArray *batches, int side, const GPtrArray *lines);
 

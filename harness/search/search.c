@@ -124,11 +124,6 @@ static GPtrArray *choose_cases(const SearchSubject *subject, const Push *push, W
     return cases;
 }
 
-static void add_case(Arena *arena, GPtrArray *cases, Case chosen)
-{
-    g_ptr_array_add(cases, arena_own(arena, g_memdup2(&chosen, sizeof chosen), g_free));
-}
-
 static Count *count_of(Arena *arena, const Candidate *candidate)
 {
     Count *count = ARENA_NEW(arena, Count, 1);
@@ -161,8 +156,9 @@ static bool add_cover(const SearchSubject *subject, Widened *widened, GPtrArray 
         return false;
     EACH (Count, count, counts) {
         if (count->counted)
-            add_case(arena, cases,
-                     (Case){.kind = CASE_BUSIEST, .row = arena_printf(arena, "other-%d", ++number), .count = count});
+            cases_append(
+                arena, cases,
+                (Case){.kind = CASE_BUSIEST, .row = arena_printf(arena, "other-%d", ++number), .count = count});
     }
     finding->untimed = cover.left + list_length(counts) - number;
     return true;
@@ -184,10 +180,10 @@ static bool add_refused(const SearchSubject *subject, const Widened *widened, GP
 
         if (result->outcome != PLAYED_ERROR || batch_result(batch, BASE, i)->outcome != PLAYED_OK)
             continue;
-        add_case(arena, cases,
-                 (Case){.kind = CASE_REFUSED,
-                        .count = count_of(arena, batch_candidate(batch, i)),
-                        .error = arena_take(arena, text_printable(or_empty(result->text)))});
+        cases_append(arena, cases,
+                     (Case){.kind = CASE_REFUSED,
+                            .count = count_of(arena, batch_candidate(batch, i)),
+                            .error = arena_take(arena, text_printable(or_empty(result->text)))});
         break;
     }
     return true;
