@@ -94,6 +94,16 @@ static GPtrArray *tasks_for(Arena *arena, const GPtrArray *workloads, const char
     return tasks;
 }
 
+/* As curve_add() takes it. */
+static double change_of(const CandidateResult *base, const CandidateResult *other)
+{
+    if (base->outcome != PLAYED_OK || base->total <= 0)
+        return NAN;
+    if (other->outcome == PLAYED_ERROR || other->outcome == PLAYED_FATAL)
+        return INFINITY;
+    return other->outcome == PLAYED_OK ? (double)other->total / (double)base->total - 1 : NAN;
+}
+
 static bool count_values(const Ranging *ranging, const GArray *values, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -111,16 +121,9 @@ static bool count_values(const Ranging *ranging, const GArray *values, GError **
     if (!survey_run(&survey, experiment, &trees, ranging->workspace->notifier, error))
         return false;
     EACH (SurveyTask, task, survey.tasks) {
-        for (size_t i = 0; i < task->request.candidates.count; i++) {
-            const CandidateResult *base = &task->results[0].candidates.items[i],
-                                  *other = &task->results[1].candidates.items[i];
-            bool failed = other->outcome == PLAYED_ERROR || other->outcome == PLAYED_FATAL;
-            double change = other->outcome == PLAYED_OK ? (double)other->total / (double)base->total - 1 : NAN;
-
-            change = failed ? INFINITY : change;
+        for (size_t i = 0; i < task->request.candidates.count; i++)
             curve_add(ranging->curve, g_array_index(values, int, place++),
-                      base->outcome == PLAYED_OK && base->total > 0 ? change : NAN);
-        }
+                      change_of(&task->results[0].candidates.items[i], &task->results[1].candidates.items[i]));
     }
     return true;
 }

@@ -138,7 +138,7 @@ static bool add_cover(const SearchSubject *subject, Widened *widened, GPtrArray 
 {
     Arena *arena = subject->arena;
     GPtrArray *timed = arena_list(arena), *counts = arena_list(arena);
-    bool may_be_same = widened->compared_lines >= LEAST_COMPARED * widened->changed_lines;
+    bool may_be_same = widened->compared_lines >= LEAST_COMPARED * list_length(widened->lines);
     int number = 0;
     Cover cover;
 
@@ -250,7 +250,7 @@ static SearchFinding *finding_of(const SearchSubject *subject, const Widened *wi
     SearchFinding *finding = ARENA_NEW(subject->arena, SearchFinding, 1);
 
     *finding = (SearchFinding){.variant = subject->variants[PATCHED]->name,
-                               .changed_lines = widened->changed_lines,
+                               .changed_lines = list_length(widened->lines),
                                .run_lines = widened->run_lines,
                                .compared_lines = widened->compared_lines,
                                .all_counted = widened->all_counted,

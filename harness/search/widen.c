@@ -200,7 +200,6 @@ static void judge_lines(Arena *arena, const GPtrArray *lines, const GPtrArray *h
 {
     GPtrArray *run = arena_list(arena), *all = arena_list(arena);
 
-    widened->changed_lines = list_length(lines);
     for (int i = 0; i < list_length(lines); i++) {
         const ChangedLine *line = list_at(lines, i);
         const CFunction *function = changed_function_at(line->file, line->number);

@@ -12,14 +12,14 @@ typedef struct {
 } Prospect;
 
 typedef struct {
-    GPtrArray *prospects;                         /* Prospect, the likeliest first */
-    const Candidate *fatal;                       /* one that crashes or hangs the patched server alone; or NULL */
-    GPtrArray *refused;                           /* Candidate: a few that get an error from that server alone */
-    const GPtrArray *lines;                       /* ChangedLine, of the patched side */
-    const GPtrArray *hits;                        /* for each of those, the Hits that both sides can run */
-    int changed_lines, run_lines, compared_lines; /* the last are run by a candidate that the base can run too */
-    bool all_counted;                             /* as in a ChangeReach */
-    GPtrArray *unrun;                             /* char: the functions that have changed lines, none of which ran */
+    GPtrArray *prospects;          /* Prospect, the likeliest first */
+    const Candidate *fatal;        /* one that crashes or hangs the patched server alone; or NULL */
+    GPtrArray *refused;            /* Candidate: a few that get an error from that server alone */
+    const GPtrArray *lines;        /* ChangedLine, of the patched side */
+    const GPtrArray *hits;         /* for each of those, the Hits that both sides can run */
+    int run_lines, compared_lines; /* the last are run by a candidate that the base can run too */
+    bool all_counted;              /* as in a ChangeReach */
+    GPtrArray *unrun;              /* char: the functions that have changed lines, none of which ran */
 } Widened;
 
 /* Notes the candidates of a batch that fail on the patched side alone. */
