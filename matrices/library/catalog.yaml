@@ -72,7 +72,7 @@ stat-statements:
   <<: *code
   about: Query ids and pg_stat_statements.
   settings: {shared_preload_libraries: pg_stat_statements, pg_stat_statements.track: all}
-  reset: CREATE EXTENSION IF NOT EXISTS pg_stat_statements
+  reset: CREATE EXTENSION IF NOT EXISTS pg_stat_statements; SELECT pg_stat_statements_reset()
   statement: |
     CALL repeat_sql(:rows / 40, 'SELECT total FROM parent WHERE id IN (1, 2, 3)');
     SELECT count(*) > 0 FROM pg_stat_statements

@@ -76,6 +76,25 @@ table-sync:
     DO $$ BEGIN WHILE EXISTS (SELECT FROM pg_subscription_rel WHERE srsubstate IN ('i', 'd')) LOOP
       PERFORM pg_sleep(0.001); COMMIT; END LOOP; END $$
 
+subscription-refresh:
+  about: A subscription that learns of many published tables.
+  variables: {rows: 20000}
+  settings: {wal_level: logical}
+  setup: |
+    CREATE EXTENSION dblink;
+    CREATE DATABASE source;
+    SELECT format('dbname=source host=%s port=%s', current_setting('unix_socket_directories'), current_setting('port')) AS source,
+      string_agg(format('CREATE TABLE item%s (id int);', g), '') AS tables FROM generate_series(0, :rows / 100) AS g \gset
+    :tables
+    SELECT dblink_exec(:'source', :'tables' || 'CREATE PUBLICATION p FOR ALL TABLES');
+  reset: |
+    DROP SUBSCRIPTION IF EXISTS s;
+    SELECT set_config('my.source', format('dbname=source host=%s port=%s', current_setting('unix_socket_directories'), current_setting('port')), false);
+    SELECT count(*) FROM dblink(current_setting('my.source'), $$SELECT pg_create_logical_replication_slot('s', 'pgoutput')$$) AS t (slot text);
+    DO $$ BEGIN EXECUTE format('CREATE SUBSCRIPTION s CONNECTION %L PUBLICATION p WITH (connect = off)', current_setting('my.source')); END $$;
+    ALTER SUBSCRIPTION s ENABLE
+  statement: ALTER SUBSCRIPTION s REFRESH PUBLICATION WITH (copy_data = off)
+
 checksums-on:
   <<: *shop
   about: Turning data checksums on in a running server.

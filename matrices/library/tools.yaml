@@ -39,6 +39,17 @@ pg-upgrade:
     - initdb --no-sync --username=postgres --encoding=UTF8 --locale=C new
   command: pg_upgrade --old-datadir=old --new-datadir=new --no-sync
 
+pg-rewind:
+  <<: *shop
+  about: pg_rewind of a promoted standby, back to its primary.
+  settings: {wal_log_hints: on}
+  before:
+    - pg_basebackup --pgdata=old --checkpoint=fast --no-sync --write-recovery-conf
+    - pg_ctl start -D old -l log -o '-c listen_addresses= -k . -c hot_standby=off -c primary_conninfo= -c wal_log_hints=on -c wal_keep_size=1GB -c fsync=off'
+    - pg_ctl promote -D old
+    - pg_ctl stop -D old
+  command: pg_rewind --target-pgdata=old --source-server=dbname=postgres --no-sync
+
 psql:
   <<: *shop
   about: psql as it lays out a large result, and describes a table.
