@@ -335,29 +335,32 @@ void compare_parts(Arena *arena, const TrialIndex *index, const Cell *cell, Metr
  * At the first verdict an interval only just excludes zero, and the change is overstated. After many blocks that is
  * less so, and to narrow the interval further costs far more.
  */
-static double wanted_width(double change, int blocks, const Matrix *matrix, const LookPlan *plan)
+static double wanted_width(double change, int blocks, const Experiment *experiment, const LookPlan *plan)
 {
+    const Matrix *matrix = experiment->matrix;
+    bool is_entry = experiment->kind == KIND_ENTRY || experiment->kind == KIND_RECHECK;
+    double usual = is_entry ? ENTRY_PRECISION : DEFAULT_PRECISION;
+
     if (plan->precision > 0)
         return plan->precision;
     if (matrix->blocks.precision > 0)
         return matrix->blocks.precision;
     if (matrix->blocks.threshold > 0)
         return INFINITY;
-    return fmax(matrix_counts(matrix) ? matrix->margin : DEFAULT_PRECISION,
-                fabs(change) * CLAMP(blocks / MANY_BLOCKS, 1.0 / 3, 1));
+    return fmax(matrix_counts(matrix) ? matrix->margin : usual, fabs(change) * CLAMP(blocks / MANY_BLOCKS, 1.0 / 3, 1));
 }
 
-static bool is_settled(const Comparison *comparison, const Matrix *matrix, const LookPlan *plan)
+static bool is_settled(const Comparison *comparison, const Experiment *experiment, const LookPlan *plan)
 {
     const StatsInterval *interval = &comparison->interval;
 
     if (comparison->broken || comparison->overridden || (comparison->n == 0 && !comparison->early))
         return true;
-    double size = matrix->blocks.threshold;
+    double size = experiment->matrix->blocks.threshold;
     bool placed = interval->low > size || interval->high < -size || (interval->low > -size && interval->high < size);
 
     return (size > 0 ? placed && !comparison->early : comparison->verdict != STATS_UNCLEAR) &&
-           (interval->high - interval->low) / 2 <= wanted_width(interval->change, comparison->n, matrix, plan);
+           (interval->high - interval->low) / 2 <= wanted_width(interval->change, comparison->n, experiment, plan);
 }
 
 bool cell_is_settled(const TrialIndex *index, const Cell *cell, const LookPlan *plan)
@@ -374,11 +377,11 @@ bool cell_is_settled(const TrialIndex *index, const Cell *cell, const LookPlan *
         Comparison comparison = compare_pair(index, cell, variant, experiment_baseline(experiment, variant), metric,
                                              experiment->comparisons);
 
-        settled &= is_settled(&comparison, experiment->matrix, plan);
+        settled &= is_settled(&comparison, experiment, plan);
     }
     compare_parts(arena, index, cell, metric, effects);
     EACH (PartEffect, effect, effects)
-        settled &= is_settled(&effect->comparison, experiment->matrix, plan);
+        settled &= is_settled(&effect->comparison, experiment, plan);
     return settled;
 }
 
@@ -403,8 +406,8 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
         double width = row.n < 2 ? 0
                                  : (row.interval.high - row.interval.low) / 2 * stats_t_quantile(tail, USUAL_BLOCKS) /
                                        stats_t_quantile(tail, row.n - 1);
-        double wanted = fmin(wanted_width(change, row.n, experiment->matrix, plan),
-                             fmax(fabs(change), experiment->matrix->margin / 2));
+        double wanted =
+            fmin(wanted_width(change, row.n, experiment, plan), fmax(fabs(change), experiment->matrix->margin / 2));
 
         needed = fmax(needed, plan->after + row.n * pow(width / wanted, 2));
     }

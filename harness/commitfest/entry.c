@@ -245,6 +245,15 @@ static const char *describe_unreached(const Subject *subject)
                         change->all_counted ? "" : " Its other changes cannot be counted.");
 }
 
+static bool needs_confirming(const Analysis *first)
+{
+    Outcome outcome = agreed(first, first);
+
+    if (outcome == OUTCOME_SLOWER || outcome == OUTCOME_FASTER)
+        return !automatic_is_borne_out(first, outcome == OUTCOME_SLOWER ? STATS_SLOWER : STATS_FASTER);
+    return outcome == OUTCOME_WRONG;
+}
+
 /* The confirming experiment is the one shown. The first was selected for its large change, and so overstates it. */
 static bool measure_and_confirm(Subject *subject, GError **error)
 {
@@ -252,7 +261,7 @@ static bool measure_and_confirm(Subject *subject, GError **error)
     const Analysis *first = measure(subject, KIND_ENTRY, "", error), *second = first;
     const char *detail = "";
 
-    if (first && !is_decided(subject) && agreed(first, first) <= OUTCOME_FASTER) {
+    if (first && !is_decided(subject) && needs_confirming(first)) {
         notify(subject->workspace->notifier, NOTICE_EVENT,
                "entry %d: measuring again on fresh builds, to confirm \"%s\"", subject->entry->number,
                outcome_names[agreed(first, first)]);
@@ -262,7 +271,9 @@ static bool measure_and_confirm(Subject *subject, GError **error)
         return second;
     Outcome outcome = agreed(first, second);
 
-    if (outcome <= OUTCOME_FASTER)
+    if (outcome <= OUTCOME_FASTER && first == second)
+        detail = "The instructions and the time agree.";
+    else if (outcome <= OUTCOME_FASTER)
         detail = "Two measurements agree, each on builds of its own. This is the second.";
     else if (first != second)
         detail = "A finding of a first measurement was not confirmed. This is the second.";

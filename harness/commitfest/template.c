@@ -4,7 +4,7 @@
 #include "harness/matrix/matrix.h"
 
 /* Hundreds of entries share the machine, so each gets few blocks and short timeouts. */
-static const char defaults[] = "{workloads: auto, blocks: {max: 15, precision: 2%}, prepare_timeout: 20m}";
+static const char defaults[] = "{workloads: auto, blocks: {max: 15}, prepare_timeout: 20m}";
 
 void sweep_fill_defaults(Arena *arena, Node *document)
 {

@@ -5,6 +5,7 @@
 
 #include "harness/base/text.h"
 #include "harness/matrix/node.h"
+#include "harness/model/finding.h"
 
 static void add_text(GChecksum *sum, const char *text)
 {
@@ -114,6 +115,20 @@ const Comparison *automatic_confirmed(const Analysis *first, const Analysis *sec
         }
     }
     return largest;
+}
+
+bool automatic_is_borne_out(const Analysis *analysis, StatsVerdict verdict)
+{
+    EACH (SearchFinding, finding, analysis->searches) {
+        EACH (FoundCase, found, finding->cases) {
+            EACH (Comparison, row, analysis->comparisons) {
+                if (strcmp(row->cell->workload, found->workload) == 0 && is_finding(analysis, row, verdict) &&
+                    finding_sure_sign(found) == (verdict == STATS_SLOWER ? 1 : -1))
+                    return true;
+            }
+        }
+    }
+    return false;
 }
 
 const Variant *automatic_unbuilt(const Experiment *experiment)

@@ -28,6 +28,9 @@ bool automatic_measure(const Workspace *workspace, const Design *design, Experim
 /* Of the rows that have this verdict beyond the margin in both analyses, the second's largest; or NULL. */
 const Comparison *automatic_confirmed(const Analysis *first, const Analysis *second, StatsVerdict verdict);
 
+/* Whether a row has this verdict beyond the margin, and a search's counts made it sure. That is no chance finding. */
+bool automatic_is_borne_out(const Analysis *analysis, StatsVerdict verdict);
+
 /* The first variant that failed to build or to make its data, or NULL. */
 const Variant *automatic_unbuilt(const Experiment *experiment);
 

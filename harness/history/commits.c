@@ -73,12 +73,11 @@ static void describe_loss(const Step *step, const Design *design, const Comparis
     finding->summary =
         arena_printf(step->lasting, "%s is slower than its parent by %s (%s) in %s", finding->summary,
                      metric_names[row->metric], format_change(row->interval.change).text, row->cell->workload);
-    finding->detail =
-        arena_printf(step->lasting, "Experiment %s measured it again, on fresh builds: %s.%s%s", finding->experiment,
-                     change_with_bounds(step->lasting, row->interval, false), *sql ? "\n" : "", sql);
+    finding->detail = arena_printf(step->lasting, "Experiment %s has confirmed it: %s.%s%s", finding->experiment,
+                                   change_with_bounds(step->lasting, row->interval, false), *sql ? "\n" : "", sql);
 }
 
-/* Among many commits some look slower by chance, so a loss counts only if it is found twice in one row. */
+/* Among many commits some look slower by chance, so a loss counts only if it is counted too, or timed twice. */
 static bool search_commit(const Step *step, GError **error)
 {
     Design design = {.kind = KIND_ENTRY, .matrix = matrix_for(step, error)};
@@ -91,7 +90,7 @@ static bool search_commit(const Step *step, GError **error)
     const Analysis *first = measure(step, &design, "", error), *second = first;
 
     design.kind = KIND_RECHECK;
-    if (first && automatic_confirmed(first, first, STATS_SLOWER))
+    if (first && automatic_confirmed(first, first, STATS_SLOWER) && !automatic_is_borne_out(first, STATS_SLOWER))
         second = measure(step, &design, step->finding->experiment, error);
     if (!second)
         return false;

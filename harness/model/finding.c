@@ -1,5 +1,6 @@
 #include "harness/model/finding.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/text.h"
@@ -39,6 +40,13 @@ const char *finding_change(Arena *arena, const double *both)
     if (factor >= 2)
         return arena_printf(arena, "%.*fx", factor < 100, factor);
     return arena_copy(arena, change_text(factor - 1, false).text);
+}
+
+int finding_sure_sign(const FoundCase *found)
+{
+    double change = *found->workload && found->total[0] > 0 ? log(found->total[1] / found->total[0]) : 0;
+
+    return (change >= SURE_TO_SHOW) - (change <= -SURE_TO_SHOW);
 }
 
 void finding_record(Experiment *experiment, const SearchFinding *finding)

@@ -14,6 +14,9 @@ typedef enum {
 /* Of the changed lines, for "same". A loss may sit in any that have not run, but some only ever report an error. */
 #define LEAST_COMPARED 0.9
 
+/* As the logarithm of a ratio. A smaller change of the instructions may well not show as time. */
+#define SURE_TO_SHOW 0.15
+
 /* For text_index(). */
 extern const char *const case_names[];
 
@@ -43,6 +46,9 @@ typedef struct {
 
 /* The second count against the first, as "+35.2%", or from twice as many on as "2.4x". */
 const char *finding_change(Arena *arena, const double *both);
+
+/* 1 or -1 for a timed case whose instructions grow or shrink so much that it is sure to show; otherwise 0. */
+int finding_sure_sign(const FoundCase *found);
 
 /* Adds a DECISION_FOUND. */
 void finding_record(Experiment *experiment, const SearchFinding *finding);

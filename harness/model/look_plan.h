@@ -9,6 +9,7 @@
 
 /* A cell stops once each interval is within this on either side, or is narrow beside its change. */
 #define DEFAULT_PRECISION 0.01
+#define ENTRY_PRECISION 0.02 /* where hundreds of patches share the machine */
 
 /* So many blocks mostly settle a count that one does not. */
 #define FEW_COUNTED_BLOCKS 3

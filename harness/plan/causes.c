@@ -6,6 +6,7 @@
 #include "harness/analysis/explanation.h"
 #include "harness/load/counting.h"
 #include "harness/load/replica.h"
+#include "harness/model/finding.h"
 
 /* What saying why may add to a comparison, in seconds. */
 #define UNASKED_SECONDS 25.0
@@ -91,11 +92,25 @@ int round_add_explanation(Round *next, const Cell *cell, const Variant *variant,
     return wish.added;
 }
 
+static bool has_sure_case(const Experiment *experiment)
+{
+    g_autoptr(Arena) arena = arena_new();
+    bool sure = false;
+
+    EACH (SearchFinding, finding, findings_read(arena, experiment)) {
+        EACH (FoundCase, found, finding->cases)
+            sure |= finding_sure_sign(found) != 0;
+    }
+    return sure;
+}
+
+/* An entry's first experiment is seldom the one whose finding is shown, unless the counts bear that out. */
 static bool applies(const Experiment *experiment)
 {
     ExperimentKind kind = experiment->kind;
 
-    return experiment->matrix->explain && (kind == KIND_COMPARE || kind == KIND_RUN || kind == KIND_RECHECK);
+    return experiment->matrix->explain && (kind == KIND_COMPARE || kind == KIND_RUN || kind == KIND_RECHECK ||
+                                           (kind == KIND_ENTRY && has_sure_case(experiment)));
 }
 
 static PlannerStep extend(Round *next)

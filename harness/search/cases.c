@@ -6,10 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/matrix/edit.h"
 
-/* As logarithms of ratios. Below this, the instructions may well not show as time, so the next lead is timed too. */
-#define SURE_TO_SHOW 0.15
-
-/* A smaller gain takes minutes to time, and changes nothing beside such a loss. */
+/* As logarithms of ratios. A smaller gain takes minutes to time, and changes nothing beside a sure loss. */
 #define GAIN_BESIDE_LOSS 0.05
 
 /* Of the changed code alone. */

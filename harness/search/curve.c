@@ -3,11 +3,10 @@
 #include <math.h>
 
 #include "harness/model/change.h"
+#include "harness/model/finding.h"
 
 /* A smaller change has no sign, and a value within this of an end's is no better than that end. */
 #define LEAST_CHANGE 0.005
-
-#define CLEAR_LOSS 0.15
 
 /* The factor from one timed value to the next. */
 #define LEAST_STEP 3
@@ -135,7 +134,7 @@ GArray *curve_choose(const Curve *curve)
         if (places[i] >= 0)
             add_once(values, point_at(curve, places[i])->value);
     }
-    if (places[2] >= 0 && point_at(curve, places[2])->change >= CLEAR_LOSS)
+    if (places[2] >= 0 && point_at(curve, places[2])->change >= SURE_TO_SHOW)
         return values;
     for (int i = 1, last = 0; i < last_place(curve); i++) {
         if (isfinite(point_at(curve, i)->change) &&

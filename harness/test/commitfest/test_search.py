@@ -149,13 +149,17 @@ def test_a_changed_macro_or_table_is_stood_for_by_its_uses(pgjoust, server):
 
 
 def test_a_sweep_searches_each_entry_and_times_no_new_name(pgjoust, server):
-    server.commit({S_LOCK: server.read() + "int line = __LINE__;\n"})
+    server.commit({S_LOCK: "#include <unistd.h>\n" + server.read() + "int line = __LINE__;\n"})
     server.entry(1, "v1 - A new name", {S_LOCK: "\n" + server.read().replace("keep_first_rows", "keep_rows")})
     server.entry(2, "v1 - Slow trigrams", edit(server, trigrams=3000000))
+    server.entry(3, "v1 - A wait", edit(server, trigrams="300000 + usleep(9000)"))
     matrix = pgjoust.matrix(server, variants=None, workloads="auto", candidates="shapes", search="10s", blocks=4,
                             explain=False)
-    slower, renamed = pgjoust.json("commitfest", "--matrix", matrix, timeout=600)["entries"]
+    entries = pgjoust.json("commitfest", "--matrix", matrix, timeout=600)["entries"]
+    renamed, slower, waits = sorted(entries, key=lambda entry: entry["entry"])
     assert (slower["verdict"], slower["worst"]["workload"]) == ("slower", "worst")
+    assert slower["detail"] == "The instructions and the time agree."
+    assert waits["verdict"] == "slower" and waits["detail"].startswith("Two measurements agree")
     assert (renamed["verdict"], renamed["experiment"]) == ("not reached", None) and "names" in renamed["detail"]
 
 
