@@ -42,12 +42,13 @@ pg-upgrade:
 pg-rewind:
   <<: *shop
   about: pg_rewind of a promoted standby, back to its primary.
-  settings: {wal_log_hints: on}
+  settings: {wal_log_hints: on, jit: off}
   before:
     - pg_basebackup --pgdata=old --checkpoint=fast --no-sync --write-recovery-conf
-    - pg_ctl start -D old -l log -o '-c listen_addresses= -k . -c hot_standby=off -c primary_conninfo= -c wal_log_hints=on -c wal_keep_size=1GB -c fsync=off'
-    - pg_ctl promote -D old
-    - pg_ctl stop -D old
+    # The standby promotes itself, and stops. In a sandbox no server outlives the command that started it.
+    - >-
+      postgres -D old -k . -c listen_addresses= -c hot_standby=off -c primary_conninfo= -c wal_log_hints=on -c wal_keep_size=1GB
+      -c fsync=off -c recovery_target=immediate -c recovery_target_action=promote -c 'recovery_end_command=kill $(head -1 postmaster.pid)'
   command: pg_rewind --target-pgdata=old --source-server=dbname=postgres --no-sync
 
 psql:
