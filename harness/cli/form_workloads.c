@@ -9,6 +9,9 @@
 #include "harness/matrix/matrix.h"
 #include "harness/matrix/shorten.h"
 
+/* The end of a pattern, for a value such as 1..100000. */
+#define RANGE "\\d+\\.\\.\\d+$"
+
 static const char *file_stem(const Form *form, const char *path)
 {
     char *name = arena_take(form->arena, g_path_get_basename(path));
@@ -144,7 +147,7 @@ static void define(const Form *form, Node *workload, const char *name, const Nod
     Node *entry = new_workload(form, "define", "over", form_scalar(form, "define", name));
 
     const char *first = ((Node *)list_at(values->children, 0))->text;
-    bool range = values->children->len == 1 && g_regex_match_simple("^\\d+\\.\\.\\d+$", first, G_REGEX_RAW, 0);
+    bool range = values->children->len == 1 && g_regex_match_simple("^" RANGE, first, G_REGEX_RAW, 0);
     g_auto(GStrv) ends = g_strsplit(first, "..", 2);
 
     node_put(form->arena, container_in(form, workload, "variables", NODE_MAP), name,
@@ -174,7 +177,7 @@ static bool put_variables(const Form *form, GError **error)
 
         if (!g_regex_match_simple("^[\\w-]+=", definition, G_REGEX_RAW, 0))
             return error_at(error, "-D", "\"%s\" is not of the form NAME=VALUE or NAME=1,10,100", definition);
-        if (g_regex_match_simple("^[\\w-]+=(?!\\d+\\.\\.\\d+$)[-+\\d][-+\\d.e_]*\\.\\.[-+\\d.e_]*$", definition,
+        if (g_regex_match_simple("^[\\w-]+=(?!" RANGE ")[-+\\d][-+\\d.e_]*\\.\\.[-+\\d.e_]*$", definition,
                                  G_REGEX_RAW, 0))
             return error_at(error, "-D", "\"%s\" is no range of whole numbers from 0 on, such as %s=1..100000",
                             definition, name);

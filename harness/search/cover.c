@@ -2,13 +2,11 @@
 
 #include "harness/search/dense.h"
 
-#define WAITS "sleep\\(|Sleep\\(|sync\\(|XLogFlush|WaitLatch|WaitEventSetWait"
-
 #define MOST_MORE 3
 
 static bool waits(const ChangedLine *line)
 {
-    return g_regex_match_simple(WAITS, line->file->lines[line->number - 1], G_REGEX_RAW, 0);
+    return g_regex_match_simple(COVER_WAITS, line->file->lines[line->number - 1], G_REGEX_RAW, 0);
 }
 
 /* For each changed line, what a row covers by running it: that line, its function, or NULL. */

@@ -6,6 +6,9 @@
 
 #include "harness/search/widen.h"
 
+/* A pattern for a line that waits. */
+#define COVER_WAITS "sleep\\(|Sleep\\(|sync\\(|XLogFlush|WaitLatch|WaitEventSetWait"
+
 typedef struct {
     GPtrArray *more; /* Candidate: a few that run what the timed ones do not */
     int left;        /* such lines and functions that even those do not run */
