@@ -38,8 +38,8 @@ static gboolean replace_variable(const GMatchInfo *match, GString *out, void *va
 static bool prints_a_result(const char *program)
 {
     static const char *const others[] = {
-        "pgbench",        "pg_test_fsync", "pg_test_timing", "pg_basebackup", "pg_waldump",
-        "pg_controldata", "pg_config",     "pg_isready",     "pg_upgrade",    NULL};
+        "pgbench",   "pg_test_fsync", "pg_test_timing", "pg_basebackup", "pg_waldump", "pg_controldata",
+        "pg_config", "pg_isready",    "pg_upgrade",     "pg_rewind",     NULL};
 
     return !g_strv_contains(others, program);
 }

@@ -43,6 +43,7 @@ pg-rewind:
   <<: *shop
   about: pg_rewind of a promoted standby, back to its primary.
   settings: {wal_log_hints: on, jit: off}
+  reset: data
   before:
     - pg_basebackup --pgdata=old --checkpoint=fast --no-sync --write-recovery-conf
     # The standby promotes itself, and stops. In a sandbox no server outlives the command that started it.
