@@ -11,6 +11,10 @@
 #define TIME_SHARE 0.25
 #define FEWEST_PAGES 5
 
+/* EXPLAIN rounds the time of one loop to a microsecond. A change must be several times what that can make. */
+#define ROUNDING_MS 0.0005
+#define BEYOND_ROUNDING 4
+
 #define NODE_LINE                                                                                                      \
     "^( *(?:->  )?)(.+?) +\\((?:actual time=[\\d.]+\\.\\.([\\d.]+) rows=([\\d.]+) loops=(\\d+)|never executed)\\)$"
 #define OTHER_TIMED_LINE "^(Planning|Trigger .*)(?: Time: |: time=)([\\d.]+)"
@@ -24,6 +28,7 @@ typedef struct PlanNode {
     size_t indent;
     struct PlanNode *parent;
     double figures[N_NODE_FIGURES];
+    double rounding; /* by how much its time may be off */
     bool matched;
 } PlanNode;
 
@@ -89,6 +94,7 @@ static PlanNode *read_node(Arena *arena, const GMatchInfo *match, PlanNode *prev
     node->figures[NODE_LOOPS] = loops;
     node->figures[NODE_ROWS] = round(group_number(match, 4) * loops);
     node->figures[NODE_MS] = group_number(match, 3) * loops / processes_of(node);
+    node->rounding = ROUNDING_MS * loops / processes_of(node);
     return node;
 }
 
@@ -98,6 +104,8 @@ static void leave_out_children(const GPtrArray *nodes)
     static const NodeFigure summed[] = {NODE_MS, NODE_TEMP, NODE_BUFFERS};
 
     EACH (PlanNode, node, nodes) {
+        if (node->parent)
+            node->parent->rounding += node->rounding;
         for (size_t i = 0; node->parent && i < G_N_ELEMENTS(summed); i++)
             node->parent->figures[summed[i]] = fmax(node->parent->figures[summed[i]] - node->figures[summed[i]], 0);
     }
@@ -143,6 +151,7 @@ static void add_pair(Arena *arena, GPtrArray *changes, PlanNode *baseline, PlanN
             continue;
         sides[side]->matched = change->exists[side] = true;
         change->title = sides[side]->title;
+        change->rounding += sides[side]->rounding;
         for (NodeFigure figure = 0; figure < N_NODE_FIGURES; figure++)
             change->figures[figure][side] = sides[side]->figures[figure];
     }
@@ -186,7 +195,8 @@ static void weigh(NodeChange *change, double whole)
         bool pages = figure == NODE_TEMP || figure == NODE_BUFFERS;
 
         if (figure == NODE_MS)
-            change->differs[figure] = is_apart(values) && share >= TIME_SHARE;
+            change->differs[figure] = is_apart(values) && share >= TIME_SHARE &&
+                                      fabs(costs_change(values)) > BEYOND_ROUNDING * change->rounding;
         else
             change->differs[figure] =
                 both && is_apart(values) && (!pages || fabs(costs_change(values)) >= FEWEST_PAGES);

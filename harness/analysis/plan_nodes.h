@@ -23,7 +23,8 @@ typedef struct {
     bool exists[BOTH_SIDES];
     double figures[N_NODE_FIGURES][BOTH_SIDES];
     bool differs[N_NODE_FIGURES];
-    double weight; /* by which they are sorted */
+    double rounding; /* by how many milliseconds the change of its time may be off */
+    double weight;   /* by which they are sorted */
 } NodeChange;
 
 /*

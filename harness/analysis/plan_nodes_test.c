@@ -63,11 +63,23 @@ static void test_planning_and_nodes_of_one_side(void)
     g_assert_true(g_str_equal(second->title, "Planning") && second->figures[NODE_MS][VARIANT] == 7.5);
 }
 
+static void test_a_time_that_rounding_has_made_is_left_out(void)
+{
+    static const char format[] = "Nested Loop (actual time=0.1..%s rows=1600 loops=1)\n"
+                                 "  ->  Index Scan using i on t (actual time=0.000..%s rows=1 loops=1600)\n";
+    g_autoptr(Arena) arena = arena_new();
+    const char *quick = arena_printf(arena, format, "1.5", "0.000");
+
+    g_assert_cmpint(plan_nodes_compare(arena, arena_printf(arena, format, "2.0", "0.001"), quick, -0.25)->len, ==, 0);
+    g_assert_cmpint(plan_nodes_compare(arena, arena_printf(arena, format, "17.0", "0.010"), quick, -0.9)->len, ==, 1);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/plan-nodes/own", test_a_node_has_its_own_figures);
     g_test_add_func("/plan-nodes/noise", test_times_count_only_if_they_show_the_row_s_change);
     g_test_add_func("/plan-nodes/one-side", test_planning_and_nodes_of_one_side);
+    g_test_add_func("/plan-nodes/rounding", test_a_time_that_rounding_has_made_is_left_out);
     return g_test_run();
 }
