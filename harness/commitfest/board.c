@@ -55,10 +55,8 @@ static void read_figures(Arena *arena, BoardRow *row, const Experiment *experime
         row->run_lines = MAX(row->run_lines, reach->run_lines);
     }
     EACH (SearchFinding, finding, findings_read(scratch, experiment)) {
-        if (finding->compared_lines || !row->run_lines) {
-            row->changed_lines = finding->changed_lines;
-            row->run_lines = finding->compared_lines;
-        }
+        row->changed_lines = finding->changed_lines;
+        row->run_lines = MAX(row->run_lines, finding->compared_lines);
     }
     if (row->outcome < OUTCOME_SLOWER || row->outcome > OUTCOME_SAME)
         return;

@@ -304,7 +304,7 @@ static bool search(Subject *subject, GError **error)
         matrix && search_variant(workspace->arena, matrix, KIND_ENTRY, &change, workspace->notifier, &searched, error);
 
     end_time_limit(subject, &limit, *error);
-    if (ok && list_length(searched.workloads->children)) {
+    if (ok && list_length(searched.workloads->children) + list_length(searched.picks) > 0) {
         subject->chosen = searched;
         subject->reached = true;
     }

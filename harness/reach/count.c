@@ -90,8 +90,10 @@ static void read_change(Arena *arena, const GPtrArray *tasks, const Matrix *matr
 }
 
 /* A search of one kind of candidates does without the library, but for what is timed when nothing is reached. */
-static bool is_counted(const Matrix *matrix, const Workload *workload)
+static bool is_counted(const Matrix *matrix, const Covered *counted, const Workload *workload)
 {
+    if (counted->only)
+        return list_contains(counted->only, workload->name);
     if (matrix->picks && matrix->candidates != CANDIDATES_ALL)
         return g_strv_contains(reach_general, workload->name);
     return strcmp(workload->name, COVERAGE_IDLE) != 0;
@@ -123,7 +125,7 @@ bool reach_count(Arena *arena, const Matrix *matrix, const Covered *counted, boo
         SurveyTask *task = ARENA_NEW(scratch, SurveyTask, 1);
 
         *task = (SurveyTask){.workload = workload->name, .request.files = files};
-        if (is_counted(matrix, workload))
+        if (is_counted(matrix, counted, workload))
             g_ptr_array_add(survey.tasks, task);
     }
     if (paths->len &&

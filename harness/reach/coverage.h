@@ -11,6 +11,7 @@ typedef struct {
     const char *variants[2]; /* names of the matrix's; the second may be NULL */
     const char *commit;      /* on which the first is put; NULL leaves it where it is */
     Node *workloads;         /* statements in place of the matrix's workloads; may be NULL */
+    const GPtrArray *only;   /* the names of the workloads that reach_count() is to run; NULL for all */
 } Covered;
 
 /* A copy of the matrix's document with only these variants, its first host and one client count. */

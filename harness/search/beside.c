@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/load/kind.h"
+#include "harness/reach/pick.h"
 #include "harness/search/cover.h"
 
 /* Code that a count of one session's instructions says little about. */
@@ -45,7 +46,7 @@ static bool runs_more(const SearchSubject *subject, const Indexed *indexed, cons
     return false;
 }
 
-GPtrArray *beside_pick(const SearchSubject *subject, const Indexed *indexed, const ChangeReach *change)
+static GPtrArray *pick_one_more(const SearchSubject *subject, const Indexed *indexed, const ChangeReach *change)
 {
     bool shared = changes_shared_code(subject->code[BASE]) || changes_shared_code(subject->code[PATCHED]);
 
@@ -61,4 +62,34 @@ GPtrArray *beside_pick(const SearchSubject *subject, const Indexed *indexed, con
             return arena_list_of(subject->arena, &found->reach);
     }
     return arena_list(subject->arena);
+}
+
+/* A workload may pass the places of the changes, and enter none of the code that is added there. */
+GPtrArray *beside_pick(const SearchSubject *subject, const Indexed *indexed, const ChangeReach *change, bool has_cases,
+                       GError **error)
+{
+    Arena *arena = subject->arena;
+    const GPtrArray *picks = has_cases ? pick_one_more(subject, indexed, change) : reach_pick(arena, change);
+    GPtrArray *names = arena_list(arena), *counted = arena_list(arena);
+    ChangeReach own = {.variant = change->variant, .code = subject->code[PATCHED]};
+
+    EACH (Reach, pick, picks)
+        g_ptr_array_add(names, (void *)pick->workload);
+    if (names->len && !reach_count(arena, subject->matrix, &(Covered){.variants = {change->variant}, .only = names},
+                                   false, arena_list_of(arena, &own), subject->notifier, error))
+        return NULL;
+    EACH (Reach, pick, picks) {
+        Reach *reach = ARENA_NEW(arena, Reach, 1);
+
+        *reach = (Reach){.variant = change->variant,
+                         .workload = pick->workload,
+                         .changed_lines = list_length(own.lines),
+                         .why = pick->why};
+        EACH (WorkloadReach, found, own.workloads) {
+            if (strcmp(found->workload->name, pick->workload) == 0)
+                reach->run_lines = found->reach.run_lines;
+        }
+        g_ptr_array_add(counted, reach);
+    }
+    return counted;
 }

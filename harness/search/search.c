@@ -2,7 +2,6 @@
 
 #include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
-#include "harness/reach/pick.h"
 #include "harness/search/beside.h"
 #include "harness/search/rounds.h"
 #include "harness/search/settle.h"
@@ -53,9 +52,8 @@ static bool search(SearchSubject *subject, const ChangeReach *change, const char
         return false;
     EACH (Case, chosen, cases)
         case_add(arena, push, chosen, prefix, searched->finding, searched->workloads);
-    searched->picks =
-        list_length(searched->workloads->children) ? beside_pick(subject, &indexed, change) : reach_pick(arena, change);
-    return true;
+    searched->picks = beside_pick(subject, &indexed, change, list_length(searched->workloads->children) > 0, error);
+    return searched->picks;
 }
 
 const Experiment *search_resolve(Arena *arena, const Matrix *matrix, ExperimentKind kind, const Notifier *notifier,

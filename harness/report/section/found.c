@@ -51,9 +51,9 @@ static void add_further_reach(Document *document, const Experiment *experiment, 
         if (strcmp(reach->variant, finding->variant) == 0 && (!most || reach->run_lines > most->run_lines))
             most = reach;
     }
-    if (most && most->run_lines * finding->changed_lines > finding->run_lines * most->changed_lines)
-        document_add(document, PART_PARAGRAPH, "The workload %s runs %d of the %d line%s of the base at those places.",
-                     most->workload, most->run_lines, most->changed_lines, plural(most->changed_lines));
+    if (most && most->run_lines > finding->run_lines)
+        document_add(document, PART_PARAGRAPH, "The workload %s runs %d of those %d lines.", most->workload,
+                     most->run_lines, most->changed_lines);
 }
 
 void section_searched(Document *document, const Analysis *analysis)

@@ -59,6 +59,9 @@ def test_auto_picks_from_the_library_and_counts_the_base_once(pgjoust, sim):
     assert {row["workload"] for row in report["comparisons"]} == {row["workload"]
                                                                   for row in report["reach"]} <= set(NAMES)
     assert {row["verdict"] for row in report["comparisons"]} == {"slower"}
+    unentered = "    if (done < 0)\n    {\n        done *= 3;\n        done /= 5;\n    }\n    done += 1;"
+    report = pgjoust.json("compare", sim.patch({S_LOCK: sim.read().replace("    done += 1;", unentered)}), *flags)
+    assert {(row["run_lines"], row["changed_lines"], row["on_base"]) for row in report["reach"]} == {(1, 3, False)}
     done = pgjoust("compare", sim.patch(touch(sim, "never")), *flags, "--fail-on-regression", status=3)
     assert "building master" not in done.stderr and "learning" not in done.stderr
     assert "no verdict" in done.stdout and "s_lock.c: never" in done.stdout
