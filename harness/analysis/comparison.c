@@ -338,8 +338,7 @@ void compare_parts(Arena *arena, const TrialIndex *index, const Cell *cell, Metr
 static double wanted_width(double change, int blocks, const Experiment *experiment, const LookPlan *plan)
 {
     const Matrix *matrix = experiment->matrix;
-    bool is_entry = experiment->kind == KIND_ENTRY || experiment->kind == KIND_RECHECK;
-    double usual = is_entry ? ENTRY_PRECISION : DEFAULT_PRECISION;
+    double usual = experiment_is_one_of_many(experiment) ? ENTRY_PRECISION : DEFAULT_PRECISION;
 
     if (plan->precision > 0)
         return plan->precision;

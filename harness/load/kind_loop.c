@@ -27,6 +27,9 @@
 #define SHORTEST_WARMUP 0.25
 #define LONGEST_WARMUP 1.0 /* a pilot that seems to take longer has mostly met a slow spell of the host */
 
+/* Of the usual lengths of a trial without turns. With those, one entry's replica would take half an hour. */
+#define PART_FOR_ENTRY 0.2
+
 /* In seconds, for counting the lines that it runs. */
 #define COVERAGE_WARMUP 0.2
 #define COVERAGE_SECONDS 1.0
@@ -159,9 +162,11 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
 
     if (!why_not)
         return method;
+    double part = experiment_is_one_of_many(question->experiment) ? PART_FOR_ENTRY : 1;
+
     method = (Method){.kind = METHOD_SEQUENCE,
-                      .warmup = matrix->warmup,
-                      .duration = matrix->duration,
+                      .warmup = matrix->warmup * (matrix->warmup_given ? 1 : part),
+                      .duration = matrix->duration * (matrix->duration_given ? 1 : part),
                       .colocated = matrix->colocate == SWITCH_ON,
                       .padded = padded,
                       .why_not = why_not};

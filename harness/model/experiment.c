@@ -132,6 +132,11 @@ const Variant *experiment_baseline(const Experiment *experiment, const Variant *
     return list_at(experiment->variants, variant->index > baseline ? baseline : 0);
 }
 
+bool experiment_is_one_of_many(const Experiment *experiment)
+{
+    return experiment->kind == KIND_ENTRY || experiment->kind == KIND_RECHECK;
+}
+
 bool experiment_is_tuning(const Experiment *experiment)
 {
     return experiment->kind == KIND_TUNE;

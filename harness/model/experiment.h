@@ -171,6 +171,9 @@ Design experiment_design(const Experiment *experiment);
 
 bool experiment_is_tuning(const Experiment *experiment);
 
+/* Whether it is about one of many entries or commits that share the machine, and so is kept short. */
+bool experiment_is_one_of_many(const Experiment *experiment);
+
 /* Whether it was read from other tools' files. Then it has no source and no builds, and is never stored or run. */
 bool experiment_is_external(const Experiment *experiment);
 
