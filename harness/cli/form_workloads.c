@@ -177,8 +177,8 @@ static bool put_variables(const Form *form, GError **error)
 
         if (!g_regex_match_simple("^[\\w-]+=", definition, G_REGEX_RAW, 0))
             return error_at(error, "-D", "\"%s\" is not of the form NAME=VALUE or NAME=1,10,100", definition);
-        if (g_regex_match_simple("^[\\w-]+=(?!" RANGE ")[-+\\d][-+\\d.e_]*\\.\\.[-+\\d.e_]*$", definition,
-                                 G_REGEX_RAW, 0))
+        if (g_regex_match_simple("^[\\w-]+=(?!" RANGE ")[-+\\d][-+\\d.e_]*\\.\\.[-+\\d.e_]*$", definition, G_REGEX_RAW,
+                                 0))
             return error_at(error, "-D", "\"%s\" is no range of whole numbers from 0 on, such as %s=1..100000",
                             definition, name);
         if (!list_add_once(names, name))
