@@ -21,7 +21,7 @@ static bool is_patch(const Experiment *experiment, Source *source, const Variant
     const Variant *baseline = experiment_baseline(experiment, variant);
     ExperimentKind kind = experiment->kind;
 
-    if ((kind != KIND_COMPARE && kind != KIND_RUN && kind != KIND_ENTRY && kind != KIND_RECHECK) ||
+    if ((kind != KIND_COMPARE && kind != KIND_RUN && !experiment_is_one_of_many(experiment)) ||
         !variant_is_compared(variant) || variant->spec->installed || baseline->spec->installed ||
         strcmp(variant->tree, baseline->tree) == 0)
         return false;
