@@ -52,8 +52,8 @@ static void add_further_reach(Document *document, const Experiment *experiment, 
             most = reach;
     }
     if (most && most->run_lines > finding->run_lines)
-        document_add(document, PART_PARAGRAPH, "The workload %s runs %d of those %d lines.", most->workload,
-                     most->run_lines, most->changed_lines);
+        document_add(document, PART_PARAGRAPH, "The workload %s runs %d of the %d changed line%s.", most->workload,
+                     most->run_lines, most->changed_lines, plural(most->changed_lines));
 }
 
 void section_searched(Document *document, const Analysis *analysis)
