@@ -112,7 +112,7 @@
     reset: TRUNCATE s; INSERT INTO s TABLE t; UPDATE s SET v = 0 WHERE @{dead}
     statement: SELECT count(*) FROM s
   evicted:
-    setup: "CREATE EXTENSION pg_buffercache;\n@{ints}\nCREATE INDEX i ON t (k);"
+    setup: "CREATE EXTENSION pg_buffercache;\n@{ints}\nCREATE INDEX i ON t (k);\nVACUUM FREEZE t;"
     settings: {enable_seqscan: "off"}
     variables:
       rows: 10000 in 1..200000
