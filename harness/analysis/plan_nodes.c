@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
+
 /* A row must have changed by so much for a node's time to be worth reading. */
 #define CLEAR_CHANGE 0.05
 
@@ -31,13 +33,6 @@ typedef struct PlanNode {
     double rounding; /* by how much its time may be off */
     bool matched;
 } PlanNode;
-
-static double group_number(const GMatchInfo *match, int group)
-{
-    g_autofree char *text = g_match_info_fetch(match, group);
-
-    return text ? g_ascii_strtod(text, NULL) : 0;
-}
 
 /* The number after the first `label` in the text, or 0. */
 static double number_after(const char *text, const char *label)
@@ -85,15 +80,15 @@ static PlanNode *read_node(Arena *arena, const GMatchInfo *match, PlanNode *prev
 {
     g_autofree char *lead = g_match_info_fetch(match, 1);
     PlanNode *node = ARENA_NEW(arena, PlanNode, 1);
-    double loops = group_number(match, 5);
+    double loops = text_match_number(match, 5, 0);
 
     *node = (PlanNode){
         .title = arena_take(arena, g_match_info_fetch(match, 2)), .indent = strlen(lead), .parent = previous};
     while (node->parent && node->parent->indent >= node->indent)
         node->parent = node->parent->parent;
     node->figures[NODE_LOOPS] = loops;
-    node->figures[NODE_ROWS] = round(group_number(match, 4) * loops);
-    node->figures[NODE_MS] = group_number(match, 3) * loops / processes_of(node);
+    node->figures[NODE_ROWS] = round(text_match_number(match, 4, 0) * loops);
+    node->figures[NODE_MS] = text_match_number(match, 3, 0) * loops / processes_of(node);
     node->rounding = ROUNDING_MS * loops / processes_of(node);
     return node;
 }
@@ -129,7 +124,7 @@ static GPtrArray *read_plans(Arena *arena, const char *text)
             PlanNode *timed = ARENA_NEW(arena, PlanNode, 1);
 
             timed->title = arena_take(arena, g_match_info_fetch(other, 1));
-            timed->figures[NODE_MS] = group_number(other, 2);
+            timed->figures[NODE_MS] = text_match_number(other, 2, 0);
             g_ptr_array_add(nodes, timed);
         } else if (**line != ' ') {
             current = NULL;

@@ -114,6 +114,13 @@ bool text_is_name(const char *text)
     return is_made_of(text, "._+-") && !strchr(".+-", text[0]) && strlen(text) <= 64;
 }
 
+double text_match_number(const GMatchInfo *match, int group, double otherwise)
+{
+    g_autofree char *text = g_match_info_fetch(match, group);
+
+    return text && *text ? g_ascii_strtod(text, NULL) : otherwise;
+}
+
 const char *plural(gint64 count)
 {
     return count == 1 ? "" : "s";

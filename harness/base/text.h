@@ -30,6 +30,9 @@ char *text_shell_word(const char *word);
 /* Whether text is a name for a variant, host, workload or constant: no more than letters, digits and "._+-". */
 bool text_is_name(const char *text);
 
+/* The number that a group of a regular expression has matched, or `otherwise` if it has matched nothing. */
+double text_match_number(const GMatchInfo *match, int group, double otherwise);
+
 /* "s" unless there is one. */
 const char *plural(gint64 count);
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "harness/base/text.h"
+
 /* The output may quote the user's data, which need not be UTF-8. */
 #define BY_LINE (G_REGEX_MULTILINE | G_REGEX_RAW)
 
@@ -24,13 +26,6 @@ void words_add(Words *words, const char *format, ...)
     va_end(arguments);
 }
 
-static double group_number(const GMatchInfo *match, int group)
-{
-    g_autofree char *text = g_match_info_fetch(match, group);
-
-    return text && *text ? g_ascii_strtod(text, NULL) : NAN;
-}
-
 double driver_figure(DriverOutput *output, const char *pattern, double fallback)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, BY_LINE, 0, NULL);
@@ -38,7 +33,7 @@ double driver_figure(DriverOutput *output, const char *pattern, double fallback)
 
     if (!g_regex_match(regex, output->text, 0, &match))
         return fallback;
-    double number = group_number(match, 1);
+    double number = text_match_number(match, 1, NAN);
 
     output->repeated |= g_match_info_next(match, NULL);
     return number;
@@ -58,7 +53,7 @@ GPtrArray *driver_progress(Arena *arena, const Driver *driver, const char *outpu
     for (g_regex_match(regex, output, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
         ProgressPoint *point = ARENA_NEW(arena, ProgressPoint, 1);
 
-        *point = (ProgressPoint){group_number(match, 1), group_number(match, 2), group_number(match, 3)};
+        *point = (ProgressPoint){text_match_number(match, 1, NAN), text_match_number(match, 2, NAN), text_match_number(match, 3, NAN)};
         g_ptr_array_add(points, point);
     }
     return points;

@@ -41,9 +41,8 @@ static GArray *constants_of(const ChangedCode *code)
 
             for (int line = span.first; line < span.first + span.count && line <= file->n_lines; line++) {
                 g_autoptr(GMatchInfo) match = NULL;
-                g_autofree char *digits =
-                    g_regex_match(number, file->lines[line - 1], 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-                int value = digits ? (int)g_ascii_strtoll(digits, NULL, 10) : 0;
+                int value =
+                    g_regex_match(number, file->lines[line - 1], 0, &match) ? (int)text_match_number(match, 1, 0) : 0;
 
                 if (value > 1 && g_hash_table_size(seen) < MOST_CONSTANTS &&
                     g_hash_table_add(seen, GINT_TO_POINTER(value)))
