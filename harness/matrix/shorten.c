@@ -93,9 +93,6 @@ void matrix_shorten(Arena *arena, const Matrix *matrix, Node *document)
         if (variables && !variables->children->len)
             node_remove(node, "variables");
     }
-    /* Release 0.2 stored its default. */
-    if (!matrix_counts(matrix) && node_get(document, "margin") && strcmp(node_get(document, "margin")->text, "2%") == 0)
-        node_remove(document, "margin");
     shorten(arena, &matrix_section, document);
     EACH (Node, workload, node_get(document, "workloads") ? node_get(document, "workloads")->children : NULL) {
         if (node_get(workload, "library"))
