@@ -143,11 +143,14 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     const Pilot *pilot = question->pilot;
     const char *self_timed = why_self_timed(question, workload);
     bool padded = method_should_pad(question);
+    double part = experiment_is_one_of_many(question->experiment) ? PART_FOR_ENTRY : 1;
+    double warmup = matrix->warmup * (matrix->warmup_given ? 1 : part);
+    double duration = matrix->duration * (matrix->duration_given ? 1 : part);
 
     if (self_timed || (!pilot->runs && matrix->turns == SWITCH_AUTO))
         return (Method){.kind = METHOD_SELF_TIMED,
-                        .warmup = ceil(matrix->warmup),
-                        .duration = ceil(matrix->duration),
+                        .warmup = ceil(warmup),
+                        .duration = ceil(duration),
                         .padded = padded && self_timed,
                         .why_not = self_timed ? self_timed : "a pilot run gave no result"};
     Method method = {.kind = METHOD_TURNS,
@@ -162,11 +165,9 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
 
     if (!why_not)
         return method;
-    double part = experiment_is_one_of_many(question->experiment) ? PART_FOR_ENTRY : 1;
-
     method = (Method){.kind = METHOD_SEQUENCE,
-                      .warmup = matrix->warmup * (matrix->warmup_given ? 1 : part),
-                      .duration = matrix->duration * (matrix->duration_given ? 1 : part),
+                      .warmup = warmup,
+                      .duration = duration,
                       .colocated = matrix->colocate == SWITCH_ON,
                       .padded = padded,
                       .why_not = why_not};

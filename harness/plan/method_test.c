@@ -45,6 +45,29 @@ static void test_a_count_that_nobody_asked_for_is_cut_short(void)
     g_assert_cmpint(method_choose(&question).total_limit, ==, 0);
 }
 
+static void test_an_entrys_trials_without_turns_are_short_unless_given(void)
+{
+    const struct {
+        const char *yaml;
+        double duration;
+    } cases[] = {{TWO "prewarm: none", 4},
+                 {TWO "workloads: {w: {builtin: select-only, connect: true}}", 4},
+                 {TWO "prewarm: none\nduration: 20", 20}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Experiment) experiment = fixture_experiment(cases[i].yaml);
+        MethodQuestion question = {.experiment = experiment,
+                                   .cell = list_at(experiment->cells, 0),
+                                   .facts = arena_list(experiment->arena),
+                                   .variants = 2,
+                                   .pilot = &quick};
+
+        g_assert_cmpfloat(method_choose(&question).duration, ==, 20);
+        experiment->kind = KIND_ENTRY;
+        g_assert_cmpfloat(method_choose(&question).duration, ==, cases[i].duration);
+    }
+}
+
 static void test_lengths_follow_the_pilot_unless_given(void)
 {
     Pilot slow = {.runs = 1,
@@ -143,5 +166,7 @@ int main(int argc, char **argv)
     g_test_add_func("/method/all_servers_get_huge_pages_or_none", test_all_servers_get_huge_pages_or_none);
     g_test_add_func("/method/a_count_that_nobody_asked_for_is_cut_short",
                     test_a_count_that_nobody_asked_for_is_cut_short);
+    g_test_add_func("/method/an_entrys_trials_without_turns_are_short_unless_given",
+                    test_an_entrys_trials_without_turns_are_short_unless_given);
     return g_test_run();
 }
