@@ -183,6 +183,8 @@ def test_a_night_searches_each_new_commit_with_the_first_one_s_index(pgjoust, se
     assert "unchanged" in night(0)[0] and len(pgjoust.query("SELECT * FROM finding")) == 3
     server.git("reset", "--hard", "HEAD~")
     assert f"no longer has commit {guilty[:12]}" in night(0)[1]
+    crashing = server.commit(edit(server, trigrams="(abort(), 1)"))
+    assert re.search(f"commit {crashing[:12]}: .* some runs have failed", night(1)[0])
 
 
 def test_a_range_is_searched_for_where_a_sort_spills(pgjoust):
