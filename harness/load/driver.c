@@ -53,7 +53,8 @@ GPtrArray *driver_progress(Arena *arena, const Driver *driver, const char *outpu
     for (g_regex_match(regex, output, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
         ProgressPoint *point = ARENA_NEW(arena, ProgressPoint, 1);
 
-        *point = (ProgressPoint){text_match_number(match, 1, NAN), text_match_number(match, 2, NAN), text_match_number(match, 3, NAN)};
+        *point = (ProgressPoint){text_match_number(match, 1, NAN), text_match_number(match, 2, NAN),
+                                 text_match_number(match, 3, NAN)};
         g_ptr_array_add(points, point);
     }
     return points;
