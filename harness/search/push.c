@@ -38,6 +38,9 @@
 static const double for_origin[N_ORIGINS] = {
     [FROM_SHAPES] = 1, [FROM_CALLS] = 1, [FROM_LIBRARY] = 0.8, [FROM_TESTS] = 0.8};
 
+/* A move multiplies a number by one of these. */
+static const double factors[] = {0, 0.125, 4, 32};
+
 typedef struct {
     int variable;
     Count *count;
@@ -262,27 +265,46 @@ static double power_of(const Push *push, const Shape *shape, int variable)
     return isnan(power) ? 1 : fmax(power, 0);
 }
 
-static void add_move(Push *push, Count *centre, int variable, int value, double expected)
+static void add_move(Push *push, Count *centre, int variable, const Candidate *moved, double expected)
 {
-    if (value == centre->candidate->values[variable] || expected > MOST_COST)
+    if (moved->values[variable] == centre->candidate->values[variable] || expected > MOST_COST)
         return;
     Move *move = ARENA_NEW(push->arena, Move, 1);
 
-    *move = (Move){.variable = variable,
-                   .count = offer(push, candidate_with(push->arena, centre->candidate, variable, value), expected)};
+    *move = (Move){.variable = variable, .count = offer(push, moved, expected)};
     g_ptr_array_add(centre->moves, move);
 }
 
 static void add_number_moves(Push *push, Count *centre, int place)
 {
-    static const double factors[] = {0, 0.125, 4, 32};
     const Variable *variable = list_at(centre->candidate->shape->variables, place);
     double now = fmax(centre->candidate->values[place], 1), power = power_of(push, centre->candidate->shape, place);
 
     for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
         double value = CLAMP(fmax(round(now * factors[i]), 1), variable->least, variable->most);
 
-        add_move(push, centre, place, (int)value, cost_of(centre) * fmax(pow(value / now, power), 0.1));
+        add_move(push, centre, place, candidate_with(push->arena, centre->candidate, place, (int)value),
+                 cost_of(centre) * fmax(pow(value / now, power), 0.1));
+    }
+}
+
+/* A choice may bring a number into play, as text does its width. It can lose at that number's usual value alone. */
+static void add_choice_moves(Push *push, Count *centre, int place, int choice, const bool *used)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    const Candidate *moved = candidate_with(push->arena, centre->candidate, place, choice);
+    const bool *used_now = candidate_sql(scratch, moved).used;
+
+    add_move(push, centre, place, moved, cost_of(centre));
+    for (int i = 0; i < list_length(moved->shape->variables); i++) {
+        const Variable *number = list_at(moved->shape->variables, i);
+
+        for (size_t j = 0; used_now[i] && !used[i] && !number->choices && j < G_N_ELEMENTS(factors); j++) {
+            int value = (int)fmin(factors[j] * fmax(moved->values[i], 1), number->most);
+
+            if (value > moved->values[i])
+                add_move(push, centre, place, candidate_with(push->arena, moved, i, value), 2 * cost_of(centre));
+        }
     }
 }
 
@@ -306,7 +328,7 @@ static void explore(Push *push, Count *centre)
             add_number_moves(push, centre, i);
         for (int choice = variable->optional; choice < list_length(variable->choices); choice++) {
             if (choice == variable->optional || cost_of(centre) < DEAR_COST)
-                add_move(push, centre, i, choice, cost_of(centre));
+                add_choice_moves(push, centre, i, choice, used);
         }
     }
 }
@@ -344,8 +366,10 @@ static Count *combine(Push *push, const Count *centre, Direction direction)
         if (cost * factor > MOST_COST)
             continue;
         cost *= factor;
-        candidate =
-            candidate_with(push->arena, candidate, move->variable, move->count->candidate->values[move->variable]);
+        for (int i = 0; i < list_length(candidate->shape->variables); i++) {
+            if (move->count->candidate->values[i] != centre->candidate->values[i])
+                candidate = candidate_with(push->arena, candidate, i, move->count->candidate->values[i]);
+        }
     }
     return offer(push, candidate, cost);
 }
@@ -362,11 +386,15 @@ static const Count *origin_of(const Push *push, const Count *count)
     return found;
 }
 
-/* A combination is explored before it is counted, which saves a round. If it proves bad, the lead itself is next. */
+/*
+ * A combination is explored before it is counted, which saves a round. If it proves bad, the lead itself is next. From
+ * a centre that goes the other way, most moves gain only by avoiding the changed code, so those are not combined.
+ */
 static void follow(Push *push, Count *lead, Direction direction)
 {
     const Count *origin = origin_of(push, lead);
-    Count *next = origin && !lead->moves ? combine(push, origin, direction) : lead;
+    bool combines = origin && !lead->moves && count_change(origin, direction) > -WORTH_TIMING;
+    Count *next = combines ? combine(push, origin, direction) : lead;
 
     if (!next->moves)
         explore(push, next);

@@ -21,7 +21,7 @@ typedef struct {
 
     bool parallel;    /* its count depends on how many workers have started in time */
     bool doubted;     /* it has been offered for a second count */
-    GPtrArray *moves; /* the counts that differ from it in one variable; NULL until those are chosen */
+    GPtrArray *moves; /* the counts that are one step from it; NULL until those are chosen */
 } Count;
 
 typedef struct Push Push;

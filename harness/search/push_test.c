@@ -9,7 +9,7 @@
 #define ROUNDS 6
 #define ROUND_SECONDS 24
 
-enum { ROWS, COUNT, KIND, IDLE };
+enum { ROWS, COUNT, KIND, WIDTH };
 
 /* The patch's part of the cost, for these values. */
 typedef double (*Effect)(const int *values);
@@ -18,15 +18,18 @@ static Shape *model_shape(Arena *arena)
 {
     static const Variable numbers[] = {{.name = "rows", .usual = 1000, .least = 1, .most = 200000},
                                        {.name = "count", .usual = 8, .least = 1, .most = 4000}};
+    static const Variable width = {.name = "width", .usual = 24, .least = 1, .most = 4000};
     Shape *shape = shape_new(arena, "model", FROM_SHAPES);
     Variable *kind = ARENA_NEW(arena, Variable, 1);
 
     *kind = (Variable){.name = "kind", .choices = arena_list_of(arena, "plain")};
     g_ptr_array_add(kind->choices, "nulls");
     g_ptr_array_add(kind->choices, "broken");
+    g_ptr_array_add(kind->choices, "text of @{width}");
     g_ptr_array_add(shape->variables, (void *)&numbers[ROWS]);
     g_ptr_array_add(shape->variables, (void *)&numbers[COUNT]);
     g_ptr_array_add(shape->variables, kind);
+    g_ptr_array_add(shape->variables, (void *)&width);
     shape->setup = shape_add_optional(arena, shape, "idle", NULL);
     shape->statement = "@{rows} @{count} @{kind}";
     return shape;
@@ -98,6 +101,19 @@ static void test_a_loss_at_many_rows_is_found_without_a_lead(void)
     g_autoptr(Arena) arena = arena_new();
 
     g_assert_cmpuint(push_leads(pushed(arena, beyond_a_size), TOWARD_LOSS)->len, ==, 1);
+}
+
+static double for_nulls_and_more_for_wide_text(const int *values)
+{
+    return values[ROWS] * (values[KIND] == 1 ? 300.0 : values[KIND] == 3 ? 4.0 * values[WIDTH] : 20);
+}
+
+static void test_a_choice_that_loses_at_its_usual_number_is_not_passed_over(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Count *worst = list_at(push_leads(pushed(arena, for_nulls_and_more_for_wide_text), TOWARD_LOSS), 0);
+
+    g_assert_cmpfloat(worst->total[PATCHED] / worst->total[BASE], >, 10);
 }
 
 static void test_cost_that_has_only_moved_is_no_change(void)
@@ -179,6 +195,7 @@ int main(int argc, char **argv)
     g_test_add_func("/push/loss", test_a_small_loss_inside_is_pushed_to_a_large_one);
     g_test_add_func("/push/equal", test_equal_counts_end_the_search_soon);
     g_test_add_func("/push/rows", test_a_loss_at_many_rows_is_found_without_a_lead);
+    g_test_add_func("/push/choice", test_a_choice_that_loses_at_its_usual_number_is_not_passed_over);
     g_test_add_func("/push/moved", test_cost_that_has_only_moved_is_no_change);
     g_test_add_func("/push/curve", test_a_curve_is_followed_to_its_peak_and_its_crossing);
     g_test_add_func("/push/flat-curve", test_a_curve_without_a_loss_is_timed_all_over_and_a_failure_is_timed);
