@@ -428,6 +428,28 @@ static void follow_leads(Push *push, Direction direction)
     }
 }
 
+/*
+ * The worst case often lies beside the best, where a fast path is tried and fails. So a loss that is one step from a
+ * gain is explored too, if it is half as large as the worst so far.
+ */
+static void explore_beside_gain(Push *push)
+{
+    const Count *worst = first_of(push_leads(push, TOWARD_LOSS));
+    double least = fmax(worst ? score_of(worst, TOWARD_LOSS) / 2 : 0, WORTH_TIMING);
+    Count *next = NULL;
+
+    EACH (Count, centre, push->all) {
+        EACH (Move, move, count_change(centre, TOWARD_GAIN) >= WORTH_TIMING ? centre->moves : NULL) {
+            if (!move->count->moves && score_of(move->count, TOWARD_LOSS) > least) {
+                next = move->count;
+                least = score_of(next, TOWARD_LOSS);
+            }
+        }
+    }
+    if (next)
+        explore(push, next);
+}
+
 static void offer_most_rows(Push *push, const Count *count)
 {
     const Shape *shape = count->candidate->shape;
@@ -489,6 +511,7 @@ GPtrArray *push_round(Push *push, double seconds)
     if (push->rounds > 0 && has_gone_further(push)) {
         follow_leads(push, TOWARD_LOSS);
         follow_leads(push, TOWARD_GAIN);
+        explore_beside_gain(push);
         explore_busiest(push);
         g_ptr_array_sort(push->offered, by_need);
     }

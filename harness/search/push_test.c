@@ -116,6 +116,22 @@ static void test_a_choice_that_loses_at_its_usual_number_is_not_passed_over(void
     g_assert_cmpfloat(worst->total[PATCHED] / worst->total[BASE], >, 10);
 }
 
+/* It gains at the usual count, and loses at a large one. At a count of 1 it loses less, but far more for wide text. */
+static double with_two_peaks(const int *values)
+{
+    double at_one = values[KIND] == 3 && values[WIDTH] > 50 ? 20000 : 200;
+
+    return values[ROWS] * (values[COUNT] == 1 ? at_one : values[COUNT] > 200 ? 300 : -100);
+}
+
+static void test_a_higher_peak_beside_a_gain_is_found(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Count *worst = list_at(push_leads(pushed(arena, with_two_peaks), TOWARD_LOSS), 0);
+
+    g_assert_cmpfloat(worst->total[PATCHED] / worst->total[BASE], >, 10);
+}
+
 static void test_cost_that_has_only_moved_is_no_change(void)
 {
     Count moved = {.counted = true, .total = {1e6, 1e6}, .inside = {100, 5000}};
@@ -196,6 +212,7 @@ int main(int argc, char **argv)
     g_test_add_func("/push/equal", test_equal_counts_end_the_search_soon);
     g_test_add_func("/push/rows", test_a_loss_at_many_rows_is_found_without_a_lead);
     g_test_add_func("/push/choice", test_a_choice_that_loses_at_its_usual_number_is_not_passed_over);
+    g_test_add_func("/push/peaks", test_a_higher_peak_beside_a_gain_is_found);
     g_test_add_func("/push/moved", test_cost_that_has_only_moved_is_no_change);
     g_test_add_func("/push/curve", test_a_curve_is_followed_to_its_peak_and_its_crossing);
     g_test_add_func("/push/flat-curve", test_a_curve_without_a_loss_is_timed_all_over_and_a_failure_is_timed);
