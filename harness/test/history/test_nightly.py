@@ -100,8 +100,7 @@ def test_a_regression_is_confirmed_told_once_and_bisected(pgjoust, sim, hook):
 
     rows = pgjoust.json("history", "watch")
     assert [row["level_pct"] for row in rows] == [near(0), near(-50), near(-50)] * 2
-    # Noise may give a night a change point, but not a finding.
-    assert [row["finding"] for row in rows[:3]] == ["", "regression", ""] and rows[1]["change_point"] == "slower"
+    assert [(row["change_point"], row["finding"]) for row in rows[:3]] == [("", ""), ("slower", "regression"), ("", "")]
     assert max(map(len, pgjoust("history", "watch", "--details").stdout.splitlines())) <= 72
     assert pgjoust.json("history")[0]["regressions"] == 1
     last = pgjoust.json("bisect", "watch")[-1]
