@@ -100,12 +100,21 @@ def test_a_regression_is_confirmed_told_once_and_bisected(pgjoust, sim, hook):
 
     rows = pgjoust.json("history", "watch")
     assert [row["level_pct"] for row in rows] == [near(0), near(-50), near(-50)] * 2
-    assert [(row["change_point"], row["finding"]) for row in rows[:3]] == [("", ""), ("slower", "regression"), ("", "")]
+    assert [row["finding"] for row in rows[:3]] == ["", "regression", ""] and rows[1]["change_point"] == "slower"
     assert max(map(len, pgjoust("history", "watch", "--details").stdout.splitlines())) <= 72
     assert pgjoust.json("history")[0]["regressions"] == 1
     last = pgjoust.json("bisect", "watch")[-1]
     assert (last["commit"], last["result"]) == (guilty, "guilty") and last["change_pct"] == near(-50)
     assert pgjoust.in_turns()
+
+
+def test_only_the_night_of_a_change_is_a_change_point(pgjoust, sim):
+    """A series' first nights are tested at about 5%, so this needs noise that is the same in each run."""
+    matrix = watch(pgjoust, sim, turns="off")
+    for speed in (100, 50, 50):
+        move_on(sim, SPEED_PERCENT=speed)
+        pgjoust("nightly", matrix)
+    assert [row["change_point"] for row in pgjoust.json("history", "watch")] == ["", "slower", ""]
 
 
 def test_drift_of_the_host_is_marked_and_blames_no_commit(pgjoust, sim, hook):
