@@ -263,6 +263,15 @@ static Step lasting_form(Arena *arena, const Step *step)
     return copy;
 }
 
+static bool makes_extension(const GPtrArray *effects, const char *name)
+{
+    EACH (Effect, effect, effects) {
+        if (g_strcmp0(effect->name, name) == 0 && TOKEN_IS(kind_of(token_first(effect->step->text)), "EXTENSION"))
+            return true;
+    }
+    return false;
+}
+
 Shape *slice_step(Arena *arena, const TestScript *script, int place)
 {
     g_autoptr(Arena) scratch = arena_new();
@@ -274,7 +283,7 @@ Shape *slice_step(Arena *arena, const TestScript *script, int place)
     GString *setup = g_string_new(NULL);
 
     mark_needed(state.effects, target->text);
-    if (script->extension)
+    if (script->extension && !makes_extension(state.effects, script->extension))
         g_string_append(setup,
                         shape_add_optional(
                             arena, shape,

@@ -69,6 +69,23 @@ static void test_case(const void *number)
     g_assert_cmpstr(candidate_for_people(arena, candidate_usual(arena, shape)), ==, cases[i].shown);
 }
 
+/* Only the first of an extension's tests creates it. */
+static void test_extension_is_made_once(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *const texts[] = {"CREATE EXTENSION cube; SELECT 1;", "CREATE TABLE cube (); TABLE cube;"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        TestScript *script = script_read(arena, "cube/sql/a.sql", texts[i], &(DataReader){.read = read_data});
+
+        script->extension = "cube";
+        const char *shown = candidate_for_people(arena, candidate_usual(arena, slice_step(arena, script, 1)));
+
+        g_assert_true(g_str_has_prefix(shown, "CREATE EXTENSION"));
+        g_assert_null(strstr(shown + 1, "CREATE EXTENSION"));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -77,5 +94,6 @@ int main(int argc, char **argv)
 
         g_test_add_data_func(name, GINT_TO_POINTER(i), test_case);
     }
+    g_test_add_func("/slice/an extension is made once", test_extension_is_made_once);
     return g_test_run();
 }
