@@ -386,6 +386,11 @@ static const Count *origin_of(const Push *push, const Count *count)
     return found;
 }
 
+static bool goes_against(const Count *count, Direction direction)
+{
+    return count_change(count, direction) <= -WORTH_TIMING;
+}
+
 /*
  * A combination is explored before it is counted, which saves a round. If it proves bad, the lead itself is next. From
  * a centre that goes the other way, most moves gain only by avoiding the changed code, so those are not combined.
@@ -393,7 +398,7 @@ static const Count *origin_of(const Push *push, const Count *count)
 static void follow(Push *push, Count *lead, Direction direction)
 {
     const Count *origin = origin_of(push, lead);
-    bool combines = origin && !lead->moves && count_change(origin, direction) > -WORTH_TIMING;
+    bool combines = origin && !lead->moves && !goes_against(origin, direction);
     Count *next = combines ? combine(push, origin, direction) : lead;
 
     if (!next->moves)
@@ -439,7 +444,7 @@ static void explore_beside_gain(Push *push)
     Count *next = NULL;
 
     EACH (Count, centre, push->all) {
-        EACH (Move, move, count_change(centre, TOWARD_GAIN) >= WORTH_TIMING ? centre->moves : NULL) {
+        EACH (Move, move, goes_against(centre, TOWARD_LOSS) ? centre->moves : NULL) {
             if (!move->count->moves && score_of(move->count, TOWARD_LOSS) > least) {
                 next = move->count;
                 least = score_of(next, TOWARD_LOSS);
