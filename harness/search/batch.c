@@ -16,6 +16,16 @@
 #define SETUP_START "\\set ON_ERROR_STOP off\nSET statement_timeout = '5s';\n"
 #define SETUP_END "RESET ALL;\n"
 
+/*
+ * A test may leave a table that cannot be analyzed, such as one with a foreign partition that leads nowhere. That would
+ * fail the VACUUM which follows all set-ups, so its schema is dropped, with the candidates that need it.
+ */
+#define TRY_ANALYZE                                                                                                    \
+    "SET default_statistics_target = 1;\n"                                                                             \
+    "SELECT 'ANALYZE ' || string_agg(oid::regclass::text, ', ') FROM pg_class "                                        \
+    "WHERE relnamespace = to_regnamespace('s%d') AND relkind IN ('r', 'm', 'p') \\gexec\n"                             \
+    "\\if :ERROR\nDROP SCHEMA s%d CASCADE;\n\\endif\nRESET ALL;\n"
+
 #define STATEMENT_LIMIT "SET statement_timeout = '6s'"
 #define COUNTED_STATEMENT_LIMIT "SET statement_timeout = '20s'"
 
@@ -29,7 +39,7 @@ typedef struct {
 
 struct Batch {
     Arena *arena;
-    GString *setup;
+    GString *setup, *checks;
     GHashTable *paths; /* from a set-up or an extension's name to its schemas */
     GHashTable *keys, *families;
     GArray *members, *requests; /* Member, CandidateRequest */
@@ -43,6 +53,7 @@ static void free_batch(void *context)
     Batch *batch = context;
 
     g_string_free(batch->setup, TRUE);
+    g_string_free(batch->checks, TRUE);
     g_hash_table_unref(batch->paths);
     g_hash_table_unref(batch->keys);
     g_hash_table_unref(batch->families);
@@ -58,6 +69,7 @@ Batch *batch_new(Arena *arena)
 
     *batch = (Batch){.arena = arena,
                      .setup = g_string_new(SETUP_START),
+                     .checks = g_string_new(NULL),
                      .paths = g_hash_table_new(g_str_hash, g_str_equal),
                      .keys = g_hash_table_new(g_str_hash, g_str_equal),
                      .families = g_hash_table_new(NULL, NULL),
@@ -101,7 +113,7 @@ static const char *schema_of_extension(Batch *batch, const char *name)
 }
 
 /* The search path under which a set-up has run. */
-static const char *path_of(Batch *batch, const char *setup)
+static const char *path_of(Batch *batch, const char *setup, Origin origin)
 {
     const char *path = *setup ? g_hash_table_lookup(batch->paths, setup) : "public";
     g_autoptr(GString) extensions = g_string_new(NULL);
@@ -117,6 +129,8 @@ static const char *path_of(Batch *batch, const char *setup)
     path = arena_printf(batch->arena, "s%d%s, public", number, extensions->str);
     g_hash_table_insert(batch->paths, (void *)setup, (void *)path);
     g_string_append_printf(batch->setup, "CREATE SCHEMA s%d;\nSET search_path = %s;\n%s\n", number, path, setup);
+    if (origin == FROM_TESTS)
+        g_string_append_printf(batch->checks, TRY_ANALYZE, number, number);
     return path;
 }
 
@@ -148,7 +162,7 @@ static bool add_candidate(Batch *batch, const Candidate *candidate, const char *
     GString *opening = g_string_new(limit);
 
     if (*sql.setup)
-        g_string_append_printf(opening, "; SET search_path = %s", path_of(batch, sql.setup));
+        g_string_append_printf(opening, "; SET search_path = %s", path_of(batch, sql.setup, candidate->shape->origin));
     EACH (Pair, setting, sql.settings)
         g_string_append_printf(opening, "; %s", candidate_setting_sql(arena, setting));
     add(batch, (Member){.candidate = candidate},
@@ -227,7 +241,7 @@ static Node *workloads_of(Arena *arena, const GPtrArray *batches)
         Node *workload = node_put(arena, workloads, name, node_new(arena, NODE_MAP, workloads->origin, NULL));
 
         matrix_put_text(arena, workload, "setup", workloads->origin,
-                        arena_printf(arena, "%s" SETUP_END, batch->setup->str));
+                        arena_printf(arena, "%s" SETUP_END "%s", batch->setup->str, batch->checks->str));
         matrix_put_text(arena, workload, "statement", workloads->origin, "SELECT 1");
         batch->task.workload = name;
     }

@@ -17,6 +17,15 @@ pytestmark = pytest.mark.serial
 
 PATCHES = ROOT / "matrices/patches"
 
+# A regression test with a table that cannot be analyzed, which must not end a search.
+UNFIT_TEST = """--- /dev/null
++++ b/src/test/regress/sql/unfit.sql
+@@ -0,0 +1,3 @@
++CREATE TABLE unfit AS SELECT 0 AS a;
++CREATE STATISTICS ON (1 / a) FROM unfit;
++SELECT cash_words(a::money) FROM unfit;
+"""
+
 
 class Postgres:
     def __init__(self, program, source):
@@ -105,6 +114,7 @@ def test_a_search_finds_a_loss_behind_a_size_and_one_that_the_library_never_runs
     variants = {"master": {},
                 "size": plant(postgres, "src/backend/utils/adt/varlena.c", "text_reverse", large + loop.format(99999)),
                 "rare": plant(postgres, "src/backend/utils/adt/cash.c", "cash_words", loop.format(9999))}
+    variants["rare"]["patches"].append(str(postgres.program.write("test.patch", UNFIT_TEST)))
     matrix = {"source": postgres.source, "build": {"cflags": "-O0"}, "variants": variants, "workloads": "auto",
               "candidates": "calls", "search": "8s", "blocks": 4, "explain": False}
     report = postgres.program.json("run", postgres.program.write("search.yaml", json.dumps(matrix)), timeout=1800)
