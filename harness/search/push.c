@@ -29,7 +29,7 @@
 /* A shape's variables can make the changed code a larger part, so its change there is worth this much. */
 #define INSIDE_WORTH 0.1
 
-/* A candidate keeps this part of its score for each unusual choice, each optional part, and ten times the cost. */
+/* A candidate keeps this part of its score for each unusual choice, each optional statement, and ten times the cost. */
 #define FOR_CHOICE 0.98
 #define FOR_OPTIONAL 0.995
 #define FOR_COST 0.97
@@ -139,7 +139,7 @@ static double score_of(const Count *count, Direction direction)
         const Variable *variable = list_at(candidate->shape->variables, i);
 
         if (variable->optional)
-            score *= candidate->values[i] ? 1 : FOR_OPTIONAL;
+            score *= candidate->values[i] ? 1 : pow(FOR_OPTIONAL, variable->statements);
         else if (variable->choices && candidate->values[i])
             score *= FOR_CHOICE;
     }

@@ -36,11 +36,13 @@ const char *shape_quote(Arena *arena, const char *text)
 
 const char *shape_add_optional(Arena *arena, Shape *shape, const char *text, const char *shown)
 {
+    g_autoptr(Arena) scratch = arena_new();
     Variable *variable = ARENA_NEW(arena, Variable, 1);
 
     *variable = (Variable){.name = arena_printf(arena, "optional%u", shape->variables->len),
                            .choices = arena_list_of(arena, text),
                            .optional = true,
+                           .statements = MAX(list_length(sql_split(scratch, "", text, NULL, NULL)), 1),
                            .shown = shown};
     g_ptr_array_add(variable->choices, "");
     g_ptr_array_add(shape->variables, variable);

@@ -16,6 +16,7 @@ typedef struct {
     GPtrArray *choices; /* char, the usual one first; NULL for a number */
     int usual, least, most;
     bool optional;     /* its second choice is empty, and a candidate is better without the first */
+    int statements;    /* in that first choice, or 1 if it is a value */
     const char *shown; /* what people get in place of its first choice; may be NULL */
 } Variable;
 

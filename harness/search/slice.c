@@ -251,15 +251,15 @@ static void mark_needed(const GPtrArray *effects, const char *text)
 }
 
 /* A set-up runs in a session of its own, so what it makes may not be temporary. */
-static Step lasting_form(Arena *arena, const Step *step)
+static Step *lasting_form(Arena *arena, const Step *step)
 {
     Token first = token_first(step->text), word = token_after(first);
-    Step copy = *step;
+    Step *copy = arena_own(arena, g_memdup2(step, sizeof *step), g_free);
 
     while (TOKEN_IS(word, "OR", "REPLACE", "GLOBAL", "LOCAL"))
         word = token_after(word);
     if (TOKEN_IS(first, "CREATE") && TOKEN_IS(word, "TEMP", "TEMPORARY"))
-        copy.text = arena_printf(arena, "%.*s%s", (int)(word.start - step->text), step->text, token_after(word).start);
+        copy->text = arena_printf(arena, "%.*s%s", (int)(word.start - step->text), step->text, token_after(word).start);
     return copy;
 }
 
@@ -272,6 +272,39 @@ static bool makes_extension(const GPtrArray *effects, const char *name)
     return false;
 }
 
+/* Whether a step is about an object outside any schema. */
+static bool is_shared(Token first)
+{
+    return TOKEN_IS(first, "CREATE", "ALTER") &&
+           TOKEN_IS(kind_of(first), "EXTENSION", "WRAPPER", "SERVER", "USER", "ROLE", "GROUP");
+}
+
+/*
+ * Candidates that are counted together have a schema each, but share all else. A count cannot show whether one of them
+ * needs a shared object, so that is always made. The changes to such objects are kept or left out together.
+ */
+static const char *setup_of(Arena *arena, Shape *shape, const char *extension, const GPtrArray *steps)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    g_autoptr(GString) changes = g_string_new(NULL);
+    GString *setup = g_string_new(NULL);
+
+    if (extension)
+        g_string_append_printf(setup, "CREATE EXTENSION IF NOT EXISTS \"%s\" CASCADE;\n", extension);
+    EACH (Step, step, steps) {
+        Token first = token_first(step->text);
+        const char *text = shape_quote(arena, step_for_psql(scratch, step));
+
+        if (is_shared(first))
+            g_string_append(TOKEN_IS(first, "ALTER") ? changes : setup, text);
+        else
+            g_string_append(setup, shape_add_optional(arena, shape, text, step->shown));
+    }
+    if (changes->len)
+        g_string_append(setup, shape_add_optional(arena, shape, arena_copy(arena, changes->str), NULL));
+    return arena_take(arena, g_string_free(setup, FALSE));
+}
+
 Shape *slice_step(Arena *arena, const TestScript *script, int place)
 {
     g_autoptr(Arena) scratch = arena_new();
@@ -279,31 +312,24 @@ Shape *slice_step(Arena *arena, const TestScript *script, int place)
     State state = state_before(scratch, script, place);
     g_autofree char *file = g_path_get_basename(script->path);
     Shape *shape = shape_new(arena, arena_printf(arena, "%s:%d", file, target->line), FROM_TESTS);
-    GPtrArray *made = arena_list(scratch);
-    GString *setup = g_string_new(NULL);
+    GPtrArray *steps = arena_list(scratch), *made = arena_list(scratch);
+    bool lacks_extension = script->extension && !makes_extension(state.effects, script->extension);
 
     mark_needed(state.effects, target->text);
-    if (script->extension && !makes_extension(state.effects, script->extension))
-        g_string_append(setup,
-                        shape_add_optional(
-                            arena, shape,
-                            arena_printf(arena, "CREATE EXTENSION IF NOT EXISTS \"%s\" CASCADE;\n", script->extension),
-                            NULL));
     EACH (Effect, effect, state.effects) {
         if (!effect->always)
             continue;
-        Step step = lasting_form(scratch, effect->step);
+        Step *step = lasting_form(scratch, effect->step);
 
-        g_ptr_array_add(made, (void *)step.text);
-        g_string_append(
-            setup, shape_add_optional(arena, shape, shape_quote(arena, step_for_psql(scratch, &step)), step.shown));
+        g_ptr_array_add(steps, step);
+        g_ptr_array_add(made, (void *)step->text);
     }
+    shape->setup = setup_of(arena, shape, lacks_extension ? script->extension : NULL, steps);
     EACH (Pair, setting, target->reconnects ? NULL : state.settings) {
         if (*setting->value)
             pairs_set(arena, shape->settings, arena_copy(arena, setting->name),
                       shape_add_optional(arena, shape, shape_quote(arena, setting->value), NULL));
     }
-    shape->setup = arena_take(arena, g_string_free(setup, FALSE));
     shape->statement = shape_quote(arena, script_repeatable(scratch, target->text));
     enlarge(arena, shape, target->text, made);
     return shape;

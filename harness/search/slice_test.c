@@ -86,6 +86,22 @@ static void test_extension_is_made_once(void)
     }
 }
 
+static void test_shared_objects_stay(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const TestScript *script =
+        script_read(arena, "tests/sql/a.sql",
+                    "CREATE SERVER s; ALTER SERVER s VERSION '1'; CREATE FOREIGN TABLE f () SERVER s;"
+                    "ALTER SERVER s VERSION '2'; TABLE f;",
+                    &(DataReader){.read = read_data});
+    const Candidate *all = candidate_usual(arena, slice_step(arena, script, 4));
+    const Candidate *unaltered = candidate_with(arena, all, 1, 1);
+
+    g_assert_nonnull(strstr(candidate_sql(arena, all).setup, "VERSION '1';\nALTER SERVER s VERSION '2';"));
+    g_assert_null(strstr(candidate_sql(arena, unaltered).setup, "ALTER"));
+    g_assert_cmpstr(candidate_sql(arena, candidate_with(arena, unaltered, 0, 1)).setup, ==, "CREATE SERVER s;");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -95,5 +111,6 @@ int main(int argc, char **argv)
         g_test_add_data_func(name, GINT_TO_POINTER(i), test_case);
     }
     g_test_add_func("/slice/an extension is made once", test_extension_is_made_once);
+    g_test_add_func("/slice/shared objects stay", test_shared_objects_stay);
     return g_test_run();
 }
