@@ -18,13 +18,14 @@
 
 /*
  * A test may leave a table that cannot be analyzed, such as one with a foreign partition that leads nowhere. That would
- * fail the VACUUM which follows all set-ups, so its schema is dropped, with the candidates that need it.
+ * fail the VACUUM which follows all set-ups, so that set-up loses its tables, and its candidates fail.
  */
+#define OWN_TABLES " FROM pg_class WHERE relnamespace = to_regnamespace('s%d') AND relkind IN ('r', 'm', 'p') \\gexec\n"
 #define TRY_ANALYZE                                                                                                    \
     "SET default_statistics_target = 1;\n"                                                                             \
-    "SELECT 'ANALYZE ' || string_agg(oid::regclass::text, ', ') FROM pg_class "                                        \
-    "WHERE relnamespace = to_regnamespace('s%d') AND relkind IN ('r', 'm', 'p') \\gexec\n"                             \
-    "\\if :ERROR\nDROP SCHEMA s%d CASCADE;\n\\endif\nRESET ALL;\n"
+    "SELECT 'ANALYZE ' || string_agg(oid::regclass::text, ', ')" OWN_TABLES "\\if :ERROR\n"                            \
+    "SELECT concat('DROP ', (pg_identify_object(tableoid, oid, 0)).type, ' ', oid::regclass, ' CASCADE')" OWN_TABLES   \
+    "\\endif\nRESET ALL;\n"
 
 #define STATEMENT_LIMIT "SET statement_timeout = '6s'"
 #define COUNTED_STATEMENT_LIMIT "SET statement_timeout = '20s'"
