@@ -9,9 +9,6 @@
 /* As logarithms of ratios. A smaller gain takes minutes to time, and changes nothing beside a sure loss. */
 #define GAIN_BESIDE_LOSS 0.05
 
-/* Of the changed code alone. */
-#define WORTH_TELLING 0.05
-
 /* The largest case is timed if its counts differ by this much, and it is so many times as large as any other case. */
 #define OTHER_WORK 0.0005
 #define LARGER 8
@@ -98,7 +95,7 @@ static const Count *choose_leads(Arena *arena, const Push *push, Direction direc
     CaseKind kind = direction == TOWARD_LOSS ? CASE_WORST : CASE_BEST;
 
     if (!first || count_change(first, direction) < least) {
-        if (inside && count_inside_change(inside, direction) >= WORTH_TELLING)
+        if (inside)
             cases_append(arena, cases, (Case){.kind = kind, .count = inside});
         return NULL;
     }

@@ -29,6 +29,9 @@
 /* A shape's variables can make the changed code a larger part, so its change there is worth this much. */
 #define INSIDE_WORTH 0.1
 
+/* Of the changed code alone. */
+#define WORTH_TELLING 0.05
+
 /* A candidate keeps this part of its score for each unusual choice, each optional statement, and ten times the cost. */
 #define FOR_CHOICE 0.98
 #define FOR_OPTIONAL 0.995
@@ -128,10 +131,9 @@ bool count_is_indirect(const Count *count)
 }
 
 /* Of two that change about as much, the smaller and plainer one scores higher. */
-static double score_of(const Count *count, Direction direction)
+static double discounted(double score, const Count *count)
 {
     const Candidate *candidate = count->candidate;
-    double score = count_change(count, direction);
 
     if (score <= 0)
         return score;
@@ -144,6 +146,18 @@ static double score_of(const Count *count, Direction direction)
             score *= FOR_CHOICE;
     }
     return score * for_origin[candidate->shape->origin] * pow(FOR_COST, log10(1 + cost_of(count) / 1e6));
+}
+
+static double score_of(const Count *count, Direction direction)
+{
+    return discounted(count_change(count, direction), count);
+}
+
+static double inside_score_of(const Count *count, Direction direction)
+{
+    double change = count_inside_change(count, direction);
+
+    return change >= WORTH_TELLING ? discounted(change, count) : 0;
 }
 
 static double promise_of(const Count *count, Direction direction)
@@ -197,7 +211,7 @@ static Count *first_of(const GPtrArray *counts)
 
 Count *push_inside_lead(const Push *push, Direction direction)
 {
-    return first_of(best_of_each_shape(push, (Ranking){.measure = count_inside_change, .direction = direction}));
+    return first_of(best_of_each_shape(push, (Ranking){.measure = inside_score_of, .direction = direction}));
 }
 
 /* Where no function is known to be changed, any count will do, and the first is the likeliest. */

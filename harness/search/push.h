@@ -37,7 +37,7 @@ GPtrArray *push_round(Push *push, double seconds);
 /* For each shape the Count that goes furthest in this direction, if any does, and the best of them first. */
 GPtrArray *push_leads(const Push *push, Direction direction);
 
-/* The Count whose changed code goes furthest in this direction, or NULL. */
+/* The Count whose changed code goes furthest in this direction, or NULL if none goes far enough to tell of. */
 Count *push_inside_lead(const Push *push, Direction direction);
 
 /* The Count of whose work the changed code is the largest part, or NULL. */
