@@ -384,7 +384,10 @@ const Candidate *batch_candidate(Batch *batch, int place)
 {
     Member *member = &g_array_index(batch->members, Member, place);
 
-    if (!member->candidate && member->step >= 0 && step_stands_alone(list_at(member->script->steps, member->step)))
-        member->candidate = candidate_usual(batch->arena, slice_step(batch->arena, member->script, member->step));
+    if (member->candidate || member->step < 0 || !step_stands_alone(list_at(member->script->steps, member->step)))
+        return member->candidate;
+    const Shape *shape = slice_step(batch->arena, member->script, member->step);
+
+    member->candidate = shape ? candidate_usual(batch->arena, shape) : NULL;
     return member->candidate;
 }

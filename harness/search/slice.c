@@ -5,6 +5,7 @@
 #include "harness/base/text.h"
 #include "harness/load/sql_token.h"
 #include "harness/search/enlarge.h"
+#include "harness/search/unwrap.h"
 
 /* Settings that belong to the search, or that a server cannot start with. */
 #define OWN_SETTINGS                                                                                                   \
@@ -17,6 +18,7 @@ typedef struct {
     const char *name;   /* of the object that it makes, or NULL */
     const char *parent; /* of the object that it changes or adds to, or NULL */
     bool always;        /* any step may need it */
+    bool needed;        /* by the step that is cut out */
 } Effect;
 
 /* What a script has done up to some step. */
@@ -233,18 +235,20 @@ static bool is_needed(const Effect *effect, GHashTable *words)
            (effect->parent && g_hash_table_contains(words, effect->parent));
 }
 
-/* Sets each effect's `always` if the text needs it. */
+/* Sets each effect's `needed` for this text. */
 static void mark_needed(const GPtrArray *effects, const char *text)
 {
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint known = 0;
 
+    EACH (Effect, effect, effects)
+        effect->needed = false;
     for (add_words(words, text); g_hash_table_size(words) > known;) {
         known = g_hash_table_size(words);
         EACH (Effect, effect, effects) {
-            if (effect->always || !is_needed(effect, words))
+            if (effect->needed || !is_needed(effect, words))
                 continue;
-            effect->always = true;
+            effect->needed = true;
             add_words(words, effect->step->text);
         }
     }
@@ -305,33 +309,49 @@ static const char *setup_of(Arena *arena, Shape *shape, const char *extension, c
     return arena_take(arena, g_string_free(setup, FALSE));
 }
 
+/* The Steps that a statement needs. Their texts are added to `made`. */
+static GPtrArray *needed_steps(const State *state, const char *statement, GPtrArray *made)
+{
+    GPtrArray *steps = arena_list(state->arena);
+
+    mark_needed(state->effects, statement);
+    EACH (Effect, effect, state->effects) {
+        if (!effect->needed)
+            continue;
+        Step *step = lasting_form(state->arena, effect->step);
+
+        g_ptr_array_add(steps, step);
+        g_ptr_array_add(made, (void *)step->text);
+    }
+    return steps;
+}
+
 Shape *slice_step(Arena *arena, const TestScript *script, int place)
 {
     g_autoptr(Arena) scratch = arena_new();
     const Step *target = list_at(script->steps, place);
     State state = state_before(scratch, script, place);
+    GPtrArray *made = arena_list(scratch), *steps = needed_steps(&state, target->text, made);
+    const char *statement = unwrap_query(scratch, target->text, made);
+
+    if (!statement)
+        return NULL;
+    if (statement != target->text) {
+        made = arena_list(scratch);
+        steps = needed_steps(&state, statement, made);
+    }
     g_autofree char *file = g_path_get_basename(script->path);
     Shape *shape = shape_new(arena, arena_printf(arena, "%s:%d", file, target->line), FROM_TESTS);
-    GPtrArray *steps = arena_list(scratch), *made = arena_list(scratch);
     bool lacks_extension = script->extension && !makes_extension(state.effects, script->extension);
 
-    mark_needed(state.effects, target->text);
-    EACH (Effect, effect, state.effects) {
-        if (!effect->always)
-            continue;
-        Step *step = lasting_form(scratch, effect->step);
-
-        g_ptr_array_add(steps, step);
-        g_ptr_array_add(made, (void *)step->text);
-    }
     shape->setup = setup_of(arena, shape, lacks_extension ? script->extension : NULL, steps);
     EACH (Pair, setting, target->reconnects ? NULL : state.settings) {
         if (*setting->value)
             pairs_set(arena, shape->settings, arena_copy(arena, setting->name),
                       shape_add_optional(arena, shape, shape_quote(arena, setting->value), NULL));
     }
-    shape->statement = shape_quote(arena, script_repeatable(scratch, target->text));
-    enlarge(arena, shape, target->text, made);
+    shape->statement = shape_quote(arena, script_repeatable(scratch, statement));
+    enlarge(arena, shape, statement, made);
     return shape;
 }
 

@@ -50,6 +50,14 @@ static const struct {
     {"rows in a file",
      "CREATE TABLE a (x int);\n\\set name :abs_srcdir '/data/few.data'\nCOPY a FROM :'name';\nTABLE a;",
      "CREATE TABLE a (x int);\n\\copy a FROM PROGRAM 'head -n 2 tests/data/few.data'\nVACUUM ANALYZE;\nTABLE a;"},
+    {"a query whose plan a function reads",
+     "CREATE TABLE a (); CREATE FUNCTION cost(q text) RETURNS text AS $$ EXECUTE 'explain ' || q $$; SELECT 'x', "
+     "cost(' SELECT ''y'' FROM a; ');",
+     "CREATE TABLE a ();\nVACUUM ANALYZE;\nEXPLAIN (ANALYZE, TIMING OFF) SELECT 'y' FROM a;"},
+    {"an EXPLAIN that a function filters",
+     "CREATE FUNCTION explain_some(text) RETURNS text AS ''; SELECT explain_some($q$EXPLAIN SELECT $$a$$ $q$);",
+     "EXPLAIN SELECT $$a$$;"},
+    {"a plan of a function's own", "CREATE FUNCTION f() RETURNS text AS 'EXPLAIN SELECT 1'; SELECT f();", NULL},
     {"nothing beyond the database",
      "SELECT 1; \\! rm x\nCOPY a TO PROGRAM 'x'; COPY a TO '/tmp/x'; ALTER SYSTEM SET a = 1; SELECT dblink('host=x'); "
      "SELECT lo_export(1, 'x');",
@@ -66,7 +74,7 @@ static void test_case(const void *number)
         step->failed = strstr(step->text, "fails");
     const Shape *shape = slice_step(arena, script, list_length(script->steps) - 1);
 
-    g_assert_cmpstr(candidate_for_people(arena, candidate_usual(arena, shape)), ==, cases[i].shown);
+    g_assert_cmpstr(shape ? candidate_for_people(arena, candidate_usual(arena, shape)) : NULL, ==, cases[i].shown);
 }
 
 /* Only the first of an extension's tests creates it. */
