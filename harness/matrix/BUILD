@@ -9,7 +9,7 @@ embed(
 c_package(
     name = "matrix",
     srcs = ["library_yaml.c"],  # as a file, so that tools/fuzz finds it
-    test_deps = ["//tools/bazel:library_leaks"],
+    leaky_tests = ["*_test.c"],
     deps = [
         "//harness/base",
         "//harness/http",

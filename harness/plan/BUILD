@@ -2,11 +2,11 @@ load("//tools/bazel:package.bzl", "c_package")
 
 c_package(
     name = "plan",
+    leaky_tests = ["patch_code_test.c"],
     test_deps = [
         "//harness/analysis:fixture",
         "//harness/plan/benchmark:host",
         "//harness/source:fixture",
-        "//tools/bazel:library_leaks",
     ],
     deps = [
         "//harness/analysis",

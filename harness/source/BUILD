@@ -6,10 +6,8 @@ c_package(
     exclude = [
         "fixture.c",
     ],
-    test_deps = [
-        ":fixture",
-        "//tools/bazel:library_leaks",
-    ],
+    leaky_tests = ["**/*_test.c"],
+    test_deps = [":fixture"],
     deps = [
         "//harness/base",
         "//harness/http",

@@ -3,7 +3,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load(":layers.bzl", "layer_visibility")
 
-def c_package(name, deps = [], srcs = [], exclude = [], linkopts = [], test_deps = [], test_data = []):
+def c_package(name, deps = [], srcs = [], exclude = [], linkopts = [], test_deps = [], test_data = [], leaky_tests = []):
     """Declares the library and the tests of a folder and its subfolders.
 
     Args:
@@ -14,6 +14,7 @@ def c_package(name, deps = [], srcs = [], exclude = [], linkopts = [], test_deps
       linkopts: linker flags.
       test_deps: what the tests need besides the library and GLib.
       test_data: files that the tests read.
+      leaky_tests: patterns of the tests in which libraries leak. Excusing that makes each allocation slow under ASan.
     """
     cc_library(
         name = name,
@@ -23,6 +24,7 @@ def c_package(name, deps = [], srcs = [], exclude = [], linkopts = [], test_deps
         visibility = layer_visibility(native.package_name()),
         deps = deps,
     )
+    leaky = native.glob(leaky_tests, allow_empty = True)
     for test in native.glob(["**/*_test.c"], allow_empty = True):
         cc_test(
             name = test[:-2],
@@ -31,5 +33,5 @@ def c_package(name, deps = [], srcs = [], exclude = [], linkopts = [], test_deps
             timeout = "moderate",
             srcs = [test],
             data = test_data,
-            deps = [name, "@glib"] + test_deps,
+            deps = [name, "@glib"] + test_deps + (["//tools/bazel:library_leaks"] if test in leaky else []),
         )
