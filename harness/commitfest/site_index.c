@@ -93,10 +93,9 @@ static bool write_order(const Board *board, const char *folder, const GPtrArray 
     document_add(
         document, PART_PARAGRAPH,
         "Each entry is timed against the base on the few workloads that were chosen for it, which its page shows. "
-        "\"Reach\" counts the changed lines that ran. \"Slower\", \"faster\" and \"different result\" were found "
-        "twice, on separate "
-        "builds. \"At worst\" is the worst end of any interval in the entry's report, and \"at best\" its largest "
-        "gain. No verdict speaks for "
+        "\"Reach\" counts the changed lines that ran. \"Slower\", \"faster\" and \"different result\" were both "
+        "counted and timed, or found twice on separate builds. \"At worst\" is the worst end of any interval in the "
+        "entry's report, and \"at best\" its largest gain. No verdict speaks for "
         "other workloads. A measured verdict is kept when the entry is only rebased: \"checked\" gives its "
         "date and base.");
     document_add(document, PART_PARAGRAPH, "The same as JSON")->link = "index.json";
