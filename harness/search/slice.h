@@ -5,8 +5,10 @@
 #include "harness/search/script.h"
 #include "harness/search/shape.h"
 
-/* Each earlier step and each setting is optional. A step that may write is rolled back. Returns NULL for a step that
- * only reads a plan through a function. */
+/*
+ * Settings and earlier steps are optional, except those that make an object outside any schema. A step that may write
+ * is rolled back. Returns NULL for a step that only reads a plan through a function.
+ */
 Shape *slice_step(Arena *arena, const TestScript *script, int place);
 
 /* The Steps of `from` whose work still stands at its end. With `on`, only indexes on the tables that this has made. */

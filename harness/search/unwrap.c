@@ -4,10 +4,16 @@
 
 #include "harness/load/sql_token.h"
 
-static bool makes_wrapper(const char *step)
+static bool makes_wrapper(const GPtrArray *steps)
 {
-    return g_regex_match_simple("^CREATE\\s+(OR\\s+REPLACE\\s+)?FUNCTION\\b.*EXPLAIN", step,
-                                G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0);
+    g_autoptr(GRegex) wrapper = g_regex_new("^CREATE\\s+(OR\\s+REPLACE\\s+)?FUNCTION\\b.*EXPLAIN",
+                                            G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+
+    EACH (char, step, steps) {
+        if (g_regex_match(wrapper, step, 0, NULL))
+            return true;
+    }
+    return false;
 }
 
 /* What is between the quotes of a string. Empty for any other token. */
@@ -26,11 +32,7 @@ static const char *contents_of(Arena *arena, Token token)
 
 const char *unwrap_query(Arena *arena, const char *statement, const GPtrArray *made)
 {
-    bool wrapped = false;
-
-    EACH (char, step, made)
-        wrapped |= makes_wrapper(step);
-    if (!wrapped)
+    if (!makes_wrapper(made))
         return statement;
     for (Token token = token_first(statement); *token.start; token = token_after(token)) {
         Token first = token_first(contents_of(arena, token));
