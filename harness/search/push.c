@@ -554,6 +554,12 @@ static int by_value(const void *a, const void *b, void *variable)
     return (*(Count *const *)a)->candidate->values[place] - (*(Count *const *)b)->candidate->values[place];
 }
 
+/* The one variable in which two differ whose counts can be set side by side, or -1. */
+static int place_in_series(const Count *count, const Count *other)
+{
+    return other->counted && other->apart == count->apart ? only_difference(count->candidate, other->candidate) : -1;
+}
+
 GPtrArray *push_series(const Push *push, const Count *count, int *variable)
 {
     GPtrArray *series = arena_list(push->arena);
@@ -561,7 +567,7 @@ GPtrArray *push_series(const Push *push, const Count *count, int *variable)
 
     *variable = -1;
     EACH (Count, other, push->all) {
-        int place = other->counted ? only_difference(count->candidate, other->candidate) : -1;
+        int place = place_in_series(count, other);
         double apart = fabs(count_change(other, TOWARD_LOSS) - count_change(count, TOWARD_LOSS));
         const Variable *number = place >= 0 ? list_at(count->candidate->shape->variables, place) : NULL;
 
@@ -572,7 +578,7 @@ GPtrArray *push_series(const Push *push, const Count *count, int *variable)
         }
     }
     EACH (Count, other, *variable >= 0 ? push->all : NULL) {
-        if (other == count || (other->counted && only_difference(count->candidate, other->candidate) == *variable))
+        if (other == count || place_in_series(count, other) == *variable)
             g_ptr_array_add(series, other);
     }
     g_ptr_array_sort_with_data(series, by_value, variable);

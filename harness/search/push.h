@@ -18,6 +18,7 @@ typedef struct {
     bool counted;    /* on both sides */
     double total[N_SIDES];
     double inside[N_SIDES]; /* the changed code, with what it calls; 0 if that is not known */
+    bool apart;             /* it was counted by itself, and then did other work than among the rest */
 
     bool parallel;    /* its count depends on how many workers have started in time */
     bool doubted;     /* it has been offered for a second count */

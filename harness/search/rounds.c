@@ -22,6 +22,9 @@
 /* A candidate with more instructions is not warmed up, since filling the caches is next to nothing beside it. */
 #define LARGE_COUNT 40e6
 
+/* Two counts of a candidate that differ by a larger part are not of the same work. */
+#define SAME_WORK 0.1
+
 /* The changed functions themselves, unless the compiler has inlined them on either side. */
 static void read_count(const Batch *batch, int place, Count *count)
 {
@@ -52,6 +55,19 @@ bool rounds_count(const SearchSubject *subject, const GPtrArray *round, const ch
     for (int i = 0; i < list_length(round); i++)
         read_count(batch, i, list_at(round, i));
     widen_note_failures(batch, widened);
+    return true;
+}
+
+/* Nothing has run before it in its session, so it is always warmed up. */
+bool rounds_count_alone(const SearchSubject *subject, Count *count, Widened *widened, GError **error)
+{
+    double among_others = count->total[BASE];
+
+    count->expected = 0;
+    if (!rounds_count(subject, arena_list_of(subject->arena, count), "counting a case by itself",
+                      subject->matrix->search, widened, error))
+        return false;
+    count->apart = fabs(count->total[BASE] - among_others) > SAME_WORK * among_others;
     return true;
 }
 

@@ -9,5 +9,8 @@
 bool rounds_count(const SearchSubject *subject, const GPtrArray *round, const char *doing, double seconds,
                   Widened *widened, GError **error);
 
+/* Counts one again, without the others' set-ups. */
+bool rounds_count_alone(const SearchSubject *subject, Count *count, Widened *widened, GError **error);
+
 /* Counts the prospects and what follows from them, until the leads or the matrix's budget end. */
 bool rounds_push(const SearchSubject *subject, Push *push, Widened *widened, SearchFinding *finding, GError **error);

@@ -20,8 +20,7 @@ static GPtrArray *choose_cases(const SearchSubject *subject, const Push *push, W
                 g_ptr_array_find(checked, chosen->count, NULL))
                 continue;
             g_ptr_array_add(checked, chosen->count);
-            if (!rounds_count(subject, arena_list_of(subject->arena, chosen->count), "counting a case by itself",
-                              subject->matrix->search, widened, error))
+            if (!rounds_count_alone(subject, chosen->count, widened, error))
                 return NULL;
         }
     }
