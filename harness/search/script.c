@@ -203,6 +203,35 @@ TestScript *script_read(Arena *arena, const char *path, const char *text, const 
     return reading.script;
 }
 
+static void free_output(void *output)
+{
+    g_string_free(output, TRUE);
+}
+
+/* A step that psql echoes in another way, as one with an empty line, is part of the output of the one before. */
+GHashTable *script_outputs(Arena *arena, const TestScript *script, const char *output)
+{
+    GHashTable *outputs = arena_own(arena, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_output),
+                                    (GDestroyNotify)g_hash_table_unref);
+    GString *last = NULL;
+
+    EACH (Step, step, script->steps) {
+        const char *echo = strstr(output, step->text);
+
+        if (!echo)
+            continue;
+        if (last)
+            g_string_append_len(last, output, echo - output);
+        if (!g_hash_table_contains(outputs, step->text))
+            g_hash_table_insert(outputs, (void *)step->text, g_string_new(NULL));
+        last = g_hash_table_lookup(outputs, step->text);
+        output = echo + strlen(step->text);
+    }
+    if (last)
+        g_string_append(last, output);
+    return outputs;
+}
+
 const char *script_gap(const char *statement)
 {
     return strstr(statement, "--") ? "\n" : "";

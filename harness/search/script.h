@@ -34,6 +34,9 @@ typedef struct {
  */
 TestScript *script_read(Arena *arena, const char *path, const char *text, const DataReader *reader);
 
+/* From each step's text to what follows it (GString) in the output of a psql that echoes its input. */
+GHashTable *script_outputs(Arena *arena, const TestScript *script, const char *output);
+
 /* What must follow a statement before any more SQL: a newline, if its last line may be a comment. */
 const char *script_gap(const char *statement);
 

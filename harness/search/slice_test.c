@@ -110,6 +110,17 @@ static void test_shared_objects_stay(void)
     g_assert_cmpstr(candidate_sql(arena, candidate_with(arena, unaltered, 0, 1)).setup, ==, "CREATE SERVER s;");
 }
 
+static void test_outputs_go_to_their_steps(void)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const TestScript *script = script_read(arena, "a.sql", "TABLE a;\nSELECT\n\n1;\nTABLE b;\nTABLE a;\n", NULL);
+    GHashTable *outputs = script_outputs(arena, script, "TABLE a;\nx\nSELECT\n1;\ny\nTABLE b;\nz\nTABLE a;\nw\n");
+
+    g_assert_cmpuint(g_hash_table_size(outputs), ==, 2);
+    g_assert_cmpstr(((GString *)g_hash_table_lookup(outputs, "TABLE a"))->str, ==, ";\nx\nSELECT\n1;\ny\n;\nw\n");
+    g_assert_cmpstr(((GString *)g_hash_table_lookup(outputs, "TABLE b"))->str, ==, ";\nz\n");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -120,5 +131,6 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/slice/an extension is made once", test_extension_is_made_once);
     g_test_add_func("/slice/shared objects stay", test_shared_objects_stay);
+    g_test_add_func("/slice/outputs go to their steps", test_outputs_go_to_their_steps);
     return g_test_run();
 }

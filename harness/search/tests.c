@@ -25,6 +25,29 @@ bool tests_has_path(const char *path)
                                 G_REGEX_RAW, 0);
 }
 
+/* From "a/sql/b.sql" to "a/expected/b.out", or back. */
+static const char *sibling(Arena *arena, const char *path, const char *folder, const char *suffix)
+{
+    g_autofree char *own_folder = g_path_get_dirname(path), *top = g_path_get_dirname(own_folder);
+    g_autofree char *name = g_path_get_basename(path);
+
+    return arena_printf(arena, "%s/%s/%.*s%s", top, folder, (int)(strlen(name) - strlen(suffix)), name, suffix);
+}
+
+const char *tests_path_of_output(Arena *arena, const char *path)
+{
+    const char *test = g_str_has_suffix(path, ".out") ? sibling(arena, path, "sql", ".sql") : "";
+
+    return tests_has_path(test) ? test : NULL;
+}
+
+GHashTable *tests_outputs(Arena *arena, Source *source, const char *tree, const TestScript *script)
+{
+    g_autoptr(GString) output = source_read(source, tree, sibling(arena, script->path, "expected", ".out"));
+
+    return script_outputs(arena, script, output ? output->str : "");
+}
+
 static const char *read_text(void *context, const char *path)
 {
     const Tree *tree = context;

@@ -6,5 +6,11 @@
 
 bool tests_has_path(const char *path);
 
+/* The path of the test whose expected output this file is, or NULL. */
+const char *tests_path_of_output(Arena *arena, const char *path);
+
+/* As script_outputs(), for the output that the tree expects of a test. */
+GHashTable *tests_outputs(Arena *arena, Source *source, const char *tree, const TestScript *script);
+
 /* A TestScript for each of these paths (char) that the tree has, or with NULL for all its tests. */
 GPtrArray *tests_read(Arena *arena, Source *source, const char *tree, const GPtrArray *paths, GError **error);

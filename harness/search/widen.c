@@ -128,17 +128,48 @@ static GPtrArray *edited_paths(const SearchSubject *subject, GError **error)
     return paths;
 }
 
-/* Of the patch's tests, only the steps that the base's lack are counted: the index has the others. */
+/* The tests that the patch edits, and then those of which it expects another output. */
+static GPtrArray *own_test_paths(Arena *arena, const GPtrArray *edited)
+{
+    GPtrArray *paths = arena_list(arena);
+
+    EACH (char, path, edited) {
+        if (tests_has_path(path))
+            g_ptr_array_add(paths, path);
+    }
+    EACH (char, path, edited) {
+        const char *test = tests_path_of_output(arena, path);
+
+        if (test)
+            list_add_once(paths, test);
+    }
+    g_ptr_array_set_size(paths, MIN(list_length(paths), MOST_OWN_TESTS));
+    return paths;
+}
+
+/* Adds the text of each step of a test that the base has too, and of which both expect the same output. */
+static void note_unchanged(const SearchSubject *subject, const TestScript *old, const TestScript *own,
+                           GHashTable *known)
+{
+    g_autoptr(Arena) arena = arena_new();
+    GHashTable *before = tests_outputs(arena, subject->source, subject->variants[BASE]->tree, old);
+    GHashTable *after = tests_outputs(arena, subject->source, subject->variants[PATCHED]->tree, own);
+
+    EACH (Step, step, old->steps) {
+        const GString *was = g_hash_table_lookup(before, step->text), *is = g_hash_table_lookup(after, step->text);
+
+        if (!was || !is || g_string_equal(was, is))
+            g_hash_table_add(known, (void *)step->text);
+    }
+}
+
+/* Of the patch's tests, only the steps that are new or have a new output are counted: the index has the others. */
 static bool add_own_tests(const SearchSubject *subject, const GPtrArray *edited, GPtrArray *batches, GError **error)
 {
     Arena *arena = subject->arena;
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-    GPtrArray *paths = arena_list(arena);
+    const GPtrArray *paths = own_test_paths(arena, edited);
 
-    EACH (char, path, edited) {
-        if (tests_has_path(path) && paths->len < MOST_OWN_TESTS)
-            g_ptr_array_add(paths, path);
-    }
     if (!paths->len)
         return true;
     const GPtrArray *old = tests_read(arena, subject->source, subject->variants[BASE]->tree, paths, error);
@@ -146,12 +177,13 @@ static bool add_own_tests(const SearchSubject *subject, const GPtrArray *edited,
         old ? tests_read(arena, subject->source, subject->variants[PATCHED]->tree, paths, error) : NULL;
     Batch *batch = batch_new(arena);
 
-    EACH (TestScript, script, old) {
-        EACH (Step, step, script->steps)
-            g_hash_table_add(known, (void *)step->text);
-    }
-    EACH (TestScript, script, own)
+    EACH (TestScript, script, own) {
+        EACH (TestScript, earlier, old) {
+            if (strcmp(earlier->path, script->path) == 0)
+                note_unchanged(subject, earlier, script, known);
+        }
         batch_add_script(batch, script, known);
+    }
     g_ptr_array_add(batches, batch);
     return own;
 }
