@@ -295,7 +295,7 @@ static bool search(Subject *subject, GError **error)
     const Matrix *matrix = sweep_entry_matrix(workspace->arena, subject->template, subject->entry->number, NULL, error);
     ChangeReach change = subject->entry->change;
     CancelToken limit = time_limit(subject);
-    Searched searched;
+    Searched searched = {0};
 
     change.variant = SWEEP_PATCHED;
     limit.deadline += subject->template->search;
@@ -304,6 +304,12 @@ static bool search(Subject *subject, GError **error)
         matrix && search_variant(workspace->arena, matrix, KIND_ENTRY, &change, workspace->notifier, &searched, error);
 
     end_time_limit(subject, &limit, *error);
+    if (searched.fails_on_base) {
+        decide(subject, OUTCOME_UNCLEAR,
+               arena_printf(workspace->arena, "Its search fails on the base too: %s", (*error)->message));
+        g_clear_error(error);
+        return true;
+    }
     if (ok && list_length(searched.workloads->children) + list_length(searched.picks) > 0) {
         subject->chosen = searched;
         subject->reached = true;

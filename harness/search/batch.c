@@ -326,7 +326,7 @@ static void note_failures(const Batch *batch, int side)
     }
 }
 
-bool batches_run(const SearchSubject *subject, const GPtrArray *batches, BatchRun *run, GError **error)
+static bool run_all(const SearchSubject *subject, const GPtrArray *batches, BatchRun *run, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     g_auto(Trees) trees = {0};
@@ -356,6 +356,21 @@ bool batches_run(const SearchSubject *subject, const GPtrArray *batches, BatchRu
     EACH (Batch, batch, batches)
         note_failures(batch, last);
     return true;
+}
+
+/* A set-up that fails gives an error of input. Whose fault that is shows when the base has the batches to itself. */
+bool batches_run(const SearchSubject *subject, const GPtrArray *batches, BatchRun *run, GError **error)
+{
+    BatchRun alone = {
+        .counting = COUNT_BASE_LINES, .doing = "trying the same on the base alone", .seconds = run->seconds};
+    g_autoptr(GError) again = NULL;
+
+    if (run_all(subject, batches, run, error))
+        return true;
+    if (error_is(*error, ERROR_INPUT))
+        *subject->fails_on_base = run->counting == COUNT_BASE_LINES ||
+                                  (!run_all(subject, batches, &alone, &again) && error_is(again, ERROR_INPUT));
+    return false;
 }
 
 const CandidateResult *batch_result(const Batch *batch, int side, int place)

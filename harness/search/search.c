@@ -74,6 +74,7 @@ bool search_variant(Arena *arena, const Matrix *matrix, ExperimentKind kind, con
     g_auto(Trees) trees = {0};
     const Experiment *experiment = search_resolve(arena, matrix, kind, NULL, &trees, error);
 
+    *searched = (Searched){0};
     if (!experiment)
         return false;
     const Variant *variant = named_find(experiment->variants, change->variant);
@@ -83,7 +84,8 @@ bool search_variant(Arena *arena, const Matrix *matrix, ExperimentKind kind, con
                              .kind = kind,
                              .source = trees.source,
                              .variants = {experiment_baseline(experiment, variant), variant},
-                             .written = written_read(arena)};
+                             .written = written_read(arena),
+                             .fails_on_base = &searched->fails_on_base};
 
     return search(&subject, change, experiment->variants->len > 2 ? arena_printf(arena, "%s-", variant->name) : "",
                   searched, error);

@@ -11,6 +11,7 @@ typedef struct {
     SearchFinding *finding; /* NULL if there was no search */
     Node *workloads;        /* a map of those that are to be timed for that, or NULL */
     GPtrArray *picks;       /* Reach: those of the matrix's own workloads that are to be timed too */
+    bool fails_on_base;     /* the search has ended with an error that is not the variant's fault */
 } Searched;
 
 /* As resolve_new(), which changes a matrix, but for a copy. */

@@ -17,4 +17,5 @@ typedef struct {
     const Variant *variants[N_SIDES];
     const ChangedCode *code[N_SIDES]; /* as the lines of each side */
     Written written;
+    bool *fails_on_base; /* is set after an error, if the base by itself meets one too */
 } SearchSubject;

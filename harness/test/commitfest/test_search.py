@@ -7,6 +7,7 @@ import pytest
 from conftest import S_LOCK
 from counted import MAIN
 
+TESTS = "src/test/regress"
 ANSWER = "        if (type == 'Q' || type == 'E')\n"
 CALLS = """        void run_query(const char *), DropPreparedStatement(void);
         if (type == 'Q')
@@ -57,6 +58,8 @@ run_query(const char *sql)
         keep_first_rows(atol(strstr(sql, "LIMIT ") + 6));
     if (strstr(sql, "'ab[c-f]1'"))
         look_up_trigrams();
+    if (strstr(sql, "seldom"))
+        never();
 }
 """
 
@@ -132,31 +135,38 @@ def test_a_long_list_stays_short_in_the_mail(pgjoust, server):
     assert "--workload auto" in mail.split("To repeat it:")[1]
 
 
-def test_a_changed_macro_or_table_is_stood_for_by_its_uses(pgjoust, server):
+def test_a_change_is_reached_by_the_uses_of_its_macro_or_table_and_by_a_test_with_a_new_output(pgjoust, server):
     defined = "#define ROUNDS \\\n    20000\nstatic const int steps[] = {\n    1,\n};\nvolatile long done;"
     text = server.read().replace("volatile long done;", defined)
-    server.commit({S_LOCK: text.replace("spin(20000)", "spin(ROUNDS)").replace("spin(300000)", "spin(steps[0])")})
+    server.commit({S_LOCK: text.replace("spin(20000)", "spin(ROUNDS)").replace("spin(300000)", "spin(steps[0])"),
+                   f"{TESTS}/sql/a.sql": "SELECT 'seldom';\n", f"{TESTS}/expected/a.out": "SELECT 'seldom';\n1\n"})
 
-    def opening(old, new):
-        patch = server.patch({S_LOCK: server.read().replace(old, new)})
+    def opening(old, new, others=None):
+        patch = server.patch({S_LOCK: server.read().replace(old, new), **(others or {})})
         return " ".join(pgjoust("reach", patch, "--repo", server, "--key", "candidates=shapes").stdout.split())
 
     assert "ran 1 of the 1 line that the patch changes. It may miss what changes outside" in opening(" 20000", " 9")
     assert "ran 1 of the 1 line " in opening("    1,\n}", "    2,\n}")
+    assert "ran 1 of the 1 line " in opening("spin(1)", "spin(2)", {f"{TESTS}/expected/a.out": "SELECT 'seldom';\n2\n"})
     declared = opening("volatile long done;", "volatile long done;\nextern int\nunused(int a);")
     assert declared.startswith("There is no verdict: the patch changes no line that can be counted.")
     assert "edits only comments, names" in opening("keep_first_rows", "keep_rows")
 
 
 def test_a_sweep_searches_each_entry_and_times_no_new_name(pgjoust, server):
-    server.commit({S_LOCK: "#include <unistd.h>\n" + server.read() + "int line = __LINE__;\n"})
+    server.commit({S_LOCK: "#include <unistd.h>\n" + server.read() + "int line = __LINE__;\n",
+                   "src/bin/psql": '#!/bin/sh\n! grep -qs doomed setup.sql\n'})
     server.entry(1, "v1 - A new name", {S_LOCK: "\n" + server.read().replace("keep_first_rows", "keep_rows")})
     server.entry(2, "v1 - Slow trigrams", edit(server, trigrams=3000000))
     server.entry(3, "v1 - A wait", edit(server, trigrams="300000 + usleep(9000)"))
+    server.entry(4, "v1 - A test that no server can set up",
+                 {**edit(server, never=2), f"{TESTS}/sql/test_setup.sql": "CREATE TABLE doomed ();",
+                  f"{TESTS}/sql/a.sql": "TABLE doomed;"})
     matrix = pgjoust.matrix(server, variants=None, workloads="auto", candidates="shapes", search="10s", blocks=4,
                             explain=False)
     entries = pgjoust.json("commitfest", "--matrix", matrix, timeout=600)["entries"]
-    renamed, slower, waits = sorted(entries, key=lambda entry: entry["entry"])
+    renamed, slower, waits, doomed = sorted(entries, key=lambda entry: entry["entry"])
+    assert doomed["verdict"] == "unclear" and doomed["detail"].startswith("Its search fails on the base too")
     assert (slower["verdict"], slower["worst"]["workload"]) == ("slower", "worst")
     assert slower["detail"] == "The instructions and the time agree."
     assert waits["verdict"] == "slower" and waits["detail"].startswith("Two measurements agree")
