@@ -137,9 +137,10 @@ def test_every_matrix_fits_the_source(postgres, name):
 
 
 def test_planted_effects_are_found_and_explained(postgres, quiet):
+    """The linker of `layouts` is the quicker one, and nothing else can use the machine meanwhile."""
     flames = postgres.program.folder / "flames"
     report = postgres.run({"master": "", "same": "", "busy": "busy-loop", "sleepy": "sleep-under-lock"}, profile=True,
-                          blocks={"max": 9}, margin="50%", shares=["planted_busy_loop in PortalRun"],
+                          blocks={"max": 9}, layouts=True, margin="50%", shares=["planted_busy_loop in PortalRun"],
                           flags=("--flamegraphs", flames))
     rows = {row["variant"]: row for row in report["comparisons"]}
     assert rows["busy"]["verdict"] == rows["sleepy"]["verdict"] == "slower"
