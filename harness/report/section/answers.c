@@ -111,10 +111,19 @@ static void add_harmless(Document *document, const Analysis *analysis, Differenc
                      places->len ? words_list(document->arena, places) : "", what);
 }
 
+/* EXPLAIN indents each level by six places. With two, a deep plan still fits a mail. */
 static void add_plan(Document *document, const Variant *variant, const char *plan)
 {
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(arena_copy(document->arena, plan)), "\n", -1);
+    GPtrArray *narrow = arena_list(document->arena);
+
+    for (char **line = lines; *line; line++) {
+        size_t indent = strspn(*line, " ");
+
+        g_ptr_array_add(narrow, *line + indent - MIN(indent, 2 * ((indent + 4) / 6)));
+    }
     document_add(document, PART_ITEM, "%s:", variant->name);
-    document_add(document, PART_QUOTE, "%s", g_strchomp(arena_copy(document->arena, plan)));
+    document_add(document, PART_QUOTE, "%s", arena_take(document->arena, text_join(narrow, "\n")));
 }
 
 static bool same_plans(const Difference *a, const Difference *b)

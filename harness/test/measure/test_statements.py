@@ -76,7 +76,7 @@ def test_plans_counts_and_planning_time(pgjoust):
             "planning": True, "sizes": ["t"], "settings": {"work_mem": "64kB"}, "protocol": "prepared"}
     off = {"enable_indexscan": "off", "enable_indexonlyscan": "off"}
     mail = pgjoust("run", pgjoust.installed({"sort": sort}, patched={"settings": off})).stdout
-    assert re.search(r"(?s)The plans differ\n.*Index Only Scan.*- patched:.*Seq Scan on t", mail)
+    assert re.search(r"(?s)The plans differ\n.*Index Only Scan.*- patched:.*\n {8}->  Seq Scan on t", mail)
     assert re.search(r"(?m)^temporary bytes +0 +\d+ +- +exact$", mail) and "results differ" not in mail
     rows = figures(pgjoust.json("report"), "sort")
     assert rows["size"]["exact"] and 1000 < rows["size"]["baseline_mean"] < 2000
