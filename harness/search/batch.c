@@ -185,6 +185,15 @@ void batch_add_to_count(Batch *batch, const Candidate *candidate, bool warmed)
     add_candidate(batch, candidate, COUNTED_STATEMENT_LIMIT, warmed);
 }
 
+void batch_repeat(Batch *batch)
+{
+    Member member = g_array_index(batch->members, Member, batch_size(batch) - 1);
+    CandidateRequest request = g_array_index(batch->requests, CandidateRequest, batch_size(batch) - 1);
+
+    g_array_append_val(batch->members, member);
+    g_array_append_val(batch->requests, request);
+}
+
 void batch_add_question(Batch *batch, const Shape *shape)
 {
     if (add_candidate(batch, candidate_usual(batch->arena, shape), STATEMENT_LIMIT, false)) {

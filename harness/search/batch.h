@@ -16,6 +16,9 @@ Batch *batch_new(Arena *arena);
 void batch_add(Batch *batch, const Candidate *candidate);
 void batch_add_to_count(Batch *batch, const Candidate *candidate, bool warmed);
 
+/* Adds the last one once more. */
+void batch_repeat(Batch *batch);
+
 /* Its rows are kept as its result's text. */
 void batch_add_question(Batch *batch, const Shape *shape);
 

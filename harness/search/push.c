@@ -11,8 +11,9 @@
 #define LARGER_COST 8     /* a shape's larger form is taken to cost so many times as much */
 #define WORKER_COST 300e6 /* callgrind translates the server's code anew in each parallel worker */
 
-/* As the logarithm of a ratio: by how much two counts of one parallel query can differ. */
+/* Two counts of one parallel query can differ by this logarithm of a ratio, or by the start of a few workers. */
 #define WORKER_NOISE 0.3
+#define WORKER_STARTS 20e6
 
 /* Under callgrind, with a warm-up. */
 #define INSTRUCTIONS_A_SECOND 100e6
@@ -81,7 +82,9 @@ static Count *offer(Push *push, const Candidate *candidate, double expected)
         return count;
     count = ARENA_NEW(push->arena, Count, 1);
     *count = (Count){.candidate = candidate, .expected = expected};
-    count->parallel = pairs_get(sql.settings, "parallel_setup_cost") || pairs_get(sql.settings, "debug_parallel_query");
+    count->parallel = pairs_get(sql.settings, "parallel_setup_cost") ||
+                      pairs_get(sql.settings, "debug_parallel_query") ||
+                      pairs_get(sql.settings, "min_parallel_table_scan_size");
     if (count->parallel)
         count->expected = fmax(expected, WORKER_COST);
     g_hash_table_insert(push->by_key, (void *)key, count);
@@ -108,7 +111,7 @@ double count_change(const Count *count, Direction direction)
 
     if (!count->counted)
         return 0;
-    if (count->parallel && fabs(log(patched / base)) < WORKER_NOISE)
+    if (count->parallel && (fabs(log(patched / base)) < WORKER_NOISE || fabs(patched - base) < WORKER_STARTS))
         patched = CLAMP(base + count->inside[PATCHED] - count->inside[BASE], fmin(base, patched), fmax(base, patched));
     return (int)direction * log((patched + FIXED_COST) / (base + FIXED_COST));
 }

@@ -203,6 +203,8 @@ static void test_the_chance_in_a_parallel_count_is_no_change(void)
     g_assert_cmpfloat(count_inside_change(&count, TOWARD_LOSS), ==, 0);
     count.inside[PATCHED] = 20e6;
     g_assert_cmpfloat(count_change(&count, TOWARD_LOSS), >, WORTH_TIMING);
+    count = (Count){.counted = true, .parallel = true, .total = {7e6, 13e6}, .inside = {1683, 1689}};
+    g_assert_cmpfloat(count_change(&count, TOWARD_LOSS), <, WORTH_TIMING);
 }
 
 int main(int argc, char **argv)

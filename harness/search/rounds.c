@@ -25,10 +25,15 @@
 /* Two counts of a candidate that differ by a larger part are not of the same work. */
 #define SAME_WORK 0.1
 
+/* How often a case is counted by itself, unless it has more than so many instructions. */
+#define REPEATS 3
+#define MOST_REPEATED 100e6
+
 /* The changed functions themselves, unless the compiler has inlined them on either side. */
-static void read_count(const Batch *batch, int place, Count *count)
+static void read_count(const Batch *batch, int base_place, int patched_place, Count *count)
 {
-    const CandidateResult *results[] = {batch_result(batch, BASE, place), batch_result(batch, PATCHED, place)};
+    const CandidateResult *results[] = {batch_result(batch, BASE, base_place),
+                                        batch_result(batch, PATCHED, patched_place)};
     bool visible = results[BASE]->inside > 0 && results[PATCHED]->inside > 0;
 
     count->counted = true;
@@ -39,34 +44,60 @@ static void read_count(const Batch *batch, int place, Count *count)
     }
 }
 
-bool rounds_count(const SearchSubject *subject, const GPtrArray *round, const char *doing, double seconds,
-                  Widened *widened, GError **error)
+static bool run_batch(const SearchSubject *subject, Batch *batch, const char *doing, double seconds, Widened *widened,
+                      GError **error)
 {
-    Arena *arena = subject->arena;
-    Batch *batch = batch_new(arena);
     BatchRun run = {.counting = COUNT_INSTRUCTIONS,
                     .doing = doing,
                     .seconds = (int)ceil(fmax(START_SECONDS + 1.5 * seconds, LEAST_LIMIT))};
 
-    EACH (Count, count, round)
-        batch_add_to_count(batch, count->candidate, count->expected < LARGE_COUNT);
-    if (!batches_run(subject, arena_list_of(arena, batch), &run, error))
+    if (!batches_run(subject, arena_list_of(subject->arena, batch), &run, error))
         return false;
-    for (int i = 0; i < list_length(round); i++)
-        read_count(batch, i, list_at(round, i));
     widen_note_failures(batch, widened);
     return true;
 }
 
-/* Nothing has run before it in its session, so it is always warmed up. */
+bool rounds_count(const SearchSubject *subject, const GPtrArray *round, const char *doing, double seconds,
+                  Widened *widened, GError **error)
+{
+    Batch *batch = batch_new(subject->arena);
+
+    EACH (Count, count, round)
+        batch_add_to_count(batch, count->candidate, count->expected < LARGE_COUNT);
+    if (!run_batch(subject, batch, doing, seconds, widened, error))
+        return false;
+    for (int i = 0; i < list_length(round); i++)
+        read_count(batch, i, i, list_at(round, i));
+    return true;
+}
+
+static double difference_of(const Count *count)
+{
+    return fabs(count->total[PATCHED] - count->total[BASE]);
+}
+
+/*
+ * Nothing has run before it in its session, so it is always warmed up. One execution may happen to prune a page or to
+ * start a worker, so the two sides' counts that are nearest to each other stand.
+ */
 bool rounds_count_alone(const SearchSubject *subject, Count *count, Widened *widened, GError **error)
 {
+    Batch *batch = batch_new(subject->arena);
     double among_others = count->total[BASE];
 
-    count->expected = 0;
-    if (!rounds_count(subject, arena_list_of(subject->arena, count), "counting a case by itself",
-                      subject->matrix->search, widened, error))
+    batch_add_to_count(batch, count->candidate, true);
+    while (batch_size(batch) < REPEATS && fmax(among_others, count->total[PATCHED]) < MOST_REPEATED)
+        batch_repeat(batch);
+    if (!run_batch(subject, batch, "counting a case by itself", subject->matrix->search, widened, error))
         return false;
+    read_count(batch, 0, 0, count);
+    for (int pair = 1; count->counted && pair < batch_size(batch) * batch_size(batch); pair++) {
+        Count other = *count;
+
+        read_count(batch, pair / batch_size(batch), pair % batch_size(batch), &other);
+        if (other.counted && difference_of(&other) < difference_of(count))
+            *count = other;
+    }
     count->apart = fabs(count->total[BASE] - among_others) > SAME_WORK * among_others;
     return true;
 }

@@ -1,13 +1,23 @@
 #include "harness/search/settle.h"
 
+#include <math.h>
+
 #include "harness/base/text.h"
 #include "harness/search/cover.h"
 #include "harness/search/rounds.h"
 
 /*
- * A test's statement may have run only thanks to another candidate's set-up, such as a role, and an indirect change may
- * come from what ran before. So such a case is counted again by itself, and may then give way to the next.
+ * A test's statement may have run only thanks to another candidate's set-up, such as a role. An indirect change, and
+ * that of a write, may come from what ran before.
  */
+static bool is_doubtful(Arena *arena, const Count *count)
+{
+    return count->candidate->shape->origin >= FROM_LIBRARY || count_is_indirect(count) ||
+           (fabs(count_change(count, TOWARD_LOSS)) >= WORTH_TIMING &&
+            !script_only_reads(candidate_sql(arena, count->candidate).statement));
+}
+
+/* A doubtful case is counted again by itself, and may then give way to the next. */
 static GPtrArray *choose_cases(const SearchSubject *subject, const Push *push, Widened *widened, GError **error)
 {
     GPtrArray *checked = arena_list(subject->arena), *cases = NULL;
@@ -16,8 +26,7 @@ static GPtrArray *choose_cases(const SearchSubject *subject, const Push *push, W
         before = checked->len;
         cases = cases_choose(subject->arena, push);
         EACH (Case, chosen, cases) {
-            if ((chosen->count->candidate->shape->origin < FROM_LIBRARY && !count_is_indirect(chosen->count)) ||
-                g_ptr_array_find(checked, chosen->count, NULL))
+            if (!is_doubtful(subject->arena, chosen->count) || g_ptr_array_find(checked, chosen->count, NULL))
                 continue;
             g_ptr_array_add(checked, chosen->count);
             if (!rounds_count_alone(subject, chosen->count, widened, error))

@@ -135,13 +135,14 @@ def test_a_long_list_stays_short_in_the_mail(pgjoust, server):
     assert "--workload auto" in mail.split("To repeat it:")[1]
 
 
-def test_a_case_s_count_leaves_out_what_only_a_new_session_pays(pgjoust, server):
-    cold = "static int calls;\n    spin(calls++ ? 0 : 20000000);\n    spin(1); /* never */"
+def test_a_case_s_count_leaves_out_what_only_some_executions_pay(pgjoust, server):
+    cold = "static int calls;\n    spin(calls++ ? 0 : 7000000);\n    spin(1); /* never */"
     server.commit({S_LOCK: server.read().replace("spin(1); /* never */", cold)})
-    patch = server.patch({**edit(server, never=5000000), f"{TESTS}/sql/a.sql": "SELECT 'seldom';"})
+    patch = server.patch({**edit(server, never="calls == 2 ? 3000000 : 1000000"), f"{TESTS}/sql/a.sql": "SELECT 'seldom';"})
     report = pgjoust.json("compare", patch, "--repo", server, "--workload", "auto", "--blocks", 2, "--search", "5s",
                           "--key", "candidates=tests", "--key", "explain=false", timeout=600)
-    assert report["searches"][0]["cases"][0]["instructions"][0] < 1e6
+    base, patched = report["searches"][0]["cases"][0]["instructions"]
+    assert base < 1e6 < patched < 1e7
 
 
 def test_a_change_is_reached_by_the_uses_of_its_macro_or_table_and_by_a_test_with_a_new_output(pgjoust, server):
