@@ -1,7 +1,7 @@
   scan:
     setup: "@{table}"
     variables:
-      filter: ["k IS NOT NULL", "k = k", "k < k", "v = 3", "v < 0", "v > 0 AND id > 0", "v = 1 OR id = 2", "true"]
+      filter: ["k IS NOT NULL", "k = k", "k < k", "v = 3", "v < 0", "v > 0 AND id > 0", "v = 1 OR id = 2", "v NOT IN (1, NULL)", "true"]
     statement: SELECT count(*) FROM t WHERE @{filter}
   scan-columns:
     setup: "@{wide}"
