@@ -7,7 +7,6 @@ pgbench-read:
 pgbench-write:
   about: Short writing transactions by pgbench's tpcb-like, with commits that do not wait for the disk.
   builtin: tpcb-like
-  scale: 1
   settings: {synchronous_commit: off}
 
 connections:
