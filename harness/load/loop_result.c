@@ -92,7 +92,8 @@ static void add_usage(Trial *trial, const SideResult *side, const Cell *cell)
     double server = usage->server_cpu_us ? (double)(usage->server_cpu_us - side->sampler_backend_cpu_us) : NAN;
     double driver = (double)side->driver_cpu_us, transactions = (double)trial->transactions;
     double probes = (double)(side->sampler_cpu_us + side->sampler_backend_cpu_us);
-    double other = (double)(usage->host_busy_us - side->background_cpu_us) - server - driver - probes;
+    double beside = (double)(side->background_cpu_us + usage->replica_cpu_us);
+    double other = (double)usage->host_busy_us - server - driver - probes - beside;
 
     trial->values[METRIC_CPU] = server > 0 ? server / 1000 / transactions : NAN;
     trial_add_probe(trial, "system_ms", server > 0 ? (double)usage->server_system_us / 1000 / transactions : NAN);

@@ -97,6 +97,7 @@ static void test_usage(void)
     UsageResult usage = {.wall_us = 10000000,
                          .server_cpu_us = 15040000,
                          .server_read_bytes = 50000000,
+                         .replica_cpu_us = 4000000,
                          .has_host = true,
                          .host_total_us = 40000000,
                          .host_busy_us = 30000000,
@@ -108,7 +109,7 @@ static void test_usage(void)
     CLOSE(trial.values[METRIC_CPU], 15);
     CLOSE(trial.values[METRIC_SWITCHES], 3);
     CLOSE(trial_probe(&trial, "driver_load"), 0.245);
-    CLOSE(trial_probe(&trial, "other_load"), 0.2);
+    CLOSE(trial_probe(&trial, "other_load"), 0.1);
     CLOSE(trial_probe(&trial, "steal"), 0.05);
     CLOSE(trial_probe(&trial, "probe_share"), 0.005);
     CLOSE(trial_probe(&trial, "disk_read_rate"), 5e6);

@@ -313,6 +313,7 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     F(S, NUMBER, server_cpu_us, , "0 if the host cannot tell") \
     F(S, NUMBER, server_system_us, , "the part of that in the kernel") \
     F(S, NUMBER, server_read_bytes, , "from the disk") \
+    F(S, NUMBER, replica_cpu_us, , "") \
     F(S, FLAG, has_host, , "the host tells the rest") \
     F(S, NUMBER, host_total_us, , "of all CPUs, within those turns") \
     F(S, NUMBER, host_busy_us, , "") \

@@ -5,7 +5,9 @@
 typedef struct {
     ServerUsage server; /* at the work's start */
     ServerUsage used;   /* its `cpu` is -1 once a reading has failed */
-    HostUsage host;     /* at the turn's start */
+    long long replica;  /* its CPU time at the work's start */
+    long long replica_used;
+    HostUsage host; /* at the turn's start */
     HostUsage sum;
 } Usage;
 
@@ -14,10 +16,21 @@ static bool is_wanted(const SideRequest *request)
     return request->probed;
 }
 
+/* It is -1 without a replica, or if the host cannot tell. */
+static long long replica_cpu(const Side *side)
+{
+    pid_t postmaster = side->instances[1].server.postmaster;
+
+    return postmaster > 0 ? usage_of_server(postmaster).cpu : -1;
+}
+
 static void start_work(Side *side, void *state, double seconds)
 {
+    Usage *usage = state;
+
     (void)seconds;
-    ((Usage *)state)->server = usage_of_server(side->primary->postmaster);
+    usage->replica = replica_cpu(side);
+    usage->server = usage_of_server(side->primary->postmaster);
 }
 
 static void start_turn(Side *side, void *state, double seconds)
@@ -38,8 +51,11 @@ static void end_work(Side *side, void *state, double seconds)
 {
     Usage *usage = state;
     ServerUsage start = usage->server, end = usage_of_server(side->primary->postmaster), *used = &usage->used;
+    long long replica = replica_cpu(side);
 
     (void)seconds;
+    if (usage->replica >= 0 && replica > usage->replica)
+        usage->replica_used += replica - usage->replica;
     if (start.cpu < 0 || end.cpu < 0 || used->cpu == -1) {
         *used = (ServerUsage){.cpu = -1};
         return;
@@ -58,6 +74,7 @@ static void end_trial(Side *side, void *state, double seconds)
                                          .server_cpu_us = usage->used.cpu > 0 ? usage->used.cpu : 0,
                                          .server_system_us = usage->used.system,
                                          .server_read_bytes = usage->used.read_bytes,
+                                         .replica_cpu_us = usage->replica_used,
                                          .has_host = usage->host.total > 0,
                                          .host_total_us = usage->sum.total,
                                          .host_busy_us = usage->sum.busy,
