@@ -64,6 +64,27 @@ static GPtrArray *pick_one_more(const SearchSubject *subject, const Indexed *ind
     return arena_list(subject->arena);
 }
 
+/* A coverage build has no LLVM, so no count of lines leads to the workloads that use it. */
+static void add_jit(const SearchSubject *subject, const char *variant, GPtrArray *picks)
+{
+    bool changes_jit = false;
+
+    EACH (ChangedFile, file, subject->code[PATCHED]->files)
+        changes_jit |= strstr(file->path, "/jit/") != NULL;
+    EACH (Workload, workload, changes_jit ? subject->matrix->workloads : NULL) {
+        bool wanted = g_str_has_prefix(workload->name, "jit-");
+
+        EACH (Reach, pick, picks)
+            wanted &= strcmp(pick->workload, workload->name) != 0;
+        if (!wanted)
+            continue;
+        Reach *reach = ARENA_NEW(subject->arena, Reach, 1);
+
+        *reach = (Reach){.variant = variant, .workload = workload->name, .why = "uses the JIT, which is changed"};
+        g_ptr_array_add(picks, reach);
+    }
+}
+
 /* A workload may pass the places of the changes, and enter none of the code that is added there. */
 GPtrArray *beside_pick(const SearchSubject *subject, const Indexed *indexed, const ChangeReach *change, bool has_cases,
                        GError **error)
@@ -91,5 +112,6 @@ GPtrArray *beside_pick(const SearchSubject *subject, const Indexed *indexed, con
         }
         g_ptr_array_add(counted, reach);
     }
+    add_jit(subject, change->variant, counted);
     return counted;
 }

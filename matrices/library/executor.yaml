@@ -139,3 +139,16 @@ parallel-query:
   statement: |
     SELECT amount, count(*) FROM (TABLE sale UNION ALL TABLE sale) AS a JOIN (SELECT note FROM sale) AS b USING (note)
       GROUP BY amount ORDER BY amount
+
+jit-compile:
+  <<: *shop
+  about: Compiling a short query, on a server with LLVM.
+  settings: {jit: on, jit_above_cost: 0}
+  statement: SELECT amount, sum(price * 2), max(day) FROM sale WHERE id < 50 AND note > '4' GROUP BY amount
+
+jit-execute:
+  <<: *shop
+  about: Compiled expressions on many rows, on a server with LLVM.
+  settings: {jit: on, jit_above_cost: 0, enable_material: off}
+  statement: |
+    SELECT count(note) FROM customer AS c, sale AS s WHERE c.id <= 50 AND (s.amount + c.region > 9 OR s.day > '2021-01-01')

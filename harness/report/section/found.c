@@ -30,7 +30,8 @@ void found_add_opening(Document *document, const SearchFinding *finding, const c
     const char *compared = "";
 
     if (!finding->changed_lines) {
-        document_add(document, PART_PARAGRAPH, "A search found no line that %s changes and that can run.", subject);
+        document_add(document, PART_PARAGRAPH, "A search found no line that %s changes and that it can count.",
+                     subject);
         return;
     }
     if (finding->compared_lines < finding->run_lines)

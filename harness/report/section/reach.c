@@ -13,6 +13,8 @@
 
 static const char *lines_phrase(Arena *arena, const Reach *reach)
 {
+    if (!reach->changed_lines)
+        return "no line that can be counted";
     return arena_printf(arena, "%d of %d changed line%s", reach->run_lines, reach->changed_lines,
                         plural(reach->changed_lines));
 }

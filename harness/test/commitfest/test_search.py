@@ -124,6 +124,13 @@ def test_no_same_beside_an_error_or_a_wait_that_counts_do_not_show(pgjoust, serv
     assert rows and "same" not in rows.values()
 
 
+def test_a_change_to_the_jit_is_timed_on_compiled_queries(pgjoust, server):
+    header = "src/include/jit/jit.h"
+    server.commit({header: "#define PASSES 1\n"})
+    mail, rows = search_quickly(pgjoust, server, {header: "#define PASSES 2\n"}, 3)
+    assert rows == {"jit-compile": "unclear", "jit-execute": "unclear"} and "picked as it uses the JIT" in mail
+
+
 def test_a_long_list_stays_short_in_the_mail(pgjoust, server):
     head = "run_query(const char *sql)\n{\n"
     listed = '    if (strstr(sql, " IN ("))\n        spin(1); /* list */\n'
