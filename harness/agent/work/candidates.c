@@ -11,7 +11,7 @@
 #define CONNECT_SECONDS 60
 #define MOST_RESTARTS 8
 #define MOST_ROWS ((size_t)2 << 20)
-#define LONGEST_ERROR 60
+#define LONGEST_ERROR 200
 
 /* After a backend's crash the postmaster needs a moment to exit. In seconds. */
 #define EXIT_SECONDS 3.0
