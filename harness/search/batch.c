@@ -27,6 +27,13 @@
     "SELECT concat('DROP ', (pg_identify_object(tableoid, oid, 0)).type, ' ', oid::regclass, ' CASCADE')" OWN_TABLES   \
     "\\endif\nRESET ALL;\n"
 
+/* A step may fail on one side alone, as where the patch mends it. The sides would then work on different data. */
+#define FORGET_ERRORS "\\set LAST_ERROR_SQLSTATE 00000\n"
+#define KEEP_LAST_ERROR "COMMENT ON SCHEMA s%d IS :'LAST_ERROR_SQLSTATE';\n"
+static const char *const how_setups_went =
+    "SELECT '=' || nspname, obj_description(n.oid, 'pg_namespace'), "
+    "(SELECT count(*) FROM pg_class WHERE relnamespace = n.oid) FROM pg_namespace AS n";
+
 #define STATEMENT_LIMIT "SET statement_timeout = '6s'"
 #define COUNTED_STATEMENT_LIMIT "SET statement_timeout = '20s'"
 
@@ -35,7 +42,8 @@
 typedef struct {
     const Candidate *candidate; /* NULL for a step that has not been cut out yet */
     TestScript *script;
-    int step; /* -1 for what opens a script's session */
+    int step;         /* -1 for what opens a script's session */
+    const char *path; /* under which its set-up has run, or NULL */
 } Member;
 
 struct Batch {
@@ -46,6 +54,7 @@ struct Batch {
     GArray *members, *requests; /* Member, CandidateRequest */
     GRegex *extension;
     bool has_prelude;
+    bool counts; /* instructions; then a question of how the set-ups went runs before the members */
     SurveyTask task;
 };
 
@@ -129,7 +138,10 @@ static const char *path_of(Batch *batch, const char *setup, Origin origin)
 
     path = arena_printf(batch->arena, "s%d%s, public", number, extensions->str);
     g_hash_table_insert(batch->paths, (void *)setup, (void *)path);
-    g_string_append_printf(batch->setup, "CREATE SCHEMA s%d;\nSET search_path = %s;\n%s\n", number, path, setup);
+    g_string_append_printf(batch->setup, "%sCREATE SCHEMA s%d;\nSET search_path = %s;\n%s\n",
+                           batch->counts ? FORGET_ERRORS : "", number, path, setup);
+    if (batch->counts)
+        g_string_append_printf(batch->setup, KEEP_LAST_ERROR, number);
     if (origin == FROM_TESTS)
         g_string_append_printf(batch->checks, TRY_ANALYZE, number, number);
     return path;
@@ -161,12 +173,13 @@ static bool add_candidate(Batch *batch, const Candidate *candidate, const char *
     if (!g_hash_table_add(batch->keys, (void *)candidate_sql_key(arena, &sql)))
         return false;
     GString *opening = g_string_new(limit);
+    const char *path = *sql.setup ? path_of(batch, sql.setup, candidate->shape->origin) : NULL;
 
-    if (*sql.setup)
-        g_string_append_printf(opening, "; SET search_path = %s", path_of(batch, sql.setup, candidate->shape->origin));
+    if (path)
+        g_string_append_printf(opening, "; SET search_path = %s", path);
     EACH (Pair, setting, sql.settings)
         g_string_append_printf(opening, "; %s", candidate_setting_sql(arena, setting));
-    add(batch, (Member){.candidate = candidate},
+    add(batch, (Member){.candidate = candidate, .path = path},
         (CandidateRequest){.opening = arena_take(arena, g_string_free(opening, FALSE)),
                            .reset = statements_of(arena, sql.reset),
                            .statements = statements_of(arena, sql.statement),
@@ -182,13 +195,19 @@ void batch_add(Batch *batch, const Candidate *candidate)
 
 void batch_add_to_count(Batch *batch, const Candidate *candidate, bool warmed)
 {
+    CandidateRequest question = {
+        .statements = {.items = &how_setups_went, .count = 1}, .asks = true, .uncounted = true};
+
+    if (!batch->counts)
+        g_array_prepend_val(batch->requests, question);
+    batch->counts = true;
     add_candidate(batch, candidate, COUNTED_STATEMENT_LIMIT, warmed);
 }
 
 void batch_repeat(Batch *batch)
 {
     Member member = g_array_index(batch->members, Member, batch_size(batch) - 1);
-    CandidateRequest request = g_array_index(batch->requests, CandidateRequest, batch_size(batch) - 1);
+    CandidateRequest request = g_array_index(batch->requests, CandidateRequest, batch->requests->len - 1);
 
     g_array_append_val(batch->members, member);
     g_array_append_val(batch->requests, request);
@@ -382,14 +401,37 @@ bool batches_run(const SearchSubject *subject, const GPtrArray *batches, BatchRu
     return false;
 }
 
+/* The side's row of how_setups_went for the first schema of a path, or "". The caller frees it. */
+static char *setup_outcome(const Batch *batch, int side, const char *path)
+{
+    const SideResult *result = &batch->task.results[side];
+    g_autofree char *name = g_strdup_printf("=%.*s\t", (int)strcspn(path, ","), path);
+    const char *row = result->candidates.count ? strstr(or_empty(result->candidates.items->text), name) : NULL;
+
+    return row ? g_strndup(row, strcspn(row, "\n")) : g_strdup("");
+}
+
+static bool has_unlike_data(const Batch *batch, int place)
+{
+    const char *path = g_array_index(batch->members, Member, place).path;
+
+    if (!batch->counts || !path)
+        return false;
+    g_autofree char *base = setup_outcome(batch, BASE, path), *patched = setup_outcome(batch, PATCHED, path);
+
+    return *base && *patched && strcmp(base, patched) != 0;
+}
+
 const CandidateResult *batch_result(const Batch *batch, int side, int place)
 {
     static const CandidateResult skipped = {.outcome = PLAYED_SKIPPED};
     const SideResult *result = batch->task.results ? &batch->task.results[side] : NULL;
+    size_t request = (size_t)place + batch->counts;
 
-    if (!result || place < 0 || place >= batch_size(batch) || (size_t)place >= result->candidates.count)
+    if (!result || place < 0 || place >= batch_size(batch) || request >= result->candidates.count ||
+        has_unlike_data(batch, place))
         return &skipped;
-    return &result->candidates.items[place];
+    return &result->candidates.items[request];
 }
 
 const char *batch_lines(const Batch *batch, int side)

@@ -51,7 +51,10 @@ typedef struct {
 /* Runs each Batch, unless the cache has its answer. */
 bool batches_run(const SearchSubject *subject, const GPtrArray *batches, BatchRun *run, GError **error);
 
-/* The rest is for a batch that has been run. A place that is out of range, or was not played, is PLAYED_SKIPPED. */
+/*
+ * The rest is for a batch that has been run. A place that is out of range, or was not played, is PLAYED_SKIPPED. So is
+ * a counted candidate whose set-up has gone differently on the two sides.
+ */
 const CandidateResult *batch_result(const Batch *batch, int side, int place);
 
 /* The table of its lines, or NULL. */

@@ -145,7 +145,8 @@ def test_a_long_list_stays_short_in_the_mail(pgjoust, server):
 def test_a_case_s_count_leaves_out_what_only_some_executions_pay(pgjoust, server):
     cold = "static int calls;\n    spin(calls++ ? 0 : 7000000);\n    spin(1); /* never */"
     server.commit({S_LOCK: server.read().replace("spin(1); /* never */", cold)})
-    patch = server.patch({**edit(server, never="calls == 2 ? 3000000 : 1000000"), f"{TESTS}/sql/a.sql": "SELECT 'seldom';"})
+    patch = server.patch({**edit(server, never="calls == 2 ? 3000000 : 1000000"),
+                          f"{TESTS}/sql/a.sql": "SELECT 'seldom';"})
     report = pgjoust.json("compare", patch, "--repo", server, "--workload", "auto", "--blocks", 2, "--search", "5s",
                           "--key", "candidates=tests", "--key", "explain=false", timeout=600)
     base, patched = report["searches"][0]["cases"][0]["instructions"]

@@ -17,13 +17,17 @@ pytestmark = pytest.mark.serial
 
 PATCHES = ROOT / "matrices/patches"
 
-# A regression test with a table that cannot be analyzed, which must not end a search.
+# A regression test with a table that cannot be analyzed, which must not end a search, and with one that only the
+# patched server can fill, which must not pass for a loss.
 UNFIT_TEST = """--- /dev/null
 +++ b/src/test/regress/sql/unfit.sql
-@@ -0,0 +1,3 @@
+@@ -0,0 +1,6 @@
 +CREATE TABLE unfit AS SELECT 0 AS a;
 +CREATE STATISTICS ON (1 / a) FROM unfit;
 +SELECT cash_words(a::money) FROM unfit;
++CREATE TABLE uneven (a int);
++INSERT INTO uneven SELECT generate_series(1, 500 / (cash_words(0.77::money) = '')::int);
++SELECT count(cash_words(a::money)) FROM uneven;
 """
 
 
@@ -111,9 +115,10 @@ def test_a_search_finds_a_loss_behind_a_size_and_one_that_the_library_never_runs
     assert "cash_words" not in postgres.program("describe", "library").stdout
     loop = "for (volatile int planted = 0; planted < {}; planted++);\n"
     large = "if (VARSIZE_ANY_EXHDR(PG_GETARG_TEXT_PP(0)) > 3000)\n"
+    mended = 'if (PG_GETARG_CASH(0) == 77)\nPG_RETURN_TEXT_P(cstring_to_text(""));\n'
     variants = {"master": {},
                 "size": plant(postgres, "src/backend/utils/adt/varlena.c", "text_reverse", large + loop.format(99999)),
-                "rare": plant(postgres, "src/backend/utils/adt/cash.c", "cash_words", loop.format(9999))}
+                "rare": plant(postgres, "src/backend/utils/adt/cash.c", "cash_words", mended + loop.format(9999))}
     variants["rare"]["patches"].append(str(postgres.program.write("test.patch", UNFIT_TEST)))
     matrix = {"source": postgres.source, "build": {"cflags": "-O0"}, "variants": variants, "workloads": "auto",
               "candidates": "calls", "search": "8s", "blocks": 4, "explain": False}
