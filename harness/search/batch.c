@@ -204,10 +204,15 @@ void batch_add_to_count(Batch *batch, const Candidate *candidate, bool warmed)
     add_candidate(batch, candidate, COUNTED_STATEMENT_LIMIT, warmed);
 }
 
+static CandidateRequest *last_request(const Batch *batch)
+{
+    return &g_array_index(batch->requests, CandidateRequest, batch->requests->len - 1);
+}
+
 void batch_repeat(Batch *batch)
 {
     Member member = g_array_index(batch->members, Member, batch_size(batch) - 1);
-    CandidateRequest request = g_array_index(batch->requests, CandidateRequest, batch->requests->len - 1);
+    CandidateRequest request = *last_request(batch);
 
     g_array_append_val(batch->members, member);
     g_array_append_val(batch->requests, request);
@@ -216,7 +221,7 @@ void batch_repeat(Batch *batch)
 void batch_add_question(Batch *batch, const Shape *shape)
 {
     if (add_candidate(batch, candidate_usual(batch->arena, shape), STATEMENT_LIMIT, false)) {
-        CandidateRequest *request = &g_array_index(batch->requests, CandidateRequest, batch_size(batch) - 1);
+        CandidateRequest *request = last_request(batch);
 
         request->asks = request->uncounted = true;
         request->opening = arena_printf(batch->arena, "%s; RESET statement_timeout", request->opening);
