@@ -115,14 +115,18 @@ static void add_lines(Document *document, const ChangeReach *change, int reachin
                      list_length(change->lines) - shown);
 }
 
-static void add_change(Document *document, const ChangeReach *change, const char *subject, bool searched, bool details)
+static void add_change(Document *document, const ChangeReach *change, const char *subject,
+                       const SearchFinding *searched, bool details)
 {
     int reaching = 0, shown = 0;
 
     EACH (WorkloadReach, found, change->workloads)
         reaching += found->reach.run_lines > 0;
     if (!reaching && searched) {
-        document_add(document, PART_PARAGRAPH, "No workload of the library runs them.");
+        document_add(document, PART_PARAGRAPH, "No workload of the library runs them.%s",
+                     searched->compared_lines ? ""
+                                              : " So there is no verdict. To time this code, give SQL that both sides "
+                                                "can run, as with --sql.");
         return;
     }
     if (!reaching) {
@@ -155,12 +159,12 @@ Document *reach_document(Arena *arena, const GPtrArray *changes, const GPtrArray
 
     EACH (ChangeReach, change, changes) {
         const char *subject = strcmp(change->variant, "patched") == 0 ? "the patch" : change->variant;
-        bool searched = false;
+        const SearchFinding *searched = NULL;
 
         EACH (SearchFinding, finding, findings) {
             if (strcmp(finding->variant, change->variant) == 0 && finding->run_lines) {
                 found_add_opening(document, finding, subject, "the base");
-                searched = finding->compared_lines > 0;
+                searched = finding;
             }
         }
         add_change(document, change, subject, searched, details);

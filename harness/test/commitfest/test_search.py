@@ -112,7 +112,8 @@ def test_no_same_beside_an_error_or_a_wait_that_counts_do_not_show(pgjoust, serv
         refused = 0;
 """
     server.commit({MAIN: server.read(MAIN).replace(CALLS, CALLS + refusal),
-                   S_LOCK: server.read().replace("volatile long", "int refused, usleep(unsigned);\nvolatile long")})
+                   S_LOCK: server.read().replace("volatile long", "int refused, usleep(unsigned);\nvolatile long")
+                                        .replace("spin(1); /* never */", "refused = 1;")})
 
     def with_limit(code):
         text = edit(server, trigrams="299999 + 1")[S_LOCK]
@@ -122,6 +123,9 @@ def test_no_same_beside_an_error_or_a_wait_that_counts_do_not_show(pgjoust, serv
     mail, rows = search_quickly(pgjoust, server, with_limit("refused = limit > 700"), 3)
     assert "patched gives an error for SQL that master runs" in mail and 'The error is "nope".' in mail
     assert rows and "same" not in rows.values()
+    feature = {S_LOCK: server.read().replace("refused = 1;", "spin(1);"), f"{TESTS}/sql/a.sql": "SELECT 'seldom';"}
+    said = " ".join(pgjoust("reach", server.patch(feature), "--repo", server, "--key", "candidates=shapes").stdout.split())
+    assert "0 of them in SQL that the base can run too" in said and "give SQL that both sides can run" in said
 
 
 def test_a_change_to_the_jit_is_timed_on_compiled_queries(pgjoust, server):
