@@ -113,11 +113,8 @@ static bool check_clients(const Matrix *matrix, GError **error)
             return error_at(error, origin_of(matrix, "clients"), "client count %s is repeated", entry);
     }
     g_autofree char *counts = text_join(matrix->clients, ",");
-    bool has_loop = false;
 
-    EACH (Workload, workload, matrix->workloads)
-        has_loop |= workload->kind->has_clients;
-    return has_loop || strcmp(counts, "1") == 0 || strcmp(counts, "1x,4x") == 0 ||
+    return matrix_has_loop(matrix) || strcmp(counts, "1") == 0 || strcmp(counts, "1x,4x") == 0 ||
            error_at(error, origin_of(matrix, "clients"),
                     "executions are timed in one session, so they take no client counts\nhint: For many clients, give "
                     "the SQL as a pgbench script.");

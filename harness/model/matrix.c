@@ -40,6 +40,15 @@ bool matrix_counts(const Matrix *matrix)
     return g_strcmp0(matrix->metric, metric_names[METRIC_INSTRUCTIONS]) == 0;
 }
 
+bool matrix_has_loop(const Matrix *matrix)
+{
+    EACH (Workload, workload, matrix->workloads) {
+        if (workload->kind->has_clients)
+            return true;
+    }
+    return false;
+}
+
 int matrix_cells(const Matrix *matrix)
 {
     int cells = 0;

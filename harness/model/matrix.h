@@ -223,6 +223,9 @@ void matrix_keep_picks(Matrix *copy, const Matrix *original);
 /* Whether its metric is "instructions", so that its trials are counted, and not timed. */
 bool matrix_counts(const Matrix *matrix);
 
+/* Whether some workload is a loop of transactions, and so has clients. */
+bool matrix_has_loop(const Matrix *matrix);
+
 /* The most cells that a host can have. Entries of `clients` may come to the same count there. */
 int matrix_cells(const Matrix *matrix);
 

@@ -38,10 +38,10 @@ Node *coverage_narrow(Arena *arena, const Matrix *matrix, const Covered *covered
                     matrix->picks ? "2" : list_at(matrix->clients, list_length(matrix->clients) - 1));
     if (hosts && hosts->kind != NODE_SCALAR && hosts->children->len > 1)
         g_ptr_array_set_size(hosts->children, 1);
-    if (covered->workloads) {
+    if (covered->workloads)
         node_put(arena, document, "workloads", covered->workloads);
+    if (covered->workloads || !matrix_has_loop(matrix))
         node_remove(document, "clients");
-    }
     return document;
 }
 

@@ -52,6 +52,20 @@ pg-rewind:
       -c fsync=off -c recovery_target=immediate -c recovery_target_action=promote -c 'recovery_end_command=kill $(head -1 postmaster.pid)'
   command: pg_rewind --target-pgdata=old --source-server=dbname=postgres --no-sync
 
+pg-createsubscriber:
+  <<: *shop
+  about: pg_createsubscriber as it turns a standby into a subscriber.
+  releases: 17+
+  settings: {wal_level: logical, jit: off}
+  reset: data
+  before: [pg_basebackup --pgdata=new --checkpoint=fast --no-sync --write-recovery-conf]
+  command: pg_createsubscriber --pgdata=new --publisher-server=dbname=postgres --subscription=s
+
+choose-server:
+  <<: *none
+  about: libpq as it looks for a standby, and settles for the primary.
+  command: psql --no-psqlrc --command=SELECT target_session_attrs=prefer-standby
+
 psql:
   <<: *shop
   about: psql as it lays out a large result, and describes a table.
@@ -60,7 +74,7 @@ psql:
 psql-lists:
   <<: *parts
   about: psql's lists of objects.
-  command: [psql, --no-psqlrc, -c\d, -c\di, -c\dP, -c\df a*, -c\do +, -c\dT, -c\dn, -c\db, -c\du, -c\dp, -c\dx, -c\dRp, -c\l]
+  command: [psql, --no-psqlrc, -c\d, -c\di, -c\dP, -c\df a*, -c\do +, -c\dT, -c\dn public, -c\db, -c\du, -c\dp, -c\dx, -c\dRp, -c\l]
 
 pg-dump-large-objects:
   <<: *blobs

@@ -94,11 +94,12 @@ analyze:
 
 rewrite-table:
   <<: *shop
-  about: VACUUM FULL, CLUSTER and a change of a column's type.
+  about: VACUUM FULL, CLUSTER of a table and of the database, and a change of a column's type.
   reset: DROP TABLE scratch; CREATE TABLE scratch AS TABLE sale; CREATE INDEX i ON scratch (customer)
   statement: |
     VACUUM FULL scratch;
     CLUSTER scratch USING i;
+    CLUSTER;
     ALTER TABLE scratch ALTER id TYPE bigint
 
 materialized-view:

@@ -126,6 +126,8 @@ def test_no_same_beside_an_error_or_a_wait_that_counts_do_not_show(pgjoust, serv
     feature = {S_LOCK: server.read().replace("refused = 1;", "spin(1);"), f"{TESTS}/sql/a.sql": "SELECT 'seldom';"}
     said = " ".join(pgjoust("reach", server.patch(feature), "--repo", server, "--key", "candidates=shapes").stdout.split())
     assert "0 of them in SQL that the base can run too" in said and "give SQL that both sides can run" in said
+    own = pgjoust("reach", server.patch(feature), "--repo", server, "--sql", "SELECT 'seldom'").stdout
+    assert own.startswith("1 of 1 workload runs code that the patch changes")
 
 
 def test_a_change_to_the_jit_is_timed_on_compiled_queries(pgjoust, server):
