@@ -52,15 +52,6 @@ pg-rewind:
       -c fsync=off -c recovery_target=immediate -c recovery_target_action=promote -c 'recovery_end_command=kill $(head -1 postmaster.pid)'
   command: pg_rewind --target-pgdata=old --source-server=dbname=postgres --no-sync
 
-pg-createsubscriber:
-  <<: *shop
-  about: pg_createsubscriber as it turns a standby into a subscriber.
-  releases: 17+
-  settings: {wal_level: logical, jit: off}
-  reset: data
-  before: [pg_basebackup --pgdata=new --checkpoint=fast --no-sync --write-recovery-conf]
-  command: pg_createsubscriber --pgdata=new --publisher-server=dbname=postgres --subscription=s
-
 choose-server:
   <<: *none
   about: libpq as it looks for a standby, and settles for the primary.
