@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/analysis/gaps.h"
+#include "harness/analysis/suites.h"
 #include "harness/analysis/validity.h"
 #include "harness/base/text.h"
 #include "harness/model/finding.h"
@@ -177,11 +178,13 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
                            .differences = arena_list(arena),
                            .failures = arena_list(arena),
                            .searches = findings_read(arena, experiment),
+                           .suites = arena_list(arena),
                            .gaps = arena_list(arena),
                            .warnings = arena_list(arena)};
     analysis->profiles = profiles_read(arena, analysis->index);
     compare_all(analysis);
     gaps_withhold_verdicts(analysis);
+    suites_compare(analysis);
     EACH (Trial, trial, experiment->trials) {
         if (!trial_is_ok(trial) && !trial_is_unasked(experiment, trial))
             count_failure(analysis, trial);

@@ -1,6 +1,6 @@
 /* All that an experiment's trials show. Nothing here is stored: each report computes it anew. */
 #pragma once
-/* Circle of includes: analysis_new() calls gaps.h and validity.h, which read the Analysis made so far. */
+/* Circle of includes: analysis_new() calls gaps.h, suites.h and validity.h, which read the Analysis made so far. */
 
 #include "harness/analysis/answers.h"
 #include "harness/analysis/comparison.h"
@@ -59,6 +59,7 @@ typedef struct {
     GPtrArray *others;      /* Comparison, in every other metric that was measured. Each has its own 95%. */
     GPtrArray *overviews, *parts, *waits, *profiles; /* Overview, PartEffect, WaitChange, Profile */
     GPtrArray *differences;                          /* Difference */
+    GPtrArray *suites; /* SuiteMean */
     GPtrArray *searches;                             /* SearchFinding */
     GPtrArray *failures, *gaps, *warnings;           /* Failure, Gap, Warning */
 } Analysis;

@@ -16,6 +16,12 @@
 /* Where stalls of the disk may be left out, the estimate without them gets this share of the chance of an error. */
 #define STEADY_SHARE 0.8
 
+/* A suite's mean is of the blocks that all its rows have, so each gets at least so many. */
+#define SUITE_BLOCKS 6
+
+/* A row of a large suite is left without a verdict once a larger change is ruled out. */
+#define SUITE_BOUND 0.05
+
 /* Below this latency, in milliseconds, pgbench's last digit is more than 1% of it. */
 #define COARSE_LATENCY 0.1
 
@@ -349,11 +355,28 @@ static double wanted_width(double change, int blocks, const Experiment *experime
     return fmax(matrix_counts(matrix) ? matrix->margin : usual, fabs(change) * CLAMP(blocks / MANY_BLOCKS, 1.0 / 3, 1));
 }
 
+/* Among many rows, most have not changed. To show each to be the same would take far longer than to find the others. */
+static bool is_bounded(const Comparison *comparison, const Experiment *experiment, const LookPlan *plan)
+{
+    const Blocks *blocks = &experiment->matrix->blocks;
+    double change = comparison->interval.change, loss = metric_info[comparison->metric].lower_is_better ? change : -change;
+
+    return experiment_workload(experiment, comparison->cell)->suite_size > SMALL_SUITE && plan->number == 0 &&
+           blocks->precision <= 0 && blocks->threshold <= 0 && comparison->verdict < STATS_FASTER &&
+           comparison->metric != METRIC_INSTRUCTIONS &&
+           fabs(change) + comparison->loss_bound - loss <= fmax(SUITE_BOUND, experiment->matrix->margin);
+}
+
 static bool is_settled(const Comparison *comparison, const Experiment *experiment, const LookPlan *plan)
 {
     const StatsInterval *interval = &comparison->interval;
 
     if (comparison->broken || comparison->overridden || (comparison->n == 0 && !comparison->early))
+        return true;
+    if (experiment_workload(experiment, comparison->cell)->query && comparison->metric != METRIC_INSTRUCTIONS &&
+        comparison->n < SUITE_BLOCKS)
+        return false;
+    if (is_bounded(comparison, experiment, plan))
         return true;
     double size = experiment->matrix->blocks.threshold;
     bool placed = interval->low > size || interval->high < -size || (interval->low > -size && interval->high < size);
@@ -408,6 +431,8 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell)
         double wanted =
             fmin(wanted_width(change, row.n, experiment, plan), fmax(fabs(change), experiment->matrix->margin / 2));
 
+        if (experiment_workload(experiment, cell)->suite_size > SMALL_SUITE && row.verdict < STATS_FASTER)
+            wanted = fmax(wanted, SUITE_BOUND);
         needed = fmax(needed, plan->after + row.n * pow(width / wanted, 2));
     }
     while (blocks < needed && look_plan_next(plan, blocks))

@@ -5,7 +5,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/units.h"
-#include "harness/model/matrix.h"
+#include "harness/matrix/matrix.h"
 
 static bool unknown(const Call *call, const char *kind, const char *prefix, const char *word, GPtrArray *known,
                     GError **error)
@@ -70,16 +70,34 @@ static GOptionContext *make_parser(Call *call)
     return parser;
 }
 
-/* GLib knows -D a=1, but not pgbench's -Da=1. */
-static char **split_letters(char **argv, const GPtrArray *own)
+/* `word` may go on with "=" and a value. */
+static const Flag *flag_named(const GPtrArray *flags, const char *word)
+{
+    EACH (Flag, flag, flags) {
+        if (strlen(flag->name) == strcspn(word, "=") && g_str_has_prefix(word, flag->name))
+            return flag;
+    }
+    return NULL;
+}
+
+/* GLib knows -D a=1, but not pgbench's -Da=1. Nor does it know --sql a.sql b.sql, as a shell makes of *.sql. */
+static char **spell_out(char **argv, const GPtrArray *own)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     bool is_value = false, ended = false;
+    const Flag *last = NULL;
 
     for (; *argv; argv++) {
         const Flag *joined = NULL;
         bool takes_value = false;
 
+        if (!is_value && last && last->takes_files && **argv != '-' && matrix_is_sql_file(*argv)) {
+            g_autofree char *spelling = g_strconcat("--", last->name, NULL);
+
+            g_strv_builder_add(words, spelling);
+        } else if (!is_value) {
+            last = ended || !g_str_has_prefix(*argv, "--") ? NULL : flag_named(own, *argv + 2);
+        }
         EACH (Flag, flag, is_value || ended || **argv != '-' ? NULL : own) {
             bool lettered = flag->letter && (*argv)[1] == flag->letter;
 
@@ -132,7 +150,7 @@ bool call_parse(Call *call, char **argv, GError **error)
 
     call->flags = command_flags(call->arena, command);
     g_autoptr(GOptionContext) parser = make_parser(call);
-    g_auto(GStrv) words = split_letters(argv, call->flags);
+    g_auto(GStrv) words = spell_out(argv, call->flags);
     g_autoptr(GError) cause = NULL;
 
     if (!g_option_context_parse_strv(parser, &words, &cause))

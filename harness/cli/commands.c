@@ -6,7 +6,7 @@
 #define OUTPUT " format output"
 #define REPORT OUTPUT " plots details ratio fail-on-regression"
 #define WORK                                                                                                           \
-    " sql command setup reset define cold planning sizes replica replication recovery transactions locale "            \
+    " sql command setup session reset timed only define cold planning sizes replica replication recovery transactions locale "            \
     "pgbench-option"
 #define CHANGES "commitfest entry-version branch worktree"
 /* "*" stands for the keys' flags that no command names. */
@@ -26,7 +26,7 @@ static const Flag own_flags[] = {
     {"previous", "PATCH|REV", .help = "Compare with this earlier version of the patch, and not with the base alone."},
     {"installed", "PREFIX",
      .help = "A build that is there already, in place of a patch. Of two, the first is the base.", .repeats = true},
-    {"sql", "SQL", .help = "A statement to time, or a file of SQL.", .repeats = true},
+    {"sql", "SQL", .help = "A statement to time, a script for psql, or a folder of them. Each query of a file has a row.", .repeats = true, .takes_files = true},
     {"command", "COMMAND",
      .help = "A client program to time, such as 'pg_dump --schema-only'. Each variant runs its own.", .repeats = true},
     {"define", "NAME=VALUES",
@@ -90,7 +90,7 @@ GPtrArray *all_flags(Arena *arena)
         g_ptr_array_add(flags, (void *)&own_flags[i]);
     return flags_select(
         arena, flags, 0,
-        "repo base commitfest entry-version branch worktree previous installed extension sql command setup reset "
+        "repo base commitfest entry-version branch worktree previous installed extension sql command setup session reset timed only "
         "define cold "
         "planning sizes replica replication recovery transactions locale pgbench-option key dry-run write-matrix host "
         "workload clients scale protocol set turns colocate duration warmup blocks max-blocks precision budget metric "

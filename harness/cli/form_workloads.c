@@ -59,9 +59,20 @@ static Node *named_workload(const Form *form, const char *value, GError **error)
     return NULL;
 }
 
+/* Whether --sql names a folder, or several files. */
+static bool names_suite(const Form *form)
+{
+    int files = 0;
+
+    EACH (char, value, call_values(form->call, "sql"))
+        files += form_is_file(form, value) + g_file_test(matrix_absolute(form->arena, value), G_FILE_TEST_IS_DIR);
+    return files > 1;
+}
+
 static bool choose_workloads(const Form *form, GError **error)
 {
-    Node *workloads = form_container(form, NODE_MAP, "workload");
+    Node *workloads = form_container(form, NODE_MAP, "workload"), *suite = form_container(form, NODE_LIST, "sql");
+    bool is_suite = names_suite(form);
 
     EACH (Pair, flag, form->call->given) {
         const char *value = flag->value, *name = NULL;
@@ -70,6 +81,10 @@ static bool choose_workloads(const Form *form, GError **error)
         if (strcmp(flag->name, "workload") == 0) {
             name = file_stem(form, value);
             workload = named_workload(form, value, error);
+        } else if (strcmp(flag->name, "sql") == 0 && is_suite && form_is_file(form, value)) {
+            name = suite->children->len ? NULL : PLAIN_SUITE;
+            g_ptr_array_add(suite->children, form_sql(form, "sql", value));
+            workload = new_workload(form, "sql", "statement", suite);
         } else if (strcmp(flag->name, "sql") == 0) {
             name = form_is_file(form, value) ? file_stem(form, value) : "sql";
             workload = new_workload(form, "sql", "statement", form_sql(form, "sql", value));

@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *words;        /* char: the SQL, or a program and its arguments */
     int answer;              /* the number under which its result is compared, or 0 */
     bool deducted;           /* as in an ActionRequest */
+    const InputFile *rows;   /* of a COPY FROM STDIN, or NULL */
     const InputFile *source; /* if the user wrote the SQL: where, */
     int line;                /* on which line, */
     int prefix;              /* and how many characters pgjoust has put before it */
@@ -31,5 +32,5 @@ Action *actions_add_statement(const Actions *actions, ActionList list, ActionVer
 /* The SqlStatements of a checked workload's statement or reset. */
 GPtrArray *actions_statements(Arena *arena, const Workload *workload, const InputFile *file);
 
-/* The SqlShape of each of a checked workload's statements. A FETCH or an EXECUTE has that of its query. */
+/* The SqlShape of each of a checked workload's statements. A FETCH, an EXECUTE or an EXPLAIN ANALYZE has that of its query. */
 GPtrArray *actions_shapes(Arena *arena, const Workload *workload);

@@ -19,6 +19,9 @@ static GPtrArray *actions_of(Arena *arena, const Load *load)
     replica_add_opening(&actions, load->workload);
     if (engine->add_actions)
         engine->add_actions(&actions, load);
+    /* These come last in the opening, since they may give up the rights that the rest needs. */
+    EACH (SqlStatement, statement, actions_statements(arena, load->workload, load->workload->session))
+        actions_add_statement(&actions, LIST_OPENING, VERB_SQL, "", load->workload->session, statement);
     closing_add(&actions, load->workload);
     return actions.all;
 }
@@ -33,7 +36,7 @@ void actions_request(Arena *arena, const Load *load, SideRequest *side)
                                                                      .verb = action->verb,
                                                                      .words = texts_of(action->words),
                                                                      .answer = action->answer,
-                                                                     .deducted = action->deducted};
+                                                                     .input = action->rows ? action->rows->sha256 : NULL, .deducted = action->deducted};
 }
 
 /* Adds the line of the error, with a mark below its place, and returns its number. `position` counts from 1. */
@@ -43,7 +46,8 @@ static int append_place(GString *text, const Action *action, long long position)
     const char *at =
         g_utf8_offset_to_pointer(sql, (glong)CLAMP(position - 1 - action->prefix, 0, g_utf8_strlen(sql, -1)));
     const char *start = at, *end = at;
-    int line = action->line, before = 0;
+    const InputPart *part = input_part(action->source, action->line);
+    int line = part ? part->file_line + action->line - part->line : action->line, before = 0;
 
     for (const char *c = sql; c < at; c++)
         line += *c == '\n';
@@ -67,7 +71,9 @@ const char *actions_failure(Arena *arena, const Load *load, const ActionFailure 
     const Action *action = known ? list_at(actions, (int)failure->action) : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
 
-    *origin = action && action->source ? action->source->origin : load->workload->origin;
+    const InputPart *part = action && action->source ? input_part(action->source, action->line) : NULL;
+
+    *origin = part ? part->file->origin : load->workload->origin;
     if (!action || !failure->message)
         return NULL;
     const char *const parts[][2] = {
@@ -76,8 +82,8 @@ const char *actions_failure(Arena *arena, const Load *load, const ActionFailure 
     g_string_printf(text, "%s:  %s", failure->severity ? failure->severity : "ERROR", failure->message);
     int line = action->source ? append_place(text, action, failure->position) : 0;
 
-    if (action->source && action->source->path)
-        *origin = arena_printf(arena, "%s:%d", action->source->path, line);
+    if (part && part->file->path)
+        *origin = arena_printf(arena, "%s:%d", part->file->path, line);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (parts[i][1])
             g_string_append_printf(text, "\n%s:  %s", parts[i][0], parts[i][1]);

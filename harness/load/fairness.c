@@ -47,14 +47,19 @@ static GPtrArray *trials_of(Arena *arena, const Experiment *experiment, const Ce
 {
     GPtrArray *trials = arena_list(arena);
 
-    EACH (Trial, trial, experiment->trials) {
+    EACH (Trial, trial, experiment_cell_trials(experiment, cell)) {
         const Block *block = list_at(experiment->blocks, trial->block);
 
-        if (block->cell == cell->index && !block_only_explains(block) && trial_is_ok(trial) &&
+        if (!block_only_explains(block) && trial_is_ok(trial) &&
             trial_is_current(experiment, trial))
             g_ptr_array_add(trials, trial);
     }
     return trials;
+}
+
+static int number_of(const Experiment *experiment, const Trial *trial)
+{
+    return ((const Block *)list_at(experiment->blocks, trial->block))->number;
 }
 
 /*
@@ -64,21 +69,24 @@ static GPtrArray *trials_of(Arena *arena, const Experiment *experiment, const Ce
 static bool *find_excesses(Arena *arena, const Experiment *experiment, const GPtrArray *trials, const char *name)
 {
     enum { LIMITS = G_N_ELEMENTS(excess_limits) };
-    int blocks = list_length(experiment->blocks), variants = list_length(experiment->variants);
+    int blocks = 1, variants = list_length(experiment->variants);
+
+    EACH (Trial, trial, trials)
+        blocks = MAX(blocks, number_of(experiment, trial) + 1);
     double *least = ARENA_NEW(arena, double, blocks);
     int *counts = ARENA_NEW(arena, int, variants), *above = ARENA_NEW(arena, int, variants);
     bool *exceeds = ARENA_NEW(arena, bool, variants);
 
     EACH (Trial, trial, trials) {
-        least[trial->block] = INFINITY;
+        least[number_of(experiment, trial)] = INFINITY;
         counts[trial->variant]++;
     }
     EACH (Trial, trial, trials)
-        least[trial->block] = fmin(least[trial->block], probe(trial, name));
+        least[number_of(experiment, trial)] = fmin(least[number_of(experiment, trial)], probe(trial, name));
     EACH (Trial, trial, trials) {
         int count = counts[trial->variant];
 
-        above[trial->variant] += probe(trial, name) - least[trial->block] > excess_limits[MIN(count, LIMITS) - 1];
+        above[trial->variant] += probe(trial, name) - least[number_of(experiment, trial)] > excess_limits[MIN(count, LIMITS) - 1];
         exceeds[trial->variant] = 4 * above[trial->variant] >= 3 * count;
     }
     return exceeds;

@@ -212,10 +212,10 @@ static double mean_seconds(const Experiment *experiment, const Cell *cell, const
 {
     double sum = 0, count = 0;
 
-    EACH (Trial, trial, experiment->trials) {
+    EACH (Trial, trial, experiment_cell_trials(experiment, cell)) {
         const Block *block = list_at(experiment->blocks, trial->block);
 
-        if (block->cell != cell->index || block_only_explains(block) || trial->variant != variant->index ||
+        if (block_only_explains(block) || trial->variant != variant->index ||
             !(trial->values[metric] > 0))
             continue;
         sum += trial->values[metric] / 1000;

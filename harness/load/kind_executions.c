@@ -15,6 +15,14 @@
 #define USUAL_WARMUP 0.1
 #define USUAL_TRIAL 0.5
 
+/*
+ * A suite's rows share their servers, and so can afford short trials. Together they get about so many seconds a side in a
+ * block, and each at least so many. Short turns let the sides alternate within those.
+ */
+#define SUITE_TRIAL 4.0
+#define SHORTEST_TRIAL 0.04
+#define TURNS_IN_SHORT_TRIAL 10
+
 /* An action has hung after the matrix's timeout, and so many times the baseline's execution and its whole run. */
 #define HANG_FACTOR 100
 #define UNTIMED_FACTOR 10
@@ -58,6 +66,13 @@ static bool goes_on_when_stopped(const Workload *workload)
     return load_sql_matches(workload, "clock_timestamp|timeofday|^pg_(upgrade|createsubscriber|ctl)$");
 }
 
+static double usual_seconds(const Matrix *matrix, const Workload *workload)
+{
+    if (!workload->shared_servers || matrix->turns == SWITCH_OFF)
+        return USUAL_TRIAL;
+    return CLAMP(SUITE_TRIAL / workload->suite_size, SHORTEST_TRIAL, USUAL_TRIAL);
+}
+
 /*
  * Whole executions can always alternate. A long one is also cut into turns, unless it waits for the disk throughout,
  * has a replica, starts its own server, or reads the clock.
@@ -66,9 +81,11 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
 {
     const Matrix *matrix = question->experiment->matrix;
     const Pilot *pilot = question->pilot;
-    double turn = matrix->turn > 0 ? matrix->turn : SHORTEST_TURN, each = pilot->latency;
-    double warmup = matrix->warmup_given ? matrix->warmup : USUAL_WARMUP;
-    double duration = fmax(matrix->duration_given ? matrix->duration : USUAL_TRIAL, each);
+    double usual = usual_seconds(matrix, workload), each = pilot->latency;
+    double long_turn = matrix->turn > 0 ? matrix->turn : SHORTEST_TURN;
+    double turn = matrix->turn > 0 || each >= 2 * long_turn ? long_turn : fmin(long_turn, round(1000 * usual / TURNS_IN_SHORT_TRIAL) / 1000);
+    double warmup = matrix->warmup_given ? matrix->warmup : USUAL_WARMUP * (usual / USUAL_TRIAL);
+    double duration = fmax(matrix->duration_given ? matrix->duration : usual, each);
     Method method = {.turn = turn,
                      .warmup = workload->fresh ? 0 : warmup,
                      .duration = workload->fresh ? each : duration,
@@ -85,7 +102,7 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     method.kind = turns ? METHOD_TURNS : METHOD_SEQUENCE;
     method.colocated = turns && workload->statement && !workload->replica && !workload->recovery &&
                        method_may_colocate(question, workload);
-    method.sliced = turns && each >= 2 * turn && !workload->cold && matrix->prewarm != PREWARM_NONE &&
+    method.sliced = turns && each >= 2 * long_turn && !workload->cold && matrix->prewarm != PREWARM_NONE &&
                     !workload->recovery && !workload->replica && !goes_on_when_stopped(workload);
     return method;
 }
@@ -119,13 +136,14 @@ static Method choose_to_trace(const MethodQuestion *question, const Workload *wo
 static Method choose(const MethodQuestion *question, const Workload *workload)
 {
     int longest = (int)question->experiment->matrix->prepare_timeout;
+    double moment = USUAL_WARMUP * (usual_seconds(question->experiment->matrix, workload) / USUAL_TRIAL);
     Method usual;
 
     switch (question->aim) {
     case AIM_PILOT:
         return (Method){.kind = METHOD_SEQUENCE,
-                        .warmup = USUAL_WARMUP,
-                        .duration = USUAL_WARMUP,
+                        .warmup = moment,
+                        .duration = fmax(moment, SHORTEST_TRIAL / 2),
                         .padded = method_should_pad(question),
                         .executions = workload->fresh,
                         .limit = longest};
@@ -153,7 +171,7 @@ static double guess_seconds(const Matrix *matrix, const Workload *workload, bool
 {
     if (least && workload->fresh)
         return 0;
-    return matrix->duration_given ? matrix->duration : USUAL_TRIAL;
+    return matrix->duration_given ? matrix->duration : usual_seconds(matrix, workload);
 }
 
 static const char *steps(const TrialOrder *order, const Workload *workload)

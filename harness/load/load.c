@@ -73,6 +73,8 @@ bool load_sql_matches(const Workload *workload, const char *pattern)
 
     if (workload->statement)
         g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->statement)));
+    if (workload->session)
+        g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->session)));
     if (workload->setup)
         g_ptr_array_add(texts, (void *)or_empty(input_text(arena, workload->setup)));
     EACH (char, word, workload->command)
@@ -102,6 +104,20 @@ GPtrArray *load_scripts(Arena *arena, const Workload *workload)
     if (workload->background.script)
         g_ptr_array_add(files, workload->background.script);
     return files;
+}
+
+GPtrArray *load_copied_rows(Arena *arena, const Workload *workload)
+{
+    const InputFile *files[] = {workload->session, workload->reset, workload->statement};
+    GPtrArray *rows = arena_list(arena);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        EACH (InputPart, part, files[i] ? files[i]->parts : NULL) {
+            if (part->rows)
+                g_ptr_array_add(rows, (void *)part->rows);
+        }
+    }
+    return rows;
 }
 
 double load_data_mb(const Workload *workload, const Cell *cell)

@@ -15,6 +15,9 @@ GPtrArray *load_prefix(Arena *arena, const char *cpus, const char *nodes);
 /* The scripts (InputFile) that a trial needs, the background's last. */
 GPtrArray *load_scripts(Arena *arena, const Workload *workload);
 
+/* The rows (InputFile) that the agent sends for the workload's COPY FROM STDIN. */
+GPtrArray *load_copied_rows(Arena *arena, const Workload *workload);
+
 /* The size of a cell's cluster in megabytes, without what a set-up adds. */
 double load_data_mb(const Workload *workload, const Cell *cell);
 

@@ -163,7 +163,21 @@ SqlShape sql_shape(Arena *arena, const char *text)
     }
     SqlShape shape = scan(arena, "", text, "");
 
-    if (TOKEN_IS(first, "EXPLAIN"))
-        shape.plain = explained_part(text);
+    if (!TOKEN_IS(first, "EXPLAIN"))
+        return shape;
+    shape.plain = explained_part(text);
+    for (Token token = first; token.start < shape.plain; token = token_after(token))
+        shape.analyzes |= TOKEN_IS(token, "ANALYZE", "ANALYSE") && !TOKEN_IS(token_after(token), "FALSE", "OFF", "0");
     return shape;
+}
+
+bool sql_only_reads(const char *statement)
+{
+    Token token = token_first(statement);
+
+    if (!TOKEN_IS(token, "SELECT", "WITH", "VALUES", "TABLE", "EXPLAIN", "SHOW", "("))
+        return false;
+    while (*token.start && !TOKEN_IS(token, "INSERT", "UPDATE", "DELETE", "MERGE", "INTO", "CREATE", "REFRESH"))
+        token = token_after(token);
+    return !*token.start;
 }

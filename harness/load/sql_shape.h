@@ -10,6 +10,7 @@ typedef struct {
     bool cut, offset;  /* it has a LIMIT, FETCH or OFFSET of its own; and an OFFSET */
     bool inner_cut;    /* a subquery has one of those */
     const char *plain; /* if it is an EXPLAIN: the statement that it explains; otherwise NULL */
+    bool analyzes;     /* and it runs that */
 
     /* If it is ordered: the statement in two halves, between which more keys can be put. */
     const char *through_keys, *after_keys;
@@ -26,3 +27,6 @@ typedef struct {
 
 /* Its texts live in the arena. */
 SqlShape sql_shape(Arena *arena, const char *text);
+
+/* As far as a statement's words tell. */
+bool sql_only_reads(const char *statement);

@@ -81,6 +81,11 @@ bool sql_is_blank(const char *token)
     return g_ascii_isspace(*token) || (token[0] == '-' && token[1] == '-') || (token[0] == '/' && token[1] == '*');
 }
 
+bool sql_is_hint(const char *token)
+{
+    return g_str_has_prefix(token, "/*+");
+}
+
 /* The name in a variable's token, for the caller to free; or NULL. */
 static char *variable_name(const char *token, const char *end)
 {
@@ -130,6 +135,24 @@ const char *sql_literal(Arena *arena, const char *text)
 
     append_quoted(literal, '\'', text);
     return arena_take(arena, g_string_free(literal, FALSE));
+}
+
+const char *sql_substitute(Arena *arena, const char *sql, const GPtrArray *variables)
+{
+    GString *text = g_string_new(NULL);
+
+    for (const char *end; *sql; sql = end) {
+        g_autofree char *name = variable_name(sql, end = sql_token_end(sql));
+        const char *value = name ? pairs_get(variables, name) : NULL;
+
+        if (!value)
+            g_string_append_len(text, sql, end - sql);
+        else if (is_word_character(sql[1]))
+            g_string_append(text, value);
+        else
+            append_quoted(text, sql[1], value);
+    }
+    return arena_take(arena, g_string_free(text, FALSE));
 }
 
 typedef struct {
@@ -206,16 +229,14 @@ static void end_statement(Splitter *splitter)
 static bool take_token(Splitter *splitter, const char *token, const char *end, GError **error)
 {
     if (*token == '\\')
-        return error_at(error, splitter->origin,
-                        "line %d has a backslash command, and this must be plain SQL\nhint: A pgbench script is given "
-                        "with --workload, or as \"script\". psql is timed as a \"command\".",
+        return error_at(error, splitter->origin, "line %d has a backslash command, and this must be plain SQL",
                         splitter->line);
     if (*token == ';' && splitter->parentheses <= 0 && splitter->blocks == 0) {
         end_statement(splitter);
         return true;
     }
     if (!splitter->statement && sql_is_blank(token))
-        return true;
+        return !sql_is_hint(token) || append_token(splitter, token, end, error);
     if (!splitter->statement) {
         splitter->statement = ARENA_NEW(splitter->arena, SqlStatement, 1);
         splitter->statement->line = splitter->line;

@@ -8,6 +8,7 @@ typedef struct {
     const char *text;    /* with the variables' values, and without its semicolon */
     int line;            /* on which it starts, from 1 */
     const char *keyword; /* its first word, in capitals */
+    const InputFile *rows; /* of a COPY FROM STDIN, as actions_statements() gives it; or NULL */
 } SqlStatement;
 
 /*
@@ -18,6 +19,9 @@ GPtrArray *sql_split(Arena *arena, const char *origin, const char *sql, const GP
 
 /* The semicolon, the backslash or the NUL that ends the statement at the start of the text, which is not empty. */
 const char *sql_statement_end(const char *sql);
+
+/* The text with the values of a script's own variables (Pair), which as in psql may be any SQL. */
+const char *sql_substitute(Arena *arena, const char *sql, const GPtrArray *variables);
 
 /* Whether the text has this variable, outside its strings and comments. With `bare`, only as :name. */
 bool sql_uses(const char *sql, const char *name, bool bare);
@@ -36,3 +40,6 @@ const char *sql_token_end(const char *text);
 
 /* Whether the token at the start of the text is a space or a comment. */
 bool sql_is_blank(const char *token);
+
+/* Whether it is a comment that a planner's extension reads, and so belongs to the statement that follows. */
+bool sql_is_hint(const char *token);

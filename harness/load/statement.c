@@ -11,26 +11,51 @@ static bool has_plan(const SqlStatement *statement)
     return g_strv_contains(keywords, statement->keyword);
 }
 
+/* An EXPLAIN gives way to the statement that it explains. */
+static SqlStatement looked_through(Arena *arena, const SqlStatement *statement)
+{
+    const char *plain = sql_shape(arena, statement->text).plain;
+    const GPtrArray *inner = plain ? sql_split(arena, "", plain, NULL, NULL) : NULL;
+    SqlStatement explained = *(inner && inner->len == 1 ? (const SqlStatement *)list_at(inner, 0) : statement);
+
+    explained.line = statement->line;
+    return explained;
+}
+
+/* One that is only explained is not run, and so has nothing to analyze. */
+static bool can_analyze(Arena *arena, const SqlStatement *statement)
+{
+    return has_plan(statement) || sql_shape(arena, statement->text).analyzes;
+}
+
+static void add_analyzed(const Actions *actions, ActionList list, const char *explain, const InputFile *file,
+                         const SqlStatement *statement)
+{
+    SqlStatement explained = looked_through(actions->arena, statement);
+
+    if (can_analyze(actions->arena, statement))
+        actions_add_statement(actions, list, VERB_ASK, explain, file, &explained);
+    else
+        actions_add_statement(actions, list, VERB_SQL, "", file, statement);
+}
+
 static bool check(const Workload *workload, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     bool planned = false;
 
     EACH (SqlStatement, statement, actions_statements(arena, workload, workload->statement))
-        planned |= has_plan(statement);
+        planned |= can_analyze(arena, statement);
     return planned || !workload->planning ||
            error_at(error, workload->statement->origin,
                     "planning is timed by EXPLAIN, and workload \"%s\" has no query for that", workload->name);
 }
 
-/* The plan of a statement that is itself an EXPLAIN is that of the one which it explains. */
 static void add_plan(const Actions *actions, const InputFile *file, const SqlStatement *statement,
                      const SqlShape *shape)
 {
-    SqlStatement explained = *statement;
+    SqlStatement explained = looked_through(actions->arena, statement);
 
-    if (shape->plain)
-        explained.text = shape->plain;
     if (shape->plain || has_plan(statement))
         actions_add_statement(actions, LIST_TIMED, VERB_PLAN, "EXPLAIN (COSTS OFF) ", file, &explained);
 }
@@ -52,17 +77,14 @@ static void add_other_forms(const Actions *actions, const SqlShape *shape, int n
 
 static void add_traced_work(const Actions *actions, const Workload *workload)
 {
-    EACH (SqlStatement, statement, actions_statements(actions->arena, workload, workload->statement)) {
-        bool planned = has_plan(statement);
-
-        actions_add_statement(actions, LIST_TIMED, planned ? VERB_ASK : VERB_SQL,
-                              planned ? "EXPLAIN (ANALYZE, BUFFERS, COSTS OFF) " : "", workload->statement, statement);
-    }
+    EACH (SqlStatement, statement, actions_statements(actions->arena, workload, workload->statement))
+        add_analyzed(actions, LIST_TIMED, "EXPLAIN (ANALYZE, BUFFERS, COSTS OFF) ", workload->statement, statement);
 }
 
 /*
  * EXPLAIN fills the session's caches. So where the first execution is the one that is measured, a plan is asked for
- * only after its statement. What an EXPLAIN of the user's prints is no result, since it has times and costs.
+ * only after its statement. What an EXPLAIN of the user's prints is no result, since it has times and costs. So
+ * the query within an EXPLAIN ANALYZE is also run by itself, untimed.
  */
 static void add_work(const Actions *actions, const Load *load, ActionList list)
 {
@@ -78,7 +100,6 @@ static void add_work(const Actions *actions, const Load *load, ActionList list)
     }
     EACH (SqlStatement, statement, actions_statements(actions->arena, workload, file)) {
         const SqlShape *shape = list_at(shapes, number);
-        bool planned = has_plan(statement);
 
         number++;
         if (timed && !workload->fresh)
@@ -87,8 +108,12 @@ static void add_work(const Actions *actions, const Load *load, ActionList list)
         if (timed && workload->fresh)
             add_plan(actions, file, statement, shape);
         if (timed && workload->planning)
-            actions_add_statement(actions, LIST_EXPLAINED, planned ? VERB_ASK : VERB_SQL,
-                                  planned ? "EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF) " : "", file, statement);
+            add_analyzed(actions, LIST_EXPLAINED, "EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF) ", file, statement);
+        if (timed && !workload->fresh && shape->analyzes && sql_only_reads(shape->query)) {
+            SqlStatement query = looked_through(actions->arena, statement);
+
+            actions_add_statement(actions, LIST_TIMED, VERB_PLAN, "", file, &query)->answer = number;
+        }
         add_other_forms(actions, shape, number);
     }
 }

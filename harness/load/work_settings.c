@@ -84,6 +84,8 @@ static bool check_work(Arena *arena, const Workload *workload, bool runs_strings
     }
     if (workload->statement && !workload->library)
         g_ptr_array_add(files, workload->statement);
+    if (workload->session)
+        g_ptr_array_add(files, workload->session);
     if (workload->statement && workload->reset)
         g_ptr_array_add(files, workload->reset);
     EACH (InputFile, file, files) {
@@ -121,6 +123,8 @@ static bool may_run(Arena *arena, const Workload *workload, const char *ways)
         g_string_append_printf(work, "\n%s(", variable->value);
     if (workload->statement)
         g_string_append_printf(work, "\n%s", sql_of(arena, workload->statement));
+    if (workload->session)
+        g_string_append_printf(work, "\n%s", sql_of(arena, workload->session));
     if (workload->test)
         g_string_append(work, "\nUPDATE");
     return sql_has_any(arena, work->str, ways);

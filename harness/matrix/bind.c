@@ -44,6 +44,11 @@ static bool expect_scalar(const char *key, const Node *node, GError **error)
                     node->kind == NODE_EMPTY ? "\"%s\" has no value" : "\"%s\" takes a single value here", key);
 }
 
+static bool expect_text(const char *key, const Node *node, GError **error)
+{
+    return expect_scalar(key, node, error) && (*node->text || error_at(error, node->origin, "\"%s\" has no value", key));
+}
+
 static bool expect_map(const char *key, Node *node, GError **error)
 {
     if (node->kind == NODE_EMPTY)
@@ -110,10 +115,8 @@ static bool bind_scalar(Binder *binder, const FieldSpec *field, Node *node, void
 {
     static const char *const booleans[] = {"true", "on", "yes", "false", "off", "no", NULL};
 
-    if (!expect_scalar(key_of(field, node), node, error))
+    if (!(strcmp(field->name, "cflags") == 0 ? expect_scalar : expect_text)(key_of(field, node), node, error))
         return false;
-    if (!node->text[0] && strcmp(field->name, "cflags") != 0)
-        return error_at(error, node->origin, "\"%s\" has no value", key_of(field, node));
     if (field->type == FIELD_FILE || field->type == FIELD_SQL)
         return (*(InputFile **)target = (field->type == FIELD_SQL ? bind_sql : bind_file)(binder, node, error)) != NULL;
     if (field->type == FIELD_BOOL) {
@@ -180,6 +183,13 @@ static bool bind_collection(Binder *binder, const FieldSpec *field, Node *node, 
     bool is_map = field->type == FIELD_PAIRS || field->type == FIELD_NAMED;
     const char *key = key_of(field, node);
 
+    if (field->type == FIELD_SQLS) {
+        EACH (Node, item, node->kind == NODE_LIST && node->children->len ? node->children : arena_list_of(binder->arena, node)) {
+            if (!expect_text(key, item, error) || !bind_sql_files(binder, item, list, error))
+                return false;
+        }
+        return true;
+    }
     if (field->type == FIELD_LIST && node->kind == NODE_MAP)
         node_wrap(binder->arena, node, NULL);
     if (!(is_map ? expect_map(key, node, error) : expect_list(binder, key, node, error)))

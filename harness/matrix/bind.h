@@ -7,6 +7,9 @@
 /* The value of "reset" that is no SQL. */
 #define RESET_DATA "data"
 
+/* Of workloads, once sweeps and suites are expanded. */
+#define MAX_ROWS 2000
+
 typedef struct {
     Arena *arena;
     const char *folder;     /* that relative paths start from */
@@ -24,6 +27,13 @@ InputFile *bind_file(Binder *binder, Node *node, GError **error);
 /* A scalar is SQL, unless it names a file, or can only be meant to. */
 InputFile *bind_sql(Binder *binder, Node *node, GError **error);
 
+/* Adds that to `files`, or for a folder each *.sql file in it. */
+bool bind_sql_files(Binder *binder, Node *node, GPtrArray *files, GError **error);
+
+/* Whether there is a file at this absolute path; and reading it. */
+bool bind_has_file(const Binder *binder, const char *path);
+InputFile *bind_path(Binder *binder, const char *origin, const char *path, GError **error);
+
 /* Reads the folder that a scalar names, as a tar.gz archive. */
 InputFile *bind_folder(Binder *binder, Node *node, GError **error);
 
@@ -31,12 +41,16 @@ InputFile *bind_folder(Binder *binder, Node *node, GError **error);
 bool bind_patches(Binder *binder, Node *list, GPtrArray *files, GError **error);
 
 /* What the field table cannot say: rules between fields. Also derives what follows from them. */
-bool check_matrix(const Binder *binder, Matrix *matrix, GError **error);
+bool check_matrix(Binder *binder, Matrix *matrix, GError **error);
 bool check_variants(const Binder *binder, Matrix *matrix, GError **error);
-bool check_workloads(const Binder *binder, Matrix *matrix, GError **error);
+bool check_workloads(Binder *binder, Matrix *matrix, GError **error);
 bool check_metric(const Binder *binder, Matrix *matrix, GError **error);
 
-/* Call once the varied values are expanded. Refuses SQL that cannot be split, and variables that it cannot take. */
+/* From the SQL as it was given, fills in what psql and the agent are to run, or a suite's rows. */
+bool read_sql(Binder *binder, const Matrix *matrix, Workload *workload, Node *node, GError **error);
+bool times_vacuum(Arena *arena, const Workload *workload);
+
+/* Call once the varied values are expanded, and before the suites are. Refuses variables that the SQL cannot take. */
 bool check_sql(const Matrix *matrix, GError **error);
 
 /* After that: fills in each workload's `varied_settings`, and refuses work that undoes what the matrix asks for. */
@@ -55,6 +69,7 @@ void expand_drivers(Arena *arena, Node *document);
 bool expand_ablation(const Binder *binder, Matrix *matrix, GError **error);
 bool expand_reference(const Binder *binder, Matrix *matrix, GError **error);
 bool expand_varied(const Binder *binder, Matrix *matrix, GError **error);
+bool expand_suites(const Binder *binder, Matrix *matrix, GError **error);
 
 /* Lower-cases the names of settings, and refuses those that pgjoust must control. */
 bool check_settings(const Binder *binder, GPtrArray *settings, GError **error);

@@ -126,7 +126,7 @@ void set_default(Arena *arena, Matrix *matrix, const char *key, const char **fie
         *field = node_put(arena, matrix->document, key, node_new(arena, NODE_SCALAR, matrix->origin, value))->text;
 }
 
-bool check_matrix(const Binder *binder, Matrix *matrix, GError **error)
+bool check_matrix(Binder *binder, Matrix *matrix, GError **error)
 {
     if (!check_variants(binder, matrix, error) || !check_settings(binder, matrix->settings, error) ||
         !check_workloads(binder, matrix, error))
@@ -138,6 +138,7 @@ bool check_matrix(const Binder *binder, Matrix *matrix, GError **error)
         !check_constants(binder, matrix, error) || !expand_varied(binder, matrix, error))
         return false;
     find_varied_settings(binder->arena, matrix);
-    return (binder->stored || (check_sql(matrix, error) && check_effects(matrix, error))) &&
+    return (binder->stored || check_sql(matrix, error)) && expand_suites(binder, matrix, error) &&
+           (binder->stored || check_effects(matrix, error)) &&
            expand_ablation(binder, matrix, error) && expand_reference(binder, matrix, error);
 }

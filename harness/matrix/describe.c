@@ -12,7 +12,7 @@ static const char *const type_names[] = {
     [FIELD_FILE] = "path",        [FIELD_FILES] = "paths",     [FIELD_WORDS] = "list",
     [FIELD_PAIRS] = "map",        [FIELD_SECTION] = "one",     [FIELD_LIST] = "one or more",
     [FIELD_NAMED] = "named",      [FIELD_OVERLAY] = "map",     [FIELD_SQL] = "SQL, or a path",
-    [FIELD_FOLDERS] = "paths",
+    [FIELD_FOLDERS] = "paths", [FIELD_SQLS] = "SQL, or paths",
 };
 
 static MatrixKey *describe_field(Arena *arena, const FieldSpec *field)
@@ -97,6 +97,7 @@ static json_t *field_schema(const FieldSpec *field)
                          field->min, "maximum", field->max);
     case FIELD_FILES:
     case FIELD_FOLDERS:
+    case FIELD_SQLS:
     case FIELD_WORDS:
         return json_pack("{s:[o,{s:s,s:o}]}", "anyOf", any_scalar(), "type", "array", "items", any_scalar());
     case FIELD_PAIRS:

@@ -90,11 +90,13 @@ void matrix_keep_workloads(Arena *arena, Node *document, const GPtrArray *names)
 
 void matrix_keep_cell(Arena *arena, Node *document, const Experiment *experiment, const Cell *cell)
 {
-    const Workload *spec = named_find(experiment->matrix->workloads, cell->workload);
+    const Workload *spec = matrix_workload(experiment->matrix, cell->workload);
     Node *workload = keep_only(node_get(document, "workloads"), spec->family);
 
     keep_only(node_get(document, "hosts"), cell->host);
     matrix_put_number(arena, document, "clients", cell->clients);
+    if (spec->query)
+        matrix_put_text(arena, workload, "only", document->origin, spec->query);
     for (int i = 0; i < list_length(spec->own_values); i++)
         matrix_put_text(arena, list_at(node_get(workload, "sweep")->children, i), "values", document->origin,
                         ((Pair *)list_at(spec->own_values, i))->value);
@@ -119,9 +121,12 @@ static bool pin_file(Arena *arena, Node *document, const Notifier *notifier, con
         return true;
     const char *copy = arena_take(arena, files_data_path(arena_printf(arena, "files/%.12s/%s", file->sha256, name)));
 
-    node_replace_text(document, file->path, copy);
-    if (strcmp(copy, file->path) != 0)
+    if (!node_has_text(document, file->path))
+        notify(notifier, NOTICE_WARNING, "%s is not as it was\nhint: The experiment had %s. Put that back before you run the matrix.",
+               file->path, copy);
+    else if (strcmp(copy, file->path) != 0)
         notify(notifier, NOTICE_EVENT, "%s is not as it was, so the matrix names a copy", file->path);
+    node_replace_text(document, file->path, copy);
     return files_write(copy, g_bytes_get_data(file->content, NULL), g_bytes_get_size(file->content), 0666, error);
 }
 

@@ -124,7 +124,12 @@ static bool check_transactions(Arena *arena, const Workload *workload, const Inp
                                GError **error)
 {
     GPtrArray *reset = actions_statements(arena, workload, workload->reset), *all = arena_list(arena);
+    const SqlStatement *early = sql_left_open(arena, actions_statements(arena, workload, workload->session));
 
+    if (early)
+        return error_at(error, input_place(arena, workload->session, early->line),
+                        "the session's SQL leaves this transaction open\nhint: To undo each execution untimed, use "
+                        "--reset 'ROLLBACK; BEGIN'.");
     g_ptr_array_extend(all, reset, NULL, NULL);
     g_ptr_array_extend(all, work, NULL, NULL);
     const SqlStatement *begin = sql_left_open(arena, all);

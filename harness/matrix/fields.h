@@ -18,6 +18,7 @@ typedef enum {
     FIELD_SQL,      /* InputFile *, from a file or from the text itself */
     FIELD_FILES,    /* a list of InputFile; a folder stands for its patches */
     FIELD_FOLDERS,  /* a list of InputFile, each an archive of a folder */
+    FIELD_SQLS,     /* a list of InputFile, each as for FIELD_SQL; a folder stands for its *.sql files */
     FIELD_WORDS,    /* a list of char */
     FIELD_PAIRS,    /* a list of Pair */
     FIELD_SECTION,  /* a struct, in place */
@@ -43,6 +44,7 @@ typedef struct {
     const char *choices;   /* for completion, with spaces between; may be NULL */
     const char *separator; /* at which a value is cut into a list; may be NULL */
     bool repeats;
+    bool takes_files; /* names of *.sql files that follow its value are further values */
     char letter; /* its short form, or 0 */
 
     /* matrix_flags() sets these. They are zero for a flag that has no key. */

@@ -15,7 +15,7 @@ static Flag *complete(Arena *arena, const FieldSpec *field, FlagScope scope, con
     flag->key = key;
     flag->is_path = field->type == FIELD_PATH || field->type == FIELD_FILE || field->type == FIELD_FILES ||
                     field->type == FIELD_FOLDERS;
-    flag->is_sql = field->type == FIELD_SQL;
+    flag->is_sql = field->type == FIELD_SQL || field->type == FIELD_SQLS;
     return flag;
 }
 

@@ -8,6 +8,8 @@
 #include "harness/base/text.h"
 #include "harness/http/http.h"
 #include "harness/matrix/folder.h"
+#include "harness/matrix/joined.h"
+#include "harness/matrix/matrix.h"
 #include "harness/matrix/series.h"
 
 static const InputFile *find_file(const GPtrArray *files, const char *path)
@@ -79,9 +81,9 @@ static InputFile *load_with(Binder *binder, const char *origin, const char *plac
     return file;
 }
 
-static InputFile *load(Binder *binder, const char *origin, const char *place, GError **error)
+InputFile *bind_path(Binder *binder, const char *origin, const char *path, GError **error)
 {
-    return load_with(binder, origin, place, read_place, error);
+    return load_with(binder, origin, path, read_place, error);
 }
 
 InputFile *bind_folder(Binder *binder, Node *node, GError **error)
@@ -90,28 +92,26 @@ InputFile *bind_folder(Binder *binder, Node *node, GError **error)
     return load_with(binder, node->origin, node->text, folder_archive, error);
 }
 
+bool bind_has_file(const Binder *binder, const char *path)
+{
+    return binder->known ? find_file(binder->known, path) != NULL : g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
 InputFile *bind_sql(Binder *binder, Node *node, GError **error)
 {
     static const char file_name[] = "^[^\\s;()'\"]*[/.][^\\s;()'\"]*$|^[^\\n;']*\\.p?sql$";
     g_autofree char *path = files_resolve(node->text, binder->folder);
 
     if (g_regex_match_simple(file_name, node->text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
-        (strcmp(node->text, RESET_DATA) != 0 &&
-         (binder->known ? find_file(binder->known, path) != NULL : g_file_test(path, G_FILE_TEST_IS_REGULAR))))
+        (strcmp(node->text, RESET_DATA) != 0 && bind_has_file(binder, path)))
         return bind_file(binder, node, error);
-    InputFile *file = ARENA_NEW(binder->arena, InputFile, 1);
-
-    file->origin = node->origin;
-    file->content =
-        arena_own(binder->arena, g_bytes_new(node->text, strlen(node->text)), (GDestroyNotify)g_bytes_unref);
-    file->sha256 = arena_take(binder->arena, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content));
-    return file;
+    return input_of_text(binder->arena, node->origin, node->text);
 }
 
 InputFile *bind_file(Binder *binder, Node *node, GError **error)
 {
     node->text = arena_take(binder->arena, files_resolve(node->text, binder->folder));
-    return load(binder, node->origin, node->text, error);
+    return bind_path(binder, node->origin, node->text, error);
 }
 
 /* The names (char) in a folder. NULL if it cannot be read. */
@@ -123,6 +123,57 @@ static GPtrArray *list_folder(Arena *arena, const char *path)
     for (const char *name; folder && (name = g_dir_read_name(folder));)
         g_ptr_array_add(names, arena_copy(arena, name));
     return names;
+}
+
+/* The names (char) in a folder, or of its stored files. NULL if it is no folder. */
+static GPtrArray *names_in(const Binder *binder, const char *path)
+{
+    GPtrArray *names = binder->known ? NULL : list_folder(binder->arena, path);
+
+    EACH (InputFile, file, binder->known) {
+        g_autofree char *folder = g_path_get_dirname(file->path);
+
+        if (strcmp(folder, path) != 0)
+            continue;
+        names = names ? names : arena_list(binder->arena);
+        g_ptr_array_add(names, arena_take(binder->arena, g_path_get_basename(file->path)));
+    }
+    return names;
+}
+
+static int naturally(const void *a, const void *b)
+{
+    int order = series_compare_naturally(*(char *const *)a, *(char *const *)b);
+
+    return order ? order : strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool bind_sql_files(Binder *binder, Node *node, GPtrArray *files, GError **error)
+{
+    Arena *arena = binder->arena;
+    const char *path = arena_take(arena, files_resolve(node->text, binder->folder));
+    GPtrArray *names = names_in(binder, path);
+    guint before = files->len;
+
+    if (!names) {
+        InputFile *file = bind_sql(binder, node, error);
+
+        if (file)
+            g_ptr_array_add(files, file);
+        return file;
+    }
+    node->text = path;
+    g_ptr_array_sort(names, naturally);
+    EACH (char, name, names) {
+        if (*name == '.' || !matrix_is_sql_file(name))
+            continue;
+        InputFile *file = bind_path(binder, node->origin, arena_take(arena, g_build_filename(path, name, NULL)), error);
+
+        if (!file)
+            return false;
+        g_ptr_array_add(files, file);
+    }
+    return files->len > before || error_at(error, node->origin, "folder %s has no *.sql file", path);
 }
 
 /* The names of a folder's series. Unless quilt's file lists them, `all` is set to those of all its files. */
@@ -169,7 +220,7 @@ static bool add_folder(Binder *binder, const char *origin, const char *path, GPt
     int first = list_length(files);
 
     EACH (char, name, names) {
-        InputFile *file = load(binder, origin, arena_take(arena, g_canonicalize_filename(name, path)), error);
+        InputFile *file = bind_path(binder, origin, arena_take(arena, g_canonicalize_filename(name, path)), error);
 
         if (!file)
             return false;
@@ -196,7 +247,7 @@ static bool add_patch(Binder *binder, const Node *item, GPtrArray *files, GError
     if (place[0] == '/' && !binder->known && g_file_test(place, G_FILE_TEST_IS_DIR))
         return add_folder(binder, item->origin, place, files, error);
 
-    InputFile *file = load(binder, item->origin, place, error);
+    InputFile *file = bind_path(binder, item->origin, place, error);
 
     if (file)
         g_ptr_array_add(files, file);

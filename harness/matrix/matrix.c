@@ -83,6 +83,11 @@ const char *matrix_absolute(Arena *arena, const char *path)
     return !path || matrix_is_url(path) ? path : arena_take(arena, files_resolve(path, NULL));
 }
 
+bool matrix_is_sql_file(const char *name)
+{
+    return g_regex_match_simple("\\.p?sql$", name, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
 const Driver *matrix_driver(const Node *workload)
 {
     for (const Driver *const *driver = drivers; *driver; driver++) {

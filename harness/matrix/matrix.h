@@ -56,3 +56,9 @@ char *matrix_schema(void);
 
 /* The driver whose name is a key of this workload in a document, or else pgbench. */
 const struct Driver *matrix_driver(const Node *workload);
+
+/* By its name. */
+bool matrix_is_sql_file(const char *name);
+
+/* The rows of a suite of this name are named by their queries alone. */
+#define PLAIN_SUITE "queries"

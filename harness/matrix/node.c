@@ -138,3 +138,12 @@ char *node_to_folded_yaml(const Node *root, int width)
     yaml_emitter_delete(&emitter);
     return g_string_free(text, FALSE);
 }
+
+bool node_has_text(const Node *node, const char *text)
+{
+    EACH (Node, child, node->children) {
+        if (node_has_text(child, text))
+            return true;
+    }
+    return g_strcmp0(node->text, text) == 0;
+}

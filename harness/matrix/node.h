@@ -43,3 +43,6 @@ void node_wrap(Arena *arena, Node *node, const char *name);
 
 /* Gives every scalar that says `from` the text `to`. */
 void node_replace_text(Node *root, const char *from, const char *to);
+
+/* Whether it, or any scalar below it, says this. */
+bool node_has_text(const Node *node, const char *text);

@@ -51,8 +51,7 @@ int series_read_subject(const char *data, gsize size, int *total)
     return number ? (int)g_ascii_strtoll(number, NULL, 10) : 0;
 }
 
-/* Runs of digits compare as numbers. */
-static int compare_naturally(const char *a, const char *b)
+int series_compare_naturally(const char *a, const char *b)
 {
     while (*a && *b) {
         size_t na = 1, nb = 1;
@@ -74,9 +73,9 @@ static int compare_naturally(const char *a, const char *b)
 static int in_order(const void *left, const void *right)
 {
     const Member *a = *(Member *const *)left, *b = *(Member *const *)right;
-    int order = compare_naturally(or_empty(a->number), or_empty(b->number));
+    int order = series_compare_naturally(or_empty(a->number), or_empty(b->number));
 
-    return order ? order : compare_naturally(a->name, b->name);
+    return order ? order : series_compare_naturally(a->name, b->name);
 }
 
 static const char *capture(Arena *arena, const GMatchInfo *match, int group, const char *fallback)
@@ -123,13 +122,13 @@ static GPtrArray *newest_members(Arena *arena, const GPtrArray *names, GPtrArray
         Member *member = read_name(arena, name);
         const char *other = g_hash_table_lookup(newest, member->family);
 
-        if (!other || compare_naturally(member->version, other) > 0)
+        if (!other || series_compare_naturally(member->version, other) > 0)
             g_hash_table_insert(newest, (void *)member->family, (void *)member->version);
         g_ptr_array_add(all, member);
     }
     g_ptr_array_sort(all, in_order);
     EACH (Member, member, all) {
-        if (compare_naturally(member->version, g_hash_table_lookup(newest, member->family)) == 0)
+        if (series_compare_naturally(member->version, g_hash_table_lookup(newest, member->family)) == 0)
             g_ptr_array_add(members, member);
         else
             g_ptr_array_add(left_out, (void *)member->name);
@@ -210,7 +209,7 @@ static bool check_order(const char *where, const GPtrArray *members, GError **er
     for (int i = 1; i < list_length(members); i++) {
         const Member *a = list_at(members, i - 1), *b = list_at(members, i);
         bool tie =
-            a->number && b->number ? compare_naturally(a->number, b->number) == 0 : strcmp(a->name, b->name) == 0;
+            a->number && b->number ? series_compare_naturally(a->number, b->number) == 0 : strcmp(a->name, b->name) == 0;
 
         if (tie || !a->number != !b->number)
             return error_at(error, where,

@@ -60,3 +60,6 @@ const char *series_find_older(Arena *arena, const GPtrArray *names);
 
 /* The names (char) in quilt's file "series", which starts messages as `where`. */
 GPtrArray *series_read_quilt(Arena *arena, const char *where, GBytes *content, GError **error);
+
+/* As strcmp(), but runs of digits compare as numbers. */
+int series_compare_naturally(const char *a, const char *b);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/load/load.h"
+#include "harness/load/setup.h"
 #include "harness/load/sql_text.h"
 #include "harness/matrix/bind.h"
 
@@ -37,6 +38,7 @@ bool variables_in_work(const Workload *workload, const char *name)
             return true;
     }
     return file_uses(workload->statement, name, false) || file_uses(workload->reset, name, false) ||
+           file_uses(workload->session, name, false) ||
            load_scripts_match(workload, pattern);
 }
 
@@ -47,12 +49,11 @@ bool variables_in_workload(const Workload *workload, const char *name)
 
 static bool check_file(Arena *arena, const Workload *workload, const InputFile *file, GError **error)
 {
-    const char *text = input_text(arena, file), *origin = file->path ? file->path : file->origin;
-    const GPtrArray *statements = text ? sql_split(arena, origin, text, workload->variables, error) : NULL;
-
-    if (!text)
-        return error_at(error, file->origin, "%s is not a text file", origin);
-    return statements && (statements->len || error_at(error, origin, "there is no SQL statement in it"));
+    EACH (Pair, variable, file ? workload->variables : NULL) {
+        if (file_uses(file, variable->name, true) && !sql_check_bare(input_place(arena, file, 0), variable, error))
+            return false;
+    }
+    return true;
 }
 
 static bool check_variable(const Workload *workload, const Pair *variable, GError **error)
@@ -83,8 +84,8 @@ bool check_sql(const Matrix *matrix, GError **error)
             g_autoptr(Arena) arena = arena_new();
             const Workload *own = workload_for(arena, workload, variant);
 
-            if ((own->statement && !check_file(arena, own, own->statement, error)) ||
-                (own->reset && !check_file(arena, own, own->reset, error)))
+            if (!check_file(arena, own, own->statement, error) || !check_file(arena, own, own->reset, error) ||
+                !check_file(arena, own, own->session, error))
                 return false;
         }
     }

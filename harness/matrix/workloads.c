@@ -54,6 +54,7 @@ static bool check_keys(const Matrix *matrix, const Workload *workload, const Nod
         {!workload->kind->one_task || replayed, "reset", "a statement or a command that is timed itself"},
         {!workload->command->len || !workload->kind->one_task || replayed, "before", "a command that is timed itself"},
         {!workload->kind->one_task, "cold sizes", "a statement, a command, a replica that catches up, or a recovery"},
+        {!workload->statement, "session timed only", "a statement"},
         {!workload->statement || replayed || workload->fresh, "planning", "a statement that is repeated on one server"},
         {!workload->kind->has_clients, "threads rate connect background exceeds_buffers", "a loop of transactions"},
         {!pgbench, "arguments max_tries", "pgbench"},
@@ -131,7 +132,7 @@ static bool split_commands(Arena *arena, Workload *workload, GError **error)
     return workload->command;
 }
 
-static bool times_vacuum(Arena *arena, const Workload *workload)
+bool times_vacuum(Arena *arena, const Workload *workload)
 {
     EACH (SqlStatement, statement, actions_statements(arena, workload, workload->statement)) {
         if (strcmp(statement->keyword, "VACUUM") == 0)
@@ -163,20 +164,22 @@ static void derive(Arena *arena, const Matrix *matrix, Workload *workload, const
     workload->kind = kind_of_work(workload);
     workload->fresh = resets_data || workload->cold || replica_is_timed(workload);
     workload->reset = resets_data ? NULL : workload->reset;
-    workload->planning |= workload->statement && !workload->fresh && matrix->metric &&
+    workload->planning |= workload->statements->len && !workload->fresh && matrix->metric &&
                           metric_info[metric_find(matrix->metric)].needs == NEEDS_PLANNING;
-    if (!node_get(node, "vacuum"))
-        workload->vacuum = !times_vacuum(arena, workload);
 }
 
-static bool check_workload(const Binder *binder, const Matrix *matrix, Workload *workload, GError **error)
+static bool check_workload(Binder *binder, const Matrix *matrix, Workload *workload, GError **error)
 {
     const Background *background = &workload->background;
-    const Node *node = node_get(node_get(matrix->document, "workloads"), workload->name);
+    Node *node = node_get(node_get(matrix->document, "workloads"), workload->name);
 
     if (!split_commands(binder->arena, workload, error))
         return false;
     derive(binder->arena, matrix, workload, node);
+    if (!read_sql(binder, matrix, workload, node, error))
+        return false;
+    if (!node_get(node, "vacuum"))
+        workload->vacuum = !times_vacuum(binder->arena, workload);
     if (!binder->stored && !check_load(matrix, workload, node, error))
         return false;
     workload->background.clients = background->script ? MAX(background->clients, 1) : 0;
@@ -195,7 +198,7 @@ static bool check_workload(const Binder *binder, const Matrix *matrix, Workload 
     return check_settings(binder, workload->settings, error);
 }
 
-bool check_workloads(const Binder *binder, Matrix *matrix, GError **error)
+bool check_workloads(Binder *binder, Matrix *matrix, GError **error)
 {
     EACH (Workload, workload, matrix->workloads) {
         if (!check_workload(binder, matrix, workload, error))

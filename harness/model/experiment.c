@@ -35,6 +35,7 @@ Experiment *experiment_new(void)
         .builds = arena_list(arena),
         .blocks = arena_list(arena),
         .trials = arena_list(arena),
+        .trials_by_cell = arena_list(arena),
         .decisions = arena_list(arena),
         .provenances = arena_list(arena),
         .reaches = arena_list(arena),
@@ -104,7 +105,11 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
     g_assert(trial->block >= 0 && trial->block < list_length(experiment->blocks));
     g_assert(trial->variant >= 0 && trial->variant < list_length(experiment->variants));
     Trial *copy = append(experiment, experiment->trials, trial, sizeof *trial);
+    int cell = ((const Block *)list_at(experiment->blocks, trial->block))->cell;
 
+    while (list_length(experiment->trials_by_cell) <= cell)
+        g_ptr_array_add(experiment->trials_by_cell, arena_list(experiment->arena));
+    g_ptr_array_add(list_at(experiment->trials_by_cell, cell), copy);
     copy->error = arena_copy(experiment->arena, trial->error);
     copy->settings = arena_copy(experiment->arena, trial->settings);
     copy->answer = arena_copy(experiment->arena, trial->answer);
@@ -116,6 +121,11 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
     if (trial->probes)
         arena_own(experiment->arena, g_array_ref(trial->probes), (GDestroyNotify)g_array_unref);
     return copy;
+}
+
+const GPtrArray *experiment_cell_trials(const Experiment *experiment, const Cell *cell)
+{
+    return cell->index < list_length(experiment->trials_by_cell) ? list_at(experiment->trials_by_cell, cell->index) : NULL;
 }
 
 void experiment_add_decision(Experiment *experiment, const char *host, DecisionKind kind, const char *detail)
@@ -167,9 +177,8 @@ const Cell *experiment_cell_of(const Experiment *experiment, const Trial *trial)
 const Trial *experiment_explaining_trial(const Experiment *experiment, const Cell *cell, const Variant *variant,
                                          bool traced)
 {
-    EACH (Trial, trial, experiment->trials) {
-        if (trial->variant == variant->index && (traced ? trial->trace : trial->call_graph) && trial_is_ok(trial) &&
-            experiment_cell_of(experiment, trial) == cell)
+    EACH (Trial, trial, experiment_cell_trials(experiment, cell)) {
+        if (trial->variant == variant->index && (traced ? trial->trace : trial->call_graph) && trial_is_ok(trial))
             return trial;
     }
     return NULL;
@@ -212,7 +221,7 @@ const char *experiment_decision(const Experiment *experiment, const char *host, 
 GPtrArray *experiment_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant)
 {
     const Matrix *matrix = experiment->matrix;
-    const Workload *workload = named_find(matrix->workloads, cell->workload);
+    const Workload *workload = matrix_workload(matrix, cell->workload);
     const GPtrArray *layers[] = {matrix->settings, workload->settings, variant ? variant->spec->settings : NULL};
     GPtrArray *settings = arena_list(arena);
     int most = 0;
@@ -340,7 +349,7 @@ const Cell *experiment_find_cell(const Experiment *experiment, const Cell *like)
 
 const Workload *experiment_workload(const Experiment *experiment, const Cell *cell)
 {
-    return named_find(experiment->matrix->workloads, cell->workload);
+    return matrix_workload(experiment->matrix, cell->workload);
 }
 
 Metric experiment_cell_metric(const Experiment *experiment, const Cell *cell, Metric metric)

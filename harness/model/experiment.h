@@ -136,6 +136,7 @@ typedef struct {
     bool unpaired;   /* imported without blocks */
     GPtrArray *axes; /* Constant: what is tuned, each with its present value among its values, in the grid's order */
     GPtrArray *variants, *cells, *machines, *builds, *blocks, *trials, *decisions;
+    GPtrArray *trials_by_cell; /* read it with experiment_cell_trials() */
     GPtrArray *provenances, *reaches, *uncompiled; /* see provenance.h, reach.h and uncompiled.h */
     bool explaining; /* "pgjoust explain" runs it, so a count may take its time. It is not stored. */
 } Experiment;
@@ -158,6 +159,9 @@ Trial trial_empty(void);
 
 /* Copies the trial's strings, and takes a reference to its probes. */
 Trial *experiment_add_trial(Experiment *experiment, const Trial *trial);
+
+/* The Trials of all its blocks and attempts, in order. NULL if it has none. */
+const GPtrArray *experiment_cell_trials(const Experiment *experiment, const Cell *cell);
 
 /* The variant's first good trial of the cell that has a trace, or else a call graph. NULL if there is none. */
 const Trial *experiment_explaining_trial(const Experiment *experiment, const Cell *cell, const Variant *variant,

@@ -40,6 +40,13 @@ bool matrix_counts(const Matrix *matrix)
     return g_strcmp0(matrix->metric, metric_names[METRIC_INSTRUCTIONS]) == 0;
 }
 
+const char *const timed_names[] = {"each", "together", "all", NULL};
+
+const Workload *matrix_workload(const Matrix *matrix, const char *name)
+{
+    return matrix->workloads_by_name ? g_hash_table_lookup(matrix->workloads_by_name, name) : NULL;
+}
+
 bool matrix_has_loop(const Matrix *matrix)
 {
     EACH (Workload, workload, matrix->workloads) {
@@ -204,6 +211,21 @@ const char *variant_setting(const Matrix *matrix, const Workload *workload, cons
 const char *input_text(Arena *arena, const InputFile *file)
 {
     return arena_take(arena, text_decode(file->content));
+}
+
+const InputPart *input_part(const InputFile *file, int line)
+{
+    int low = 0, high = file->parts ? list_length(file->parts) : 0;
+
+    while (high - low > 1) {
+        int middle = (low + high) / 2;
+
+        if (((const InputPart *)list_at(file->parts, middle))->line <= line)
+            low = middle;
+        else
+            high = middle;
+    }
+    return high ? list_at(file->parts, low) : NULL;
 }
 
 bool constant_number(const char *value, double *number)

@@ -19,6 +19,9 @@ typedef enum { STRATEGY_RACE, STRATEGY_GRID } Strategy;
 typedef enum { REPLICA_NONE, REPLICA_STANDBY, REPLICA_SUBSCRIBER } Replica;
 typedef enum { REPLICATION_CATCH_UP, REPLICATION_STREAMING, REPLICATION_SYNCHRONOUS } Replication;
 
+typedef enum { TIMED_EACH, TIMED_TOGETHER, TIMED_ALL } TimedPart;
+extern const char *const timed_names[];
+
 typedef enum { SWITCH_AUTO, SWITCH_ON, SWITCH_OFF } Switch;
 
 typedef struct {
@@ -32,7 +35,20 @@ typedef struct {
     const char *sha256;
     GBytes *content;
     const char *note; /* what the user should know about how it was chosen, or NULL */
+
+    /* SQL that is put together from the user's files has these. Otherwise they are NULL. */
+    GPtrArray *parts; /* InputPart */
+    GPtrArray *data;  /* InputFile: those that a set-up's \copy reads */
 } InputFile;
+
+/* A piece of such SQL. */
+typedef struct {
+    const char *text;
+    int line; /* on which it starts in the whole */
+    const InputFile *file;
+    int file_line;
+    const InputFile *rows; /* if it is a COPY FROM STDIN for the agent */
+} InputPart;
 
 typedef struct {
     const char *origin;
@@ -87,6 +103,9 @@ typedef struct {
     int from, to;      /* `to` is 0 unless it is a range */
 } VariedValues;
 
+/* A suite of more queries is screened for those that have changed, and its mail shows only those. */
+#define SMALL_SUITE 10
+
 typedef struct {
     const char *origin, *name;
     const struct Driver *driver; /* see harness/load/driver.h */
@@ -96,7 +115,13 @@ typedef struct {
     const char *test; /* what a driver other than pgbench runs; NULL for pgbench */
     InputFile *script;
     GPtrArray *scripts; /* Script; the two above end up here too */
-    InputFile *setup, *statement, *reset;
+    GPtrArray *setups, *statements; /* InputFile: as they were given */
+    const char *folder;
+    TimedPart timed;
+    GPtrArray *only;                        /* char */
+    InputFile *setup;                       /* all that psql runs */
+    InputFile *session, *reset, *statement; /* plain SQL, which the agent runs */
+    const char *making;                     /* the script whose earlier statements make the data, or NULL */
     GPtrArray *command, *arguments, *sizes; /* char */
     GPtrArray *before;                      /* char: whole commands */
     GPtrArray *earlier;                     /* the same, each as a list of its words */
@@ -118,6 +143,13 @@ typedef struct {
     GPtrArray *variables, *settings; /* Pair */
     GPtrArray *varied_settings;      /* char: those that differ between its variants, or within its family */
     GPtrArray *initdb;               /* char */
+
+    /* A suite has `rows` (ScriptRow), and the matrix has a workload for each in its place. Those have the rest. */
+    GPtrArray *rows;
+    const char *suite, *query; /* the names of the suite, with its varied values, and of the row within it */
+    int suite_size;
+    const char *shared_servers; /* rows with the same text here may follow each other on one server; or NULL */
+    bool is_relied_on;          /* later queries of its script would see what it writes */
 } Workload;
 
 typedef struct {
@@ -211,6 +243,7 @@ typedef struct {
 
     Arena *arena;     /* that owns it */
     GPtrArray *files; /* InputFile: all that the above name */
+    GHashTable *workloads_by_name;
     Node *document;   /* what it was made from, with absolute paths and the defaults filled in */
 } Matrix;
 
@@ -222,6 +255,9 @@ void matrix_keep_picks(Matrix *copy, const Matrix *original);
 
 /* Whether its metric is "instructions", so that its trials are counted, and not timed. */
 bool matrix_counts(const Matrix *matrix);
+
+/* NULL if it has none of that name. */
+const Workload *matrix_workload(const Matrix *matrix, const char *name);
 
 /* Whether some workload is a loop of transactions, and so has clients. */
 bool matrix_has_loop(const Matrix *matrix);
@@ -281,6 +317,9 @@ const char *variant_setting(const Matrix *matrix, const Workload *workload, cons
 
 /* The contents of a file of SQL, as text. NULL if it is not text. */
 const char *input_text(Arena *arena, const InputFile *file);
+
+/* The InputPart that has this line of a file's text; NULL if the file has no parts. */
+const InputPart *input_part(const InputFile *file, int line);
 
 /* The number that a constant's value stands for, with any unit of size or time multiplied out. */
 bool constant_number(const char *value, double *number);

@@ -142,6 +142,7 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     F(S, NUMBER, scale, , "of pgbench's tables") \
     F(S, TEXTS, loader, , "a driver and the arguments with which it makes its own tables") \
     F(S, TEXT, setup, , "a script for psql") \
+    F(S, TEXTS, inputs, , "the uploads that it finds as `input-1` and so on") \
     F(S, TEXTS, variables, , "for that, each as `name=value`") \
     F(S, TEXT, after_setup, , "a script that follows it in the same session, and may write `after_setup.out`") \
     F(S, FLAG, vacuum, , "`VACUUM (ANALYZE)` comes last")
@@ -171,6 +172,7 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     F(S, CHOICE, list, ActionList, "when it is played") \
     F(S, CHOICE, verb, ActionVerb, "`measure/actions.h` explains each") \
     F(S, TEXTS, words, , "the SQL, or a program and its arguments") \
+    F(S, TEXT, input, , "the upload that has the rows for a `COPY FROM STDIN`") \
     F(S, NUMBER, answer, , "the number, from 1, under which its result is described; 0 if it is not") \
     F(S, FLAG, deducted, , "its instructions are taken off those of the timed actions that follow")
 
@@ -225,6 +227,11 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     F(S, NUMBER, profile_hz, , "") \
     F(S, NUMBER, profile_samples, , "after so many, the recording ends")
 
+#define ROW_REQUEST(F, S) \
+    F(S, NUMBER, turn_ms, , "in place of the block's") \
+    F(S, NUMBER, warmup_ms, , "the same") \
+    F(S, NUMBER, measure_ms, , "the same")
+
 #define BLOCK_REQUEST(F, S) \
     F(S, TEXTS, steps, , "played in order, each on every side that has not failed") \
     F(S, NUMBER, seed, , "for the order of turns, and for layouts") \
@@ -234,6 +241,7 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     F(S, NUMBER, sample_ms, , "of a side's own time, between two samples") \
     F(S, NUMBER, slices, , "how many parts a loop's counts are given in") \
     F(S, NUMBER, at_once, , "if not 0, the sides take no turns: each plays by itself, and so many at a time") \
+    F(S, RECORDS, later_rows, RowRequest, "each has as many of the sides as the first, and takes over their servers") \
     F(S, RECORDS, sides, SideRequest, "")
 
 #define LOOP_RESULT(F, S) \
@@ -375,7 +383,7 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
 #define BLOCK_RESULT(F, S) \
     F(S, NUMBER, elapsed_ms, , "") \
     F(S, TEXT, step_times, , "a line for each step") \
-    F(S, RECORDS, sides, SideResult, "")
+    F(S, RECORDS, sides, SideResult, "a block that has grown long or large leaves out its last rows")
 
 #define CLEAN_REQUEST(F, S) \
     F(S, NUMBER, limit_mb, , "for the agent's folder") \
@@ -401,6 +409,7 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     R(CandidateRequest, CANDIDATE_REQUEST, "A statement that is tried once, among many in one session.") \
     R(SurveyRequest, SURVEY_REQUEST, "Part of a side that counts lines or candidates.") \
     R(SideRequest, SIDE_REQUEST, "One variant's trial in a block.") \
+    R(RowRequest, ROW_REQUEST, "A query of a suite that follows another in one block.") \
     R(BlockRequest, BLOCK_REQUEST, "The job `block`, which is the only one that measures.") \
     R(LoopResult, LOOP_RESULT, "") \
     R(TurnsResult, TURNS_RESULT, "How well a side kept to its turns.") \
@@ -430,6 +439,9 @@ typedef enum { JOB_BUILD, JOB_DATA, JOB_BLOCK, JOB_CLEAN, N_JOB_KINDS } JobKind;
 /* The probes of a counted side have the instructions of its first executions: this prefix, and a number from 1. */
 #define PROTOCOL_COUNT "instructions:"
 #define PROTOCOL_MOST_COUNTS 8
+
+/* The name of each of a set-up's `inputs`: this prefix, and a number from 1. */
+#define PROTOCOL_INPUT "input-"
 
 /* A line's list of candidates has at most so many. */
 #define PROTOCOL_MOST_PER_LINE 8

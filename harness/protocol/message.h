@@ -33,7 +33,7 @@
 
 #define PROTOCOL_MAX_FRAME ((size_t)8 << 20)
 #define PROTOCOL_MAX_FIELDS 262144
-#define PROTOCOL_MAX_SIDES 16 /* of one block job */
+#define PROTOCOL_MAX_SIDES 16 /* of one block job, at a time */
 #define PROTOCOL_BLOB_CHUNK ((size_t)256 << 10)
 
 /* Both buffers always hold text that ends with a NUL. */

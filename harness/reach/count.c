@@ -75,7 +75,7 @@ static void read_change(Arena *arena, const GPtrArray *tasks, const Matrix *matr
         WorkloadReach *found = ARENA_NEW(arena, WorkloadReach, 1);
         int place = 0;
 
-        found->workload = named_find(matrix->workloads, task->workload);
+        found->workload = matrix_workload(matrix, task->workload);
         found->reach = (Reach){.variant = change->variant,
                                .workload = found->workload->name,
                                .changed_lines = list_length(change->lines),

@@ -1,6 +1,7 @@
 /*
  * Measures one block: in one job if its trials take turns or are counted, and otherwise in a job for each. A job that
- * counts also takes the trials of the next blocks, as far as the host has CPUs to spare. A job's id follows from its
+ * counts also takes the trials of the next blocks, as far as the host has CPUs to spare, and one of a suite takes those of
+ * its other rows. A job's id follows from its
  * place, so a result that was never fetched is found again, and none is stored twice. Trials are paired only if they
  * ran in one job, or on one machine without a long gap; if not, the block starts again as a new attempt.
  */
@@ -57,7 +58,7 @@ static void read_attempt(Attempt *attempt)
         counting_note_changes(attempt->experiment, &attempt->order);
     attempt->last = NULL;
     memset(attempt->measured, 0, sizeof(bool) * attempt->experiment->variants->len);
-    EACH (Trial, trial, attempt->experiment->trials) {
+    EACH (Trial, trial, experiment_cell_trials(attempt->experiment, attempt->cell)) {
         if (trial->block == attempt->block->index && trial->attempt == attempt->block->attempt) {
             attempt->last = trial;
             attempt->measured[trial->variant] = true;
@@ -67,26 +68,35 @@ static void read_attempt(Attempt *attempt)
 
 typedef struct {
     int failures_in_a_row;
-    bool has_settings, fatal;
+    bool has_settings;
 } Record;
 
-/* How a variant has done in this cell; `fatal` is about the whole host. */
+/* How a variant has done in this cell. */
 static Record record_of(const Attempt *attempt, int variant)
 {
     Record record = {0};
     WITH_LOCK(attempt->worker->run);
 
-    EACH (Trial, trial, attempt->experiment->trials) {
-        bool counts = trial->variant == variant && !trial_is_unasked(attempt->experiment, trial);
-        const Cell *cell = counts ? experiment_cell_of(attempt->experiment, trial) : NULL;
-
-        record.fatal |= cell && trial_is_fatal(trial) && strcmp(cell->host, attempt->cell->host) == 0;
-        if (cell == attempt->cell) {
+    EACH (Trial, trial, experiment_cell_trials(attempt->experiment, attempt->cell)) {
+        if (trial->variant == variant && !trial_is_unasked(attempt->experiment, trial)) {
             record.failures_in_a_row = trial_is_ok(trial) ? 0 : record.failures_in_a_row + 1;
             record.has_settings |= trial->settings != NULL;
         }
     }
     return record;
+}
+
+/* In any cell of this host. */
+static bool has_been_fatal(const Attempt *attempt, int variant)
+{
+    WITH_LOCK(attempt->worker->run);
+
+    EACH (Trial, trial, attempt->experiment->trials) {
+        if (trial->variant == variant && trial_is_fatal(trial) && !trial_is_unasked(attempt->experiment, trial) &&
+            strcmp(experiment_cell_of(attempt->experiment, trial)->host, attempt->cell->host) == 0)
+            return true;
+    }
+    return false;
 }
 
 static bool is_wanted(const Attempt *attempt, const Variant *variant)
@@ -97,10 +107,10 @@ static bool is_wanted(const Attempt *attempt, const Variant *variant)
     if (attempt->measured[variant->index] || record.failures_in_a_row >= FAILURES_ENOUGH)
         return false;
     /* A sweep has other entries to spend its time on. */
-    if (attempt->experiment->kind == KIND_ENTRY && record_of(attempt, 1).fatal)
+    if (attempt->experiment->kind == KIND_ENTRY && has_been_fatal(attempt, 1))
         return false;
     if (experiment_is_tuning(attempt->experiment))
-        return variant->point == NO_POINT || !(record.fatal || (build && build->error));
+        return variant->point == NO_POINT || !(has_been_fatal(attempt, variant->index) || (build && build->error));
     return record_of(attempt, 0).failures_in_a_row < FAILURES_ENOUGH;
 }
 
@@ -179,7 +189,7 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const SideResu
 {
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
-    const Workload *workload = named_find(attempt->experiment->matrix->workloads, attempt->cell->workload);
+    const Workload *workload = matrix_workload(attempt->experiment->matrix, attempt->cell->workload);
     TrialResult parsed = trial_result_read(arena, workload_for(arena, workload, variant->spec), side, &attempt->order);
     Trial *trial = &parsed.trial;
     WITH_LOCK(worker->run);
@@ -226,7 +236,7 @@ static bool store_result(Attempt *attempt, int place, const BlockResult *result,
         const SideResult *side = &result->sides.items[i];
         int variant = (int)(side->label % variants->len);
 
-        if (side->label < 0 || (side->label >= variants->len && !attempt->order.method.counted))
+        if (side->label < 0 || (side->label >= variants->len && !is_one_job(attempt)))
             return error_set(error, ERROR_FAILED, "the agent's result names no variant");
         if (side->label / variants->len == place && !attempt->measured[variant] &&
             !store_trial(attempt, list_at(variants, variant), side, i ? NULL : result->step_times,
@@ -352,76 +362,162 @@ static const char *steps_of(const Attempt *attempt)
     return workload->kind->engine->steps(&attempt->order, workload);
 }
 
-/* The open block at this place in the queue, if it is sure to be this worker's and is ready to run. */
-static Block *peek_block(Worker *worker, guint place)
-{
-    const Experiment *experiment = worker->run->experiment;
-    WITH_LOCK(worker->run);
-    Block *block = worker->queue->host->urls->len == 1 ? g_queue_peek_nth(&worker->queue->open, place) : NULL;
-
-    return block && experiment_has_method(experiment, list_at(experiment->cells, block->cell)) ? block : NULL;
-}
+/* The blocks that share one job, and their sides. */
+typedef struct {
+    Arena *arena;
+    GPtrArray *attempts; /* Attempt: the one that is being run, and then its companions */
+    GArray *sides;       /* SideOrder */
+    int width;           /* the first one's sides */
+    size_t size;         /* for cell_can_follow() */
+} Company;
 
 /*
- * Adds the next open blocks to a job that counts, until it has a side for each CPU. They stay in the queue, and have
- * nothing left to do when they are taken from it.
+ * Takes a block that may join from the queue, so that no other worker gets it meanwhile. A job that counts takes the
+ * next one, unless a pool has other machines for that. Rows share a job only if their blocks have the same number, so
+ * blocks of different numbers stay independent.
  */
-static bool add_companions(Arena *arena, GPtrArray *attempts, SideOrder *sides, int *count, GError **error)
+static Block *take_companion(Company *company)
 {
-    const Attempt *first = list_at(attempts, 0);
-    Worker *worker = first->worker;
-    int room = worker_counts_at_once(worker, first->cell);
+    const Attempt *first = list_at(company->attempts, 0);
+    HostQueue *queue = first->worker->queue;
+    WITH_LOCK(first->worker->run);
 
-    for (Block *block; (block = peek_block(worker, attempts->len - 1));) {
-        Attempt *next = ARENA_NEW(arena, Attempt, 1);
+    for (GList *link = queue->open.head; link; link = link->next) {
+        Block *block = link->data;
+        const Cell *cell = list_at(first->experiment->cells, block->cell);
+        bool ready = experiment_has_method(first->experiment, cell);
 
-        *next = (Attempt){.worker = worker,
+        if (first->order.method.counted && (!ready || queue->host->urls->len > 1))
+            return NULL;
+        if (!first->order.method.counted && block->group != first->block->group)
+            return NULL;
+        if (first->order.method.counted ||
+            (ready && block->number == first->block->number && block->purpose == first->block->purpose &&
+             cell_can_follow(first->experiment, first->cell, cell, company->width, &company->size))) {
+            g_queue_delete_link(&queue->open, link);
+            queue->taken++;
+            return block;
+        }
+    }
+    return NULL;
+}
+
+/* A block that has been measured has nothing left to do when it is taken again, but to be checked. */
+static void return_companions(const Company *company)
+{
+    Worker *worker = ((const Attempt *)list_at(company->attempts, 0))->worker;
+    WITH_LOCK(worker->run);
+
+    for (int i = list_length(company->attempts) - 1; i > 0; i--) {
+        g_queue_push_head(&worker->queue->open, ((const Attempt *)list_at(company->attempts, i))->block);
+        worker->queue->taken--;
+    }
+}
+
+static void add_side(Company *company, const Attempt *attempt, SideOrder side)
+{
+    side.order = &attempt->order;
+    side.block = list_length(company->attempts) - 1;
+    g_array_append_val(company->sides, side);
+}
+
+/* A row takes over the first one's servers, so it must want the same variants. */
+static void add_row(Company *company, const Attempt *next)
+{
+    SideOrder *own = ARENA_NEW(company->arena, SideOrder, next->block->size);
+    bool fits = !next->last && next->order.method.kind == METHOD_TURNS && choose_sides(next, NULL, own) == company->width;
+
+    for (int i = 0; i < company->width; i++) {
+        const Variant *variant = g_array_index(company->sides, SideOrder, i).variant;
+
+        fits &= block_has(next->block, variant->index) && is_wanted(next, variant);
+    }
+    for (int i = 0; fits && i < company->width * company->width; i++) {
+        if (own[i % company->width].variant == g_array_index(company->sides, SideOrder, i / company->width).variant)
+            add_side(company, next, own[i % company->width]);
+    }
+}
+
+/* A job that counts takes more blocks until it has a side for each CPU. Sets `room` to 0 when it is full. */
+static bool add_counted(Company *company, Attempt *next, int *room, GError **error)
+{
+    const Attempt *first = list_at(company->attempts, 0);
+    SideOrder *own = ARENA_NEW(company->arena, SideOrder, next->block->size);
+
+    *room = MIN(*room, worker_counts_at_once(first->worker, next->cell));
+    if ((int)company->sides->len + next->block->size > *room || !next->order.method.counted || next->last ||
+        strcmp(steps_of(next), steps_of(first)) != 0) {
+        *room = 0;
+        return true;
+    }
+    if (!prepare(next, error))
+        return false;
+    for (int i = 0, count = choose_sides(next, NULL, own); i < count; i++) {
+        own[i].with_settings &= next->cell != first->cell;
+        add_side(company, next, own[i]);
+    }
+    return true;
+}
+
+static bool add_companions(Company *company, GError **error)
+{
+    const Attempt *first = list_at(company->attempts, 0);
+    bool counted = first->order.method.counted;
+    int room = counted ? worker_counts_at_once(first->worker, first->cell)
+                       : first->order.method.kind == METHOD_TURNS && experiment_workload(first->experiment, first->cell)->shared_servers;
+
+    for (Block *block; room > 0 && (block = take_companion(company));) {
+        Attempt *next = ARENA_NEW(company->arena, Attempt, 1);
+
+        *next = (Attempt){.worker = first->worker,
                           .experiment = first->experiment,
                           .block = block,
-                          .measured = ARENA_NEW(arena, bool, first->experiment->variants->len)};
+                          .measured = ARENA_NEW(company->arena, bool, first->experiment->variants->len)};
+        g_ptr_array_add(company->attempts, next);
         read_attempt(next);
-        room = MIN(room, worker_counts_at_once(worker, next->cell));
-        if (*count + block->size > room || !next->order.method.counted || next->last ||
-            strcmp(steps_of(next), steps_of(first)) != 0)
-            break;
-        if (!prepare(next, error))
+        if (!counted)
+            add_row(company, next);
+        else if (!add_counted(company, next, &room, error))
             return false;
-        for (int end = *count + choose_sides(next, NULL, sides + *count); *count < end; ++*count) {
-            sides[*count].order = &next->order;
-            sides[*count].block = list_length(attempts);
-            sides[*count].with_settings &= next->cell != first->cell;
-        }
-        g_ptr_array_add(attempts, next);
     }
     return true;
 }
 
 /* A link may stall before the job or after it, so each end of a gap is taken at its worst. */
-static bool measure(Attempt *attempt, const Variant *variant, GError **error)
+static bool submit(const Company *company, const Variant *variant, GError **error)
 {
+    Attempt *attempt = list_at(company->attempts, 0);
     Worker *worker = attempt->worker;
-    g_autoptr(Arena) arena = arena_new();
-    const char *id = arena_take(arena, job_id(attempt, variant));
-    const char *doing = describe(arena, attempt, is_one_job(attempt) ? NULL : variant);
-    SideOrder *sides = ARENA_NEW(arena, SideOrder, MAX(attempt->block->size, PROTOCOL_MAX_SIDES));
-    GPtrArray *attempts = arena_list_of(arena, attempt);
-    int count = choose_sides(attempt, variant, sides);
+    const char *id = arena_take(company->arena, job_id(attempt, variant));
+    const char *doing = describe(company->arena, attempt, is_one_job(attempt) ? NULL : variant);
+    double sent = clock_epoch();
     BlockResult result;
 
-    if (attempt->order.method.counted && !add_companions(arena, attempts, sides, &count, error))
-        return false;
-    double sent = clock_epoch();
-
-    if (!block_submit(worker, arena, id, &attempt->order, sides, count, doing, &result, error))
+    if (!block_submit(worker, company->arena, id, &attempt->order, (SideOrder *)(void *)company->sides->data,
+                      (int)company->sides->len, doing, &result, error))
         return false;
     double seconds = seconds_of(&result);
     bool paired = follows(attempt, clock_epoch() - seconds);
 
-    for (int i = 0; i < list_length(attempts); i++) {
-        if (!store_result(list_at(attempts, i), i, &result, fmin(sent + seconds, clock_epoch()), error))
+    for (int i = 0; i < list_length(company->attempts); i++) {
+        if (!store_result(list_at(company->attempts, i), i, &result, fmin(sent + seconds, clock_epoch()), error))
             return false;
     }
     return (paired || start_again(attempt, error)) && client_forget_job(worker->client, id, error);
+}
+
+static bool measure(Attempt *attempt, const Variant *variant, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GArray) sides = g_array_new(FALSE, FALSE, sizeof(SideOrder));
+    SideOrder *own = ARENA_NEW(arena, SideOrder, attempt->block->size);
+    Company company = {.arena = arena, .attempts = arena_list_of(arena, attempt), .sides = sides, .width = choose_sides(attempt, variant, own)};
+
+    g_array_append_vals(sides, own, (guint)company.width);
+    bool ok = add_companions(&company, error) && submit(&company, variant, error);
+
+    return_companions(&company);
+    return ok;
 }
 
 static bool complete(Attempt *attempt, GError **error)

@@ -24,13 +24,15 @@ static const char *const data_settings[] = {"wal_level",
                                             "search_path",
                                             NULL};
 
-/* psql gets the file as it is, unless that is in UTF-16. Workloads share data if only other variables differ. */
+/* Workloads share data if only other variables differ. */
 static void add_setup(Arena *arena, const Workload *workload, DataRequest *request)
 {
-    const char *raw = request_file_text(arena, workload->setup), *text = input_text(arena, workload->setup);
-    GPtrArray *variables = arena_list(arena), *texts = arena_list(arena);
+    GPtrArray *variables = arena_list(arena), *texts = arena_list(arena), *inputs = arena_list(arena);
 
-    request->setup = text && strlen(raw) < g_bytes_get_size(workload->setup->content) ? text : raw;
+    request->setup = request_file_text(arena, workload->setup);
+    EACH (InputFile, data, workload->setup->data)
+        g_ptr_array_add(inputs, (void *)data->sha256);
+    request->inputs = texts_of(inputs);
     EACH (Pair, variable, workload->variables) {
         if (workload->test || !variables_in_setup(workload, variable->name))
             continue;
@@ -137,8 +139,11 @@ static bool refuse_setup(const Workload *workload, const Variant *maker, const L
         g_match_info_fetch_pos(match, 0, &start, NULL);
     char *rest = g_strchomp(output + start);
     int line = g_str_has_prefix(rest, mark) ? (int)g_ascii_strtoll(rest + strlen(mark), &rest, 10) : 0;
-    g_autofree char *place = workload->setup->path && line ? g_strdup_printf("%s:%d", workload->setup->path, line)
-                                                           : g_strdup(workload->setup->origin);
+    const InputPart *part = input_part(workload->setup, line);
+
+    line = line ? part->file_line + line - part->line : 0;
+    g_autofree char *place = part->file->path && line ? g_strdup_printf("%s:%d", part->file->path, line)
+                                                      : g_strdup(part->file->origin);
     g_autofree char *where = line ? g_strdup_printf(", in the statement that ends on line %d", line) : g_strdup("");
 
     return error_at(error, place, "variant \"%s\" could not make the data of workload \"%s\", at step \"setup\"%s\n%s",
@@ -152,8 +157,9 @@ static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, co
     g_autoptr(Arena) arena = arena_new();
     DataResult result;
     double start = clock_seconds();
+    const InputFile *setup = experiment_workload(worker->run->experiment, cell)->setup;
 
-    if (!worker_job(worker, arena, JOB_DATA, request, doing, &result, error))
+    if (!worker_upload(worker, setup ? setup->data : NULL, error) || !worker_job(worker, arena, JOB_DATA, request, doing, &result, error))
         return false;
     const char *step = or_empty(result.logs.step);
 
@@ -188,7 +194,7 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
     const Variant *baseline = list_at(experiment->variants, 0);
     bool own = experiment->matrix->data == DATA_OWN;
     g_autoptr(Arena) arena = arena_new();
-    DataRequest request = describe_contents(arena, named_find(experiment->matrix->workloads, cell->workload), cell);
+    DataRequest request = describe_contents(arena, matrix_workload(experiment->matrix, cell->workload), cell);
     const GPtrArray *settings = settings_of(arena, worker, cell, maker);
     const char *usual = arena_take(
         arena, data_key(worker, &request, baseline, settings_of(arena, worker, cell, baseline), own, (Trust){0}));
@@ -289,7 +295,7 @@ bool prepare_trial(Worker *worker, Arena *arena, const Cell *cell, const Variant
         return false;
     const DataSize *data = g_hash_table_lookup(worker->data_sets, key);
     const Matrix *matrix = worker->run->experiment->matrix;
-    const Workload *workload = named_find(matrix->workloads, cell->workload);
+    const Workload *workload = matrix_workload(matrix, cell->workload);
 
     if (workload->setup && (!setup_check(matrix, workload, data->after_setup, error) ||
                             !work_settings_check_objects(workload, data->after_setup, error)))

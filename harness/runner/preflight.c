@@ -181,7 +181,7 @@ bool preflight_matrix(const Matrix *matrix, const GPtrArray *facts, GError **err
 
 static bool check_connections(const Experiment *experiment, const Cell *cell, GError **error)
 {
-    const Workload *workload = named_find(experiment->matrix->workloads, cell->workload);
+    const Workload *workload = matrix_workload(experiment->matrix, cell->workload);
     int needed = cell->clients + workload->background.clients + SPARE_CONNECTIONS;
     g_autoptr(Arena) arena = arena_new();
 

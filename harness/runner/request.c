@@ -79,7 +79,7 @@ void request_add_load(Arena *arena, SideRequest *side, const TrialOrder *order, 
                       bool with_settings)
 {
     const Matrix *matrix = order->matrix;
-    const Workload *workload = workload_for(arena, named_find(matrix->workloads, order->cell->workload), variant->spec);
+    const Workload *workload = workload_for(arena, matrix_workload(matrix, order->cell->workload), variant->spec);
     bool probed = order->aim == AIM_PILOT || (matrix->probes && !variant->spec->bare);
     GPtrArray *scripts = arena_list(arena);
     Load load = order_load(order, workload);

@@ -100,6 +100,9 @@ JobOrder worker_order(const Worker *worker, JobKind kind, const void *request, c
 bool worker_job(Worker *worker, Arena *arena, JobKind kind, const void *request, const char *doing, void *result,
                 GError **error);
 
+/* Sends the files (InputFile) that the host lacks. Each is then known there by its hash. */
+bool worker_upload(Worker *worker, const GPtrArray *files, GError **error);
+
 /* If a step has hung: a "detail:" and a "hint:" line, each after a newline. The caller frees it. */
 char *worker_explain_hang(const Hang *hang);
 
@@ -135,9 +138,15 @@ typedef struct {
 /*
  * The one function that submits a block, whatever its aim and its method. It prepares what each side lacks. The result
  * has a side for each that was ordered. `id` may be NULL, as in a JobOrder.
+ *
+ * Sides of other blocks are played at the same time if they are counted. Otherwise they are later rows of a suite, with
+ * the first row's variants in its order, and the result may lack the last of those rows.
  */
 bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder *order, SideOrder *sides, int count,
                   const char *doing, BlockResult *result, GError **error);
+
+/* Whether a cell can follow the first in one job, on its servers. If so, it adds to `size`, which starts as 0. */
+bool cell_can_follow(const Experiment *experiment, const Cell *first, const Cell *cell, int variants, size_t *size);
 
 /* How many sides of such trials the worker's machine can count at the same time. */
 int worker_counts_at_once(const Worker *worker, const Cell *cell);

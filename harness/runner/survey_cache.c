@@ -30,7 +30,7 @@ const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workloa
     const InputFile *files[] = {workload->setup, workload->statement, workload->reset};
 
     for (const char *const *key =
-             (const char *const[]){"about", "releases", "sweep", "variables", "setup", "statement", "reset", NULL};
+             (const char *const[]){"about", "releases", "sweep", "variables", "setup", "statement", "reset", "session", "timed", "only", "folder", NULL};
          *key; key++)
         node_remove(node, *key);
     add_text(sum, arena_take(arena, node_to_yaml(node)));
@@ -40,6 +40,8 @@ const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workloa
         add_text(sum, arena_take(arena, pairs_format(*pairs, "\n")));
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         add_text(sum, files[i] ? files[i]->sha256 : workload->fresh ? "fresh" : "");
+    if (workload->session)
+        add_text(sum, workload->session->sha256);
     EACH (InputFile, script, load_scripts(arena, workload))
         add_text(sum, script->sha256);
     return arena_copy(arena, g_checksum_get_string(sum));
@@ -59,7 +61,7 @@ static void add_variant(Arena *arena, Message *all, const Matrix *matrix, const 
 const char *survey_cache_key(Arena *arena, const Experiment *experiment, const SurveyTask *task)
 {
     const Matrix *matrix = experiment->matrix;
-    const Workload *workload = named_find(matrix->workloads, task->workload);
+    const Workload *workload = matrix_workload(matrix, task->workload);
     g_auto(Message) all = {0};
     Buffer bytes = {0};
 

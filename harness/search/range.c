@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/load/action.h"
 #include "harness/load/kind.h"
+#include "harness/load/load.h"
 #include "harness/matrix/edit.h"
 #include "harness/matrix/matrix.h"
 #include "harness/matrix/variables.h"
@@ -23,7 +24,7 @@ typedef struct {
     Curve *curve;
 } Ranging;
 
-/* Both sides must run the same SQL, in one session. */
+/* Both sides must run the same SQL, in one session. It must be one row, and send no rows to a COPY. */
 static const VariedValues *searchable_range(const Matrix *matrix, const Workload *workload)
 {
     const VariedValues *range = workload->varied->len == 1 ? list_at(workload->varied, 0) : NULL;
@@ -31,7 +32,7 @@ static const VariedValues *searchable_range(const Matrix *matrix, const Workload
 
     EACH (VariantSpec, variant, matrix->variants)
         alike &= !variant->variables->len;
-    return range && range->to && alike && workload->statement && !workload->replica && !workload->recovery &&
+    return range && range->to && alike && !workload->query && !load_copied_rows(matrix->arena, workload)->len && workload->statement && !workload->replica && !workload->recovery &&
                    !workload->fresh
                ? range
                : NULL;
@@ -72,6 +73,15 @@ static Texts statements_in(Arena *arena, const Workload *workload, const InputFi
     return texts_of(texts);
 }
 
+static const char *opening_of(Arena *arena, const Workload *workload)
+{
+    GPtrArray *texts = arena_list_of(arena, STATEMENT_LIMIT);
+
+    EACH (SqlStatement, statement, actions_statements(arena, workload, workload->session))
+        g_ptr_array_add(texts, (void *)statement->text);
+    return arena_take(arena, text_join(texts, "\n;"));
+}
+
 /* Values share a server unless they decide its data or its settings. */
 static GPtrArray *tasks_for(Arena *arena, const GPtrArray *workloads, const char *over)
 {
@@ -85,7 +95,7 @@ static GPtrArray *tasks_for(Arena *arena, const GPtrArray *workloads, const char
             *task = (SurveyTask){.workload = workload->name, .request.candidates.items = requests};
             g_ptr_array_add(tasks, task);
         }
-        *requests++ = (CandidateRequest){.opening = STATEMENT_LIMIT,
+        *requests++ = (CandidateRequest){.opening = opening_of(arena, workload),
                                          .reset = statements_in(arena, workload, workload->reset),
                                          .statements = statements_in(arena, workload, workload->statement),
                                          .warmed = true};

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/load/sql_shape.h"
 #include "harness/load/sql_token.h"
 
 /* Of a data file. More would only make each set-up slower. */
@@ -246,23 +247,12 @@ const char *step_for_psql(Arena *arena, const Step *step)
     return arena_printf(arena, "%s%s%s\n", step->text, gap, step->generates ? " \\gexec" : ";");
 }
 
-bool script_only_reads(const char *statement)
-{
-    Token token = token_first(statement);
-
-    if (!TOKEN_IS(token, "SELECT", "WITH", "VALUES", "TABLE", "EXPLAIN", "SHOW", "("))
-        return false;
-    while (*token.start && !TOKEN_IS(token, "INSERT", "UPDATE", "DELETE", "MERGE", "INTO", "CREATE", "REFRESH"))
-        token = token_after(token);
-    return !*token.start;
-}
-
 const char *script_repeatable(Arena *arena, const char *statement)
 {
     Token first = token_first(statement);
     const char *text = arena_printf(arena, "%s%s", statement, script_gap(statement));
 
-    if (script_only_reads(statement) || TOKEN_IS(first, "VACUUM", "CHECKPOINT") ||
+    if (sql_only_reads(statement) || TOKEN_IS(first, "VACUUM", "CHECKPOINT") ||
         *TOKEN_FIND(first, "CONCURRENTLY").start)
         return text;
     return arena_printf(arena, "BEGIN;\n%s;\nROLLBACK", text);

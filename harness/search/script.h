@@ -43,9 +43,6 @@ const char *script_gap(const char *statement);
 /* With its end and its rows, and a newline. */
 const char *step_for_psql(Arena *arena, const Step *step);
 
-/* As far as a statement's words tell. */
-bool script_only_reads(const char *statement);
-
 /* The statement in a form that leaves the data as it was. */
 const char *script_repeatable(Arena *arena, const char *statement);
 

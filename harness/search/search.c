@@ -100,7 +100,7 @@ bool search_narrow(Arena *arena, Node *document, const Matrix *matrix, const GPt
         EACH (Node, workload, searched->workloads ? searched->workloads->children : NULL)
             node_put(arena, workloads, workload->name, node_copy(arena, workload));
         EACH (Reach, reach, searched->picks) {
-            const Workload *picked = named_find(matrix->workloads, reach->workload);
+            const Workload *picked = matrix_workload(matrix, reach->workload);
             const char *name = picked->family;
 
             has_clients |= picked->kind->has_clients;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "harness/load/sql_shape.h"
 #include "harness/base/text.h"
 #include "harness/search/cover.h"
 #include "harness/search/rounds.h"
@@ -14,7 +15,7 @@ static bool is_doubtful(Arena *arena, const Count *count)
 {
     return count->candidate->shape->origin >= FROM_LIBRARY || count_is_indirect(count) ||
            (fabs(count_change(count, TOWARD_LOSS)) >= WORTH_TIMING &&
-            !script_only_reads(candidate_sql(arena, count->candidate).statement));
+            !sql_only_reads(candidate_sql(arena, count->candidate).statement));
 }
 
 /* A doubtful case is counted again by itself, and may then give way to the next. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/load/sql_shape.h"
 #include "harness/base/text.h"
 #include "harness/matrix/bind.h"
 #include "harness/matrix/library.h"
@@ -127,7 +128,7 @@ static void add_library_workload(Arena *arena, const Node *workload, GPtrArray *
     int number = 0;
 
     EACH (Step, step, steps)
-        apart &= script_only_reads(step->text);
+        apart &= sql_only_reads(step->text);
     EACH (Step, step, apart ? steps : NULL)
         g_ptr_array_add(
             shapes, library_shape(arena, workload, arena_printf(arena, "%s:%d", workload->name, ++number), step->text));

@@ -175,7 +175,7 @@ static void read_cell(Loader *loader)
                    .clients = number(loader, 2),
                    .threads = number(loader, 3),
                    .scale = number(loader, 4)};
-    intact(loader, named_find(matrix->hosts, cell->host) && named_find(matrix->workloads, cell->workload));
+    intact(loader, named_find(matrix->hosts, cell->host) && matrix_workload(matrix, cell->workload));
 }
 
 /* The cell whose number is in the first column, or NULL after an error. */

@@ -145,6 +145,19 @@ static bool write_script(const Server *server, const char *name, const char *tex
     return file_write(JOIN(server->drivers.text, name), text, text ? strlen(text) : 0, fault);
 }
 
+static bool place_inputs(const Server *server, Texts blobs, Fault *fault)
+{
+    const char *work = server->job->work;
+
+    for (size_t i = 0; i < blobs.count; i++) {
+        if (!cache_check_blob(work, blobs.items[i], fault) ||
+            !file_copy(cache_use(work, "blobs", blobs.items[i]).text,
+                       path_format("%s/" PROTOCOL_INPUT "%zu", server->drivers.text, i + 1).text, false, fault))
+            return false;
+    }
+    return true;
+}
+
 static bool keep_output(const Server *server, const char *partial, Fault *fault)
 {
     Buffer text = {0};
@@ -168,7 +181,8 @@ static bool make_data(Job *job, const char *data_set, const Digest *inputs, cons
         !folder_make_empty(partial.text, fault) ||
         !file_write(JOIN(partial.text, "inputs"), inputs->hex, strlen(inputs->hex), fault) ||
         !write_script(&server, "setup.sql", request->setup, fault) ||
-        !write_script(&server, "after_setup.sql", request->after_setup, fault))
+        !write_script(&server, "after_setup.sql", request->after_setup, fault) ||
+        !place_inputs(&server, request->inputs, fault))
         return false;
     server.inputs = files;
     server.data = server_writable(&server, "data");

@@ -110,7 +110,8 @@ static void add_copy(Inputs *inputs, const char *text, char end, int depth)
         return;
     text += strlen("from");
     text += strspn(text, " \t\r\n");
-    if (!*text || !token_is(text, "stdin"))
+    /* The request has the hashes of its own inputs. */
+    if (!*text || !(token_is(text, "stdin") || text_starts_with(text, "'" PROTOCOL_INPUT)))
         add_file(inputs, text, false, depth);
 }
 

@@ -8,6 +8,7 @@
 
 #include "harness/agent/os/beneath.h"
 #include "harness/agent/os/pids.h"
+#include "harness/agent/session/cache.h"
 
 #define CONNECT_SECONDS 60
 #define SANDBOX_SECONDS 0.1
@@ -157,7 +158,7 @@ static void read_listed(void *context, char letter, const char *body, size_t siz
     table.numbered = *next_text(&row, pool) == 't';
     table.unchanged = *next_text(&row, pool) == 't';
     table.resized = *next_text(&row, pool) == 't';
-    if (table.unchanged && actions->request->scrutiny < SCRUTINY_FULL)
+    if (table.unchanged && (actions->request->scrutiny < SCRUTINY_FULL || actions->in_suite))
         return;
     if (actions->table_count < ACTIONS_MOST_TABLES)
         actions->tables[actions->table_count++] = table;
@@ -169,7 +170,7 @@ static WireReader reader_of(Actions *actions)
 {
     ActionVerb verb = actions->action->verb;
 
-    if (verb == VERB_ASK || verb == VERB_PLAN)
+    if (verb == VERB_ASK || (verb == VERB_PLAN && !actions->action->answer))
         return (WireReader){.read = read_asked, .context = actions};
     if (verb == VERB_LIST)
         return (WireReader){.read = read_listed, .context = actions};
@@ -190,6 +191,19 @@ static void compose(Actions *actions, Wire *wire, WireMode mode, const char *sql
     wire->reader = reader;
 }
 
+/* The last one stays in memory. side_open() has checked the uploads. */
+static Buffer read_input(Actions *actions, const char *blob)
+{
+    if (!actions->input.blob || strcmp(actions->input.blob, blob) != 0) {
+        buffer_clear(&actions->input.rows);
+        buffer_append(&actions->input.rows, "", 0);
+        if (!file_read(cache_use(actions->server->job->work, "blobs", blob).text, INT32_MAX, &actions->input.rows))
+            buffer_clear(&actions->input.rows);
+    }
+    actions->input.blob = blob;
+    return actions->input.rows;
+}
+
 void action_prepare(Actions *actions, const ActionRequest *action)
 {
     actions->action = action;
@@ -200,6 +214,8 @@ void action_prepare(Actions *actions, const ActionRequest *action)
     if (action->words.count > 0 && !is_program(action))
         compose(actions, action->verb == VERB_REPLICA ? &actions->replica_session : &actions->session,
                 mode_of(actions, action), action->words.items[0], reader_of(actions));
+    if (action->input && actions->wire)
+        actions->wire->input = read_input(actions, action->input);
 }
 
 static ActionState fail(Actions *actions, int status)
@@ -363,7 +379,7 @@ void action_finish(Actions *actions)
         actions->rows += wire->rows;
         actions->bytes += wire->bytes;
     }
-    if (wire && is_described(actions))
+    if (wire && is_described(actions) && !wire->error.count)
         answer_log_add_statement(&actions->log, actions->action->answer, wire);
     else if (wire)
         wire_deliver(wire, wire->reader);
@@ -416,4 +432,6 @@ void actions_close(Actions *actions)
     actions->program = 0;
     close_sessions(actions);
     answer_log_clear(&actions->log);
+    buffer_clear(&actions->input.rows);
+    actions->input.blob = NULL;
 }

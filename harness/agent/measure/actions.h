@@ -4,7 +4,8 @@
  *     statement SQL    in the session, by the request's protocol; its rows are described, if it has an `answer`
  *     sql SQL          the same, but nobody reads its rows
  *     ask SQL          its rows are added to `asked`
- *     plan SQL         as "ask", but it is never timed, is run only in the first execution, and may fail
+ *     plan SQL         as "ask", but it is never timed, is run only in the first execution, and may fail; with an
+ *                      `answer`, its rows are described in place of that
  *     reset SQL        as "sql", but before the first execution the thing that it names may be missing
  *     replica SQL      in a session with the replica
  *     list SQL         its rows are tables to read later: a name, a query, and the flags of a ListedTable
@@ -36,12 +37,17 @@ typedef struct {
     SideResult *result;
     Server *server, *replica;
     Wire session, replica_session;
+    bool in_suite; /* its rows only read, and are too many for each to describe the tables that it left alone */
     bool repeated; /* an execution has ended on this server */
     bool timed;    /* the action's time counts, so its result is read only afterwards, or not at all */
     AnswerLog log;
     struct {
         Buffer text; /* as psql -A prints it */
     } asked;
+    struct {
+        const char *blob;
+        Buffer rows;
+    } input;
     ListedTable tables[ACTIONS_MOST_TABLES];
     size_t table_count;
     long long rows;       /* returned or changed by each "statement" so far */

@@ -1,4 +1,7 @@
-/* The block job plays a list of steps over its sides. It is the only job that measures. */
+/*
+ * The block job plays a list of steps over its sides. It is the only job that measures. With several rows, it plays them
+ * for one row after another, and a side that has only read leaves its server to the next row.
+ */
 #include "harness/agent/session/job.h"
 
 #include <string.h>
@@ -14,6 +17,11 @@
 #define FROZEN_SECONDS 0.2
 #define FROZEN_SHARE 0.05
 
+/* No further row is begun after so many seconds, or once the results have so many bytes. */
+#define ENOUGH_SECONDS 30
+#define ENOUGH_BYTES (PROTOCOL_MAX_FRAME / 4)
+
+/* One row of a block. */
 typedef struct {
     Job *job;
     const BlockRequest *request;
@@ -21,7 +29,8 @@ typedef struct {
     size_t count;
     unsigned random;
     const bool *chosen; /* for each step, whether the request has it */
-    Path times;         /* a line for each step that was played */
+    const Side *first_row;
+    Path times; /* a line for each step of that */
 } Block;
 
 /* Sides that start from the same data get copies of their own. */
@@ -36,10 +45,15 @@ static bool restore(Block *block, Side *side, Fault *fault)
 
 static bool flush(Block *block, Fault *fault)
 {
+    bool restored = false;
+
     (void)fault;
-    for (size_t i = 0; i < block->count; i++)
+    for (size_t i = 0; i < block->count; i++) {
         side_await_link(&block->sides[i]);
-    restore_flush(block->job->work);
+        restored |= !block->sides[i].inherited;
+    }
+    if (restored)
+        restore_flush(block->job->work);
     return true;
 }
 
@@ -156,7 +170,8 @@ static bool play_step(Block *block, size_t step, Fault *fault)
 
 static void note_time(Block *block, const char *what, double since)
 {
-    block->times = path_format("%s%s: %.0f ms\n", block->times.text, what, (clock_now() - since) * 1000);
+    if (block->sides == block->first_row)
+        block->times = path_format("%s%s: %.0f ms\n", block->times.text, what, (clock_now() - since) * 1000);
 }
 
 /* Plays the chosen steps from `first` up to, but not including, `end`. */
@@ -199,31 +214,88 @@ static bool play_all(Block *block, Fault *fault)
     return ok;
 }
 
+/* Each later row gets a request of its own, which differs in its lengths. */
+static const BlockRequest *request_of_row(const Block *block, size_t row)
+{
+    if (row == 0)
+        return block->request;
+    BlockRequest *request = pool_new(block->job->pool, sizeof *request);
+
+    *request = *block->request;
+    request->turn_ms = request->later_rows.items[row - 1].turn_ms;
+    request->warmup_ms = request->later_rows.items[row - 1].warmup_ms;
+    request->measure_ms = request->later_rows.items[row - 1].measure_ms;
+    return request;
+}
+
 static bool make_sides(Block *block, BlockResult *result, Fault *fault)
 {
+    const BlockRequest *whole = block->request;
     Pool *pool = block->job->pool;
+    size_t all = whole->sides.count, rows = 1 + whole->later_rows.count;
 
-    if (block->count > PROTOCOL_MAX_SIDES ||
-        (block->count > 1 && block->request->turn_ms <= 0 && block->request->at_once <= 0))
+    block->count = all / rows;
+    if (block->count > PROTOCOL_MAX_SIDES || (block->count > 1 && whole->turn_ms <= 0 && whole->at_once <= 0))
         return fault_set_code(fault, FAULT_HOPELESS, "a block has too many sides, or no length for their turns");
-    block->sides = pool_new(pool, block->count * sizeof(Side));
-    result->sides.items = pool_new(pool, block->count * sizeof(SideResult));
-    result->sides.count = block->count;
-    for (size_t i = 0; i < block->count; i++) {
-        const SideRequest *request = &block->request->sides.items[i];
+    if (all % rows || (rows > 1 && (!all || whole->at_once > 0)))
+        return fault_set_code(fault, FAULT_HOPELESS, "a block's rows do not fit its sides");
+    block->first_row = block->sides = pool_new(pool, all * sizeof(Side));
+    result->sides.items = pool_new(pool, all * sizeof(SideResult));
+    for (size_t i = 0; i < all; i++) {
+        const SideRequest *request = &whole->sides.items[i];
         const Work *work = work_find(request->work);
 
         if (!work)
             return fault_set_code(fault, FAULT_HOPELESS, "a side has no known kind of work");
         result->sides.items[i].label = request->label;
         block->sides[i] = (Side){.job = block->job,
-                                 .block = block->request,
+                                 .block = request_of_row(block, i / block->count),
                                  .request = request,
                                  .result = &result->sides.items[i],
+                                 .heir = i + block->count < all ? &block->sides[i + block->count] : NULL,
                                  .work = work,
                                  .work_state = pool_new(pool, work->state_size)};
     }
     return true;
+}
+
+static size_t size_of_results(const Block *block)
+{
+    Message message = {0};
+    Buffer bytes = {0};
+
+    for (size_t i = 0; i < block->count; i++)
+        record_encode(&SideResult_spec, block->sides[i].result, &message);
+    message_encode(&message, &bytes);
+    size_t size = bytes.size;
+
+    buffer_clear(&bytes);
+    message_clear(&message);
+    return size;
+}
+
+static bool abandon_row(Block *block, Fault *fault)
+{
+    for (size_t i = 0; i < block->count; i++) {
+        if (block->sides[i].inherited && !side_abandon(&block->sides[i], fault))
+            return false;
+    }
+    return true;
+}
+
+static bool play_rows(Block *block, BlockResult *result, double begun, Fault *fault)
+{
+    for (size_t size = 0; play_all(block, fault);) {
+        result->sides.count += block->count;
+        if (!block->count || !block->sides->heir)
+            return true;
+        size += size_of_results(block);
+        block->sides += block->count;
+        block->request = block->sides->block;
+        if (size > ENOUGH_BYTES || clock_now() - begun > ENOUGH_SECONDS)
+            return abandon_row(block, fault);
+    }
+    return false;
 }
 
 bool job_block(Job *job, Fault *fault)
@@ -231,14 +303,11 @@ bool job_block(Job *job, Fault *fault)
     const BlockRequest *request = job->request;
     BlockResult *result = job->result;
     bool chosen[N_STEPS] = {0};
-    Block block = {.job = job,
-                   .request = request,
-                   .count = request->sides.count,
-                   .random = (unsigned)request->seed,
-                   .chosen = chosen};
+    Block block = {.job = job, .request = request, .random = (unsigned)request->seed, .chosen = chosen};
     double begun = clock_now();
 
-    if (!choose_steps(request->steps, chosen, fault) || !make_sides(&block, result, fault) || !play_all(&block, fault))
+    if (!choose_steps(request->steps, chosen, fault) || !make_sides(&block, result, fault) ||
+        !play_rows(&block, result, begun, fault))
         return false;
     result->elapsed_ms = (long long)((clock_now() - begun) * 1000);
     result->step_times = job_keep(job, block.times.text);

@@ -79,6 +79,17 @@ static bool restore(Side *side, Instance *instance, Fault *fault)
     return file_write(side->primary->log.text, cause.text, strlen(cause.text), fault);
 }
 
+static bool check_inputs(const Side *side, Fault *fault)
+{
+    for (size_t i = 0; i < side->request->actions.count; i++) {
+        const char *blob = side->request->actions.items[i].input;
+
+        if (blob && !cache_check_blob(side->job->work, blob, fault))
+            return false;
+    }
+    return true;
+}
+
 bool side_open(Side *side, size_t number, int copy, Fault *fault)
 {
     const SideRequest *request = side->request;
@@ -90,7 +101,17 @@ bool side_open(Side *side, size_t number, int copy, Fault *fault)
     side->instance_count = request->instances.count;
     side->primary = &side->instances[0].server;
     side->actions = (Actions){
-        .request = request, .result = side->result, .server = side->primary, .replica = &side->instances[1].server};
+        .request = request, .result = side->result, .server = side->primary, .replica = &side->instances[1].server,
+        .in_suite = side->block->later_rows.count > 0};
+    if (!check_inputs(side, fault))
+        return false;
+    if (side->inherited) {
+        side->primary->request = &request->common;
+        side->step = "start";
+        if (request->layout == LAYOUT_PADDED)
+            side_add_probe(side, "padded", !side->unpadded);
+        return true;
+    }
     for (size_t i = 0; i < side->instance_count; i++) {
         if (!instance_open(&side->instances[i], side->job, request, &request->instances.items[i],
                            copy + (int)i * PROTOCOL_MAX_SIDES, path_format("%zu-%zu", number, i).text, fault))
@@ -131,6 +152,7 @@ void side_await_link(Side *side)
     if (!padded && side->linker > 0)
         kill(-side->linker, SIGKILL);
     side->linker = 0;
+    side->unpadded = !padded;
     side_add_probe(side, "padded", padded);
     if (!padded)
         side->primary->program = path_format("%s/bin/postgres", side->primary->install.text);
@@ -140,7 +162,7 @@ void side_start(Side *side)
 {
     side_await_link(side);
     side->free_mb = folder_free_mb(side->job->work);
-    for (size_t i = 0; side->result->status == RUN_OK && i < local_count(side); i++) {
+    for (size_t i = 0; !side->inherited && side->result->status == RUN_OK && i < local_count(side); i++) {
         side->instances[i].server.program = side->primary->program;
         if (!server_start(&side->instances[i].server, NULL))
             side->result->status = RUN_NOT_STARTED;
@@ -252,14 +274,28 @@ bool side_close(Side *side, Fault *fault)
     bool ok = (!has_logs || server_report(side->primary, failed, side->step, &result->logs, fault)) &&
               (!failed || !local_count(side) || check_purge(side, fault));
     bool full = !ok && local_count(side) && job_disk_is_full(side->job, side->primary->log.text);
+    bool hands_on = side->heir && ok && !failed && !result->writes && side->instance_count == 1;
 
-    for (size_t i = local_count(side); i-- > 0;)
+    for (size_t i = hands_on ? 0 : local_count(side); i-- > 0;)
         server_stop(&side->instances[i].server);
     actions_close(&side->actions);
     buffer_clear(&side->actions.asked.text);
+    if (hands_on) {
+        side->heir->instances[0] = side->instances[0];
+        side->heir->inherited = true;
+        side->heir->unpadded = side->unpadded;
+        return true;
+    }
     if (full)
         explain_full_disk(side, fault);
     for (size_t i = 0; ok && i < local_count(side); i++)
         ok = restore_end(&side->instances[i].copy, fault);
     return ok;
+}
+
+bool side_abandon(Side *side, Fault *fault)
+{
+    assert(side->inherited && !side->opened);
+    server_stop(&side->instances[0].server);
+    return restore_end(&side->instances[0].copy, fault);
 }

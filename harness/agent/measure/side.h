@@ -10,12 +10,15 @@
 
 #define SIDE_MOST_INSTANCES 2
 
-typedef struct {
+typedef struct Side {
     Job *job;
     const BlockRequest *block;
     const SideRequest *request;
     SideResult *result; /* its status is RUN_OK while all is well */
     bool opened, closed;
+    struct Side *heir; /* of the next row, which gets the server unless this side fails or writes; may be NULL */
+    bool inherited;    /* its server runs already */
+    bool unpadded;     /* the link of a padded server has failed */
 
     Instance instances[SIDE_MOST_INSTANCES]; /* the primary first */
     size_t instance_count;
@@ -40,6 +43,9 @@ typedef struct {
  */
 bool side_open(Side *side, size_t number, int copy, Fault *fault);
 
+/* Stops the server of a side that has inherited it, and will not be opened. */
+bool side_abandon(Side *side, Fault *fault);
+
 /* A padded server is linked while the data is restored. If that fails, the installed server is used. */
 void side_await_link(Side *side);
 
@@ -55,5 +61,8 @@ bool side_check_exit(Side *side, int status);
 /* Adds a figure that is stored with the trial as it is. */
 void side_add_probe(Side *side, const char *name, long long value);
 
-/* Plays the closing actions, adds the logs to the result, and stops the servers. False if the host is to blame. */
+/*
+ * Plays the closing actions, adds the logs to the result, and stops the servers or hands them on. False if the host is
+ * to blame.
+ */
 bool side_close(Side *side, Fault *fault);

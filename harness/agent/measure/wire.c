@@ -14,6 +14,7 @@
 
 #define HEADER 5 /* a message's letter and its length, which counts itself */
 #define CHUNK 65536
+#define COPY_PIECE 8192
 #define LONGEST_MESSAGE 0x7FFFFFFFU
 
 /* Of an error. */
@@ -55,7 +56,7 @@ void wire_compose(Wire *wire, WireMode mode, const char *name, const char *sql)
 {
     wire_deliver(wire, (WireReader){0});
     wire->reader = (WireReader){0};
-    wire->input = NULL;
+    wire->input = (Buffer){0};
     wire->overflowed = false;
     wire->simple = mode == WIRE_SIMPLE;
     wire->rows = wire->bytes = 0;
@@ -131,21 +132,30 @@ static void keep_count(Wire *wire, const char *body, size_t size)
     wire->rows = count ? strtoll(count, NULL, 10) : 0;
 }
 
+/* The pieces are as large as psql's. A COPY that the extended protocol began ends only with a Sync. */
+static void put_rows(Wire *wire)
+{
+    for (size_t at = 0, size; at < wire->input.size; at += size) {
+        size = wire->input.size - at < COPY_PIECE ? wire->input.size - at : COPY_PIECE;
+        put_header(wire, 'd', size);
+        buffer_append(&wire->out, wire->input.data + at, size);
+    }
+    if (wire->input.data)
+        put(wire, 'c', ARGV(NULL), 0);
+    else
+        put(wire, 'f', ARGV("the script has no rows for it"), 0);
+    if (!wire->simple)
+        put(wire, 'S', ARGV(NULL), 0);
+}
+
 static void receive(Wire *wire, char letter, const char *body, size_t size)
 {
     if (letter == 'E') {
         keep_error(wire, body, size);
     } else if (letter == 'K' && size >= 4) {
         wire->backend = (pid_t)wire_number(body, 4);
-    } else if (letter == 'G' && wire->input) {
-        put_header(wire, 'd', strlen(wire->input));
-        buffer_append(&wire->out, wire->input, strlen(wire->input));
-        put(wire, 'c', ARGV(NULL), 0);
     } else if (letter == 'G') {
-        /* A COPY that the extended protocol began ends only with a Sync. */
-        put(wire, 'f', ARGV("pgjoust sends no rows; copy from a file"), 0);
-        if (!wire->simple)
-            put(wire, 'S', ARGV(NULL), 0);
+        put_rows(wire);
     } else if (letter == 'C') {
         keep_count(wire, body, size);
     }

@@ -42,7 +42,7 @@ typedef struct {
 
     /* Of the last statement. */
     WireReader reader; /* set it after wire_compose() */
-    const char *input; /* the same: the rows for a COPY FROM STDIN, or NULL */
+    Buffer input;      /* the same: the rows for a COPY FROM STDIN, if it has `data`. They are borrowed. */
     bool simple;       /* it was sent by the simple protocol */
     bool overflowed;   /* not all its messages were kept */
     long long rows;    /* returned or changed, as its tag says */

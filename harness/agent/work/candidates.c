@@ -43,7 +43,8 @@ static Played play(Side *side, const char *sql, const CandidateRequest *candidat
     Wire *wire = &side->actions.session;
 
     wire_compose(wire, WIRE_SIMPLE, "", sql);
-    wire->input = candidate ? candidate->input : NULL;
+    if (candidate && candidate->input)
+        wire->input = (Buffer){.data = (char *)candidate->input, .size = strlen(candidate->input)};
     if (candidate && candidate->asks)
         wire->reader = (WireReader){.read = read_row, .context = &((Candidates *)side->work_state)->rows};
     if (wire_wait(wire, server_limit(side->primary)) != WIRE_READY)

@@ -177,12 +177,16 @@ static bool ask_for_plan(Actions *actions, const ActionRequest *action)
            action_try(actions, action, wire, "ROLLBACK TO pgjoust; RELEASE pgjoust", (WireReader){0});
 }
 
-/* A plan is asked for once, and not where its lines would be counted as the statement's. */
+/*
+ * A plan is asked for once, and not where its lines would be counted as the statement's. A query that stands in for its
+ * EXPLAIN ANALYZE is run in the trials whose tables are read.
+ */
 static bool play_plan(Execution *execution)
 {
     Actions *actions = &execution->side->actions;
 
-    if (!actions->repeated && !actions->request->common.covered) {
+    if (!actions->repeated && !actions->request->common.covered &&
+        (!execution->next->answer || actions->request->scrutiny >= SCRUTINY_TABLES)) {
         set_working(execution, false);
         if (!ask_for_plan(actions, execution->next))
             return false;

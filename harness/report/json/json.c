@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/suites.h"
 #include "harness/base/units.h"
 #include "harness/model/method.h"
 #include "harness/model/provenance.h"
@@ -159,6 +160,13 @@ static void add_results(json_t *root, const Analysis *analysis)
 
     EACH (Overview, overview, analysis->overviews)
         append(root, "summary", json_row(analysis, NULL, overview->variant, summary_object(analysis, overview)));
+    EACH (SuiteMean, suite, analysis->suites) {
+        json_t *row = comparison_row(analysis, &suite->mean);
+
+        json_object_update_new(row, json_pack("{so si si}", "workload", json_text(suite->workload->suite), "queries",
+                                              suite->rows, "queries_in_mean", suite->counted));
+        append(root, "geometric_means", row);
+    }
     EACH (Comparison, comparison, analysis->others)
         append(root, "other_metrics", comparison_row(analysis, comparison));
     EACH (PartEffect, effect, analysis->parts) {
@@ -245,8 +253,8 @@ static void add_troubles(json_t *root, const Analysis *analysis)
 
 char *report_json(const Report *report)
 {
-    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust",
-                             PGJOUST_VERSION, "comparisons", json_comparisons(report), "summary", "other_metrics",
+    json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust",
+                             PGJOUST_VERSION, "comparisons", json_comparisons(report), "summary", "geometric_means", "other_metrics",
                              "ablation", "wait_events", "profiles", "causes", "plan_nodes", "other_causes",
                              "differences", "reach", "searches", "failures", "warnings", "experiments");
 

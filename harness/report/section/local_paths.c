@@ -4,21 +4,13 @@
 
 #include "harness/base/text.h"
 #include "harness/matrix/edit.h"
+#include "harness/matrix/matrix.h"
 #include "harness/model/provenance.h"
 
 #define NAMES_SHOWN 6
 
 /* A patch that came from standard input needs a name. */
 #define PIPED_NAME "piped.patch"
-
-static bool has_text(const Node *node, const char *text)
-{
-    EACH (Node, child, node->children) {
-        if (has_text(child, text))
-            return true;
-    }
-    return g_strcmp0(node->text, text) == 0;
-}
 
 /* The path's last name, with as many folders as tell it from the others (char). */
 static const char *short_name(Arena *arena, const char *path, const GPtrArray *others)
@@ -52,21 +44,29 @@ static const char *shorten_all(Arena *arena, Node *document, const GPtrArray *pa
 
 static void shorten_files(Arena *arena, const Matrix *matrix, Node *document, GPtrArray *needs)
 {
-    GPtrArray *paths = arena_list(arena);
+    GPtrArray *paths = arena_list(arena), *named = arena_list(arena);
 
     EACH (InputFile, file, matrix->files) {
+        const char *folder = arena_take(arena, g_path_get_dirname(file->path));
+
         if (strcmp(file->path, "-") == 0) {
             EACH (Node, variant, node_get(document, "variants")->children) {
                 if (node_get(variant, "patches"))
                     node_replace_text(node_get(variant, "patches"), "-", "/" PIPED_NAME);
             }
             list_add_once(paths, "/" PIPED_NAME);
-        } else if (g_path_is_absolute(file->path) && has_text(document, file->path)) {
+        } else if (g_path_is_absolute(file->path) && node_has_text(document, file->path)) {
             list_add_once(paths, file->path);
+        } else if (matrix_is_sql_file(file->path) && node_has_text(node_get(document, "workloads"), folder)) {
+            list_add_once(paths, folder);
+        } else if (g_path_is_absolute(file->path) && !node_has_text(matrix->document, file->path)) {
+            g_ptr_array_add(named, (void *)file->path);
         }
     }
     if (paths->len)
         g_ptr_array_add(needs, arena_printf(arena, "%s in the current folder", shorten_all(arena, document, paths)));
+    if (named->len)
+        g_ptr_array_add(needs, arena_printf(arena, "%s, where the SQL looks", shorten_all(arena, document, named)));
 }
 
 /* A package's prefix is the same on the reader's machine. */

@@ -312,6 +312,7 @@ static void add_workloads(Document *document, const Analysis *analysis)
     }
     add_lines(document, "Server", servers);
     add_lines(document, "Work", loads);
+    section_timed(document, analysis);
     section_reach(document, analysis);
     EACH (Workload, workload, experiment->matrix->workloads) {
         if (workload->library && workload->statement && list_add_once(hashes, workload->statement->sha256) &&
@@ -319,7 +320,7 @@ static void add_workloads(Document *document, const Analysis *analysis)
             document_field(document, "SQL",
                            "%s, on the tables that \"pgjoust describe library\" prints:", workload->family);
             document_add(document, PART_QUOTE, "%s",
-                         g_strchomp(arena_copy(arena, input_text(arena, workload->statement))));
+                         g_strchomp(arena_copy(arena, input_text(arena, list_at(workload->statements, 0)))));
         }
     }
     EACH (InputFile, script, scripts)
@@ -336,7 +337,9 @@ static const char *describe_method(Arena *arena, const Experiment *experiment, c
     if (method.counted)
         return "counted by valgrind's callgrind, with autovacuum, JIT and I/O workers off unless they are set or "
                "patched";
-    if (method.kind == METHOD_TURNS)
+    if (method.kind == METHOD_TURNS && brief && experiment_workload(experiment, cell)->query)
+        add_phrase(text, "the sides took turns");
+    else if (method.kind == METHOD_TURNS)
         add_phrase(text, "the sides took turns of %g ms%s", 1000 * method.turn, one_task ? " or more" : "");
     else
         add_phrase(text, "one run after another%s%s", method.why_not ? ", since " : "", or_empty(method.why_not));
@@ -353,19 +356,20 @@ static void add_runs(Document *document, const Analysis *analysis, bool brief)
     const Matrix *matrix = experiment->matrix;
     Arena *arena = document->arena;
     GPtrArray *lines = arena_list(arena);
-    bool padded = false, lowered = false;
+    bool padded = false, lowered = false, shared = false;
 
     EACH (Cell, cell, analysis->cells) {
         Method method = experiment_method(experiment, cell);
 
         if (experiment_has_method(experiment, cell))
-            note_line(arena, lines, describe_method(arena, experiment, cell, brief), words_row(analysis, cell));
+            note_line(arena, lines, describe_method(arena, experiment, cell, brief || experiment_workload(experiment, cell)->query), words_row(analysis, cell));
         padded |= method.padded;
+        shared |= method.kind == METHOD_TURNS && experiment_workload(experiment, cell)->shared_servers;
         lowered |= method.kind == METHOD_TURNS && experiment_workload(experiment, cell)->kind->has_clients;
     }
     const char *common = lines->len == 1 ? ((Line *)list_at(lines, 0))->text : NULL;
 
-    document_field(document, "Runs", "each on a new server%s%s%s%s.%s",
+    document_field(document, "Runs", "each on a new server%s%s%s%s%s.%s", shared ? " that its queries share" : "",
                    matrix->layouts ? ", linked in a new random order"
                    : padded        ? ", linked anew to vary the code layout"
                                    : "",

@@ -27,19 +27,56 @@
 /* libyaml folds a line at the first space after this column. */
 #define YAML_WIDTH 54
 
-/* Whether the command has this SQL, and not its file's name. Text without a space could be taken for such a name. */
-static bool is_given_whole(Arena *arena, const InputFile *file)
-{
-    const char *text = file ? input_text(arena, file) : NULL;
-    g_auto(GStrv) lines = g_strsplit(or_empty(text), "\n", MOST_SQL_LINES + 2);
+static const char *const sql_keys[] = {"setup", "session", "reset", "statement"};
 
-    return text && (!file->path || (strchr(text, ' ') && g_strv_length(lines) <= MOST_SQL_LINES + 1));
+/* The scalars (Node) of a key that has one, or a list. */
+static GPtrArray *scalars_of(Arena *arena, const Node *node)
+{
+    return !node ? arena_list(arena) : node->text ? arena_list_of(arena, node) : node->children;
 }
 
-static void put_sql(Arena *arena, Node *workload, const char *key, const InputFile *file)
+/* Binding has made a file's path absolute. SQL may start with a comment. */
+static bool is_path(const char *text)
 {
-    if (is_given_whole(arena, file) && file->path)
-        node_get(workload, key)->text = input_text(arena, file);
+    return text[0] == '/' && text[1] != '*';
+}
+
+/* The SQL of a short file, which the command has in place of its name; or NULL. Text without a space could be taken for a name. */
+static const char *short_sql(Arena *arena, const Matrix *matrix, const char *path)
+{
+    EACH (InputFile, file, matrix->files) {
+        const char *text = strcmp(file->path, path) == 0 ? input_text(arena, file) : NULL;
+        g_auto(GStrv) lines = text ? g_strsplit(text, "\n", MOST_SQL_LINES + 2) : NULL;
+
+        if (text && strchr(text, ' ') && g_strv_length(lines) <= MOST_SQL_LINES + 1 &&
+            !g_regex_match_simple("\\\\(ir?|include\\w*|copy)\\s", text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            return text;
+    }
+    return NULL;
+}
+
+/* A suite's rows are named after its files, so those stay. A script that names other files stays beside them. */
+static void put_sql(Arena *arena, const Matrix *matrix, Node *workload)
+{
+    const GPtrArray *statements = scalars_of(arena, node_get(workload, "statement"));
+    const Node *timed = node_get(workload, "timed");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sql_keys); i++) {
+        bool is_suite = strcmp(sql_keys[i], "statement") == 0 && (statements->len > 1 || node_get(workload, "only"));
+
+        EACH (Node, node, is_suite ? NULL : scalars_of(arena, node_get(workload, sql_keys[i]))) {
+            const char *text = short_sql(arena, matrix, node->text);
+
+            node->text = text ? text : node->text;
+        }
+    }
+    if (timed && !node_get(workload, "library")) {
+        bool in_files = statements->len > 1 || is_path(((Node *)list_at(statements, 0))->text);
+
+        if (strcmp(timed->text, timed_names[in_files ? TIMED_EACH : TIMED_TOGETHER]) == 0)
+            node_remove(workload, "timed");
+    }
+    node_remove(workload, "folder");
 }
 
 static void restore_provenance(Arena *arena, Node *node, const Provenance *provenance)
@@ -84,12 +121,11 @@ static Node *make_document(Arena *arena, const Experiment *experiment)
     bool has_rate = false;
 
     pin_revisions(arena, experiment, document);
+    EACH (Node, node, node_get(document, "workloads")->children)
+        put_sql(arena, matrix, node);
     EACH (Workload, workload, matrix->workloads) {
         Node *node = node_get(node_get(document, "workloads"), workload->family);
 
-        put_sql(arena, node, "setup", workload->setup);
-        put_sql(arena, node, "statement", workload->statement);
-        put_sql(arena, node, "reset", workload->reset);
         if (workload->vacuum && !workload->kind->no_autovacuum)
             node_remove(node, "vacuum");
         has_rate |= workload->rate > 0;
@@ -121,9 +157,9 @@ static void add_flag(Flags *flags, const char *flag, const char *value, bool sql
 /* A scalar's text, or a list's texts. */
 static GPtrArray *texts_of(Arena *arena, const Node *node)
 {
-    GPtrArray *texts = node && node->text ? arena_list_of(arena, node->text) : arena_list(arena);
+    GPtrArray *texts = arena_list(arena);
 
-    EACH (Node, child, node ? node->children : NULL) {
+    EACH (Node, child, scalars_of(arena, node)) {
         if (child->text)
             g_ptr_array_add(texts, (void *)child->text);
     }
@@ -308,17 +344,17 @@ static const char *as_flags(Arena *arena, const Experiment *experiment, Node *do
 }
 
 /* Whether the user gave SQL, and the command has all of it. */
-static bool has_all_sql(Arena *arena, const Matrix *matrix)
+static bool has_all_sql(Arena *arena, const Node *document)
 {
     bool has_some = false;
 
-    EACH (Workload, workload, matrix->workloads) {
-        const InputFile *files[] = {workload->setup, workload->statement, workload->reset};
-
-        for (size_t i = 0; i < G_N_ELEMENTS(files) && !workload->library; i++) {
-            if (files[i] && !is_given_whole(arena, files[i]))
-                return false;
-            has_some |= files[i] != NULL;
+    EACH (Node, workload, node_get(document, "workloads")->children) {
+        for (size_t i = 0; i < G_N_ELEMENTS(sql_keys) && !node_get(workload, "library"); i++) {
+            EACH (Node, node, scalars_of(arena, node_get(workload, sql_keys[i]))) {
+                if (is_path(node->text))
+                    return false;
+                has_some |= strcmp(node->text, "data") != 0;
+            }
         }
     }
     return has_some;
@@ -348,9 +384,9 @@ void section_repeat(Document *document, const Analysis *analysis)
     Node *matrix = make_document(arena, experiment);
     g_autoptr(GString) command = g_string_new(experiment_is_tuning(experiment) ? "pgjoust tune -" : "pgjoust run -");
     bool has_hidden = matrix_hide_credentials(arena, matrix);
-    GPtrArray *needs = local_paths_remove(arena, experiment, matrix);
     const GPtrArray *paths = sql_paths_find(arena, experiment->matrix);
-    bool has_sql = !paths->len && has_all_sql(arena, experiment->matrix);
+    bool has_sql = !paths->len && has_all_sql(arena, matrix);
+    GPtrArray *needs = local_paths_remove(arena, experiment, matrix);
 
     matrix_shorten(arena, experiment->matrix, matrix);
     has_sql &= !replace_long_cases(arena, analysis, matrix);

@@ -9,6 +9,8 @@ void section_wrong_answers(Document *document, const Analysis *analysis);
 void section_uncompiled(Document *document, const Analysis *analysis);
 void section_libraries(Document *document, const Experiment *experiment);
 void section_unreached(Document *document, const Analysis *analysis);
+void section_making(Document *document, const Analysis *analysis);
+void section_timed(Document *document, const Analysis *analysis);
 void section_searched(Document *document, const Analysis *analysis);
 void section_cases(Document *document, const Analysis *analysis);
 void section_reach(Document *document, const Analysis *analysis);

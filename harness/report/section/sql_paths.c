@@ -58,9 +58,13 @@ static void add_file(Arena *arena, GPtrArray *paths, const Workload *workload, c
 GPtrArray *sql_paths_find(Arena *arena, const Matrix *matrix)
 {
     GPtrArray *paths = arena_list(arena);
+    const Workload *last = NULL;
 
     EACH (Workload, workload, matrix->workloads) {
-        add_file(arena, paths, workload, workload->setup);
+        if (!last || last->setup != workload->setup || last->variables != workload->variables)
+            add_file(arena, paths, workload, workload->setup);
+        last = workload;
+        add_file(arena, paths, workload, workload->session);
         add_file(arena, paths, workload, workload->reset);
         add_file(arena, paths, workload, workload->statement);
         add_file(arena, paths, workload, workload->background.script);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "harness/analysis/gaps.h"
+#include "harness/analysis/suites.h"
 #include "harness/base/text.h"
 #include "harness/load/replica.h"
 #include "harness/model/method.h"
@@ -89,6 +90,19 @@ static const char *caption(const Report *report, const Analysis *analysis, const
         sample_sizes(report, rows), turns_phrase(analysis, rows));
 }
 
+/* The sides on which a row's SQL gives an error, or NULL. */
+static const char *who_fails(const Analysis *analysis, const Comparison *row)
+{
+    const Workload *workload = workload_of(analysis, row);
+    const char *who = NULL;
+
+    EACH (Failure, failure, workload && workload->statement ? analysis->failures : NULL) {
+        if (failure->cell == row->cell && (failure->variant == row->variant || failure->variant == row->baseline))
+            who = who ? "both sides" : failure->variant->name;
+    }
+    return who;
+}
+
 /* NULL if the row speaks for itself. */
 static const char *why_unclear(const Report *report, const Analysis *analysis, const Comparison *row)
 {
@@ -100,6 +114,8 @@ static const char *why_unclear(const Report *report, const Analysis *analysis, c
         return "a setting that should differ was overridden";
     if (row->early)
         return "unfinished";
+    if (row->n == 0 && who_fails(analysis, row))
+        return arena_printf(report->arena, "it fails on %s", who_fails(analysis, row));
     if (row->n == 0)
         return "no pair of good runs";
     if (row->coarse && row->verdict == STATS_UNCLEAR)
@@ -111,21 +127,38 @@ static const char *why_unclear(const Report *report, const Analysis *analysis, c
     return row->needed ? arena_printf(report->arena, "about %d runs a side would settle it", row->needed) : NULL;
 }
 
-/* The columns (Pair) that name a row: its varied values, or else its workload; and its clients. */
-static GPtrArray *keys_of(const Analysis *analysis, const GPtrArray *rows, const Comparison *row)
-{
-    Arena *arena = analysis->arena;
-    const Workload *common = common_workload(analysis, rows), *own = workload_of(analysis, row);
-    GPtrArray *keys = arena_list(arena);
-    bool has_clients = false;
+/* What all rows of a table have alike. */
+typedef struct {
+    const Analysis *analysis;
+    const Workload *common; /* as common_workload() gives it */
+    bool has_clients;
+} TableLayout;
 
-    EACH (Comparison, other, rows)
-        has_clients |= !own || workload_of(analysis, other)->kind->has_clients;
-    if (common && list_length(own->own_values) + has_clients <= MOST_KEYS)
+static TableLayout layout_of(const Analysis *analysis, const GPtrArray *rows)
+{
+    TableLayout layout = {.analysis = analysis, .common = common_workload(analysis, rows)};
+
+    EACH (Comparison, row, rows)
+        layout.has_clients |= !workload_of(analysis, row) || workload_of(analysis, row)->kind->has_clients;
+    return layout;
+}
+
+/* The columns (Pair) that name a row, or the mean of its suite: its query and varied values, or else its workload; and its clients. */
+static GPtrArray *keys_of(const TableLayout *layout, const Comparison *row, bool is_mean)
+{
+    Arena *arena = layout->analysis->arena;
+    const Workload *own = workload_of(layout->analysis, row);
+    GPtrArray *keys = arena_list(arena);
+
+    if (layout->common && own->query)
+        pairs_set(arena, keys, "query", is_mean ? "geometric mean" : own->query);
+    if (layout->common && list_length(keys) + list_length(own->own_values) + layout->has_clients <= MOST_KEYS)
         g_ptr_array_extend(keys, own->own_values, NULL, NULL);
+    else if (layout->common)
+        pairs_set(arena, keys, "workload", arena_take(arena, pairs_format(own->own_values, " ")));
     else if (own)
-        pairs_set(arena, keys, "workload", common ? arena_take(arena, pairs_format(own->own_values, " ")) : own->name);
-    if (has_clients) {
+        pairs_set(arena, keys, "workload", is_mean ? arena_printf(arena, "geometric mean of %s", own->suite) : own->name);
+    if (layout->has_clients) {
         Pair *clients = ARENA_NEW(arena, Pair, 1);
 
         *clients =
@@ -136,18 +169,20 @@ static GPtrArray *keys_of(const Analysis *analysis, const GPtrArray *rows, const
 }
 
 /* Numbers stand to the right. Words stand to the left, where a long one is broken. */
-static Part *start_table(Document *document, const Report *report, const Analysis *analysis, const GPtrArray *rows)
+static Part *start_table(Document *document, const Report *report, const TableLayout *layout, const GPtrArray *rows)
 {
+    const Analysis *analysis = layout->analysis;
     const Comparison *first = list_at(rows, 0);
-    const GPtrArray *keys = keys_of(analysis, rows, first);
+    const GPtrArray *keys = keys_of(layout, first, false);
     char *align = arena_printf(report->arena, "%.*srrrrl", list_length(keys), "rrrr");
     const char *header[MOST_KEYS + FIGURES], **next = header;
 
     EACH (Comparison, row, rows) {
-        const GPtrArray *own = keys_of(analysis, rows, row);
+        const GPtrArray *own = keys_of(layout, row, false);
 
         for (int i = 0; i < list_length(own); i++) {
-            if (!g_regex_match_simple("^[-0-9.]{1,12}$", ((Pair *)list_at(own, i))->value, 0, 0))
+            if (!g_regex_match_simple("^[-0-9.]{1,12}$", ((Pair *)list_at(own, i))->value, 0, 0) ||
+                (i == 0 && layout->common && layout->common->query))
                 align[i] = 'l';
         }
     }
@@ -185,25 +220,84 @@ static bool all_are_lost(const GPtrArray *rows)
     return true;
 }
 
+/* A mail leaves out the rows of a large suite that were measured well, and have not changed. */
+static bool is_left_out(const Report *report, const Analysis *analysis, const Comparison *row)
+{
+    const Workload *workload = workload_of(analysis, row);
+
+    return workload && workload->suite_size > SMALL_SUITE && !report->details && !report->figures &&
+           row->verdict < STATS_FASTER && !isnan(row->loss_bound) && !gaps_too_few_runs(analysis, row);
+}
+
+static void add_left_out(Document *document, const GPtrArray *rows, bool are_all)
+{
+    double low = 0, high = 0;
+    int same = 0;
+
+    EACH (Comparison, row, rows) {
+        same += row->verdict == STATS_SAME;
+        low = fmin(low, row->interval.low);
+        high = fmax(high, row->interval.high);
+    }
+    if (rows->len)
+        document_add(document, PART_PARAGRAPH,
+                     "Of the %u %srow%s, %d %s the same and %d unclear, with intervals within %s .. %s. --details lists "
+                     "them.",
+                     rows->len, are_all ? "" : "other ", plural(rows->len), same, same == 1 ? "is" : "are",
+                     list_length(rows) - same, format_change(low).text, format_change(high).text);
+}
+
+/* Returns what must be said of the means (char). */
+static GPtrArray *add_means(Document *document, const Report *report, Part *table, const TableLayout *layout, const GPtrArray *rows)
+{
+    const Comparison *first = list_at(rows, 0);
+    GPtrArray *remarks = arena_list(report->arena);
+    int most = 0;
+
+    EACH (Comparison, row, rows)
+        most = MAX(most, row->n);
+    EACH (SuiteMean, suite, layout->analysis->suites) {
+        const Comparison *mean = &suite->mean;
+
+        if (mean->variant != first->variant || mean->metric != first->metric || strcmp(mean->cell->host, first->cell->host) != 0)
+            continue;
+        add_row(document, report, table, keys_of(layout, mean, true), mean);
+        if (suite->counted < suite->rows || mean->n < most)
+            list_add_once(remarks, arena_printf(report->arena, "The mean is of %s%d queries, in the %d run%s that they all have.",
+                                                suite->counted < suite->rows ? "only " : "all ", suite->counted, mean->n, plural(mean->n)));
+    }
+    return remarks;
+}
+
 static void add_table(Document *document, const Report *report, const Analysis *analysis, const GPtrArray *rows)
 {
     if (all_are_lost(rows))
         return;
-    Part *table = start_table(document, report, analysis, rows);
+    TableLayout layout = layout_of(analysis, rows);
+    Part *table = start_table(document, report, &layout, rows);
     GPtrArray *notes = arena_list(report->arena), *places = arena_list(report->arena),
-              *whys = arena_list(report->arena);
+              *whys = arena_list(report->arena), *left_out = arena_list(report->arena);
 
     EACH (Comparison, row, rows) {
+        if (is_left_out(report, analysis, row)) {
+            g_ptr_array_add(left_out, row);
+            continue;
+        }
         const char *why = why_unclear(report, analysis, row),
                    *place = why && rows->len > 1 ? words_row(analysis, row->cell) : "";
 
-        add_row(document, report, table, keys_of(analysis, rows, row), row);
+        add_row(document, report, table, keys_of(&layout, row, false), row);
         if (!why)
             continue;
         g_ptr_array_add(notes, *place ? arena_printf(report->arena, "for %s, %s", place, why) : (void *)why);
         g_ptr_array_add(places, (void *)place);
         list_add_once(whys, why);
     }
+    const GPtrArray *remarks = add_means(document, report, table, &layout, rows);
+
+    add_left_out(document, left_out, left_out->len == rows->len);
+    if (remarks->len)
+        document_add(document, PART_PARAGRAPH, "%s", arena_take(report->arena, text_join(remarks, " ")));
     if (whys->len == 1 && notes->len > 1 && notes->len <= NOTES_SHOWN + 1)
         notes = arena_list_of(report->arena, arena_printf(report->arena, "for %s, %s",
                                                           words_list(report->arena, places), (char *)list_at(whys, 0)));

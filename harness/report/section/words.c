@@ -143,7 +143,7 @@ const char *words_row(const Analysis *analysis, const Cell *cell)
         clients |= other->clients != cell->clients && strcmp(other->workload, cell->workload) == 0;
         hosts |= strcmp(other->host, cell->host) != 0;
     }
-    if (families)
+    if (families || (workload && workload->query))
         g_ptr_array_add(parts, (void *)cell->workload);
     else if (workload && workload->own_values->len)
         g_ptr_array_add(parts, arena_take(analysis->arena, pairs_format(workload->own_values, " ")));

@@ -1,0 +1,460 @@
+#include "harness/matrix/script_rows.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/load/action.h"
+#include "harness/load/setup.h"
+#include "harness/load/sql_effects.h"
+#include "harness/load/sql_source.h"
+#include "harness/load/sql_token.h"
+
+typedef enum {
+    UNIT_SESSION, /* it only prepares its session */
+    UNIT_QUERY,   /* it leaves the data as it was */
+    UNIT_CHANGE,
+    UNIT_MAKING, /* it is not timed, and makes the data of the queries that follow */
+} UnitKind;
+
+/* One statement, or one transaction. */
+typedef struct {
+    UnitKind kind;
+    int first, end; /* among the steps */
+    bool is_transaction;
+} Unit;
+
+typedef struct {
+    Arena *arena;
+    const Workload *workload;
+    const GPtrArray *steps;
+    GPtrArray *units, *rows;
+
+    /* What the units so far have left. */
+    GPtrArray *session; /* ScriptStep */
+    int made_until;     /* the steps before this place make the data */
+    InputFile *setup;   /* that has those; NULL until a row needs it */
+    bool temporary;     /* they make a temporary table, and so must run in the session */
+} Splitting;
+
+static const ScriptStep *step_at(const Splitting *splitting, int place)
+{
+    return list_at(splitting->steps, place);
+}
+
+static Token first_word(const Splitting *splitting, int place)
+{
+    return token_first(step_at(splitting, place)->text);
+}
+
+static bool prepares_session(const ScriptStep *step)
+{
+    Token first = token_first(step->text), second = token_after(first);
+
+    if (TOKEN_IS(second, "pg_catalog"))
+        second = token_after(token_after(second));
+    if (step->needs_psql || TOKEN_IS(second, "LOCAL", "TRANSACTION", "CONSTRAINTS"))
+        return false;
+    return TOKEN_IS(first, "SET", "RESET", "PREPARE", "DEALLOCATE", "LOAD", "SHOW") ||
+           (TOKEN_IS(first, "SELECT") && TOKEN_IS(second, "set_config", "setseed") && !*TOKEN_FIND(first, "FROM").start);
+}
+
+/* `prepared` has the SqlStatements that have said PREPARE. */
+static bool is_query(Arena *arena, const GPtrArray *prepared, const ScriptStep *step)
+{
+    SqlShape shape = sql_shape(arena, step->text);
+    SqlStatement statement = {.text = shape.plain ? shape.plain : step->text};
+
+    statement.keyword = TOKEN_IS(token_first(statement.text), "EXECUTE") ? "EXECUTE" : "";
+    if (step->needs_psql || step->rows)
+        return false;
+    if (TOKEN_IS(token_first(step->text), "COPY"))
+        return *TOKEN_FIND(token_first(step->text), "STDOUT").start && !sql_has_any(arena, step->text, "returning");
+    return (shape.plain && !shape.analyzes) || sql_only_reads(sql_source(arena, prepared, &statement));
+}
+
+/* A transaction is a query if it is rolled back, or has nothing else. */
+static void read_transaction(const Splitting *splitting, const GPtrArray *prepared, Unit *unit)
+{
+    bool reads = true;
+
+    unit->is_transaction = true;
+    while (unit->end < list_length(splitting->steps)) {
+        const ScriptStep *step = step_at(splitting, unit->end++);
+        Token first = token_first(step->text);
+
+        if (TOKEN_IS(first, "COMMIT", "END", "ROLLBACK", "ABORT") && !*TOKEN_FIND(first, "TO").start) {
+            unit->kind = reads || TOKEN_IS(first, "ROLLBACK", "ABORT") ? UNIT_QUERY : UNIT_CHANGE;
+            return;
+        }
+        reads &= TOKEN_IS(first, "DECLARE", "FETCH", "MOVE", "CLOSE") || is_query(splitting->arena, prepared, step) ||
+                 (TOKEN_IS(first, "SET") && !prepares_session(step));
+    }
+}
+
+static void find_units(Splitting *splitting)
+{
+    Arena *arena = splitting->arena;
+    GPtrArray *prepared = actions_statements(arena, splitting->workload, splitting->workload->session);
+
+    for (int place = 0; place < list_length(splitting->steps);) {
+        const ScriptStep *step = step_at(splitting, place);
+        Unit *unit = ARENA_NEW(arena, Unit, 1);
+
+        *unit = (Unit){.kind = UNIT_CHANGE, .first = place, .end = place + 1};
+        if (TOKEN_IS(first_word(splitting, place), "BEGIN", "START"))
+            read_transaction(splitting, prepared, unit);
+        else if (prepares_session(step))
+            unit->kind = UNIT_SESSION;
+        else if (is_query(arena, prepared, step))
+            unit->kind = UNIT_QUERY;
+        if (TOKEN_IS(first_word(splitting, place), "PREPARE"))
+            g_ptr_array_extend(prepared, sql_split(arena, "", step->text, NULL, NULL), NULL, NULL);
+        g_ptr_array_add(splitting->units, unit);
+        place = unit->end;
+    }
+}
+
+static int count_units(const Splitting *splitting, UnitKind kind)
+{
+    int count = 0;
+
+    EACH (Unit, unit, splitting->units)
+        count += unit->kind == kind;
+    return count;
+}
+
+static bool has_timing(const Splitting *splitting, const Unit *unit)
+{
+    for (int place = unit->first; place < unit->end; place++) {
+        if (step_at(splitting, place)->timing && !step_at(splitting, place)->needs_psql)
+            return unit->kind != UNIT_SESSION;
+    }
+    return false;
+}
+
+/* A script that turns \timing on for some of its work says which part matters. */
+static void follow_timing(Splitting *splitting)
+{
+    bool says = false;
+
+    EACH (Unit, unit, splitting->units)
+        says |= has_timing(splitting, unit);
+    EACH (Unit, unit, says ? splitting->units : NULL) {
+        if (unit->kind != UNIT_SESSION && !has_timing(splitting, unit))
+            unit->kind = UNIT_MAKING;
+    }
+}
+
+static bool creates(const char *text, const char *what)
+{
+    g_autofree char *pattern = g_strdup_printf("^CREATE\\s+%s", what);
+
+    return g_regex_match_simple(pattern, token_first(text).start, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/*
+ * Whether the changes are there to make the data of the queries: they create a table, or something that they never
+ * drop and so could not create twice; and after the last query they only clean up.
+ */
+static bool changes_make_data(const Splitting *splitting)
+{
+    bool makes_table = false, makes_other = false, drops = false, changes_last = false, queries_last = false;
+
+    EACH (Unit, unit, splitting->units) {
+        for (int place = unit->first; unit->kind == UNIT_CHANGE && place < unit->end; place++) {
+            const ScriptStep *step = step_at(splitting, place);
+            bool dropping = TOKEN_IS(token_first(step->text), "DROP");
+
+            makes_table |= step->needs_psql || creates(step->text, "(\\w+\\s+)?(TABLE|MATERIALIZED)\\b");
+            makes_other |= creates(step->text, "");
+            drops |= dropping;
+            changes_last |= !dropping;
+        }
+        queries_last |= unit->kind == UNIT_QUERY;
+        changes_last &= unit->kind != UNIT_QUERY;
+    }
+    return (makes_table || (makes_other && !drops)) && queries_last && !changes_last;
+}
+
+/* The name of the setting or the prepared statement that a step is about, or NULL. */
+static char *subject_of(const ScriptStep *step)
+{
+    Token first = token_first(step->text), name = token_after(first);
+
+    if (TOKEN_IS(first, "PREPARE"))
+        return g_strdup_printf("prepare %.*s", (int)(name.end - name.start), name.start);
+    Token end = TOKEN_FIND(name, "TO", "=");
+
+    if (!TOKEN_IS(first, "RESET") && !(TOKEN_IS(first, "SET") && *end.start))
+        return NULL;
+    return g_strstrip(g_ascii_strdown(name.start, end.start - name.start));
+}
+
+/* A step replaces an earlier one on the same subject. So a long script does not give each row a long session. */
+static void add_to_session(Splitting *splitting, const ScriptStep *step)
+{
+    g_autofree char *subject = subject_of(step);
+
+    if (TOKEN_IS(token_first(step->text), "DEALLOCATE", "SHOW"))
+        return;
+    EACH (ScriptStep, earlier, subject ? splitting->session : NULL) {
+        g_autofree char *other = subject_of(earlier);
+
+        if (g_strcmp0(subject, other) == 0) {
+            g_ptr_array_remove(splitting->session, earlier);
+            break;
+        }
+    }
+    g_ptr_array_add(splitting->session, (void *)step);
+}
+
+static void pass_over(Splitting *splitting, const Unit *unit)
+{
+    if (unit->kind == UNIT_SESSION) {
+        add_to_session(splitting, step_at(splitting, unit->first));
+        return;
+    }
+    splitting->made_until = unit->end;
+    splitting->setup = NULL;
+    for (int place = unit->first; place < unit->end; place++)
+        splitting->temporary |= creates(step_at(splitting, place)->text, "(\\w+\\s+)?TEMP");
+}
+
+/* The steps that make the data so far, with those that prepare their session. */
+static GPtrArray *making_steps(const Splitting *splitting)
+{
+    GPtrArray *steps = arena_list(splitting->arena);
+
+    EACH (Unit, unit, splitting->units) {
+        for (int place = unit->first; place < MIN(unit->end, splitting->made_until); place++) {
+            if (unit->kind == UNIT_MAKING || (unit->kind == UNIT_SESSION && !splitting->temporary))
+                g_ptr_array_add(steps, list_at(splitting->steps, place));
+        }
+    }
+    return steps;
+}
+
+static InputFile *setup_so_far(Splitting *splitting)
+{
+    Arena *arena = splitting->arena;
+    InputFile *common = splitting->workload->setup;
+
+    if (!splitting->made_until || splitting->temporary)
+        return common;
+    if (splitting->setup)
+        return splitting->setup;
+    const InputFile *script = step_at(splitting, 0)->file;
+    InputFile *setup = joined_new(arena, script);
+
+    if (common) {
+        joined_add_all(arena, setup, common);
+        joined_add(arena, setup, ";", script, 1);
+    }
+    EACH (ScriptStep, step, making_steps(splitting))
+        step_add_to_setup(arena, setup, step);
+    return splitting->setup = joined_finish(arena, setup);
+}
+
+static bool names(const GPtrArray *steps, Token name)
+{
+    EACH (ScriptStep, step, steps) {
+        for (Token token = token_first(step->text); *token.start; token = token_after(token)) {
+            if (token_equal(token, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool join_session(const Splitting *splitting, const GPtrArray *timed, ScriptRow *row, GError **error)
+{
+    Arena *arena = splitting->arena;
+    const InputFile *given = splitting->workload->session;
+    InputFile *session = joined_new(arena, given ? given : row->first->file);
+    GPtrArray *steps = splitting->temporary ? making_steps(splitting) : arena_list(arena);
+
+    if (given)
+        joined_add_all(arena, session, given);
+    g_ptr_array_extend(steps, splitting->session, NULL, NULL);
+    EACH (ScriptStep, step, steps) {
+        Token first = token_first(step->text);
+
+        if ((!TOKEN_IS(first, "PREPARE") || names(timed, token_after(first))) && !step_add(arena, session, step, error))
+            return false;
+    }
+    EACH (InputPart, part, session->parts)
+        row->only_reads &= prepares_session(&(ScriptStep){.text = part->text});
+    row->session = joined_finish(arena, session);
+    return true;
+}
+
+/* The values that \gset takes from the server stay in the set-up's psql. */
+static bool check_variables(const Splitting *splitting, const ScriptStep *step, GError **error)
+{
+    for (int place = 0; place < splitting->made_until; place++) {
+        const ScriptStep *maker = step_at(splitting, place);
+
+        for (Token token = token_first(maker->text); g_str_has_prefix(or_empty(maker->needs_psql), "gset") && *token.start;
+             token = token_after(token)) {
+            g_autofree char *name = g_strndup(token.start, (gsize)(token.end - token.start));
+
+            if (sql_uses(step->text, name, false) && !pairs_get(splitting->workload->variables, name))
+                return error_at(error, input_place(splitting->arena, step->file, step->line),
+                                "SQL that is timed cannot use variable \"%s\", which comes from a \\gset\nhint: Write "
+                                "its value out, or give it with -D.",
+                                name);
+        }
+    }
+    return true;
+}
+
+static ScriptRow *add_row(Splitting *splitting, const GPtrArray *timed, bool only_reads, GError **error)
+{
+    Arena *arena = splitting->arena;
+    ScriptRow *row = ARENA_NEW(arena, ScriptRow, 1);
+    const ScriptStep *first = list_at(timed, 0);
+
+    *row = (ScriptRow){.first = first,
+                       .setup = setup_so_far(splitting),
+                       .statement = joined_new(arena, first->file),
+                       .only_reads = only_reads};
+    EACH (ScriptStep, step, timed) {
+        if (!check_variables(splitting, step, error) || !step_add(arena, row->statement, step, error))
+            return NULL;
+    }
+    joined_finish(arena, row->statement);
+    if (splitting->made_until)
+        row->making = step_at(splitting, 0)->file->path ? arena_take(arena, g_path_get_basename(step_at(splitting, 0)->file->path))
+                                                        : "the SQL";
+    g_ptr_array_add(splitting->rows, row);
+    return join_session(splitting, timed, row, error) ? row : NULL;
+}
+
+static GPtrArray *steps_between(const Splitting *splitting, int first, int end)
+{
+    GPtrArray *steps = arena_list(splitting->arena);
+
+    for (int place = first; place < end; place++)
+        g_ptr_array_add(steps, list_at(splitting->steps, place));
+    return steps;
+}
+
+static bool add_queries(Splitting *splitting, GError **error)
+{
+    int left = count_units(splitting, UNIT_QUERY);
+
+    EACH (Unit, unit, splitting->units) {
+        if (unit->kind != UNIT_QUERY) {
+            pass_over(splitting, unit);
+            continue;
+        }
+        ScriptRow *row = add_row(splitting, steps_between(splitting, unit->first, unit->end), !unit->is_transaction, error);
+
+        if (!row)
+            return false;
+        row->is_relied_on = --left > 0 && !unit->is_transaction;
+    }
+    return true;
+}
+
+/* Whether one of the texts (char) would undo what a step has done to the session. */
+static bool is_undone(const ScriptStep *step, const GPtrArray *later)
+{
+    bool prepares = TOKEN_IS(token_first(step->text), "PREPARE");
+
+    EACH (char, text, later) {
+        Token first = token_first(text);
+
+        if (TOKEN_IS(first, "DISCARD") || (prepares && TOKEN_IS(first, "DEALLOCATE")) ||
+            (!prepares && TOKEN_IS(first, "SET", "RESET") && prepares_session(&(ScriptStep){.text = text})))
+            return true;
+    }
+    return false;
+}
+
+static GPtrArray *reset_texts(const Splitting *splitting)
+{
+    GPtrArray *texts = arena_list(splitting->arena);
+
+    EACH (InputPart, part, splitting->workload->reset ? splitting->workload->reset->parts : NULL)
+        g_ptr_array_add(texts, (void *)part->text);
+    return texts;
+}
+
+static bool reset_undoes_session(const Splitting *splitting)
+{
+    const GPtrArray *reset = reset_texts(splitting);
+
+    EACH (Unit, unit, splitting->units) {
+        if (unit->kind == UNIT_SESSION && is_undone(step_at(splitting, unit->first), reset))
+            return true;
+    }
+    return false;
+}
+
+/* One row, from the first unit that is timed to the last. What an execution undoes must be done again in each. */
+static bool add_together(Splitting *splitting, GError **error)
+{
+    const Unit *first = NULL, *last = NULL;
+    GPtrArray *later = reset_texts(splitting), *timed = arena_list(splitting->arena);
+    bool only_reads = true, ended = false;
+
+    EACH (Unit, unit, splitting->units) {
+        bool works = unit->kind == UNIT_QUERY || unit->kind == UNIT_CHANGE;
+
+        first = !first && works ? unit : first;
+        ended = !works && (ended || unit->kind == UNIT_MAKING);
+        last = ended ? last : unit;
+        only_reads &= unit->kind != UNIT_CHANGE && !unit->is_transaction;
+    }
+    g_assert(first && last);
+    const GPtrArray *work = steps_between(splitting, first->first, last->end);
+
+    EACH (ScriptStep, step, work)
+        g_ptr_array_add(later, (void *)step->text);
+    EACH (Unit, unit, splitting->units) {
+        if (unit == first)
+            break;
+        if (unit->kind == UNIT_SESSION && is_undone(step_at(splitting, unit->first), later))
+            g_ptr_array_add(timed, list_at(splitting->steps, unit->first));
+        else
+            pass_over(splitting, unit);
+    }
+    g_ptr_array_extend(timed, (GPtrArray *)work, NULL, NULL);
+    return add_row(splitting, timed, only_reads, error);
+}
+
+static bool add_rows(Splitting *splitting, TimedPart timed, GError **error)
+{
+    const Workload *workload = splitting->workload;
+
+    if (timed != TIMED_ALL)
+        find_units(splitting);
+    if (count_units(splitting, UNIT_SESSION) == list_length(splitting->units))
+        return add_row(splitting, splitting->steps, false, error);
+    follow_timing(splitting);
+    bool apart = timed == TIMED_EACH && !reset_undoes_session(splitting);
+
+    if (apart && !workload->reset && !workload->fresh && !workload->replica && changes_make_data(splitting)) {
+        EACH (Unit, unit, splitting->units)
+            unit->kind = unit->kind == UNIT_CHANGE ? UNIT_MAKING : unit->kind;
+    }
+    return apart && !count_units(splitting, UNIT_CHANGE) ? add_queries(splitting, error) : add_together(splitting, error);
+}
+
+GPtrArray *script_rows(const SqlReading *reading, const GPtrArray *steps, TimedPart timed, bool *is_whole,
+                       GError **error)
+{
+    Arena *arena = reading->binder->arena;
+    Splitting splitting = {.arena = arena,
+                           .workload = reading->workload,
+                           .steps = steps,
+                           .units = arena_list(arena),
+                           .rows = arena_list(arena),
+                           .session = arena_list(arena)};
+
+    if (!add_rows(&splitting, timed, error))
+        return NULL;
+    *is_whole = ((ScriptRow *)list_at(splitting.rows, 0))->statement->parts->len == steps->len;
+    return splitting.rows;
+}
