@@ -9,6 +9,7 @@
 #include "harness/load/answer_text.h"
 
 /* What gives other values each time that a set-up is run. pgjoust seeds random(). */
+#define OWN_INDEX "\\bINDEX\\b[^;]*\\bUSING\\s+(?!(btree|hash|gin|gist|spgist|brin)\\b)"
 #define UNSEEDED                                                                                                       \
     "\\b(uuid\\w*|gen_random\\w+|now|\\w*timestamp|timeofday)\\s*\\(\\s*\\)|\\bcurrent_(date|time\\w*)\\b|'now'"
 
@@ -172,7 +173,10 @@ static bool data_may_differ(Arena *arena, const Experiment *experiment, const Wo
                    strcmp(pair->variant->data_format, pair->baseline->data_format) == 0 &&
                    build_options_equal(&pair->variant->spec->build, &pair->baseline->spec->build));
 
-    return !shared && workload->setup && matches(UNSEEDED, input_text(arena, workload->setup));
+    /* An extension's own kind of index may be built at random, as HNSW is. */
+    return !shared && workload->setup &&
+           (matches(UNSEEDED, input_text(arena, workload->setup)) ||
+            (pair->variant->spec->is_extension && matches(OWN_INDEX, input_text(arena, workload->setup))));
 }
 
 /* One digest of all statements has an order only if each one that returns rows asks for it. */

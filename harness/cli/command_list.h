@@ -8,6 +8,8 @@ COMMAND(compare, "PATCH...", 0, ANY, "Compare a patch series with its base, with
         CHANGES " previous installed" MATRIX BLOCKS " dry-run write-matrix flamegraphs db" REPORT,
         "pgjoust compare --commitfest 7013 --setup t.sql --sql q.sql -D length=16,256\n"
         "pgjoust compare v3-0001-spin.patch --repo ~/src/postgres --clients 8,64\n"
+        "pgjoust compare --commit 3683af6170 --sql q.sql --set work_mem=4MB,1GB\n"
+        "pgjoust compare --installed /usr/lib/postgresql/15 --extension . --branch faster-scan --sql bench/\n"
         "pgjoust compare --commitfest 7376 --host ssh://bench@icelake --budget 2h")
 COMMAND(reach, "PATCH...", 0, ANY, "Say which of a patch's changed lines each workload runs, and how often.",
         CHANGES " repo base host workload clients scale protocol set sandbox" WORK " key details db" OUTPUT,
@@ -19,8 +21,9 @@ COMMAND(run, "MATRIX", 1, 1, "Run a matrix of variants, hosts, workloads and cli
         "pgjoust run lwlock.yaml --ablate --profile --details")
 COMMAND(plan, "MATRIX", 1, 1, "Check a matrix, list its builds and trials, and estimate the time.",
         "small" MATRIX BLOCKS " strategy db" OUTPUT, "pgjoust plan lwlock.yaml --blocks 10")
-COMMAND(tune, "MATRIX", 0, 1, "Search a grid of constants, and confirm the winner.",
-        "small" MATRIX " budget strategy replay default db" OUTPUT " plots ratio portable",
+COMMAND(tune, "MATRIX|PATCH...", 0, ANY, "Search for the best values of constants or settings, and confirm them.",
+        CHANGES " installed constant small" MATRIX " budget strategy replay default db" OUTPUT " plots details ratio portable",
+        "pgjoust tune v2.patch --constant BATCH_SIZE=16,64,256 --setup t.sql --sql queries/\n"
         "pgjoust tune matrices/spin-constants.yaml --repo ~/src/postgres --budget 8h\n"
         "pgjoust tune --replay sweep.csv --default cap=256,delay=100")
 COMMAND(report, "[ID...]", 0, ANY, "Print an experiment's report, or one overview of several.",

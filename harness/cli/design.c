@@ -30,22 +30,6 @@ static bool put_hosts(const Form *form, const GPtrArray *urls, GError **error)
     return true;
 }
 
-static bool put_settings(const Form *form, GError **error)
-{
-    EACH (char, setting, call_values(form->call, "set")) {
-        const char *equals = strchr(setting, '=');
-        Node *settings = node_get(form->document, "settings");
-
-        if (!equals)
-            return error_at(error, "--set", "\"%s\" is not of the form NAME=VALUE", setting);
-        if (!settings || settings->kind != NODE_MAP)
-            settings = node_put(form->arena, form->document, "settings", form_container(form, NODE_MAP, "set"));
-        node_put(form->arena, settings, arena_take(form->arena, g_strndup(setting, (gsize)(equals - setting))),
-                 form_scalar(form, "set", equals + 1));
-    }
-    return true;
-}
-
 static bool put_blocks(const Form *form, GError **error)
 {
     GPtrArray *given = form_given(form, FLAG_OF_BLOCKS, "blocks max-blocks budget *");
@@ -75,10 +59,18 @@ static bool put_flags(const Form *form, GError **error)
     EACH (Flag, flag,
           form_given(form, FLAG_OF_MATRIX | FLAG_OF_SOURCE | FLAG_OF_TUNE, "* repo clients share extension"))
         matrix_put(form->arena, form->document, flag->key, form_value(form, flag));
+    /* The first extension is then the source. */
+    if (form_compares_extension(form)) {
+        GPtrArray *extensions = node_get(form->document, "extensions")->children;
+
+        g_ptr_array_remove_index(extensions, 0);
+        if (!extensions->len)
+            node_remove(form->document, "extensions");
+    }
     if (!node_get(form->document, "seed"))
         form_put(form, "seed", "seed", arena_printf(form->arena, "%d", g_random_int_range(1, 1000000)));
-    return put_hosts(form, call_values(form->call, "host"), error) && put_settings(form, error) &&
-           put_blocks(form, error) && form_put_workloads(form, error);
+    return put_hosts(form, call_values(form->call, "host"), error) && put_blocks(form, error) && form_put_workloads(form, error) &&
+           form_put_settings(form, error) && form_put_keys(form, error);
 }
 
 static bool can_pick(const Form *form)
@@ -111,6 +103,13 @@ Design *design_comparison(const Call *call, GError **error)
     /* An empty "blocks" means as many blocks as are needed, also with a --duration. */
     node_put(form.arena, form.document, "blocks", node_new(form.arena, NODE_MAP, call->command->name, NULL));
     return finish(&form, NULL, error);
+}
+
+Design *design_tuning(const Call *call, GError **error)
+{
+    Form form = form_new(call, KIND_TUNE);
+
+    return form_put_variants(&form, error) ? finish(&form, NULL, error) : NULL;
 }
 
 static bool read_file(Form *form, const char *path, const char **folder, GError **error)

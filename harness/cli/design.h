@@ -27,3 +27,6 @@ bool design_write_matrix(Call *call, const Design *design, GError **error);
 
 /* Lets --repo, if it is given, say where a stored experiment's source is now. */
 void design_move_source(const Call *call, const Experiment *experiment);
+
+/* "tune" without a matrix. */
+Design *design_tuning(const Call *call, GError **error);

@@ -96,3 +96,17 @@ Node *form_value(const Form *form, const Flag *flag)
     }
     return list;
 }
+
+Node *form_split_values(const Form *form, const char *flag, const char *text)
+{
+    g_auto(GStrv) words = g_regex_split_simple("(?<!\\\\),", text, G_REGEX_RAW, 0);
+    Node *list = form_container(form, NODE_LIST, flag);
+
+    for (char **word = *text ? words : (char *[]){"", NULL}; *word; word++) {
+        g_autoptr(GString) value = g_string_new(*word);
+
+        g_string_replace(value, "\\,", ",", 0);
+        g_ptr_array_add(list->children, form_scalar(form, flag, value->str));
+    }
+    return list;
+}

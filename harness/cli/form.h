@@ -37,8 +37,21 @@ const char *form_unused_name(const Form *form, const Node *map, const char *wish
 /* An entry of one of the document's maps, or NULL. */
 Node *form_entry(const Form *form, const char *key, const char *name);
 
-/* The flags that choose workloads, those that change every workload, and --key. */
+/* The list of the values that commas part. "\," is a comma. */
+Node *form_split_values(const Form *form, const char *flag, const char *text);
+
+/* The flags that choose workloads, and those that change every workload. */
 bool form_put_workloads(const Form *form, GError **error);
+
+/* After those: --set and --constant, and then --key. */
+bool form_put_settings(const Form *form, GError **error);
+bool form_put_keys(const Form *form, GError **error);
+
+/* Gives every workload a row for each of a setting's values. */
+bool form_sweep_setting(const Form *form, const char *name, const Node *values, GError **error);
+
+/* Whether the flags name one installed server and an extension, whose source is then what the variants differ in. */
+bool form_compares_extension(const Form *form);
 
 /* The arguments and flags that say what `compare` compares. */
 bool form_put_variants(const Form *form, GError **error);

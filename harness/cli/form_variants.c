@@ -32,8 +32,10 @@ static const char *choose_name(const Form *form, const Node *patched)
 
     if (call_flag(call, "commitfest"))
         return arena_printf(form->arena, "cf-%s", call_flag(call, "commitfest"));
+    if (call_flag(call, "commit") || call_flag(call, "revert"))
+        return call_flag(call, "commit") ? "commit" : "revert";
     name[strcspn(name, ".?")] = '\0';
-    return strlen(name) > 1 ? form_unused_name(form, patched, name) : "compare";
+    return strlen(name) > 1 ? form_unused_name(form, patched, name) : call->command->name;
 }
 
 /* Returns the name of the first variant. */
@@ -50,7 +52,37 @@ static const char *put_base(const Form *form, Node *base)
         put_in(form, base, "branch", "previous", previous);
     if (previous)
         return "previous";
+    if (call_flag(form->call, "commit") && !rev)
+        return "parent";
     return prefixes->len < 2 && (!rev || g_str_has_suffix(rev, "master")) ? "master" : "base";
+}
+
+static bool names_changes(const Form *form)
+{
+    return form->call->arguments->len || form_given(form, FLAG_OF_VARIANT, "*")->len;
+}
+
+bool form_compares_extension(const Form *form)
+{
+    const Call *call = form->call;
+
+    return call_values(call, "installed")->len == 1 && call_flag(call, "extension") &&
+           (names_changes(form) || call_flag(call, "constant"));
+}
+
+static bool put_source(const Form *form, GError **error)
+{
+    const Call *call = form->call;
+    const GPtrArray *prefixes = call_values(call, "installed");
+
+    if (form_compares_extension(form)) {
+        form_put(form, "source.repo", "extension", matrix_absolute(form->arena, call_flag(call, "extension")));
+        form_put(form, "source.installed", "installed", list_at(prefixes, 0));
+        return !call_flag(call, "repo") || error_at(error, "--repo", "the source is the extension's, so give no other");
+    }
+    if (list_length(prefixes) < (form->design->kind == KIND_TUNE ? 1 : 2))
+        form_put(form, "source.repo", "repo", call_flag(call, "commitfest") ? COMMITFEST_REMOTE : matrix_absolute(form->arena, "."));
+    return true;
 }
 
 bool form_put_variants(const Form *form, GError **error)
@@ -73,17 +105,21 @@ bool form_put_variants(const Form *form, GError **error)
     put_patches(form, patched, call->arguments);
     EACH (Flag, flag, form_given(form, FLAG_OF_VARIANT, "*"))
         matrix_put(form->arena, patched, flag->key, form_value(form, flag));
-    if (prefixes->len)
+    if (prefixes->len && !form_compares_extension(form))
         put_in(form, patched, "installed", "installed", list_at(prefixes, list_length(prefixes) - 1));
-    if (!patched->children->len)
+    /* Without a change, tune searches the base itself. */
+    bool alone = form->design->kind == KIND_TUNE && !names_changes(form) && prefixes->len < 2;
+
+    if (!patched->children->len && !alone)
         return error_set(error, ERROR_INPUT,
-                         "%s needs a patch, or --commitfest, --branch or --worktree\nhint: See \"pgjoust %s --help\".",
+                         "%s needs a patch, or --commitfest, --commit, --branch or --worktree\nhint: See \"pgjoust %s --help\".",
                          here, here);
     form_put(form, "name", "name", choose_name(form, patched));
-    if (prefixes->len < 2)
-        form_put(form, "source.repo", "repo", entry ? COMMITFEST_REMOTE : matrix_absolute(form->arena, "."));
-    node_put(form->arena, variants, put_base(form, base), base);
-    node_put(form->arena, variants, "patched", patched);
+    if (!put_source(form, error))
+        return false;
+    node_put(form->arena, variants, put_base(form, base), alone ? patched : base);
+    if (!alone)
+        node_put(form->arena, variants, call_flag(call, "revert") ? "reverted" : "patched", patched);
     node_put(form->arena, form->document, "variants", variants);
     return true;
 }

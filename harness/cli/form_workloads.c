@@ -130,20 +130,6 @@ static void put_in_workloads(const Form *form, const char *key, const Node *valu
     }
 }
 
-static Node *split_values(const Form *form, const char *text)
-{
-    g_auto(GStrv) words = g_regex_split_simple("(?<!\\\\),", text, G_REGEX_RAW, 0);
-    Node *list = form_container(form, NODE_LIST, "define");
-
-    for (char **word = *text ? words : (char *[]){"", NULL}; *word; word++) {
-        g_autoptr(GString) value = g_string_new(*word);
-
-        g_string_replace(value, "\\,", ",", 0);
-        g_ptr_array_add(list->children, form_scalar(form, "define", value->str));
-    }
-    return list;
-}
-
 static Node *container_in(const Form *form, Node *workload, const char *key, NodeKind kind)
 {
     Node *node = node_get(workload, key);
@@ -155,10 +141,37 @@ static Node *container_in(const Form *form, Node *workload, const char *key, Nod
     return node_put(form->arena, workload, key, form_container(form, kind, "define"));
 }
 
+/* Returns the entries (Node) of the workload's sweep. */
+static GPtrArray *sweep_without(const Form *form, Node *workload, const char *name)
+{
+    GPtrArray *entries = container_in(form, workload, "sweep", NODE_LIST)->children;
+
+    for (guint i = entries->len; i-- > 0;) {
+        if (node_get(entries->pdata[i], "over") && g_strcmp0(node_get(entries->pdata[i], "over")->text, name) == 0)
+            g_ptr_array_remove_index(entries, i);
+    }
+    return entries;
+}
+
+bool form_sweep_setting(const Form *form, const char *name, const Node *values, GError **error)
+{
+    EACH (Node, workload, all_workloads(form)) {
+        Node *entry = new_workload(form, "set", "over", form_scalar(form, "set", name));
+
+        if (node_get(node_get(workload, "variables"), name) || strcmp(name, "scale") == 0)
+            return error_at(error, "--set", "\"%s\" is also a variable or the scale\nhint: To vary that, use -D.", name);
+        if (node_get(workload, "library") && node_has_text(node_get(workload, "library"), LIBRARY_AUTO))
+            return error_at(error, "--set", "a search for the worst case takes one value of %s", name);
+        node_put(form->arena, entry, "values", node_copy(form->arena, values));
+        g_ptr_array_add(sweep_without(form, workload, name), entry);
+    }
+    return true;
+}
+
 /* The first value is also put among the variables, so that the name is not taken for a setting's. */
 static void define(const Form *form, Node *workload, const char *name, const Node *values)
 {
-    GPtrArray *entries = container_in(form, workload, "sweep", NODE_LIST)->children;
+    GPtrArray *entries = sweep_without(form, workload, name);
     Node *entry = new_workload(form, "define", "over", form_scalar(form, "define", name));
 
     const char *first = ((Node *)list_at(values->children, 0))->text;
@@ -167,10 +180,6 @@ static void define(const Form *form, Node *workload, const char *name, const Nod
 
     node_put(form->arena, container_in(form, workload, "variables", NODE_MAP), name,
              form_scalar(form, "define", range ? ends[0] : first));
-    for (guint i = entries->len; i-- > 0;) {
-        if (node_get(entries->pdata[i], "over") && g_strcmp0(node_get(entries->pdata[i], "over")->text, name) == 0)
-            g_ptr_array_remove_index(entries, i);
-    }
     if (range) {
         node_put(form->arena, entry, "from", form_scalar(form, "define", ends[0]));
         node_put(form->arena, entry, "to", form_scalar(form, "define", ends[1]));
@@ -199,12 +208,12 @@ static bool put_variables(const Form *form, GError **error)
         if (!list_add_once(names, name))
             return error_at(error, "-D", "variable \"%s\" is given twice\nhint: Part its values with commas.", name);
         EACH (Node, workload, all_workloads(form))
-            define(form, workload, name, split_values(form, definition + strlen(name) + 1));
+            define(form, workload, name, form_split_values(form, "define", definition + strlen(name) + 1));
     }
     return true;
 }
 
-static bool put_keys(const Form *form, GError **error)
+bool form_put_keys(const Form *form, GError **error)
 {
     EACH (char, pair, call_values(form->call, "key")) {
         g_autofree char *key = g_strndup(pair, strcspn(pair, "=")), *head = g_strndup(key, strcspn(key, "."));
@@ -235,5 +244,5 @@ bool form_put_workloads(const Form *form, GError **error)
         put_in_workloads(form, flag->key, form_value(form, flag));
     if (locale)
         put_in_workloads(form, "initdb", form_scalar(form, "locale", arena_printf(form->arena, "--locale=%s", locale)));
-    return put_variables(form, error) && put_keys(form, error);
+    return put_variables(form, error);
 }

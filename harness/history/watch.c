@@ -41,7 +41,7 @@ static bool check_design(const GPtrArray *watches, const char *path, const Desig
                 other->path, other->name);
     }
     EACH (VariantSpec, spec, matrix->variants) {
-        if (spec->installed)
+        if (!variant_has_tree(spec))
             return error_at(error, matrix->origin,
                             "a history follows commits, and the installed variant \"%s\" has none\nhint: Give it a "
                             "\"rev\" instead.",

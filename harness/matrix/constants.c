@@ -19,7 +19,7 @@ static bool check_place(const Binder *binder, Constant *constant, GError **error
     if (!!constant->define + !!constant->literal + !!constant->setting != 1)
         return error_at(error, constant->origin,
                         "constant \"%s\" needs exactly one of \"define\", \"literal\" and \"setting\"", constant->name);
-    if (!constant->file == !constant->setting)
+    if (!constant->define && !constant->file == !constant->setting)
         return error_at(error, constant->origin,
                         constant->file ? "constant \"%s\" is a setting, and takes no \"file\""
                                        : "constant \"%s\" needs a \"file\"",

@@ -24,6 +24,8 @@ static const FieldSpec source_fields[] = {
           "The branch, tag or commit that variants start from. Default: the repository's HEAD, or the commit that an "
           "entry or a branch sits on.",
           FLAG("REV", "The branch, tag or commit to start from. Default: HEAD.")),
+    FIELD(SourceSpec, installed, PATH,
+          "A server's prefix. The repo is then the folder of an extension, which each variant builds for that server."),
     FIELD(SourceSpec, commitfest, INTEGER,
           "A commitfest entry, for every variant but the first. Without variants, it is compared with master.",
           .min = 1, .max = G_MAXINT),
@@ -49,6 +51,11 @@ static const FieldSpec variant_fields[] = {
     FIELD(VariantSpec, worktree, TEXT,
           "true, or the path of another work tree: the files as they are, committed or not.",
           FLAG(NULL, "Compare the files as they are with HEAD, or with the merge base of that and --base.")),
+    FIELD(VariantSpec, commit, TEXT,
+          "A commit, or a range A..B. The other variants then start from its parent. With source.base, it is put on that.",
+          FLAG("SHA", "Compare a commit, or a range A..B, with its parent. With --base, it is put on that.")),
+    FIELD(VariantSpec, revert, TEXT, "A commit, or a range A..B, that is taken out of source.base.",
+          FLAG("SHA", "Compare the base with itself without this commit, or this range.")),
     FIELD(VariantSpec, commitfest, INTEGER, "The number of a commitfest entry. Its patches are put on source.base.",
           .min = 1, .max = G_MAXINT,
           FLAG("N",
@@ -86,7 +93,7 @@ static const FieldSpec values_fields[] = {
 static const Section values_section = {"values", sizeof(Values), values_fields, "list"};
 
 static const FieldSpec constant_fields[] = {
-    FIELD(Constant, file, TEXT, "The source file, from the top of the tree."),
+    FIELD(Constant, file, TEXT, "The source file, from the top of the tree. Default for a macro: the one that defines it."),
     FIELD(Constant, define, TEXT, "A macro that the file defines once."),
     FIELD(Constant, literal, TEXT, "Text that the file has once, with {} in place of the number."),
     FIELD(Constant, setting, TEXT, "A server setting, in place of a file. It needs no rebuild."),

@@ -251,6 +251,9 @@ static bool add_patch(Binder *binder, const Node *item, GPtrArray *files, GError
 
     if (file)
         g_ptr_array_add(files, file);
+    if (!file && !g_file_test(place, G_FILE_TEST_EXISTS) &&
+        g_regex_match_simple("^[0-9a-f]{7,40}[~^\\d]*(\\.\\.[\\w~^]+)?$|^HEAD\\b", item->text, G_REGEX_RAW, 0))
+        return error_append(error, "\nhint: For a commit, say --commit %s.", item->text);
     return file != NULL;
 }
 

@@ -9,6 +9,11 @@
 #include "harness/matrix/edit.h"
 #include "harness/matrix/library.h"
 
+#define LIST_SETTING                                                                                                   \
+    "_libraries$|^(datestyle|search_path|temp_tablespaces|synchronous_standby_names|synchronized_standby_slots|"       \
+    "wal_consistency_checking|debug_io_direct|createrole_self_grant|restrict_nonsystem_relation_kind|"                 \
+    "log_connections|log_min_messages|log_line_prefix|backtrace_functions|plpgsql\\.extra_(warnings|errors))$"
+
 Node *matrix_read(Arena *arena, const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = files_read_at_most(path, MAX_YAML_SIZE, error);
@@ -81,6 +86,11 @@ Matrix *matrix_bind_stored(Arena *arena, Node *document, const GPtrArray *known,
 const char *matrix_absolute(Arena *arena, const char *path)
 {
     return !path || matrix_is_url(path) ? path : arena_take(arena, files_resolve(path, NULL));
+}
+
+bool matrix_is_list_setting(const char *name)
+{
+    return g_regex_match_simple(LIST_SETTING, name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 bool matrix_is_sql_file(const char *name)

@@ -57,6 +57,9 @@ char *matrix_schema(void);
 /* The driver whose name is a key of this workload in a document, or else pgbench. */
 const struct Driver *matrix_driver(const Node *workload);
 
+/* Whether it is one of PostgreSQL's own settings whose one value is a list with commas. */
+bool matrix_is_list_setting(const char *name);
+
 /* By its name. */
 bool matrix_is_sql_file(const char *name);
 

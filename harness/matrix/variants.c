@@ -36,7 +36,7 @@ static bool check_build(const Binder *binder, const Matrix *matrix, VariantSpec 
 
 static bool has_changes(const VariantSpec *variant)
 {
-    return variant->branch || variant->worktree || variant->commitfest;
+    return variant->branch || variant->worktree || variant->commitfest || variant->commit || variant->revert;
 }
 
 /* Makes the variant's `worktree` "true", an absolute path, or NULL. */
@@ -57,22 +57,24 @@ static bool check_source(const Matrix *matrix, const VariantSpec *variant, GErro
     const Node *node = node_get(node_get(matrix->document, "variants"), variant->name);
     bool first = variant == list_at(matrix->variants, 0);
 
-    if (!!variant->rev + !!variant->branch + !!variant->worktree + !!variant->commitfest + !!variant->installed > 1)
+    if (!!variant->rev + !!variant->branch + !!variant->worktree + !!variant->commit + !!variant->revert + !!variant->commitfest + !!node_get(node, "installed") > 1)
         return error_at(error, variant->origin,
-                        "variant \"%s\" may have only one of \"rev\", \"branch\", \"worktree\", \"commitfest\" and "
+                        "variant \"%s\" may have only one of \"rev\", \"branch\", \"worktree\", \"commit\", \"revert\", \"commitfest\" and "
                         "\"installed\"",
                         variant->name);
-    if (variant->installed && (variant->patches->len || variant->extensions->len || node_get(node, "build") ||
+    if (variant->installed && ((variant->patches->len && !variant->is_extension) || node_get(node, "build") ||
                                matrix->check || matrix->layouts))
         return error_at(
             error, variant->origin,
-            "variant \"%s\" is already built, so it takes no patches, build options, extensions, layouts or "
+            "variant \"%s\" is already built, so it takes no patches, build options, layouts or "
             "make check",
             variant->name);
-    if ((has_changes(variant) || variant->installed) && (matrix->ablate || (first && matrix->reference)))
+    if (variant->is_extension && (variant->commitfest || node_get(matrix->document, "build")))
+        return error_at(error, variant->origin, "an extension is built by its own makefile, and takes no commitfest entry or build options");
+    if ((has_changes(variant) || !variant_has_tree(variant)) && (matrix->ablate || (first && matrix->reference)))
         return error_at(error, variant->origin, "%s needs variant \"%s\" to be a revision with patch files",
                         matrix->ablate ? "ablation" : "a reference", variant->name);
-    return variant->installed || matrix->source.repo ||
+    return !variant_has_tree(variant) || matrix->source.repo ||
            error_at(error, matrix->source.origin,
                     "\"%s\" is missing\ndetail: It says where PostgreSQL comes from: a git checkout, a git URL, or a "
                     "release tarball's path or URL.",
@@ -90,6 +92,8 @@ bool check_variants(const Binder *binder, Matrix *matrix, GError **error)
     EACH (VariantSpec, variant, matrix->variants) {
         if (!node_get(node_get(variants, variant->name), "extensions"))
             variant->extensions = matrix->extensions;
+        variant->is_extension = matrix->source.installed;
+        variant->installed = variant->installed ? variant->installed : matrix->source.installed;
         if (variant->worktree)
             read_worktree(binder, matrix, variant);
         if (!check_source(matrix, variant, error) || !check_build(binder, matrix, variant, error))

@@ -47,6 +47,11 @@ const Workload *matrix_workload(const Matrix *matrix, const char *name)
     return matrix->workloads_by_name ? g_hash_table_lookup(matrix->workloads_by_name, name) : NULL;
 }
 
+bool variant_has_tree(const VariantSpec *spec)
+{
+    return !spec->installed || spec->is_extension;
+}
+
 bool matrix_has_loop(const Matrix *matrix)
 {
     EACH (Workload, workload, matrix->workloads) {

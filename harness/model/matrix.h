@@ -59,11 +59,12 @@ typedef struct {
 typedef struct {
     const char *origin, *name;
     const char *rev;
-    const char *branch, *worktree; /* plan/changes.c turns these two and the next into a revision or a patch */
+    const char *branch, *worktree, *commit, *revert; /* plan/changes.c turns these and the next into a revision or a patch */
     int commitfest;
     const char *entry_version;
     const char *changes_head; /* once that is done: the newest commit that they had */
     const char *installed;
+    bool is_extension; /* the source is an extension's, which is built for that prefix */
     GPtrArray *extensions; /* InputFile: each an archive of its folder; the matrix's, unless it has its own */
     GPtrArray *variables;  /* Pair */
     GPtrArray *patches;    /* InputFile */
@@ -193,6 +194,7 @@ typedef struct {
 
 typedef struct {
     const char *origin, *repo, *base; /* there is no repo if every variant is installed */
+    const char *installed;
     int commitfest;
 } SourceSpec;
 
@@ -255,6 +257,9 @@ void matrix_keep_picks(Matrix *copy, const Matrix *original);
 
 /* Whether its metric is "instructions", so that its trials are counted, and not timed. */
 bool matrix_counts(const Matrix *matrix);
+
+/* Whether it is built from a tree of the matrix's source: PostgreSQL's, or an extension's. */
+bool variant_has_tree(const VariantSpec *spec);
 
 /* NULL if it has none of that name. */
 const Workload *matrix_workload(const Matrix *matrix, const char *name);

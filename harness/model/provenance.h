@@ -1,11 +1,11 @@
-/* Where a variant's changes came from, if the matrix named a commitfest entry, a branch or uncommitted work. */
+/* Where a variant's changes came from, if the matrix named a commitfest entry, a branch, commits or uncommitted work. */
 #pragma once
 
 #include "harness/model/experiment.h"
 
 typedef struct {
     const char *spec;    /* the name of the variant in the matrix */
-    const char *key;     /* "commitfest", "branch" or "worktree" */
+    const char *key;     /* "commitfest", "branch", "worktree", "commit" or "revert" */
     const char *value;   /* what that key must say to name the same changes again */
     const char *version; /* of an entry, such as "v2"; empty if it has none */
     const char *title;   /* an entry's, or a description of the others; one line of printable text */

@@ -8,19 +8,57 @@
 
 typedef struct {
     VariantSpec *spec;
-    const char *key;
+    const char *key, *value; /* as a Provenance has them */
     Changes changes;
     const Notifier *notifier;
 } Changed;
 
-static bool find_changes(Source *source, const char *upstream, Changed *changed, GError **error)
+/* The key by which a variant names its changes, or NULL. */
+static const char *key_of(const VariantSpec *spec)
+{
+    const struct {
+        bool given;
+        const char *key;
+    } keys[] = {{spec->commitfest, "commitfest"}, {spec->branch, "branch"}, {spec->worktree, "worktree"}, {spec->commit, "commit"}, {spec->revert, "revert"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (keys[i].given)
+            return keys[i].key;
+    }
+    return NULL;
+}
+
+static bool find_commits(Arena *arena, Source *source, Changed *changed, GError **error)
+{
+    const VariantSpec *spec = changed->spec;
+    Changes *changes = &changed->changes;
+
+    if (!source_commit(source, spec->commit ? spec->commit : spec->revert, changes, error))
+        return false;
+    changed->value = changes->version;
+    changes->version = "";
+    if (spec->revert)
+        *changes = (Changes){.base = changes->tip, .tip = changes->base, .version = "", .title = arena_printf(arena, "the revert of %s", changes->title)};
+    return true;
+}
+
+static bool find_changes(Arena *arena, Source *source, const char *upstream, Changed *changed, GError **error)
 {
     const VariantSpec *spec = changed->spec;
 
-    if (spec->commitfest)
+    if (spec->commit || spec->revert)
+        return find_commits(arena, source, changed, error);
+    if (spec->commitfest) {
+        changed->value = arena_printf(arena, "%d", spec->commitfest);
         return source_commitfest(source, spec->commitfest, &changed->changes, error);
-    if (spec->branch)
-        return source_branch(source, spec->branch, upstream, &changed->changes, error);
+    }
+    if (spec->branch) {
+        bool found = source_branch(source, spec->branch, upstream, &changed->changes, error);
+
+        changed->value = changed->changes.tip.commit;
+        return found;
+    }
+    changed->value = spec->worktree;
     return source_worktree(source, strcmp(spec->worktree, "true") == 0 ? NULL : spec->worktree, upstream,
                            &changed->changes, error);
 }
@@ -104,14 +142,15 @@ static bool pin(Experiment *experiment, Source *source, Changed *changed, const 
         return false;
     Provenance provenance = {.spec = spec->name,
                              .key = changed->key,
-                             .value = spec->commitfest ? arena_printf(arena, "%d", spec->commitfest)
-                                      : spec->branch   ? changes->tip.commit
-                                                       : spec->worktree,
+                             .value = changed->value,
                              .version = changes->version,
                              .title = changes->title,
                              .tree = tree,
                              .patched = !changes->tip.commit || g_strcmp0(changes->base.commit, base->commit) != 0};
 
+    if (!tree && spec->revert)
+        return error_at(error, spec->origin, "%s does not apply to %s\ndetail: Later commits have changed the same lines.\nhint: To "
+                        "compare it with its parent, say --commit %s.", changes->title, base->label, changed->value);
     if (!tree)
         return error_at(
             error, spec->origin,
@@ -129,12 +168,12 @@ static bool pin(Experiment *experiment, Source *source, Changed *changed, const 
     node_remove(node, changed->key);
     node_remove(node, "entry_version");
     spec->changes_head = arena_copy(arena, spec->worktree ? changes->head : changes->tip.commit);
-    spec->branch = spec->worktree = spec->entry_version = NULL;
+    spec->branch = spec->worktree = spec->commit = spec->revert = spec->entry_version = NULL;
     spec->commitfest = 0;
     return true;
 }
 
-/* An entry goes on the base that was asked for. A branch is never compared with commits that it lacks. */
+/* An entry or a commit goes on the base that was asked for, and a revert on the base anyway. A branch is never compared with commits that it lacks. */
 static const Changed *choose_base(const Matrix *matrix, const GPtrArray *all)
 {
     const Changed *chosen = NULL;
@@ -143,7 +182,7 @@ static const Changed *choose_base(const Matrix *matrix, const GPtrArray *all)
         if (!chosen || changed->spec->commitfest || !chosen->spec->commitfest)
             chosen = changed;
     }
-    return chosen->spec->commitfest && matrix->source.base ? NULL : chosen;
+    return chosen->spec->revert || ((chosen->spec->commitfest || chosen->spec->commit) && matrix->source.base) ? NULL : chosen;
 }
 
 bool changes_pin(Experiment *experiment, Source *source, const Notifier *notifier, const char **label, GError **error)
@@ -154,16 +193,13 @@ bool changes_pin(Experiment *experiment, Source *source, const Notifier *notifie
     Revision base;
 
     EACH (VariantSpec, spec, matrix->variants) {
-        const char *key = spec->commitfest ? "commitfest"
-                          : spec->branch   ? "branch"
-                          : spec->worktree ? "worktree"
-                                           : NULL;
+        const char *key = key_of(spec);
         Changed *changed = ARENA_NEW(arena, Changed, 1);
 
         *changed = (Changed){.spec = spec, .key = key, .notifier = notifier};
         if (!check_version(matrix, spec, error))
             return false;
-        if (key && !find_changes(source, matrix->source.base, changed, error))
+        if (key && !find_changes(arena, source, matrix->source.base, changed, error))
             return false;
         if (key)
             g_ptr_array_add(all, changed);

@@ -32,6 +32,16 @@ void trees_clear(Trees *trees)
     g_clear_pointer(&trees->lineages, g_hash_table_unref);
 }
 
+static bool check_extension(Source *source, const Patched *patched, GError **error)
+{
+    g_autofree char *makefile = g_build_filename(source_folder(source), "Makefile", NULL);
+    g_autofree char *gnu = g_build_filename(source_folder(source), "GNUmakefile", NULL);
+
+    return source_has(source, patched->tree, makefile) || source_has(source, patched->tree, gnu) ||
+           error_at(error, patched->spec->origin, "the source of variant \"%s\" has no %s\nhint: An extension must be one that PGXS builds.",
+                    patched->spec->name, makefile);
+}
+
 static bool patch(Source *source, Patched *patched, GError **error)
 {
     const VariantSpec *spec = patched->spec;
@@ -39,6 +49,8 @@ static bool patch(Source *source, Patched *patched, GError **error)
 
     patched->tree =
         spec->patches->len ? source_apply(source, &patched->revision, spec->patches, error) : patched->revision.tree;
+    if (patched->tree && spec->is_extension)
+        return check_extension(source, patched, error);
     if (!patched->tree || source_has(source, patched->tree, meson ? "meson.build" : "configure"))
         return patched->tree;
     return error_at(error, spec->origin, "the source of variant \"%s\" has no %s", spec->name,
@@ -49,7 +61,7 @@ static bool patch(Source *source, Patched *patched, GError **error)
 static const char *with_constants(Source *source, const Matrix *matrix, const char *tree, const VariantSpec *spec,
                                   const GPtrArray *constants, GError **error)
 {
-    return constants->len ? constant_replace(source, tree, matrix->constants, constants, NULL, spec->name, error)
+    return constants->len && variant_has_tree(spec) ? constant_replace(source, tree, matrix->constants, constants, NULL, spec->name, error)
                           : tree;
 }
 
@@ -67,7 +79,7 @@ static bool add_variant(Experiment *experiment, Source *source, const Patched *p
         pairs_set(arena, constants, pair->name, pair->value);
     const char *tree = with_constants(source, experiment->matrix, patched->tree, patched->spec, constants, error);
 
-    if (!tree || !fit_check_settings(experiment->matrix, source, tree, patched->spec, constants, error))
+    if (!tree || (!patched->spec->installed && !fit_check_settings(experiment->matrix, source, tree, patched->spec, constants, error)))
         return false;
     Variant *variant = experiment_add_variant(experiment, name);
 
@@ -76,7 +88,7 @@ static bool add_variant(Experiment *experiment, Source *source, const Patched *p
     variant->constants = constants;
     variant->commit = arena_copy(arena, patched->revision.commit);
     variant->tree = arena_copy(arena, tree);
-    variant->data_format = arena_copy(arena, source_data_format(source, tree));
+    variant->data_format = patched->spec->installed ? variant->tree : arena_copy(arena, source_data_format(source, tree));
     return interrupt_check(error);
 }
 
@@ -124,24 +136,44 @@ static bool skip_part(Experiment *experiment, const VariantSpec *spec, const Not
     return true;
 }
 
-/* It has no tree. What stands for one only tells it apart from other prefixes. */
-static bool add_installed(Experiment *experiment, const VariantSpec *spec, GError **error)
+/* A prefix has no tree, so a hash of its path stands in for one. Only its settings can be constants. */
+static bool take_prefix(Experiment *experiment, bool tuned, Patched *patched, GError **error)
 {
-    EACH (Pair, pair, spec->constants) {
-        if (!((Constant *)named_find(experiment->matrix->constants, pair->name))->setting)
-            return error_at(error, pair->origin, "variant \"%s\" is already built, so its constants are fixed",
-                            spec->name);
-    }
-    Variant *variant = experiment_add_variant(experiment, spec->name);
+    const VariantSpec *spec = patched->spec;
 
-    variant->spec = spec;
-    variant->point = NO_POINT;
-    variant->constants = spec->constants;
-    variant->tree = variant->data_format =
-        arena_take(experiment->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA1, spec->installed, -1));
-    if (variant->index == 0)
-        experiment->source = arena_printf(experiment->arena, "the build in %s", spec->installed);
+    EACH (Constant, constant, experiment->matrix->constants) {
+        if (!constant->setting && (pairs_get(spec->constants, constant->name) || (tuned && constant->values.list->len)))
+            return error_at(error, constant->origin, "variant \"%s\" is already built, so its constants are fixed", spec->name);
+    }
+    patched->tree = arena_take(experiment->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA1, spec->installed, -1));
+    patched->revision.label = arena_printf(experiment->arena, "the build in %s", spec->installed);
     return true;
+}
+
+/* A macro's file need not be named. The document keeps the one that was found. */
+static bool find_files(Matrix *matrix, Source *source, bool tuned, const Patched *patched, GError **error)
+{
+    EACH (Constant, constant, matrix->constants) {
+        if (constant->file || !constant->define || !(pairs_get(patched->spec->constants, constant->name) || (tuned && constant->values.list->len)))
+            continue;
+        constant->file = arena_copy(matrix->arena, constant_find_file(source, patched->tree, constant, error));
+        if (!constant->file)
+            return false;
+        matrix_put_text(matrix->arena, node_get(node_get(matrix->document, "constants"), constant->name), "file", constant->origin, constant->file);
+    }
+    return true;
+}
+
+static bool take_source(Experiment *experiment, Source *source, GHashTable *revisions, bool tuned, Patched *patched, GError **error)
+{
+    Matrix *matrix = experiment->matrix;
+    const VariantSpec *spec = patched->spec;
+
+    if (!variant_has_tree(spec))
+        return take_prefix(experiment, tuned, patched, error);
+    return find_revision(source, matrix, revisions, patched, error) && patch(source, patched, error) &&
+           (!spec->part || fit_check_settings(matrix, source, patched->tree, spec, spec->constants, error)) &&
+           find_files(matrix, source, tuned, patched, error);
 }
 
 static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *notifier, GError **error)
@@ -159,22 +191,13 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
         if (tuned && spec != tuned && spec != baseline)
             continue;
         trees->refused = spec;
-        if (spec == tuned && spec->installed)
-            return error_at(error, spec->origin, "tune needs the source of variant \"%s\"", spec->name);
-        if (spec->installed && !add_installed(experiment, spec, error))
-            return false;
-        if (spec->installed)
-            continue;
-        if (!find_revision(trees->source, matrix, revisions, &patched, error))
-            return false;
-        if (!patch(trees->source, &patched, error) ||
-            (spec->part && !fit_check_settings(matrix, trees->source, patched.tree, spec, spec->constants, error))) {
+        if (!take_source(experiment, trees->source, revisions, spec == tuned, &patched, error)) {
             if (skip_part(experiment, spec, notifier, error))
                 continue;
             return false;
         }
         trees->base = trees->base ? trees->base : patched.revision.tree;
-        if (spec == baseline && (!experiment->source || (spec->rev && !provenance_find(experiment, spec))))
+        if (spec == baseline && (!experiment->source || !variant_has_tree(spec) || (spec->rev && !provenance_find(experiment, spec))))
             experiment->source = arena_copy(experiment->arena, patched.revision.label);
         if (((!tuned || spec == baseline) && !add_variant(experiment, trees->source, &patched, NO_POINT, error)) ||
             (spec == tuned && !add_grid(experiment, trees, &patched, error)))
@@ -214,7 +237,7 @@ bool resolve_suggest_move(GError **error)
 static bool needs_source(const Matrix *matrix)
 {
     EACH (VariantSpec, spec, matrix->variants) {
-        if (!spec->installed)
+        if (variant_has_tree(spec))
             return true;
     }
     return false;
@@ -235,6 +258,7 @@ static bool resolve(Experiment *experiment, const Notifier *notifier, Trees *tre
     if (needs_source(matrix) && !((trees->source = resolve_source(matrix, notifier, error)) &&
                                   changes_pin(experiment, trees->source, notifier, &experiment->source, error)))
         return false;
+    trees->folder = trees->source ? source_folder(trees->source) : NULL;
     if (!add_variants(experiment, trees, notifier, error) || !trust_settle(experiment, trees, notifier, error))
         return false;
     experiment->id = arena_printf(experiment->arena, "%08x", g_random_int());
@@ -270,8 +294,9 @@ bool resolve_again(const Experiment *experiment, const Notifier *notifier, Trees
                          experiment->id, experiment->id);
     if (needs_source(experiment->matrix) && !(trees->source = resolve_source(experiment->matrix, notifier, error)))
         return resolve_suggest_move(error);
+    trees->folder = trees->source ? source_folder(trees->source) : NULL;
     EACH (Variant, variant, experiment->variants) {
-        if (variant->spec->installed)
+        if (!variant_has_tree(variant->spec))
             continue;
         if (patched.spec != variant->spec) {
             patched.spec = variant->spec;

@@ -68,7 +68,7 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     F(S, FLAG, overtime, , "it was the step's limit that had passed")
 
 #define BUILD_REQUEST(F, S) \
-    F(S, TEXT, installed, , "a prefix that is built already; then no other field counts") \
+    F(S, TEXT, installed, , "a prefix that is built already; then only the extensions are built") \
     F(S, TEXTS, inquiry, , "a command to run where a build would; then no other field counts") \
     F(S, TEXT, realm, , "of a sandboxed build") \
     F(S, FLAG, keeps, , "the source is the realm's own, and may change its warm tree and its ccache") \
@@ -80,6 +80,7 @@ typedef enum { PLAYED_SKIPPED, PLAYED_OK, PLAYED_ERROR, PLAYED_FATAL } Played;
     F(S, TEXTS, options, , "for configure or Meson") \
     F(S, TEXT, libraries, , "the versions of those that the options turn on; part of the key") \
     F(S, TEXTS, extensions, , "the hash of each") \
+    F(S, TEXT, extension_folder, , "with `installed`: where in its archive the first has its makefile") \
     F(S, FLAG, check, , "the regression tests must pass") \
     F(S, CHOICE, layout, Layout, "how blocks may link the server anew") \
     F(S, FLAG, coverage, , "the install keeps the compiler's notes on lines") \

@@ -53,11 +53,17 @@ static bool attach_source(Worker *worker, Arena *arena, const Variant *variant, 
     const Trees *trees = worker->run->trees;
     GPtrArray *deleted = arena_own(arena, g_ptr_array_new_with_free_func(g_free), (GDestroyNotify)g_ptr_array_unref);
     GPtrArray *extensions = arena_list(arena);
-    g_autoptr(GBytes) overlay = source_archive(trees->source, trees->base, variant->tree, deleted, error);
+    const VariantSpec *spec = variant->spec;
 
-    request->overlay_blob = upload(worker, arena, overlay, error);
-    if (!request->overlay_blob)
-        return false;
+    if (variant_has_tree(spec)) {
+        g_autoptr(GBytes) files = source_archive(trees->source, spec->is_extension ? NULL : trees->base, variant->tree, deleted, error);
+
+        request->overlay_blob = upload(worker, arena, files, error);
+        if (!request->overlay_blob)
+            return false;
+    }
+    if (spec->is_extension)
+        g_ptr_array_add(extensions, (void *)request->overlay_blob);
     EACH (InputFile, extension, variant->spec->extensions) {
         const char *blob = upload(worker, arena, extension->content, error);
 
@@ -87,6 +93,8 @@ static bool describe_build(Worker *worker, Arena *arena, const Variant *variant,
 
     if (!libraries_choose(worker, arena, variant, options, &versions, error))
         return false;
+    if (variant->spec->is_extension)
+        g_ptr_array_add(extensions, (void *)variant->tree);
     EACH (InputFile, extension, variant->spec->extensions)
         g_ptr_array_add(extensions, (void *)extension->sha256);
     EACH (char, option, build->options)
@@ -104,6 +112,7 @@ static bool describe_build(Worker *worker, Arena *arena, const Variant *variant,
                               .options = texts_of(options),
                               .libraries = versions,
                               .extensions = texts_of(extensions),
+                              .extension_folder = variant->spec->is_extension ? worker->run->trees->folder : NULL,
                               .check = check,
                               .contents = libraries_has_patch(worker->run, variant),
                               .layout = check ? LAYOUT_NONE : layout,
@@ -159,10 +168,12 @@ static char *failure_text(const Worker *worker, const Variant *variant, const Bu
 
     if (result->key)
         return NULL;
-    if (variant->spec->installed)
+    if (variant->spec->installed && !result->step)
         return g_strdup_printf("variant \"%s\" is not installed in %s\n%s", variant->name, variant->spec->installed,
                                first);
     g_strchomp(first);
+    if (variant->spec->installed && !result->log)
+        return g_strdup_printf("variant \"%s\" failed to %s\n%s", variant->name, step, first);
     return g_strdup_printf("variant \"%s\" failed %s %s%s%s%s\nhint: The log is %s on the host.%s", variant->name,
                            strcmp(step, "check") == 0 ? "make" : "to", step, *first ? "\n" : "", first, hang,
                            result->log ? result->log : "missing", *worker->libraries ? library_hint : "");
@@ -184,7 +195,7 @@ static const Build *record_build(Worker *worker, const Variant *variant, const B
     if (!failure && latest && g_strcmp0(latest->key, result->key) == 0 &&
         g_strcmp0(latest->install_sha256, result->install_sha256) == 0)
         return latest;
-    if (!failure && latest && latest->key && variant->spec->installed) {
+    if (!failure && latest && latest->key && variant->spec->installed && strcmp(latest->key, result->key) != 0) {
         error_set(error, ERROR_FAILED,
                   "the files in %s have changed since variant \"%s\" was first measured\nhint: Start a new experiment.",
                   variant->spec->installed, variant->name);
@@ -236,6 +247,8 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
     }
     if (build->error) {
         notify(notifier, NOTICE_WARNING, "%s: %s", worker->options.label, build->error);
+    } else if (result.status != BUILT_CACHED && variant->spec->installed) {
+        notify(notifier, NOTICE_EVENT, "%s: built the extension of %s in %s", worker->options.label, variant->name, format_duration(build->seconds).text);
     } else if (result.status != BUILT_CACHED) {
         worker->healthy_at = clock_seconds();
         notify(notifier, NOTICE_EVENT, "%s: built %s: %d file%s compiled in %s", worker->options.label, variant->name,

@@ -11,8 +11,8 @@ static bool has_functions_to_store(Arena *arena, const Experiment *experiment, S
 {
     const Variant *baseline = experiment_baseline(experiment, variant);
 
-    if (experiment->kind == KIND_SURVEY || !variant_is_compared(variant) || variant->spec->installed ||
-        baseline->spec->installed || strcmp(variant->tree, baseline->tree) == 0 ||
+    if (experiment->kind == KIND_SURVEY || !variant_is_compared(variant) || !variant_has_tree(variant->spec) ||
+        !variant_has_tree(baseline->spec) || strcmp(variant->tree, baseline->tree) == 0 ||
         patched_functions_read(arena, experiment, variant))
         return false;
     return source_count_changed(source, baseline->tree, variant->tree) <= MOST_PATCHED_FILES;

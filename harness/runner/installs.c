@@ -26,7 +26,7 @@ GPtrArray *installs_find(Arena *arena, const Experiment *experiment, const char 
         return NULL;
     EACH (Build, build, experiment_is_foreign(experiment) ? NULL : experiment->builds) {
         const Machine *machine = list_at(experiment->machines, build->machine);
-        const char *path = variant->spec->installed ? variant->spec->installed
+        const char *path = !variant_has_tree(variant->spec) && !variant->spec->extensions->len ? variant->spec->installed
                                                     : arena_printf(arena, "%s/installs/%s",
                                                                    machine_fact(machine, "work"), or_empty(build->key));
 

@@ -115,6 +115,7 @@ static bool check_tools(const Matrix *matrix, const GPtrArray *facts, GError **e
     EACH (VariantSpec, variant, matrix->variants) {
         for (const char *const *tool = build_tools; *tool; tool++)
             need(tools, *tool, !variant->installed);
+        need(tools, "make", variant->is_extension || variant->extensions->len);
         need(tools, "meson", build_uses_meson(&variant->build));
         need(tools, "ninja", build_uses_meson(&variant->build));
     }

@@ -71,7 +71,13 @@ bool source_commitfest(Source *source, int entry, Changes *changes, GError **err
 /* The numbers (int) of the entries that have a branch, rising. The caller frees the array. */
 GArray *source_entries(Source *source, GError **error);
 
-/* A branch, from its merge base with `upstream`. NULL stands for master, or without one for HEAD. */
+/* A commit, from its first parent; or a range A..B, from the newest commit that both have. `version` names it again. */
+bool source_commit(Source *source, const char *name, Changes *changes, GError **error);
+
+/* The source's own folder within its repository, such as "contrib/thing"; empty at the top. */
+const char *source_folder(Source *source);
+
+/* A branch, from its merge base with `upstream`. NULL stands for master or main, or without those for HEAD. */
 bool source_branch(Source *source, const char *branch, const char *upstream, Changes *changes, GError **error);
 
 /*

@@ -10,6 +10,7 @@
 
 #include "harness/agent/build/compile.h"
 #include "harness/agent/build/confine.h"
+#include "harness/agent/build/extended.h"
 #include "harness/agent/build/install.h"
 #include "harness/agent/build/prefix.h"
 #include "harness/agent/session/cache.h"
@@ -135,7 +136,8 @@ static bool serve_request(Job *job, Confinement *confinement, Fault *fault)
     BuildResult *result = job->result;
 
     if (request->installed)
-        return prefix_adopt(job, confinement, request->installed, fault);
+        return prefix_adopt(job, confinement, request->installed, fault) &&
+               (!request->extensions.count || !result->key || extended_build(job, confinement, fault));
     if (request->inquiry.count)
         return answer_inquiry(job, confinement, request->inquiry, fault);
     bool ok = build_source(job, confinement, fault);

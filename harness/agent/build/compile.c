@@ -189,8 +189,7 @@ static bool make_and_install(Build *build, Fault *fault)
     return build_record_install(build, fault) && tree_keep(&build->tree, &build->source, fault);
 }
 
-/* The first line that names an error, with the two after it; failing that, or after a hang, the last line. */
-static void add_first_error(const Build *build)
+void compile_add_first_error(const Build *build)
 {
     static const char *const signs[] = {"error:",    "ERROR:",  "undefined reference", "]: ***",
                                         "make: ***", "not ok ", "... FAILED"};
@@ -229,7 +228,7 @@ static bool report_failure(Build *build, Fault *fault)
         return fault_set(fault, "files were removed from %s during a build", build->tree.folder.text);
     build->result->status = BUILT_FAILED;
     build->result->step = build->failed_step;
-    add_first_error(build);
+    compile_add_first_error(build);
     /* After a plain compile error the products are whole, and the next build can keep them. */
     return has_hung(build) || strcmp(build->failed_step, "configure") == 0 ||
            tree_keep(&build->tree, &build->source, fault);

@@ -8,3 +8,6 @@
  * "failed". It runs the source's own code with the agent's rights, so for a sandboxed job only confine.h calls it.
  */
 bool compile_build(Build *build, Fault *fault);
+
+/* From the log: the first line that names an error, with the two after it; failing that, or after a hang, the last. */
+void compile_add_first_error(const Build *build);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "harness/agent/build/contents.h"
+#include "harness/agent/build/extension.h"
 #include "harness/agent/build/layout.h"
 #include "harness/agent/session/cache.h"
 
@@ -39,23 +40,21 @@ static bool hash_file(const Entry *entry, void *hash, Fault *fault)
     return true;
 }
 
-/* Each is an archive of a folder with a makefile for PGXS. It may hold what another build has left. */
 static bool add_extensions(Build *build, const char *prefix, Fault *fault)
 {
     Path folder = path_format("%s/tmp/destination/extension", build->job->work);
-    Path pg_config = path_format("PG_CONFIG=%s/bin/pg_config", prefix);
 
     for (size_t i = 0; i < build->request->extension_blobs.count; i++) {
-        if (!folder_make_empty(folder.text, fault) ||
-            !cache_unpack(build->job->work, build->request->extension_blobs.items[i], folder.text, fault))
+        if (!cache_unpack(build->job->work, build->request->extension_blobs.items[i], folder.text, fault) ||
+            !extension_make(build, &(ExtensionMake){.confinement = AS_AGENT, .folder = folder.text, .prefix = prefix}))
             return false;
-        for (const char *const *target = ARGV("clean", "all", "install"); *target; target++) {
-            if (!build_step(build, "build an extension",
-                            ARGV(process_gnu_make(), "-C", folder.text, "USE_PGXS=1", pg_config.text, *target)))
-                return false;
-        }
     }
     return true;
+}
+
+bool install_hash(const char *root, Sha256 *hash, Fault *fault)
+{
+    return folder_walk(root, hash_file, hash, fault);
 }
 
 /* No header is needed, and any other name could be that of a file of the agent's own. */
@@ -180,10 +179,21 @@ static bool hash_rest(Build *build, const char *root, Fault *fault)
 
     if (build->result->rest_sha256)
         return true;
-    if (!folder_walk(root, hash_file, &hash, fault))
+    if (!install_hash(root, &hash, fault))
         return false;
     build->result->rest_sha256 = job_keep(build->job, sha256_finish(&hash).hex);
     return true;
+}
+
+bool install_record(const Build *build, const char *root, Fault *fault)
+{
+    Message info = {0};
+
+    record_encode(&BuildResult_spec, build->result, &info);
+    bool ok = file_save_message(JOIN(root, "info"), &info, fault) && file_list_record(root, FILE_STATE_STATUS, fault);
+
+    message_clear(&info);
+    return ok;
 }
 
 static bool describe(const Build *build, const char *root, Fault *fault)
@@ -191,7 +201,6 @@ static bool describe(const Build *build, const char *root, Fault *fault)
     const Job *job = build->job;
     BuildResult *result = build->result;
     Sha256 all = sha256_start();
-    Message info = {0};
     Digest binary;
 
     if (!sha256_file(JOIN(root, "bin/postgres"), &binary, fault))
@@ -203,11 +212,7 @@ static bool describe(const Build *build, const char *root, Fault *fault)
     result->binary_sha256 = job_keep(job, binary.hex);
     result->install_sha256 = job_keep(job, sha256_finish(&all).hex);
     result->tree_name = job_keep(job, job->options.sandboxed ? BUILD_INNER_TREE : path_name(build->tree.folder.text));
-    record_encode(&BuildResult_spec, result, &info);
-    bool ok = file_save_message(JOIN(root, "info"), &info, fault) && file_list_record(root, FILE_STATE_STATUS, fault);
-
-    message_clear(&info);
-    return ok;
+    return install_record(build, root, fault);
 }
 
 bool install_finish(Build *build, Fault *fault)

@@ -22,3 +22,9 @@ bool install_read_info(const Job *job, const char *install, BuildResult *info);
 
 /* What the prefix's pg_config prints. It lives as long as the job. */
 const char *install_pg_config(const Job *job, const Confinement *confinement, const char *prefix);
+
+/* Adds the files below a folder to a hash, but for bin/postgres and what only the agent uses. */
+bool install_hash(const char *root, Sha256 *hash, Fault *fault);
+
+/* Keeps the build's result in an install, with the list of its files. */
+bool install_record(const Build *build, const char *root, Fault *fault);

@@ -36,20 +36,26 @@ bool prefix_is_unchanged(const char *install)
 {
     Path prefix = file_first_line(JOIN(install, "prefix"));
 
-    return !prefix.text[0] || text_starts_with(state_of(prefix.text).hex, path_name(install));
+    return !prefix.text[0] || strcmp(state_of(prefix.text).hex, file_first_line(JOIN(install, "state")).text) == 0;
+}
+
+bool prefix_link(const char *prefix, const char *const *folders, const char *install, Fault *fault)
+{
+    Digest state = state_of(prefix);
+
+    for (; *folders; folders++) {
+        if (!folder_alias(JOIN(prefix, *folders), JOIN(install, *folders), fault))
+            return false;
+    }
+    return file_write(JOIN(install, "prefix"), prefix, strlen(prefix), fault) &&
+           file_write(JOIN(install, "state"), state.hex, strlen(state.hex), fault);
 }
 
 static bool make_entry(const Job *job, const char *prefix, const char *install, Fault *fault)
 {
-    Path root = path_format("%s/tmp/install", job->work);
+    Path root = install_staging(job);
 
-    if (!folder_make_empty(root.text, fault))
-        return false;
-    for (const char *const *folder = ARGV("bin", "lib", "share"); *folder; folder++) {
-        if (!folder_alias(JOIN(prefix, *folder), JOIN(root.text, *folder), fault))
-            return false;
-    }
-    return file_write(JOIN(root.text, "prefix"), prefix, strlen(prefix), fault) &&
+    return folder_make_empty(root.text, fault) && prefix_link(prefix, ARGV("bin", "lib", "share"), root.text, fault) &&
            file_list_record(root.text, FILE_STATE_STATUS, fault) && folder_remove(install, fault) &&
            file_rename(root.text, install, fault);
 }

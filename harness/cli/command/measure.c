@@ -3,6 +3,7 @@
 #include "harness/cli/design.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
+#include "harness/matrix/series.h"
 #include "harness/reach/reach.h"
 #include "harness/search/choose.h"
 #include "harness/search/range.h"
@@ -84,16 +85,35 @@ bool command_run(Call *call, GError **error)
     return start(call, design_from_file(call, list_at(call->arguments, 0), KIND_RUN, error), error);
 }
 
+/* Its one argument is a matrix, unless it has a patch's name or the flags say what is built. */
+static bool tunes_matrix(const Call *call)
+{
+    const char *first = call->arguments->len == 1 ? list_at(call->arguments, 0) : NULL;
+
+    if (!first || g_regex_match_simple("\\.(ya?ml|json)$", first, G_REGEX_RAW, 0))
+        return first;
+    return !series_is_patch(first) && !g_file_test(first, G_FILE_TEST_IS_DIR) && !call_flag(call, "constant") &&
+           !call_flag(call, "installed");
+}
+
 bool command_tune(Call *call, GError **error)
 {
-    if (!call_flag(call, "replay") == !call->arguments->len)
+    bool has_values = call_flag(call, "constant") || call_flag(call, "set");
+
+    if (!call_flag(call, "replay") == !(call->arguments->len || has_values))
         return error_set(error, ERROR_INPUT,
-                         "tune needs either a matrix or --replay\nhint: See \"pgjoust tune --help\".");
+                         "tune needs either a matrix or --replay, or values in --constant or --set\nhint: See \"pgjoust tune --help\".");
     if (call_flag(call, "replay"))
         return tune_replay(call, error);
     if (call_flag(call, "default"))
         return error_set(error, ERROR_INPUT,
                          "--default is for --replay\ndetail: A matrix's default is what the source has.");
+    if (!tunes_matrix(call))
+        return start(call, design_tuning(call, error), error);
+    for (const char *const *name = (const char *const[]){"commitfest", "entry-version", "branch", "worktree", "commit", "revert", "installed", NULL}; *name; name++) {
+        if (call_flag(call, *name))
+            return error_set(error, ERROR_INPUT, "a matrix names its own variants, so it takes no --%s", *name);
+    }
     return start(call, design_from_file(call, list_at(call->arguments, 0), KIND_TUNE, error), error);
 }
 

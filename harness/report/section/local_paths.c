@@ -114,7 +114,7 @@ static void shorten_source(Arena *arena, const Experiment *experiment, bool has_
     g_autofree char *here = g_get_current_dir(), *folder = g_path_get_dirname(repo);
 
     EACH (Variant, variant, experiment->variants)
-        is_tarball |= !variant->commit && !variant->spec->installed;
+        is_tarball |= !variant->commit && variant_has_tree(variant->spec);
     if (g_path_is_absolute(repo) && (is_tarball || strcmp(folder, here) == 0))
         name = short_name(arena, repo, NULL);
     else if (has_entry && strcmp(repo, here) != 0 && experiment->provenances->len == 1)
@@ -124,7 +124,7 @@ static void shorten_source(Arena *arena, const Experiment *experiment, bool has_
         g_ptr_array_add(needs, (void *)name);
     else if (!matrix_is_url(name))
         g_ptr_array_add(
-            needs, arena_printf(arena, "a clone of %s %s", has_entry ? "cfbot's repository" : "PostgreSQL",
+            needs, arena_printf(arena, "a clone of %s %s", has_entry ? "cfbot's repository" : experiment->matrix->source.installed ? "the extension" : "PostgreSQL",
                                 strcmp(name, ".") == 0 ? "as the current folder" : arena_printf(arena, "in %s", name)));
 }
 

@@ -30,10 +30,10 @@ static void add_builds(Document *document, const Experiment *experiment)
     EACH (Variant, variant, experiment->variants) {
         char *options = arena_take(arena, build_options_format(&variant->spec->build));
 
-        if (variant->spec->installed) {
-            DOCUMENT_ROW(document, table, variant->name, "-", variant->spec->installed);
+        if (variant->spec->installed && variant->point == NO_POINT)
+            DOCUMENT_ROW(document, table, variant->name, variant->spec->is_extension ? arena_printf(arena, "%.12s", variant->tree) : "-", variant->spec->installed);
+        if (variant->spec->installed)
             continue;
-        }
         g_hash_table_add(setups, options);
         g_hash_table_add(builds, arena_printf(arena, "%s %s", variant->tree, options));
         if (variant->point == NO_POINT)

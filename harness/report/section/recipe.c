@@ -126,7 +126,7 @@ static void add_variant(Document *document, const Experiment *experiment, const 
     if (spec->bare)
         add_phrase(text, "without probes");
     if (text->len || variant != baseline)
-        document_field(document, strcmp(spec->name, "patched") == 0 ? "Patch" : spec->name, "%s",
+        document_field(document, strcmp(words_subject(variant), variant->name) != 0 ? "Patch" : spec->name, "%s",
                        text->len ? text->str : "the base as it is");
 }
 
@@ -136,8 +136,12 @@ static void add_base(Document *document, const Experiment *experiment)
     Arena *arena = document->arena;
     GPtrArray *compilers = arena_list(arena);
     g_autoptr(GString) text =
-        g_string_new(baseline->spec->installed ? describe_prefix(arena, experiment, baseline) : experiment->source);
+        g_string_new(variant_has_tree(baseline->spec) ? experiment->source : NULL);
 
+    if (baseline->spec->is_extension)
+        g_string_append_printf(text, " of the extension %s, on ", arena_take(arena, g_path_get_basename(experiment->matrix->source.repo)));
+    if (baseline->spec->installed)
+        g_string_append(text, describe_prefix(arena, experiment, baseline));
     EACH (Build, build, experiment->builds) {
         if (build->compiler)
             list_add_once(compilers, build->compiler);
@@ -145,6 +149,8 @@ static void add_base(Document *document, const Experiment *experiment)
     EACH (InputFile, extension, experiment->matrix->extensions)
         add_phrase(text, "extension %s", hashed_file(arena, extension));
     document_field(document, "Base", "%s", text->str);
+    if (baseline->spec->installed && compilers->len)
+        document_field(document, "Build", "PGXS, %s", words_list(arena, compilers));
     if (!baseline->spec->installed)
         document_field(document, "Build", "%s, %s%s", describe_build(arena, experiment, baseline),
                        compilers->len ? words_list(arena, compilers) : "not built",

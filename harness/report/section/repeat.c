@@ -10,6 +10,7 @@
 #include "harness/base/text.h"
 #include "harness/matrix/edit.h"
 #include "harness/matrix/flags.h"
+#include "harness/matrix/matrix.h"
 #include "harness/matrix/secrets.h"
 #include "harness/matrix/shorten.h"
 #include "harness/model/finding.h"
@@ -218,30 +219,38 @@ static void take_flags(Flags *flags, Node *map, unsigned scopes, bool sql, const
     }
 }
 
+static void add_values(Flags *flags, const char *flag, const char *name, const GPtrArray *values)
+{
+    GPtrArray *escaped = arena_list(flags->arena);
+
+    EACH (char, value, values) {
+        g_autoptr(GString) text = g_string_new(value);
+
+        flags->plain &= !strchr(value, '\\') && (values->len == 1 || !strchr(value, ','));
+        g_string_replace(text, ",", "\\,", 0);
+        g_ptr_array_add(escaped, arena_copy(flags->arena, text->str));
+    }
+    add_flag(flags, flag, arena_printf(flags->arena, "%s=%s", name, arena_take(flags->arena, text_join(escaped, ","))), false);
+}
+
 static void take_settings(Flags *flags, Node *map)
 {
     EACH (Node, setting, node_get(map, "settings") ? node_get(map, "settings")->children : NULL)
-        add_flag(flags, "--set", arena_printf(flags->arena, "%s=%s", setting->name, setting->text), false);
+        add_values(flags, "--set", setting->name, arena_list_of(flags->arena, setting->text));
     node_remove(map, "settings");
-}
-
-static void add_variable(Flags *flags, const char *name, const GPtrArray *values)
-{
-    EACH (char, value, values)
-        flags->plain &= !strpbrk(value, ",\\");
-    add_flag(flags, "-D", arena_printf(flags->arena, "%s=%s", name, arena_take(flags->arena, text_join(values, ","))),
-             false);
 }
 
 static void take_variables(Flags *flags, Node *node, const Workload *workload)
 {
     EACH (Pair, variable, workload->variables) {
         if (!pairs_get(workload->own_values, variable->name) && node_get(node_get(node, "variables"), variable->name))
-            add_variable(flags, variable->name, arena_list_of(flags->arena, variable->value));
+            add_values(flags, "-D", variable->name, arena_list_of(flags->arena, variable->value));
     }
     EACH (VariedValues, varied, workload->varied) {
-        flags->plain &= pairs_get(workload->variables, varied->over) != NULL;
-        add_variable(flags, varied->over, varied->values);
+        bool is_variable = pairs_get(workload->variables, varied->over);
+
+        flags->plain &= is_variable || (strcmp(varied->over, "scale") != 0 && varied->values->len > 1 && !matrix_is_list_setting(varied->over));
+        add_values(flags, is_variable ? "-D" : "--set", varied->over, varied->values);
     }
     node_remove(node, "variables");
     node_remove(node, "sweep");
@@ -302,13 +311,18 @@ static void take_source(Flags *flags, Node *document, Node *patched)
 
     bool entry = node_get(patched, "commitfest");
 
-    flags->plain &=
-        entry || node_get(patched, "patches") || node_get(patched, "branch") || node_get(patched, "worktree");
+    flags->plain &= entry || node_get(patched, "patches") || node_get(patched, "branch") || node_get(patched, "worktree") ||
+                    node_get(patched, "commit") || node_get(patched, "revert");
     flags->plain &= !node_get(patched, "worktree") || strcmp(node_get(patched, "worktree")->text, "true") == 0;
     take(flags, patched, "patches", NULL, false);
     take_flags(flags, patched, FLAG_OF_VARIANT, false, "commitfest entry-version *");
-    if (strcmp(repo, entry ? COMMITFEST_REMOTE : ".") != 0)
+    if (node_get(source, "installed")) {
+        take(flags, source, "installed", "--installed", false);
+        add_flag(flags, "--extension", repo, false);
+    } else if (strcmp(repo, entry ? COMMITFEST_REMOTE : ".") != 0)
+    {
         add_flag(flags, "--repo", repo, false);
+    }
     node_remove(source, "repo");
     take_flags(flags, document, FLAG_OF_SOURCE, false, "*");
     node_remove(document, "source");
@@ -318,7 +332,8 @@ static void take_source(Flags *flags, Node *document, Node *patched)
 static const char *as_flags(Arena *arena, const Experiment *experiment, Node *document)
 {
     Node *variants = node_get(document, "variants"), *workloads = node_get(document, "workloads");
-    Node *patched = node_get(variants, "patched");
+    const char *name = node_get(node_get(variants, "reverted"), "revert") ? "reverted" : "patched";
+    Node *patched = node_get(variants, name);
     g_autoptr(GString) command = g_string_new("pgjoust compare");
     Flags flags = {arena, command, true};
 
@@ -328,7 +343,7 @@ static const char *as_flags(Arena *arena, const Experiment *experiment, Node *do
         !node_get(document, "source"))
         return NULL;
     take_source(&flags, document, patched);
-    take_rest(&flags, patched, "variants.patched.");
+    take_rest(&flags, patched, arena_printf(arena, "variants.%s.", name));
     take_flags(&flags, document, FLAG_OF_MATRIX | FLAG_OF_BLOCKS, false,
                "extension turns colocate duration warmup blocks metric margin check layouts ablate profile sandbox "
                "reach precision budget max-blocks *");

@@ -24,21 +24,40 @@ static const char *point_name(const Page *page, int point)
     return tuning_point_name(page->report->arena, page->tuning, point);
 }
 
+/* A mean of -0.3% and -38% says little of either. */
+static const char *mean_sentence(const Page *page)
+{
+    const GPtrArray *cells = page->host->cells;
+    const TunerGain *gains = page->result->cells;
+    Arena *arena = page->report->arena;
+    int ends[2] = {0, 0};
+
+    if (list_length(cells) < 2)
+        return "";
+    for (int i = 0; i < list_length(cells); i++) {
+        ends[0] = gains[i].over_default.change < gains[ends[0]].over_default.change ? i : ends[0];
+        ends[1] = gains[i].over_default.change > gains[ends[1]].over_default.change ? i : ends[1];
+    }
+    return arena_printf(arena, " That is the geometric mean of %u rows, from %s for %s to %s for %s.", cells->len,
+                        words_change(page->report, gains[ends[0]].over_default.change).text, words_tuned_row(arena, page->host, list_at(cells, ends[0])),
+                        words_change(page->report, gains[ends[1]].over_default.change).text, words_tuned_row(arena, page->host, list_at(cells, ends[1])));
+}
+
 static const char *conclusion(const Page *page)
 {
     const TunerHostResult *result = page->result;
     Arena *arena = page->report->arena;
     const char *winner = point_name(page, result->winner);
-    const char *keep = arena_printf(arena, "Keep the default (%s)",
-                                    point_name(page, tuner_default_point(&page->tuning->result->grid)));
+    const char *present = point_name(page, tuner_default_point(&page->tuning->result->grid));
+    const char *keep = arena_printf(arena, "Keep the default (%s)", present);
     const char *gain = arena_printf(arena, "%s (%s)", words_change(page->report, result->gain.over_default.change).text,
                                     words_interval(page->report, result->gain.over_default));
 
     switch (result->outcome) {
     case TUNER_IMPROVED:
         return arena_printf(
-            arena, "Use %s: in fresh trials it changes %s by %s from the default.%s", winner,
-            metric_names[page->tuning->metric], gain,
+            arena, "Use %s: in fresh runs it changes %s by %s from %s.%s%s", winner,
+            metric_names[page->tuning->metric], gain, present, mean_sentence(page),
             verdict_of(page->tuning->metric, result->gain.over_master, page->tuning->margin) == STATS_SLOWER
                 ? arena_printf(arena, " It %s still %s than the baseline.", metric_verb(page->tuning->metric),
                                metric_info[page->tuning->metric].worse)
@@ -46,16 +65,16 @@ static const char *conclusion(const Page *page)
     case TUNER_DEFAULT_WON:
         return arena_printf(arena, "%s: the search found nothing better.", keep);
     case TUNER_NO_GAIN_SHOWN:
-        return arena_printf(arena, "%s: the search's winner, %s, is not shown to beat it in fresh trials: %s.", keep,
-                            winner, gain);
+        return arena_printf(arena, "%s: the search's winner, %s, is not shown to beat it in fresh runs: %s.%s", keep,
+                            winner, gain, mean_sentence(page));
     case TUNER_BREAKS_GUARD:
-        return arena_printf(arena, "%s: the search's winner, %s, slows a cell by more than the margin.", keep, winner);
+        return arena_printf(arena, "%s: the search's winner, %s, makes a row worse by more than the margin.", keep, winner);
     case TUNER_WINNER_DROPPED:
         return arena_printf(arena, "%s: the search's winner, %s, crashed in confirmation.", keep, winner);
     case TUNER_UNFINISHED:
         return "There is no recommendation until confirmation has ended.";
     case TUNER_TOO_FEW_TRIALS:
-        return "There is no recommendation: the winner or the default has fewer than two fresh trials.";
+        return "There is no recommendation: the winner or the default has fewer than two fresh runs.";
     default:
         return "There is no recommendation: the default itself failed.";
     }
@@ -72,7 +91,8 @@ static void add_gain(const Page *page, Part *table, const char *what, StatsInter
 
 static void add_confirmation(const Page *page)
 {
-    static const char *const guards[] = {"is neither shown nor refuted", "holds, by one-sided bounds", "is broken"};
+    static const char *const guards[] = {[TUNER_GUARD_NOT_SHOWN] = "It is not ruled out that a row is",
+                                         [TUNER_GUARD_HELD] = "No row is", [TUNER_GUARD_BROKEN] = "A row is"};
     const TunerHostResult *result = page->result;
     Arena *arena = page->report->arena;
     bool challenger = result->winner != tuner_default_point(&page->tuning->result->grid);
@@ -84,8 +104,8 @@ static void add_confirmation(const Page *page)
         return;
     Part *table =
         document_table(page->document,
-                       arena_printf(arena, "Fresh trials, %s, %d block%s", metric_info[page->tuning->metric].title,
-                                    result->blocks, plural(result->blocks)),
+                       arena_printf(arena, "%s, %d fresh run%s a side%s", metric_info[page->tuning->metric].title,
+                                    result->blocks, plural(result->blocks), list_length(page->host->cells) > 1 ? "; a line that names no row is the geometric mean of all" : ""),
                        "lrrl");
 
     DOCUMENT_ROW(page->document, table, "", page->report->ratio ? "ratio" : "change", "95% interval", "verdict");
@@ -95,7 +115,7 @@ static void add_confirmation(const Page *page)
         const Cell *cell = list_at(page->host->cells, i);
 
         add_gain(page, table,
-                 arena_printf(arena, "  %s, %d client%s", cell->workload, cell->clients, plural(cell->clients)),
+                 arena_printf(arena, "  %s", words_tuned_row(arena, page->host, cell)),
                  result->cells[i].over_default);
     }
     if (challenger)
@@ -103,8 +123,8 @@ static void add_confirmation(const Page *page)
     add_gain(page, table, arena_printf(arena, "default against %s", master), result->default_over_master);
     if (result->outcome == TUNER_IMPROVED || result->outcome == TUNER_BREAKS_GUARD)
         document_add(page->document, PART_PARAGRAPH,
-                     "The guard, that no cell is more than %g%% %s than with the default, %s.",
-                     100 * page->tuning->margin, metric_info[page->tuning->metric].worse, guards[result->gain.guard]);
+                     "%s more than %g%% %s than with the default.", guards[result->gain.guard],
+                     100 * page->tuning->margin, metric_info[page->tuning->metric].worse);
 }
 
 static void add_standings(const Page *page)
@@ -119,8 +139,8 @@ static void add_standings(const Page *page)
     }
     document_add(
         page->document, PART_PARAGRAPH,
-        "Points shown to be worse than the winner: %d of %d. Not measured enough to tell from it: %d. Dropped: "
-        "%d. In the best set, as the winner or shown to be within %g%% of it: %d.",
+        "Choices shown to be worse than the winner: %d of %d. Not measured enough to tell from it: %d. Failed: "
+        "%d. The winner, or shown to be within %g%% of it: %d.",
         counts[TUNER_WORSE], points, counts[TUNER_NOT_MEASURED_ENOUGH], counts[TUNER_DROPPED],
         100 * page->tuning->margin, counts[TUNER_WITHIN_MARGIN]);
     EACH (char, name, best)
@@ -169,8 +189,12 @@ static const char *effect_sentence(Arena *arena, const Constant *axis, const Tun
 
 static void add_effects(const Page *page)
 {
-    Part *table =
-        document_table(page->document, "Each constant's own effect, averaged over the others' values", "lrrr");
+    int rows = list_length(page->host->cells);
+    Part *table = document_table(
+        page->document,
+        arena_printf(page->report->arena, "Each constant's own effect%s%s", page->tuning->axes->len > 1 ? ", averaged over the others' values" : "",
+                     rows > 1 ? arena_printf(page->report->arena, "; the geometric mean of %d rows", rows) : ""),
+        "lrrr");
     GPtrArray *sentences = arena_list(page->report->arena);
 
     DOCUMENT_ROW(page->document, table, "constant", "value", page->report->ratio ? "ratio" : "change", "95% interval");
@@ -255,13 +279,13 @@ static void add_host(const Page *page)
     if (several)
         document_add(page->document, PART_HEADING, "%s", page->host->name);
     document_add(page->document, PART_PARAGRAPH, "%s", conclusion(page));
-    document_add(page->document, PART_PARAGRAPH, "Strategy %s: %d trials to search and %d to confirm.",
-                 page->tuning->strategy, result->search_trials, result->confirm_trials);
+    document_add(page->document, PART_PARAGRAPH, "It took %d runs to search, and %d to confirm.", result->search_trials, result->confirm_trials);
     if (result->winner == TUNER_NO_POINT)
         return;
     add_confirmation(page);
     add_standings(page);
     add_effects(page);
+    section_tuned_rows(page->document, page->report, page->host);
     if (page->report->figures) {
         section_effect_plots(page->document, page->report, page->index);
         section_heat_maps(page->document, page->report, page->index);

@@ -16,6 +16,7 @@ void section_cases(Document *document, const Analysis *analysis);
 void section_reach(Document *document, const Analysis *analysis);
 void section_gaps(Document *document, const Report *report);
 void section_tuning(Document *document, const Report *report);
+void section_tuned_rows(Document *document, const Report *report, const TunedHost *host);
 void section_architectures(Document *document, const Report *report);
 void section_tables(Document *document, const Report *report, const Analysis *analysis);
 void section_answers(Document *document, const Report *report, const Analysis *analysis);

@@ -231,20 +231,18 @@ static bool is_left_out(const Report *report, const Analysis *analysis, const Co
 
 static void add_left_out(Document *document, const GPtrArray *rows, bool are_all)
 {
-    double low = 0, high = 0;
+    double bound = 0;
     int same = 0;
 
     EACH (Comparison, row, rows) {
         same += row->verdict == STATS_SAME;
-        low = fmin(low, row->interval.low);
-        high = fmax(high, row->interval.high);
+        bound = fmax(bound, row->loss_bound);
     }
     if (rows->len)
         document_add(document, PART_PARAGRAPH,
-                     "Of the %u %srow%s, %d %s the same and %d unclear, with intervals within %s .. %s. --details lists "
-                     "them.",
+                     "Of the %u %srow%s, %d %s the same and %d unclear; by one-sided bounds, none loses more than %s. --details lists them.",
                      rows->len, are_all ? "" : "other ", plural(rows->len), same, same == 1 ? "is" : "are",
-                     list_length(rows) - same, format_change(low).text, format_change(high).text);
+                     list_length(rows) - same, words_bound(bound).text);
 }
 
 /* Returns what must be said of the means (char). */

@@ -50,6 +50,8 @@ static const char *describe(Arena *arena, const Family *family)
         g_ptr_array_add(phrases, arena_printf(arena, "%d statements together (%s)", family->most_statements, keywords));
     if (family->analyzes)
         g_ptr_array_add(phrases, "EXPLAIN ANALYZE as written, with the cost of its instruments");
+    if (family->session->len && !phrases->len)
+        g_ptr_array_add(phrases, "one statement");
     if (family->session->len)
         g_ptr_array_add(phrases, arena_printf(arena, "not the %s that ran once in each session", words_list(arena, family->session)));
     return arena_take(arena, text_join(phrases, "; "));

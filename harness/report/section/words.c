@@ -97,6 +97,8 @@ const char *words_column(const Variant *variant, const char *fallback)
 
 const char *words_subject(const Variant *variant)
 {
+    if (strcmp(variant->name, "reverted") == 0)
+        return "the revert";
     return strcmp(variant->name, "patched") == 0 ? "the patch" : variant->name;
 }
 
@@ -152,6 +154,13 @@ const char *words_row(const Analysis *analysis, const Cell *cell)
     if (hosts)
         g_ptr_array_add(parts, (void *)cell->host);
     return arena_take(analysis->arena, text_join(parts, ", "));
+}
+
+const char *words_tuned_row(Arena *arena, const TunedHost *host, const Cell *cell)
+{
+    if (host->experiment && !experiment_workload(host->experiment, cell)->kind->has_clients)
+        return cell->workload;
+    return arena_printf(arena, "%s, %d client%s", cell->workload, cell->clients, plural(cell->clients));
 }
 
 static const char *mean_text(Arena *arena, const Comparison *row, double mean)

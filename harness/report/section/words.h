@@ -46,5 +46,8 @@ const char *words_size(Arena *arena, const Comparison *row);
 /* What tells a cell from the experiment's others, such as "length=16" or "tpcb, 8 clients". Empty if it is alone. */
 const char *words_row(const Analysis *analysis, const Cell *cell);
 
+/* The same for a row of a search. */
+const char *words_tuned_row(Arena *arena, const TunedHost *host, const Cell *cell);
+
 /* Sets four texts: the baseline's mean, the variant's, the change and its interval, which may be "exact". */
 void words_figures(const Report *report, const Comparison *row, const char **texts);

@@ -155,6 +155,43 @@ static const char *sample_setting(Source *source, const char *tree, const char *
                : NULL;
 }
 
+typedef struct {
+    Arena *arena;
+    const char *macro;
+    GPtrArray *paths;
+} Defining;
+
+static bool is_c_file(const char *path)
+{
+    return g_regex_match_simple("\\.([chly]|cpp)$", path, G_REGEX_RAW, 0);
+}
+
+static void note_definition(const char *path, const GString *content, void *context)
+{
+    Defining *defining = context;
+    g_autofree char *name = strstr(content->str, defining->macro) ? g_regex_escape_string(defining->macro, -1) : NULL;
+    g_autofree char *pattern = name ? g_strdup_printf("^\\h*#\\h*define\\h+%s\\s", name) : NULL;
+
+    if (pattern && g_regex_match_simple(pattern, content->str, G_REGEX_RAW | G_REGEX_MULTILINE, 0))
+        g_ptr_array_add(defining->paths, arena_copy(defining->arena, path));
+}
+
+const char *constant_find_file(Source *source, const char *tree, const Constant *constant, GError **error)
+{
+    Defining defining = {.arena = source->arena, .macro = constant->define, .paths = arena_list(source->arena)};
+
+    if (!source_each_file(source, tree, is_c_file, note_definition, &defining, error))
+        return NULL;
+    if (defining.paths->len == 1)
+        return list_at(defining.paths, 0);
+    if (defining.paths->len)
+        error_at(error, constant->origin, "%u files define %s\nhint: Name one, as in %s:%s.", defining.paths->len,
+                 constant->define, (char *)list_at(defining.paths, 0), constant->define);
+    else
+        error_at(error, constant->origin, "no file defines %s\nhint: For a server setting, use --set.", constant->define);
+    return NULL;
+}
+
 const char *constant_present(Source *source, const char *tree, const Constant *constant, const char *variant,
                              GError **error)
 {

@@ -10,6 +10,9 @@
 const char *constant_present(Source *source, const char *tree, const Constant *constant, const char *variant,
                              GError **error);
 
+/* The one C file or header of a tree that defines a constant's macro. The Source owns the text. */
+const char *constant_find_file(Source *source, const char *tree, const Constant *constant, GError **error);
+
 /*
  * The tree with these values (Pair) for these constants (Constant). All are found before any is replaced, so two may
  * share a line. Settings, and values that a constant has already, change nothing.

@@ -1,13 +1,15 @@
-/* A hacker's own changes: a branch, and work that is not committed yet. */
+/* A hacker's own changes: a branch, a commit, and work that is not committed yet. */
 #include "harness/source/git/internal.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness/base/text.h"
 #include "harness/source/patch/merge.h"
 
 /* A file that git does not know yet counts only if it can be part of the source. */
-#define NEW_SOURCE_FILE "^(src|contrib)/.*(\\.([chly]|cpp|dat|sql|control|p[lm]|mk|in)|/Makefile|/meson\\.build)$"
+#define NEW_SOURCE_FILE "(\\.([chly]|cpp|dat|sql|control|p[lm]|mk|in)|/Makefile|/meson\\.build)$"
+#define POSTGRES_FOLDER "^(src|contrib)/"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_repository, git_repository_free)
 
@@ -43,8 +45,8 @@ bool source_branch(Source *source, const char *branch, const char *upstream, Cha
 
     if (!source_resolve(source, branch, &changes->tip, error))
         return false;
-    if (!upstream && source_resolve(source, "master", &(Revision){0}, NULL))
-        upstream = "master";
+    for (const char *const *name = (const char *const[]){"master", "main", NULL}; *name && !upstream; name++)
+        upstream = source_resolve(source, *name, &(Revision){0}, NULL) ? *name : NULL;
     if (!find_merge_base(source, branch, changes->tip.commit, upstream, changes, &commits, error))
         return false;
     changes->version = "";
@@ -57,12 +59,65 @@ bool source_branch(Source *source, const char *branch, const char *upstream, Cha
                      upstream ? upstream : "HEAD");
 }
 
+static bool find_range(Source *source, const char *name, const char *dots, Changes *changes, GError **error)
+{
+    g_autofree char *first = g_strndup(name, (gsize)(dots - name));
+    size_t commits = 0;
+
+    if (!source_resolve(source, dots[2] ? dots + 2 : NULL, &changes->tip, error) ||
+        !find_merge_base(source, name, changes->tip.commit, *first ? first : NULL, changes, &commits, error))
+        return false;
+    changes->version = arena_printf(source->arena, "%.12s..%.12s", changes->base.commit, changes->tip.commit);
+    changes->title = arena_printf(source->arena, "the %zu commit%s of %s", commits, plural((gint64)commits), changes->version);
+    return commits > 0 || error_set(error, ERROR_INPUT, "range %s has no commits\nhint: The older commit comes first.", name);
+}
+
+bool source_commit(Source *source, const char *name, Changes *changes, GError **error)
+{
+    g_autoptr(git_commit) commit = NULL, parent = NULL;
+    git_oid id;
+
+    if (strstr(name, ".."))
+        return find_range(source, name, strstr(name, ".."), changes, error);
+    if (!source_resolve(source, name, &changes->tip, error))
+        return false;
+    git_oid_fromstr(&id, changes->tip.commit);
+    if (!git_ok(git_commit_lookup(&commit, source->origin, &id), "read the commit", error))
+        return false;
+    if (git_commit_parent(&parent, commit, 0) != 0)
+        return error_set(error, ERROR_INPUT, "%s has no parent in %s\nhint: A shallow clone needs \"git fetch --deepen\".",
+                         changes->tip.label, source->repo);
+    g_autofree char *subject = text_printable(or_empty(git_commit_summary(commit)));
+
+    source_describe(source, source_id(source, git_commit_id(parent)), parent, &changes->base);
+    changes->version = arena_printf(source->arena, "%.12s", changes->tip.commit);
+    changes->title = arena_printf(source->arena, "commit %s (\"%s\")", changes->version, subject);
+    return true;
+}
+
+const char *source_folder(Source *source)
+{
+    const char *top = git_repository_workdir(source->origin);
+    g_autofree char *real = top ? realpath(source->repo, NULL) : NULL;
+
+    return real && g_str_has_prefix(real, top) ? arena_copy(source->arena, real + strlen(top)) : "";
+}
+
 /* libgit2 takes the files that a sparse checkout leaves out for deleted ones. */
 static bool is_left_out(git_index *index, const git_diff_delta *delta)
 {
     const git_index_entry *entry = git_index_get_bypath(index, delta->old_file.path, 0);
 
     return delta->status == GIT_DELTA_DELETED && entry && entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE;
+}
+
+/* An extension may have its source in any folder. */
+static bool is_stray(const git_diff_delta *delta, bool is_postgres)
+{
+    const char *name = delta->new_file.path;
+
+    return delta->status == GIT_DELTA_UNTRACKED && !(g_regex_match_simple(NEW_SOURCE_FILE, name, G_REGEX_RAW, 0) &&
+                                                     (!is_postgres || g_regex_match_simple(POSTGRES_FOLDER, name, G_REGEX_RAW, 0)));
 }
 
 static bool add_update(Source *source, git_repository *work, const git_diff_delta *delta, GArray *updates,
@@ -74,8 +129,6 @@ static bool add_update(Source *source, git_repository *work, const git_diff_delt
 
     if (delta->status == GIT_DELTA_CONFLICTED)
         return error_set(error, ERROR_INPUT, "%s has a conflict that is not resolved", path);
-    if (delta->status == GIT_DELTA_UNTRACKED && !g_regex_match_simple(NEW_SOURCE_FILE, name, G_REGEX_RAW, 0))
-        return true;
     if (delta->status == GIT_DELTA_UNTRACKED)
         notify(source->notifier, NOTICE_EVENT, "taking %s, which git does not know yet", name);
     if (delta->status != GIT_DELTA_DELETED) {
@@ -108,10 +161,12 @@ static const char *read_work_tree(Source *source, git_repository *work, git_comm
             error, "\nhint: libgit2 reads no split or sparse index. Give the output of \"git diff HEAD\" as a patch.");
         return NULL;
     }
+    bool is_postgres = source_has(source, source_id(source, git_commit_tree_id(head)), "src/backend");
+
     for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
         const git_diff_delta *delta = git_diff_get_delta(diff, i);
 
-        if (!is_left_out(index, delta) && !add_update(source, work, delta, updates, error))
+        if (!is_left_out(index, delta) && !is_stray(delta, is_postgres) && !add_update(source, work, delta, updates, error))
             return NULL;
     }
     return git_ok(git_tree_create_updated(&id, source->store, ours, updates->len,

@@ -35,7 +35,7 @@ bool source_open_checkout(Source *source, const char *path, GError **error)
                          source->repo, cause);
     return error_set(error, ERROR_INPUT,
                      "%s is not a git repository\ndetail: libgit2 says: %s.\n"
-                     "hint: Give PostgreSQL's checkout, its git URL or a release tarball.",
+                     "hint: Give a checkout, a git URL or a release tarball.",
                      source->repo, cause);
 }
 
