@@ -354,6 +354,4 @@ void section_conclusion(Document *document, const Report *report)
         conclude_one(document, report, first, list_at(first->overviews, 0));
     else
         conclude_several(document, report);
-    EACH (Analysis, analysis, report->analyses)
-        section_making(document, analysis);
 }

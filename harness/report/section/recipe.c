@@ -407,6 +407,15 @@ static void add_statistics(Document *document, const Analysis *analysis)
                        matrix_counts(experiment->matrix) ? " work" : "", 100 * experiment->matrix->margin);
 }
 
+static void add_constant(Document *document, const Constant *axis)
+{
+    const char *text = axis->setting ? axis->setting : (axis->define ? axis->define : axis->literal);
+    bool renamed = g_strcmp0(axis->name, text) != 0;
+
+    document_field(document, "Constant", "%s%s%s%s%s", renamed ? axis->name : "", renamed ? ": " : "", text,
+                   axis->file ? " in " : "", or_empty(axis->file));
+}
+
 void section_recipe(Document *document, const Report *report, const Analysis *analysis)
 {
     const Experiment *experiment = analysis->experiment;
@@ -428,9 +437,7 @@ void section_recipe(Document *document, const Report *report, const Analysis *an
         shown = variant->spec;
     }
     EACH (Constant, axis, experiment->axes)
-        document_field(document, "Constant", "%s: %s%s%s", axis->name,
-                       axis->setting ? axis->setting : (axis->define ? axis->define : axis->literal),
-                       axis->file ? " in " : "", or_empty(axis->file));
+        add_constant(document, axis);
     add_base(document, experiment);
     section_libraries(document, experiment);
     EACH (Machine, machine, experiment->machines)

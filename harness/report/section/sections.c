@@ -20,6 +20,8 @@ Document *report_document(const Report *report)
         if (several)
             document_add(document, PART_HEADING, "%s (%s)", analysis->experiment->matrix->name,
                          analysis->experiment->id);
+        if (!report->recommendation)
+            section_making(document, analysis);
         if (plots)
             section_client_plots(document, report, analysis);
         section_tables(document, report, analysis);

@@ -220,29 +220,33 @@ static bool all_are_lost(const GPtrArray *rows)
     return true;
 }
 
-/* A mail leaves out the rows of a large suite that were measured well, and have not changed. */
+/* A mail leaves out the rows of a large suite that are not shown to have changed, unless something is amiss with them. */
 static bool is_left_out(const Report *report, const Analysis *analysis, const Comparison *row)
 {
     const Workload *workload = workload_of(analysis, row);
 
     return workload && workload->suite_size > SMALL_SUITE && !report->details && !report->figures &&
-           row->verdict < STATS_FASTER && !isnan(row->loss_bound) && !gaps_too_few_runs(analysis, row);
+           row->verdict < STATS_FASTER && row->n > 0 && !row->broken && !row->overridden && !gaps_why_withheld(analysis, row);
 }
 
-static void add_left_out(Document *document, const GPtrArray *rows, bool are_all)
+static void add_left_out(Document *document, const Analysis *analysis, const GPtrArray *rows, bool are_all)
 {
     double bound = 0;
+    bool bounded = true;
     int same = 0;
 
     EACH (Comparison, row, rows) {
         same += row->verdict == STATS_SAME;
         bound = fmax(bound, row->loss_bound);
+        bounded &= !isnan(row->loss_bound) && !gaps_too_few_runs(analysis, row);
     }
+    const char *loss = bounded ? arena_printf(document->arena, "; by one-sided bounds, none loses more than %s", words_bound(bound).text) : "";
+
     if (rows->len)
         document_add(document, PART_PARAGRAPH,
-                     "Of the %u %srow%s, %d %s the same and %d unclear; by one-sided bounds, none loses more than %s. --details lists them.",
+                     "Of the %u %srow%s, %d %s the same and %d unclear%s. --details lists them.",
                      rows->len, are_all ? "" : "other ", plural(rows->len), same, same == 1 ? "is" : "are",
-                     list_length(rows) - same, words_bound(bound).text);
+                     list_length(rows) - same, loss);
 }
 
 /* Returns what must be said of the means (char). */
@@ -261,8 +265,8 @@ static GPtrArray *add_means(Document *document, const Report *report, Part *tabl
             continue;
         add_row(document, report, table, keys_of(layout, mean, true), mean);
         if (suite->counted < suite->rows || mean->n < most)
-            list_add_once(remarks, arena_printf(report->arena, "The mean is of %s%d queries, in the %d run%s that they all have.",
-                                                suite->counted < suite->rows ? "only " : "all ", suite->counted, mean->n, plural(mean->n)));
+            list_add_once(remarks, arena_printf(report->arena, "The mean is of the %d run%s that %s has.", mean->n, plural(mean->n),
+                                                suite->counted < suite->rows ? arena_printf(report->arena, "each of only %d queries", suite->counted) : "every query"));
     }
     return remarks;
 }
@@ -293,7 +297,7 @@ static void add_table(Document *document, const Report *report, const Analysis *
     }
     const GPtrArray *remarks = add_means(document, report, table, &layout, rows);
 
-    add_left_out(document, left_out, left_out->len == rows->len);
+    add_left_out(document, analysis, left_out, left_out->len == rows->len);
     if (remarks->len)
         document_add(document, PART_PARAGRAPH, "%s", arena_take(report->arena, text_join(remarks, " ")));
     if (whys->len == 1 && notes->len > 1 && notes->len <= NOTES_SHOWN + 1)

@@ -9,7 +9,8 @@
 
 /* A file that git does not know yet counts only if it can be part of the source. */
 #define NEW_SOURCE_FILE "(\\.([chly]|cpp|dat|sql|control|p[lm]|mk|in)|/Makefile|/meson\\.build)$"
-#define POSTGRES_FOLDER "^(src|contrib)/"
+#define POSTGRES_PLACE "^(src|contrib)/"
+#define EXTENSION_PLACE "(?<!\\.sql)$|(^|/)sql/|--"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_repository, git_repository_free)
 
@@ -111,13 +112,13 @@ static bool is_left_out(git_index *index, const git_diff_delta *delta)
     return delta->status == GIT_DELTA_DELETED && entry && entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE;
 }
 
-/* An extension may have its source in any folder. */
+/* An extension may have its source in any folder. Its own SQL is in "sql", or has a version in its name. */
 static bool is_stray(const git_diff_delta *delta, bool is_postgres)
 {
     const char *name = delta->new_file.path;
 
     return delta->status == GIT_DELTA_UNTRACKED && !(g_regex_match_simple(NEW_SOURCE_FILE, name, G_REGEX_RAW, 0) &&
-                                                     (!is_postgres || g_regex_match_simple(POSTGRES_FOLDER, name, G_REGEX_RAW, 0)));
+                                                     g_regex_match_simple(is_postgres ? POSTGRES_PLACE : EXTENSION_PLACE, name, G_REGEX_RAW, 0));
 }
 
 static bool add_update(Source *source, git_repository *work, const git_diff_delta *delta, GArray *updates,
