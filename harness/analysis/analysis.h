@@ -59,7 +59,7 @@ typedef struct {
     GPtrArray *others;      /* Comparison, in every other metric that was measured. Each has its own 95%. */
     GPtrArray *overviews, *parts, *waits, *profiles; /* Overview, PartEffect, WaitChange, Profile */
     GPtrArray *differences;                          /* Difference */
-    GPtrArray *suites; /* SuiteMean */
+    GPtrArray *suites;                               /* SuiteMean */
     GPtrArray *searches;                             /* SearchFinding */
     GPtrArray *failures, *gaps, *warnings;           /* Failure, Gap, Warning */
 } Analysis;

@@ -359,7 +359,8 @@ static double wanted_width(double change, int blocks, const Experiment *experime
 static bool is_bounded(const Comparison *comparison, const Experiment *experiment, const LookPlan *plan)
 {
     const Blocks *blocks = &experiment->matrix->blocks;
-    double change = comparison->interval.change, loss = metric_info[comparison->metric].lower_is_better ? change : -change;
+    double change = comparison->interval.change,
+           loss = metric_info[comparison->metric].lower_is_better ? change : -change;
 
     return experiment_workload(experiment, comparison->cell)->suite_size > SMALL_SUITE && plan->number == 0 &&
            blocks->precision <= 0 && blocks->threshold <= 0 && comparison->verdict < STATS_FASTER &&

@@ -39,7 +39,8 @@ double *point_changes(Arena *arena, const Experiment *experiment, const Cell *ce
         const Block *block = list_at(experiment->blocks, trial->block);
         Sample sample = {.place = {trial->variant - 1, block->number}, .value = trial_log_metric(trial, &metric)};
 
-        if (trial->variant == 0 || !trial_is_ok(trial) || !trial_is_current(experiment, trial) || !isfinite(sample.value) || block->number < 0)
+        if (trial->variant == 0 || !trial_is_ok(trial) || !trial_is_current(experiment, trial) ||
+            !isfinite(sample.value) || block->number < 0)
             continue;
         g_array_append_val(samples, sample);
         blocks = MAX(blocks, block->number + 1);

@@ -23,7 +23,8 @@ static void add_row(const Analysis *analysis, const Comparison *row, GArray *sum
         EACH (Trial, other, trial_index_get(analysis->index, row->cell, row->variant)) {
             double before = trial_log_metric(base, &row->metric), after = trial_log_metric(other, &row->metric);
 
-            if (other->block != base->block || !isfinite(before + after) || !trial_index_is_judged(analysis->index, block))
+            if (other->block != base->block || !isfinite(before + after) ||
+                !trial_index_is_judged(analysis->index, block))
                 continue;
             g_array_set_size(sums, MAX(sums->len, (guint)block->number + 1));
             Sums *sum = &g_array_index(sums, Sums, block->number);
@@ -33,7 +34,8 @@ static void add_row(const Analysis *analysis, const Comparison *row, GArray *sum
     }
 }
 
-/* A count may have only one block. The rows' intervals hold at once, so the mean lies between the means of their ends. */
+/* A count may have only one block. The rows' intervals hold at once, so the mean lies between the means of their ends.
+ */
 static StatsInterval mean_of_intervals(const GPtrArray *rows)
 {
     double change = 0, low = 0, high = 0;
@@ -47,15 +49,19 @@ static StatsInterval mean_of_intervals(const GPtrArray *rows)
 }
 
 /*
- * Rows of one block share their servers, so the block is the sample. A row's later blocks depend on what its earlier ones
- * showed, so only those count that all rows have. That number is the look of the row that stopped first.
+ * Rows of one block share their servers, so the block is the sample. A row's later blocks depend on what its earlier
+ * ones showed, so only those count that all rows have. That number is the look of the row that stopped first.
  */
 static Comparison mean_of(const Analysis *analysis, const GPtrArray *rows, int family)
 {
     g_autoptr(GArray) sums = g_array_new(FALSE, TRUE, sizeof(Sums));
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(double));
     const Comparison *first = list_at(rows, 0), *shortest = first;
-    Comparison mean = {.cell = first->cell, .variant = first->variant, .baseline = first->baseline, .metric = first->metric, .loss_bound = NAN};
+    Comparison mean = {.cell = first->cell,
+                       .variant = first->variant,
+                       .baseline = first->baseline,
+                       .metric = first->metric,
+                       .loss_bound = NAN};
     double baseline = 0;
 
     EACH (Comparison, row, rows) {
@@ -76,8 +82,9 @@ static Comparison mean_of(const Analysis *analysis, const GPtrArray *rows, int f
 
     mean.n = mean.n_baseline = mean.n_variant = (int)changes->len;
     mean.level = look_plan_level(look->plan, look->number, family);
-    mean.interval = mean.n > 1 ? stats_interval(stats_mean((const double *)(void *)changes->data, changes->len), mean.level)
-                               : mean_of_intervals(rows);
+    mean.interval = mean.n > 1
+                        ? stats_interval(stats_mean((const double *)(void *)changes->data, changes->len), mean.level)
+                        : mean_of_intervals(rows);
     mean.baseline_mean = mean.n ? exp(baseline / mean.n) : NAN;
     mean.variant_mean = mean.baseline_mean * (1 + mean.interval.change);
     if (!mean.early)
@@ -120,7 +127,9 @@ void suites_compare(Analysis *analysis)
         }
         if (counted->len < 2)
             continue;
-        *suite = (SuiteMean){.rows = list_length(rows), .counted = list_length(counted), .mean = mean_of(analysis, counted, list_length(suites))};
+        *suite = (SuiteMean){.rows = list_length(rows),
+                             .counted = list_length(counted),
+                             .mean = mean_of(analysis, counted, list_length(suites))};
         suite->workload = experiment_workload(analysis->experiment, suite->mean.cell);
         g_ptr_array_add(analysis->suites, suite);
     }

@@ -70,6 +70,28 @@ char *files_read_text(const char *path, GError **error)
     return text;
 }
 
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *files_list(Arena *arena, const char *path, GError **error)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    GPtrArray *names = arena_list(arena);
+
+    if (!folder) {
+        error_set(error, ERROR_INPUT, "could not read the folder %s", path);
+        return NULL;
+    }
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        if (*name != '.' && !g_str_has_suffix(name, "~"))
+            g_ptr_array_add(names, arena_copy(arena, name));
+    }
+    g_ptr_array_sort(names, by_name);
+    return names;
+}
+
 bool files_make_parent(const char *path, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(path);

@@ -1,6 +1,7 @@
 /* Where state lives, and files that users name. A returned `char *` is the caller's to free. */
 #pragma once
 
+#include "harness/base/arena.h"
 #include "harness/base/error.h"
 
 /* A path below pgjoust's XDG cache or data folder. */
@@ -18,6 +19,9 @@ GBytes *files_read_at_most(const char *path, gsize limit, GError **error);
 
 /* files_read() through text_decode(). */
 char *files_read_text(const char *path, GError **error);
+
+/* The names (char) in a folder, sorted, without hidden files and editors' backups. Failure is ERROR_INPUT. */
+GPtrArray *files_list(Arena *arena, const char *path, GError **error);
 
 bool files_make_parent(const char *path, GError **error);
 

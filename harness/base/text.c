@@ -56,6 +56,18 @@ char *text_join(const GPtrArray *list, const char *separator)
     return g_string_free(text, FALSE);
 }
 
+char *text_enumerate(const GPtrArray *texts, int most)
+{
+    GString *all = g_string_new(NULL);
+    int count = (int)texts->len, shown = count > most ? most - 1 : count;
+
+    for (int i = 0; i < shown; i++)
+        g_string_append_printf(all, "%s%s", !i ? "" : i + 1 < count ? ", " : " and ", (char *)texts->pdata[i]);
+    if (shown < count)
+        g_string_append_printf(all, " and %d more", count - shown);
+    return g_string_free(all, FALSE);
+}
+
 char *text_last_lines(const char *text, int count)
 {
     const char *end = text + strlen(text), *start;

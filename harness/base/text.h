@@ -16,6 +16,9 @@ int text_index(const char *const *names, const char *text);
 /* The strings of a list, with a separator between them. */
 char *text_join(const GPtrArray *list, const char *separator);
 
+/* Such as "a, b and c", or "a, b and 4 more" if there are more than `most`. */
+char *text_enumerate(const GPtrArray *texts, int most);
+
 char *text_last_lines(const char *text, int count);
 
 /* Valid UTF-8, cut to so many characters. If anything was cut, "..." follows. */

@@ -22,7 +22,8 @@ COMMAND(run, "MATRIX", 1, 1, "Run a matrix of variants, hosts, workloads and cli
 COMMAND(plan, "MATRIX", 1, 1, "Check a matrix, list its builds and trials, and estimate the time.",
         "small" MATRIX BLOCKS " strategy db" OUTPUT, "pgjoust plan lwlock.yaml --blocks 10")
 COMMAND(tune, "MATRIX|PATCH...", 0, ANY, "Search for the best values of constants or settings, and confirm them.",
-        CHANGES " installed constant small" MATRIX " budget strategy replay default db" OUTPUT " plots details ratio portable",
+        CHANGES " installed constant small" MATRIX " budget strategy replay default db" OUTPUT
+                " plots details ratio portable",
         "pgjoust tune v2.patch --constant BATCH_SIZE=16,64,256 --setup t.sql --sql queries/\n"
         "pgjoust tune matrices/spin-constants.yaml --repo ~/src/postgres --budget 8h\n"
         "pgjoust tune --replay sweep.csv --default cap=256,delay=100")

@@ -6,7 +6,8 @@
 #define OUTPUT " format output"
 #define REPORT OUTPUT " plots details ratio fail-on-regression"
 #define WORK                                                                                                           \
-    " sql command setup session reset timed only define cold planning sizes replica replication recovery transactions locale "            \
+    " sql command setup session reset timed only define cold planning sizes replica replication recovery "             \
+    "transactions locale "                                                                                             \
     "pgbench-option"
 #define CHANGES "commitfest entry-version branch worktree commit revert"
 /* "*" stands for the keys' flags that no command names. */
@@ -25,8 +26,12 @@ const Command commands[] = {
 static const Flag own_flags[] = {
     {"previous", "PATCH|REV", .help = "Compare with this earlier version of the patch, and not with the base alone."},
     {"installed", "PREFIX",
-     .help = "A build that is there already, in place of a patch. Of two, the first is the base. With --extension and a change, the server that the extension is compared on.", .repeats = true},
-    {"sql", "SQL", .help = "A statement to time, a script for psql, or a folder of them. Each query of a file has a row.", .repeats = true, .takes_files = true},
+     .help = "A build that is there already, in place of a patch. Of two, the first is the base. With --extension and "
+             "a change, the server that the extension is compared on.",
+     .repeats = true},
+    {"sql", "SQL",
+     .help = "A statement to time, a script for psql, or a folder of them. Each query of a file has a row.",
+     .repeats = true, .takes_files = true},
     {"command", "COMMAND",
      .help = "A client program to time, such as 'pg_dump --schema-only'. Each variant runs its own.", .repeats = true},
     {"define", "NAME=VALUES",
@@ -46,8 +51,11 @@ static const Flag own_flags[] = {
              "library is all of that, and auto searches for the worst and the best case.",
      .choices = "auto library tpcb-like simple-update select-only", .repeats = true},
     {"set", "NAME=VALUES",
-     .help = "A server setting, for every variant. Values with commas between them give a row each, or tune searches them; \\, is a comma.", .repeats = true},
-    {"constant", "MACRO=VALUES", .help = "A macro to tune, and its values. FILE:MACRO says which file defines it.", .repeats = true},
+     .help = "A server setting, for every variant. Values with commas between them give a row each, or tune searches "
+             "them; \\, is a comma.",
+     .repeats = true},
+    {"constant", "MACRO=VALUES", .help = "A macro to tune, and its values. FILE:MACRO says which file defines it.",
+     .repeats = true},
     {"small", NULL, .help = "Use the matrix's size for a small machine."},
     {"flamegraphs", "FOLDER", .help = "Where to write flame graphs and folded stacks."},
     {"replay", "FILE", .help = "Search recorded measurements, in CSV, in place of a matrix."},
@@ -92,7 +100,8 @@ GPtrArray *all_flags(Arena *arena)
         g_ptr_array_add(flags, (void *)&own_flags[i]);
     return flags_select(
         arena, flags, 0,
-        "repo base commitfest entry-version branch worktree commit revert previous installed extension sql command setup session reset timed only "
+        "repo base commitfest entry-version branch worktree commit revert previous installed extension sql command "
+        "setup session reset timed only "
         "define cold "
         "planning sizes replica replication recovery transactions locale pgbench-option key dry-run write-matrix host "
         "workload clients scale protocol set turns colocate duration warmup blocks max-blocks precision budget metric "

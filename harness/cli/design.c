@@ -69,8 +69,8 @@ static bool put_flags(const Form *form, GError **error)
     }
     if (!node_get(form->document, "seed"))
         form_put(form, "seed", "seed", arena_printf(form->arena, "%d", g_random_int_range(1, 1000000)));
-    return put_hosts(form, call_values(form->call, "host"), error) && put_blocks(form, error) && form_put_workloads(form, error) &&
-           form_put_settings(form, error) && form_put_keys(form, error);
+    return put_hosts(form, call_values(form->call, "host"), error) && put_blocks(form, error) &&
+           form_put_workloads(form, error) && form_put_settings(form, error) && form_put_keys(form, error);
 }
 
 static bool can_pick(const Form *form)

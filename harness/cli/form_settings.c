@@ -30,7 +30,8 @@ static Node *put_constant(const Form *form, const char *flag, const char *name, 
         all = node_put(form->arena, form->document, "constants", form_container(form, NODE_MAP, flag));
     node_put(form->arena, constant, kind, form_scalar(form, flag, name));
     node_put(form->arena, constant, "values", values);
-    return node_put(form->arena, all, form_unused_name(form, all, g_strdelimit(arena_copy(form->arena, name), ".", '_')), constant);
+    return node_put(form->arena, all,
+                    form_unused_name(form, all, g_strdelimit(arena_copy(form->arena, name), ".", '_')), constant);
 }
 
 /* Only PostgreSQL's source tells the present value of a setting. */
@@ -73,7 +74,8 @@ static bool put_macro(const Form *form, const char *text, GError **error)
                                   form_split_values(form, "constant", text + strlen(place) + 1));
 
     if (colon)
-        node_put(form->arena, constant, "file", form_scalar(form, "constant", arena_take(form->arena, g_strndup(place, (gsize)(colon - place)))));
+        node_put(form->arena, constant, "file",
+                 form_scalar(form, "constant", arena_take(form->arena, g_strndup(place, (gsize)(colon - place)))));
     return true;
 }
 

@@ -81,7 +81,8 @@ static bool put_source(const Form *form, GError **error)
         return !call_flag(call, "repo") || error_at(error, "--repo", "the source is the extension's, so give no other");
     }
     if (list_length(prefixes) < (form->design->kind == KIND_TUNE ? 1 : 2))
-        form_put(form, "source.repo", "repo", call_flag(call, "commitfest") ? COMMITFEST_REMOTE : matrix_absolute(form->arena, "."));
+        form_put(form, "source.repo", "repo",
+                 call_flag(call, "commitfest") ? COMMITFEST_REMOTE : matrix_absolute(form->arena, "."));
     return true;
 }
 
@@ -111,9 +112,10 @@ bool form_put_variants(const Form *form, GError **error)
     bool alone = form->design->kind == KIND_TUNE && !names_changes(form) && prefixes->len < 2;
 
     if (!patched->children->len && !alone)
-        return error_set(error, ERROR_INPUT,
-                         "%s needs a patch, or --commitfest, --commit, --branch or --worktree\nhint: See \"pgjoust %s --help\".",
-                         here, here);
+        return error_set(
+            error, ERROR_INPUT,
+            "%s needs a patch, or --commitfest, --commit, --branch or --worktree\nhint: See \"pgjoust %s --help\".",
+            here, here);
     form_put(form, "name", "name", choose_name(form, patched));
     if (!put_source(form, error))
         return false;

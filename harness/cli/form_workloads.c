@@ -159,7 +159,8 @@ bool form_sweep_setting(const Form *form, const char *name, const Node *values, 
         Node *entry = new_workload(form, "set", "over", form_scalar(form, "set", name));
 
         if (node_get(node_get(workload, "variables"), name) || strcmp(name, "scale") == 0)
-            return error_at(error, "--set", "\"%s\" is also a variable or the scale\nhint: To vary that, use -D.", name);
+            return error_at(error, "--set", "\"%s\" is also a variable or the scale\nhint: To vary that, use -D.",
+                            name);
         if (node_get(workload, "library") && node_has_text(node_get(workload, "library"), LIBRARY_AUTO))
             return error_at(error, "--set", "a search for the worst case takes one value of %s", name);
         node_put(form->arena, entry, "values", node_copy(form->arena, values));

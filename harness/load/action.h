@@ -32,5 +32,6 @@ Action *actions_add_statement(const Actions *actions, ActionList list, ActionVer
 /* The SqlStatements of a checked workload's statement or reset. */
 GPtrArray *actions_statements(Arena *arena, const Workload *workload, const InputFile *file);
 
-/* The SqlShape of each of a checked workload's statements. A FETCH, an EXECUTE or an EXPLAIN ANALYZE has that of its query. */
+/* The SqlShape of each of a checked workload's statements. A FETCH, an EXECUTE or an EXPLAIN ANALYZE has that of its
+ * query. */
 GPtrArray *actions_shapes(Arena *arena, const Workload *workload);

@@ -32,11 +32,13 @@ void actions_request(Arena *arena, const Load *load, SideRequest *side)
 
     side->actions.items = ARENA_NEW(arena, ActionRequest, actions->len);
     EACH (Action, action, actions)
-        side->actions.items[side->actions.count++] = (ActionRequest){.list = action->list,
-                                                                     .verb = action->verb,
-                                                                     .words = texts_of(action->words),
-                                                                     .answer = action->answer,
-                                                                     .input = action->rows ? action->rows->sha256 : NULL, .deducted = action->deducted};
+        side->actions.items[side->actions.count++] =
+            (ActionRequest){.list = action->list,
+                            .verb = action->verb,
+                            .words = texts_of(action->words),
+                            .answer = action->answer,
+                            .input = action->rows ? action->rows->sha256 : NULL,
+                            .deducted = action->deducted};
 }
 
 /* Adds the line of the error, with a mark below its place, and returns its number. `position` counts from 1. */

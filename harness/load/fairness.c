@@ -50,8 +50,7 @@ static GPtrArray *trials_of(Arena *arena, const Experiment *experiment, const Ce
     EACH (Trial, trial, experiment_cell_trials(experiment, cell)) {
         const Block *block = list_at(experiment->blocks, trial->block);
 
-        if (!block_only_explains(block) && trial_is_ok(trial) &&
-            trial_is_current(experiment, trial))
+        if (!block_only_explains(block) && trial_is_ok(trial) && trial_is_current(experiment, trial))
             g_ptr_array_add(trials, trial);
     }
     return trials;
@@ -86,7 +85,8 @@ static bool *find_excesses(Arena *arena, const Experiment *experiment, const GPt
     EACH (Trial, trial, trials) {
         int count = counts[trial->variant];
 
-        above[trial->variant] += probe(trial, name) - least[number_of(experiment, trial)] > excess_limits[MIN(count, LIMITS) - 1];
+        above[trial->variant] +=
+            probe(trial, name) - least[number_of(experiment, trial)] > excess_limits[MIN(count, LIMITS) - 1];
         exceeds[trial->variant] = 4 * above[trial->variant] >= 3 * count;
     }
     return exceeds;

@@ -215,8 +215,7 @@ static double mean_seconds(const Experiment *experiment, const Cell *cell, const
     EACH (Trial, trial, experiment_cell_trials(experiment, cell)) {
         const Block *block = list_at(experiment->blocks, trial->block);
 
-        if (block_only_explains(block) || trial->variant != variant->index ||
-            !(trial->values[metric] > 0))
+        if (block_only_explains(block) || trial->variant != variant->index || !(trial->values[metric] > 0))
             continue;
         sum += trial->values[metric] / 1000;
         count++;

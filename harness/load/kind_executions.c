@@ -16,8 +16,8 @@
 #define USUAL_TRIAL 0.5
 
 /*
- * A suite's rows share their servers, and so can afford short trials. Together they get about so many seconds a side in a
- * block, and each at least so many. Short turns let the sides alternate within those.
+ * A suite's rows share their servers, and so can afford short trials. Together they get about so many seconds a side in
+ * a block, and each at least so many. Short turns let the sides alternate within those.
  */
 #define SUITE_TRIAL 4.0
 #define SHORTEST_TRIAL 0.04
@@ -83,7 +83,9 @@ static Method choose_to_measure(const MethodQuestion *question, const Workload *
     const Pilot *pilot = question->pilot;
     double usual = usual_seconds(matrix, workload), each = pilot->latency;
     double long_turn = matrix->turn > 0 ? matrix->turn : SHORTEST_TURN;
-    double turn = matrix->turn > 0 || each >= 2 * long_turn ? long_turn : fmin(long_turn, round(1000 * usual / TURNS_IN_SHORT_TRIAL) / 1000);
+    double turn = matrix->turn > 0 || each >= 2 * long_turn
+                      ? long_turn
+                      : fmin(long_turn, round(1000 * usual / TURNS_IN_SHORT_TRIAL) / 1000);
     double warmup = matrix->warmup_given ? matrix->warmup : USUAL_WARMUP * (usual / USUAL_TRIAL);
     double duration = fmax(matrix->duration_given ? matrix->duration : usual, each);
     Method method = {.turn = turn,

@@ -62,7 +62,8 @@ bool psql_is(const PsqlItem *item, const char *commands)
 
 static void take_command(Arena *arena, PsqlReader *reader, PsqlItem *item)
 {
-    const char *name = reader->at + 1, *arguments = name + (strchr(";!", *name) && *name ? 1 : strcspn(name, SPACES "\\;"));
+    const char *name = reader->at + 1,
+               *arguments = name + (strchr(";!", *name) && *name ? 1 : strcspn(name, SPACES "\\;"));
     const char *end = arguments;
 
     item->command = between(arena, name, arguments);

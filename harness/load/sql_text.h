@@ -5,9 +5,9 @@
 #include "harness/model/matrix.h"
 
 typedef struct {
-    const char *text;    /* with the variables' values, and without its semicolon */
-    int line;            /* on which it starts, from 1 */
-    const char *keyword; /* its first word, in capitals */
+    const char *text;      /* with the variables' values, and without its semicolon */
+    int line;              /* on which it starts, from 1 */
+    const char *keyword;   /* its first word, in capitals */
     const InputFile *rows; /* of a COPY FROM STDIN, as actions_statements() gives it; or NULL */
 } SqlStatement;
 

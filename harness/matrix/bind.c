@@ -46,7 +46,8 @@ static bool expect_scalar(const char *key, const Node *node, GError **error)
 
 static bool expect_text(const char *key, const Node *node, GError **error)
 {
-    return expect_scalar(key, node, error) && (*node->text || error_at(error, node->origin, "\"%s\" has no value", key));
+    return expect_scalar(key, node, error) &&
+           (*node->text || error_at(error, node->origin, "\"%s\" has no value", key));
 }
 
 static bool expect_map(const char *key, Node *node, GError **error)
@@ -184,7 +185,8 @@ static bool bind_collection(Binder *binder, const FieldSpec *field, Node *node, 
     const char *key = key_of(field, node);
 
     if (field->type == FIELD_SQLS) {
-        EACH (Node, item, node->kind == NODE_LIST && node->children->len ? node->children : arena_list_of(binder->arena, node)) {
+        EACH (Node, item,
+              node->kind == NODE_LIST && node->children->len ? node->children : arena_list_of(binder->arena, node)) {
             if (!expect_text(key, item, error) || !bind_sql_files(binder, item, list, error))
                 return false;
         }

@@ -139,6 +139,6 @@ bool check_matrix(Binder *binder, Matrix *matrix, GError **error)
         return false;
     find_varied_settings(binder->arena, matrix);
     return (binder->stored || check_sql(matrix, error)) && expand_suites(binder, matrix, error) &&
-           (binder->stored || check_effects(matrix, error)) &&
-           expand_ablation(binder, matrix, error) && expand_reference(binder, matrix, error);
+           (binder->stored || check_effects(matrix, error)) && expand_ablation(binder, matrix, error) &&
+           expand_reference(binder, matrix, error);
 }

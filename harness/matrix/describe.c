@@ -6,13 +6,13 @@
 #include "harness/matrix/matrix.h"
 
 static const char *const type_names[] = {
-    [FIELD_TEXT] = "text",        [FIELD_CHOICE] = "text",     [FIELD_PATH] = "path",
-    [FIELD_BOOL] = "true, false", [FIELD_INTEGER] = "integer", [FIELD_NUMBER] = "number",
-    [FIELD_DURATION] = "time",    [FIELD_SIZE] = "size",       [FIELD_PERCENT] = "percent",
-    [FIELD_FILE] = "path",        [FIELD_FILES] = "paths",     [FIELD_WORDS] = "list",
-    [FIELD_PAIRS] = "map",        [FIELD_SECTION] = "one",     [FIELD_LIST] = "one or more",
-    [FIELD_NAMED] = "named",      [FIELD_OVERLAY] = "map",     [FIELD_SQL] = "SQL, or a path",
-    [FIELD_FOLDERS] = "paths", [FIELD_SQLS] = "SQL, or paths",
+    [FIELD_TEXT] = "text",        [FIELD_CHOICE] = "text",        [FIELD_PATH] = "path",
+    [FIELD_BOOL] = "true, false", [FIELD_INTEGER] = "integer",    [FIELD_NUMBER] = "number",
+    [FIELD_DURATION] = "time",    [FIELD_SIZE] = "size",          [FIELD_PERCENT] = "percent",
+    [FIELD_FILE] = "path",        [FIELD_FILES] = "paths",        [FIELD_WORDS] = "list",
+    [FIELD_PAIRS] = "map",        [FIELD_SECTION] = "one",        [FIELD_LIST] = "one or more",
+    [FIELD_NAMED] = "named",      [FIELD_OVERLAY] = "map",        [FIELD_SQL] = "SQL, or a path",
+    [FIELD_FOLDERS] = "paths",    [FIELD_SQLS] = "SQL, or paths",
 };
 
 static MatrixKey *describe_field(Arena *arena, const FieldSpec *field)

@@ -122,8 +122,9 @@ static bool pin_file(Arena *arena, Node *document, const Notifier *notifier, con
     const char *copy = arena_take(arena, files_data_path(arena_printf(arena, "files/%.12s/%s", file->sha256, name)));
 
     if (!node_has_text(document, file->path))
-        notify(notifier, NOTICE_WARNING, "%s is not as it was\nhint: The experiment had %s. Put that back before you run the matrix.",
-               file->path, copy);
+        notify(notifier, NOTICE_WARNING,
+               "%s is not as it was\nhint: The experiment had %s. Put that back before you run the matrix.", file->path,
+               copy);
     else if (strcmp(copy, file->path) != 0)
         notify(notifier, NOTICE_EVENT, "%s is not as it was, so the matrix names a copy", file->path);
     node_replace_text(document, file->path, copy);

@@ -52,7 +52,8 @@ static const FieldSpec variant_fields[] = {
           "true, or the path of another work tree: the files as they are, committed or not.",
           FLAG(NULL, "Compare the files as they are with HEAD, or with the merge base of that and --base.")),
     FIELD(VariantSpec, commit, TEXT,
-          "A commit, or a range A..B. The other variants then start from its parent. With source.base, it is put on that.",
+          "A commit, or a range A..B. The other variants then start from its parent. With source.base, it is put on "
+          "that.",
           FLAG("SHA", "Compare a commit, or a range A..B, with its parent. With --base, it is put on that.")),
     FIELD(VariantSpec, revert, TEXT, "A commit, or a range A..B, that is taken out of source.base.",
           FLAG("SHA", "Compare the base with itself without this commit, or this range.")),
@@ -93,7 +94,8 @@ static const FieldSpec values_fields[] = {
 static const Section values_section = {"values", sizeof(Values), values_fields, "list"};
 
 static const FieldSpec constant_fields[] = {
-    FIELD(Constant, file, TEXT, "The source file, from the top of the tree. Default for a macro: the one that defines it."),
+    FIELD(Constant, file, TEXT,
+          "The source file, from the top of the tree. Default for a macro: the one that defines it."),
     FIELD(Constant, define, TEXT, "A macro that the file defines once."),
     FIELD(Constant, literal, TEXT, "Text that the file has once, with {} in place of the number."),
     FIELD(Constant, setting, TEXT, "A server setting, in place of a file. It needs no rebuild."),
@@ -193,18 +195,21 @@ static const FieldSpec workload_fields[] = {
     FIELD(Workload, timed, CHOICE,
           "each: every query has a row, the default for files. together: one row, without leading SET and PREPARE, the "
           "default for SQL in place. all: one row, with every statement.",
-          .choices = timed_names, FLAG("PART", "each query of the SQL by itself; together, without leading SET and PREPARE; or all.")),
+          .choices = timed_names,
+          FLAG("PART", "each query of the SQL by itself; together, without leading SET and PREPARE; or all.")),
     FIELD(Workload, only, WORDS, "Of a suite's queries, only those with these names.",
           FLAG("NAMES", "Of a suite's queries, only these. Commas part several.", .separator = ",")),
     FIELD(Workload, command, WORDS, "One of the variant's own programs to time, such as pg_dump, with its arguments."),
     FIELD(Workload, before, WORDS,
           "Commands that come before each execution of the command, untimed and in its folder, as to make its input."),
-    RENAMED("setup", Workload, setups, SQLS, "SQL that psql runs once, when the data is made. Several run in one session.",
+    RENAMED("setup", Workload, setups, SQLS,
+            "SQL that psql runs once, when the data is made. Several run in one session.",
             FLAG("SQL", "SQL or a file, which psql runs once to make the data.", .repeats = true, .takes_files = true)),
     FIELD(Workload, session, SQL, "SQL that runs once in a statement's session, and is not timed.",
           FLAG("SQL", "SQL to run once in each session, untimed, such as SET or PREPARE.")),
-    FIELD(Workload, folder, PATH,
-          "Where \\i and \\copy look for a relative path, before they look beside their script. Default: the matrix's."),
+    FIELD(
+        Workload, folder, PATH,
+        "Where \\i and \\copy look for a relative path, before they look beside their script. Default: the matrix's."),
     FIELD(Workload, reset, SQL,
           "What comes before each execution, and is not timed: SQL, or \"data\" for a new server on the original data.",
           FLAG("SQL", "SQL to run before each execution, untimed; or data, for a new server on the original data.")),

@@ -45,7 +45,7 @@ typedef struct {
     const char *separator; /* at which a value is cut into a list; may be NULL */
     bool repeats;
     bool takes_files; /* names of *.sql files that follow its value are further values */
-    char letter; /* its short form, or 0 */
+    char letter;      /* its short form, or 0 */
 
     /* matrix_flags() sets these. They are zero for a flag that has no key. */
     FlagScope scope;

@@ -49,30 +49,24 @@ static bool add_file(Packer *packer, const char *path, GError **error)
     return ok || error_set(error, ERROR_INPUT, "could not archive %s: %s", path, archive_error_string(packer->archive));
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool add_folder(Packer *packer, const char *folder, int depth, GError **error)
 {
-    g_autoptr(GDir) listing = depth < MAX_DEPTH ? g_dir_open(folder, 0, NULL) : NULL;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (depth == MAX_DEPTH)
+        return error_at(error, folder, "folders are nested deeper than the limit of %d", MAX_DEPTH);
+    g_autoptr(Arena) arena = arena_new();
+    GPtrArray *names = files_list(arena, folder, error);
 
-    if (!listing)
-        return error_set(error, ERROR_INPUT, "could not read folder %s", folder);
-    for (const char *name; (name = g_dir_read_name(listing));) {
-        if (!g_regex_match_simple("^\\.|\\.(o|bc|so|a|gcda|gcno)$|^tmp_(check|install)$", name, G_REGEX_RAW, 0))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    }
-    g_ptr_array_sort(paths, by_name);
-    EACH (char, path, paths) {
+    EACH (char, name, names) {
+        const char *path = arena_take(arena, g_build_filename(folder, name, NULL));
+
+        if (g_regex_match_simple("\\.(o|bc|so|a|gcda|gcno)$|^tmp_(check|install)$", name, G_REGEX_RAW, 0))
+            continue;
         if (g_file_test(path, G_FILE_TEST_IS_DIR) && !add_folder(packer, path, depth + 1, error))
             return false;
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !add_file(packer, path, error))
             return false;
     }
-    return true;
+    return names != NULL;
 }
 
 GBytes *folder_archive(const char *path, GError **error)

@@ -114,21 +114,10 @@ InputFile *bind_file(Binder *binder, Node *node, GError **error)
     return bind_path(binder, node->origin, node->text, error);
 }
 
-/* The names (char) in a folder. NULL if it cannot be read. */
-static GPtrArray *list_folder(Arena *arena, const char *path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    GPtrArray *names = folder ? arena_list(arena) : NULL;
-
-    for (const char *name; folder && (name = g_dir_read_name(folder));)
-        g_ptr_array_add(names, arena_copy(arena, name));
-    return names;
-}
-
 /* The names (char) in a folder, or of its stored files. NULL if it is no folder. */
 static GPtrArray *names_in(const Binder *binder, const char *path)
 {
-    GPtrArray *names = binder->known ? NULL : list_folder(binder->arena, path);
+    GPtrArray *names = binder->known ? NULL : files_list(binder->arena, path, NULL);
 
     EACH (InputFile, file, binder->known) {
         g_autofree char *folder = g_path_get_dirname(file->path);
@@ -187,7 +176,7 @@ static GPtrArray *choose_series(Arena *arena, const char *path, GPtrArray **all,
 
         return content ? series_read_quilt(arena, quilt, content, error) : NULL;
     }
-    *all = list_folder(arena, path);
+    *all = files_list(arena, path, NULL);
     EACH (char, name, *all) {
         if (series_is_patch(name))
             g_ptr_array_add(names, name);
@@ -268,7 +257,7 @@ static const char *folder_of(const Binder *binder, const Node *item)
 /* The files from `first` on were named in a row, and are in one folder. If they are all of it, its rules hold. */
 static bool check_named(Arena *arena, const char *folder, const GPtrArray *files, int first, GError **error)
 {
-    const GPtrArray *parts = parts_of(arena, files, first, list_length(files)), *all = list_folder(arena, folder);
+    const GPtrArray *parts = parts_of(arena, files, first, list_length(files)), *all = files_list(arena, folder, NULL);
     const char *origin = ((InputFile *)list_at(files, first))->origin;
     GPtrArray *names = arena_list(arena);
 

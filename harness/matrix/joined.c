@@ -24,7 +24,8 @@ bool reading_find(SqlReading *reading, const InputFile *script, int line, const 
             continue;
         *found = bind_path(binder, input_place(arena, script, line), path, error);
         if (!*found)
-            return error_append(error, "\nhint: A set-up's file may instead be named by its absolute path on the host.");
+            return error_append(error,
+                                "\nhint: A set-up's file may instead be named by its absolute path on the host.");
         g_ptr_array_add(reading->included, (void *)path);
         /* The document is bound again later, from no folder. */
         if (!given && from == folder && (!script->path || strcmp(own, folder) != 0))
@@ -37,7 +38,8 @@ InputFile *joined_new(Arena *arena, const InputFile *like)
 {
     InputFile *joined = ARENA_NEW(arena, InputFile, 1);
 
-    *joined = (InputFile){.origin = like->origin, .path = like->path, .parts = arena_list(arena), .data = arena_list(arena)};
+    *joined =
+        (InputFile){.origin = like->origin, .path = like->path, .parts = arena_list(arena), .data = arena_list(arena)};
     return joined;
 }
 

@@ -56,8 +56,8 @@ static ScriptStep *send_pending(Interpreter *psql)
 static bool take_sql(Interpreter *psql, const InputFile *script, const PsqlItem *item, GError **error)
 {
     Arena *arena = psql->arena;
-    const char *text =
-        sql_substitute(arena, arena_take(arena, g_strndup(item->start, (gsize)(item->end - item->start))), psql->variables);
+    const char *text = sql_substitute(
+        arena, arena_take(arena, g_strndup(item->start, (gsize)(item->end - item->start))), psql->variables);
 
     if (!sql_split(arena, "", text, NULL, NULL))
         return error_at(error, input_place(arena, script, item->line), "a variable's value has a backslash command");
@@ -75,10 +75,11 @@ static bool take_sql(Interpreter *psql, const InputFile *script, const PsqlItem 
 
 static bool refuse_arguments(const char *place, const PsqlItem *item, GError **error)
 {
-    return error_at(error, place,
-                    "the value of \"\\%s %s\" is not known before the script runs\nhint: Write it out, or give this part "
-                    "with --setup.",
-                    item->command, item->arguments);
+    return error_at(
+        error, place,
+        "the value of \"\\%s %s\" is not known before the script runs\nhint: Write it out, or give this part "
+        "with --setup.",
+        item->command, item->arguments);
 }
 
 /* As psql reads a Boolean: any start of one of its words will do. */
@@ -146,14 +147,16 @@ static bool set_variable(Interpreter *psql, const char *place, const PsqlItem *i
     const char *name = g_ptr_array_steal_index(words, 0), *value = arena_take(psql->arena, text_join(words, ""));
 
     if (list_contains(psql->reading->variables, name))
-        return error_at(error, place,
-                        "the script replaces the value that variable \"%s\" was given\nhint: Take its \\%s out, or make "
-                        "it a default: \\if :{?%s} \\else \\set %s ... \\endif",
-                        name, item->command, name, name);
+        return error_at(
+            error, place,
+            "the script replaces the value that variable \"%s\" was given\nhint: Take its \\%s out, or make "
+            "it a default: \\if :{?%s} \\else \\set %s ... \\endif",
+            name, item->command, name, name);
     if ((strcmp(name, "AUTOCOMMIT") == 0 && !(parse_truth(value, &truth) && truth)) ||
         (strcmp(name, "FETCH_COUNT") == 0 && g_ascii_strtoll(value, NULL, 10) > 0))
         return error_at(error, place,
-                        "%s changes what psql sends, and cannot be timed here\nhint: Write BEGIN, or the cursor, out.", name);
+                        "%s changes what psql sends, and cannot be timed here\nhint: Write BEGIN, or the cursor, out.",
+                        name);
     g_ptr_array_remove(psql->variables, named_find(psql->variables, name));
     if (psql_is(item, "set"))
         pairs_set(psql->arena, psql->variables, name, value);
@@ -167,8 +170,8 @@ static bool find_named(Interpreter *psql, const InputFile *script, const PsqlIte
 
     if (!reading_find(psql->reading, script, item->line, name, beside, found, error))
         return false;
-    return *found || error_at(error, input_place(psql->arena, script, item->line),
-                              "\\%s finds no file \"%s\"", item->command, name);
+    return *found || error_at(error, input_place(psql->arena, script, item->line), "\\%s finds no file \"%s\"",
+                              item->command, name);
 }
 
 /* Rows that go to a file are received, and dropped. */
@@ -176,8 +179,9 @@ static bool take_copy(Interpreter *psql, const InputFile *script, const PsqlItem
 {
     Arena *arena = psql->arena;
     PsqlCopy copy = psql_copy(arena, item);
-    ScriptStep *step = add_step(psql, arena_printf(arena, "COPY %s %s%s", copy.head, copy.reads ? "STDIN" : "STDOUT", copy.options),
-                                script, item->line);
+    ScriptStep *step =
+        add_step(psql, arena_printf(arena, "COPY %s %s%s", copy.head, copy.reads ? "STDIN" : "STDOUT", copy.options),
+                 script, item->line);
 
     if (copy.has_program) {
         step->text = "";
@@ -200,13 +204,16 @@ static bool include(Interpreter *psql, const InputFile *script, const PsqlItem *
         return refuse_arguments(place, item, error);
     if (depth == MOST_INCLUDES_DEEP)
         return error_at(error, place, "files include each other more than %d deep", MOST_INCLUDES_DEEP);
-    return find_named(psql, script, item, list_at(words, 0), &found, error) && run_script(psql, found, depth + 1, error);
+    return find_named(psql, script, item, list_at(words, 0), &found, error) &&
+           run_script(psql, found, depth + 1, error);
 }
 
 static bool only_shows(const PsqlItem *item)
 {
-    return psql_is(item, SHOWING) || g_regex_match_simple("^(d[a-zA-Z]{0,6}|l|list)[+x]*$", item->command, G_REGEX_RAW, 0) ||
-           (psql_is(item, "encoding") && g_regex_match_simple("^('?utf-?8'?)?$", item->arguments, G_REGEX_CASELESS | G_REGEX_RAW, 0));
+    return psql_is(item, SHOWING) ||
+           g_regex_match_simple("^(d[a-zA-Z]{0,6}|l|list)[+x]*$", item->command, G_REGEX_RAW, 0) ||
+           (psql_is(item, "encoding") &&
+            g_regex_match_simple("^('?utf-?8'?)?$", item->arguments, G_REGEX_CASELESS | G_REGEX_RAW, 0));
 }
 
 static bool take_command(Interpreter *psql, const InputFile *script, const PsqlItem *item, int depth, GError **error)
@@ -266,7 +273,8 @@ static bool run_script(Interpreter *psql, const InputFile *script, int depth, GE
             return false;
     }
     send_pending(psql);
-    return psql->branches->len == outer || error_at(error, input_place(psql->arena, script, 0), "an \\if lacks its \\endif");
+    return psql->branches->len == outer ||
+           error_at(error, input_place(psql->arena, script, 0), "an \\if lacks its \\endif");
 }
 
 GPtrArray *query_script_read(SqlReading *reading, const InputFile *script, GError **error)
@@ -297,17 +305,19 @@ static const char *with_end(Arena *arena, const char *text, const char *end)
 bool step_add(Arena *arena, InputFile *joined, const ScriptStep *step, GError **error)
 {
     if (step->needs_psql)
-        return error_at(error, input_place(arena, step->file, step->line),
-                        "the backslash command \\%.*s cannot be timed\nhint: Give this part with --setup, or put it before "
-                        "\\timing on. A pgbench script is given with --workload, and psql is timed as a --command.",
-                        (int)strcspn(step->needs_psql, " "), step->needs_psql);
+        return error_at(
+            error, input_place(arena, step->file, step->line),
+            "the backslash command \\%.*s cannot be timed\nhint: Give this part with --setup, or put it before "
+            "\\timing on. A pgbench script is given with --workload, and psql is timed as a --command.",
+            (int)strcspn(step->needs_psql, " "), step->needs_psql);
     joined_add(arena, joined, with_end(arena, step->text, ";"), step->file, step->line)->rows = step->rows;
     return true;
 }
 
 void step_add_to_setup(Arena *arena, InputFile *setup, const ScriptStep *step)
 {
-    const char *text = with_end(arena, step->text, step->needs_psql ? arena_printf(arena, " \\%s", step->needs_psql) : ";");
+    const char *text =
+        with_end(arena, step->text, step->needs_psql ? arena_printf(arena, " \\%s", step->needs_psql) : ";");
 
     if (step->rows) {
         g_autofree char *line = g_strdelimit(g_strdup(sql_without_comments(arena, step->text)), "\n", ' ');

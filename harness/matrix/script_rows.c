@@ -55,7 +55,8 @@ static bool prepares_session(const ScriptStep *step)
     if (step->needs_psql || TOKEN_IS(second, "LOCAL", "TRANSACTION", "CONSTRAINTS"))
         return false;
     return TOKEN_IS(first, "SET", "RESET", "PREPARE", "DEALLOCATE", "LOAD", "SHOW") ||
-           (TOKEN_IS(first, "SELECT") && TOKEN_IS(second, "set_config", "setseed") && !*TOKEN_FIND(first, "FROM").start);
+           (TOKEN_IS(first, "SELECT") && TOKEN_IS(second, "set_config", "setseed") &&
+            !*TOKEN_FIND(first, "FROM").start);
 }
 
 /* `prepared` has the SqlStatements that have said PREPARE. */
@@ -294,8 +295,8 @@ static bool check_variables(const Splitting *splitting, const ScriptStep *step, 
     for (int place = 0; place < splitting->made_until; place++) {
         const ScriptStep *maker = step_at(splitting, place);
 
-        for (Token token = token_first(maker->text); g_str_has_prefix(or_empty(maker->needs_psql), "gset") && *token.start;
-             token = token_after(token)) {
+        for (Token token = token_first(maker->text);
+             g_str_has_prefix(or_empty(maker->needs_psql), "gset") && *token.start; token = token_after(token)) {
             g_autofree char *name = g_strndup(token.start, (gsize)(token.end - token.start));
 
             if (sql_uses(step->text, name, false) && !pairs_get(splitting->workload->variables, name))
@@ -324,8 +325,9 @@ static ScriptRow *add_row(Splitting *splitting, const GPtrArray *timed, bool onl
     }
     joined_finish(arena, row->statement);
     if (splitting->made_until)
-        row->making = step_at(splitting, 0)->file->path ? arena_take(arena, g_path_get_basename(step_at(splitting, 0)->file->path))
-                                                        : "the SQL";
+        row->making = step_at(splitting, 0)->file->path
+                          ? arena_take(arena, g_path_get_basename(step_at(splitting, 0)->file->path))
+                          : "the SQL";
     g_ptr_array_add(splitting->rows, row);
     return join_session(splitting, timed, row, error) ? row : NULL;
 }
@@ -348,7 +350,8 @@ static bool add_queries(Splitting *splitting, GError **error)
             pass_over(splitting, unit);
             continue;
         }
-        ScriptRow *row = add_row(splitting, steps_between(splitting, unit->first, unit->end), !unit->is_transaction, error);
+        ScriptRow *row =
+            add_row(splitting, steps_between(splitting, unit->first, unit->end), !unit->is_transaction, error);
 
         if (!row)
             return false;
@@ -439,7 +442,8 @@ static bool add_rows(Splitting *splitting, TimedPart timed, GError **error)
         EACH (Unit, unit, splitting->units)
             unit->kind = unit->kind == UNIT_CHANGE ? UNIT_MAKING : unit->kind;
     }
-    return apart && !count_units(splitting, UNIT_CHANGE) ? add_queries(splitting, error) : add_together(splitting, error);
+    return apart && !count_units(splitting, UNIT_CHANGE) ? add_queries(splitting, error)
+                                                         : add_together(splitting, error);
 }
 
 GPtrArray *script_rows(const SqlReading *reading, const GPtrArray *steps, TimedPart timed, bool *is_whole,

@@ -208,8 +208,8 @@ static bool check_order(const char *where, const GPtrArray *members, GError **er
 {
     for (int i = 1; i < list_length(members); i++) {
         const Member *a = list_at(members, i - 1), *b = list_at(members, i);
-        bool tie =
-            a->number && b->number ? series_compare_naturally(a->number, b->number) == 0 : strcmp(a->name, b->name) == 0;
+        bool tie = a->number && b->number ? series_compare_naturally(a->number, b->number) == 0
+                                          : strcmp(a->name, b->name) == 0;
 
         if (tie || !a->number != !b->number)
             return error_at(error, where,

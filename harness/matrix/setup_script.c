@@ -86,13 +86,13 @@ static bool add_input(Joining *joining, const InputFile *script, const PsqlItem 
         PsqlCopy copy = psql_copy(arena, item);
         const char *name = joined_add_data(arena, joining->joined, input);
 
-        joined_add(arena, joining->joined, arena_printf(arena, "\\copy %s '%s'%s", copy.head, name, copy.options), script,
-                   item->line);
+        joined_add(arena, joining->joined, arena_printf(arena, "\\copy %s '%s'%s", copy.head, name, copy.options),
+                   script, item->line);
         return true;
     }
     if (depth == MOST_INCLUDES_DEEP)
-        return error_at(error, input_place(arena, script, item->line),
-                        "files include each other more than %d deep", MOST_INCLUDES_DEEP);
+        return error_at(error, input_place(arena, script, item->line), "files include each other more than %d deep",
+                        MOST_INCLUDES_DEEP);
     return add_script(joining, input, depth + 1, false, error);
 }
 
@@ -115,12 +115,14 @@ static bool add_script(Joining *joining, const InputFile *script, int depth, boo
 
         conditions += psql_is(&item, "if") - psql_is(&item, "endif");
         if (quits && conditions > 0)
-            return error_at(error, input_place(arena, script, item.line), "a \\q within \\if is only for the last set-up");
+            return error_at(error, input_place(arena, script, item.line),
+                            "a \\q within \\if is only for the last set-up");
         if (item.command && !find_input(joining, script, &item, &input, error))
             return false;
         if (!input && !quits && !(psql_is(&item, "cd") && change_folder(joining, &item)))
             continue;
-        joined_add(arena, joining->joined, arena_take(arena, g_strndup(kept, (gsize)(item.start - kept))), script, line);
+        joined_add(arena, joining->joined, arena_take(arena, g_strndup(kept, (gsize)(item.start - kept))), script,
+                   line);
         if (input && !add_input(joining, script, &item, input, depth, error))
             return false;
         kept = quits ? "" : reader.at;
@@ -143,7 +145,8 @@ bool join_setups(SqlReading *reading, GError **error)
 
     if (!setups->len)
         return true;
-    Joining joining = {.reading = reading, .joined = joined_new(arena, list_at(setups, 0)), .writers = writers, .below = ""};
+    Joining joining = {
+        .reading = reading, .joined = joined_new(arena, list_at(setups, 0)), .writers = writers, .below = ""};
 
     for (int i = 0; i < list_length(setups); i++) {
         if (!add_script(&joining, list_at(setups, i), 0, i + 1 == list_length(setups), error))

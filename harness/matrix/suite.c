@@ -65,7 +65,8 @@ static TimedPart default_timed_part(const SqlReading *reading)
 
     if (workload->library || reading->binder->stored)
         return TIMED_ALL;
-    return workload->statements->len > 1 || ((InputFile *)list_at(workload->statements, 0))->path ? TIMED_EACH : TIMED_TOGETHER;
+    return workload->statements->len > 1 || ((InputFile *)list_at(workload->statements, 0))->path ? TIMED_EACH
+                                                                                                  : TIMED_TOGETHER;
 }
 
 /* The document keeps how the SQL was read, since the default depends on where that is from. */
@@ -79,7 +80,8 @@ static bool add_rows_of(const SqlReading *reading, const InputFile *file, const 
     if (rows && reading->binder->stored && !workload->library && !node_get(reading->node, "timed"))
         script_rows(reading, steps, TIMED_EACH, &is_whole, NULL);
     if ((!is_whole || workload->rows->len) && !node_get(reading->node, "timed"))
-        matrix_put_text(reading->binder->arena, reading->node, "timed", reading->node->origin, timed_names[workload->timed]);
+        matrix_put_text(reading->binder->arena, reading->node, "timed", reading->node->origin,
+                        timed_names[workload->timed]);
     EACH (ScriptRow, row, rows) {
         row->name = name_row(reading, file, row, rows->len == 1, taken);
         g_ptr_array_add(workload->rows, row);
@@ -99,8 +101,9 @@ static bool keep_only(const SqlReading *reading, GError **error)
     }
     EACH (char, name, workload->only) {
         if (!list_contains(names, name))
-            return error_at(error, node_get(reading->node, "only")->origin, "workload \"%s\" has no query \"%s\"\nhint: Its first is \"%s\".",
-                            workload->name, name, (char *)list_at(names, 0));
+            return error_at(error, node_get(reading->node, "only")->origin,
+                            "workload \"%s\" has no query \"%s\"\nhint: Its first is \"%s\".", workload->name, name,
+                            (char *)list_at(names, 0));
     }
     workload->rows = kept->len ? kept : workload->rows;
     return true;
@@ -153,7 +156,8 @@ static bool read_statements(SqlReading *reading, GError **error)
             return false;
     }
     if (!workload->rows->len)
-        return error_at(error, workload->origin, "each file of workload \"%s\" is a set-up, or is included", workload->name);
+        return error_at(error, workload->origin, "each file of workload \"%s\" is a set-up, or is included",
+                        workload->name);
     bool is_suite = workload->rows->len > 1;
 
     if (!keep_only(reading, error))
@@ -240,10 +244,12 @@ bool expand_suites(const Binder *binder, Matrix *matrix, GError **error)
             g_ptr_array_add(expanded, workload_of_row(arena, matrix, workload, row));
     }
     matrix->workloads = expanded;
-    matrix->workloads_by_name = arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    matrix->workloads_by_name =
+        arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
     EACH (Workload, workload, expanded) {
         if (!g_hash_table_insert(matrix->workloads_by_name, (void *)workload->name, workload) && !binder->stored)
-            return error_at(error, workload->origin, "two rows have the name \"%s\"\nhint: Rename a file or a workload.", workload->name);
+            return error_at(error, workload->origin,
+                            "two rows have the name \"%s\"\nhint: Rename a file or a workload.", workload->name);
     }
     return true;
 }

@@ -38,8 +38,7 @@ bool variables_in_work(const Workload *workload, const char *name)
             return true;
     }
     return file_uses(workload->statement, name, false) || file_uses(workload->reset, name, false) ||
-           file_uses(workload->session, name, false) ||
-           load_scripts_match(workload, pattern);
+           file_uses(workload->session, name, false) || load_scripts_match(workload, pattern);
 }
 
 bool variables_in_workload(const Workload *workload, const char *name)

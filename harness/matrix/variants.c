@@ -57,20 +57,23 @@ static bool check_source(const Matrix *matrix, const VariantSpec *variant, GErro
     const Node *node = node_get(node_get(matrix->document, "variants"), variant->name);
     bool first = variant == list_at(matrix->variants, 0);
 
-    if (!!variant->rev + !!variant->branch + !!variant->worktree + !!variant->commit + !!variant->revert + !!variant->commitfest + !!node_get(node, "installed") > 1)
+    if (!!variant->rev + !!variant->branch + !!variant->worktree + !!variant->commit + !!variant->revert +
+            !!variant->commitfest + !!node_get(node, "installed") >
+        1)
         return error_at(error, variant->origin,
-                        "variant \"%s\" may have only one of \"rev\", \"branch\", \"worktree\", \"commit\", \"revert\", \"commitfest\" and "
+                        "variant \"%s\" may have only one of \"rev\", \"branch\", \"worktree\", \"commit\", "
+                        "\"revert\", \"commitfest\" and "
                         "\"installed\"",
                         variant->name);
     if (variant->installed && ((variant->patches->len && !variant->is_extension) || node_get(node, "build") ||
                                matrix->check || matrix->layouts))
-        return error_at(
-            error, variant->origin,
-            "variant \"%s\" is already built, so it takes no patches, build options, layouts or "
-            "make check",
-            variant->name);
+        return error_at(error, variant->origin,
+                        "variant \"%s\" is already built, so it takes no patches, build options, layouts or "
+                        "make check",
+                        variant->name);
     if (variant->is_extension && (variant->commitfest || node_get(matrix->document, "build")))
-        return error_at(error, variant->origin, "an extension is built by its own makefile, and takes no commitfest entry or build options");
+        return error_at(error, variant->origin,
+                        "an extension is built by its own makefile, and takes no commitfest entry or build options");
     if ((has_changes(variant) || !variant_has_tree(variant)) && (matrix->ablate || (first && matrix->reference)))
         return error_at(error, variant->origin, "%s needs variant \"%s\" to be a revision with patch files",
                         matrix->ablate ? "ablation" : "a reference", variant->name);

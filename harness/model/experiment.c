@@ -125,7 +125,8 @@ Trial *experiment_add_trial(Experiment *experiment, const Trial *trial)
 
 const GPtrArray *experiment_cell_trials(const Experiment *experiment, const Cell *cell)
 {
-    return cell->index < list_length(experiment->trials_by_cell) ? list_at(experiment->trials_by_cell, cell->index) : NULL;
+    return cell->index < list_length(experiment->trials_by_cell) ? list_at(experiment->trials_by_cell, cell->index)
+                                                                 : NULL;
 }
 
 void experiment_add_decision(Experiment *experiment, const char *host, DecisionKind kind, const char *detail)

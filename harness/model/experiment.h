@@ -136,7 +136,7 @@ typedef struct {
     bool unpaired;   /* imported without blocks */
     GPtrArray *axes; /* Constant: what is tuned, each with its present value among its values, in the grid's order */
     GPtrArray *variants, *cells, *machines, *builds, *blocks, *trials, *decisions;
-    GPtrArray *trials_by_cell; /* read it with experiment_cell_trials() */
+    GPtrArray *trials_by_cell;                     /* read it with experiment_cell_trials() */
     GPtrArray *provenances, *reaches, *uncompiled; /* see provenance.h, reach.h and uncompiled.h */
     bool explaining; /* "pgjoust explain" runs it, so a count may take its time. It is not stored. */
 } Experiment;

@@ -59,12 +59,13 @@ typedef struct {
 typedef struct {
     const char *origin, *name;
     const char *rev;
-    const char *branch, *worktree, *commit, *revert; /* plan/changes.c turns these and the next into a revision or a patch */
+    const char *branch, *worktree, *commit,
+        *revert; /* plan/changes.c turns these and the next into a revision or a patch */
     int commitfest;
     const char *entry_version;
     const char *changes_head; /* once that is done: the newest commit that they had */
     const char *installed;
-    bool is_extension; /* the source is an extension's, which is built for that prefix */
+    bool is_extension;     /* the source is an extension's, which is built for that prefix */
     GPtrArray *extensions; /* InputFile: each an archive of its folder; the matrix's, unless it has its own */
     GPtrArray *variables;  /* Pair */
     GPtrArray *patches;    /* InputFile */
@@ -115,7 +116,7 @@ typedef struct {
     const char *builtin;
     const char *test; /* what a driver other than pgbench runs; NULL for pgbench */
     InputFile *script;
-    GPtrArray *scripts; /* Script; the two above end up here too */
+    GPtrArray *scripts;             /* Script; the two above end up here too */
     GPtrArray *setups, *statements; /* InputFile: as they were given */
     const char *folder;
     TimedPart timed;
@@ -246,7 +247,7 @@ typedef struct {
     Arena *arena;     /* that owns it */
     GPtrArray *files; /* InputFile: all that the above name */
     GHashTable *workloads_by_name;
-    Node *document;   /* what it was made from, with absolute paths and the defaults filled in */
+    Node *document; /* what it was made from, with absolute paths and the defaults filled in */
 } Matrix;
 
 /* The place in `variants` of the baseline, which is the variant that the user listed first. A reference precedes it. */

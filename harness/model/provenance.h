@@ -1,4 +1,5 @@
-/* Where a variant's changes came from, if the matrix named a commitfest entry, a branch, commits or uncommitted work. */
+/* Where a variant's changes came from, if the matrix named a commitfest entry, a branch, commits or uncommitted work.
+ */
 #pragma once
 
 #include "harness/model/experiment.h"

@@ -31,7 +31,8 @@ static const char *present_value(const Matrix *matrix, Source *source, const cha
     if (!value && constant->setting)
         value = pairs_get(matrix->settings, constant->setting);
     if (!value && !variant_has_tree(spec) && !constant->present)
-        error_at(error, constant->origin, "the present value of constant \"%s\" is unknown\nhint: Give it as \"default\".", constant->name);
+        error_at(error, constant->origin,
+                 "the present value of constant \"%s\" is unknown\nhint: Give it as \"default\".", constant->name);
     if (!value && !variant_has_tree(spec))
         return constant->present;
     return value ? value : constant_present(source, tree, constant, spec->name, error);
@@ -92,7 +93,8 @@ bool axes_resolve(Experiment *experiment, Source *source, const char *tree, cons
 
     if (!axes_wanted(matrix))
         return error_at(error, matrix->origin,
-                        "the matrix has nothing to tune\nhint: Add \"constants\", each with its \"values\"; or give --constant or --set several values.");
+                        "the matrix has nothing to tune\nhint: Add \"constants\", each with its \"values\"; or give "
+                        "--constant or --set several values.");
     EACH (Constant, constant, matrix->constants) {
         if (!constant->values.list->len)
             continue;

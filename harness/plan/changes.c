@@ -19,7 +19,11 @@ static const char *key_of(const VariantSpec *spec)
     const struct {
         bool given;
         const char *key;
-    } keys[] = {{spec->commitfest, "commitfest"}, {spec->branch, "branch"}, {spec->worktree, "worktree"}, {spec->commit, "commit"}, {spec->revert, "revert"}};
+    } keys[] = {{spec->commitfest, "commitfest"},
+                {spec->branch, "branch"},
+                {spec->worktree, "worktree"},
+                {spec->commit, "commit"},
+                {spec->revert, "revert"}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         if (keys[i].given)
@@ -38,7 +42,10 @@ static bool find_commits(Arena *arena, Source *source, Changed *changed, GError 
     changed->value = changes->version;
     changes->version = "";
     if (spec->revert)
-        *changes = (Changes){.base = changes->tip, .tip = changes->base, .version = "", .title = arena_printf(arena, "the revert of %s", changes->title)};
+        *changes = (Changes){.base = changes->tip,
+                             .tip = changes->base,
+                             .version = "",
+                             .title = arena_printf(arena, "the revert of %s", changes->title)};
     return true;
 }
 
@@ -149,8 +156,10 @@ static bool pin(Experiment *experiment, Source *source, Changed *changed, const 
                              .patched = !changes->tip.commit || g_strcmp0(changes->base.commit, base->commit) != 0};
 
     if (!tree && spec->revert)
-        return error_at(error, spec->origin, "%s does not apply to %s\ndetail: Later commits have changed the same lines.\nhint: To "
-                        "compare it with its parent, say --commit %s.", changes->title, base->label, changed->value);
+        return error_at(error, spec->origin,
+                        "%s does not apply to %s\ndetail: Later commits have changed the same lines.\nhint: To "
+                        "compare it with its parent, say --commit %s.",
+                        changes->title, base->label, changed->value);
     if (!tree)
         return error_at(
             error, spec->origin,
@@ -173,7 +182,8 @@ static bool pin(Experiment *experiment, Source *source, Changed *changed, const 
     return true;
 }
 
-/* An entry or a commit goes on the base that was asked for, and a revert on the base anyway. A branch is never compared with commits that it lacks. */
+/* An entry or a commit goes on the base that was asked for, and a revert on the base anyway. A branch is never compared
+ * with commits that it lacks. */
 static const Changed *choose_base(const Matrix *matrix, const GPtrArray *all)
 {
     const Changed *chosen = NULL;
@@ -182,7 +192,8 @@ static const Changed *choose_base(const Matrix *matrix, const GPtrArray *all)
         if (!chosen || changed->spec->commitfest || !chosen->spec->commitfest)
             chosen = changed;
     }
-    return chosen->spec->revert || ((chosen->spec->commitfest || chosen->spec->commit) && matrix->source.base) ? NULL : chosen;
+    return chosen->spec->revert || ((chosen->spec->commitfest || chosen->spec->commit) && matrix->source.base) ? NULL
+                                                                                                               : chosen;
 }
 
 bool changes_pin(Experiment *experiment, Source *source, const Notifier *notifier, const char **label, GError **error)

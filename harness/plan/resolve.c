@@ -38,7 +38,8 @@ static bool check_extension(Source *source, const Patched *patched, GError **err
     g_autofree char *gnu = g_build_filename(source_folder(source), "GNUmakefile", NULL);
 
     return source_has(source, patched->tree, makefile) || source_has(source, patched->tree, gnu) ||
-           error_at(error, patched->spec->origin, "the source of variant \"%s\" has no %s\nhint: An extension must be one that PGXS builds.",
+           error_at(error, patched->spec->origin,
+                    "the source of variant \"%s\" has no %s\nhint: An extension must be one that PGXS builds.",
                     patched->spec->name, makefile);
 }
 
@@ -61,8 +62,9 @@ static bool patch(Source *source, Patched *patched, GError **error)
 static const char *with_constants(Source *source, const Matrix *matrix, const char *tree, const VariantSpec *spec,
                                   const GPtrArray *constants, GError **error)
 {
-    return constants->len && variant_has_tree(spec) ? constant_replace(source, tree, matrix->constants, constants, NULL, spec->name, error)
-                          : tree;
+    return constants->len && variant_has_tree(spec)
+               ? constant_replace(source, tree, matrix->constants, constants, NULL, spec->name, error)
+               : tree;
 }
 
 /* A variant that is refused is not added. */
@@ -79,7 +81,8 @@ static bool add_variant(Experiment *experiment, Source *source, const Patched *p
         pairs_set(arena, constants, pair->name, pair->value);
     const char *tree = with_constants(source, experiment->matrix, patched->tree, patched->spec, constants, error);
 
-    if (!tree || (!patched->spec->installed && !fit_check_settings(experiment->matrix, source, tree, patched->spec, constants, error)))
+    if (!tree || (!patched->spec->installed &&
+                  !fit_check_settings(experiment->matrix, source, tree, patched->spec, constants, error)))
         return false;
     Variant *variant = experiment_add_variant(experiment, name);
 
@@ -88,7 +91,8 @@ static bool add_variant(Experiment *experiment, Source *source, const Patched *p
     variant->constants = constants;
     variant->commit = arena_copy(arena, patched->revision.commit);
     variant->tree = arena_copy(arena, tree);
-    variant->data_format = patched->spec->installed ? variant->tree : arena_copy(arena, source_data_format(source, tree));
+    variant->data_format =
+        patched->spec->installed ? variant->tree : arena_copy(arena, source_data_format(source, tree));
     return interrupt_check(error);
 }
 
@@ -143,7 +147,8 @@ static bool take_prefix(Experiment *experiment, bool tuned, Patched *patched, GE
 
     EACH (Constant, constant, experiment->matrix->constants) {
         if (!constant->setting && (pairs_get(spec->constants, constant->name) || (tuned && constant->values.list->len)))
-            return error_at(error, constant->origin, "variant \"%s\" is already built, so its constants are fixed", spec->name);
+            return error_at(error, constant->origin, "variant \"%s\" is already built, so its constants are fixed",
+                            spec->name);
     }
     patched->tree = arena_take(experiment->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA1, spec->installed, -1));
     patched->revision.label = arena_printf(experiment->arena, "the build in %s", spec->installed);
@@ -154,17 +159,20 @@ static bool take_prefix(Experiment *experiment, bool tuned, Patched *patched, GE
 static bool find_files(Matrix *matrix, Source *source, bool tuned, const Patched *patched, GError **error)
 {
     EACH (Constant, constant, matrix->constants) {
-        if (constant->file || !constant->define || !(pairs_get(patched->spec->constants, constant->name) || (tuned && constant->values.list->len)))
+        if (constant->file || !constant->define ||
+            !(pairs_get(patched->spec->constants, constant->name) || (tuned && constant->values.list->len)))
             continue;
         constant->file = arena_copy(matrix->arena, constant_find_file(source, patched->tree, constant, error));
         if (!constant->file)
             return false;
-        matrix_put_text(matrix->arena, node_get(node_get(matrix->document, "constants"), constant->name), "file", constant->origin, constant->file);
+        matrix_put_text(matrix->arena, node_get(node_get(matrix->document, "constants"), constant->name), "file",
+                        constant->origin, constant->file);
     }
     return true;
 }
 
-static bool take_source(Experiment *experiment, Source *source, GHashTable *revisions, bool tuned, Patched *patched, GError **error)
+static bool take_source(Experiment *experiment, Source *source, GHashTable *revisions, bool tuned, Patched *patched,
+                        GError **error)
 {
     Matrix *matrix = experiment->matrix;
     const VariantSpec *spec = patched->spec;
@@ -197,7 +205,8 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
             return false;
         }
         trees->base = trees->base ? trees->base : patched.revision.tree;
-        if (spec == baseline && (!experiment->source || !variant_has_tree(spec) || (spec->rev && !provenance_find(experiment, spec))))
+        if (spec == baseline &&
+            (!experiment->source || !variant_has_tree(spec) || (spec->rev && !provenance_find(experiment, spec))))
             experiment->source = arena_copy(experiment->arena, patched.revision.label);
         if (((!tuned || spec == baseline) && !add_variant(experiment, trees->source, &patched, NO_POINT, error)) ||
             (spec == tuned && !add_grid(experiment, trees, &patched, error)))

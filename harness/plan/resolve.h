@@ -8,7 +8,7 @@
 /* What it takes to build an experiment, and is not stored with it. */
 typedef struct {
     Source *source;
-    const char *folder; /* as source_folder() gives it */
+    const char *folder;         /* as source_folder() gives it */
     const char *base;           /* the tree that a host gets whole; every variant is sent as its difference from it */
     const char *tuned;          /* the tuned variant's tree before any constant is replaced, or NULL */
     GHashTable *lineages;       /* in the sandbox: from each variant's commit to its Lineage */

@@ -113,7 +113,8 @@ Trust trust_of(Arena *arena, const Experiment *experiment, const Trees *trees, c
     if (!experiment->matrix->sandbox)
         return (Trust){0};
     if (spec->installed)
-        return (Trust){.realm = "installed", .guest = spec->is_extension || spec->extensions->len ? guest_name(arena, variant) : NULL};
+        return (Trust){.realm = "installed",
+                       .guest = spec->is_extension || spec->extensions->len ? guest_name(arena, variant) : NULL};
     const char *repo = arena_take(arena, text_without_credentials(experiment->matrix->source.repo));
     bool upstream =
         variant->commit && GPOINTER_TO_INT(g_hash_table_lookup(trees->lineages, variant->commit)) == LINEAGE_UPSTREAM;

@@ -1,9 +1,9 @@
 /*
  * Measures one block: in one job if its trials take turns or are counted, and otherwise in a job for each. A job that
- * counts also takes the trials of the next blocks, as far as the host has CPUs to spare, and one of a suite takes those of
- * its other rows. A job's id follows from its
- * place, so a result that was never fetched is found again, and none is stored twice. Trials are paired only if they
- * ran in one job, or on one machine without a long gap; if not, the block starts again as a new attempt.
+ * counts also takes the trials of the next blocks, as far as the host has CPUs to spare, and one of a suite takes those
+ * of its other rows. A job's id follows from its place, so a result that was never fetched is found again, and none is
+ * stored twice. Trials are paired only if they ran in one job, or on one machine without a long gap; if not, the block
+ * starts again as a new attempt.
  */
 #include "harness/runner/run.h"
 
@@ -425,7 +425,8 @@ static void add_side(Company *company, const Attempt *attempt, SideOrder side)
 static void add_row(Company *company, const Attempt *next)
 {
     SideOrder *own = ARENA_NEW(company->arena, SideOrder, next->block->size);
-    bool fits = !next->last && next->order.method.kind == METHOD_TURNS && choose_sides(next, NULL, own) == company->width;
+    bool fits =
+        !next->last && next->order.method.kind == METHOD_TURNS && choose_sides(next, NULL, own) == company->width;
 
     for (int i = 0; i < company->width; i++) {
         const Variant *variant = g_array_index(company->sides, SideOrder, i).variant;
@@ -464,7 +465,8 @@ static bool add_companions(Company *company, GError **error)
     const Attempt *first = list_at(company->attempts, 0);
     bool counted = first->order.method.counted;
     int room = counted ? worker_counts_at_once(first->worker, first->cell)
-                       : first->order.method.kind == METHOD_TURNS && experiment_workload(first->experiment, first->cell)->shared_servers;
+                       : first->order.method.kind == METHOD_TURNS &&
+                             experiment_workload(first->experiment, first->cell)->shared_servers;
 
     for (Block *block; room > 0 && (block = take_companion(company));) {
         Attempt *next = ARENA_NEW(company->arena, Attempt, 1);
@@ -511,7 +513,10 @@ static bool measure(Attempt *attempt, const Variant *variant, GError **error)
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GArray) sides = g_array_new(FALSE, FALSE, sizeof(SideOrder));
     SideOrder *own = ARENA_NEW(arena, SideOrder, attempt->block->size);
-    Company company = {.arena = arena, .attempts = arena_list_of(arena, attempt), .sides = sides, .width = choose_sides(attempt, variant, own)};
+    Company company = {.arena = arena,
+                       .attempts = arena_list_of(arena, attempt),
+                       .sides = sides,
+                       .width = choose_sides(attempt, variant, own)};
 
     g_array_append_vals(sides, own, (guint)company.width);
     bool ok = add_companions(&company, error) && submit(&company, variant, error);

@@ -56,7 +56,8 @@ static bool attach_source(Worker *worker, Arena *arena, const Variant *variant, 
     const VariantSpec *spec = variant->spec;
 
     if (variant_has_tree(spec)) {
-        g_autoptr(GBytes) files = source_archive(trees->source, spec->is_extension ? NULL : trees->base, variant->tree, deleted, error);
+        g_autoptr(GBytes) files =
+            source_archive(trees->source, spec->is_extension ? NULL : trees->base, variant->tree, deleted, error);
 
         request->overlay_blob = upload(worker, arena, files, error);
         if (!request->overlay_blob)
@@ -248,7 +249,8 @@ const Build *prepare_build(Worker *worker, const Variant *variant, GError **erro
     if (build->error) {
         notify(notifier, NOTICE_WARNING, "%s: %s", worker->options.label, build->error);
     } else if (result.status != BUILT_CACHED && variant->spec->installed) {
-        notify(notifier, NOTICE_EVENT, "%s: built the extension of %s in %s", worker->options.label, variant->name, format_duration(build->seconds).text);
+        notify(notifier, NOTICE_EVENT, "%s: built the extension of %s in %s", worker->options.label, variant->name,
+               format_duration(build->seconds).text);
     } else if (result.status != BUILT_CACHED) {
         worker->healthy_at = clock_seconds();
         notify(notifier, NOTICE_EVENT, "%s: built %s: %d file%s compiled in %s", worker->options.label, variant->name,

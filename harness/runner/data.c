@@ -142,8 +142,8 @@ static bool refuse_setup(const Workload *workload, const Variant *maker, const L
     const InputPart *part = input_part(workload->setup, line);
 
     line = line ? part->file_line + line - part->line : 0;
-    g_autofree char *place = part->file->path && line ? g_strdup_printf("%s:%d", part->file->path, line)
-                                                      : g_strdup(part->file->origin);
+    g_autofree char *place =
+        part->file->path && line ? g_strdup_printf("%s:%d", part->file->path, line) : g_strdup(part->file->origin);
     g_autofree char *where = line ? g_strdup_printf(", in the statement that ends on line %d", line) : g_strdup("");
 
     return error_at(error, place, "variant \"%s\" could not make the data of workload \"%s\", at step \"setup\"%s\n%s",
@@ -159,7 +159,8 @@ static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, co
     double start = clock_seconds();
     const InputFile *setup = experiment_workload(worker->run->experiment, cell)->setup;
 
-    if (!worker_upload(worker, setup ? setup->data : NULL, error) || !worker_job(worker, arena, JOB_DATA, request, doing, &result, error))
+    if (!worker_upload(worker, setup ? setup->data : NULL, error) ||
+        !worker_job(worker, arena, JOB_DATA, request, doing, &result, error))
         return false;
     const char *step = or_empty(result.logs.step);
 

@@ -26,9 +26,10 @@ GPtrArray *installs_find(Arena *arena, const Experiment *experiment, const char 
         return NULL;
     EACH (Build, build, experiment_is_foreign(experiment) ? NULL : experiment->builds) {
         const Machine *machine = list_at(experiment->machines, build->machine);
-        const char *path = !variant_has_tree(variant->spec) && !variant->spec->extensions->len ? variant->spec->installed
-                                                    : arena_printf(arena, "%s/installs/%s",
-                                                                   machine_fact(machine, "work"), or_empty(build->key));
+        const char *path =
+            !variant_has_tree(variant->spec) && !variant->spec->extensions->len
+                ? variant->spec->installed
+                : arena_printf(arena, "%s/installs/%s", machine_fact(machine, "work"), or_empty(build->key));
 
         if (build->variant == variant->index && build->key &&
             (strcmp(machine->address, "local") != 0 || g_file_test(path, G_FILE_TEST_IS_DIR)))

@@ -54,7 +54,8 @@ static bool read_side(Worker *worker, Arena *arena, const SideOrder *order, cons
                       GError **error)
 {
     const Cell *cell = order->order->cell;
-    const Workload *workload = workload_for(arena, matrix_workload(order->order->matrix, cell->workload), order->variant->spec);
+    const Workload *workload =
+        workload_for(arena, matrix_workload(order->order->matrix, cell->workload), order->variant->spec);
     const DataSize *size = g_hash_table_lookup(worker->data_sets, order->data);
     TrialResult parsed = trial_result_read(arena, workload, side, order->order);
     const char *used_up = execution_result_used_up(arena, &parsed.trial);

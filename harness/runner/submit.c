@@ -101,7 +101,8 @@ static size_t size_of(const InputFile *file)
 bool cell_can_follow(const Experiment *experiment, const Cell *first, const Cell *cell, int variants, size_t *size)
 {
     const Workload *leader = experiment_workload(experiment, first), *workload = experiment_workload(experiment, cell);
-    size_t own = (size_t)variants * (SIDE_BYTES + COPIES_OF_SQL * size_of(workload->statement) + size_of(workload->session));
+    size_t own =
+        (size_t)variants * (SIDE_BYTES + COPIES_OF_SQL * size_of(workload->statement) + size_of(workload->session));
 
     if (!leader->shared_servers || g_strcmp0(leader->shared_servers, workload->shared_servers) != 0 ||
         strcmp(first->host, cell->host) != 0 || *size + own > PROTOCOL_MAX_FRAME / 3)
@@ -162,6 +163,7 @@ bool block_submit(Worker *worker, Arena *arena, const char *id, const TrialOrder
     if (!(remote ? remote_load_run(worker, arena, &job, result, error)
                  : client_job(worker->client, arena, &job, result, error)))
         return false;
-    return (result->sides.count > 0 && result->sides.count <= (size_t)count && result->sides.count % (size_t)width == 0) ||
+    return (result->sides.count > 0 && result->sides.count <= (size_t)count &&
+            result->sides.count % (size_t)width == 0) ||
            error_set(error, ERROR_FAILED, "the agent's result lacks a variant");
 }

@@ -29,8 +29,8 @@ const char *survey_fingerprint(Arena *arena, const Matrix *matrix, const Workloa
     Node *node = node_copy(arena, node_get(node_get(matrix->document, "workloads"), workload->family));
     const InputFile *files[] = {workload->setup, workload->statement, workload->reset};
 
-    for (const char *const *key =
-             (const char *const[]){"about", "releases", "sweep", "variables", "setup", "statement", "reset", "session", "timed", "only", "folder", NULL};
+    for (const char *const *key = (const char *const[]){"about", "releases", "sweep", "variables", "setup", "statement",
+                                                        "reset", "session", "timed", "only", "folder", NULL};
          *key; key++)
         node_remove(node, *key);
     add_text(sum, arena_take(arena, node_to_yaml(node)));

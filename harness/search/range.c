@@ -32,8 +32,8 @@ static const VariedValues *searchable_range(const Matrix *matrix, const Workload
 
     EACH (VariantSpec, variant, matrix->variants)
         alike &= !variant->variables->len;
-    return range && range->to && alike && !workload->query && !load_copied_rows(matrix->arena, workload)->len && workload->statement && !workload->replica && !workload->recovery &&
-                   !workload->fresh
+    return range && range->to && alike && !workload->query && !load_copied_rows(matrix->arena, workload)->len &&
+                   workload->statement && !workload->replica && !workload->recovery && !workload->fresh
                ? range
                : NULL;
 }

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "harness/load/sql_shape.h"
 #include "harness/base/text.h"
+#include "harness/load/sql_shape.h"
 #include "harness/search/cover.h"
 #include "harness/search/rounds.h"
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "harness/load/sql_shape.h"
 #include "harness/base/text.h"
+#include "harness/load/sql_shape.h"
 #include "harness/matrix/bind.h"
 #include "harness/matrix/library.h"
 #include "harness/search/script.h"

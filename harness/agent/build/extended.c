@@ -54,16 +54,21 @@ static bool make_extensions(Build *build, const Confinement *confinement, const 
     Path seen = {INNER_FOLDER};
 
     for (size_t i = 0; i < request->extension_blobs.count; i++) {
-        if (!cache_unpack(build->job->work, request->extension_blobs.items[i], path_format("%s/%zu", work, i).text, fault))
+        if (!cache_unpack(build->job->work, request->extension_blobs.items[i], path_format("%s/%zu", work, i).text,
+                          fault))
             return false;
     }
     if (!build->job->options.sandboxed && !job_alias(build->job, work, "extension", &seen, fault))
         return false;
     for (size_t i = 0; i < request->extension_blobs.count; i++) {
-        Path folder = path_format("%s/%zu/%s", seen.text, i, i == 0 && request->extension_folder ? request->extension_folder : "");
+        Path folder = path_format("%s/%zu/%s", seen.text, i,
+                                  i == 0 && request->extension_folder ? request->extension_folder : "");
         Path staged = path_format("%s/staged", seen.text);
 
-        if (!extension_make(build, &(ExtensionMake){.confinement = confinement, .folder = folder.text, .prefix = request->installed, .staged = staged.text}))
+        if (!extension_make(build, &(ExtensionMake){.confinement = confinement,
+                                                    .folder = folder.text,
+                                                    .prefix = request->installed,
+                                                    .staged = staged.text}))
             return false;
     }
     return true;
@@ -75,7 +80,8 @@ static bool is_stale_bitcode(const char *folder, const char *name)
     struct stat module;
 
     return text_ends_with(name, BITCODE_INDEX) &&
-           lstat(path_format("%s/../%.*s.so", folder, (int)(strlen(name) - strlen(BITCODE_INDEX)), name).text, &module) == 0 &&
+           lstat(path_format("%s/../%.*s.so", folder, (int)(strlen(name) - strlen(BITCODE_INDEX)), name).text,
+                 &module) == 0 &&
            S_ISREG(module.st_mode);
 }
 
@@ -150,8 +156,7 @@ static bool finish(Build *build, const char *work, Fault *fault)
     if (end != ERRAND_DONE)
         return end == ERRAND_FAILED;
     sha256_add_text(&hash, build->result->install_sha256);
-    if (!install_hash(root.text, &hash, fault) ||
-        !add_prefix(build, staging.text, fault))
+    if (!install_hash(root.text, &hash, fault) || !add_prefix(build, staging.text, fault))
         return false;
     if (!finds_own_files(build, staging.text)) {
         build_fail(build, "install an extension", "A copy of this server does not look for its files beside itself.");
@@ -183,7 +188,8 @@ static bool make_and_install(Build *build, Fault *fault)
         *build->result = (BuildResult){.status = BUILT_FAILED, .step = build->failed_step, .hang = build->result->hang};
         compile_add_first_error(build);
     }
-    return (made ? finish(build, work.text, fault) : job_check_host(job, build->log.text, fault)) && folder_remove(work.text, fault);
+    return (made ? finish(build, work.text, fault) : job_check_host(job, build->log.text, fault)) &&
+           folder_remove(work.text, fault);
 }
 
 bool extended_build(Job *job, const Confinement *confinement, Fault *fault)
@@ -193,8 +199,9 @@ bool extended_build(Job *job, const Confinement *confinement, Fault *fault)
     Path makefile = configured(pg_config, "PGXS"), headers = configured(pg_config, "INCLUDEDIR-SERVER");
 
     if (!file_exists(makefile.text) || !file_exists(JOIN(headers.text, "postgres.h"))) {
-        build_fail(&build, "build an extension",
-                   "The prefix lacks pg_config, PGXS or the server's headers. On Debian they are in postgresql-server-dev-N.");
+        build_fail(
+            &build, "build an extension",
+            "The prefix lacks pg_config, PGXS or the server's headers. On Debian they are in postgresql-server-dev-N.");
         return true;
     }
     build.compiler = process_first_line(confinement, ARGV(build.cc, "--version"));

@@ -1,7 +1,7 @@
 /*
  * A prefix that is built already, with extensions. The prefix is only read. The install has the extensions' files and a
- * copy of the prefix's programs, at their usual paths below a folder of its own, and links to all else. PostgreSQL finds
- * its libraries and its share folder from its own path, and so finds these.
+ * copy of the prefix's programs, at their usual paths below a folder of its own, and links to all else. PostgreSQL
+ * finds its libraries and its share folder from its own path, and so finds these.
  */
 #pragma once
 

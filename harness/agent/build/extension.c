@@ -27,7 +27,8 @@ bool extension_make(Build *build, const ExtensionMake *make)
         }
         Command command = {.argv = (const char *const *)argv.items, .env = &env, .out = build->log.text};
 
-        if (deadline_wait(build->job, process_start(make->confinement, &command), build->log.text, &build->result->hang) != 0)
+        if (deadline_wait(build->job, process_start(make->confinement, &command), build->log.text,
+                          &build->result->hang) != 0)
             build->failed_step = "build an extension";
         words_clear(&argv);
     }

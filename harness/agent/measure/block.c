@@ -1,6 +1,6 @@
 /*
- * The block job plays a list of steps over its sides. It is the only job that measures. With several rows, it plays them
- * for one row after another, and a side that has only read leaves its server to the next row.
+ * The block job plays a list of steps over its sides. It is the only job that measures. With several rows, it plays
+ * them for one row after another, and a side that has only read leaves its server to the next row.
  */
 #include "harness/agent/session/job.h"
 

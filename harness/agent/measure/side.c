@@ -100,9 +100,11 @@ bool side_open(Side *side, size_t number, int copy, Fault *fault)
     side->opened = true;
     side->instance_count = request->instances.count;
     side->primary = &side->instances[0].server;
-    side->actions = (Actions){
-        .request = request, .result = side->result, .server = side->primary, .replica = &side->instances[1].server,
-        .in_suite = side->block->later_rows.count > 0};
+    side->actions = (Actions){.request = request,
+                              .result = side->result,
+                              .server = side->primary,
+                              .replica = &side->instances[1].server,
+                              .in_suite = side->block->later_rows.count > 0};
     if (!check_inputs(side, fault))
         return false;
     if (side->inherited) {

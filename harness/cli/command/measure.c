@@ -102,7 +102,8 @@ bool command_tune(Call *call, GError **error)
 
     if (!call_flag(call, "replay") == !(call->arguments->len || has_values))
         return error_set(error, ERROR_INPUT,
-                         "tune needs either a matrix or --replay, or values in --constant or --set\nhint: See \"pgjoust tune --help\".");
+                         "tune needs either a matrix or --replay, or values in --constant or --set\nhint: See "
+                         "\"pgjoust tune --help\".");
     if (call_flag(call, "replay"))
         return tune_replay(call, error);
     if (call_flag(call, "default"))
@@ -110,7 +111,9 @@ bool command_tune(Call *call, GError **error)
                          "--default is for --replay\ndetail: A matrix's default is what the source has.");
     if (!tunes_matrix(call))
         return start(call, design_tuning(call, error), error);
-    for (const char *const *name = (const char *const[]){"commitfest", "entry-version", "branch", "worktree", "commit", "revert", "installed", NULL}; *name; name++) {
+    for (const char *const *name = (const char *const[]){"commitfest", "entry-version", "branch", "worktree", "commit",
+                                                         "revert", "installed", NULL};
+         *name; name++) {
         if (call_flag(call, *name))
             return error_set(error, ERROR_INPUT, "a matrix names its own variants, so it takes no --%s", *name);
     }

@@ -254,9 +254,9 @@ static void add_troubles(json_t *root, const Analysis *analysis)
 char *report_json(const Report *report)
 {
     json_t *root = json_pack("{ss so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "pgjoust",
-                             PGJOUST_VERSION, "comparisons", json_comparisons(report), "summary", "geometric_means", "other_metrics",
-                             "ablation", "wait_events", "profiles", "causes", "plan_nodes", "other_causes",
-                             "differences", "reach", "searches", "failures", "warnings", "experiments");
+                             PGJOUST_VERSION, "comparisons", json_comparisons(report), "summary", "geometric_means",
+                             "other_metrics", "ablation", "wait_events", "profiles", "causes", "plan_nodes",
+                             "other_causes", "differences", "reach", "searches", "failures", "warnings", "experiments");
 
     if (report->tuning)
         json_object_set_new(root, "tuning", json_tuning(report));

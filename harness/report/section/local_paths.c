@@ -124,7 +124,10 @@ static void shorten_source(Arena *arena, const Experiment *experiment, bool has_
         g_ptr_array_add(needs, (void *)name);
     else if (!matrix_is_url(name))
         g_ptr_array_add(
-            needs, arena_printf(arena, "a clone of %s %s", has_entry ? "cfbot's repository" : experiment->matrix->source.installed ? "the extension" : "PostgreSQL",
+            needs, arena_printf(arena, "a clone of %s %s",
+                                has_entry                              ? "cfbot's repository"
+                                : experiment->matrix->source.installed ? "the extension"
+                                                                       : "PostgreSQL",
                                 strcmp(name, ".") == 0 ? "as the current folder" : arena_printf(arena, "in %s", name)));
 }
 

@@ -31,7 +31,9 @@ static void add_builds(Document *document, const Experiment *experiment)
         char *options = arena_take(arena, build_options_format(&variant->spec->build));
 
         if (variant->spec->installed && variant->point == NO_POINT)
-            DOCUMENT_ROW(document, table, variant->name, variant->spec->is_extension ? arena_printf(arena, "%.12s", variant->tree) : "-", variant->spec->installed);
+            DOCUMENT_ROW(document, table, variant->name,
+                         variant->spec->is_extension ? arena_printf(arena, "%.12s", variant->tree) : "-",
+                         variant->spec->installed);
         if (variant->spec->installed)
             continue;
         g_hash_table_add(setups, options);

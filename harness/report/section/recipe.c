@@ -135,11 +135,11 @@ static void add_base(Document *document, const Experiment *experiment)
     const Variant *baseline = list_at(experiment->variants, 0);
     Arena *arena = document->arena;
     GPtrArray *compilers = arena_list(arena);
-    g_autoptr(GString) text =
-        g_string_new(variant_has_tree(baseline->spec) ? experiment->source : NULL);
+    g_autoptr(GString) text = g_string_new(variant_has_tree(baseline->spec) ? experiment->source : NULL);
 
     if (baseline->spec->is_extension)
-        g_string_append_printf(text, " of the extension %s, on ", arena_take(arena, g_path_get_basename(experiment->matrix->source.repo)));
+        g_string_append_printf(text, " of the extension %s, on ",
+                               arena_take(arena, g_path_get_basename(experiment->matrix->source.repo)));
     if (baseline->spec->installed)
         g_string_append(text, describe_prefix(arena, experiment, baseline));
     EACH (Build, build, experiment->builds) {
@@ -368,7 +368,9 @@ static void add_runs(Document *document, const Analysis *analysis, bool brief)
         Method method = experiment_method(experiment, cell);
 
         if (experiment_has_method(experiment, cell))
-            note_line(arena, lines, describe_method(arena, experiment, cell, brief || experiment_workload(experiment, cell)->query), words_row(analysis, cell));
+            note_line(arena, lines,
+                      describe_method(arena, experiment, cell, brief || experiment_workload(experiment, cell)->query),
+                      words_row(analysis, cell));
         padded |= method.padded;
         shared |= method.kind == METHOD_TURNS && experiment_workload(experiment, cell)->shared_servers;
         lowered |= method.kind == METHOD_TURNS && experiment_workload(experiment, cell)->kind->has_clients;

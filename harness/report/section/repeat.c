@@ -42,7 +42,8 @@ static bool is_path(const char *text)
     return text[0] == '/' && text[1] != '*';
 }
 
-/* The SQL of a short file, which the command has in place of its name; or NULL. Text without a space could be taken for a name. */
+/* The SQL of a short file, which the command has in place of its name; or NULL. Text without a space could be taken for
+ * a name. */
 static const char *short_sql(Arena *arena, const Matrix *matrix, const char *path)
 {
     EACH (InputFile, file, matrix->files) {
@@ -230,7 +231,8 @@ static void add_values(Flags *flags, const char *flag, const char *name, const G
         g_string_replace(text, ",", "\\,", 0);
         g_ptr_array_add(escaped, arena_copy(flags->arena, text->str));
     }
-    add_flag(flags, flag, arena_printf(flags->arena, "%s=%s", name, arena_take(flags->arena, text_join(escaped, ","))), false);
+    add_flag(flags, flag, arena_printf(flags->arena, "%s=%s", name, arena_take(flags->arena, text_join(escaped, ","))),
+             false);
 }
 
 static void take_settings(Flags *flags, Node *map)
@@ -249,7 +251,8 @@ static void take_variables(Flags *flags, Node *node, const Workload *workload)
     EACH (VariedValues, varied, workload->varied) {
         bool is_variable = pairs_get(workload->variables, varied->over);
 
-        flags->plain &= is_variable || (strcmp(varied->over, "scale") != 0 && varied->values->len > 1 && !matrix_is_list_setting(varied->over));
+        flags->plain &= is_variable || (strcmp(varied->over, "scale") != 0 && varied->values->len > 1 &&
+                                        !matrix_is_list_setting(varied->over));
         add_values(flags, is_variable ? "-D" : "--set", varied->over, varied->values);
     }
     node_remove(node, "variables");
@@ -311,16 +314,15 @@ static void take_source(Flags *flags, Node *document, Node *patched)
 
     bool entry = node_get(patched, "commitfest");
 
-    flags->plain &= entry || node_get(patched, "patches") || node_get(patched, "branch") || node_get(patched, "worktree") ||
-                    node_get(patched, "commit") || node_get(patched, "revert");
+    flags->plain &= entry || node_get(patched, "patches") || node_get(patched, "branch") ||
+                    node_get(patched, "worktree") || node_get(patched, "commit") || node_get(patched, "revert");
     flags->plain &= !node_get(patched, "worktree") || strcmp(node_get(patched, "worktree")->text, "true") == 0;
     take(flags, patched, "patches", NULL, false);
     take_flags(flags, patched, FLAG_OF_VARIANT, false, "commitfest entry-version *");
     if (node_get(source, "installed")) {
         take(flags, source, "installed", "--installed", false);
         add_flag(flags, "--extension", repo, false);
-    } else if (strcmp(repo, entry ? COMMITFEST_REMOTE : ".") != 0)
-    {
+    } else if (strcmp(repo, entry ? COMMITFEST_REMOTE : ".") != 0) {
         add_flag(flags, "--repo", repo, false);
     }
     node_remove(source, "repo");

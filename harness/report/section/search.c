@@ -39,8 +39,10 @@ static const char *mean_sentence(const Page *page)
         ends[1] = gains[i].over_default.change > gains[ends[1]].over_default.change ? i : ends[1];
     }
     return arena_printf(arena, " That is the geometric mean of %u rows, from %s for %s to %s for %s.", cells->len,
-                        words_change(page->report, gains[ends[0]].over_default.change).text, words_tuned_row(arena, page->host, list_at(cells, ends[0])),
-                        words_change(page->report, gains[ends[1]].over_default.change).text, words_tuned_row(arena, page->host, list_at(cells, ends[1])));
+                        words_change(page->report, gains[ends[0]].over_default.change).text,
+                        words_tuned_row(arena, page->host, list_at(cells, ends[0])),
+                        words_change(page->report, gains[ends[1]].over_default.change).text,
+                        words_tuned_row(arena, page->host, list_at(cells, ends[1])));
 }
 
 static const char *conclusion(const Page *page)
@@ -56,8 +58,8 @@ static const char *conclusion(const Page *page)
     switch (result->outcome) {
     case TUNER_IMPROVED:
         return arena_printf(
-            arena, "Use %s: in fresh runs it changes %s by %s from %s.%s%s", winner,
-            metric_names[page->tuning->metric], gain, present, mean_sentence(page),
+            arena, "Use %s: in fresh runs it changes %s by %s from %s.%s%s", winner, metric_names[page->tuning->metric],
+            gain, present, mean_sentence(page),
             verdict_of(page->tuning->metric, result->gain.over_master, page->tuning->margin) == STATS_SLOWER
                 ? arena_printf(arena, " It %s still %s than the baseline.", metric_verb(page->tuning->metric),
                                metric_info[page->tuning->metric].worse)
@@ -68,7 +70,8 @@ static const char *conclusion(const Page *page)
         return arena_printf(arena, "%s: the search's winner, %s, is not shown to beat it in fresh runs: %s.%s", keep,
                             winner, gain, mean_sentence(page));
     case TUNER_BREAKS_GUARD:
-        return arena_printf(arena, "%s: the search's winner, %s, makes a row worse by more than the margin.", keep, winner);
+        return arena_printf(arena, "%s: the search's winner, %s, makes a row worse by more than the margin.", keep,
+                            winner);
     case TUNER_WINNER_DROPPED:
         return arena_printf(arena, "%s: the search's winner, %s, crashed in confirmation.", keep, winner);
     case TUNER_UNFINISHED:
@@ -92,7 +95,8 @@ static void add_gain(const Page *page, Part *table, const char *what, StatsInter
 static void add_confirmation(const Page *page)
 {
     static const char *const guards[] = {[TUNER_GUARD_NOT_SHOWN] = "It is not ruled out that a row is",
-                                         [TUNER_GUARD_HELD] = "No row is", [TUNER_GUARD_BROKEN] = "A row is"};
+                                         [TUNER_GUARD_HELD] = "No row is",
+                                         [TUNER_GUARD_BROKEN] = "A row is"};
     const TunerHostResult *result = page->result;
     Arena *arena = page->report->arena;
     bool challenger = result->winner != tuner_default_point(&page->tuning->result->grid);
@@ -102,11 +106,13 @@ static void add_confirmation(const Page *page)
     if (result->outcome == TUNER_UNFINISHED ||
         (!(challenger && result->blocks) && isnan(result->default_over_master.change)))
         return;
-    Part *table =
-        document_table(page->document,
-                       arena_printf(arena, "%s, %d fresh run%s a side%s", metric_info[page->tuning->metric].title,
-                                    result->blocks, plural(result->blocks), list_length(page->host->cells) > 1 ? "; a line that names no row is the geometric mean of all" : ""),
-                       "lrrl");
+    Part *table = document_table(
+        page->document,
+        arena_printf(arena, "%s, %d fresh run%s a side%s", metric_info[page->tuning->metric].title, result->blocks,
+                     plural(result->blocks),
+                     list_length(page->host->cells) > 1 ? "; a line that names no row is the geometric mean of all"
+                                                        : ""),
+        "lrrl");
 
     DOCUMENT_ROW(page->document, table, "", page->report->ratio ? "ratio" : "change", "95% interval", "verdict");
     if (challenger)
@@ -114,17 +120,15 @@ static void add_confirmation(const Page *page)
     for (int i = 0; challenger && list_length(page->host->cells) > 1 && i < list_length(page->host->cells); i++) {
         const Cell *cell = list_at(page->host->cells, i);
 
-        add_gain(page, table,
-                 arena_printf(arena, "  %s", words_tuned_row(arena, page->host, cell)),
+        add_gain(page, table, arena_printf(arena, "  %s", words_tuned_row(arena, page->host, cell)),
                  result->cells[i].over_default);
     }
     if (challenger)
         add_gain(page, table, arena_printf(arena, "winner against %s", master), result->gain.over_master);
     add_gain(page, table, arena_printf(arena, "default against %s", master), result->default_over_master);
     if (result->outcome == TUNER_IMPROVED || result->outcome == TUNER_BREAKS_GUARD)
-        document_add(page->document, PART_PARAGRAPH,
-                     "%s more than %g%% %s than with the default.", guards[result->gain.guard],
-                     100 * page->tuning->margin, metric_info[page->tuning->metric].worse);
+        document_add(page->document, PART_PARAGRAPH, "%s more than %g%% %s than with the default.",
+                     guards[result->gain.guard], 100 * page->tuning->margin, metric_info[page->tuning->metric].worse);
 }
 
 static void add_standings(const Page *page)
@@ -192,7 +196,8 @@ static void add_effects(const Page *page)
     int rows = list_length(page->host->cells);
     Part *table = document_table(
         page->document,
-        arena_printf(page->report->arena, "Each constant's own effect%s%s", page->tuning->axes->len > 1 ? ", averaged over the others' values" : "",
+        arena_printf(page->report->arena, "Each constant's own effect%s%s",
+                     page->tuning->axes->len > 1 ? ", averaged over the others' values" : "",
                      rows > 1 ? arena_printf(page->report->arena, "; the geometric mean of %d rows", rows) : ""),
         "lrrr");
     GPtrArray *sentences = arena_list(page->report->arena);
@@ -279,7 +284,8 @@ static void add_host(const Page *page)
     if (several)
         document_add(page->document, PART_HEADING, "%s", page->host->name);
     document_add(page->document, PART_PARAGRAPH, "%s", conclusion(page));
-    document_add(page->document, PART_PARAGRAPH, "It took %d runs to search, and %d to confirm.", result->search_trials, result->confirm_trials);
+    document_add(page->document, PART_PARAGRAPH, "It took %d runs to search, and %d to confirm.", result->search_trials,
+                 result->confirm_trials);
     if (result->winner == TUNER_NO_POINT)
         return;
     add_confirmation(page);

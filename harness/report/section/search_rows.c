@@ -23,16 +23,18 @@ static double change_of(const TunerGrid *grid, const double *logs, int axis, int
     return count ? expm1(sum / count) : NAN;
 }
 
-static void add_columns(Document *document, const Report *report, const TunedHost *host, const GPtrArray *logs, int axis, int first)
+static void add_columns(Document *document, const Report *report, const TunedHost *host, const GPtrArray *logs,
+                        int axis, int first)
 {
     const TunerGrid *grid = &report->tuning->result->grid;
     const Constant *constant = list_at(report->tuning->axes, axis);
     int width = MIN(list_length(constant->values.list) - first, COLUMNS_SHOWN);
     const char *texts[COLUMNS_SHOWN + 1] = {"row"};
-    Part *table = document_table(document,
-                                 arena_printf(report->arena, "Each row by the value of %s, against %s%s: estimates, without intervals",
-                                              constant->name, constant->present, grid->n_axes > 1 ? ", averaged over the other constants" : ""),
-                                 arena_printf(report->arena, "l%.*s", width, "rrrrr"));
+    Part *table = document_table(
+        document,
+        arena_printf(report->arena, "Each row by the value of %s, against %s%s: estimates, without intervals",
+                     constant->name, constant->present, grid->n_axes > 1 ? ", averaged over the other constants" : ""),
+        arena_printf(report->arena, "l%.*s", width, "rrrrr"));
 
     for (int i = 0; i < width; i++)
         texts[i + 1] = list_at(constant->values.list, first + i);
@@ -40,9 +42,11 @@ static void add_columns(Document *document, const Report *report, const TunedHos
     for (int row = 0; row < list_length(logs); row++) {
         texts[0] = words_tuned_row(report->arena, host, list_at(host->cells, row));
         for (int i = 0; i < width; i++)
-            texts[i + 1] = first + i == grid->axes[axis].default_value
-                               ? "base"
-                               : arena_copy(report->arena, words_change(report, change_of(grid, list_at(logs, row), axis, first + i)).text);
+            texts[i + 1] =
+                first + i == grid->axes[axis].default_value
+                    ? "base"
+                    : arena_copy(report->arena,
+                                 words_change(report, change_of(grid, list_at(logs, row), axis, first + i)).text);
         document_row(document, table, texts);
     }
 }

@@ -143,7 +143,8 @@ static TableLayout layout_of(const Analysis *analysis, const GPtrArray *rows)
     return layout;
 }
 
-/* The columns (Pair) that name a row, or the mean of its suite: its query and varied values, or else its workload; and its clients. */
+/* The columns (Pair) that name a row, or the mean of its suite: its query and varied values, or else its workload; and
+ * its clients. */
 static GPtrArray *keys_of(const TableLayout *layout, const Comparison *row, bool is_mean)
 {
     Arena *arena = layout->analysis->arena;
@@ -157,7 +158,8 @@ static GPtrArray *keys_of(const TableLayout *layout, const Comparison *row, bool
     else if (layout->common)
         pairs_set(arena, keys, "workload", arena_take(arena, pairs_format(own->own_values, " ")));
     else if (own)
-        pairs_set(arena, keys, "workload", is_mean ? arena_printf(arena, "geometric mean of %s", own->suite) : own->name);
+        pairs_set(arena, keys, "workload",
+                  is_mean ? arena_printf(arena, "geometric mean of %s", own->suite) : own->name);
     if (layout->has_clients) {
         Pair *clients = ARENA_NEW(arena, Pair, 1);
 
@@ -220,13 +222,15 @@ static bool all_are_lost(const GPtrArray *rows)
     return true;
 }
 
-/* A mail leaves out the rows of a large suite that are not shown to have changed, unless something is amiss with them. */
+/* A mail leaves out the rows of a large suite that are not shown to have changed, unless something is amiss with them.
+ */
 static bool is_left_out(const Report *report, const Analysis *analysis, const Comparison *row)
 {
     const Workload *workload = workload_of(analysis, row);
 
     return workload && workload->suite_size > SMALL_SUITE && !report->details && !report->figures &&
-           row->verdict < STATS_FASTER && row->n > 0 && !row->broken && !row->overridden && !gaps_why_withheld(analysis, row);
+           row->verdict < STATS_FASTER && row->n > 0 && !row->broken && !row->overridden &&
+           !gaps_why_withheld(analysis, row);
 }
 
 static void add_left_out(Document *document, const Analysis *analysis, const GPtrArray *rows, bool are_all)
@@ -240,17 +244,20 @@ static void add_left_out(Document *document, const Analysis *analysis, const GPt
         bound = fmax(bound, row->loss_bound);
         bounded &= !isnan(row->loss_bound) && !gaps_too_few_runs(analysis, row);
     }
-    const char *loss = bounded ? arena_printf(document->arena, "; by one-sided bounds, none loses more than %s", words_bound(bound).text) : "";
+    const char *loss = bounded ? arena_printf(document->arena, "; by one-sided bounds, none loses more than %s",
+                                              words_bound(bound).text)
+                               : "";
 
     if (rows->len)
         document_add(document, PART_PARAGRAPH,
-                     "Of the %u %srow%s, %d %s the same and %d unclear%s. --details lists them.",
-                     rows->len, are_all ? "" : "other ", plural(rows->len), same, same == 1 ? "is" : "are",
+                     "Of the %u %srow%s, %d %s the same and %d unclear%s. --details lists them.", rows->len,
+                     are_all ? "" : "other ", plural(rows->len), same, same == 1 ? "is" : "are",
                      list_length(rows) - same, loss);
 }
 
 /* Returns what must be said of the means (char). */
-static GPtrArray *add_means(Document *document, const Report *report, Part *table, const TableLayout *layout, const GPtrArray *rows)
+static GPtrArray *add_means(Document *document, const Report *report, Part *table, const TableLayout *layout,
+                            const GPtrArray *rows)
 {
     const Comparison *first = list_at(rows, 0);
     GPtrArray *remarks = arena_list(report->arena);
@@ -261,12 +268,17 @@ static GPtrArray *add_means(Document *document, const Report *report, Part *tabl
     EACH (SuiteMean, suite, layout->analysis->suites) {
         const Comparison *mean = &suite->mean;
 
-        if (mean->variant != first->variant || mean->metric != first->metric || strcmp(mean->cell->host, first->cell->host) != 0)
+        if (mean->variant != first->variant || mean->metric != first->metric ||
+            strcmp(mean->cell->host, first->cell->host) != 0)
             continue;
         add_row(document, report, table, keys_of(layout, mean, true), mean);
         if (suite->counted < suite->rows || mean->n < most)
-            list_add_once(remarks, arena_printf(report->arena, "The mean is of the %d run%s that %s has.", mean->n, plural(mean->n),
-                                                suite->counted < suite->rows ? arena_printf(report->arena, "each of only %d queries", suite->counted) : "every query"));
+            list_add_once(remarks,
+                          arena_printf(report->arena, "The mean is of the %d run%s that %s has.", mean->n,
+                                       plural(mean->n),
+                                       suite->counted < suite->rows
+                                           ? arena_printf(report->arena, "each of only %d queries", suite->counted)
+                                           : "every query"));
     }
     return remarks;
 }

@@ -53,7 +53,8 @@ static const char *describe(Arena *arena, const Family *family)
     if (family->session->len && !phrases->len)
         g_ptr_array_add(phrases, "one statement");
     if (family->session->len)
-        g_ptr_array_add(phrases, arena_printf(arena, "not the %s that ran once in each session", words_list(arena, family->session)));
+        g_ptr_array_add(phrases, arena_printf(arena, "not the %s that ran once in each session",
+                                              words_list(arena, family->session)));
     return arena_take(arena, text_join(phrases, "; "));
 }
 
@@ -78,7 +79,8 @@ void section_timed(Document *document, const Analysis *analysis)
 
         if (!*text)
             continue;
-        document_field(document, label, "%s%s%s", families->len > 1 ? each->first->family : "", families->len > 1 ? ": " : "", text);
+        document_field(document, label, "%s%s%s", families->len > 1 ? each->first->family : "",
+                       families->len > 1 ? ": " : "", text);
         label = "";
     }
 }

@@ -75,14 +75,7 @@ const char *words_machine(Arena *arena, const Machine *machine)
 
 const char *words_list(Arena *arena, const GPtrArray *texts)
 {
-    GString *text = g_string_new(NULL);
-
-    for (int i = 0; i < list_length(texts); i++) {
-        if (i > 0)
-            g_string_append(text, i + 1 < list_length(texts) ? ", " : " and ");
-        g_string_append(text, list_at(texts, i));
-    }
-    return arena_take(arena, g_string_free(text, FALSE));
+    return arena_take(arena, text_enumerate(texts, G_MAXINT));
 }
 
 const char *words_file(Arena *arena, const InputFile *file)

@@ -188,7 +188,8 @@ const char *constant_find_file(Source *source, const char *tree, const Constant 
         error_at(error, constant->origin, "%u files define %s\nhint: Name one, as in %s:%s.", defining.paths->len,
                  constant->define, (char *)list_at(defining.paths, 0), constant->define);
     else
-        error_at(error, constant->origin, "no file defines %s\nhint: For a server setting, use --set.", constant->define);
+        error_at(error, constant->origin, "no file defines %s\nhint: For a server setting, use --set.",
+                 constant->define);
     return NULL;
 }
 

@@ -69,8 +69,10 @@ static bool find_range(Source *source, const char *name, const char *dots, Chang
         !find_merge_base(source, name, changes->tip.commit, *first ? first : NULL, changes, &commits, error))
         return false;
     changes->version = arena_printf(source->arena, "%.12s..%.12s", changes->base.commit, changes->tip.commit);
-    changes->title = arena_printf(source->arena, "the %zu commit%s of %s", commits, plural((gint64)commits), changes->version);
-    return commits > 0 || error_set(error, ERROR_INPUT, "range %s has no commits\nhint: The older commit comes first.", name);
+    changes->title =
+        arena_printf(source->arena, "the %zu commit%s of %s", commits, plural((gint64)commits), changes->version);
+    return commits > 0 ||
+           error_set(error, ERROR_INPUT, "range %s has no commits\nhint: The older commit comes first.", name);
 }
 
 bool source_commit(Source *source, const char *name, Changes *changes, GError **error)
@@ -86,7 +88,8 @@ bool source_commit(Source *source, const char *name, Changes *changes, GError **
     if (!git_ok(git_commit_lookup(&commit, source->origin, &id), "read the commit", error))
         return false;
     if (git_commit_parent(&parent, commit, 0) != 0)
-        return error_set(error, ERROR_INPUT, "%s has no parent in %s\nhint: A shallow clone needs \"git fetch --deepen\".",
+        return error_set(error, ERROR_INPUT,
+                         "%s has no parent in %s\nhint: A shallow clone needs \"git fetch --deepen\".",
                          changes->tip.label, source->repo);
     g_autofree char *subject = text_printable(or_empty(git_commit_summary(commit)));
 
@@ -117,8 +120,9 @@ static bool is_stray(const git_diff_delta *delta, bool is_postgres)
 {
     const char *name = delta->new_file.path;
 
-    return delta->status == GIT_DELTA_UNTRACKED && !(g_regex_match_simple(NEW_SOURCE_FILE, name, G_REGEX_RAW, 0) &&
-                                                     g_regex_match_simple(is_postgres ? POSTGRES_PLACE : EXTENSION_PLACE, name, G_REGEX_RAW, 0));
+    return delta->status == GIT_DELTA_UNTRACKED &&
+           !(g_regex_match_simple(NEW_SOURCE_FILE, name, G_REGEX_RAW, 0) &&
+             g_regex_match_simple(is_postgres ? POSTGRES_PLACE : EXTENSION_PLACE, name, G_REGEX_RAW, 0));
 }
 
 static bool add_update(Source *source, git_repository *work, const git_diff_delta *delta, GArray *updates,
@@ -167,7 +171,8 @@ static const char *read_work_tree(Source *source, git_repository *work, git_comm
     for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
         const git_diff_delta *delta = git_diff_get_delta(diff, i);
 
-        if (!is_left_out(index, delta) && !is_stray(delta, is_postgres) && !add_update(source, work, delta, updates, error))
+        if (!is_left_out(index, delta) && !is_stray(delta, is_postgres) &&
+            !add_update(source, work, delta, updates, error))
             return NULL;
     }
     return git_ok(git_tree_create_updated(&id, source->store, ours, updates->len,

@@ -277,3 +277,58 @@ def test_replay_refuses_what_it_cannot_do(pgjoust):
     path = recording(pgjoust, {"local": (256, 200)})
     assert "no row has cap=100" in pgjoust("tune", "--replay", path, "--default", "cap=100", status=2).stderr
     assert "budget" in pgjoust("tune", "--replay", path, "--budget", 3, status=2).stderr
+
+
+def changes(pgjoust, text, *flags):
+    """{workload: (runs, change in percent)} of a text."""
+    report = pgjoust.json("analyze", pgjoust.write("log.txt", text), *flags)
+    return {row["workload"]: (row["n"], round(row["change_pct"])) for row in report["comparisons"]}
+
+
+def session(*statements):
+    """psql's screen for (SQL, what it prints, milliseconds), each run three times."""
+    return "".join(f"db=# {sql};\n{output}\nTime: {ms + run / 1000:.3f} ms{' (00:01.200)' * (ms >= 1000)}\n"
+                   for sql, output, ms in statements for run in range(3))
+
+
+COUNTED = " kind | count\n------+-------\n    1 |   400\n    2 |   600\n(2 rows)\n"
+
+
+def test_a_timing_log_has_a_case_for_each_statement(pgjoust):
+    long = "SELECT kind, count(*) FROM a_table_with_a_long_name\ndb-#  WHERE id > "
+    text = "".join(f"== {name} ==\npsql (15.{int(factor)})\ndb=# \\timing\nTiming is on.\n" +
+                   session(("SET jit = off", "SET", 0.2), (long + "1", COUNTED, 1200 * factor),
+                           (long + "2", COUNTED, 40 / factor), ("VACUUM t", "VACUUM", 7))
+                   for name, factor in (("master", 1), ("patched", 2)))
+    assert list(changes(pgjoust, text).values()) == [(3, 100), (3, -50), (3, 0)]
+
+
+def test_runs_under_other_settings_are_another_case(pgjoust):
+    text = "".join(f"{name}:\n" + session(("SET work_mem = '1MB'", "SET", 0.2), ("TABLE t", COUNTED, 100),
+                                          ("SET work_mem = '1GB'", "SET", 0.2), ("TABLE t", COUNTED, large))
+                   for name, large in (("master", 90), ("patched", 45)))
+    assert changes(pgjoust, text) == {"SET work_mem = '1MB'": (3, 0), "SET work_mem = '1GB'": (3, -50)}
+
+
+def test_the_time_of_an_error_is_left_out(pgjoust):
+    text = (f"master:\n{session(('TABLE t', COUNTED, 100))}patched:\n{session(('TABLE t', COUNTED, 110))}"
+            "db=# TABLE t;\nERROR:  canceling statement due to user request\nTime: 3.000 ms\n")
+    assert list(changes(pgjoust, text).values()) == [(3, 10)]
+    assert "left out" in pgjoust("analyze", "log.txt").stdout
+
+
+def test_results_that_psql_printed_are_not_its_timing(pgjoust):
+    text = " variant | tps\n---------+-----\n master  | 100\n patched | 150\n(2 rows)\n\nTime: 0.412 ms\n"
+    assert list(changes(pgjoust, text).values()) == [(1, 50)]
+
+
+@pytest.mark.parametrize("lines, expected", [
+    ("sort (int)  old= 80.0ms  new= 60.0ms  1.33x\nsort (text) old= 1.5s  new= 3000.0ms  0.50x\n", [-25, 100]),
+    ("variant=master clients=8 tps=1000\nvariant=patched clients=8 tps=1200\n", [20]),
+    ("work_mem=4MB jit=off\nmaster: rows=10, time=8.0 ms\npatched: rows=10, time=6.0 ms\n", [-25]),
+    ("clients=4 master=100 patched=90\nclients=8 master=200 patched=220\n", [-10, 10]),
+    ("clients=8 scale=100\nmaster: 1000, 1001\npatched: 1100, 1101\n", [10]),
+])
+def test_names_and_values_in_each_line(pgjoust, lines, expected):
+    report = pgjoust.json("analyze", pgjoust.write("log.txt", lines))
+    assert [round(row["change_pct"]) for row in report["comparisons"]] == expected

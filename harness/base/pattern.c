@@ -1,4 +1,4 @@
-#include "harness/external/pattern.h"
+#include "harness/base/pattern.h"
 
 GRegex *pattern_compile(const char *pattern)
 {
