@@ -1,4 +1,4 @@
-/* Was the test sound? Each check lists the places where it was not; docs/validity.md gives the thresholds. */
+/* Was the test sound? Each check lists the places where it was not. */
 #pragma once
 
 #include "harness/analysis/analysis.h"

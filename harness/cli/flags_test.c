@@ -9,10 +9,23 @@
 
 /* The tests' value for a flag's name, or else for the word that its help has in place of a value. */
 static const char *const values[][2] = {
-    {"metric", "latency"},    {"extension", "null"},     {"N", "7"},       {"TIME", "3s"},
-    {"PERCENT", "4%"},        {"REV", "topic"},          {"REPO", "repo"}, {"VERSION", "v2"},
-    {"SQL", "SELECT 'a, b'"}, {"NAMES", "t,t_pkey"},     {"LIST", "3,2x"}, {"B", "2h"},
-    {"'F in G'", "f in g"},   {"OPTION", "--no-vacuum"}, {NULL, NULL},
+    {"metric", "latency"},
+    {"extension", "null"},
+    {"N", "7"},
+    {"TIME", "3s"},
+    {"PERCENT", "4%"},
+    {"REV", "topic"},
+    {"REPO", "repo"},
+    {"VERSION", "v2"},
+    {"SQL", "SELECT 'a, b'"},
+    {"NAMES", "t,t_pkey"},
+    {"LIST", "3,2x"},
+    {"B", "2h"},
+    {"'F in G'", "f in g"},
+    {"OPTION", "--no-vacuum"},
+    {"SHA", "abc123"},
+    {"only", "sql"},
+    {NULL, NULL},
 };
 
 /* The rest of the command, for the flags that are not valid with the usual one. */
@@ -24,6 +37,11 @@ static const char *const companions[][2] = {
     {"commitfest", "--workload tpcb-like"},
     {"entry-version", "--commitfest 7 --workload tpcb-like"},
     {"ablate", "null null"},
+    {"commit", "--workload tpcb-like"},
+    {"revert", "--workload tpcb-like"},
+    {"session", STATEMENT},
+    {"timed", STATEMENT},
+    {"only", STATEMENT},
     {"reset", STATEMENT},
     {"cold", STATEMENT},
     {"planning", STATEMENT},

@@ -65,8 +65,7 @@ char *help_reference(void)
     for (const Command *command = commands; command->name; command++) {
         document_add(document, PART_HEADING, "%s%s%s", command->name, *command->arguments ? " " : "",
                      command->arguments);
-        document_add(document, PART_PARAGRAPH, "%s Flags: %s.", command->summary,
-                     help_flag_names(arena, command, ", "));
+        document_add(document, PART_PARAGRAPH, "%s", command->summary);
         document_add(document, PART_QUOTE, "%s", command->examples);
     }
     document_add(document, PART_HEADING, "Flags");

@@ -172,8 +172,8 @@ static void test_errors(void)
          "m.yaml:2: invalid YAML: mapping values are not allowed in this context\n"
          "hint: The file has no-break spaces, as text from a web page may. Use plain ones."},
         {HEAD "source: other\n", "m.yaml:3: key \"source\" is repeated\ndetail: It is also at m.yaml:1."},
-        {"source: {repo: pg, bsae: a}\n",
-         "m.yaml:1: unknown key \"bsae\"\ndetail: Valid here: repo, base, commitfest.\nhint: Did you mean \"base\"?"},
+        {"source: {repo: pg, bsae: a}\n", "m.yaml:1: unknown key \"bsae\"\ndetail: Valid here: repo, base, installed, "
+                                          "commitfest.\nhint: Did you mean \"base\"?"},
         {HEAD "prewarm: buffer\n", "m.yaml:3: unknown prewarm \"buffer\"\ndetail: Valid here: os, buffers, none.\n"
                                    "hint: Did you mean \"buffers\"?"},
         {HEAD "name: \"a\\0b\"\n", "m.yaml:3: a value has a zero byte"},

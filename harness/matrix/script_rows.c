@@ -247,10 +247,8 @@ static InputFile *setup_so_far(Splitting *splitting)
     const InputFile *script = step_at(splitting, 0)->file;
     InputFile *setup = joined_new(arena, script);
 
-    if (common) {
+    if (common)
         joined_add_all(arena, setup, common);
-        joined_add(arena, setup, ";", script, 1);
-    }
     EACH (ScriptStep, step, making_steps(splitting))
         step_add_to_setup(arena, setup, step);
     return splitting->setup = joined_finish(arena, setup);

@@ -104,6 +104,7 @@ static bool add_script(Joining *joining, const InputFile *script, int depth, boo
     const char *kept = script_text(arena, script);
     PsqlReader reader = {.at = kept, .line = 1};
     int line = 1, conditions = 0;
+    bool unsent = false;
 
     if (!kept)
         return error_at(error, script->origin, "%s is not a text file", script->path);
@@ -113,6 +114,7 @@ static bool add_script(Joining *joining, const InputFile *script, int depth, boo
         const InputFile *input = NULL;
         bool quits = !last && psql_is(&item, "q quit");
 
+        unsent = item.command ? unsent && !psql_is(&item, "g gx gset gexec gdesc r reset") : !item.ended;
         conditions += psql_is(&item, "if") - psql_is(&item, "endif");
         if (quits && conditions > 0)
             return error_at(error, input_place(arena, script, item.line),
@@ -131,8 +133,11 @@ static bool add_script(Joining *joining, const InputFile *script, int depth, boo
             break;
     }
     joined_add(arena, joining->joined, kept, script, line);
-    /* A file's end also ends a statement that lacks its semicolon, or a COPY's rows. */
-    if (!last)
+    /*
+     * A file's end also ends a statement that lacks its semicolon, or a COPY's rows. A needless semicolon would harm:
+     * after a COPY FROM STDIN, psql 15.20 takes it for another, and discards the rest of the script as its rows.
+     */
+    if (unsent || reader.rows_are_open)
         joined_add(arena, joining->joined, reader.rows_are_open ? "\\." : ";", script, reader.line);
     return true;
 }

@@ -209,6 +209,9 @@ class Pgjoust:
         matrix = {"source": {"repo": repo, "base": "master"}, "variants": {"base": {}, "same": {}},
                   "workloads": {"tpcb": {"builtin": "tpcb-like", "scale": 1 if repo.real else 10}}, "clients": [1],
                   "warmup": "0s", "duration": duration, "blocks": 4, "seed": 1, "explain": False, **keys}
+        return self.write_matrix(matrix)
+
+    def write_matrix(self, matrix: dict[str, object]) -> Path:
         text = json.dumps({key: value for key, value in matrix.items() if value is not None}, default=str, indent=1)
         return self.write(f"matrix-{next(self.numbers)}.yaml", text)
 
@@ -218,7 +221,7 @@ class Pgjoust:
                     own in (("base", base), ("patched", patched))}
         matrix = {"variants": variants, "workloads": workloads, "warmup": "0s", "duration": "0.1s", "blocks": 2,
                   "explain": False, **keys}
-        return self.write(f"matrix-{next(self.numbers)}.yaml", json.dumps(matrix, default=str, indent=1))
+        return self.write_matrix(matrix)
 
     def repeat(self, mail: str, *more: str) -> str:
         """Gives the command in a report to a shell, with more flags, and returns what it prints."""

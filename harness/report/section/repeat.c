@@ -28,6 +28,8 @@
 /* libyaml folds a line at the first space after this column. */
 #define YAML_WIDTH 54
 
+#define NAMES_RELATIVE_FILE "\\\\(ir?|include\\w*|copy\\s.*\\bfrom)\\s++'?+(?!/|stdin\\b)"
+
 static const char *const sql_keys[] = {"setup", "session", "reset", "statement"};
 
 /* The scalars (Node) of a key that has one, or a list. */
@@ -51,7 +53,7 @@ static const char *short_sql(Arena *arena, const Matrix *matrix, const char *pat
         g_auto(GStrv) lines = text ? g_strsplit(text, "\n", MOST_SQL_LINES + 2) : NULL;
 
         if (text && strchr(text, ' ') && g_strv_length(lines) <= MOST_SQL_LINES + 1 &&
-            !g_regex_match_simple("\\\\(ir?|include\\w*|copy)\\s", text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            !g_regex_match_simple(NAMES_RELATIVE_FILE, text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
             return text;
     }
     return NULL;

@@ -127,3 +127,23 @@ def test_a_history_refuses_an_installed_variant(pgjoust):
     matrix = pgjoust.installed({"w": {"statement": "SELECT 1"}})
     done = pgjoust("nightly", matrix, status=None)
     assert done.returncode and "a history follows commits" in done.stdout + done.stderr
+
+
+def rates_of(pgjoust, sim, *flags):
+    mail = pgjoust("compare", "--repo", sim, "--workload", "tpcb-like", "--clients", 1, "--blocks", 1, "--duration",
+                   "0.1s", "--warmup", "0s", "--key", "explain=false", *flags).stdout
+    return mail, {variant: round(rate, -2) for variant, rate in pgjoust.rates()}
+
+
+def test_a_commit_is_compared_with_its_parent_or_taken_out_of_the_base(pgjoust, sim):
+    first, second = sim.commit(message="Double it", SPEED_PERCENT=200), sim.commit(HEADER_PERCENT=150)
+    sim.commit({"README": "later\n"})
+    mail, rates = rates_of(pgjoust, sim, "--commit", first[:10])
+    assert rates == {"parent": 1000, "patched": 2000} and f'commit {first[:12]} ("Double it")' in mail
+    assert rates_of(pgjoust, sim, "--commit", f"{first}~..{second}")[1] == {"parent": 1000, "patched": 3000}
+    assert rates_of(pgjoust, sim, "--revert", first)[1] == {"master": 3000, "reverted": 1500}
+    assert f"--commit {first[:10]}" in pgjoust("compare", first[:10], "--repo", sim, status=2).stderr
+    assert "The older commit comes first" in pgjoust("diff", "--repo", sim, "--commit", f"{second}..{first}",
+                                                     status=2).stderr
+    sim.commit(SPEED_PERCENT=300)
+    assert "does not apply" in pgjoust("diff", "--repo", sim, "--revert", first, status=2).stderr

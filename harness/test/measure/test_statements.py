@@ -135,12 +135,12 @@ def test_the_commands_before_a_command_make_its_input_and_are_not_timed(pgjoust)
 
 
 @pytest.mark.parametrize("flags, message", [
-    (["--sql", "query.sql"],
+    (["--sql", "query.sql", "--timed", "together"],
      r'query\.sql:4: .*\n +ERROR:  column "é" does not exist\n +LINE 4:   é FROM pg_class\n {14}\^'),
     (["--sql", "SELECT 1", "--setup", "SELECT 1;\nSELECT 1 +;"], r"--setup: .* line 2\n +ERROR:  syntax error"),
     (["--sql", "CREATE TABLE t ()"], r"already exists\n(.*\n)*.*--reset"),
     (["--sql", "SELECT 1", "--reset", "DROP TABLE misspelt"], r'--reset: .*\n.*table "misspelt" does not exist'),
-    (["--sql", "COPY t FROM STDIN", "--setup", "CREATE TABLE t (a int)"], "copy from a file"),
+    (["--sql", "COPY t FROM STDIN", "--setup", "CREATE TABLE t (a int)"], "the script has no rows for it"),
 ])
 def test_bad_sql_is_refused_before_the_patch_is_built(pgjoust, real, flags, message):
     (pgjoust.folder / "query.sql").write_text(

@@ -1,0 +1,91 @@
+"""Scripts as people post them, on the system's PostgreSQL. A statement that fails unless it ran as in psql is the proof."""
+
+import pytest
+from conftest import system_prefix
+from servers import start_server
+
+EXPECT = ("CREATE FUNCTION expect(got anyelement, wanted anyelement) RETURNS bool LANGUAGE plpgsql AS "
+          "$$BEGIN ASSERT got = wanted, format('got %s', got); RETURN true; END$$;\n")
+
+
+def compare(pgjoust, *flags, **options):
+    return pgjoust("compare", "--installed", system_prefix(), "--installed", system_prefix(), "--blocks", 1,
+                   "--duration", "0.1s", "--warmup", "0s", "--key", "explain=false", *flags, **options)
+
+
+def rows(pgjoust):
+    report = pgjoust.json("report")
+    assert not report["failures"]
+    return [row["workload"] for row in report["comparisons"] if row["n"]]
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+@pytest.mark.sanitize_memory
+def test_a_posted_script_makes_its_data_and_times_its_queries(pgjoust):
+    pgjoust.write("post.sql", EXPECT + """\\pset pager off
+\\set size 40
+CREATE TABLE visit AS SELECT g AS id FROM generate_series(1, :size) AS g;
+SET work_mem = '7MB';
+PREPARE over(int) AS SELECT expect(count(*), 30::bigint) FROM visit WHERE id > $1;
+\\o /dev/null
+\\timing on
+EXECUTE over(10) \\watch 1
+SET work_mem = '9MB';
+SELECT expect(current_setting('work_mem'), '9MB'), ';\\q' /* ; */;
+""")
+    mail = compare(pgjoust, "--sql", "post.sql").stdout
+    assert rows(pgjoust) == ["post:9", "post:11"]
+    assert "The earlier statements of post.sql make the data, and were not timed." in words(mail)
+    assert "each of 2 queries by itself; not the SET and PREPARE that ran once in each session" in words(mail)
+
+
+def test_a_session_runs_once_and_is_not_timed(pgjoust):
+    compare(pgjoust, "--session", "CREATE TEMP TABLE once AS SELECT 1 AS a FROM pg_sleep(0.2)", "--sql", "TABLE once")
+    [row] = pgjoust.json("report")["comparisons"]
+    assert row["baseline_mean"] < 100
+
+
+def test_files_that_scripts_name_go_to_another_host(pgjoust):
+    server = start_server(pgjoust, "http")
+    (pgjoust.folder / "db/parts").mkdir(parents=True)
+    pgjoust.write("db/schema.sql", EXPECT + "\\ir parts/towns.sql")
+    pgjoust.write("db/parts/towns.sql", "CREATE TABLE town (name text);\nCOPY town FROM stdin;\nO'Fallon; \\\\q\n\\.\n")
+    pgjoust.write("db/load.sql", "\\copy town FROM 'towns.csv' CSV\n")
+    # More than one message to a host can hold.
+    pgjoust.write("db/towns.csv", f"{'Llanfair' * 1000}\n" * 1100)
+    pgjoust.write("db/more.csv", "Ely\nWells\n")
+    pgjoust.write("db/add.sql", "BEGIN;\n\\copy town FROM 'more.csv' CSV\n"
+                                "SELECT expect(count(*), 1103::bigint) FROM town;\nROLLBACK;\n")
+    workload = {"setup": ["db/schema.sql", "db/load.sql"], "statement": "db/add.sql"}
+    pgjoust("run", pgjoust.installed({"add": workload}, hosts={"box": server.host}, blocks=1))
+    assert rows(pgjoust) == ["add"]
+
+
+def test_the_result_behind_explain_analyze_is_compared(pgjoust):
+    workload = {"statement": "EXPLAIN (ANALYZE, TIMING OFF) SELECT :n + 1", "variables": {"n": 1}}
+    mail = pgjoust("run", pgjoust.installed({"w": workload}, patched={"variables": {"n": 2}})).stdout
+    assert mail.startswith("The results differ") and "EXPLAIN ANALYZE as written" in words(mail)
+
+
+@pytest.mark.parametrize("script, cause", [
+    ("SELECT 1;\n\\i absent.sql\n", 'q.sql:2: \\i finds no file "absent.sql"'),
+    ("\\set id random(1, 10)\nSELECT :id;\n", "q.sql:1: this \\set is pgbench's"),
+    ("SELECT 5 AS n \\gset\n\\timing on\nSELECT :n;\n", 'q.sql:3: SQL that is timed cannot use variable "n"'),
+    ("\\timing on\n", "there is no SQL statement in it"),
+    ("\\i q.sql\n", "files include each other"),
+])
+def test_what_cannot_be_timed_is_refused_with_its_line(pgjoust, script, cause):
+    pgjoust.write("q.sql", script)
+    assert cause in compare(pgjoust, "--sql", "q.sql", "--dry-run", status=2).stderr
+
+
+def test_a_setting_with_several_values_has_a_row_for_each(pgjoust):
+    mail = compare(pgjoust, "--set", "test.list=a\\,b,c", "--set", "search_path=public,pg_catalog", "--setup", EXPECT,
+                   "--sql", "SELECT expect(current_setting('test.list') IN ('a,b', 'c'), true), "
+                            "expect(current_setting('search_path'), 'public,pg_catalog')").stdout
+    assert rows(pgjoust) == ["sql test.list=a,b", "sql test.list=c"]
+    pgjoust.repeat(mail)
+    assert rows(pgjoust) == ["sql test.list=a,b", "sql test.list=c"] and len(pgjoust.json("list")) == 2
