@@ -43,7 +43,7 @@ static const char *named_path(Arena *arena, const PsqlItem *item)
 
 static bool is_relative(const char *name)
 {
-    return name && *name && !strchr("/~", *name);
+    return *name && !strchr("/~", *name);
 }
 
 /* Sets `found` if the command reads a file of the user's. One that is not found is left for psql to complain of. */
@@ -57,7 +57,7 @@ static bool find_input(Joining *joining, const InputFile *script, const PsqlItem
 
     if (psql_is(item, "o out g gx w write ! lo_export") || (copy.file && !copy.reads))
         g_string_append(joining->writers, item->arguments);
-    if (!is_relative(name) || strstr(joining->writers->str, name) || (!beside && !joining->below))
+    if (!name || !is_relative(name) || strstr(joining->writers->str, name) || (!beside && !joining->below))
         return true;
     return reading_find(joining->reading, script, item->line,
                         beside ? name : arena_printf(arena, "%s%s", joining->below, name), beside, found, error);
@@ -69,7 +69,7 @@ static bool change_folder(Joining *joining, const PsqlItem *item)
     Arena *arena = joining->reading->binder->arena;
     const char *name = named_path(arena, item);
 
-    joining->below = joining->below && is_relative(name) && !strstr(joining->writers->str, name)
+    joining->below = joining->below && name && is_relative(name) && !strstr(joining->writers->str, name)
                          ? arena_printf(arena, "%s%s/", joining->below, name)
                          : NULL;
     return joining->below;

@@ -1,4 +1,4 @@
-"""Scripts as people post them, on the system's PostgreSQL. A statement that fails unless it ran as in psql is the proof."""
+"""Scripts as people post them, on the system's PostgreSQL. Their SQL fails unless it runs as in psql."""
 
 import pytest
 from conftest import system_prefix
