@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <utime.h>
 
 #include "harness/base/files.h"
 #include "harness/client/jobs.h"
