@@ -124,7 +124,9 @@ static const char *append_argument(Arena *arena, GString *value, const char *at,
         const char *end = *at == ':' ? sql_token_end(at) : *at == '"' ? quoted_end(at) : at + 1;
         const char *text = between(arena, at, end), *replaced = sql_substitute(arena, text, variables);
 
-        if (*at == '`' || (*at == ':' && text[1] && text[1] != ':' && strcmp(text, replaced) == 0))
+        /* GLib reads all of psql's escapes but \x. */
+        if (*at == '`' || (*at == '\'' && g_strstr_len(at, quoted_end(at) - at, "\\x")) ||
+            (*at == ':' && text[1] && text[1] != ':' && strcmp(text, replaced) == 0))
             return NULL;
         if (*at == '\'')
             end = append_string(value, at);

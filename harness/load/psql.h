@@ -28,7 +28,7 @@ bool psql_is(const PsqlItem *item, const char *commands);
 
 /*
  * A command's arguments (char), without their quotes, and with the values of these variables (Pair). NULL if one needs
- * a shell, or another variable.
+ * a shell or another variable, or has a \x escape.
  */
 GPtrArray *psql_arguments(Arena *arena, const PsqlItem *item, const GPtrArray *variables);
 

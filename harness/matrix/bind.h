@@ -48,7 +48,7 @@ bool check_metric(const Binder *binder, Matrix *matrix, GError **error);
 
 /* From the SQL as it was given, fills in what psql and the agent are to run, or a suite's rows. */
 bool read_sql(Binder *binder, const Matrix *matrix, Workload *workload, Node *node, GError **error);
-bool times_vacuum(Arena *arena, const Workload *workload);
+bool needs_dead_rows(Arena *arena, const Workload *workload);
 
 /* Call once the varied values are expanded, and before the suites are. Refuses variables that the SQL cannot take. */
 bool check_sql(const Matrix *matrix, GError **error);

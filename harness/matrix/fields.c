@@ -257,7 +257,9 @@ static const FieldSpec workload_fields[] = {
           .min = 1e-6, .max = 1),
     FIELD(Workload, settings, PAIRS, "Server settings, over the matrix's."),
     FIELD(Workload, initdb, WORDS, "More arguments for initdb."),
-    FIELD(Workload, vacuum, BOOL, "VACUUM (ANALYZE) after the setup. Default: true, unless a VACUUM is what is timed."),
+    FIELD(Workload, vacuum, BOOL,
+          "VACUUM (ANALYZE) after the setup. Default: true, unless a VACUUM is timed, or the timed script makes dead "
+          "rows first."),
     FIELD(Workload, background, SECTION, "Sessions that run beside the load.", .section = &background_section),
     FIELD(Workload, cpus, SECTION, "Pins to CPUs, with taskset.", .section = &placement_section),
     FIELD(Workload, numa, SECTION, "Pins to NUMA nodes and their memory, with numactl.", .section = &placement_section),

@@ -216,6 +216,35 @@ static bool only_shows(const PsqlItem *item)
             g_regex_match_simple("^('?utf-?8'?)?$", item->arguments, G_REGEX_CASELESS | G_REGEX_RAW, 0));
 }
 
+/* With nothing pending, a command that sends takes the statement before it. */
+static ScriptStep *previous_step(const Interpreter *psql)
+{
+    return psql->steps->len && !psql->pending->len ? list_at(psql->steps, list_length(psql->steps) - 1) : NULL;
+}
+
+/* The server gives these variables new values, which only a set-up's psql learns. */
+static void forget_columns(Interpreter *psql, const char *query, const char *prefix)
+{
+    for (Token token = token_first(query); *token.start; token = token_after(token)) {
+        Token next = token_after(token);
+        g_autofree char *name = g_strdup_printf("%s%.*s", prefix, (int)(token.end - token.start), token.start);
+
+        if (!*next.start || TOKEN_IS(next, ",", "FROM"))
+            g_ptr_array_remove(psql->variables, named_find(psql->variables, name));
+    }
+}
+
+static void leave_to_psql(Interpreter *psql, const InputFile *script, const PsqlItem *item)
+{
+    ScriptStep *previous = psql_is(item, "gexec gset") ? previous_step(psql) : NULL;
+    ScriptStep *step = previous && !previous->needs_psql ? previous : send_pending(psql);
+
+    step = step ? step : add_step(psql, "", script, item->line);
+    step->needs_psql = arena_printf(psql->arena, "%s %s", item->command, item->arguments);
+    if (psql_is(item, "gset"))
+        forget_columns(psql, step->text, item->arguments);
+}
+
 static bool take_command(Interpreter *psql, const InputFile *script, const PsqlItem *item, int depth, GError **error)
 {
     const char *place = input_place(psql->arena, script, item->line);
@@ -230,15 +259,14 @@ static bool take_command(Interpreter *psql, const InputFile *script, const PsqlI
         return evaluate(psql, place, item, &psql->timing, error);
     if (psql_is(item, "timing")) {
         psql->timing = !psql->timing;
+    } else if (psql_is(item, "g gx") && previous_step(psql)) {
+        add_step(psql, previous_step(psql)->text, script, item->line);
     } else if (psql_is(item, "g gx watch crosstabview ;")) {
         send_pending(psql);
     } else if (psql_is(item, "r reset")) {
         g_string_truncate(psql->pending, 0);
     } else if (!only_shows(item)) {
-        ScriptStep *step = send_pending(psql);
-
-        step = step ? step : add_step(psql, "", script, item->line);
-        step->needs_psql = arena_printf(psql->arena, "%s %s", item->command, item->arguments);
+        leave_to_psql(psql, script, item);
     }
     return true;
 }

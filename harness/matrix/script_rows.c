@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/base/pattern.h"
 #include "harness/base/text.h"
 #include "harness/load/action.h"
 #include "harness/load/setup.h"
@@ -34,6 +35,8 @@ typedef struct {
     int made_until;     /* the steps before this place make the data */
     InputFile *setup;   /* that has those; NULL until a row needs it */
     bool temporary;     /* they make a temporary table, and so must run in the session */
+    bool leaves_dead_rows;
+    bool follows_timing;
 } Splitting;
 
 static const ScriptStep *step_at(const Splitting *splitting, int place)
@@ -136,11 +139,9 @@ static bool has_timing(const Splitting *splitting, const Unit *unit)
 /* A script that turns \timing on for some of its work says which part matters. */
 static void follow_timing(Splitting *splitting)
 {
-    bool says = false;
-
     EACH (Unit, unit, splitting->units)
-        says |= has_timing(splitting, unit);
-    EACH (Unit, unit, says ? splitting->units : NULL) {
+        splitting->follows_timing |= has_timing(splitting, unit);
+    EACH (Unit, unit, splitting->follows_timing ? splitting->units : NULL) {
         if (unit->kind != UNIT_SESSION && !has_timing(splitting, unit))
             unit->kind = UNIT_MAKING;
     }
@@ -153,6 +154,12 @@ static bool creates(const char *text, const char *what)
     return g_regex_match_simple(pattern, token_first(text).start, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
+/* An author who explains a write wants its time. */
+static bool may_make_data(const Splitting *splitting, const Unit *unit)
+{
+    return unit->kind == UNIT_CHANGE && !TOKEN_IS(first_word(splitting, unit->first), "EXPLAIN");
+}
+
 /*
  * Whether the changes are there to make the data of the queries: they create a table, or something that they never
  * drop and so could not create twice; and after the last query they only clean up.
@@ -162,7 +169,10 @@ static bool changes_make_data(const Splitting *splitting)
     bool makes_table = false, makes_other = false, drops = false, changes_last = false, queries_last = false;
 
     EACH (Unit, unit, splitting->units) {
-        for (int place = unit->first; unit->kind == UNIT_CHANGE && place < unit->end; place++) {
+        bool makes = may_make_data(splitting, unit),
+             is_timed = !makes && unit->kind != UNIT_SESSION && unit->kind != UNIT_MAKING;
+
+        for (int place = unit->first; makes && place < unit->end; place++) {
             const ScriptStep *step = step_at(splitting, place);
             bool dropping = TOKEN_IS(token_first(step->text), "DROP");
 
@@ -171,8 +181,8 @@ static bool changes_make_data(const Splitting *splitting)
             drops |= dropping;
             changes_last |= !dropping;
         }
-        queries_last |= unit->kind == UNIT_QUERY;
-        changes_last &= unit->kind != UNIT_QUERY;
+        queries_last |= is_timed;
+        changes_last &= !is_timed;
     }
     return (makes_table || (makes_other && !drops)) && queries_last && !changes_last;
 }
@@ -184,6 +194,8 @@ static char *subject_of(const ScriptStep *step)
 
     if (TOKEN_IS(first, "PREPARE"))
         return g_strdup_printf("prepare %.*s", (int)(name.end - name.start), name.start);
+    if (TOKEN_IS(first, "SET") && TOKEN_IS(name, "SESSION"))
+        name = token_after(name);
     Token end = TOKEN_FIND(name, "TO", "=");
 
     if (!TOKEN_IS(first, "RESET") && !(TOKEN_IS(first, "SET") && *end.start))
@@ -217,8 +229,16 @@ static void pass_over(Splitting *splitting, const Unit *unit)
     }
     splitting->made_until = unit->end;
     splitting->setup = NULL;
-    for (int place = unit->first; place < unit->end; place++)
-        splitting->temporary |= creates(step_at(splitting, place)->text, "(\\w+\\s+)?TEMP");
+    for (int place = unit->first; place < unit->end; place++) {
+        const ScriptStep *step = step_at(splitting, place);
+
+        splitting->temporary |= creates(step->text, "((GLOBAL|LOCAL|OR\\s+REPLACE)\\s+)?TEMP(ORARY)?\\b");
+        splitting->leaves_dead_rows |= TOKEN_IS(token_first(step->text), "DELETE", "UPDATE", "MERGE", "ROLLBACK") ||
+                                       sql_has_any(splitting->arena, step->text, "autovacuum_enabled");
+        if (pattern_matches("^c(?:onnect)? ", or_empty(step->needs_psql)) ||
+            pattern_matches("^DISCARD\\s+ALL", step->text))
+            g_ptr_array_set_size(splitting->session, 0);
+    }
 }
 
 /* The steps that make the data so far, with those that prepare their session. */
@@ -228,7 +248,7 @@ static GPtrArray *making_steps(const Splitting *splitting)
 
     EACH (Unit, unit, splitting->units) {
         for (int place = unit->first; place < MIN(unit->end, splitting->made_until); place++) {
-            if (unit->kind == UNIT_MAKING || (unit->kind == UNIT_SESSION && !splitting->temporary))
+            if (unit->kind == UNIT_MAKING || unit->kind == UNIT_SESSION)
                 g_ptr_array_add(steps, list_at(splitting->steps, place));
         }
     }
@@ -249,8 +269,18 @@ static InputFile *setup_so_far(Splitting *splitting)
 
     if (common)
         joined_add_all(arena, setup, common);
-    EACH (ScriptStep, step, making_steps(splitting))
+    const GPtrArray *steps = making_steps(splitting);
+
+    EACH (ScriptStep, step, steps)
         step_add_to_setup(arena, setup, step);
+    /* A set-up's settings become the defaults. The row's session repeats these, and a RESET there must undo them. */
+    EACH (ScriptStep, step, steps) {
+        g_autofree char *name =
+            prepares_session(step) && TOKEN_IS(token_first(step->text), "SET") ? subject_of(step) : NULL;
+
+        if (name)
+            joined_add(arena, setup, arena_printf(arena, "RESET %s\n;", name), step->file, step->line);
+    }
     return splitting->setup = joined_finish(arena, setup);
 }
 
@@ -274,11 +304,14 @@ static bool join_session(const Splitting *splitting, const GPtrArray *timed, Scr
 
     if (given)
         joined_add_all(arena, session, given);
-    g_ptr_array_extend(steps, splitting->session, NULL, NULL);
-    EACH (ScriptStep, step, steps) {
+    EACH (ScriptStep, step, splitting->session) {
         Token first = token_first(step->text);
 
-        if ((!TOKEN_IS(first, "PREPARE") || names(timed, token_after(first))) && !step_add(arena, session, step, error))
+        if (!g_ptr_array_find(steps, step, NULL) && (!TOKEN_IS(first, "PREPARE") || names(timed, token_after(first))))
+            g_ptr_array_add(steps, step);
+    }
+    EACH (ScriptStep, step, steps) {
+        if (!step_add(arena, session, step, error))
             return false;
     }
     EACH (InputPart, part, session->parts)
@@ -307,6 +340,32 @@ static bool check_variables(const Splitting *splitting, const ScriptStep *step, 
     return true;
 }
 
+/* A row has one clock, so work that the script does not time cannot stand within it. */
+static bool check_timed(const Splitting *splitting, const ScriptStep *step, GError **error)
+{
+    return !splitting->follows_timing || step->timing || prepares_session(step) ||
+           TOKEN_IS(token_first(step->text), "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT", "SET") ||
+           error_at(
+               error, input_place(splitting->arena, step->file, step->line),
+               "\\timing is off for this statement, but it belongs to work that is repeated and timed\nhint: Give "
+               "it with --reset, to run before each execution, or with --setup. --timed all times every statement.");
+}
+
+/* What follows a write may undo it for the next run. Only a DROP is taken for the end of the script. */
+static bool check_rest(const Splitting *splitting, const Unit *last, GError **error)
+{
+    const GPtrArray *prepared = arena_list(splitting->arena);
+
+    for (int place = last->end; place < list_length(splitting->steps) && !splitting->workload->reset; place++) {
+        const ScriptStep *step = step_at(splitting, place);
+
+        if (!TOKEN_IS(token_first(step->text), "DROP") && !is_query(splitting->arena, prepared, step) &&
+            !check_timed(splitting, step, error))
+            return false;
+    }
+    return true;
+}
+
 static ScriptRow *add_row(Splitting *splitting, const GPtrArray *timed, bool only_reads, GError **error)
 {
     Arena *arena = splitting->arena;
@@ -316,9 +375,11 @@ static ScriptRow *add_row(Splitting *splitting, const GPtrArray *timed, bool onl
     *row = (ScriptRow){.first = first,
                        .setup = setup_so_far(splitting),
                        .statement = joined_new(arena, first->file),
+                       .leaves_dead_rows = splitting->leaves_dead_rows,
                        .only_reads = only_reads};
     EACH (ScriptStep, step, timed) {
-        if (!check_variables(splitting, step, error) || !step_add(arena, row->statement, step, error))
+        if (!check_timed(splitting, step, error) || !check_variables(splitting, step, error) ||
+            !step_add(arena, row->statement, step, error))
             return NULL;
     }
     joined_finish(arena, row->statement);
@@ -422,7 +483,7 @@ static bool add_together(Splitting *splitting, GError **error)
             pass_over(splitting, unit);
     }
     g_ptr_array_extend(timed, (GPtrArray *)work, NULL, NULL);
-    return add_row(splitting, timed, only_reads, error);
+    return (only_reads || check_rest(splitting, last, error)) && add_row(splitting, timed, only_reads, error);
 }
 
 static bool add_rows(Splitting *splitting, TimedPart timed, GError **error)
@@ -438,7 +499,7 @@ static bool add_rows(Splitting *splitting, TimedPart timed, GError **error)
 
     if (apart && !workload->reset && !workload->fresh && !workload->replica && changes_make_data(splitting)) {
         EACH (Unit, unit, splitting->units)
-            unit->kind = unit->kind == UNIT_CHANGE ? UNIT_MAKING : unit->kind;
+            unit->kind = may_make_data(splitting, unit) ? UNIT_MAKING : unit->kind;
     }
     return apart && !count_units(splitting, UNIT_CHANGE) ? add_queries(splitting, error)
                                                          : add_together(splitting, error);

@@ -115,6 +115,7 @@ static void take_row(Workload *workload, const ScriptRow *row)
     workload->session = row->session;
     workload->statement = row->statement;
     workload->making = row->making;
+    workload->leaves_dead_rows = row->leaves_dead_rows;
 }
 
 /* Until a suite is expanded, its statement has the SQL of all its rows, so that its variables can be told. */
@@ -151,8 +152,11 @@ static bool read_statements(SqlReading *reading, GError **error)
             return false;
         g_hash_table_insert(steps, file, own);
     }
+    workload->only_included = arena_list(arena);
     EACH (InputFile, file, workload->statements) {
-        if (is_query_file(reading, file) && !add_rows_of(reading, file, g_hash_table_lookup(steps, file), taken, error))
+        if (!is_query_file(reading, file))
+            g_ptr_array_add(workload->only_included, (void *)stem_of(arena, file, ""));
+        else if (!add_rows_of(reading, file, g_hash_table_lookup(steps, file), taken, error))
             return false;
     }
     if (!workload->rows->len)
@@ -224,7 +228,7 @@ static Workload *workload_of_row(Arena *arena, const Matrix *matrix, const Workl
     workload->suite_size = list_length(suite->rows);
     workload->is_relied_on = row->is_relied_on;
     if (!node_get(node_get(node_get(matrix->document, "workloads"), suite->family), "vacuum"))
-        workload->vacuum = !times_vacuum(arena, workload);
+        workload->vacuum = !needs_dead_rows(arena, workload);
     if (row->only_reads && !suite->reset && !suite->fresh && !suite->replica)
         workload->shared_servers = arena_printf(arena, "%s\n%s", suite->name, row->setup ? row->setup->sha256 : "");
     return workload;

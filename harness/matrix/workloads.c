@@ -132,13 +132,14 @@ static bool split_commands(Arena *arena, Workload *workload, GError **error)
     return workload->command;
 }
 
-bool times_vacuum(Arena *arena, const Workload *workload)
+bool needs_dead_rows(Arena *arena, const Workload *workload)
 {
     EACH (SqlStatement, statement, actions_statements(arena, workload, workload->statement)) {
         if (strcmp(statement->keyword, "VACUUM") == 0)
             return true;
     }
-    return workload->command->len && strcmp(list_at(workload->command, 0), "vacuumdb") == 0;
+    return workload->leaves_dead_rows ||
+           (workload->command->len && strcmp(list_at(workload->command, 0), "vacuumdb") == 0);
 }
 
 static Replication default_replication(const Matrix *matrix, const Workload *workload)
@@ -179,7 +180,7 @@ static bool check_workload(Binder *binder, const Matrix *matrix, Workload *workl
     if (!read_sql(binder, matrix, workload, node, error))
         return false;
     if (!node_get(node, "vacuum"))
-        workload->vacuum = !times_vacuum(binder->arena, workload);
+        workload->vacuum = !needs_dead_rows(binder->arena, workload);
     if (!binder->stored && !check_load(matrix, workload, node, error))
         return false;
     workload->background.clients = background->script ? MAX(background->clients, 1) : 0;

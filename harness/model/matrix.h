@@ -145,6 +145,8 @@ typedef struct {
     GPtrArray *variables, *settings; /* Pair */
     GPtrArray *varied_settings;      /* char: those that differ between its variants, or within its family */
     GPtrArray *initdb;               /* char */
+    bool leaves_dead_rows;           /* those statements do, or keep autovacuum away */
+    GPtrArray *only_included; /* char: the names of a folder's files that have no row, since others include them */
 
     /* A suite has `rows` (ScriptRow), and the matrix has a workload for each in its place. Those have the rest. */
     GPtrArray *rows;

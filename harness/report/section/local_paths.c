@@ -12,12 +12,15 @@
 /* A patch that came from standard input needs a name. */
 #define PIPED_NAME "piped.patch"
 
-/* The path's last name, with as many folders as tell it from the others (char). */
+/* The path's last name, with as many folders as tell it from the others (char). A file stays in its folder, if that is
+ * among them. */
 static const char *short_name(Arena *arena, const char *path, const GPtrArray *others)
 {
     const char *slash = strrchr(path, '/');
 
     EACH (char, other, others) {
+        if (g_str_has_prefix(path, other) && path[strlen(other)] == '/')
+            return arena_printf(arena, "%s%s", short_name(arena, other, others), path + strlen(other));
         while (slash > path && strcmp(other, path) != 0 && g_str_has_suffix(other, slash))
             slash = g_strrstr_len(path, slash - path, "/");
     }

@@ -48,6 +48,10 @@ static const char *describe(Arena *arena, const Family *family)
         g_ptr_array_add(phrases, arena_printf(arena, "a row's statements together (%s)", keywords));
     else if (family->most_statements > 1)
         g_ptr_array_add(phrases, arena_printf(arena, "%d statements together (%s)", family->most_statements, keywords));
+    if (list_length(workload->only_included))
+        g_ptr_array_add(phrases,
+                        arena_printf(arena, "no row for the set-up or included %s",
+                                     arena_take(arena, text_enumerate(workload->only_included, KEYWORDS_SHOWN))));
     if (family->analyzes)
         g_ptr_array_add(phrases, "EXPLAIN ANALYZE as written, with the cost of its instruments");
     if (family->session->len && !phrases->len)
@@ -88,12 +92,19 @@ void section_timed(Document *document, const Analysis *analysis)
 void section_making(Document *document, const Analysis *analysis)
 {
     GPtrArray *scripts = arena_list(document->arena);
+    int made = 0, vacuumed = 0;
 
     EACH (Workload, workload, analysis->experiment->matrix->workloads) {
-        if (workload->making)
-            list_add_once(scripts, workload->making);
+        if (!workload->making)
+            continue;
+        list_add_once(scripts, workload->making);
+        made++;
+        vacuumed += workload->vacuum;
     }
     if (scripts->len)
-        document_add(document, PART_PARAGRAPH, "The earlier statements of %s make the data, and were not timed.",
-                     scripts->len > KEYWORDS_SHOWN ? "some scripts" : words_list(document->arena, scripts));
+        document_add(document, PART_PARAGRAPH, "The earlier statements of %s make the data, and were not timed.%s",
+                     scripts->len > KEYWORDS_SHOWN ? "some scripts" : words_list(document->arena, scripts),
+                     vacuumed == made ? " VACUUM ANALYZE followed them."
+                     : vacuumed       ? " VACUUM ANALYZE followed those that leave no dead rows."
+                                      : "");
 }

@@ -68,6 +68,8 @@ static bool find_range(Source *source, const char *name, const char *dots, Chang
     if (!source_resolve(source, dots[2] ? dots + 2 : NULL, &changes->tip, error) ||
         !find_merge_base(source, name, changes->tip.commit, *first ? first : NULL, changes, &commits, error))
         return false;
+    /* The base is the range's first end only if that is an ancestor of the second. */
+    changes->base.label = arena_printf(source->arena, "commit %.12s", changes->base.commit);
     changes->version = arena_printf(source->arena, "%.12s..%.12s", changes->base.commit, changes->tip.commit);
     changes->title =
         arena_printf(source->arena, "the %zu commit%s of %s", commits, plural((gint64)commits), changes->version);

@@ -42,6 +42,29 @@ SELECT expect(current_setting('work_mem'), '9MB'), ';\\q' /* ; */;
     assert "each of 2 queries by itself; not the SET and PREPARE that ran once in each session" in words(mail)
 
 
+def test_a_script_s_data_and_settings_are_those_that_psql_would_have(pgjoust):
+    (pgjoust.folder / "all").mkdir()
+    scripts = {
+        "reset": "SET work_mem = '1GB'; CREATE TABLE t (); RESET work_mem;\n"
+                 "SELECT expect(current_setting('work_mem'), '4MB');",
+        "temporary": "SET temp_buffers = '9MB'; CREATE TEMP TABLE t AS SELECT current_setting('temp_buffers') AS a;\n"
+                     "SELECT expect(a, '9MB') FROM t;",
+        "dead": "CREATE TABLE t AS SELECT generate_series(1, 9999); DELETE FROM t;\n"
+                "SELECT expect(pg_relation_size('t') > 0, true);",
+        "again": "\\set n 1\nSELECT 'CREATE TABLE t (a int)'; \\gexec\nSELECT 7 AS n \\gset\n"
+                 "INSERT INTO t VALUES (:n); \\g\nSELECT expect(sum(a), 14::bigint) FROM t;",
+        "explained": "CREATE TABLE t (a int); EXPLAIN ANALYZE INSERT INTO t VALUES (1);",
+        "helper": "SELECT 1;",
+        "includes": "\\ir helper.sql",
+        "setup": EXPECT + "-- A file that is this long is not put into the mail.\n" * 30,
+    }
+    for name, text in scripts.items():
+        pgjoust.write(f"all/{name}.sql", text)
+    mail = compare(pgjoust, "--setup", "all/setup.sql", "--sql", "all").stdout
+    assert rows(pgjoust) == ["again", "dead", "explained", "includes", "reset", "temporary"]
+    assert "no row for the set-up or included helper and setup" in words(mail) and "all/setup.sql" in mail
+
+
 def test_a_session_runs_once_and_is_not_timed(pgjoust):
     compare(pgjoust, "--session", "CREATE TEMP TABLE once AS SELECT 1 AS a FROM pg_sleep(0.2)", "--sql", "TABLE once")
     [row] = pgjoust.json("report")["comparisons"]
@@ -74,6 +97,8 @@ def test_the_result_behind_explain_analyze_is_compared(pgjoust):
     ("SELECT 1;\n\\i absent.sql\n", 'q.sql:2: \\i finds no file "absent.sql"'),
     ("\\set id random(1, 10)\nSELECT :id;\n", "q.sql:1: this \\set is pgbench's"),
     ("SELECT 5 AS n \\gset\n\\timing on\nSELECT :n;\n", 'q.sql:3: SQL that is timed cannot use variable "n"'),
+    ("\\timing on\nINSERT INTO t VALUES (1);\n\\timing off\nTRUNCATE t;\n", "q.sql:4: \\timing is off"),
+    ("BEGIN;\nDELETE FROM t;\n\\timing on\nTABLE t;\nROLLBACK;\n", "q.sql:2: \\timing is off"),
     ("\\timing on\n", "there is no SQL statement in it"),
     ("\\i q.sql\n", "files include each other"),
 ])

@@ -307,7 +307,7 @@ def test_runs_under_other_settings_are_another_case(pgjoust):
     text = "".join(f"{name}:\n" + session(("SET work_mem = '1MB'", "SET", 0.2), ("TABLE t", COUNTED, 100),
                                           ("SET work_mem = '1GB'", "SET", 0.2), ("TABLE t", COUNTED, large))
                    for name, large in (("master", 90), ("patched", 45)))
-    assert changes(pgjoust, text) == {"SET work_mem = '1MB'": (3, 0), "SET work_mem = '1GB'": (3, -50)}
+    assert changes(pgjoust, text) == {"work_mem=1MB": (3, 0), "work_mem=1GB": (3, -50)}
 
 
 def test_the_time_of_an_error_is_left_out(pgjoust):
@@ -327,8 +327,23 @@ def test_results_that_psql_printed_are_not_its_timing(pgjoust):
     ("variant=master clients=8 tps=1000\nvariant=patched clients=8 tps=1200\n", [20]),
     ("work_mem=4MB jit=off\nmaster: rows=10, time=8.0 ms\npatched: rows=10, time=6.0 ms\n", [-25]),
     ("clients=4 master=100 patched=90\nclients=8 master=200 patched=220\n", [-10, 10]),
+    ("build=master time=1.5s\nbuild=patched time=3s\nbuild=patched time=3000 msec (retry 2)\n", [100]),
     ("clients=8 scale=100\nmaster: 1000, 1001\npatched: 1100, 1101\n", [10]),
 ])
 def test_names_and_values_in_each_line(pgjoust, lines, expected):
     report = pgjoust.json("analyze", pgjoust.write("log.txt", lines))
     assert [round(row["change_pct"]) for row in report["comparisons"]] == expected
+
+
+def test_a_unit_that_is_not_known_is_refused(pgjoust):
+    text = "build=master time=59.1 s\nbuild=patched time=1.5 min\n"
+    assert "1.5 min" in pgjoust("analyze", pgjoust.write("log.txt", text), status=2).stderr
+
+
+@pytest.mark.parametrize("flags, heading", [([], "QUERY PLAN | "), (["--metric", "planning_time"], " ")])
+def test_repeated_explain_analyze(pgjoust, flags, heading):
+    text = "".join(f"{name}:\n" + "".join(
+        f"{heading}Result  (cost=0.00..0.01 rows=1 width=4) (actual time=0.001..0.001 rows=1 loops=1)\n"
+        f"{heading}Planning Time: {planning + run / 1000:.3f} ms\n{heading}Execution Time: {ms:.3f} ms\n\n"
+        "Time: 9.999 ms\n" for run in range(3)) for name, planning, ms in (("master", 2, 5), ("patched", 3, 0.01)))
+    assert list(changes(pgjoust, text, *flags).values()) == [(3, 50 if flags else -100)]
