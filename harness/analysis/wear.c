@@ -16,25 +16,30 @@ static bool falls_steeply(const Trial *trial)
            trial_probe(trial, "first_ms") < STEEP_FALL * trial->values[METRIC_TIME];
 }
 
-/* Any one trial may be disturbed, so it must hold in three of four. */
-static bool mostly(const TrialIndex *index, const Cell *cell, const Variant *variant, bool (*holds)(const Trial *))
+/* Any one trial may be disturbed, so a sign must show in this part of them. */
+#define MOSTLY 0.75
+
+static double share(const TrialIndex *index, const Cell *cell, const Variant *variant, bool (*holds)(const Trial *))
 {
     const GPtrArray *trials = trial_index_get(index, cell, variant);
-    guint count = 0;
+    double count = 0;
 
     EACH (Trial, trial, trials)
         count += holds(trial);
-    return count > 0 && 4 * count >= 3 * trials->len;
+    return count / MAX(list_length(trials), 1);
 }
 
 bool wear_used_up(const TrialIndex *index, const Comparison *row)
 {
-    return mostly(index, row->cell, row->baseline, execution_result_left_nothing) ||
-           mostly(index, row->cell, row->variant, execution_result_left_nothing);
+    return share(index, row->cell, row->baseline, execution_result_left_nothing) >= MOSTLY ||
+           share(index, row->cell, row->variant, execution_result_left_nothing) >= MOSTLY;
 }
 
+/* The sides count together, so that one disturbed trial of three does not hide it. */
 bool wear_slows_down(const TrialIndex *index, const Comparison *row)
 {
-    return row->n > 1 && mostly(index, row->cell, row->baseline, falls_steeply) &&
-           mostly(index, row->cell, row->variant, falls_steeply);
+    double baseline = share(index, row->cell, row->baseline, falls_steeply);
+    double variant = share(index, row->cell, row->variant, falls_steeply);
+
+    return row->n > 1 && fmin(baseline, variant) > 0.5 && (baseline + variant) / 2 >= MOSTLY;
 }

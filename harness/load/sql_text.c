@@ -262,3 +262,10 @@ GPtrArray *sql_split(Arena *arena, const char *origin, const char *sql, const GP
     end_statement(&splitter);
     return splitter.statements;
 }
+
+const char *sql_error_hint(const char *message)
+{
+    return strstr(message, "\u00a0")
+               ? "\nhint: The SQL has no-break spaces, as text from a web page does. Replace them with plain ones."
+               : "";
+}

@@ -43,3 +43,6 @@ bool sql_is_blank(const char *token);
 
 /* Whether it is a comment that a planner's extension reads, and so belongs to the statement that follows. */
 bool sql_is_hint(const char *token);
+
+/* A hint to append to a server's error, if that quotes characters which cannot be seen; otherwise "". */
+const char *sql_error_hint(const char *message);

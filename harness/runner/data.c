@@ -7,6 +7,7 @@
 #include "harness/base/units.h"
 #include "harness/load/load.h"
 #include "harness/load/setup.h"
+#include "harness/load/sql_text.h"
 #include "harness/load/trial_result.h"
 #include "harness/load/work_settings.h"
 #include "harness/matrix/variables.h"
@@ -146,8 +147,9 @@ static bool refuse_setup(const Workload *workload, const Variant *maker, const L
         part->file->path && line ? g_strdup_printf("%s:%d", part->file->path, line) : g_strdup(part->file->origin);
     g_autofree char *where = line ? g_strdup_printf(", in the statement that ends on line %d", line) : g_strdup("");
 
-    return error_at(error, place, "variant \"%s\" could not make the data of workload \"%s\", at step \"setup\"%s\n%s",
-                    maker->name, workload->name, where, rest + (line ? strspn(rest, ": ") : 0));
+    return error_at(error, place,
+                    "variant \"%s\" could not make the data of workload \"%s\", at step \"setup\"%s\n%s%s", maker->name,
+                    workload->name, where, rest + (line ? strspn(rest, ": ") : 0), sql_error_hint(rest));
 }
 
 static bool make_data(Worker *worker, const Cell *cell, const Variant *maker, const DataRequest *request,

@@ -24,7 +24,7 @@ static bool refuse(Arena *arena, const Load *load, const Variant *variant, const
                    GError **error)
 {
     const Workload *workload = load->workload;
-    const char *origin, *hint = "";
+    const char *origin, *hint = sql_error_hint(or_empty(trial->error));
 
     actions_failure(arena, load, side->failure, &origin);
     if (trial->status != TRIAL_ABORTED)

@@ -136,14 +136,15 @@ static const char *with_trend(double last_third, double tps)
     return g_intern_string(opening(experiment));
 }
 
+/* The very first trial was disturbed. */
 static const char *with_first_execution(double ms)
 {
-    g_autoptr(Experiment) experiment = fixture_experiment(TWO "clients: [1]\nblocks: 4");
+    g_autoptr(Experiment) experiment = fixture_experiment(TWO "clients: [1]\nblocks: 3");
 
-    fixture_measure(experiment, 4, (double[]){100, 100}, 1e-3, 1);
+    fixture_measure(experiment, 3, (double[]){100, 100}, 1e-3, 1);
     EACH (Trial, trial, experiment->trials) {
         trial->values[METRIC_TIME] = 10;
-        fixture_probe(trial, "first_ms", ms);
+        fixture_probe(trial, "first_ms", trial == list_at(experiment->trials, 0) ? 30 : ms);
     }
     return g_intern_string(opening(experiment));
 }

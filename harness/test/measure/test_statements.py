@@ -138,6 +138,7 @@ def test_the_commands_before_a_command_make_its_input_and_are_not_timed(pgjoust)
     (["--sql", "query.sql", "--timed", "together"],
      r'query\.sql:4: .*\n +ERROR:  column "é" does not exist\n +LINE 4:   é FROM pg_class\n {14}\^'),
     (["--sql", "SELECT 1", "--setup", "SELECT 1;\nSELECT 1 +;"], r"--setup: .* line 2\n +ERROR:  syntax error"),
+    (["--sql", "SELECT\u00a01", "--setup", "SELECT\u00a01"], "hint: The SQL has no-break spaces"),
     (["--sql", "CREATE TABLE t ()"], r"already exists\n(.*\n)*.*--reset"),
     (["--sql", "SELECT 1", "--reset", "DROP TABLE misspelt"], r'--reset: .*\n.*table "misspelt" does not exist'),
     (["--sql", "COPY t FROM STDIN", "--setup", "CREATE TABLE t (a int)"], "the script has no rows for it"),
