@@ -59,7 +59,10 @@ static const char *short_sql(Arena *arena, const Matrix *matrix, const char *pat
     return NULL;
 }
 
-/* A suite's rows are named after its files, so those stay. A script that names other files stays beside them. */
+/*
+ * A suite's rows are named after its files, so those stay. So does a set-up in the suite's folder, which would
+ * otherwise get a row. A script that names other files stays beside them.
+ */
 static void put_sql(Arena *arena, const Matrix *matrix, Node *workload)
 {
     const GPtrArray *statements = scalars_of(arena, node_get(workload, "statement"));
@@ -70,8 +73,9 @@ static void put_sql(Arena *arena, const Matrix *matrix, Node *workload)
 
         EACH (Node, node, is_suite ? NULL : scalars_of(arena, node_get(workload, sql_keys[i]))) {
             const char *text = short_sql(arena, matrix, node->text);
+            g_autofree char *folder = g_path_get_dirname(node->text);
 
-            node->text = text ? text : node->text;
+            node->text = text && !node_has_text(workload, folder) ? text : node->text;
         }
     }
     if (timed && !node_get(workload, "library")) {

@@ -56,7 +56,7 @@ def test_a_script_s_data_and_settings_are_those_that_psql_would_have(pgjoust):
         "explained": "CREATE TABLE t (a int); EXPLAIN ANALYZE INSERT INTO t VALUES (1);",
         "helper": "SELECT 1;",
         "includes": "\\ir helper.sql",
-        "setup": EXPECT + "-- A file that is this long is not put into the mail.\n" * 30,
+        "setup": EXPECT,
     }
     for name, text in scripts.items():
         pgjoust.write(f"all/{name}.sql", text)
