@@ -15,10 +15,9 @@ typedef struct {
     size_t offset;
 } Key;
 
-#define KEY(Struct, member)                                                                                            \
-    {                                                                                                                  \
-#member, offsetof(Struct, member)                                                                              \
-    }
+// clang-format off
+#define KEY(Struct, member) {#member, offsetof(Struct, member)}
+// clang-format on
 
 static const Key numbers[] = {KEY(SearchFinding, changed_lines),  KEY(SearchFinding, run_lines),
                               KEY(SearchFinding, compared_lines), KEY(SearchFinding, untimed),

@@ -196,7 +196,7 @@ static const Build *record_build(Worker *worker, const Variant *variant, const B
     if (!failure && latest && g_strcmp0(latest->key, result->key) == 0 &&
         g_strcmp0(latest->install_sha256, result->install_sha256) == 0)
         return latest;
-    if (!failure && latest && latest->key && variant->spec->installed && strcmp(latest->key, result->key) != 0) {
+    if (!failure && latest && latest->key && variant->spec->installed && g_strcmp0(latest->key, result->key) != 0) {
         error_set(error, ERROR_FAILED,
                   "the files in %s have changed since variant \"%s\" was first measured\nhint: Start a new experiment.",
                   variant->spec->installed, variant->name);

@@ -59,9 +59,9 @@ void *__wrap_g_async_queue_pop(GAsyncQueue *queue)
     return item;
 }
 
-/* What GLib does inside, under locks that are not wrapped, is not checked. */
+/* What GLib does inside, under locks that are not wrapped, is not checked. Nor are OpenSSL 3.5's lock-free tables. */
 const char *__tsan_default_suppressions(void)
 {
-    return "called_from_lib:libglib-2.0.so\n";
+    return "called_from_lib:libglib-2.0.so\ncalled_from_lib:libcrypto.so\n";
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

@@ -1,5 +1,6 @@
 #include "harness/agent/os/beneath.h"
 
+#include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -91,6 +92,14 @@ static bool move_to_top(Removal *removal, int parent, const char *name)
     return true;
 }
 
+static int descriptor_of(DIR *folder)
+{
+    int descriptor = dirfd(folder);
+
+    assert(descriptor >= 0);
+    return descriptor;
+}
+
 static bool remove_contents(Removal *removal, DIR *folder, int level);
 
 static bool remove_entry(Removal *removal, int parent, const char *name, int level)
@@ -112,7 +121,7 @@ static bool remove_entry(Removal *removal, int parent, const char *name, int lev
 static bool remove_contents(Removal *removal, DIR *folder, int level)
 {
     for (const char *name; (name = next_name(folder));) {
-        if (!remove_entry(removal, dirfd(folder), name, level))
+        if (!remove_entry(removal, descriptor_of(folder), name, level))
             return false;
     }
     return true;
@@ -175,7 +184,7 @@ static void add_entry(FolderSize *size, int parent, const char *name, int level)
         return;
     }
     for (const char *child; (child = next_name(folder));)
-        add_entry(size, dirfd(folder), child, level + 1);
+        add_entry(size, descriptor_of(folder), child, level + 1);
     closedir(folder);
 }
 

@@ -76,7 +76,7 @@ bool door_take(Door *door, const Message *message, Fault *fault)
                         message_get_int(message, "executable", 0) ? 0755 : 0644);
 
         door->file = file > 0 ? file : 0;
-        return file > 0 || explain_failure(door, fault);
+        return file >= 0 || explain_failure(door, fault);
     }
     if (strcmp(kind, "link") != 0 || !door->takes_links)
         return refuse(door, "a link, such as a tablespace's, where none may be", fault);

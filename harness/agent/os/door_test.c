@@ -109,6 +109,7 @@ static void test_beneath(Place *place, const void *unused)
     int folder = open(inside, O_RDONLY | O_CLOEXEC);
 
     (void)unused;
+    g_assert(folder >= 0);
     g_assert_true(symlinkat(place->top, folder, "up") == 0 && symlinkat("../secret", folder, "link") == 0 &&
                   mkfifoat(folder, "pipe", 0600) == 0);
     for (const char *const *name = ARGV("up/secret", "link", "pipe", "../secret"); *name; name++)

@@ -124,7 +124,8 @@ def test_no_same_beside_an_error_or_a_wait_that_counts_do_not_show(pgjoust, serv
     assert "patched gives an error for SQL that master runs" in mail and 'The error is "nope".' in mail
     assert rows and "same" not in rows.values()
     feature = {S_LOCK: server.read().replace("refused = 1;", "spin(1);"), f"{TESTS}/sql/a.sql": "SELECT 'seldom';"}
-    said = " ".join(pgjoust("reach", server.patch(feature), "--repo", server, "--key", "candidates=shapes").stdout.split())
+    done = pgjoust("reach", server.patch(feature), "--repo", server, "--key", "candidates=shapes")
+    said = " ".join(done.stdout.split())
     assert "0 of them in SQL that the base can run too" in said and "give SQL that both sides can run" in said
     own = pgjoust("reach", server.patch(feature), "--repo", server, "--sql", "SELECT 'seldom'").stdout
     assert own.startswith("1 of 1 workload runs code that the patch changes")
