@@ -133,7 +133,7 @@ bool folder_clear(const char *path, Fault *fault)
 
     if (!folder)
         return errno == ENOENT || fault_errno(fault, "could not open %s", path);
-    Removal removal = {.top = dirfd(folder)};
+    Removal removal = {.top = descriptor_of(folder)};
     bool ok = true;
 
     for (unsigned long before = 1; ok && before != removal.moved; rewinddir(folder)) {
