@@ -9,7 +9,7 @@ import time
 
 from conftest import Pgjoust, open_folder
 
-ROWS = 100_000
+ROWS = 280_000
 
 
 def compare(pgjoust: Pgjoust, size: int) -> float:
