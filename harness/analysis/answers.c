@@ -8,8 +8,9 @@
 #include "harness/load/action.h"
 #include "harness/load/answer_text.h"
 
-/* What gives other values each time that a set-up is run. pgjoust seeds random(). */
 #define OWN_INDEX "\\bINDEX\\b[^;]*\\bUSING\\s+(?!(btree|hash|gin|gist|spgist|brin)\\b)"
+
+/* What gives other values each time that a set-up is run. pgjoust seeds random(). */
 #define UNSEEDED                                                                                                       \
     "\\b(uuid\\w*|gen_random\\w+|now|\\w*timestamp|timeofday)\\s*\\(\\s*\\)|\\bcurrent_(date|time\\w*)\\b|'now'"
 

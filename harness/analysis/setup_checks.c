@@ -105,7 +105,7 @@ static void check_own_data(Findings *findings)
 static void check_scale(Findings *findings)
 {
     EACH (Cell, cell, findings->analysis->cells) {
-        const Workload *workload = matrix_workload(findings->experiment->matrix, cell->workload);
+        const Workload *workload = experiment_workload(findings->experiment, cell);
 
         if (workload && workload_uses(workload, "tpcb-like") && cell->clients > cell->scale)
             findings_add(findings, "%s at scale %d", analysis_place(findings->analysis, cell, true), cell->scale);

@@ -10,21 +10,20 @@ typedef struct {
     double baseline, variant;
 } Sums;
 
-static const Block *block_of(const Analysis *analysis, const Trial *trial)
-{
-    return list_at(analysis->experiment->blocks, trial->block);
-}
-
 static void add_row(const Analysis *analysis, const Comparison *row, GArray *sums)
 {
     EACH (Trial, base, trial_index_get(analysis->index, row->cell, row->baseline)) {
-        const Block *block = block_of(analysis, base);
+        const Block *block = list_at(analysis->experiment->blocks, base->block);
+        double before = trial_log_metric(base, &row->metric);
 
+        if (!trial_index_is_judged(analysis->index, block))
+            continue;
         EACH (Trial, other, trial_index_get(analysis->index, row->cell, row->variant)) {
-            double before = trial_log_metric(base, &row->metric), after = trial_log_metric(other, &row->metric);
+            if (other->block != base->block)
+                continue;
+            double after = trial_log_metric(other, &row->metric);
 
-            if (other->block != base->block || !isfinite(before + after) ||
-                !trial_index_is_judged(analysis->index, block))
+            if (!isfinite(before + after))
                 continue;
             g_array_set_size(sums, MAX(sums->len, (guint)block->number + 1));
             Sums *sum = &g_array_index(sums, Sums, block->number);

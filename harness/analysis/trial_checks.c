@@ -136,7 +136,7 @@ static void check_autovacuum(Findings *findings)
 static void check_buffers(Findings *findings)
 {
     EACH (Cell, cell, findings->analysis->cells) {
-        const Workload *workload = matrix_workload(findings->experiment->matrix, cell->workload);
+        const Workload *workload = experiment_workload(findings->experiment, cell);
         Tally found = tally(findings, cell, "data_per_buffers", 1);
 
         if (workload && workload->exceeds_buffers && found.above < found.trials)

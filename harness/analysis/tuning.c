@@ -128,7 +128,7 @@ static void fit_groups(const Experiment *experiment, const GPtrArray *cells, Tun
     int fit = TUNER_MAX_GROUP;
 
     EACH (Cell, cell, cells) {
-        const Workload *workload = matrix_workload(experiment->matrix, cell->workload);
+        const Workload *workload = experiment_workload(experiment, cell);
         const Machine *machine = experiment_machine(experiment, cell->host);
 
         if (experiment->matrix->turns != SWITCH_OFF && machine && workload && !load_why_self_timed(workload))

@@ -18,7 +18,7 @@ static const char *next_line(const char *at)
     return at + (*at == '\n');
 }
 
-static const char *between(Arena *arena, const char *start, const char *end)
+static char *between(Arena *arena, const char *start, const char *end)
 {
     return arena_take(arena, g_strndup(start, (gsize)(end - start)));
 }
@@ -74,7 +74,7 @@ static void take_command(Arena *arena, PsqlReader *reader, PsqlItem *item)
     while (*name != ';' && *end && *end != '\n' && *end != '\\')
         end = strchr("'\"`", *end) ? quoted_end(end) : end + 1;
     item->end = end;
-    item->arguments = g_strstrip(arena_take(arena, g_strndup(arguments, (gsize)(end - arguments))));
+    item->arguments = g_strstrip(between(arena, arguments, end));
     if (psql_is(item, "copy"))
         find_rows(arena, reader, item, between(arena, name, end));
     advance(reader, end + (g_str_has_prefix(end, "\\\\") ? 2 : 0));

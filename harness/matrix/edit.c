@@ -90,7 +90,7 @@ void matrix_keep_workloads(Arena *arena, Node *document, const GPtrArray *names)
 
 void matrix_keep_cell(Arena *arena, Node *document, const Experiment *experiment, const Cell *cell)
 {
-    const Workload *spec = matrix_workload(experiment->matrix, cell->workload);
+    const Workload *spec = experiment_workload(experiment, cell);
     Node *workload = keep_only(node_get(document, "workloads"), spec->family);
 
     keep_only(node_get(document, "hosts"), cell->host);

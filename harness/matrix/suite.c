@@ -17,7 +17,7 @@ static const char *stem_of(Arena *arena, const InputFile *file, const char *fall
     return arena_take(arena, g_strdelimit(text_printable(name), "\n\t", ' '));
 }
 
-/* `taken` counts the uses of each name. */
+/* `taken` has the names so far. */
 static const char *name_row(const SqlReading *reading, const InputFile *file, const ScriptRow *row, bool alone,
                             GHashTable *taken)
 {

@@ -42,7 +42,7 @@ static bool consider(KnownNoise *known, const Experiment *calibration, const GPt
         return false;
     EACH (CellNoise, noise, noises) {
         if (is_at(calibration, noise->cell, known->host) &&
-            same_load(matrix_workload(calibration->matrix, noise->cell->workload), known->workload) &&
+            same_load(experiment_workload(calibration, noise->cell), known->workload) &&
             (!known->cell || noise->noise > known->cell->noise)) {
             known->calibration = calibration;
             known->cell = noise;

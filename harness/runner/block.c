@@ -44,7 +44,7 @@ static bool store_trial(Attempt *attempt, const Variant *variant, const SideResu
 {
     Worker *worker = attempt->worker;
     g_autoptr(Arena) arena = arena_new();
-    const Workload *workload = matrix_workload(attempt->experiment->matrix, attempt->cell->workload);
+    const Workload *workload = experiment_workload(attempt->experiment, attempt->cell);
     TrialResult parsed = trial_result_read(arena, workload_for(arena, workload, variant->spec), side, &attempt->order);
     Trial *trial = &parsed.trial;
     WITH_LOCK(worker->run);

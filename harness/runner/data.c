@@ -197,7 +197,7 @@ static bool ensure_data(Worker *worker, const Cell *cell, const Variant *maker, 
     const Variant *baseline = list_at(experiment->variants, 0);
     bool own = experiment->matrix->data == DATA_OWN;
     g_autoptr(Arena) arena = arena_new();
-    DataRequest request = describe_contents(arena, matrix_workload(experiment->matrix, cell->workload), cell);
+    DataRequest request = describe_contents(arena, experiment_workload(experiment, cell), cell);
     const GPtrArray *settings = settings_of(arena, worker, cell, maker);
     const char *usual = arena_take(
         arena, data_key(worker, &request, baseline, settings_of(arena, worker, cell, baseline), own, (Trust){0}));

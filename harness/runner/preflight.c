@@ -182,7 +182,7 @@ bool preflight_matrix(const Matrix *matrix, const GPtrArray *facts, GError **err
 
 static bool check_connections(const Experiment *experiment, const Cell *cell, GError **error)
 {
-    const Workload *workload = matrix_workload(experiment->matrix, cell->workload);
+    const Workload *workload = experiment_workload(experiment, cell);
     int needed = cell->clients + workload->background.clients + SPARE_CONNECTIONS;
     g_autoptr(Arena) arena = arena_new();
 

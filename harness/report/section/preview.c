@@ -174,7 +174,7 @@ static void add_data(Document *document, const Experiment *experiment, const Mac
     const char *last = NULL;
 
     EACH (Cell, cell, experiment->cells) {
-        const Workload *workload = matrix_workload(experiment->matrix, cell->workload);
+        const Workload *workload = experiment_workload(experiment, cell);
         double size = load_data_mb(workload, cell);
 
         if (cell->host != machine->host || cell->workload == last)
