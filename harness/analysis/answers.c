@@ -96,7 +96,7 @@ static TrialAnswers *index_answers(Arena *arena, const AnswersResult *all)
     TrialAnswers *trial = ARENA_NEW(arena, TrialAnswers, 1);
 
     trial->all = all;
-    trial->samples = arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    trial->samples = arena_map(arena);
     for (size_t i = 0; i < all->answers.count; i++) {
         const AnswerResult *result = &all->answers.items[i];
         const char *key = key_of(arena, result->source, result);

@@ -76,7 +76,7 @@ static void add_piece(Moves *moves, FunctionCost *anchor, Piece piece)
             return;
         }
     }
-    g_ptr_array_add(pieces, arena_own(moves->arena, g_memdup2(&piece, sizeof piece), g_free));
+    g_ptr_array_add(pieces, ARENA_COPY(moves->arena, piece));
 }
 
 /* Gives the piece to `at`, or shares it out among that one's callers if only one side has it. */

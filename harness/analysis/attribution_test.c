@@ -72,11 +72,6 @@ static const struct {
     {"a gain", "m/f=100 m/f/g=900", "m/f=110 m/f/g=200", "*f", "f+10 g-700", "f g"},
 };
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void test_cases(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -94,7 +89,7 @@ static void test_cases(void)
         }
         EACH (FunctionCost, function, costs_causes(arena, costs))
             g_ptr_array_add(causes, (void *)function->name);
-        g_ptr_array_sort(nets, by_text);
+        list_sort_texts(nets);
         g_assert_cmpstr(arena_take(arena, text_join(nets, " ")), ==, cases[i].nets);
         g_assert_cmpstr(arena_take(arena, text_join(causes, " ")), ==, cases[i].causes);
     }

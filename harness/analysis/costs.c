@@ -10,10 +10,7 @@ static Costs *costs_new(Arena *arena, bool counted)
 {
     Costs *costs = ARENA_NEW(arena, Costs, 1);
 
-    *costs = (Costs){
-        .counted = counted,
-        .functions = arena_list(arena),
-        .by_name = arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref)};
+    *costs = (Costs){.counted = counted, .functions = arena_list(arena), .by_name = arena_map(arena)};
     return costs;
 }
 

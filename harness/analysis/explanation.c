@@ -119,7 +119,7 @@ static void add_costs(const Analysis *analysis, Explanation *explanation)
 
 static void add_other(Arena *arena, GPtrArray *others, OtherCause cause)
 {
-    g_ptr_array_add(others, arena_own(arena, g_memdup2(&cause, sizeof cause), g_free));
+    g_ptr_array_add(others, ARENA_COPY(arena, cause));
 }
 
 static double metric_figure(const Trial *trial, const void *metric)

@@ -63,6 +63,17 @@ GPtrArray *arena_list(Arena *arena)
     return arena_own(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
 }
 
+GHashTable *arena_map(Arena *arena)
+{
+    return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+}
+
+GHashTable *arena_index(Arena *arena)
+{
+    return arena_own(arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     (GDestroyNotify)g_hash_table_unref);
+}
+
 int list_length(const GPtrArray *list)
 {
     return list ? (int)list->len : 0;
@@ -72,6 +83,28 @@ void *list_at(const GPtrArray *list, int i)
 {
     g_assert(i >= 0 && i < list_length(list));
     return list->pdata[i];
+}
+
+void *list_last(const GPtrArray *list)
+{
+    return list_length(list) ? list->pdata[list->len - 1] : NULL;
+}
+
+int list_place(const GPtrArray *list, const void *item)
+{
+    guint place;
+
+    return g_ptr_array_find((GPtrArray *)list, item, &place) ? (int)place : -1;
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+    return g_strcmp0(*(char *const *)a, *(char *const *)b);
+}
+
+void list_sort_texts(GPtrArray *list)
+{
+    g_ptr_array_sort(list, by_bytes);
 }
 
 void *list_next(const GPtrArray *list, int *position)

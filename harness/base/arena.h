@@ -16,12 +16,19 @@ void *arena_own(Arena *arena, void *thing, GDestroyNotify destroy);
 /* Zeroed. */
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_own((arena), g_new0(Type, (gsize)(count)), g_free))
 
+/* A shallow copy of a variable. */
+#define ARENA_COPY(arena, variable) arena_own((arena), g_memdup2(&(variable), sizeof(variable)), g_free)
+
 /* Takes a string from GLib. */
 char *arena_take(Arena *arena, char *text);
 char *arena_copy(Arena *arena, const char *text);
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 GPtrArray *arena_list(Arena *arena);
 GPtrArray *arena_list_of(Arena *arena, const void *item);
+
+/* Hash tables whose keys are strings. The first borrows its keys, and the second frees them. */
+GHashTable *arena_map(Arena *arena);
+GHashTable *arena_index(Arena *arena);
 
 /* Where EACH is. */
 typedef struct {
@@ -42,6 +49,15 @@ void *list_next(const GPtrArray *list, int *position);
 /* Element i, which must exist. */
 void *list_at(const GPtrArray *list, int i);
 int list_length(const GPtrArray *list);
+
+/* NULL if the list is empty. */
+void *list_last(const GPtrArray *list);
+
+/* Where this very item is, or -1. */
+int list_place(const GPtrArray *list, const void *item);
+
+/* Sorts a list of strings by their bytes. */
+void list_sort_texts(GPtrArray *list);
 
 /* Whether a list of strings has this one. */
 bool list_contains(const GPtrArray *list, const char *text);

@@ -70,11 +70,6 @@ char *files_read_text(const char *path, GError **error)
     return text;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *files_list(Arena *arena, const char *path, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -88,7 +83,7 @@ GPtrArray *files_list(Arena *arena, const char *path, GError **error)
         if (*name != '.' && !g_str_has_suffix(name, "~"))
             g_ptr_array_add(names, arena_copy(arena, name));
     }
-    g_ptr_array_sort(names, by_name);
+    list_sort_texts(names);
     return names;
 }
 

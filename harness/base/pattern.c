@@ -3,6 +3,8 @@
 GRegex *pattern_compile(const char *pattern)
 {
     static GHashTable *compiled;
+    static GMutex lock;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
     compiled = compiled ? compiled : g_hash_table_new(NULL, NULL);
     if (!g_hash_table_contains(compiled, pattern))

@@ -12,6 +12,9 @@ GRegex *pattern_compile(const char *pattern);
 /* The text must be valid UTF-8. */
 bool pattern_matches(const char *pattern, const char *text);
 
-/* These are for the caller to free: the first group, or NULL if nothing matches; and the text without any match. */
+/*
+ * These are for the caller to free: the first group, or NULL if nothing matches; and the text without any match.
+ * The second is for short texts, since GLib checks the rest of the text's UTF-8 again at each match.
+ */
 char *pattern_capture(const char *pattern, const char *text);
 char *pattern_remove(const char *pattern, const char *text);

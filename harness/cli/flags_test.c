@@ -91,7 +91,7 @@ static const char *repeat_command(Arena *arena, const Design *design)
     Document *document = document_new(arena);
 
     section_repeat(document, &(Analysis){.experiment = &experiment});
-    return ((const Part *)list_at(document->parts, list_length(document->parts) - 1))->text;
+    return ((const Part *)list_last(document->parts))->text;
 }
 
 static const char *unseeded_yaml(Arena *arena, const Design *design)

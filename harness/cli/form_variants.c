@@ -107,7 +107,7 @@ bool form_put_variants(const Form *form, GError **error)
     EACH (Flag, flag, form_given(form, FLAG_OF_VARIANT, "*"))
         matrix_put(form->arena, patched, flag->key, form_value(form, flag));
     if (prefixes->len && !form_compares_extension(form))
-        put_in(form, patched, "installed", "installed", list_at(prefixes, list_length(prefixes) - 1));
+        put_in(form, patched, "installed", "installed", list_last(prefixes));
     /* Without a change, tune searches the base itself. */
     bool alone = form->design->kind == KIND_TUNE && !names_changes(form) && prefixes->len < 2;
 

@@ -228,7 +228,7 @@ History *history_load(Arena *arena, Store *store, const char *watch, int limit, 
 
 const Night *history_last_night(const History *history)
 {
-    return history->nights->len ? list_at(history->nights, list_length(history->nights) - 1) : NULL;
+    return list_last(history->nights);
 }
 
 const char *history_place(Arena *arena, const Cell *cell)

@@ -56,11 +56,6 @@ static const char *fact_of(Arena *arena, const Experiment *night, const Machine 
     return machine_fact(machine, name);
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* A pool's machines may differ, and answer in any order. */
 static void mark_host(const Marker *marker, const Experiment *night, const char *host)
 {
@@ -75,7 +70,7 @@ static void mark_host(const Marker *marker, const Experiment *night, const char 
             if (strcmp(machine->host, host) == 0 && !list_contains(values, value))
                 g_ptr_array_add(values, (void *)value);
         }
-        g_ptr_array_sort(values, by_text);
+        list_sort_texts(values);
         const char *now = arena_take(scratch, text_join(values, " and "));
         const char *old = values->len ? replace(marker, host, marked_facts[i].fact, now) : NULL;
 

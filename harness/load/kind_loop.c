@@ -249,7 +249,7 @@ static void add_actions(const Actions *actions, const Load *load)
     run.transactions = MIN(FIRST_TRANSACTIONS, load->transactions);
     load->workload->driver->add_work(actions, &run, LIST_OPENING);
     load->workload->driver->add_work(actions, &run, LIST_TIMED);
-    ((Action *)list_at(actions->all, list_length(actions->all) - 1))->deducted = true;
+    ((Action *)list_last(actions->all))->deducted = true;
     run.transactions += load->transactions;
     load->workload->driver->add_work(actions, &run, LIST_TIMED);
 }

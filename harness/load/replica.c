@@ -168,7 +168,7 @@ void replica_add_reading(const Actions *actions, const Workload *workload)
     if (workload_streams(workload)) {
         add_section(actions, LIST_TABLES, workload, "mark the end");
         /* The section's last statement is the one that waits. */
-        ((Action *)list_at(actions->all, list_length(actions->all) - 1))->verb = VERB_AWAIT;
+        ((Action *)list_last(actions->all))->verb = VERB_AWAIT;
     }
     actions_add(actions, LIST_TABLES, VERB_READ, "replica");
 }

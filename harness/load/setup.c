@@ -47,7 +47,7 @@ static bool check_setting(Arena *arena, const Matrix *matrix, const Workload *wo
 {
     const char *text = sql_without_comments(arena, or_empty(input_text(arena, workload->setup)));
     const GPtrArray *sets = sql_find_sets(arena, text, name, false);
-    int line = sets->len ? ((SqlSet *)list_at(sets, list_length(sets) - 1))->line : 0;
+    int line = sets->len ? ((SqlSet *)list_last(sets))->line : 0;
     const char *place = input_place(arena, workload->setup, line);
     const char *given = variant_setting(matrix, workload, list_at(matrix->variants, 0), name);
     bool varied = list_contains(workload->varied_settings, name);

@@ -37,7 +37,7 @@ static void open_level(GPtrArray *levels)
 
 static Level *innermost(const GPtrArray *levels)
 {
-    return list_at(levels, list_length(levels) - 1);
+    return list_last(levels);
 }
 
 /* Appends the innermost query to `out`, widened, and notes its cut in the shape. */

@@ -36,7 +36,7 @@ bool expand_ablation(const Binder *binder, Matrix *matrix, GError **error)
     if (!matrix->ablate)
         return true;
     const VariantSpec *base = list_at(matrix->variants, 0);
-    const VariantSpec *series = matrix->series = list_at(matrix->variants, list_length(matrix->variants) - 1);
+    const VariantSpec *series = matrix->series = list_last(matrix->variants);
     g_autofree char *ours = pairs_format(series->settings, " "), *theirs = pairs_format(base->settings, " ");
     int parts = list_length(series->patches);
 

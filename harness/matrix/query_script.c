@@ -219,7 +219,7 @@ static bool only_shows(const PsqlItem *item)
 /* With nothing pending, a command that sends takes the statement before it. */
 static ScriptStep *previous_step(const Interpreter *psql)
 {
-    return psql->steps->len && !psql->pending->len ? list_at(psql->steps, list_length(psql->steps) - 1) : NULL;
+    return psql->steps->len && !psql->pending->len ? list_last(psql->steps) : NULL;
 }
 
 /* The server gives these variables new values, which only a set-up's psql learns. */

@@ -248,8 +248,7 @@ bool expand_suites(const Binder *binder, Matrix *matrix, GError **error)
             g_ptr_array_add(expanded, workload_of_row(arena, matrix, workload, row));
     }
     matrix->workloads = expanded;
-    matrix->workloads_by_name =
-        arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    matrix->workloads_by_name = arena_map(arena);
     EACH (Workload, workload, expanded) {
         if (!g_hash_table_insert(matrix->workloads_by_name, (void *)workload->name, workload) && !binder->stored)
             return error_at(error, workload->origin,

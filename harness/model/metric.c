@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
+
 #define NAME(constant, name, ...) name,
 #define INFO(constant, name, ...) {__VA_ARGS__},
 
@@ -51,4 +53,16 @@ double metric_latency(double printed, double step, double counted)
 bool metric_failures_are_few(double transactions, double failed)
 {
     return failed <= 0.001 * transactions;
+}
+
+Metric metric_parse(const char *name, GError **error)
+{
+    g_autofree char *names = g_strjoinv(", ", (char **)metric_names);
+    Metric metric = metric_find(name);
+
+    if (metric == N_METRICS)
+        error_at(error, "--metric",
+                 "there is no metric \"%s\"\ndetail: The metrics are %s.\nhint: The nearest is \"%s\".", name, names,
+                 text_nearest(name, metric_names));
+    return metric;
 }

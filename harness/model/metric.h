@@ -1,7 +1,7 @@
 /* What is measured in a trial. Every metric is positive, so that a change in it is a ratio. */
 #pragma once
 
-#include <stdbool.h>
+#include "harness/base/error.h"
 
 /* What a trial needs, besides the driver's summary, to give a metric. */
 typedef enum {
@@ -107,3 +107,6 @@ bool metric_is_time(Metric metric);
 
 /* N_METRICS if there is none of that name. */
 Metric metric_find(const char *name);
+
+/* The same for a name that a user typed, with ERROR_INPUT if there is none. */
+Metric metric_parse(const char *name, GError **error);

@@ -80,7 +80,7 @@ int extend_cells(Experiment *experiment, const ExtendRequest *request, GError **
         if (cost <= 0 || cell_is_settled(index, cell, &plan))
             continue;
         if (!limited || cost <= allowed) {
-            cell->extended_looks = arena_own(experiment->arena, g_memdup2(&plan, sizeof plan), g_free);
+            cell->extended_looks = ARENA_COPY(experiment->arena, plan);
             cells++;
         } else if (!least_host || cost < least_cost) {
             least_cost = cost;

@@ -191,8 +191,7 @@ static bool add_variants(Experiment *experiment, Trees *trees, const Notifier *n
     g_autoptr(GHashTable) revisions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 
     if (experiment_is_tuning(experiment))
-        tuned = matrix->tune.variant ? named_find(matrix->variants, matrix->tune.variant)
-                                     : list_at(matrix->variants, list_length(matrix->variants) - 1);
+        tuned = matrix->tune.variant ? named_find(matrix->variants, matrix->tune.variant) : list_last(matrix->variants);
     EACH (VariantSpec, spec, matrix->variants) {
         Patched patched = {.spec = spec};
 

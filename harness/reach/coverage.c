@@ -34,8 +34,7 @@ Node *coverage_narrow(Arena *arena, const Matrix *matrix, const Covered *covered
     matrix_replace_variants(arena, document, copies, names[1] ? 2 : 1);
     for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
         node_remove(document, dropped[i]);
-    matrix_put_text(arena, document, "clients", document->origin,
-                    matrix->picks ? "2" : list_at(matrix->clients, list_length(matrix->clients) - 1));
+    matrix_put_text(arena, document, "clients", document->origin, matrix->picks ? "2" : list_last(matrix->clients));
     if (hosts && hosts->kind != NODE_SCALAR && hosts->children->len > 1)
         g_ptr_array_set_size(hosts->children, 1);
     if (covered->workloads)

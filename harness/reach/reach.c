@@ -17,7 +17,7 @@ static const char *subject_of(Arena *arena, const Experiment *experiment, const 
     g_autofree char *all =
         g_strjoin("\n", experiment_baseline(experiment, variant)->tree, variant->tree, settings, build,
                   survey_fingerprint(arena, experiment->matrix, workload_for(arena, workload, variant->spec)),
-                  workload->kind->has_clients ? list_at(clients, list_length(clients) - 1) : "", NULL);
+                  workload->kind->has_clients ? list_last(clients) : "", NULL);
 
     return arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1));
 }

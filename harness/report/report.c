@@ -4,11 +4,9 @@
 
 static bool choose_metric(const char *name, const Experiment *experiment, Metric *metric, GError **error)
 {
-    g_autofree char *names = g_strjoinv(", ", (char **)metric_names);
-
-    *metric = name ? metric_find(name) : experiment_metric(experiment);
+    *metric = name ? metric_parse(name, error) : experiment_metric(experiment);
     if (*metric == N_METRICS)
-        return error_set(error, ERROR_INPUT, "there is no metric \"%s\"\nhint: Use %s.", name, names);
+        return false;
     return *metric == experiment_metric(experiment) || !experiment_is_tuning(experiment) ||
            error_set(error, ERROR_INPUT, "a search is reported by the metric that steered it, %s",
                      experiment->matrix->metric);

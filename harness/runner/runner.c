@@ -17,8 +17,7 @@ bool run_decide(Run *run, const char *host, DecisionKind kind, const char *detai
     Experiment *experiment = run->experiment;
 
     experiment_add_decision(experiment, host, kind, detail);
-    return store_add_decision(run->store, experiment,
-                              list_at(experiment->decisions, list_length(experiment->decisions) - 1), error);
+    return store_add_decision(run->store, experiment, list_last(experiment->decisions), error);
 }
 
 static bool queue_has(const Run *run, const HostQueue *queue, const Block *block)

@@ -25,7 +25,7 @@ static bool has_function(const ChangedFile *file, const char *name)
 /* Of all that differs in a file since the earlier base, it keeps what is in the patch's functions, or in none. */
 static ChangedFile *narrow_file(Arena *arena, const ChangedFile *all, const ChangedFile *own)
 {
-    ChangedFile *file = arena_own(arena, g_memdup2(all, sizeof *all), g_free);
+    ChangedFile *file = ARENA_COPY(arena, *all);
 
     file->spans = arena_own(arena, g_array_new(FALSE, FALSE, sizeof(LineSpan)), (GDestroyNotify)g_array_unref);
     file->functions = arena_list(arena);

@@ -83,7 +83,7 @@ void case_add(Arena *arena, const Push *push, const Case *chosen, const char *pr
 
 void cases_append(Arena *arena, GPtrArray *cases, Case chosen)
 {
-    g_ptr_array_add(cases, arena_own(arena, g_memdup2(&chosen, sizeof chosen), g_free));
+    g_ptr_array_add(cases, ARENA_COPY(arena, chosen));
 }
 
 /* Returns the one that is to be timed first, or NULL. */

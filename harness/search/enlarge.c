@@ -95,7 +95,7 @@ static GPtrArray *tables_of(Arena *arena, const char *statement, const GPtrArray
         Table table;
 
         if (read_table(arena, sql, &table))
-            g_ptr_array_add(all, arena_own(arena, g_memdup2(&table, sizeof table), g_free));
+            g_ptr_array_add(all, ARENA_COPY(arena, table));
     }
     for (Token token = token_first(statement); *token.start; token = token_after(token)) {
         EACH (Table, table, all) {

@@ -16,11 +16,11 @@
 
 static Batch *open_batch(Arena *arena, GPtrArray *batches, bool anew)
 {
-    Batch *last = batches->len ? list_at(batches, list_length(batches) - 1) : NULL;
+    Batch *last = list_last(batches);
 
     if (anew || !last || batch_size(last) >= BATCH_SIZE || batch_setups(last) >= BATCH_SETUPS)
         g_ptr_array_add(batches, batch_new(arena));
-    return list_at(batches, list_length(batches) - 1);
+    return list_last(batches);
 }
 
 /* Each origin has batches of its own, so that a change to one leaves the others' answers in the cache. */
@@ -90,8 +90,7 @@ static const char *line_key(Arena *arena, const ChangedLine *line)
 static void note_run_lines(const SearchSubject *subject, const GPtrArray *lines, const GPtrArray *hits_by_line,
                            Indexed *indexed)
 {
-    indexed->run =
-        arena_own(subject->arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    indexed->run = arena_map(subject->arena);
     for (int i = 0; i < list_length(lines); i++) {
         const ChangedLine *line = list_at(lines, i);
 

@@ -63,11 +63,7 @@ Push *push_new(Arena *arena)
 {
     Push *push = ARENA_NEW(arena, Push, 1);
 
-    *push = (Push){.arena = arena,
-                   .by_key =
-                       arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref),
-                   .all = arena_list(arena),
-                   .offered = arena_list(arena)};
+    *push = (Push){.arena = arena, .by_key = arena_map(arena), .all = arena_list(arena), .offered = arena_list(arena)};
     return push;
 }
 

@@ -199,7 +199,7 @@ static void play(State *state, const Step *step)
         pairs_set(state->arena, state->settings, LOADED_LIBRARIES,
                   g_strstrip(g_strdelimit(arena_copy(state->arena, first.end), "'", ' ')));
     else if (effect.name || effect.parent)
-        g_ptr_array_add(state->effects, arena_own(state->arena, g_memdup2(&effect, sizeof effect), g_free));
+        g_ptr_array_add(state->effects, ARENA_COPY(state->arena, effect));
 }
 
 static State state_before(Arena *arena, const TestScript *script, int place)
@@ -258,7 +258,7 @@ static void mark_needed(const GPtrArray *effects, const char *text)
 static Step *lasting_form(Arena *arena, const Step *step)
 {
     Token first = token_first(step->text), word = token_after(first);
-    Step *copy = arena_own(arena, g_memdup2(step, sizeof *step), g_free);
+    Step *copy = ARENA_COPY(arena, *step);
 
     while (TOKEN_IS(word, "OR", "REPLACE", "GLOBAL", "LOCAL"))
         word = token_after(word);

@@ -122,7 +122,7 @@ static GPtrArray *edited_paths(const SearchSubject *subject, GError **error)
     GPtrArray *paths = edits ? arena_list(subject->arena) : NULL;
 
     EACH (Edit, edit, edits) {
-        if (!paths->len || strcmp(list_at(paths, list_length(paths) - 1), edit->path) != 0)
+        if (!paths->len || strcmp(list_last(paths), edit->path) != 0)
             g_ptr_array_add(paths, (void *)edit->path);
     }
     return paths;
@@ -263,7 +263,7 @@ static GPtrArray *most_changed(Arena *arena, const GPtrArray *batches, int sign)
         for (Hit hit = {.batch = batch}; hit.place < batch_size(batch); hit.place++) {
             hit.share = sign * log((lines_of(&hit, PATCHED) + FIXED_LINES) / (lines_of(&hit, BASE) + FIXED_LINES));
             if (runs_on_both(&hit) && hit.share >= LEAST_RATIO)
-                g_ptr_array_add(all, arena_own(arena, g_memdup2(&hit, sizeof hit), g_free));
+                g_ptr_array_add(all, ARENA_COPY(arena, hit));
         }
     }
     dense_sort(all);

@@ -157,7 +157,7 @@ static GPtrArray *group_by_file(Arena *arena, const GPtrArray *edits)
     EACH (Edit, edit, edits) {
         if (g_strcmp0(path, edit->path) != 0)
             g_ptr_array_add(files, arena_list(arena));
-        g_ptr_array_add(list_at(files, list_length(files) - 1), edit);
+        g_ptr_array_add(list_last(files), edit);
         path = edit->path;
     }
     return files;

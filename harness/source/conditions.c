@@ -51,11 +51,6 @@ struct CBuild {
     int depth;
 };
 
-static GHashTable *new_table(Arena *arena)
-{
-    return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
-}
-
 static bool matches(const char *pattern, const char *text)
 {
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
@@ -80,7 +75,7 @@ CIndex *c_index_new(Arena *arena)
 {
     CIndex *index = ARENA_NEW(arena, CIndex, 1);
 
-    *index = (CIndex){.arena = arena, .definitions = new_table(arena), .includes = new_table(arena)};
+    *index = (CIndex){.arena = arena, .definitions = arena_map(arena), .includes = arena_map(arena)};
     return index;
 }
 
@@ -103,12 +98,12 @@ static void add_place(CIndex *index, GHashTable *table, const char *name, size_t
         places = arena_list(index->arena);
         g_hash_table_insert(table, arena_copy(index->arena, key), places);
     }
-    g_ptr_array_add(places, arena_own(index->arena, g_memdup2(&place, sizeof place), g_free));
+    g_ptr_array_add(places, ARENA_COPY(index->arena, place));
 }
 
 static const Branch *new_branch(Arena *arena, Branch branch)
 {
-    return arena_own(arena, g_memdup2(&branch, sizeof branch), g_free);
+    return ARENA_COPY(arena, branch);
 }
 
 /* If the text is this directive, returns what follows its name. */
@@ -259,7 +254,7 @@ CBuild *c_build_without(Arena *arena, const CIndex *index, const char *macro, co
 {
     CBuild *build = ARENA_NEW(arena, CBuild, 1);
 
-    *build = (CBuild){.arena = arena, .index = index, .lacking_macro = macro, .known = new_table(arena)};
+    *build = (CBuild){.arena = arena, .index = index, .lacking_macro = macro, .known = arena_map(arena)};
     if (files)
         build->lacking_files =
             arena_own(arena, g_regex_new(files, G_REGEX_RAW, 0, NULL), (GDestroyNotify)g_regex_unref);
@@ -274,7 +269,7 @@ CBuild *c_build_made(Arena *arena, const CIndex *index, const char *macros, cons
         build->objects = arena_own(arena, g_strsplit(objects, "\n", -1), (GDestroyNotify)g_strfreev);
     if (!macros || !*macros)
         return build;
-    build->macros = new_table(arena);
+    build->macros = arena_map(arena);
     for (char **line = arena_own(arena, g_strsplit(macros, "\n", -1), (GDestroyNotify)g_strfreev); *line; line++)
         g_hash_table_insert(build->macros, name_at(arena, *line), *line + strspn(*line, NAME_CHARACTERS));
     return build;

@@ -64,7 +64,7 @@ Part *document_table(Document *document, const char *caption, const char *align)
 
 void document_link(Document *document, Part *table, int column, const char *link)
 {
-    const GPtrArray *row = list_at(table->rows, list_length(table->rows) - 1);
+    const GPtrArray *row = list_last(table->rows);
 
     if (!table->links)
         table->links = arena_own(document->arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);

@@ -30,8 +30,7 @@ static void add_found(Document *document, const BisectStep *ends, const BisectSt
 static void add_conclusion(Document *document, const Bisection *bisection)
 {
     Arena *arena = document->arena;
-    const BisectStep *ends = list_at(bisection->steps, 0),
-                     *last = list_at(bisection->steps, list_length(bisection->steps) - 1);
+    const BisectStep *ends = list_at(bisection->steps, 0), *last = list_last(bisection->steps);
     const char *where = arena_printf(arena, "by %s in %s", metric_names[ends->comparison.metric],
                                      history_place(arena, ends->comparison.cell));
     const char *change = change_with_bounds(arena, interval_of(last), false);

@@ -57,7 +57,7 @@ static void add_doubts(Document *document, const Analysis *analysis, const GPtrA
     bool longest = false;
 
     EACH (CellNoise, noise, noises)
-        longest |= noise->soonest == list_at(noise->lengths, list_length(noise->lengths) - 1);
+        longest |= noise->soonest == list_last(noise->lengths);
     document_add(document, PART_HEADING, "Notes");
     document_add(
         document, PART_ITEM,
@@ -85,7 +85,7 @@ static void add_rows(Document *document, const GPtrArray *noises)
                  "noise_high_pct", "change_pct", "blocks_needed", "seconds_needed", "soonest");
     EACH (CellNoise, noise, noises) {
         EACH (TrialLength, length, noise->lengths) {
-            bool whole = length == list_at(noise->lengths, list_length(noise->lengths) - 1);
+            bool whole = length == list_last(noise->lengths);
             const double numbers[] = {noise->cell->clients,
                                       noise->blocks,
                                       length->seconds,

@@ -254,7 +254,7 @@ static const char *baselines(const Report *report)
 {
     const Experiment *experiment = ((Analysis *)list_at(report->analyses, 0))->experiment;
     const Variant *first = list_at(experiment->variants, 0);
-    const Variant *last = list_at(experiment->variants, list_length(experiment->variants) - 1);
+    const Variant *last = list_last(experiment->variants);
     const Variant *other = experiment_baseline(experiment, last);
 
     if (list_length(report->analyses) > 1)

@@ -13,7 +13,7 @@ static const Pair *last_value(const Experiment *experiment, const Comparison *ro
 {
     const GPtrArray *own_values = experiment_workload(experiment, row->cell)->own_values;
 
-    return own_values->len ? list_at(own_values, list_length(own_values) - 1) : NULL;
+    return list_last(own_values);
 }
 
 /* "clients", the name that all rows vary last, or NULL if each row stands for itself. */

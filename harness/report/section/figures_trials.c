@@ -204,7 +204,7 @@ static void add_flame(const Figures *figures, const Profile *profile)
 /* Starts a heading, and removes the one before if nothing was added under it. */
 static void next_heading(Document *document, const char *text)
 {
-    const Part *last = list_at(document->parts, list_length(document->parts) - 1);
+    const Part *last = list_last(document->parts);
 
     if (last->kind == PART_HEADING)
         g_ptr_array_remove_index(document->parts, document->parts->len - 1);

@@ -424,7 +424,7 @@ void section_recipe(Document *document, const Report *report, const Analysis *an
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool brief = !report->details && !report->figures;
     const VariantSpec *shown = NULL;
-    const Part *last = list_at(document->parts, list_length(document->parts) - 1);
+    const Part *last = list_last(document->parts);
 
     if (!brief || last->kind >= PART_FIELD)
         document_add(document, PART_HEADING, "How it was measured");

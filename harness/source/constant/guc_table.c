@@ -183,11 +183,6 @@ static void read_arrays(const Reader *reader, const char *text)
     }
 }
 
-static GHashTable *new_names(Arena *arena)
-{
-    return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
-}
-
 static GucTable *read_table(Source *source, const char *tree)
 {
     g_autoptr(Arena) scratch = arena_new();
@@ -199,7 +194,7 @@ static GucTable *read_table(Source *source, const char *tree)
                      .table = table};
     const char *texts[G_N_ELEMENTS(paths)];
 
-    *table = (GucTable){arena_list(source->arena), new_names(source->arena), new_names(source->arena)};
+    *table = (GucTable){arena_list(source->arena), arena_map(source->arena), arena_map(source->arena)};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         GString *text = source_read(source, tree, paths[i]);
 

@@ -36,8 +36,7 @@ static GHashTable *remote_branches(Source *source)
 {
     if (source->remote_branches)
         return source->remote_branches;
-    source->remote_branches =
-        arena_own(source->arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    source->remote_branches = arena_map(source->arena);
     EACH (char, reference, list_references(source, "refs/remotes/*")) {
         for (char *slash = strchr(reference + strlen("refs/remotes/"), '/'); slash; slash = strchr(slash + 1, '/')) {
             GPtrArray *references = g_hash_table_lookup(source->remote_branches, slash + 1);

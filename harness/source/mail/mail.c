@@ -314,7 +314,7 @@ static const char *read_mail(Reader *reader, const char *start, const char *end,
     Member whole = {.content = raw, .mail = mail->index, .lines_before = reader->lines_before};
 
     if (has_diff(raw))
-        g_ptr_array_add(mail->texts, arena_own(arena, g_memdup2(&whole, sizeof whole), g_free));
+        g_ptr_array_add(mail->texts, ARENA_COPY(arena, whole));
     return end;
 }
 

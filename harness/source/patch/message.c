@@ -53,7 +53,7 @@ static bool measure_hunks(const Parser *parser, int *end)
     bool whole = parse_unified_hunks(&trial, &section, NULL);
 
     if (section.hunks->len)
-        *end = whole ? trial.next : ((Hunk *)list_at(section.hunks, list_length(section.hunks) - 1))->line;
+        *end = whole ? trial.next : ((Hunk *)list_last(section.hunks))->line;
     return whole;
 }
 
