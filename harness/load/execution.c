@@ -41,15 +41,17 @@ void actions_request(Arena *arena, const Load *load, SideRequest *side)
                             .deducted = action->deducted};
 }
 
-/* Adds the line of the error, with a mark below its place, and returns its number. `position` counts from 1. */
-static int append_place(GString *text, const Action *action, long long position)
+/*
+ * Adds the line of the error, with a mark below its place, and returns its number. The action starts on `line`, and
+ * `position` counts from 1.
+ */
+static int append_place(GString *text, const Action *action, int line, long long position)
 {
     const char *sql = (const char *)list_at(action->words, 0) + action->prefix;
     const char *at =
         g_utf8_offset_to_pointer(sql, (glong)CLAMP(position - 1 - action->prefix, 0, g_utf8_strlen(sql, -1)));
     const char *start = at, *end = at;
-    const InputPart *part = input_part(action->source, action->line);
-    int line = part ? part->file_line + action->line - part->line : action->line, before = 0;
+    int before = 0;
 
     for (const char *c = sql; c < at; c++)
         line += *c == '\n';
@@ -72,20 +74,19 @@ const char *actions_failure(Arena *arena, const Load *load, const ActionFailure 
     bool known = failure && failure->action >= 0 && failure->action < actions->len;
     const Action *action = known ? list_at(actions, (int)failure->action) : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
+    int line = action ? action->line : 0;
+    const InputFile *source = action && action->source ? input_source(action->source, &line) : NULL;
 
-    const InputPart *part = action && action->source ? input_part(action->source, action->line) : NULL;
-
-    *origin = part ? part->file->origin : load->workload->origin;
+    *origin = source ? source->origin : load->workload->origin;
     if (!action || !failure->message)
         return NULL;
     const char *const parts[][2] = {
         {"DETAIL", failure->detail}, {"HINT", failure->hint}, {"CONTEXT", failure->context}};
 
     g_string_printf(text, "%s:  %s", failure->severity ? failure->severity : "ERROR", failure->message);
-    int line = action->source ? append_place(text, action, failure->position) : 0;
-
-    if (part && part->file->path)
-        *origin = arena_printf(arena, "%s:%d", part->file->path, line);
+    line = source ? append_place(text, action, line, failure->position) : 0;
+    if (source && source->path)
+        *origin = arena_printf(arena, "%s:%d", source->path, line);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (parts[i][1])
             g_string_append_printf(text, "\n%s:  %s", parts[i][0], parts[i][1]);

@@ -11,12 +11,9 @@ extern const char after_setup_sql[];
 
 const char *input_place(Arena *arena, const InputFile *file, int line)
 {
-    const InputPart *part = input_part(file, line);
-
     if (!line)
         return file->path ? file->path : file->origin;
-    if (part)
-        return input_place(arena, part->file, part->file_line + line - part->line);
+    file = input_source(file, &line);
     return file->path ? arena_printf(arena, "%s:%d", file->path, line)
                       : arena_printf(arena, "%s, line %d", file->origin, line);
 }

@@ -4,9 +4,6 @@
 #include "harness/matrix/fields.h"
 #include "harness/matrix/node.h"
 
-/* The value of "reset" that is no SQL. */
-#define RESET_DATA "data"
-
 /* Of workloads, once sweeps and suites are expanded. */
 #define MAX_ROWS 2000
 

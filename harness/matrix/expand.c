@@ -181,9 +181,7 @@ bool expand_varied(const Binder *binder, Matrix *matrix, GError **error)
 
 static bool names_changes(const Node *variant)
 {
-    return node_get(variant, "commitfest") || node_get(variant, "rev") || node_get(variant, "branch") ||
-           node_get(variant, "worktree") || node_get(variant, "commit") || node_get(variant, "revert") ||
-           node_get(variant, "installed");
+    return matrix_names_changes(variant) || node_get(variant, "rev") || node_get(variant, "installed");
 }
 
 void expand_entry(Arena *arena, Node *document)

@@ -65,3 +65,15 @@ bool matrix_is_sql_file(const char *name);
 
 /* The rows of a suite of this name are named by their queries alone. */
 #define PLAIN_SUITE "queries"
+
+/* The value of "reset" that is no SQL. */
+#define RESET_DATA "data"
+
+/* The keys by which a variant names its changes, other than "patches". They end with a NULL. */
+extern const char *const matrix_change_keys[];
+
+/* Whether a variant in a document has one of them. */
+bool matrix_names_changes(const Node *variant);
+
+/* The one that a variant has, or NULL. */
+const char *variant_change_key(const VariantSpec *spec);

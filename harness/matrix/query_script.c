@@ -31,6 +31,7 @@ typedef struct {
     GString *pending;
     const InputFile *pending_file;
     int pending_line;
+    ScriptStep *sent; /* the last SQL that was ended, which psql keeps; a \copy is none */
 } Interpreter;
 
 static ScriptStep *add_step(Interpreter *psql, const char *text, const InputFile *file, int line)
@@ -48,7 +49,8 @@ static ScriptStep *send_pending(Interpreter *psql)
     ScriptStep *last = NULL;
 
     EACH (SqlStatement, statement, sql_split(psql->arena, "", psql->pending->str, NULL, NULL))
-        last = add_step(psql, statement->text, psql->pending_file, psql->pending_line + statement->line - 1);
+        psql->sent = last =
+            add_step(psql, statement->text, psql->pending_file, psql->pending_line + statement->line - 1);
     g_string_truncate(psql->pending, 0);
     return last;
 }
@@ -216,10 +218,10 @@ static bool only_shows(const PsqlItem *item)
             g_regex_match_simple("^('?utf-?8'?)?$", item->arguments, G_REGEX_CASELESS | G_REGEX_RAW, 0));
 }
 
-/* With nothing pending, a command that sends takes the statement before it. */
+/* With nothing pending, a command that sends takes the SQL before it. */
 static ScriptStep *previous_step(const Interpreter *psql)
 {
-    return psql->steps->len && !psql->pending->len ? list_last(psql->steps) : NULL;
+    return psql->pending->len ? NULL : psql->sent;
 }
 
 /* The server gives these variables new values, which only a set-up's psql learns. */
@@ -237,9 +239,10 @@ static void forget_columns(Interpreter *psql, const char *query, const char *pre
 static void leave_to_psql(Interpreter *psql, const InputFile *script, const PsqlItem *item)
 {
     ScriptStep *previous = psql_is(item, "gexec gset") ? previous_step(psql) : NULL;
-    ScriptStep *step = previous && !previous->needs_psql ? previous : send_pending(psql);
+    ScriptStep *step =
+        previous && previous == list_last(psql->steps) && !previous->needs_psql ? previous : send_pending(psql);
 
-    step = step ? step : add_step(psql, "", script, item->line);
+    step = step ? step : add_step(psql, previous ? previous->text : "", script, item->line);
     step->needs_psql = arena_printf(psql->arena, "%s %s", item->command, item->arguments);
     if (psql_is(item, "gset"))
         forget_columns(psql, step->text, item->arguments);
@@ -260,7 +263,10 @@ static bool take_command(Interpreter *psql, const InputFile *script, const PsqlI
     if (psql_is(item, "timing")) {
         psql->timing = !psql->timing;
     } else if (psql_is(item, "g gx") && previous_step(psql)) {
-        add_step(psql, previous_step(psql)->text, script, item->line);
+        if (psql->sent->rows)
+            return error_at(error, place, "this \\%s repeats a COPY FROM STDIN\nhint: Write the COPY out again.",
+                            item->command);
+        add_step(psql, psql->sent->text, script, item->line);
     } else if (psql_is(item, "g gx watch crosstabview ;")) {
         send_pending(psql);
     } else if (psql_is(item, "r reset")) {

@@ -34,9 +34,26 @@ static bool check_build(const Binder *binder, const Matrix *matrix, VariantSpec 
     return check_settings(binder, variant->settings, error);
 }
 
-static bool has_changes(const VariantSpec *variant)
+const char *const matrix_change_keys[] = {"commitfest", "branch", "worktree", "commit", "revert", NULL};
+
+bool matrix_names_changes(const Node *variant)
 {
-    return variant->branch || variant->worktree || variant->commitfest || variant->commit || variant->revert;
+    const char *const *key = matrix_change_keys;
+
+    while (*key && !node_get(variant, *key))
+        key++;
+    return *key != NULL;
+}
+
+const char *variant_change_key(const VariantSpec *spec)
+{
+    const bool given[] = {spec->commitfest, spec->branch, spec->worktree, spec->commit, spec->revert};
+    size_t i = 0;
+
+    G_STATIC_ASSERT(G_N_ELEMENTS(given) + 1 == G_N_ELEMENTS(matrix_change_keys));
+    while (i < G_N_ELEMENTS(given) && !given[i])
+        i++;
+    return matrix_change_keys[i];
 }
 
 /* Makes the variant's `worktree` "true", an absolute path, or NULL. */
@@ -74,7 +91,7 @@ static bool check_source(const Matrix *matrix, const VariantSpec *variant, GErro
     if (variant->is_extension && (variant->commitfest || node_get(matrix->document, "build")))
         return error_at(error, variant->origin,
                         "an extension is built by its own makefile, and takes no commitfest entry or build options");
-    if ((has_changes(variant) || !variant_has_tree(variant)) && (matrix->ablate || (first && matrix->reference)))
+    if ((variant_change_key(variant) || !variant_has_tree(variant)) && (matrix->ablate || (first && matrix->reference)))
         return error_at(error, variant->origin, "%s needs variant \"%s\" to be a revision with patch files",
                         matrix->ablate ? "ablation" : "a reference", variant->name);
     return !variant_has_tree(variant) || matrix->source.repo ||

@@ -233,6 +233,15 @@ const InputPart *input_part(const InputFile *file, int line)
     return high ? list_at(file->parts, low) : NULL;
 }
 
+const InputFile *input_source(const InputFile *file, int *line)
+{
+    const InputPart *part = input_part(file, *line);
+
+    if (part && *line)
+        *line += part->file_line - part->line;
+    return part ? input_source(part->file, line) : file;
+}
+
 bool constant_number(const char *value, double *number)
 {
     guint64 hex;

@@ -124,6 +124,7 @@ typedef struct {
     InputFile *setup;                       /* all that psql runs */
     InputFile *session, *reset, *statement; /* plain SQL, which the agent runs */
     const char *making;                     /* the script whose earlier statements make the data, or NULL */
+    bool leaves_dead_rows;                  /* those statements do, or keep autovacuum away */
     GPtrArray *command, *arguments, *sizes; /* char */
     GPtrArray *before;                      /* char: whole commands */
     GPtrArray *earlier;                     /* the same, each as a list of its words */
@@ -145,7 +146,6 @@ typedef struct {
     GPtrArray *variables, *settings; /* Pair */
     GPtrArray *varied_settings;      /* char: those that differ between its variants, or within its family */
     GPtrArray *initdb;               /* char */
-    bool leaves_dead_rows;           /* those statements do, or keep autovacuum away */
     GPtrArray *only_included; /* char: the names of a folder's files that have no row, since others include them */
 
     /* A suite has `rows` (ScriptRow), and the matrix has a workload for each in its place. Those have the rest. */
@@ -328,6 +328,9 @@ const char *input_text(Arena *arena, const InputFile *file);
 
 /* The InputPart that has this line of a file's text; NULL if the file has no parts. */
 const InputPart *input_part(const InputFile *file, int line);
+
+/* The file in which the user wrote this line, which becomes the line there. A line of 0 stays 0. */
+const InputFile *input_source(const InputFile *file, int *line);
 
 /* The number that a constant's value stands for, with any unit of size or time multiplied out. */
 bool constant_number(const char *value, double *number);

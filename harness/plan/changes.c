@@ -4,6 +4,7 @@
 
 #include "harness/base/files.h"
 #include "harness/matrix/edit.h"
+#include "harness/matrix/matrix.h"
 #include "harness/model/provenance.h"
 
 typedef struct {
@@ -12,25 +13,6 @@ typedef struct {
     Changes changes;
     const Notifier *notifier;
 } Changed;
-
-/* The key by which a variant names its changes, or NULL. */
-static const char *key_of(const VariantSpec *spec)
-{
-    const struct {
-        bool given;
-        const char *key;
-    } keys[] = {{spec->commitfest, "commitfest"},
-                {spec->branch, "branch"},
-                {spec->worktree, "worktree"},
-                {spec->commit, "commit"},
-                {spec->revert, "revert"}};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i].given)
-            return keys[i].key;
-    }
-    return NULL;
-}
 
 static bool find_commits(Arena *arena, Source *source, Changed *changed, GError **error)
 {
@@ -204,7 +186,7 @@ bool changes_pin(Experiment *experiment, Source *source, const Notifier *notifie
     Revision base;
 
     EACH (VariantSpec, spec, matrix->variants) {
-        const char *key = key_of(spec);
+        const char *key = variant_change_key(spec);
         Changed *changed = ARENA_NEW(arena, Changed, 1);
 
         *changed = (Changed){.spec = spec, .key = key, .notifier = notifier};

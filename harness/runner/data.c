@@ -140,11 +140,9 @@ static bool refuse_setup(const Workload *workload, const Variant *maker, const L
         g_match_info_fetch_pos(match, 0, &start, NULL);
     char *rest = g_strchomp(output + start);
     int line = g_str_has_prefix(rest, mark) ? (int)g_ascii_strtoll(rest + strlen(mark), &rest, 10) : 0;
-    const InputPart *part = input_part(workload->setup, line);
-
-    line = line ? part->file_line + line - part->line : 0;
+    const InputFile *source = input_source(workload->setup, &line);
     g_autofree char *place =
-        part->file->path && line ? g_strdup_printf("%s:%d", part->file->path, line) : g_strdup(part->file->origin);
+        source->path && line ? g_strdup_printf("%s:%d", source->path, line) : g_strdup(source->origin);
     g_autofree char *where = line ? g_strdup_printf(", in the statement that ends on line %d", line) : g_strdup("");
 
     return error_at(error, place,

@@ -6,6 +6,7 @@
 #include "harness/load/sql_shape.h"
 #include "harness/matrix/bind.h"
 #include "harness/matrix/library.h"
+#include "harness/matrix/matrix.h"
 #include "harness/search/script.h"
 
 /* Those of the library that a session cannot set. */

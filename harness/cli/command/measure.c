@@ -3,6 +3,7 @@
 #include "harness/cli/design.h"
 #include "harness/cli/output.h"
 #include "harness/cli/stored.h"
+#include "harness/matrix/matrix.h"
 #include "harness/matrix/series.h"
 #include "harness/reach/reach.h"
 #include "harness/search/choose.h"
@@ -96,6 +97,13 @@ static bool tunes_matrix(const Call *call)
            !call_flag(call, "installed");
 }
 
+static bool refuse_variant_flags(const Call *call, const char *const *names, GError **error)
+{
+    while (*names && !call_flag(call, *names))
+        names++;
+    return !*names || error_set(error, ERROR_INPUT, "a matrix names its own variants, so it takes no --%s", *names);
+}
+
 bool command_tune(Call *call, GError **error)
 {
     bool has_values = call_flag(call, "constant") || call_flag(call, "set");
@@ -111,12 +119,9 @@ bool command_tune(Call *call, GError **error)
                          "--default is for --replay\ndetail: A matrix's default is what the source has.");
     if (!tunes_matrix(call))
         return start(call, design_tuning(call, error), error);
-    for (const char *const *name = (const char *const[]){"commitfest", "entry-version", "branch", "worktree", "commit",
-                                                         "revert", "installed", NULL};
-         *name; name++) {
-        if (call_flag(call, *name))
-            return error_set(error, ERROR_INPUT, "a matrix names its own variants, so it takes no --%s", *name);
-    }
+    if (!refuse_variant_flags(call, matrix_change_keys, error) ||
+        !refuse_variant_flags(call, (const char *const[]){"entry-version", "installed", NULL}, error))
+        return false;
     return start(call, design_from_file(call, list_at(call->arguments, 0), KIND_TUNE, error), error);
 }
 

@@ -320,8 +320,7 @@ static void take_source(Flags *flags, Node *document, Node *patched)
 
     bool entry = node_get(patched, "commitfest");
 
-    flags->plain &= entry || node_get(patched, "patches") || node_get(patched, "branch") ||
-                    node_get(patched, "worktree") || node_get(patched, "commit") || node_get(patched, "revert");
+    flags->plain &= node_get(patched, "patches") || matrix_names_changes(patched);
     flags->plain &= !node_get(patched, "worktree") || strcmp(node_get(patched, "worktree")->text, "true") == 0;
     take(flags, patched, "patches", NULL, false);
     take_flags(flags, patched, FLAG_OF_VARIANT, false, "commitfest entry-version *");
@@ -376,7 +375,7 @@ static bool has_all_sql(Arena *arena, const Node *document)
             EACH (Node, node, scalars_of(arena, node_get(workload, sql_keys[i]))) {
                 if (is_path(node->text))
                     return false;
-                has_some |= strcmp(node->text, "data") != 0;
+                has_some |= strcmp(node->text, RESET_DATA) != 0;
             }
         }
     }

@@ -53,6 +53,8 @@ def test_a_script_s_data_and_settings_are_those_that_psql_would_have(pgjoust):
                 "SELECT expect(pg_relation_size('t') > 0, true);",
         "again": "\\set n 1\nSELECT 'CREATE TABLE t (a int)'; \\gexec\nSELECT 7 AS n \\gset\n"
                  "INSERT INTO t VALUES (:n); \\g\nSELECT expect(sum(a), 14::bigint) FROM t;",
+        "copied": "CREATE TABLE t (a int); INSERT INTO t VALUES (1);\n\\copy t FROM stdin\n10\n\\.\n\\g\n"
+                  "SELECT expect(sum(a), 12::bigint) FROM t;",
         "explained": "CREATE TABLE t (a int); EXPLAIN ANALYZE INSERT INTO t VALUES (1);",
         "helper": "SELECT 1;",
         "includes": "\\ir helper.sql",
@@ -61,8 +63,15 @@ def test_a_script_s_data_and_settings_are_those_that_psql_would_have(pgjoust):
     for name, text in scripts.items():
         pgjoust.write(f"all/{name}.sql", text)
     mail = compare(pgjoust, "--setup", "all/setup.sql", "--sql", "all").stdout
-    assert rows(pgjoust) == ["again", "dead", "explained", "includes", "reset", "temporary"]
+    assert rows(pgjoust) == ["again", "copied", "dead", "explained", "includes", "reset", "temporary"]
     assert "no row for the set-up or included helper and setup" in words(mail) and "all/setup.sql" in mail
+
+
+def test_a_table_whose_name_starts_with_temp_is_made_once(pgjoust):
+    pgjoust.write("q.sql", "CREATE TABLE temperature AS SELECT pg_backend_pid() AS pid;\n"
+                           "SELECT 1 / (pid <> pg_backend_pid())::int FROM temperature;")
+    compare(pgjoust, "--sql", "q.sql")
+    assert len(rows(pgjoust)) == 1
 
 
 def test_a_session_runs_once_and_is_not_timed(pgjoust):
@@ -99,6 +108,8 @@ def test_the_result_behind_explain_analyze_is_compared(pgjoust):
     ("SELECT 5 AS n \\gset\n\\timing on\nSELECT :n;\n", 'q.sql:3: SQL that is timed cannot use variable "n"'),
     ("\\timing on\nINSERT INTO t VALUES (1);\n\\timing off\nTRUNCATE t;\n", "q.sql:4: \\timing is off"),
     ("BEGIN;\nDELETE FROM t;\n\\timing on\nTABLE t;\nROLLBACK;\n", "q.sql:2: \\timing is off"),
+    ("\\set n 1\nSELECT max(a) AS n FROM t \\gset\n\\timing on\nSELECT :n;\n", 'q.sql:4: SQL that is timed cannot use'),
+    ("COPY t FROM stdin;\n1\n\\.\n\\g\n", "q.sql:4: this \\g repeats a COPY"),
     ("\\timing on\n", "there is no SQL statement in it"),
     ("\\i q.sql\n", "files include each other"),
 ])

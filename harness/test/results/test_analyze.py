@@ -310,6 +310,26 @@ def test_runs_under_other_settings_are_another_case(pgjoust):
     assert changes(pgjoust, text) == {"work_mem=1MB": (3, 0), "work_mem=1GB": (3, -50)}
 
 
+def test_a_reset_ends_a_setting_in_any_letter_case(pgjoust):
+    text = "".join(f"{name}:\n" + session(("TABLE t", COUNTED, 100), ("SET Work_Mem = '1GB'", "SET", 0.2),
+                                          ("TABLE t", COUNTED, large), ("RESET work_mem", "RESET", 0.2),
+                                          ("TABLE t", COUNTED, 100))
+                   for name, large in (("master", 90), ("patched", 45)))
+    assert changes(pgjoust, text) == {"no SET": (6, 0), "Work_Mem=1GB": (3, -50)}
+
+
+@pytest.mark.parametrize("template, output", [
+    ("DO $$ BEGIN\n  PERFORM 1;\n  PERFORM {};\nEND $$;", "DO"),
+    ("move {} in c;", "MOVE 5"),
+    ("SELECT {} AS a;", "-[ RECORD 1 ]\na | 5\n"),
+])
+def test_statements_that_psql_echoed_are_told_apart(pgjoust, template, output):
+    text = "".join(f"{name}:\n" + "".join(f"{template.format(number)}\n{output}\nTime: {ms + run / 1000:.3f} ms\n"
+                                          for number, ms in ((1, 10), (2, second)) for run in range(3))
+                   for name, second in (("master", 10), ("patched", 15)))
+    assert list(changes(pgjoust, text).values()) == [(3, 0), (3, 50)]
+
+
 def test_the_time_of_an_error_is_left_out(pgjoust):
     text = (f"master:\n{session(('TABLE t', COUNTED, 100))}patched:\n{session(('TABLE t', COUNTED, 110))}"
             "db=# TABLE t;\nERROR:  canceling statement due to user request\nTime: 3.000 ms\n")
