@@ -38,6 +38,16 @@ def test_a_branch_is_compared_with_its_merge_base(pgjoust, sim):
                                                         status=2).stderr
 
 
+def test_a_range_from_another_branch_names_the_commit_that_it_starts_from(pgjoust, sim):
+    fork = head(sim)
+    sim.git("checkout", "-q", "-b", "feature")
+    sim.commit(SPEED_PERCENT=200)
+    sim.git("checkout", "-q", "master")
+    sim.commit(HEADER_PERCENT=300)
+    mail, rates = rates_of(pgjoust, sim, "--commit", "master..feature")
+    assert rates == {"parent": 1000, "patched": 2000} and f"commit {fork[:12]}" in " ".join(mail.split())
+
+
 def test_uncommitted_work_is_built_and_kept(pgjoust, sim):
     assert "has no changes" in pgjoust("compare", "--repo", sim, "--worktree", status=2).stderr
     (sim.path / S_LOCK).write_text('#include "../../../include/new.h"\n' + sim.read().replace("SPEED_PERCENT 100",
