@@ -1,5 +1,5 @@
 /*
- * Change points in a series that grows by one estimate a night. docs/nightly.md gives the method.
+ * Change points in a series that grows by one estimate a night. docs/statistics.md gives the method.
  *
  * Each night is judged from the nights up to it alone, so a later night never moves or withdraws a step, and what a
  * history shows is what was acted on.

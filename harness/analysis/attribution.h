@@ -1,4 +1,4 @@
-/* Which functions a change of cost is due to. docs/instructions.md has the method. */
+/* Which functions a change of cost is due to. docs/search-method.md has the method. */
 #pragma once
 
 #include "harness/analysis/costs.h"

@@ -62,15 +62,14 @@ char *help_reference(void)
     Document *document = document_new(arena);
 
     document_add(document, PART_PARAGRAPH, "%s", help_exit_codes);
-    for (const Command *command = commands; command->name; command++) {
-        document_add(document, PART_HEADING, "%s%s%s", command->name, *command->arguments ? " " : "",
-                     command->arguments);
-        document_add(document, PART_PARAGRAPH, "%s", command->summary);
-        document_add(document, PART_QUOTE, "%s", command->examples);
-    }
-    document_add(document, PART_HEADING, "Flags");
     Part *table = document_table(document, NULL, "ll");
 
+    DOCUMENT_ROW(document, table, "command", "does");
+    for (const Command *command = commands; command->name; command++)
+        DOCUMENT_ROW(document, table, g_strchomp(arena_printf(arena, "%s %s", command->name, command->arguments)),
+                     command->summary);
+    document_add(document, PART_HEADING, "Flags");
+    table = document_table(document, NULL, "ll");
     DOCUMENT_ROW(document, table, "flag", "meaning");
     EACH (Flag, flag, all_flags(arena))
         DOCUMENT_ROW(document, table, help_spelling(arena, flag), help_explanation(arena, flag));

@@ -1,4 +1,4 @@
-/* The part of docs/protocol.md that comes from protocol/jobs.h. */
+/* What `pgjoust describe protocol` prints: the records of protocol/jobs.h, as tables. */
 #pragma once
 
 /* As Markdown, for the caller to free. */

@@ -31,15 +31,18 @@ static MatrixKey *describe_field(Arena *arena, const FieldSpec *field)
 GPtrArray *matrix_sections(Arena *arena)
 {
     GPtrArray *sections = arena_list(arena), *described = arena_list(arena);
+    g_autoptr(GHashTable) titles = g_hash_table_new(NULL, NULL); /* by FieldSpec */
 
     g_ptr_array_add(sections, (void *)&matrix_section);
     EACH (const Section, section, sections) {
         MatrixSection *words = ARENA_NEW(arena, MatrixSection, 1);
 
-        *words = (MatrixSection){section->title, section->shorthand, arena_list(arena)};
+        *words = (MatrixSection){section->title, section->shorthand, g_hash_table_lookup(titles, section->fields),
+                                 arena_list(arena)};
         g_ptr_array_add(described, words);
         for (const FieldSpec *field = section->fields; field->name; field++) {
             g_ptr_array_add(words->keys, describe_field(arena, field));
+            g_hash_table_insert(titles, (void *)field, (void *)section->title);
             if (field->section && !g_ptr_array_find(sections, field->section, NULL))
                 g_ptr_array_add(sections, (void *)field->section);
         }
@@ -68,6 +71,11 @@ char *matrix_reference(void)
 
     EACH (MatrixSection, section, matrix_sections(arena)) {
         g_string_append_printf(text, "%s### %s\n\n", text->len ? "\n" : "", section->title);
+        if (section->part_of) {
+            g_string_append_printf(text, "As in [%s](#%s), with the keys from `%s` on.\n", section->part_of,
+                                   section->part_of, ((MatrixKey *)list_at(section->keys, 0))->name);
+            continue;
+        }
         if (section->shorthand)
             g_string_append_printf(text, "A value that is not a map stands for `%s`.\n\n", section->shorthand);
         g_string_append(text, "| key | takes | meaning |\n|---|---|---|\n");

@@ -45,7 +45,8 @@ typedef struct {
 
 typedef struct {
     const char *title, *shorthand;
-    GPtrArray *keys; /* MatrixKey */
+    const char *part_of; /* the title of an earlier section whose last keys are these, or NULL */
+    GPtrArray *keys;     /* MatrixKey */
 } MatrixSection;
 
 GPtrArray *matrix_sections(Arena *arena);

@@ -15,6 +15,11 @@ void trust_mark_document(const Experiment *experiment);
 /*
  * A host keeps apart what it has cached for each realm. PostgreSQL's own branches of one repository are one realm, and
  * any other base is a realm by itself. Nothing that a guest's code has touched serves another source.
+ *
+ * The own branches are master, main and REL_*_STABLE, local or of the remote "origin", and the master below a cfbot's
+ * merge. A base with patches or extensions is a guest of that base's realm, and any other revision one of the
+ * repository's. A guest is built in a copy of the realm's warm tree, only reads its ccache, and may start from its
+ * data.
  */
 typedef struct {
     const char *realm; /* NULL without the sandbox */

@@ -1,4 +1,4 @@
-/* The requests and results of the agent's jobs. Their structs, their codecs and docs/protocol.md all come from here. */
+/* The requests and results of the agent's jobs. Their structs, codecs and reference all come from here. */
 #pragma once
 
 #include "harness/protocol/record.h"

@@ -1,4 +1,4 @@
-/* What the agent is asked to do in a block; docs/protocol.md lists the fields. All of it lives in the arena. */
+/* What the agent is asked to do in a block; protocol/jobs.h lists the fields. All of it lives in the arena. */
 #pragma once
 
 #include "harness/load/kind.h"

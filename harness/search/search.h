@@ -1,4 +1,4 @@
-/* The search for the statements on which a variant does worst and best. docs/search.md has the method. */
+/* The search for the statements on which a variant does worst and best. docs/search-method.md has the method. */
 #pragma once
 
 #include "harness/matrix/node.h"

@@ -1,4 +1,4 @@
-# The files of this folder are read as one document. docs/search.md explains how a shape is written.
+# The files of this folder are read as one document. docs/search-method.md explains how a shape is written.
 # These variables serve every shape that has none of the same name.
 variables:
   rows: 1000 in 1..200000

@@ -1,4 +1,4 @@
-/* How often change points are false, and how soon true ones are found. Prints the tables of docs/nightly.md. */
+/* How often change points are false, and how soon true ones are found. Prints the tables of docs/benchmarks.md. */
 #include <stdio.h>
 
 #include "stats/benchmark/nights.h"

@@ -1,6 +1,18 @@
 /*
  * The block job plays a list of steps over its sides. It is the only job that measures. With several rows, it plays
  * them for one row after another, and a side that has only read leaves its server to the next row.
+ *
+ * A request lists its steps in this order, and may leave out those in brackets. A side that fails is closed at once,
+ * and the others go on.
+ *
+ *     restore                          restores the copies of the data, and starts the links that `layout` asks for
+ *     (flush)                          waits for the links, and flushes the disk
+ *     start                            starts the servers, and plays the opening actions
+ *     connect                          lets the work connect
+ *     (warmup), (measure), (explain)   each play turns. A lone side has one long turn. Instruments watch only measure.
+ *     stop                             ends the work and the servers
+ *
+ * With a load from another host, that host plays each phase as a block of its own, whose instance is remote.
  */
 #include "harness/agent/session/job.h"
 

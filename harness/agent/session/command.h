@@ -1,4 +1,4 @@
-/* The command line that both builds of the agent share: `stdio` and --version. docs/hosts.md describes it. */
+/* The command line that both builds of the agent share: `stdio` and --version. */
 #pragma once
 
 #include "harness/protocol/buffer.h"

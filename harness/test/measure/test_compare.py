@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import signal
 
 import jsonschema
@@ -200,9 +201,10 @@ def test_help_and_references_follow_the_tables(pgjoust):
     for topic, page in (("commands", "commands.md"), ("matrix", "matrix.md")):
         assert pgjoust("describe", topic).stdout in (ROOT / "docs" / page).read_text(), "run tools/references"
     assert "### JobOptions" in pgjoust("describe", "protocol").stdout
-    for line in pgjoust("describe", "commands").stdout.splitlines():
-        if line.startswith("## ") and line[3].islower():
-            assert f"  pgjoust {line.split()[1]}" in pgjoust(line.split()[1], "--help").stdout
+    names = re.findall(r"^\| ([a-z]+)", pgjoust("describe", "commands").stdout, re.MULTILINE)
+    assert {"compare", "describe"} < set(names)
+    for name in set(names) - {"command", "flag"}:
+        assert f"  pgjoust {name}" in pgjoust(name, "--help").stdout
     schema = json.loads(pgjoust("describe", "schema").stdout)
     for path in (ROOT / "matrices").rglob("*.yaml"):
         if path.parent.name not in ("library", "search"):
