@@ -88,7 +88,7 @@ extern const WorkKind loop_kind, executions_kind;
 
 const WorkKind *kind_of_work(const Workload *workload);
 
-/* The one function that chooses a method, for any aim. docs/statistics.md has the measurements behind each rule. */
+/* The one function that chooses a method, for any aim. docs/benchmarks.md has the measurements behind each rule. */
 Method method_choose(const MethodQuestion *question);
 
 /* The mean of guess_seconds() over the matrix's workloads. */
