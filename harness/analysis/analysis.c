@@ -122,7 +122,6 @@ static Overview *summarise(const Analysis *analysis, const Variant *variant)
     *overview = (Overview){.variant = variant, .loss_bound = -INFINITY, .table_loss = -INFINITY};
     EACH (Comparison, comparison, analysis->comparisons) {
         const Comparison **best = &overview->best[comparison->verdict];
-        bool lower_is_better = metric_info[comparison->metric].lower_is_better;
 
         if (comparison->variant != variant)
             continue;
@@ -133,8 +132,7 @@ static Overview *summarise(const Analysis *analysis, const Variant *variant)
             *best = comparison;
         bounded &= !isnan(comparison->loss_bound);
         overview->loss_bound = fmax(overview->loss_bound, comparison->loss_bound);
-        overview->table_loss =
-            fmax(overview->table_loss, lower_is_better ? comparison->interval.high : -comparison->interval.low);
+        overview->table_loss = fmax(overview->table_loss, comparison_worst_end(comparison));
         overview->regresses |= comparison->verdict == STATS_SLOWER && !analysis_is_slight(analysis, comparison);
     }
     /* One-sided bounds are tighter than the table's intervals, but must not rule out a kind of loss that those show. */

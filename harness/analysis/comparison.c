@@ -461,3 +461,8 @@ const char *verdict_word(Metric metric, StatsVerdict verdict)
         return metric_info[metric].better;
     return verdict == STATS_SLOWER ? metric_info[metric].worse : stats_verdict_name(verdict);
 }
+
+double comparison_worst_end(const Comparison *comparison)
+{
+    return metric_info[comparison->metric].lower_is_better ? comparison->interval.high : -comparison->interval.low;
+}

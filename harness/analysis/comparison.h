@@ -67,6 +67,9 @@ int cell_likely_blocks(const TrialIndex *index, const Cell *cell);
  * the margin. */
 StatsVerdict verdict_of(Metric metric, StatsInterval interval, double margin);
 
+/* The loss at the worse end of its interval, which is negative if that is a gain. */
+double comparison_worst_end(const Comparison *comparison);
+
 /* A verdict as people read it, in the metric's own words. */
 const char *verdict_word(Metric metric, StatsVerdict verdict);
 

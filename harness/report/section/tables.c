@@ -235,18 +235,22 @@ static bool is_left_out(const Report *report, const Analysis *analysis, const Co
 
 static void add_left_out(Document *document, const Analysis *analysis, const GPtrArray *rows, bool are_all)
 {
-    double bound = 0;
+    double bound = 0, worst_end = 0;
     bool bounded = true;
     int same = 0;
 
     EACH (Comparison, row, rows) {
         same += row->verdict == STATS_SAME;
         bound = fmax(bound, row->loss_bound);
+        worst_end = fmax(worst_end, comparison_worst_end(row));
         bounded &= !isnan(row->loss_bound) && !gaps_too_few_runs(analysis, row);
     }
-    const char *loss = bounded ? arena_printf(document->arena, "; by one-sided bounds, none loses more than %s",
-                                              words_bound(bound).text)
-                               : "";
+    /* The headline may quote the intervals, so both figures stand here. */
+    const char *loss =
+        bounded ? arena_printf(document->arena,
+                               ". Their intervals reach a loss of %s; by one-sided bounds, none loses more than %s",
+                               words_bound(worst_end).text, words_bound(bound).text)
+                : "";
 
     if (rows->len)
         document_add(document, PART_PARAGRAPH,

@@ -1,6 +1,7 @@
 """Suites of queries, on the system's PostgreSQL. Effects are planted by the variants' variables."""
 
 import math
+import re
 import signal
 
 import pytest
@@ -34,6 +35,14 @@ def test_the_mail_has_the_rows_that_changed_and_the_mean_of_all(pgjoust):
     assert mean["change_pct"] == pytest.approx(100 * math.expm1(sum(ratios) / 12), abs=0.01)
     assert mean["low_pct"] < mean["change_pct"] < mean["high_pct"] and mean["queries_in_mean"] == 12
     assert all(f"\n{name} " in pgjoust("report", "--details").stdout for name in hidden[:2])
+
+
+def test_the_headline_s_loss_is_found_beside_the_hidden_rows(pgjoust):
+    queries = {f"q{i}": NAP.format(4) for i in range(12)}
+    mail = " ".join(pgjoust("run", suite(pgjoust, queries, {}, {}, blocks=6, margin="50%")).stdout.split())
+    hidden = [row for row in pgjoust.json("report")["comparisons"] if row["verdict"] in ("same", "unclear")]
+    [reach] = re.findall(r"intervals reach a loss of ([\d.]+)%", mail)
+    assert float(reach) == pytest.approx(max(row["high_pct"] for row in hidden), rel=0.05, abs=0.2)
 
 
 def test_a_query_that_fails_costs_only_its_row(pgjoust):
