@@ -7,6 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/load/action.h"
 #include "harness/load/answer_text.h"
+#include "harness/load/setup.h"
 
 #define OWN_INDEX "\\bINDEX\\b[^;]*\\bUSING\\s+(?!(btree|hash|gin|gist|spgist|brin)\\b)"
 
@@ -166,18 +167,33 @@ static GPtrArray *samples_of(Arena *arena, const GPtrArray *trials, const Answer
     return samples;
 }
 
+static char *data_settings(Arena *arena, const Experiment *experiment, const Cell *cell, const Variant *variant)
+{
+    const char *setup = input_text(arena, experiment_workload(experiment, cell)->setup);
+    GPtrArray *shaping = arena_list(arena);
+
+    EACH (Pair, setting, experiment_settings(arena, experiment, cell, variant)) {
+        if (setting_shapes_data(setting->name, setup))
+            g_ptr_array_add(shaping, setting);
+    }
+    return arena_take(arena, pairs_format(shaping, "\n"));
+}
+
 static bool data_may_differ(Arena *arena, const Experiment *experiment, const Workload *workload,
                             const Difference *pair)
 {
+    if (!workload->setup)
+        return false;
     bool shared = experiment->matrix->data == DATA_SHARED ||
                   (experiment->matrix->data == DATA_AUTO &&
                    strcmp(pair->variant->data_format, pair->baseline->data_format) == 0 &&
-                   build_options_equal(&pair->variant->spec->build, &pair->baseline->spec->build));
+                   build_options_equal(&pair->variant->spec->build, &pair->baseline->spec->build) &&
+                   strcmp(data_settings(arena, experiment, pair->cell, pair->variant),
+                          data_settings(arena, experiment, pair->cell, pair->baseline)) == 0);
 
     /* An extension's own kind of index may be built at random, as HNSW is. */
-    return !shared && workload->setup &&
-           (matches(UNSEEDED, input_text(arena, workload->setup)) ||
-            (pair->variant->spec->is_extension && matches(OWN_INDEX, input_text(arena, workload->setup))));
+    return !shared && (matches(UNSEEDED, input_text(arena, workload->setup)) ||
+                       (pair->variant->spec->is_extension && matches(OWN_INDEX, input_text(arena, workload->setup))));
 }
 
 /* One digest of all statements has an order only if each one that returns rows asks for it. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/base/pattern.h"
 #include "harness/base/text.h"
 #include "harness/load/replica.h"
 #include "harness/load/sql_effects.h"
@@ -109,4 +110,18 @@ bool setup_check(const Matrix *matrix, const Workload *workload, const char *wri
             return false;
     }
     return true;
+}
+
+bool setting_shapes_data(const char *name, const char *setup)
+{
+    static const char always[] = "^(?:wal_level|track_commit_timestamp|shared_preload_libraries|search_path)$|"
+                                 "^default_(?!transaction)|^vacuum_.*freeze|toast|fill_?factor";
+    /* These decide how a set-up's indexes are built, and how its literals are read. Words count, for a patch's own. */
+    static const char own_work[] = WORD("gin|gist|brin|btree|heap|maintenance|timezone|datestyle|intervalstyle");
+    /* Nothing is known of an extension's settings, except for these. */
+    static const char extensions[] = "^(?!auto_explain|pg_stat_statements|pg_trgm|pg_prewarm|plpgsql).*\\.";
+    g_autofree char *quoted = g_strdup_printf("'%s'", name);
+
+    return pattern_matches(always, name) ||
+           (setup && (pattern_matches(own_work, name) || pattern_matches(extensions, name) || strstr(setup, quoted)));
 }

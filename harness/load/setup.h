@@ -15,3 +15,6 @@ bool setup_check(const Matrix *matrix, const Workload *workload, const char *wri
 
 /* "FILE:LINE" for a line of the user's SQL. With line 0, the file alone. */
 const char *input_place(Arena *arena, const InputFile *file, int line);
+
+/* Whether data that is made under another value of this setting may differ. `setup` is the set-up's text, or NULL. */
+bool setting_shapes_data(const char *name, const char *setup);

@@ -14,17 +14,6 @@
 #include "harness/plan/trust.h"
 #include "harness/runner/request.h"
 
-/* Settings that shape what is loaded. Variants that differ in any other can share data. */
-static const char *const data_settings[] = {"wal_level",
-                                            "default_table_access_method",
-                                            "default_toast_compression",
-                                            "default_statistics_target",
-                                            "default_tablespace",
-                                            "track_commit_timestamp",
-                                            "shared_preload_libraries",
-                                            "search_path",
-                                            NULL};
-
 /* Workloads share data if only other variables differ. */
 static void add_setup(Arena *arena, const Workload *workload, DataRequest *request)
 {
@@ -90,7 +79,7 @@ static char *data_key(const Worker *worker, const DataRequest *contents, const V
     EACH (InputFile, extension, maker->spec->extensions)
         message_add(&all, "extension", extension->sha256);
     EACH (Pair, setting, settings) {
-        if (own || g_strv_contains(data_settings, setting->name))
+        if (own || setting_shapes_data(setting->name, contents->setup))
             message_add(&all, setting->name, setting->value);
     }
     message_encode(&all, &bytes);
