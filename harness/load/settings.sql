@@ -13,4 +13,8 @@ SELECT 'set-up ' || name || '=' || translate(current_setting(name, true), chr(10
 FROM pg_db_role_setting, unnest(setconfig) AS entry, split_part(entry, '=', 1) AS name
 WHERE setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
   AND setrole IN (0, (SELECT oid FROM pg_roles WHERE rolname = session_user))
+UNION
+SELECT 'set-up ' || name || '=' || translate(current_setting(name), chr(10), ' ')
+FROM pg_settings
+WHERE sourcefile LIKE '%/postgresql.auto.conf'
 ORDER BY 1;

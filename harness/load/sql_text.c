@@ -265,7 +265,10 @@ GPtrArray *sql_split(Arena *arena, const char *origin, const char *sql, const GP
 
 const char *sql_error_hint(const char *message)
 {
-    return strstr(message, "\u00a0")
-               ? "\nhint: The SQL has no-break spaces, as text from a web page does. Replace them with plain ones."
+    if (strstr(message, "\u00a0"))
+        return "\nhint: The SQL has no-break spaces, as text from a web page does. Replace them with plain ones.";
+    return g_regex_match_simple("LINE \\d+: \\w+=[#>] ", message, G_REGEX_RAW, 0)
+               ? "\nhint: This is a copy of psql's screen. Take out the prompts and the output, or give it to "
+                 "\"pgjoust analyze\"."
                : "";
 }

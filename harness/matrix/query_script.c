@@ -43,14 +43,43 @@ static ScriptStep *add_step(Interpreter *psql, const char *text, const InputFile
     return step;
 }
 
-/* A variable's value may hold several statements. Returns the last, or NULL. */
+static bool controls_transaction(const char *text)
+{
+    return TOKEN_IS(token_first(text), "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT");
+}
+
+/* Statements (SqlStatement) that are sent together are one transaction, unless the script has its own. */
+static bool is_implicit_transaction(const Interpreter *psql, const GPtrArray *statements)
+{
+    int place = list_length(statements) > 1 ? list_length(psql->steps) : 0;
+
+    EACH (SqlStatement, statement, statements) {
+        if (controls_transaction(statement->text))
+            return false;
+    }
+    while (place-- > 0) {
+        Token first = token_first(((ScriptStep *)list_at(psql->steps, place))->text);
+
+        if (controls_transaction(first.start) && !*TOKEN_FIND(first, "TO").start)
+            return !TOKEN_IS(first, "BEGIN", "START");
+    }
+    return list_length(statements) > 1;
+}
+
+/* A "\;" or a variable's value may give several statements. Returns the last, or NULL. */
 static ScriptStep *send_pending(Interpreter *psql)
 {
+    const GPtrArray *statements = sql_split(psql->arena, "", psql->pending->str, NULL, NULL);
+    bool wraps = is_implicit_transaction(psql, statements);
     ScriptStep *last = NULL;
 
-    EACH (SqlStatement, statement, sql_split(psql->arena, "", psql->pending->str, NULL, NULL))
+    if (wraps)
+        add_step(psql, "BEGIN", psql->pending_file, psql->pending_line);
+    EACH (SqlStatement, statement, statements)
         psql->sent = last =
             add_step(psql, statement->text, psql->pending_file, psql->pending_line + statement->line - 1);
+    if (wraps)
+        add_step(psql, "COMMIT", psql->pending_file, last->line);
     g_string_truncate(psql->pending, 0);
     return last;
 }
@@ -267,6 +296,8 @@ static bool take_command(Interpreter *psql, const InputFile *script, const PsqlI
             return error_at(error, place, "this \\%s repeats a COPY FROM STDIN\nhint: Write the COPY out again.",
                             item->command);
         add_step(psql, psql->sent->text, script, item->line);
+    } else if (psql_is(item, ";") && psql->pending->len) {
+        g_string_append(psql->pending, ";");
     } else if (psql_is(item, "g gx watch crosstabview ;")) {
         send_pending(psql);
     } else if (psql_is(item, "r reset")) {

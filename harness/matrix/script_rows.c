@@ -9,12 +9,14 @@
 #include "harness/load/sql_effects.h"
 #include "harness/load/sql_source.h"
 #include "harness/load/sql_token.h"
+#include "harness/matrix/script_session.h"
 
 typedef enum {
     UNIT_SESSION, /* it only prepares its session */
     UNIT_QUERY,   /* it leaves the data as it was */
     UNIT_CHANGE,
-    UNIT_MAKING, /* it is not timed, and makes the data of the queries that follow */
+    UNIT_TIMED_MAKING, /* it makes the data of the queries that follow, and its author has timed it too */
+    UNIT_MAKING,       /* it is not timed, and makes the data of the queries that follow */
 } UnitKind;
 
 /* One statement, or one transaction. */
@@ -31,10 +33,11 @@ typedef struct {
     GPtrArray *units, *rows;
 
     /* What the units so far have left. */
-    GPtrArray *session; /* ScriptStep */
-    int made_until;     /* the steps before this place make the data */
-    InputFile *setup;   /* that has those; NULL until a row needs it */
-    bool temporary;     /* they make a temporary table, and so must run in the session */
+    GPtrArray *session;  /* ScriptStep */
+    GPtrArray *repeated; /* ScriptStep: they prepare the session too, but in each execution */
+    int made_until;      /* the steps before this place make the data */
+    InputFile *setup;    /* that has those; NULL until a row needs it */
+    bool temporary;      /* they make a temporary table, and so must run in the session */
     bool leaves_dead_rows;
     bool follows_timing;
 } Splitting;
@@ -47,19 +50,6 @@ static const ScriptStep *step_at(const Splitting *splitting, int place)
 static Token first_word(const Splitting *splitting, int place)
 {
     return token_first(step_at(splitting, place)->text);
-}
-
-static bool prepares_session(const ScriptStep *step)
-{
-    Token first = token_first(step->text), second = token_after(first);
-
-    if (TOKEN_IS(second, "pg_catalog"))
-        second = token_after(token_after(second));
-    if (step->needs_psql || TOKEN_IS(second, "LOCAL", "TRANSACTION", "CONSTRAINTS"))
-        return false;
-    return TOKEN_IS(first, "SET", "RESET", "PREPARE", "DEALLOCATE", "LOAD", "SHOW") ||
-           (TOKEN_IS(first, "SELECT") && TOKEN_IS(second, "set_config", "setseed") &&
-            !*TOKEN_FIND(first, "FROM").start);
 }
 
 /* `prepared` has the SqlStatements that have said PREPARE. */
@@ -91,7 +81,7 @@ static void read_transaction(const Splitting *splitting, const GPtrArray *prepar
             return;
         }
         reads &= TOKEN_IS(first, "DECLARE", "FETCH", "MOVE", "CLOSE") || is_query(splitting->arena, prepared, step) ||
-                 (TOKEN_IS(first, "SET") && !prepares_session(step));
+                 (TOKEN_IS(first, "SET") && !step_prepares_session(step));
     }
 }
 
@@ -107,7 +97,7 @@ static void find_units(Splitting *splitting)
         *unit = (Unit){.kind = UNIT_CHANGE, .first = place, .end = place + 1};
         if (TOKEN_IS(first_word(splitting, place), "BEGIN", "START"))
             read_transaction(splitting, prepared, unit);
-        else if (prepares_session(step))
+        else if (step_prepares_session(step))
             unit->kind = UNIT_SESSION;
         else if (is_query(arena, prepared, step))
             unit->kind = UNIT_QUERY;
@@ -154,6 +144,13 @@ static bool creates(const char *text, const char *what)
     return g_regex_match_simple(pattern, token_first(text).start, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
+/* Whether the author has kept this work out of the timing, and it is more than the removal of an earlier run's. */
+static bool is_left_untimed(const Splitting *splitting, const Unit *unit)
+{
+    return unit->kind == UNIT_MAKING && !step_at(splitting, unit->first)->timing &&
+           !TOKEN_IS(first_word(splitting, unit->first), "DROP");
+}
+
 /* An author who explains a write wants its time. */
 static bool may_make_data(const Splitting *splitting, const Unit *unit)
 {
@@ -161,8 +158,8 @@ static bool may_make_data(const Splitting *splitting, const Unit *unit)
 }
 
 /*
- * Whether the changes are there to make the data of the queries: they create a table, or something that they never
- * drop and so could not create twice; and after the last query they only clean up.
+ * Whether the changes are there to make the data of the queries: they follow an untimed part, or they create a table,
+ * or something that they never drop and so could not create twice; and after the last query they only clean up.
  */
 static bool changes_make_data(const Splitting *splitting)
 {
@@ -172,6 +169,7 @@ static bool changes_make_data(const Splitting *splitting)
         bool makes = may_make_data(splitting, unit),
              is_timed = !makes && unit->kind != UNIT_SESSION && unit->kind != UNIT_MAKING;
 
+        makes_table |= !queries_last && is_left_untimed(splitting, unit);
         for (int place = unit->first; makes && place < unit->end; place++) {
             const ScriptStep *step = step_at(splitting, place);
             bool dropping = TOKEN_IS(token_first(step->text), "DROP");
@@ -187,57 +185,47 @@ static bool changes_make_data(const Splitting *splitting)
     return (makes_table || (makes_other && !drops)) && queries_last && !changes_last;
 }
 
-/* The name of the setting or the prepared statement that a step is about, or NULL. */
-static char *subject_of(const ScriptStep *step)
+/* A \timing on at the top is only a habit. One that comes after untimed work was put there to time what follows. */
+static void mark_making(const Splitting *splitting)
 {
-    Token first = token_first(step->text), name = token_after(first);
+    bool chosen = false;
 
-    if (TOKEN_IS(first, "PREPARE"))
-        return g_strdup_printf("prepare %.*s", (int)(name.end - name.start), name.start);
-    if (TOKEN_IS(first, "SET") && TOKEN_IS(name, "SESSION"))
-        name = token_after(name);
-    Token end = TOKEN_FIND(name, "TO", "=");
-
-    if (!TOKEN_IS(first, "RESET") && !(TOKEN_IS(first, "SET") && *end.start))
-        return NULL;
-    return g_strstrip(g_ascii_strdown(name.start, end.start - name.start));
-}
-
-/* A step replaces an earlier one on the same subject. So a long script does not give each row a long session. */
-static void add_to_session(Splitting *splitting, const ScriptStep *step)
-{
-    g_autofree char *subject = subject_of(step);
-
-    if (TOKEN_IS(token_first(step->text), "DEALLOCATE", "SHOW"))
-        return;
-    EACH (ScriptStep, earlier, subject ? splitting->session : NULL) {
-        g_autofree char *other = subject_of(earlier);
-
-        if (g_strcmp0(subject, other) == 0) {
-            g_ptr_array_remove(splitting->session, earlier);
-            break;
-        }
+    EACH (Unit, unit, splitting->units) {
+        chosen |= is_left_untimed(splitting, unit);
+        if (may_make_data(splitting, unit))
+            unit->kind =
+                chosen && !TOKEN_IS(first_word(splitting, unit->first), "DROP") ? UNIT_TIMED_MAKING : UNIT_MAKING;
     }
-    g_ptr_array_add(splitting->session, (void *)step);
 }
 
 static void pass_over(Splitting *splitting, const Unit *unit)
 {
+    static const char kills_rows[] = "\\b(?:DELETE\\s+FROM|MERGE\\s+INTO|UPDATE(?:\\s+\\S+){0,4}?\\s+SET(?!\\s+(?:NULL|"
+                                     "DEFAULT))|ROLLBACK|ABORT|autovacuum_enabled)\\b";
+
     if (unit->kind == UNIT_SESSION) {
-        add_to_session(splitting, step_at(splitting, unit->first));
-        return;
+        session_add(splitting->session, step_at(splitting, unit->first));
+        /* What a set-up has set, only a set-up can reset. */
+        if (!step_resets_earlier(splitting->arena, step_at(splitting, unit->first), splitting->steps,
+                                 splitting->made_until))
+            return;
     }
     splitting->made_until = unit->end;
     splitting->setup = NULL;
+    for (guint i = splitting->session->len; i-- > 0;) {
+        if (step_outlasts_setup(splitting->session->pdata[i]))
+            g_ptr_array_remove_index(splitting->session, i);
+    }
     for (int place = unit->first; place < unit->end; place++) {
         const ScriptStep *step = step_at(splitting, place);
 
         splitting->temporary |= creates(step->text, "((GLOBAL|LOCAL|OR\\s+REPLACE)\\s+)?TEMP(ORARY)?\\b");
-        splitting->leaves_dead_rows |= TOKEN_IS(token_first(step->text), "DELETE", "UPDATE", "MERGE", "ROLLBACK") ||
-                                       sql_has_any(splitting->arena, step->text, "autovacuum_enabled");
+        splitting->leaves_dead_rows |= pattern_matches(kills_rows, sql_without_comments(splitting->arena, step->text));
         if (pattern_matches("^c(?:onnect)? ", or_empty(step->needs_psql)) ||
             pattern_matches("^DISCARD\\s+ALL", step->text))
             g_ptr_array_set_size(splitting->session, 0);
+        else if (unit->is_transaction && step_prepares_session(step) && !step_outlasts_setup(step))
+            session_add(splitting->session, step);
     }
 }
 
@@ -248,7 +236,7 @@ static GPtrArray *making_steps(const Splitting *splitting)
 
     EACH (Unit, unit, splitting->units) {
         for (int place = unit->first; place < MIN(unit->end, splitting->made_until); place++) {
-            if (unit->kind == UNIT_MAKING || unit->kind == UNIT_SESSION)
+            if (unit->kind != UNIT_QUERY && unit->kind != UNIT_CHANGE)
                 g_ptr_array_add(steps, list_at(splitting->steps, place));
         }
     }
@@ -273,13 +261,15 @@ static InputFile *setup_so_far(Splitting *splitting)
 
     EACH (ScriptStep, step, steps)
         step_add_to_setup(arena, setup, step);
-    /* A set-up's settings become the defaults. The row's session repeats these, and a RESET there must undo them. */
+    /* The row's session takes the role again, and its work may repeat a SET so as to undo it. */
     EACH (ScriptStep, step, steps) {
         g_autofree char *name =
-            prepares_session(step) && TOKEN_IS(token_first(step->text), "SET") ? subject_of(step) : NULL;
+            list_place(splitting->repeated, step) >= 0 && step_outlasts_setup(step) ? step_subject(step) : NULL;
 
         if (name)
             joined_add(arena, setup, arena_printf(arena, "RESET %s\n;", name), step->file, step->line);
+        if (step_changes_role(step))
+            joined_add(arena, setup, "RESET ROLE; RESET SESSION AUTHORIZATION;", step->file, step->line);
     }
     return splitting->setup = joined_finish(arena, setup);
 }
@@ -315,7 +305,7 @@ static bool join_session(const Splitting *splitting, const GPtrArray *timed, Scr
             return false;
     }
     EACH (InputPart, part, session->parts)
-        row->only_reads &= prepares_session(&(ScriptStep){.text = part->text});
+        row->only_reads &= step_prepares_session(&(ScriptStep){.text = part->text});
     row->session = joined_finish(arena, session);
     return true;
 }
@@ -343,7 +333,7 @@ static bool check_variables(const Splitting *splitting, const ScriptStep *step, 
 /* A row has one clock, so work that the script does not time cannot stand within it. */
 static bool check_timed(const Splitting *splitting, const ScriptStep *step, GError **error)
 {
-    return !splitting->follows_timing || step->timing || prepares_session(step) ||
+    return !splitting->follows_timing || step->timing || step_prepares_session(step) ||
            TOKEN_IS(token_first(step->text), "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT", "SET") ||
            error_at(
                error, input_place(splitting->arena, step->file, step->line),
@@ -376,6 +366,7 @@ static ScriptRow *add_row(Splitting *splitting, const GPtrArray *timed, bool onl
                        .setup = setup_so_far(splitting),
                        .statement = joined_new(arena, first->file),
                        .leaves_dead_rows = splitting->leaves_dead_rows,
+                       .makes_in_session = splitting->temporary,
                        .only_reads = only_reads};
     EACH (ScriptStep, step, timed) {
         if (!check_timed(splitting, step, error) || !check_variables(splitting, step, error) ||
@@ -405,33 +396,21 @@ static bool add_queries(Splitting *splitting, GError **error)
     int left = count_units(splitting, UNIT_QUERY);
 
     EACH (Unit, unit, splitting->units) {
-        if (unit->kind != UNIT_QUERY) {
-            pass_over(splitting, unit);
-            continue;
-        }
-        ScriptRow *row =
-            add_row(splitting, steps_between(splitting, unit->first, unit->end), !unit->is_transaction, error);
+        bool queries = unit->kind == UNIT_QUERY;
 
-        if (!row)
-            return false;
-        row->is_relied_on = --left > 0 && !unit->is_transaction;
+        if (queries || unit->kind == UNIT_TIMED_MAKING) {
+            ScriptRow *row = add_row(splitting, steps_between(splitting, unit->first, unit->end),
+                                     queries && !unit->is_transaction, error);
+
+            if (!row)
+                return false;
+            row->fresh = !queries;
+            row->is_relied_on = queries && --left > 0 && !unit->is_transaction;
+        }
+        if (!queries)
+            pass_over(splitting, unit);
     }
     return true;
-}
-
-/* Whether one of the texts (char) would undo what a step has done to the session. */
-static bool is_undone(const ScriptStep *step, const GPtrArray *later)
-{
-    bool prepares = TOKEN_IS(token_first(step->text), "PREPARE");
-
-    EACH (char, text, later) {
-        Token first = token_first(text);
-
-        if (TOKEN_IS(first, "DISCARD") || (prepares && TOKEN_IS(first, "DEALLOCATE")) ||
-            (!prepares && TOKEN_IS(first, "SET", "RESET") && prepares_session(&(ScriptStep){.text = text})))
-            return true;
-    }
-    return false;
 }
 
 static GPtrArray *reset_texts(const Splitting *splitting)
@@ -448,7 +427,7 @@ static bool reset_undoes_session(const Splitting *splitting)
     const GPtrArray *reset = reset_texts(splitting);
 
     EACH (Unit, unit, splitting->units) {
-        if (unit->kind == UNIT_SESSION && is_undone(step_at(splitting, unit->first), reset))
+        if (unit->kind == UNIT_SESSION && step_is_undone(step_at(splitting, unit->first), reset))
             return true;
     }
     return false;
@@ -477,11 +456,12 @@ static bool add_together(Splitting *splitting, GError **error)
     EACH (Unit, unit, splitting->units) {
         if (unit == first)
             break;
-        if (unit->kind == UNIT_SESSION && is_undone(step_at(splitting, unit->first), later))
-            g_ptr_array_add(timed, list_at(splitting->steps, unit->first));
+        if (unit->kind == UNIT_SESSION && step_is_undone(step_at(splitting, unit->first), later))
+            g_ptr_array_add(splitting->repeated, list_at(splitting->steps, unit->first));
         else
             pass_over(splitting, unit);
     }
+    g_ptr_array_extend(timed, splitting->repeated, NULL, NULL);
     g_ptr_array_extend(timed, (GPtrArray *)work, NULL, NULL);
     return (only_reads || check_rest(splitting, last, error)) && add_row(splitting, timed, only_reads, error);
 }
@@ -497,10 +477,8 @@ static bool add_rows(Splitting *splitting, TimedPart timed, GError **error)
     follow_timing(splitting);
     bool apart = timed == TIMED_EACH && !reset_undoes_session(splitting);
 
-    if (apart && !workload->reset && !workload->fresh && !workload->replica && changes_make_data(splitting)) {
-        EACH (Unit, unit, splitting->units)
-            unit->kind = may_make_data(splitting, unit) ? UNIT_MAKING : unit->kind;
-    }
+    if (apart && !workload->reset && !workload->fresh && !workload->replica && changes_make_data(splitting))
+        mark_making(splitting);
     return apart && !count_units(splitting, UNIT_CHANGE) ? add_queries(splitting, error)
                                                          : add_together(splitting, error);
 }
@@ -514,7 +492,8 @@ GPtrArray *script_rows(const SqlReading *reading, const GPtrArray *steps, TimedP
                            .steps = steps,
                            .units = arena_list(arena),
                            .rows = arena_list(arena),
-                           .session = arena_list(arena)};
+                           .session = arena_list(arena),
+                           .repeated = arena_list(arena)};
 
     if (!add_rows(&splitting, timed, error))
         return NULL;

@@ -8,9 +8,9 @@ typedef struct {
     const char *name;
     const ScriptStep *first; /* of those that are timed */
     InputFile *setup, *session, *statement;
-    const char *making;                  /* as in a Workload */
-    bool only_reads;                     /* as far as its words tell, with its session */
-    bool is_relied_on, leaves_dead_rows; /* as in a Workload */
+    const char *making;                                           /* as in a Workload */
+    bool only_reads;                                              /* as far as its words tell, with its session */
+    bool is_relied_on, leaves_dead_rows, makes_in_session, fresh; /* as in a Workload */
 } ScriptRow;
 
 /*

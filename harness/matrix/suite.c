@@ -116,6 +116,9 @@ static void take_row(Workload *workload, const ScriptRow *row)
     workload->statement = row->statement;
     workload->making = row->making;
     workload->leaves_dead_rows = row->leaves_dead_rows;
+    workload->makes_in_session = row->makes_in_session;
+    workload->fresh |= row->fresh;
+    workload->planning &= !row->fresh;
 }
 
 /* Until a suite is expanded, its statement has the SQL of all its rows, so that its variables can be told. */

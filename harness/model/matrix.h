@@ -124,7 +124,8 @@ typedef struct {
     InputFile *setup;                       /* all that psql runs */
     InputFile *session, *reset, *statement; /* plain SQL, which the agent runs */
     const char *making;                     /* the script whose earlier statements make the data, or NULL */
-    bool leaves_dead_rows;                  /* those statements do, or keep autovacuum away */
+    bool makes_in_session;                  /* those statements make a temporary table, and so run in each session */
+    bool leaves_dead_rows;                  /* they do, or keep autovacuum away */
     GPtrArray *command, *arguments, *sizes; /* char */
     GPtrArray *before;                      /* char: whole commands */
     GPtrArray *earlier;                     /* the same, each as a list of its words */

@@ -14,6 +14,7 @@ typedef struct {
     GPtrArray *timed, *session; /* char: the statements' first words, each once */
     int most_statements;
     bool analyzes;
+    bool has_fresh, has_other; /* rows with a server for each execution, and rows without */
 } Family;
 
 static void add_keywords(GPtrArray *keywords, const GPtrArray *statements)
@@ -31,6 +32,8 @@ static void add_workload(Arena *arena, Family *family, const Workload *workload)
     if (statements->len > 1)
         add_keywords(family->timed, statements);
     add_keywords(family->session, actions_statements(arena, workload, workload->session));
+    family->has_fresh |= workload->fresh;
+    family->has_other |= !workload->fresh;
     family->most_statements = MAX(family->most_statements, list_length(statements));
     EACH (SqlStatement, statement, statements)
         family->analyzes |= strcmp(statement->keyword, "EXPLAIN") == 0 && sql_shape(arena, statement->text).analyzes;
@@ -48,6 +51,8 @@ static const char *describe(Arena *arena, const Family *family)
         g_ptr_array_add(phrases, arena_printf(arena, "a row's statements together (%s)", keywords));
     else if (family->most_statements > 1)
         g_ptr_array_add(phrases, arena_printf(arena, "%d statements together (%s)", family->most_statements, keywords));
+    if (family->has_fresh && family->has_other)
+        g_ptr_array_add(phrases, "each execution of a write on a new server, with empty buffers");
     if (list_length(workload->only_included))
         g_ptr_array_add(phrases,
                         arena_printf(arena, "no row for the set-up or included %s",
@@ -99,12 +104,12 @@ void section_making(Document *document, const Analysis *analysis)
             continue;
         list_add_once(scripts, workload->making);
         made++;
-        vacuumed += workload->vacuum;
+        vacuumed += workload->vacuum && !workload->makes_in_session;
     }
     if (scripts->len)
         document_add(document, PART_PARAGRAPH, "The earlier statements of %s make the data, and were not timed.%s",
                      scripts->len > KEYWORDS_SHOWN ? "some scripts" : words_list(document->arena, scripts),
                      vacuumed == made ? " VACUUM ANALYZE followed them."
-                     : vacuumed       ? " VACUUM ANALYZE followed those that leave no dead rows."
+                     : vacuumed       ? " VACUUM ANALYZE followed some of them."
                                       : "");
 }

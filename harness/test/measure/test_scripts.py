@@ -67,6 +67,55 @@ def test_a_script_s_data_and_settings_are_those_that_psql_would_have(pgjoust):
     assert "no row for the set-up or included helper and setup" in words(mail) and "all/setup.sql" in mail
 
 
+def test_each_way_to_change_a_session_holds_for_the_queries(pgjoust):
+    (pgjoust.folder / "all").mkdir()
+    check = "SELECT expect(current_setting('work_mem'), '{}');"
+    scripts = {
+        "in-transaction": "BEGIN; SET work_mem = '9MB'; CREATE TABLE t (); COMMIT;\n" + check.format("9MB"),
+        "by-do": "SET work_mem = '1MB'; CREATE TABLE t (); DO $$BEGIN SET work_mem = '9MB'; END$$;\n" +
+                 check.format("9MB"),
+        "by-gexec": "SET work_mem = '1MB';\nSELECT 'SET work_mem = 9216' \\gexec\n" + check.format("9MB"),
+        "by-catalog": "SELECT set_config(name, '9MB', false) FROM pg_settings WHERE name = 'work_mem';\n" +
+                      check.format("9MB"),
+        "reset": "SELECT set_config('work_mem', '9MB', false); CREATE TABLE t ();\n" + check.format("9MB") +
+                 "\nRESET work_mem;\n" + check.format("4MB"),
+        "joined": "SET LOCAL work_mem = '9MB' \\; " + check.format("9MB"),
+        "prepared": "CREATE SCHEMA a; CREATE TABLE a.t (); SET search_path = a; PREPARE q AS TABLE t;\n"
+                    "SET search_path = public, a; EXECUTE q;",
+        "role": "CREATE ROLE r; CREATE SCHEMA s AUTHORIZATION r; SET ROLE r; CREATE TABLE s.t ();\n"
+                "SELECT expect(current_user, 'r');",
+        "dead": "CREATE TABLE t AS SELECT generate_series(1, 9999); DO $$BEGIN DELETE FROM t; END$$;\n"
+                "SELECT expect(pg_relation_size('t') > 0, true);",
+    }
+    for name, text in scripts.items():
+        pgjoust.write(f"all/{name}.sql", text)
+    compare(pgjoust, "--setup", EXPECT, "--sql", "all")
+    assert {name.split(":")[0] for name in rows(pgjoust)} == set(scripts)
+
+
+def test_a_write_that_the_author_chose_to_time_has_a_row(pgjoust):
+    pgjoust.write("q.sql", "CREATE TABLE t (a int);\n\\timing on\nCREATE INDEX i ON t (a);\n"
+                           "SELECT 'i'::regclass;\nDROP TABLE t;\n")
+    mail = compare(pgjoust, "--sql", "q.sql", "--setup", "ALTER SYSTEM SET work_mem = '9MB'").stdout
+    assert rows(pgjoust) == ["q:3", "q:4"] and "work_mem=9MB (from the set-up)" in words(mail)
+    assert "each execution of a write on a new server" in words(mail)
+
+
+@pytest.mark.parametrize("setting, values, made", [
+    ("gin_pending_list_limit", "64kB,1MB", "(SELECT string_agg(setting, '') FROM pg_settings WHERE name ~ '^gin_p')"),
+    ("work_mem", "64kB,1MB", "current_setting('work_mem')"),
+])
+def test_data_is_made_under_each_value_of_a_setting_that_may_shape_it(pgjoust, setting, values, made):
+    compare(pgjoust, "--set", f"{setting}={values}", "--setup", f"{EXPECT} CREATE TABLE t AS SELECT {made} AS a",
+            "--sql", f"SELECT expect(a, {made}) FROM t")
+    assert len(rows(pgjoust)) == 2
+
+
+def test_a_pasted_session_gets_a_hint(pgjoust):
+    pgjoust.write("q.sql", "postgres=# SELECT 1;\n")
+    assert "copy of psql's screen" in compare(pgjoust, "--sql", "q.sql", status=2).stderr
+
+
 def test_a_table_whose_name_starts_with_temp_is_made_once(pgjoust):
     pgjoust.write("q.sql", "CREATE TABLE temperature AS SELECT pg_backend_pid() AS pid;\n"
                            "SELECT 1 / (pid <> pg_backend_pid())::int FROM temperature;")
