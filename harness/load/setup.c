@@ -112,6 +112,21 @@ bool setup_check(const Matrix *matrix, const Workload *workload, const char *wri
     return true;
 }
 
+/* Whether the set-up reads a setting by its name. A routine or a view that it only defines reads it later. */
+static bool setup_reads(const char *setup, const char *name)
+{
+    static const char definition[] = "\\bCREATE\\s+(?:OR\\s+REPLACE\\s+)?(?:FUNCTION|PROCEDURE|VIEW)\\b(?:[^;$']++|'[^'"
+                                     "]*+'|(\\$\\w*\\$).*?\\1|\\$)*+";
+    g_autofree char *quoted = g_strdup_printf("'%s'", name);
+
+    if (!strstr(setup, quoted))
+        return false;
+    g_autoptr(GRegex) regex = g_regex_new(definition, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(regex, setup, -1, 0, "", 0, NULL);
+
+    return !rest || strstr(rest, quoted);
+}
+
 bool setting_shapes_data(const char *name, const char *setup)
 {
     static const char always[] = "^(?:wal_level|track_commit_timestamp|shared_preload_libraries|search_path)$|"
@@ -119,9 +134,12 @@ bool setting_shapes_data(const char *name, const char *setup)
     /* These decide how a set-up's indexes are built, and how its literals are read. Words count, for a patch's own. */
     static const char own_work[] = WORD("gin|gist|brin|btree|heap|maintenance|timezone|datestyle|intervalstyle");
     /* Nothing is known of an extension's settings, except for these. */
-    static const char extensions[] = "^(?!auto_explain|pg_stat_statements|pg_trgm|pg_prewarm|plpgsql).*\\.";
-    g_autofree char *quoted = g_strdup_printf("'%s'", name);
+    static const char of_extension[] = "^(?!auto_explain|pg_stat_statements|pg_trgm|pg_prewarm|plpgsql).*\\.";
 
-    return pattern_matches(always, name) ||
-           (setup && (pattern_matches(own_work, name) || pattern_matches(extensions, name) || strstr(setup, quoted)));
+    if (pattern_matches(always, name))
+        return true;
+    return setup &&
+           (pattern_matches(own_work, name) || setup_reads(setup, name) ||
+            (pattern_matches(of_extension, name) &&
+             g_regex_match_simple("\\bCREATE\\s+EXTENSION\\b|\\bLOAD\\s+'", setup, G_REGEX_RAW | G_REGEX_CASELESS, 0)));
 }

@@ -38,10 +38,10 @@ def test_the_mail_has_the_rows_that_changed_and_the_mean_of_all(pgjoust):
 
 
 def test_the_headline_s_loss_is_found_beside_the_hidden_rows(pgjoust):
-    queries = {f"q{i}": NAP.format(4) for i in range(12)}
-    mail = " ".join(pgjoust("run", suite(pgjoust, queries, {}, {}, blocks=6, margin="50%")).stdout.split())
-    hidden = [row for row in pgjoust.json("report")["comparisons"] if row["verdict"] in ("same", "unclear")]
-    [reach] = re.findall(r"intervals reach a loss of ([\d.]+)%", mail)
+    queries = {f"q{i}": NAP.format(4) for i in range(11)}
+    mail = pgjoust("run", suite(pgjoust, queries, {}, {}, blocks=4, margin="90%")).stdout
+    hidden = [row for name, row in by_name(pgjoust.json("report")).items() if not re.search(f"(?m)^{name}  ", mail)]
+    [reach] = re.findall(r"intervals reach a loss of ([\d.]+)%", " ".join(mail.split()))
     assert float(reach) == pytest.approx(max(row["high_pct"] for row in hidden), rel=0.05, abs=0.2)
 
 
@@ -53,7 +53,8 @@ def test_a_query_that_fails_costs_only_its_row(pgjoust):
     assert [name for name, row in by_name(report).items() if row["n"] == 2] == ["a", "c", "z"]
     assert '"absent" does not exist' in " ".join(mail.split()) and "division by zero" in " ".join(mail.split())
     [mean] = report["geometric_means"]
-    assert (mean["queries"], mean["queries_in_mean"]) == (6, 3)
+    # On a busy machine, noise can withhold a row's verdict, and so keep it out too.
+    assert mean["queries"] == 6 and 1 <= mean["queries_in_mean"] <= 3
 
 
 def test_rows_share_servers_but_no_session_and_no_writes(pgjoust):

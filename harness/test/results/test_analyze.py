@@ -333,7 +333,8 @@ def test_statements_that_psql_echoed_are_told_apart(pgjoust, template, output):
 @pytest.mark.parametrize("work", [
     "db=# \\i q.sql\nTiming is on.\n" + COUNTED + "\nTime: {}.{:03} ms\n",
     "db=# \\copy t TO 'out'\nCOPY 2\nTime: {}.{:03} ms\n",
-    "db=# BEGIN; DELETE FROM t; ROLLBACK;\nBEGIN\nTime: 0.100 ms\nDELETE 2\nTime: {}.{:03} ms\nROLLBACK\nTime: 0.100 ms\n",
+    "db=# BEGIN; DELETE FROM t; ROLLBACK;\nBEGIN\nTime: 0.100 ms\n"
+    "DELETE 2\nTime: {}.{:03} ms\nROLLBACK\nTime: 0.100 ms\n",
 ])
 def test_a_set_hides_only_its_own_time(pgjoust, work):
     text = "".join(f"{name}:\n" + "".join(session((f"SET jit = {jit}", "SET", 0.2)) +
@@ -357,7 +358,8 @@ def test_a_setting_ends_with_its_session_or_its_transaction(pgjoust, run):
 @pytest.mark.parametrize("text, cause", [
     ("master=12.1 patched=10.1 (ms)\nmaster=12.2 patched=10.2 (ms)\n", "unclear whether more is better"),
     ("master=1m12s patched=58s\nmaster=1m13s patched=59s\n", '"1m12s" is not a number'),
-    ("".join(f"{name}:\n" + " count\n-------\n  1000\n(1 row)\n\n" * 3 for name in ("master", "patched")), "no results"),
+    ("".join(f"{name}:\n" + " count\n-------\n  1000\n(1 row)\n\n" * 3 for name in ("master", "patched")),
+     "no results"),
 ])
 def test_what_is_no_rate_is_not_read_as_one(pgjoust, text, cause):
     assert cause in pgjoust("analyze", pgjoust.write("log.txt", text), status=2).stderr
