@@ -55,6 +55,7 @@ static void test_text(void)
     g_assert_cmpstr(text_nearest("clinets", (const char *[]){"cflags", "clients", NULL}), ==, "clients");
     assert_text(text_last_lines("a\nb\nc\n\n", 2), "b\nc");
     assert_text(text_printable("a\033[2Jb\r\n"), "a?[2Jb\n");
+    assert_text(text_squeeze(g_strdup("  a   b c  ")), " a b c ");
     assert_text(text_shell_word("it's"), "'it'\\''s'");
     assert_text(text_without_credentials("https://me:p@ss@example.org/a@b"), "https://example.org/a@b");
     assert_text(text_decode(utf16), "a\n");

@@ -86,6 +86,18 @@ char *text_shortened(const char *text, int characters)
     return g_strdup_printf("%.*s...", (int)(g_utf8_offset_to_pointer(text, characters) - text), text);
 }
 
+char *text_squeeze(char *text)
+{
+    char *end = text;
+
+    for (const char *at = text; *at; at++) {
+        if (at[0] != ' ' || at[1] != ' ')
+            *end++ = *at;
+    }
+    *end = '\0';
+    return text;
+}
+
 char *text_printable(const char *text)
 {
     const char *end = text;

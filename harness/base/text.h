@@ -24,6 +24,9 @@ char *text_last_lines(const char *text, int count);
 /* Valid UTF-8, cut to so many characters. If anything was cut, "..." follows. */
 char *text_shortened(const char *text, int characters);
 
+/* Makes each run of spaces one space, in place. Returns the text. */
+char *text_squeeze(char *text);
+
 /* Valid UTF-8 with no control characters but newline and tab: safe to show, whoever wrote it. */
 char *text_printable(const char *text);
 
