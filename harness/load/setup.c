@@ -4,8 +4,10 @@
 
 #include "harness/base/pattern.h"
 #include "harness/base/text.h"
+#include "harness/load/psql.h"
 #include "harness/load/replica.h"
 #include "harness/load/sql_effects.h"
+#include "harness/load/sql_token.h"
 
 /* The file of that name. */
 extern const char after_setup_sql[];
@@ -17,6 +19,28 @@ const char *input_place(Arena *arena, const InputFile *file, int line)
     file = input_source(file, &line);
     return file->path ? arena_printf(arena, "%s:%d", file->path, line)
                       : arena_printf(arena, "%s, line %d", file->origin, line);
+}
+
+const char *setup_to_run(Arena *arena, const char *setup)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    PsqlReader reader = {.at = setup, .line = 1};
+
+    for (PsqlItem item; psql_next(arena, &reader, &item);) {
+        if (item.command || !TOKEN_IS(token_first(item.start), "LOAD"))
+            continue;
+        Token library = token_after(token_first(item.start));
+
+        g_string_append_len(script, setup, item.start - setup);
+        g_string_append_printf(
+            script,
+            "SELECT set_config(name, concat_ws(',', nullif(setting, ''), library), false) FROM pg_settings, "
+            "text(%.*s) AS library WHERE name = 'session_preload_libraries' AND library <> ALL "
+            "(string_to_array(translate(setting, ' \"', ''), ',')); ",
+            (int)(library.end - library.start), library.start);
+        setup = item.start;
+    }
+    return arena_printf(arena, "%s%s", script->str, setup);
 }
 
 /* A variable that is no longer set leaves its own name in the copy. */
@@ -112,19 +136,35 @@ bool setup_check(const Matrix *matrix, const Workload *workload, const char *wri
     return true;
 }
 
-/* Whether the set-up reads a setting by its name. A routine or a view that it only defines reads it later. */
+/* Whether the set-up reads a setting by its name. A routine or a view that it names only once reads it later. */
 static bool setup_reads(const char *setup, const char *name)
 {
-    static const char definition[] = "\\bCREATE\\s+(?:OR\\s+REPLACE\\s+)?(?:FUNCTION|PROCEDURE|VIEW)\\b(?:[^;$']++|'[^'"
-                                     "]*+'|(\\$\\w*\\$).*?\\1|\\$)*+";
-    g_autofree char *quoted = g_strdup_printf("'%s'", name);
+    static const char definition[] =
+        "\\bCREATE\\s+(?:OR\\s+REPLACE\\s+)?(?:FUNCTION|PROCEDURE|VIEW)\\s+(?:[\\w\"]+\\.)?\"?(\\w+)"
+        "(?:[^;$']++|'[^']*+'|(\\$\\w*\\$).*?\\2|\\$)*+";
+    g_autoptr(Arena) arena = arena_new();
+    const char *quoted = arena_printf(arena, "'%s'", name), *rest = setup;
 
     if (!strstr(setup, quoted))
         return false;
     g_autoptr(GRegex) regex = g_regex_new(definition, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
-    g_autofree char *rest = g_regex_replace_literal(regex, setup, -1, 0, "", 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
 
-    return !rest || strstr(rest, quoted);
+    for (g_regex_match(regex, setup, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int start = 0, end = 0;
+
+        g_match_info_fetch_pos(match, 0, &start, &end);
+        if (g_strstr_len(rest, setup + start - rest, quoted))
+            return true;
+        rest = setup + end;
+        if (!g_strstr_len(setup + start, end - start, quoted))
+            continue;
+        g_autofree char *others = g_strdup_printf("%.*s %s", start, setup, rest), *own = g_match_info_fetch(match, 1);
+
+        if (sql_has_any(arena, others, own))
+            return true;
+    }
+    return strstr(rest, quoted);
 }
 
 bool setting_shapes_data(const char *name, const char *setup)

@@ -7,6 +7,9 @@
 #include "harness/base/error.h"
 #include "harness/model/matrix.h"
 
+/* The set-up's text as psql is to run it, line for line. Each LOAD also has its library loaded in later sessions. */
+const char *setup_to_run(Arena *arena, const char *setup);
+
 /* The script that psql is to run after the set-up, to which it was given these variables (Pair). */
 const char *setup_closing_script(Arena *arena, const Workload *workload, const GPtrArray *variables);
 

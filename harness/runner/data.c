@@ -19,7 +19,7 @@ static void add_setup(Arena *arena, const Workload *workload, DataRequest *reque
 {
     GPtrArray *variables = arena_list(arena), *texts = arena_list(arena), *inputs = arena_list(arena);
 
-    request->setup = request_file_text(arena, workload->setup);
+    request->setup = setup_to_run(arena, request_file_text(arena, workload->setup));
     EACH (InputFile, data, workload->setup->data)
         g_ptr_array_add(inputs, (void *)data->sha256);
     request->inputs = texts_of(inputs);

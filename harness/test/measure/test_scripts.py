@@ -104,11 +104,21 @@ def test_a_write_that_the_author_chose_to_time_has_a_row(pgjoust):
 @pytest.mark.parametrize("setting, values, made", [
     ("gin_pending_list_limit", "64kB,1MB", "(SELECT string_agg(setting, '') FROM pg_settings WHERE name ~ '^gin_p')"),
     ("work_mem", "64kB,1MB", "current_setting('work_mem')"),
+    ("work_mem", "64kB,1MB", "memory()"),
 ])
 def test_data_is_made_under_each_value_of_a_setting_that_may_shape_it(pgjoust, setting, values, made):
-    compare(pgjoust, "--set", f"{setting}={values}", "--setup", f"{EXPECT} CREATE TABLE t AS SELECT {made} AS a",
+    routines = EXPECT + "CREATE FUNCTION public.memory() RETURNS text RETURN current_setting('work_mem');"
+    compare(pgjoust, "--set", f"{setting}={values}", "--setup", f"{routines} CREATE TABLE t AS SELECT {made} AS a",
             "--sql", f"SELECT expect(a, {made}) FROM t")
     assert len(rows(pgjoust)) == 2
+
+
+def test_a_library_that_the_setup_loads_is_loaded_for_the_work(pgjoust):
+    pgjoust.write("s.sql", "\\set library auto_explain\nLOAD :'library'; LOAD 'auto_explain';\n"
+                           "\\if false\nLOAD 'pg_trgm';\n\\endif\nload /* last */ 'pg_prewarm';\n" + EXPECT)
+    mail = compare(pgjoust, "--setup", "s.sql", "--sql", "SELECT expect(count(*), 1::bigint) FROM pg_settings "
+                   "WHERE name IN ('auto_explain.log_analyze', 'pg_trgm.similarity_threshold')").stdout
+    assert len(rows(pgjoust)) == 1 and "session_preload_libraries=auto_explain,pg_prewarm" in words(mail)
 
 
 def test_a_pasted_session_gets_a_hint(pgjoust):
