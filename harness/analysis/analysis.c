@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/analysis/gaps.h"
+#include "harness/analysis/settings.h"
 #include "harness/analysis/suites.h"
 #include "harness/analysis/validity.h"
 #include "harness/base/text.h"
@@ -180,6 +181,7 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
                            .gaps = arena_list(arena),
                            .warnings = arena_list(arena)};
     analysis->profiles = profiles_read(arena, analysis->index);
+    analysis->unread_settings = settings_unread(analysis);
     compare_all(analysis);
     gaps_withhold_verdicts(analysis);
     suites_compare(analysis);

@@ -61,6 +61,7 @@ typedef struct {
     GPtrArray *differences;                          /* Difference */
     GPtrArray *suites;                               /* SuiteMean */
     GPtrArray *searches;                             /* SearchFinding */
+    GPtrArray *unread_settings;                      /* char */
     GPtrArray *failures, *gaps, *warnings;           /* Failure, Gap, Warning */
 } Analysis;
 

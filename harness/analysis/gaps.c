@@ -91,6 +91,18 @@ static const char *left_open_by_search(const Analysis *analysis, const Compariso
     return NULL;
 }
 
+/* One of the variant's settings in this cell that nothing reads, or NULL. */
+static const char *unread_setting(const Analysis *analysis, const Cell *cell, const Variant *variant)
+{
+    EACH (char, name, analysis->unread_settings) {
+        g_autoptr(Arena) arena = arena_new();
+
+        if (pairs_get(experiment_settings(arena, analysis->experiment, cell, variant), name))
+            return name;
+    }
+    return NULL;
+}
+
 /* All of the row's doubts together, in the words of the gravest. A loss stands if any changed code has done the work.
  */
 static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
@@ -113,6 +125,8 @@ static Doubt doubt_about(const Analysis *analysis, const Comparison *row)
           .no_slower = true}},
         {extent == UNCOMPILED_LIBRARY, {.why = "some changed code is not compiled", .no_same = true}},
         {wear_slows_down(analysis->index, row), {.why = "the work slows down as it runs", .no_same = true}},
+        {unread_setting(analysis, row->cell, row->variant) || unread_setting(analysis, row->cell, row->baseline),
+         {.why = "nothing reads one of its settings", .no_same = true}},
         {left_open != NULL, {.why = left_open, .no_same = true}},
         {answers_differ(analysis->differences, row->variant),
          {.why = "the results differ in another row", .no_faster = true}},
@@ -267,6 +281,18 @@ static void add_overridden(Analysis *analysis, const Variant *variant)
     }
 }
 
+static void add_unread(Analysis *analysis, const Variant *variant)
+{
+    EACH (Cell, cell, analysis->cells) {
+        const char *name = unread_setting(analysis, cell, variant);
+
+        if (name) {
+            add(analysis, GAP_OTHER, variant, "nothing in %s reads the setting %s", variant->name, name);
+            return;
+        }
+    }
+}
+
 static bool has_cells(const Analysis *analysis, const Host *host)
 {
     EACH (Cell, cell, analysis->cells) {
@@ -284,8 +310,10 @@ void gaps_find(Analysis *analysis)
     EACH (SearchFinding, finding, analysis->searches)
         add_finding(analysis, finding);
     add_failures(analysis);
-    EACH (Variant, variant, analysis->experiment->variants)
+    EACH (Variant, variant, analysis->experiment->variants) {
         add_overridden(analysis, variant);
+        add_unread(analysis, variant);
+    }
     EACH (Comparison, row, analysis->comparisons)
         add_comparison(analysis, row);
     EACH (Host, host, analysis->experiment->matrix->hosts) {

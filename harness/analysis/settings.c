@@ -8,6 +8,9 @@
 /* Starts a line of settings.sql. */
 #define FROM_SETUP "set-up "
 
+/* Starts a line of unread.sql. */
+#define UNREAD "unread "
+
 /* The lines that are this prefix, a name and a value. */
 static GPtrArray *read_lines(Arena *arena, const Trial *trial, const char *prefix)
 {
@@ -40,6 +43,42 @@ GPtrArray *settings_overridden(Arena *arena, const Trial *trial)
 GPtrArray *settings_from_setup(Arena *arena, const Trial *trial)
 {
     return read_lines(arena, trial, FROM_SETUP);
+}
+
+/* A setting that only the patch has, or that only one query of a suite uses, is read. */
+static bool is_read(const Analysis *analysis, const char *name)
+{
+    EACH (Cell, cell, analysis->cells) {
+        EACH (Variant, variant, analysis->experiment->variants) {
+            g_autoptr(Arena) arena = arena_new();
+            const Trial *trial = trial_index_settings(analysis->index, cell, variant);
+
+            if (trial && !pairs_get(read_lines(arena, trial, UNREAD), name) &&
+                pairs_get(experiment_settings(arena, analysis->experiment, cell, variant), name))
+                return true;
+        }
+    }
+    return false;
+}
+
+GPtrArray *settings_unread(const Analysis *analysis)
+{
+    GPtrArray *judged = arena_list(analysis->arena), *unread = arena_list(analysis->arena);
+
+    EACH (Cell, cell, analysis->cells) {
+        EACH (Variant, variant, analysis->experiment->variants) {
+            g_autoptr(Arena) arena = arena_new();
+
+            EACH (Pair, setting, read_lines(arena, trial_index_settings(analysis->index, cell, variant), UNREAD)) {
+                if (list_contains(judged, setting->name))
+                    continue;
+                g_ptr_array_add(judged, arena_copy(analysis->arena, setting->name));
+                if (!is_read(analysis, setting->name))
+                    g_ptr_array_add(unread, list_last(judged));
+            }
+        }
+    }
+    return unread;
 }
 
 /* The default of krb_server_keyfile is a path after "FILE:". */

@@ -145,6 +145,12 @@ static void check_overridden(Findings *findings)
     }
 }
 
+static void check_unread(Findings *findings)
+{
+    EACH (char, name, findings->analysis->unread_settings)
+        findings_add(findings, "%s", name);
+}
+
 /* With `varied`, finds settings that are equal though the matrix varies them. Without, the reverse. */
 static void compare_settings(Findings *findings, const Comparison *comparison, bool varied)
 {
@@ -254,6 +260,8 @@ const Check setup_checks[] = {
      "These runs are not paired in blocks:", "Alternate the variants, and add a column \"block\"."},
     {"setting-overridden", check_overridden, "Sessions did not get a setting that they were given:",
      "Take it out of the set-up: ALTER DATABASE and ALTER ROLE beat the server's settings."},
+    {"setting-unread", check_unread, "No library has these settings, and the SQL does not name them:",
+     "Check the spelling. Create the extension in a set-up, or name its library in shared_preload_libraries."},
     {"settings-equal", check_settings_equal, "A setting was meant to differ, but the sessions had one value:",
      "Check that it differs from the default, and that the set-up does not set it."},
     {"settings-differ", check_settings_differ,

@@ -10,6 +10,7 @@ _SQL = [
     "settings",
     "snapshot",
     "tables",
+    "unread",
     "varied",
 ]
 

@@ -86,6 +86,26 @@ bool load_sql_matches(const Workload *workload, const char *pattern)
     return false;
 }
 
+/* What a command runs is not known. */
+bool load_may_read_setting(const Workload *workload, const char *name)
+{
+    g_autoptr(Arena) arena = arena_new();
+    InputFile *files[] = {workload->session, workload->reset, workload->statement};
+    GPtrArray *work = load_scripts(arena, workload);
+    const char *named = arena_printf(arena, "\\Q%s\\E\\b", name);
+    const char *pattern = arena_printf(arena, "%s|\\bLOAD\\s+[':]|\\bCREATE\\s+EXTENSION\\b", named);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        if (files[i])
+            g_ptr_array_add(work, files[i]);
+    }
+    EACH (InputFile, file, work) {
+        if (g_regex_match_simple(pattern, or_empty(input_text(arena, file)), G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return true;
+    }
+    return workload->command->len || load_sql_matches(workload, named);
+}
+
 bool load_latency_is_rounded(const Trial *trial)
 {
     double steps = trial->values[METRIC_LATENCY] / LATENCY_STEP;

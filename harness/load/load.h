@@ -33,5 +33,8 @@ bool load_scripts_match(const Workload *workload, const char *pattern);
 /* The same, in any case, for its set-up, its statement and its command. */
 bool load_sql_matches(const Workload *workload, const char *pattern);
 
+/* Whether its SQL names a custom setting, or its work could load a library that has it. */
+bool load_may_read_setting(const Workload *workload, const char *name);
+
 /* Whether a trial's mean latency has only the digits that pgbench prints. */
 bool load_latency_is_rounded(const Trial *trial);

@@ -6,7 +6,8 @@ DECLARE
     had text;
 BEGIN
     FOREACH varied IN ARRAY string_to_array(NAMES, ' ') LOOP
-        had := coalesce(current_setting(varied, true), '');
+        had := current_setting(varied, true);
+        CONTINUE WHEN had IS NULL;
         IF coalesce((SELECT source = 'session' FROM pg_settings WHERE lower(name) = varied),
                     varied LIKE '%.%' AND had <> set_config(varied, NULL, true)) THEN
             RAISE 'the work has set % to %, and so undone the values that are compared', varied, had

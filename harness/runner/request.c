@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/text.h"
 #include "harness/load/counting.h"
 #include "harness/load/execution.h"
 #include "harness/load/load.h"
@@ -45,6 +46,20 @@ void request_set_settings(Arena *arena, ServerRequest *request, const GPtrArray 
     request->connections = g_ascii_strtoll(pairs_get(settings, "max_connections"), NULL, 10);
 }
 
+/* The server takes any name with a dot, even a misspelt one. Asks which of these (char) have no effect. */
+static const char *unread_query(Arena *arena, const Workload *workload, const GPtrArray *names)
+{
+    g_autoptr(GString) sql = g_string_new(unread_sql);
+    GPtrArray *custom = arena_list(arena);
+
+    EACH (char, name, names) {
+        if (strchr(name, '.') && !load_may_read_setting(workload, name))
+            g_ptr_array_add(custom, name);
+    }
+    g_string_replace(sql, "NAMES", sql_literal(arena, arena_take(arena, text_join(custom, " "))), 1);
+    return custom->len ? arena_printf(arena, ";\n%s", sql->str) : "";
+}
+
 /* Asks which of the request's own settings and the varied ones a session does not have, and with `all` for every one.
  */
 static const char *settings_query(Arena *arena, const Workload *workload, Texts settings, bool all)
@@ -63,7 +78,7 @@ static const char *settings_query(Arena *arena, const Workload *workload, Texts 
         if (!list_contains(given, name))
             g_string_append_printf(sql, ", (%s, NULL)", sql_literal(arena, name));
     }
-    return arena_printf(arena, "%s)\n%s", sql->str, overrides_sql);
+    return arena_printf(arena, "%s)\n%s%s", sql->str, overrides_sql, all ? unread_query(arena, workload, given) : "");
 }
 
 static void add_profile(SideRequest *side, const TrialOrder *order)

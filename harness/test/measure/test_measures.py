@@ -1,7 +1,9 @@
 """What a trial measures is what the matrix asked for. Most of this only real PostgreSQL can show."""
 
+import re
+
 import pytest
-from conftest import STEADY, near
+from conftest import STEADY, near, system_prefix
 
 
 def sql_workload(pgjoust, script, setup="SELECT 1;", **keys):
@@ -28,6 +30,20 @@ def test_a_setting_that_the_setup_overrides_gets_no_verdict(pgjoust, real):
     assert "work_mem is 8MB, not 64MB, for memory" in text and "my.x is set-up, not it's \\, for custom" in text
     assert "timezone is Asia/Tokyo, not UTC" in text and "temp_buffers" not in text and "my.y" not in text
     assert " ".join(pgjoust("report").stdout.split()).count("a setting that should differ was overridden") == 2
+
+
+def test_a_setting_that_nothing_reads_is_not_called_the_same(pgjoust):
+    settings = {"pg_trgm.similarity_threshold": 0.5, "my.named": 1, "shared_preload_libraries": "auto_explain"}
+    workloads = {"a": {"statement": "SELECT pg_sleep(0.01)", "setup": pgjoust.write("s.sql", "CREATE EXTENSION pg_trgm")},
+                 "b": {"statement": "SELECT pg_sleep(0.01), current_setting('my.named')"}}
+    unread = {"pg_trgm.similarity_treshold": 0.9, "auto_explain.log_analyse": "on", "pg_prewarm.autoprewarm": "off"}
+    variants = {name: {"installed": system_prefix(), "settings": own}
+                for name, own in {"base": {}, "right": {"auto_explain.log_analyze": "on"}, "wrong": unread}.items()}
+    matrix = pgjoust.installed(workloads, variants=variants, settings=settings, blocks=4, margin="90%")
+    report = pgjoust.json("run", matrix, "--fail-on-regression", status=3)
+    assert set(re.findall(r"\w+\.\w+", warnings(report)["setting-unread"])) == set(unread)
+    same = {row["variant"] for row in report["comparisons"] if row["verdict"] == "same"}
+    assert same == {"right"}
 
 
 def test_a_search_says_that_its_setting_was_overridden(pgjoust, real):
