@@ -136,6 +136,21 @@ bool setup_check(const Matrix *matrix, const Workload *workload, const char *wri
     return true;
 }
 
+/* A trigger that comes after all other statements has not fired. */
+static const char *without_last_triggers(Arena *arena, const char *setup)
+{
+    PsqlReader reader = {.at = setup, .line = 1};
+    const char *end = setup;
+
+    for (PsqlItem item; psql_next(arena, &reader, &item);) {
+        g_autofree char *text = g_utf8_make_valid(item.start, item.end - item.start);
+
+        if (!pattern_matches("^(?:CREATE|ALTER)\\b[^(]*\\sTRIGGER\\s", text))
+            end = item.end;
+    }
+    return arena_take(arena, g_strndup(setup, (size_t)(end - setup)));
+}
+
 /* Whether the set-up reads a setting by its name. A routine or a view that it names only once reads it later. */
 static bool setup_reads(const char *setup, const char *name)
 {
@@ -143,10 +158,12 @@ static bool setup_reads(const char *setup, const char *name)
         "\\bCREATE\\s+(?:OR\\s+REPLACE\\s+)?(?:FUNCTION|PROCEDURE|VIEW)\\s+(?:[\\w\"]+\\.)?\"?(\\w+)"
         "(?:[^;$']++|'[^']*+'|(\\$\\w*\\$).*?\\2|\\$)*+";
     g_autoptr(Arena) arena = arena_new();
-    const char *quoted = arena_printf(arena, "'%s'", name), *rest = setup;
+    const char *quoted = arena_printf(arena, "'%s'", name);
 
     if (!strstr(setup, quoted))
         return false;
+    setup = without_last_triggers(arena, setup);
+    const char *rest = setup;
     g_autoptr(GRegex) regex = g_regex_new(definition, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 

@@ -113,6 +113,17 @@ def test_data_is_made_under_each_value_of_a_setting_that_may_shape_it(pgjoust, s
     assert len(rows(pgjoust)) == 2
 
 
+def test_data_is_made_under_each_value_of_a_setting_that_a_trigger_reads(pgjoust):
+    pgjoust.write("s.sql", EXPECT + """CREATE TABLE t (a text);
+        CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql
+            AS $$ BEGIN NEW.a := current_setting('work_mem'); RETURN NEW; END $$;
+        CREATE TRIGGER early BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION fill();
+        INSERT INTO t VALUES ('');""")
+    compare(pgjoust, "--set", "work_mem=64kB,1MB", "--setup", "s.sql",
+            "--sql", "SELECT expect(a, current_setting('work_mem')) FROM t")
+    assert len(rows(pgjoust)) == 2
+
+
 def test_a_library_that_the_setup_loads_is_loaded_for_the_work(pgjoust):
     pgjoust.write("s.sql", "\\set library auto_explain\nLOAD :'library'; LOAD 'auto_explain';\n"
                            "\\if false\nLOAD 'pg_trgm';\n\\endif\nload /* last */ 'pg_prewarm';\n" + EXPECT)
