@@ -181,7 +181,8 @@ Analysis *analysis_new(Arena *arena, const Experiment *experiment, Metric metric
                            .gaps = arena_list(arena),
                            .warnings = arena_list(arena)};
     analysis->profiles = profiles_read(arena, analysis->index);
-    analysis->unread_settings = settings_unread(analysis);
+    analysis->unread_settings =
+        settings_unread(analysis->arena, analysis->index, analysis->experiment, analysis->cells);
     compare_all(analysis);
     gaps_withhold_verdicts(analysis);
     suites_compare(analysis);

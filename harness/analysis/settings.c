@@ -46,34 +46,34 @@ GPtrArray *settings_from_setup(Arena *arena, const Trial *trial)
 }
 
 /* A setting that only the patch has, or that only one query of a suite uses, is read. */
-static bool is_read(const Analysis *analysis, const char *name)
+static bool is_read(const TrialIndex *index, const Experiment *experiment, GPtrArray *cells, const char *name)
 {
-    EACH (Cell, cell, analysis->cells) {
-        EACH (Variant, variant, analysis->experiment->variants) {
+    EACH (Cell, cell, cells) {
+        EACH (Variant, variant, experiment->variants) {
             g_autoptr(Arena) arena = arena_new();
-            const Trial *trial = trial_index_settings(analysis->index, cell, variant);
+            const Trial *trial = trial_index_settings(index, cell, variant);
 
             if (trial && !pairs_get(read_lines(arena, trial, UNREAD), name) &&
-                pairs_get(experiment_settings(arena, analysis->experiment, cell, variant), name))
+                pairs_get(experiment_settings(arena, experiment, cell, variant), name))
                 return true;
         }
     }
     return false;
 }
 
-GPtrArray *settings_unread(const Analysis *analysis)
+GPtrArray *settings_unread(Arena *arena, const TrialIndex *index, const Experiment *experiment, GPtrArray *cells)
 {
-    GPtrArray *judged = arena_list(analysis->arena), *unread = arena_list(analysis->arena);
+    GPtrArray *judged = arena_list(arena), *unread = arena_list(arena);
 
-    EACH (Cell, cell, analysis->cells) {
-        EACH (Variant, variant, analysis->experiment->variants) {
-            g_autoptr(Arena) arena = arena_new();
+    EACH (Cell, cell, cells) {
+        EACH (Variant, variant, experiment->variants) {
+            g_autoptr(Arena) scratch = arena_new();
 
-            EACH (Pair, setting, read_lines(arena, trial_index_settings(analysis->index, cell, variant), UNREAD)) {
+            EACH (Pair, setting, read_lines(scratch, trial_index_settings(index, cell, variant), UNREAD)) {
                 if (list_contains(judged, setting->name))
                     continue;
-                g_ptr_array_add(judged, arena_copy(analysis->arena, setting->name));
-                if (!is_read(analysis, setting->name))
+                g_ptr_array_add(judged, arena_copy(arena, setting->name));
+                if (!is_read(index, experiment, cells, setting->name))
                     g_ptr_array_add(unread, list_last(judged));
             }
         }

@@ -34,7 +34,8 @@ def test_a_setting_that_the_setup_overrides_gets_no_verdict(pgjoust, real):
 
 def test_a_setting_that_nothing_reads_is_not_called_the_same(pgjoust):
     settings = {"pg_trgm.similarity_threshold": 0.5, "my.named": 1, "shared_preload_libraries": "auto_explain"}
-    workloads = {"a": {"statement": "SELECT pg_sleep(0.01)", "setup": pgjoust.write("s.sql", "CREATE EXTENSION pg_trgm")},
+    setup = pgjoust.write("s.sql", "CREATE EXTENSION pg_trgm")
+    workloads = {"a": {"statement": "SELECT pg_sleep(0.01)", "setup": setup},
                  "b": {"statement": "SELECT pg_sleep(0.01), current_setting('my.named')"}}
     unread = {"pg_trgm.similarity_treshold": 0.9, "auto_explain.log_analyse": "on", "pg_prewarm.autoprewarm": "off"}
     variants = {name: {"installed": system_prefix(), "settings": own}
