@@ -136,6 +136,18 @@ bool setup_check(const Matrix *matrix, const Workload *workload, const char *wri
     return true;
 }
 
+/* Whether the statement at the start of the text makes a trigger, or turns one on or off. */
+static bool sets_trigger(const char *sql)
+{
+    Token token = token_first(sql);
+
+    if (TOKEN_IS(token, "ALTER"))
+        token = TOKEN_FIND(token, "ENABLE", "DISABLE", "(", ";", "\\");
+    while (TOKEN_IS(token, "CREATE", "OR", "REPLACE", "CONSTRAINT", "EVENT", "ENABLE", "DISABLE", "REPLICA", "ALWAYS"))
+        token = token_after(token);
+    return TOKEN_IS(token, "TRIGGER");
+}
+
 /* A trigger that comes after all other statements has not fired. */
 static const char *without_last_triggers(Arena *arena, const char *setup)
 {
@@ -143,9 +155,7 @@ static const char *without_last_triggers(Arena *arena, const char *setup)
     const char *end = setup;
 
     for (PsqlItem item; psql_next(arena, &reader, &item);) {
-        g_autofree char *text = g_utf8_make_valid(item.start, item.end - item.start);
-
-        if (!pattern_matches("^(?:CREATE|ALTER)\\b[^(]*\\sTRIGGER\\s", text))
+        if (!sets_trigger(item.start))
             end = item.end;
     }
     return arena_take(arena, g_strndup(setup, (size_t)(end - setup)));

@@ -105,6 +105,7 @@ def test_a_write_that_the_author_chose_to_time_has_a_row(pgjoust):
     ("gin_pending_list_limit", "64kB,1MB", "(SELECT string_agg(setting, '') FROM pg_settings WHERE name ~ '^gin_p')"),
     ("work_mem", "64kB,1MB", "current_setting('work_mem')"),
     ("work_mem", "64kB,1MB", "memory()"),
+    ("work_mem", "64kB,1MB", "/* no trigger here */ current_setting('work_mem')"),
 ])
 def test_data_is_made_under_each_value_of_a_setting_that_may_shape_it(pgjoust, setting, values, made):
     routines = EXPECT + "CREATE FUNCTION public.memory() RETURNS text RETURN current_setting('work_mem');"
